@@ -1,0 +1,3 @@
+module rankstep
+
+go 1.26

@@ -1,0 +1,46 @@
+// Package collective turns one rank's part in a collective into a schedule of messages.
+package collective
+
+import (
+	"rankstep/datatype"
+	"rankstep/trace"
+)
+
+// Verb is what one operation of a schedule does.
+type Verb uint8
+
+const (
+	Send     Verb = iota // post a send and wait for it alone
+	Recv                 // post a receive and wait for it alone
+	Isend                // post a send
+	Irecv                // post a receive
+	WaitNext             // wait for the oldest Isend or Irecv that was not yet waited for
+	WaitAll              // wait for all of those
+)
+
+// Op is one operation of a schedule. A wait has only a Verb and a Round.
+type Op struct {
+	// Bytes is the payload of a send or the room of a receive.
+	Bytes datatype.Bytes
+	// Peer is a rank of the collective's communicator.
+	Peer trace.Rank
+	// Round groups the messages of an algorithm for display. It counts from 0, and both
+	// ends of a message have the same.
+	Round int32
+	Verb  Verb
+	// Stage is the collective whose private tag the message carries: an allreduce, for
+	// example, is a Reduce and then a Bcast.
+	Stage trace.Kind
+	Type  datatype.ID
+	// Unsized marks a receive whose room the trace does not tell.
+	Unsized bool
+}
+
+// Call is one rank's part in a collective.
+type Call struct {
+	// Action holds the arguments. Its root and the lengths of its count lists fit Size.
+	Action *trace.Action
+	// Rank is the caller's rank among the Size members of the communicator.
+	Rank trace.Rank
+	Size int
+}

@@ -1,0 +1,137 @@
+package trace
+
+// Kind is what an action does. The reader gives every spelling of an action the same kind.
+type Kind uint8
+
+// Local actions.
+const (
+	Init Kind = iota
+	Finalize
+	Compute
+	Sleep
+	CommSize
+	CommSplit
+	CommDup
+	IterationIn
+	IterationOut
+	Migrate
+	IO
+	Skipped // a custom action that the user asked to pass over
+
+	// Point to point.
+	Send
+	Ssend
+	Bsend
+	Recv
+	SendRecv
+	Isend
+	Issend
+	Ibsend
+	Irecv
+	IsendRecv
+	Start
+	Startall
+
+	// Completion.
+	Wait
+	Test
+	Waitall
+	WaitAny
+	Testany
+	Testall
+	Testsome
+
+	// Collectives.
+	Barrier
+	Bcast
+	Reduce
+	Allreduce
+	Scan
+	Exscan
+	Gather
+	Gatherv
+	Scatter
+	Scatterv
+	Allgather
+	Allgatherv
+	Alltoall
+	Alltoallv
+	ReduceScatter
+
+	// Non-blocking collectives, in the order of their blocking forms.
+	Ibarrier
+	Ibcast
+	Ireduce
+	Iallreduce
+	Iscan
+	Iexscan
+	Igather
+	Igatherv
+	Iscatter
+	Iscatterv
+	Iallgather
+	Iallgatherv
+	Ialltoall
+	Ialltoallv
+	IreduceScatter
+
+	// One-sided transfers. Send is what goes to the target and Recv what comes back.
+	Put
+	Get
+	Accumulate
+	GetAccumulate
+	CompareAndSwap
+	Rput
+	Rget
+	Raccumulate
+	RgetAccumulate
+
+	// One-sided synchronisation.
+	WinFence
+	WinPost
+	WinStart
+	WinComplete
+	WinWait
+	WinLock
+	WinUnlock
+	WinLockAll
+	WinUnlockAll
+	WinFlush
+	WinFlushLocal
+	WinFlushAll
+	WinFlushLocalAll
+
+	// Kinds is the number of kinds.
+	Kinds = iota
+)
+
+// IsPointToPoint reports whether the action sends or receives a message that is matched by tag.
+func (k Kind) IsPointToPoint() bool { return Send <= k && k <= Start }
+
+// IsCompletion reports whether the action waits for requests or tests them.
+func (k Kind) IsCompletion() bool { return Wait <= k && k <= Testsome }
+
+// IsCollective reports whether the action is a collective, blocking or not.
+func (k Kind) IsCollective() bool { return Barrier <= k && k <= IreduceScatter }
+
+// IsOneSided reports whether the action is a one-sided transfer.
+func (k Kind) IsOneSided() bool { return Put <= k && k <= RgetAccumulate }
+
+// PostsRequest reports whether the action returns at once and leaves a request under its Key.
+func (k Kind) PostsRequest() bool {
+	return Isend <= k && k <= Start || Ibarrier <= k && k <= IreduceScatter || Rput <= k && k <= RgetAccumulate
+}
+
+// Blocking is the blocking form of a non-blocking collective. Any other kind is returned as it is.
+func (k Kind) Blocking() Kind {
+	if Ibarrier <= k && k <= IreduceScatter {
+		return k - Ibarrier + Barrier
+	}
+	return k
+}
+
+// IsRooted reports whether the action is a collective that has a root.
+func (k Kind) IsRooted() bool {
+	k = k.Blocking()
+	return k == Bcast || k == Reduce || Gather <= k && k <= Scatterv
+}
