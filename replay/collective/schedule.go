@@ -43,4 +43,31 @@ type Call struct {
 	// Rank is the caller's rank among the Size members of the communicator.
 	Rank trace.Rank
 	Size int
+	// First is the action of the first member to enter this collective, or nil for Action.
+	// Whatever must be the same on all members (the algorithm, and which messages exist) is
+	// read from it, since their own sizes may be unknown or, in a faulty program, differ.
+	First *trace.Action
+}
+
+// agreed is the action from which every member takes the shape of the schedule.
+func (c *Call) agreed() *trace.Action {
+	if c.First != nil && c.First.Kind == c.Action.Kind {
+		return c.First
+	}
+	return c.Action
+}
+
+// Schedule appends the caller's operations to into, and allocates nothing else.
+// A non-blocking collective has the schedule of its blocking form.
+func (c *Choice) Schedule(into []Op, call Call) []Op {
+	action, agreed := call.Action, call.agreed()
+	b := builder{
+		ops: into, choice: c, agreedOut: agreed.Send, agreedIn: agreed.Recv, out: action.Send, in: action.Recv,
+		rank: int(call.Rank), size: call.Size, stage: action.Kind.Blocking(),
+	}
+	if action.Kind.IsRooted() {
+		b.root = int(action.Root)
+	}
+	b.run(c.resolve(b.stage, &agreed.Send, &agreed.Recv, b.size))
+	return b.ops
 }

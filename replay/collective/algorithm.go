@@ -1,0 +1,142 @@
+package collective
+
+// algorithm is one way to run a collective.
+type algorithm uint8
+
+const (
+	automatic algorithm = iota
+	allgatherLinear
+	allgatherRing
+	allgatherBruck
+	allgatherDoubling
+	allreduceLinear
+	allreduceComposed
+	allreduceDoubling
+	allreduceRabenseifner
+	allreduceRing
+	alltoallLinear
+	alltoallBruck
+	alltoallPairwise
+	alltoallRing
+	alltoallvLinear
+	barrierLinear
+	barrierBruck
+	barrierDoubling
+	bcastBinomial
+	bcastFlat
+	bcastScatterRing
+	bcastScatterDoubling
+	gatherLinear
+	gatherBinomial
+	reduceBinomial
+	reduceFlat
+	reduceScatterComposed
+	reduceScatterDoubling
+	reduceScatterRing
+	scanLinear
+	scatterLinear
+	scatterBinomial
+)
+
+// algorithmNames are SimGrid's, except for the defaults to which it gives no name.
+var algorithmNames = [...]string{
+	automatic:             Default,
+	allgatherLinear:       "linear",
+	allgatherRing:         "ring",
+	allgatherBruck:        "bruck",
+	allgatherDoubling:     "rdb",
+	allreduceLinear:       "linear reduce, binomial bcast",
+	allreduceComposed:     "redbcast",
+	allreduceDoubling:     "rdb",
+	allreduceRabenseifner: "rab_rdb",
+	allreduceRing:         "lr",
+	alltoallLinear:        "basic_linear",
+	alltoallBruck:         "bruck",
+	alltoallPairwise:      "pair",
+	alltoallRing:          "ring",
+	alltoallvLinear:       "linear",
+	barrierLinear:         "ompi_basic_linear",
+	barrierBruck:          "ompi_bruck",
+	barrierDoubling:       "ompi_recursivedoubling",
+	bcastBinomial:         "binomial_tree",
+	bcastFlat:             "flattree",
+	bcastScatterRing:      "scatter_LR_allgather",
+	bcastScatterDoubling:  "scatter_rdb_allgather",
+	gatherLinear:          "linear",
+	gatherBinomial:        "ompi_binomial",
+	reduceBinomial:        "binomial",
+	reduceFlat:            "flat_tree",
+	reduceScatterComposed: "linear reduce, linear scatter",
+	reduceScatterDoubling: "mpich_rdb",
+	reduceScatterRing:     "mpich_pair",
+	scanLinear:            "linear",
+	scatterLinear:         "linear",
+	scatterBinomial:       "ompi_binomial",
+}
+
+// run appends an algorithm's operations. It is a switch, not a table of functions,
+// so that the builder stays on the stack.
+func (b *builder) run(a algorithm) {
+	switch a {
+	case allgatherLinear:
+		b.allgatherLinear()
+	case allgatherRing, alltoallRing:
+		b.shiftedExchanges()
+	case allgatherBruck:
+		b.allgatherBruck()
+	case allgatherDoubling:
+		b.allgatherDoubling()
+	case allreduceLinear:
+		b.reduceThenBcast(&defaults)
+	case allreduceComposed:
+		b.reduceThenBcast(b.choice)
+	case allreduceDoubling:
+		b.allreduceDoubling()
+	case allreduceRabenseifner:
+		b.allreduceRabenseifner()
+	case allreduceRing:
+		b.allreduceRing()
+	case alltoallLinear:
+		b.alltoallLinear()
+	case alltoallBruck:
+		b.alltoallBruck()
+	case alltoallPairwise:
+		b.alltoallPairwise()
+	case alltoallvLinear:
+		b.alltoallvLinear()
+	case barrierLinear:
+		b.barrierLinear()
+	case barrierBruck:
+		b.dissemination(func(int) amount { return amount{} })
+	case barrierDoubling:
+		b.barrierDoubling()
+	case bcastBinomial:
+		b.bcastBinomial()
+	case bcastFlat:
+		b.fanOut(Recv)
+	case bcastScatterRing:
+		b.bcastScatterRing()
+	case bcastScatterDoubling:
+		b.bcastScatterDoubling()
+	case gatherLinear:
+		b.fanIn(Isend)
+	case gatherBinomial:
+		b.gatherBinomial()
+	case reduceBinomial:
+		b.reduceBinomial()
+	case reduceFlat:
+		b.reduceFlat()
+	case reduceScatterComposed:
+		b.reduceThenScatter()
+	case reduceScatterDoubling:
+		b.reduceScatterDoubling()
+	case reduceScatterRing:
+		b.reduceScatterRing()
+	case scanLinear:
+		b.scanLinear()
+	case scatterLinear:
+		b.fanOut(Irecv)
+	case scatterBinomial:
+		b.scatterBinomial()
+	}
+}

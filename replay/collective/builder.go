@@ -1,0 +1,75 @@
+package collective
+
+import (
+	"rankstep/datatype"
+	"rankstep/trace"
+)
+
+// builder writes the schedule of one member.
+type builder struct {
+	ops    []Op
+	choice *Choice
+	// The agreed sides give the shape of the schedule, and out and in the sizes of its messages.
+	agreedOut, agreedIn, out, in trace.Side
+	rank, root, size             int
+	stage                        trace.Kind
+	// round is the round being written. Every algorithm leaves it just past its last
+	// round, which is the same on all members, so that algorithms can be chained.
+	round int
+}
+
+// amount is the size of a message that a member sends, and of one that it receives.
+type amount struct{ out, in datatype.Bytes }
+
+func both(bytes datatype.Bytes) amount { return amount{bytes, bytes} }
+
+// post appends a send or a receive that lies offset rounds after the current one.
+func (b *builder) post(verb Verb, peer int, bytes datatype.Bytes, offset int) {
+	op := Op{Bytes: bytes, Peer: trace.Rank(peer), Round: int32(b.round + offset), Verb: verb, Stage: b.stage}
+	if verb == Send || verb == Isend {
+		op.Type = b.out.Type
+	} else {
+		op.Type, op.Unsized = b.in.Type, !b.in.Sized()
+	}
+	b.ops = append(b.ops, op)
+}
+
+// wait appends a wait in the round of the last operation.
+func (b *builder) wait(verb Verb) {
+	if b.size > 1 {
+		b.ops = append(b.ops, Op{Verb: verb, Round: b.ops[len(b.ops)-1].Round})
+	}
+}
+
+// finishRound waits for all that was posted, and begins the next round.
+func (b *builder) finishRound() {
+	b.wait(WaitAll)
+	b.round++
+}
+
+// exchange sends to one member while it receives from another, as a round of its own.
+func (b *builder) exchange(to, from int, bytes amount) {
+	b.post(Isend, to, bytes.out, 0)
+	b.post(Irecv, from, bytes.in, 0)
+	b.finishRound()
+}
+
+// shifted is the member at a distance from the caller, which may be down to -size.
+func (b *builder) shifted(distance int) int { return (b.rank + distance + b.size) % b.size }
+
+// place is the caller's number when the members are counted from the root.
+func (b *builder) place() int { return b.shifted(-b.root) }
+
+// member is the rank that has a place.
+func (b *builder) member(place int) int { return (place + b.root) % b.size }
+
+// known is the first of two sides of equal size, unless the trace does not tell its size.
+func known(first, second *trace.Side) *trace.Side {
+	if first.Sized() {
+		return first
+	}
+	return second
+}
+
+// times is the size of n copies of a side.
+func times(side *trace.Side, n int) datatype.Bytes { return side.Bytes() * datatype.Bytes(n) }

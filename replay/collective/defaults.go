@@ -1,0 +1,89 @@
+package collective
+
+import (
+	"math"
+	"slices"
+
+	"rankstep/datatype"
+	"rankstep/trace"
+)
+
+// defaults is the choice in which nothing is set.
+var defaults Choice
+
+// fixedDefaults are the defaults that depend on neither the data nor the number of members.
+var fixedDefaults = [trace.Kinds]algorithm{
+	trace.Barrier:    barrierLinear,
+	trace.Bcast:      bcastBinomial,
+	trace.Reduce:     gatherLinear,
+	trace.Allreduce:  allreduceLinear,
+	trace.Scan:       scanLinear,
+	trace.Exscan:     scanLinear,
+	trace.Gather:     gatherLinear,
+	trace.Gatherv:    gatherLinear,
+	trace.Scatter:    scatterLinear,
+	trace.Scatterv:   scatterLinear,
+	trace.Allgather:  allgatherLinear,
+	trace.Allgatherv: allgatherLinear,
+	trace.Alltoallv:  alltoallvLinear,
+}
+
+// defaultFor is the algorithm that SimGrid uses when none is set.
+func defaultFor(kind trace.Kind, out, in *trace.Side, size int) algorithm {
+	switch kind {
+	case trace.Alltoall:
+		return defaultAlltoall(known(out, in).Bytes(), size)
+	case trace.ReduceScatter:
+		return defaultReduceScatter(in)
+	default:
+		return fixedDefaults[kind]
+	}
+}
+
+const unlimited = math.MaxInt32
+
+// alltoallRanges are where the default all-to-all is not linear. Upper ends are excluded.
+var alltoallRanges = []struct {
+	fromSize, toSize   int
+	fromBlock, toBlock datatype.Bytes
+	use                algorithm
+}{
+	{2, 3, 0, 2, alltoallPairwise},
+	{2, 3, 4, 16, alltoallPairwise},
+	{2, 3, 64, 256, alltoallPairwise},
+	{2, 3, 4 << 10, 32 << 10, alltoallPairwise},
+	{2, 3, 1 << 20, math.MaxInt64, alltoallPairwise},
+	{3, 8, 512 << 10, 1 << 20, alltoallPairwise},
+	{16, 32, 4, 512, alltoallBruck},
+	{32, 64, 0, 512, alltoallBruck},
+	{64, 512, 0, 1 << 10, alltoallBruck},
+	{64, 256, 256 << 10, math.MaxInt64, alltoallPairwise},
+	{256, 512, 32 << 10, math.MaxInt64, alltoallPairwise},
+	{512, 2048, 0, 512, alltoallBruck},
+	{512, 1024, 256 << 10, math.MaxInt64, alltoallPairwise},
+	{2048, 4096, 0, 1 << 10, alltoallBruck},
+	{4096, unlimited, 0, 2 << 10, alltoallBruck},
+}
+
+func defaultAlltoall(block datatype.Bytes, size int) algorithm {
+	for _, r := range alltoallRanges {
+		if r.fromSize <= size && size < r.toSize && r.fromBlock <= block && block < r.toBlock {
+			return r.use
+		}
+	}
+	return alltoallLinear
+}
+
+// longReduceScatter is the total of items, not bytes, above which unequal parts go round a ring.
+const longReduceScatter = 524288
+
+func defaultReduceScatter(parts *trace.Side) algorithm {
+	switch {
+	case !slices.ContainsFunc(parts.Counts, func(count int64) bool { return count != parts.Counts[0] }):
+		return reduceScatterComposed
+	case parts.Count > longReduceScatter:
+		return reduceScatterRing
+	default:
+		return reduceScatterDoubling
+	}
+}

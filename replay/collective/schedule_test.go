@@ -1,0 +1,360 @@
+package collective
+
+import (
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"rankstep/datatype"
+	"rankstep/trace"
+)
+
+// world is one collective as all its members call it.
+type world struct {
+	choice  Choice
+	actions []trace.Action
+	first   int
+}
+
+func (w *world) call(rank int) Call {
+	return Call{Action: &w.actions[rank], Rank: trace.Rank(rank), Size: len(w.actions), First: &w.actions[w.first]}
+}
+
+func ints(count int64) trace.Side { return trace.Side{Count: count, Unit: 4, Type: datatype.Int} }
+
+func listed(counts []int64) trace.Side {
+	side := ints(0)
+	for _, count := range counts {
+		side.Count += count
+	}
+	side.Counts = counts
+	return side
+}
+
+// ignored is what a recording may hold on a side that MPI does not read.
+var ignored = trace.Side{Count: 1, Unit: 8, Type: datatype.Double}
+
+// newWorld is a correct call with about count items per member.
+func newWorld(kind trace.Kind, size, root int, count int64) *world {
+	w := &world{actions: make([]trace.Action, size)}
+	list := func(entry func(member int) int) trace.Side {
+		counts := make([]int64, size)
+		for i := range counts {
+			counts[i] = count + int64(entry(i)%5)
+		}
+		return listed(counts)
+	}
+	parts := list(func(i int) int { return i })
+	for r := range w.actions {
+		a := trace.Action{Kind: kind, Root: trace.Rank(root), Send: ints(count), Recv: ints(count)}
+		switch kind {
+		case trace.Barrier:
+			a.Send, a.Recv = trace.Side{}, trace.Side{}
+		case trace.Gatherv, trace.Allgatherv:
+			a.Send, a.Recv = ints(parts.Counts[r]), parts
+		case trace.Scatterv:
+			a.Send, a.Recv = parts, ints(parts.Counts[r])
+		case trace.Alltoallv:
+			a.Send, a.Recv = list(func(i int) int { return r + 2*i }), list(func(i int) int { return i + 2*r })
+		case trace.ReduceScatter:
+			if root%2 == 1 { // otherwise the block form
+				a.Send, a.Recv = parts, parts
+			}
+		}
+		gathers, scatters := kind == trace.Gather || kind == trace.Gatherv, kind == trace.Scatter || kind == trace.Scatterv
+		if gathers && r != root || scatters && r == root {
+			a.Recv = ignored
+		}
+		if scatters && r != root || gathers && r == root {
+			a.Send = ignored
+		}
+		w.actions[r] = a
+	}
+	return w
+}
+
+// posted is a send or receive in a run of schedules.
+type posted struct {
+	Op
+	owner int
+	heard *big.Int // the members that a send carries news of
+	peer  *posted
+}
+
+// runner plays one member's schedule with no buffering at all.
+type runner struct {
+	ops     []Op
+	pending []*posted
+	blocked []*posted
+	heard   *big.Int
+}
+
+type channel struct {
+	from, to int
+	stage    trace.Kind
+}
+
+// play runs the schedules, and returns who has heard from whom and every send.
+func (w *world) play() (heard []*big.Int, sends []*posted, err error) {
+	runners := make([]runner, len(w.actions))
+	for r := range runners {
+		runners[r] = runner{ops: w.choice.Schedule(nil, w.call(r)), heard: new(big.Int).SetBit(new(big.Int), r, 1)}
+		heard = append(heard, runners[r].heard)
+	}
+	open := map[channel][]*posted{}
+	post := func(p *posted) {
+		key := channel{int(p.Peer), p.owner, p.Stage}
+		if p.heard != nil {
+			key.from, key.to = key.to, key.from
+			sends = append(sends, p)
+		}
+		if queue := open[key]; len(queue) > 0 && (queue[0].heard == nil) != (p.heard == nil) {
+			p.peer, queue[0].peer, open[key] = queue[0], p, queue[1:]
+		} else {
+			open[key] = append(queue, p)
+		}
+	}
+	for moved := true; moved; {
+		moved = false
+		for r := range runners {
+			for runners[r].step(r, post) {
+				moved = true
+			}
+		}
+	}
+	for r, run := range runners {
+		if len(run.ops)+len(run.blocked)+len(run.pending) > 0 {
+			return nil, nil, fmt.Errorf("member %d is left with %d operations and %d requests", r, len(run.ops), len(run.blocked)+len(run.pending))
+		}
+	}
+	return heard, sends, nil
+}
+
+func (r *runner) step(rank int, post func(*posted)) bool {
+	for ; len(r.blocked) > 0; r.blocked = r.blocked[1:] {
+		peer := r.blocked[0].peer
+		if peer == nil {
+			return false
+		}
+		if peer.heard != nil {
+			r.heard.Or(r.heard, peer.heard)
+		}
+	}
+	if len(r.ops) == 0 {
+		return false
+	}
+	p := &posted{Op: r.ops[0], owner: rank}
+	r.ops = r.ops[1:]
+	if p.Verb == Send || p.Verb == Isend {
+		p.heard = new(big.Int).Set(r.heard)
+	}
+	switch p.Verb {
+	case Send, Recv:
+		post(p)
+		r.blocked = []*posted{p}
+	case Isend, Irecv:
+		post(p)
+		r.pending = append(r.pending, p)
+	case WaitNext:
+		r.blocked, r.pending = r.pending[:1], r.pending[1:]
+	case WaitAll:
+		r.blocked, r.pending = r.pending, nil
+	}
+	return true
+}
+
+// needs reports whether the result at one member depends on the data of another.
+func needs(kind trace.Kind, root, member, source int) bool {
+	switch kind {
+	case trace.Bcast, trace.Scatter, trace.Scatterv:
+		return source == root
+	case trace.Reduce, trace.Gather, trace.Gatherv:
+		return member == root
+	case trace.Scan, trace.Exscan:
+		return source < member
+	}
+	return true
+}
+
+// eachAlgorithm runs a subtest for every collective's default and for everything that can be set.
+func eachAlgorithm(t *testing.T, test func(*testing.T, trace.Kind, Choice)) {
+	for kind := trace.Barrier; kind <= trace.ReduceScatter; kind++ {
+		t.Run(fmt.Sprint(kind), func(t *testing.T) { test(t, kind, Choice{}) })
+	}
+	for _, s := range defaults.Settings() {
+		for _, name := range s.Algorithms[1:] {
+			var choice Choice
+			if name == "lr" || name == "redbcast" { // these run the chosen reduce and bcast
+				set(t, &choice, "reduce", "binomial")
+				set(t, &choice, "bcast", "scatter_rdb_allgather")
+			}
+			set(t, &choice, s.Collective, name)
+			t.Run(s.Collective+":"+name, func(t *testing.T) { test(t, s.Kind, choice) })
+		}
+	}
+}
+
+func set(t *testing.T, c *Choice, collective, name string) {
+	t.Helper()
+	if err := c.Set(collective, name); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestMessagesMeetAndDataArrives(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		counts := []int64{0, 1, 7, 100, 1001, 150_000}
+		for size := 1; size <= 35; size++ {
+			for root := range size {
+				if !kind.IsRooted() && root == len(counts) {
+					break
+				}
+				count := counts[(root+size)%len(counts)]
+				w := newWorld(kind, size, root, count)
+				w.choice = choice
+				if err := w.check(root, count > 0 || kind == trace.Barrier); err != nil {
+					t.Fatalf("%d members, root %d, count %d: %v", size, root, count, err)
+				}
+			}
+		}
+	})
+}
+
+func (w *world) check(root int, hasData bool) error {
+	heard, sends, err := w.play()
+	if err != nil {
+		return err
+	}
+	for _, s := range sends {
+		if r := s.peer; s.Round != r.Round || s.Round < 0 || s.Bytes != r.Bytes || s.Type != r.Type || s.owner == r.owner {
+			return fmt.Errorf("%+v of %d meets %+v of %d", s.Op, s.owner, r.Op, r.owner)
+		}
+	}
+	for member := range heard {
+		for source := range heard {
+			if hasData && needs(w.actions[0].Kind, root, member, source) && heard[member].Bit(source) == 0 {
+				return fmt.Errorf("nothing from %d reaches %d", source, member)
+			}
+		}
+	}
+	return nil
+}
+
+// Members of a correct program may describe the same data as ints, bytes or a derived type.
+func TestOtherTypesStopNothing(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		if trace.Reduce <= kind && kind <= trace.Exscan || kind == trace.ReduceScatter || kind == trace.Barrier {
+			return // all members give one type
+		}
+		random := rand.New(rand.NewPCG(1, uint64(kind)))
+		for range 100 {
+			size := 2 + random.IntN(33)
+			w := newWorld(kind, size, random.IntN(size), []int64{1, 20, 200, 150_000}[random.IntN(4)])
+			w.choice, w.first = choice, random.IntN(size)
+			for r := range w.actions {
+				a := &w.actions[r]
+				retype(&a.Send, random)
+				retype(&a.Recv, random)
+				if kind == trace.Bcast {
+					a.Recv = a.Send
+				}
+			}
+			_, sends, err := w.play()
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, s := range sends {
+				if r := s.peer; s.Bytes > r.Bytes && !r.Unsized || !datatype.Compatible(s.Type, r.Type) {
+					t.Fatalf("%d members: %+v does not fit %+v", size, s.Op, r.Op)
+				}
+			}
+		}
+	})
+}
+
+func retype(side *trace.Side, random *rand.Rand) {
+	switch choice := random.IntN(3); {
+	case choice == 0:
+		side.Type, side.Unit = datatype.Derived, 0
+	case choice == 1 && side.Counts == nil:
+		*side = trace.Side{Count: int64(side.Bytes()), Unit: 1, Type: datatype.Byte}
+	}
+}
+
+func TestSchedulingDoesNotAllocate(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		w := newWorld(kind, 13, 1, 1000)
+		ops := make([]Op, 0, 200)
+		allocations := testing.AllocsPerRun(5, func() {
+			action := w.actions[4]
+			choice.Schedule(ops, Call{Action: &action, Rank: 4, Size: 13})
+		})
+		if allocations > 0 {
+			t.Errorf("%v allocations", allocations)
+		}
+	})
+}
+
+func TestNonBlockingFormsShareSchedules(t *testing.T) {
+	for kind := trace.Ibarrier; kind <= trace.IreduceScatter; kind++ {
+		w := newWorld(kind.Blocking(), 6, 3, 10)
+		want := w.choice.Schedule(nil, w.call(3))
+		w.actions[3].Kind = kind
+		if got := w.choice.Schedule(nil, w.call(3)); len(got) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%v: got %v, want %v", kind, got, want)
+		}
+	}
+}
+
+func TestAlgorithmInUse(t *testing.T) {
+	for _, test := range []struct {
+		kind          trace.Kind
+		size          int
+		count         int64
+		setting, want string
+	}{
+		{trace.Alltoall, 16, 127, "", "bruck"},
+		{trace.Alltoall, 16, 128, "", "basic_linear"},
+		{trace.Alltoall, 256, 8191, "", "basic_linear"},
+		{trace.Alltoall, 256, 8192, "", "pair"},
+		{trace.Alltoall, 16, 127, "alltoall:ring", "ring"},
+		{trace.Allreduce, 8, 8, "allreduce:lr", "lr"},
+		{trace.Allreduce, 8, 7, "allreduce:lr", "redbcast"},
+		{trace.ReduceScatter, 2, 262143, "", "mpich_rdb"},
+		{trace.ReduceScatter, 2, 262144, "", "mpich_pair"},
+	} {
+		w := newWorld(test.kind, test.size, 1, test.count)
+		if collective, name, ok := strings.Cut(test.setting, ":"); ok {
+			set(t, &w.choice, collective, name)
+		}
+		if got := w.choice.Algorithm(w.call(0)); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
+func TestSet(t *testing.T) {
+	var choice Choice
+	for _, test := range []struct{ collective, name, want string }{
+		{"bcast", "mpich", `"mpich" is not supported; choose from default, binomial_tree, flattree`},
+		{"alltoall", "ompi", `"ompi" is not supported`},
+		{"reduce", "flattree", "binomial, flat_tree"},
+		{Selector, "mpich", `the "mpich" selector is not supported`},
+		{"scan", Default, "allgather, allgatherv"},
+	} {
+		if err := choice.Set(test.collective, test.name); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%+v: got %v", test, err)
+		}
+	}
+	set(t, &choice, "allgather", "bruck")
+	if got := choice.Settings()[0]; got.Collective != "allgather" || got.Chosen != "bruck" {
+		t.Errorf("listed as %+v", got)
+	}
+	set(t, &choice, "allgather", Default)
+	if choice != defaults {
+		t.Errorf("refusals and a reset leave %v", choice)
+	}
+}
