@@ -1,0 +1,78 @@
+// Package cli is rankstep's command line: flags, subcommands and exit statuses.
+// It hands all the work, and the wording of the results, to the packages below it.
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+// An exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+const (
+	exitClean        exitStatus = 0
+	exitFault        exitStatus = 1
+	exitUnreadable   exitStatus = 2 // also bad usage, and output that cannot be written
+	exitInconclusive exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A usageError is a command line that makes no sense, for which the help is the remedy.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run carries out a command line, without the program's name, and returns the exit status.
+func Run(args []string) int {
+	root := Commands()
+	command, err := execute(root, args)
+	if err == nil {
+		return int(exitClean)
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if _, ok := errors.AsType[usageError](err); ok {
+		err = fmt.Errorf("%w\nRun \"%s --help\" for usage", err, command.CommandPath())
+	}
+	tell("%v", err)
+	return int(exitUnreadable)
+}
+
+func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
+	args, notes, err := translate(root, args)
+	if err != nil {
+		return root, err
+	}
+	for _, note := range notes {
+		tell("note: %s", note)
+	}
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	return root.ExecuteC()
+}
+
+// Commands builds the tree of commands, which also gives the manual pages and the completions.
+func Commands() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{Use: "rankstep"}
+	root.AddCommand(datatypeCommand())
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.InitDefaultHelpFlag()
+	root.InitDefaultVersionFlag()
+	return root
+}
+
+func oneArgument(wanted string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return usageErrorf("%s takes one argument: %s", command.Name(), wanted)
+		}
+		return nil
+	}
+}

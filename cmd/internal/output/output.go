@@ -1,0 +1,200 @@
+// Package output writes a command's files so that they appear whole or not at all, and never in
+// place of one of its inputs.
+package output
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+// A Set is the files of one command. Each is written under a temporary name until all are complete.
+type Set struct {
+	inputs map[fingerprint][]fs.FileInfo
+
+	mu      sync.Mutex // an interrupt discards from another goroutine
+	pending []rename
+	folders []string // those that the set created
+}
+
+type rename struct{ from, to string }
+
+// A fingerprint narrows the search for a file among thousands of inputs.
+type fingerprint struct{ size, modified int64 }
+
+func fingerprintOf(info fs.FileInfo) fingerprint {
+	return fingerprint{info.Size(), info.ModTime().UnixNano()}
+}
+
+// Write calls fill, and gives the files that it creates their names only if it succeeds.
+// None of them may be one of the inputs, or the file on standard input, by any path.
+func Write(inputs []string, fill func(*Set) error) error {
+	s := &Set{inputs: map[fingerprint][]fs.FileInfo{}}
+	s.protect(os.Stdin.Stat())
+	for _, path := range inputs {
+		s.protect(os.Stat(path))
+	}
+	defer s.discardOnSignal()()
+	err := fill(s)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil {
+		err = s.commit()
+	}
+	if err != nil {
+		s.discard()
+	}
+	return err
+}
+
+// Print sends what write gives to standard output. A full disk is an error, whatever write makes of it.
+// A closed pipe ends the process quietly, by SIGPIPE.
+func Print(write func(io.Writer) error) error { return new(Set).File("-", write) }
+
+func (s *Set) protect(info fs.FileInfo, err error) {
+	if err == nil {
+		key := fingerprintOf(info)
+		s.inputs[key] = append(s.inputs[key], info)
+	}
+}
+
+// Folder makes sure that a folder exists. One that it creates is removed again on failure.
+func (s *Set) Folder(path string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch err := os.Mkdir(path, 0o777); {
+	case err == nil:
+		s.folders = append(s.folders, path)
+	case !errors.Is(err, fs.ErrExist):
+		return cannotWrite(path, err)
+	}
+	return nil
+}
+
+// File adds a file with the content that write gives it. The path "-" is standard output.
+func (s *Set) File(path string, write func(io.Writer) error) error {
+	file, err := s.open(path)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	buffer := bufio.NewWriterSize(file, 1<<16)
+	err = write(buffer)
+	// The buffer keeps the first failure of the file, which explains any that write reports.
+	fileErr := buffer.Flush()
+	if file != os.Stdout {
+		if closeErr := file.Close(); fileErr == nil {
+			fileErr = closeErr
+		}
+	}
+	if fileErr != nil {
+		return cannotWrite(path, fileErr)
+	}
+	return err
+}
+
+func (s *Set) open(path string) (*os.File, error) {
+	if path == "-" {
+		return os.Stdout, nil
+	}
+	old, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.temporary(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	isOld := func(other fs.FileInfo) bool { return os.SameFile(old, other) }
+	if old.Mode().IsRegular() && slices.ContainsFunc(s.inputs[fingerprintOf(old)], isOld) {
+		return nil, errors.New("it is one of the inputs, which are never overwritten")
+	}
+	if stdout, err := os.Stdout.Stat(); err == nil && isOld(stdout) {
+		return os.Stdout, nil
+	}
+	// Opening respects a read-only file, which a rename would not.
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil || !old.Mode().IsRegular() {
+		return file, err // a device or a pipe cannot be replaced
+	}
+	file.Close()
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, err
+	}
+	if file, err = s.temporary(path); err != nil {
+		return nil, err
+	}
+	_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep
+	return file, nil
+}
+
+func (s *Set) temporary(path string) (*os.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	folder, _ := filepath.Split(path)
+	name := fmt.Sprintf("%s.rankstep-%x", folder, rand.Uint64())
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		s.pending = append(s.pending, rename{name, path})
+	}
+	return file, err
+}
+
+func (s *Set) commit() error {
+	for _, r := range s.pending {
+		if err := os.Rename(r.from, r.to); err != nil {
+			return cannotWrite(r.to, err)
+		}
+	}
+	s.pending, s.folders = nil, nil
+	return nil
+}
+
+func (s *Set) discard() {
+	for _, r := range s.pending {
+		os.Remove(r.from)
+	}
+	for _, folder := range s.folders {
+		os.Remove(folder)
+	}
+}
+
+// discardOnSignal cleans up before an interrupt ends the process. It returns a function that stops it.
+func (s *Set) discardOnSignal() (stop func()) {
+	signals := make(chan os.Signal, 1)
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(sig) { // as under nohup
+			signal.Notify(signals, sig)
+		}
+	}
+	go func() {
+		if sig, received := <-signals; received {
+			s.mu.Lock()
+			s.discard()
+			os.Exit(128 + int(sig.(syscall.Signal)))
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}
+
+// cannotWrite names the file as the user did, and not by its temporary name.
+func cannotWrite(path string, err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	if path == "-" {
+		path = "standard output"
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

@@ -1,0 +1,12 @@
+// Rankstep is a time-travel debugger for the replay of MPI traces in SimGrid's time-independent format.
+//
+// Run "rankstep --help" for its commands, or read docs/command-line.md.
+package main
+
+import (
+	"os"
+
+	"rankstep/cmd/internal/cli"
+)
+
+func main() { os.Exit(cli.Run(os.Args[1:])) }
