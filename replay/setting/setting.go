@@ -44,6 +44,9 @@ type Settings struct {
 	SkipCompute bool
 
 	Algorithms collective.Choice
+
+	// Notes tell the user of settings that were given but may not do what they expect.
+	Notes []string
 }
 
 // Factor is a value that holds for sizes above a threshold.
