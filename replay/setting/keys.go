@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"rankstep/datatype"
+	"rankstep/replay/collective"
 	"rankstep/replay/unit"
 )
 
@@ -68,11 +69,11 @@ var honoured = []*key{
 	entry("smpi/simulate-computation", field(parseSwitch, func(d *draft, v bool) { d.SkipCompute = !v })),
 	algorithm("allgather"), algorithm("allgatherv"), algorithm("allreduce"), algorithm("alltoall"),
 	algorithm("alltoallv"), algorithm("barrier"), algorithm("bcast"), algorithm("gather"),
-	algorithm("reduce"), algorithm("reduce_scatter"), algorithm("scatter"),
+	algorithm("reduce"), algorithm("reduce_scatter"), algorithm("scatter"), algorithm(collective.Selector),
 }
 
-func algorithm(collective string) *key {
-	return entry("smpi/"+collective, func(d *draft, value string) error { return d.Algorithms.Set(collective, value) })
+func algorithm(name string) *key {
+	return entry("smpi/"+name, func(d *draft, value string) error { return d.Algorithms.Set(name, value) })
 }
 
 // accepted keys cannot change the clocks of a replay, whatever their value.
@@ -89,7 +90,6 @@ var accepted = entry(`
 
 // refused keys would change the clocks, except with the values listed.
 var refused = []*key{
-	only("smpi/coll-selector", "default"),
 	only("cpu/model", "Cas01"),
 	only("host/model workstation/model", "default", "compound"),
 	only("cpu/optim", "Lazy"), only("network/optim", "Lazy"),

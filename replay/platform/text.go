@@ -1,0 +1,50 @@
+package platform
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"rankstep/datatype"
+	"rankstep/replay/unit"
+)
+
+// Error is a fault in a platform file or a host file.
+type Error struct {
+	File string
+	Line int // from 1, or 0 for the file as a whole
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// readText returns a file's content, decoded as its byte order mark says if it has one.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	limited := &io.LimitedReader{R: file, N: MaxFileBytes + 1}
+	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.IndexByte(text, 0) >= 0:
+		return nil, &Error{File: path, Err: fmt.Errorf("this is a binary file, not text")}
+	case limited.N == 0:
+		return nil, &Error{File: path, Err: fmt.Errorf("the file is larger than %s", unit.RoundBytes(datatype.Bytes(MaxFileBytes)))}
+	}
+	return text, nil
+}
