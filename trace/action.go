@@ -1,6 +1,10 @@
 package trace
 
-import "rankstep/datatype"
+import (
+	"slices"
+
+	"rankstep/datatype"
+)
 
 // Rank is a process's number in MPI_COMM_WORLD.
 type Rank int32
@@ -10,6 +14,10 @@ const (
 	AnySource Rank = -555
 	NullPeer  Rank = -666
 )
+
+// undefinedPeer is what recent recorders write for both AnySource and NullPeer.
+// The reader resolves it.
+const undefinedPeer Rank = -333
 
 // Tag is a message tag.
 type Tag int32
@@ -94,9 +102,12 @@ const AllRequests = -1
 // Bcast, the reductions and the scans have the same Send and Recv. Reducescatter has
 // its counts in Recv.Counts (or, in the block form, the block size in Recv.Count) and
 // the same in Send. The side that MPI ignores off the root holds what was recorded.
+// A migration or a file write has its bytes in Send, and a file read in Recv.
 type Action struct {
 	Kind  Kind
 	Flags Flags
+	// Access is the file operation of an IO action.
+	Access Access
 	// Root is the root of a collective, as a rank of its communicator.
 	Root Rank
 	// Key names the request that the action posts, waits for or tests.
@@ -109,3 +120,79 @@ type Action struct {
 	Amount     float64
 	Send, Recv Side
 }
+
+// Equal reports whether two actions agree in every field.
+func (a *Action) Equal(b *Action) bool {
+	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Root == b.Root && a.Key == b.Key &&
+		a.Requests == b.Requests && a.Amount == b.Amount && a.Send.equal(&b.Send) && a.Recv.equal(&b.Recv)
+}
+
+func (s *Side) equal(o *Side) bool {
+	return s.Peer == o.Peer && s.Tag == o.Tag && s.Count == o.Count && s.Unit == o.Unit && s.Type == o.Type &&
+		slices.Equal(s.Counts, o.Counts)
+}
+
+// Bytes is the size that the line states for the rank that runs it: the payload of a
+// send, the room of a receive, or the rank's own count in a collective.
+func (a *Action) Bytes(rank Rank) datatype.Bytes { return a.mainSide(rank).Bytes() }
+
+// mainSide is the side that best describes the action on this rank.
+func (a *Action) mainSide(rank Rank) *Side {
+	switch k := a.Kind.Blocking(); {
+	case k == Recv, k == Irecv, k == Get, k == Rget,
+		k == Start && a.Recv.Peer != NullPeer,
+		k == IO && !a.Access.Writes(),
+		(k == Scatter || k == Scatterv) && rank != a.Root:
+		return &a.Recv
+	}
+	return &a.Send
+}
+
+// Tags in the keys of requests that have no tag of their own. They are SimGrid's, but for
+// isendRecvTag: a recording has the send tag there, which the isendRecv line itself lacks.
+const (
+	isendRecvTag  Tag = -2
+	putTag        Tag = -6665
+	getTag        Tag = -6664
+	accumulateTag Tag = -6669 // and all below it
+	alltoallwTag  Tag = -1021
+)
+
+var collectiveTags = [Kinds]Tag{
+	Ibarrier: -779, Ibcast: -3335, Ireduce: -113, Iallreduce: -4446, Iscan: -889, Iexscan: -889,
+	Igather: -446, Igatherv: -2224, Iscatter: -224, Iscatterv: -335, Iallgather: -557, Iallgatherv: -668,
+	Ialltoall: -1113, Ialltoallv: -1001, IreduceScatter: -890,
+}
+
+// postedKey is the key of the request that the action posts on this rank.
+func (a *Action) postedKey(rank Rank) Key {
+	switch k := a.Kind; {
+	case k == Irecv, k == Start && a.Recv.Peer != NullPeer:
+		return Key{a.Recv.Peer, rank, a.Recv.Tag}
+	case k == IsendRecv:
+		return Key{a.Recv.Peer, a.Send.Peer, isendRecvTag}
+	case k.IsPointToPoint():
+		return Key{rank, a.Send.Peer, a.Send.Tag}
+	case k == Rput:
+		return Key{rank, a.Send.Peer, putTag}
+	case k == Rget:
+		return Key{a.Recv.Peer, rank, getTag}
+	case k.IsOneSided():
+		return Key{rank, a.Send.Peer, accumulateTag}
+	}
+	return Key{NullPeer, NullPeer, collectiveTags[a.Kind]}
+}
+
+// Access is a file operation, such as write_at_all.
+type Access uint8
+
+var accessNames = []string{
+	"read", "write", "read_all", "write_all", "read_at_all", "write_at_all",
+	"read_shared", "write_shared", "read_ordered", "write_ordered", "read_at", "write_at",
+}
+
+// String is the operation as a trace spells it.
+func (a Access) String() string { return accessNames[a] }
+
+// Writes reports whether the operation writes to the file, and does not read from it.
+func (a Access) Writes() bool { return a%2 == 1 }

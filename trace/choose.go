@@ -1,0 +1,256 @@
+package trace
+
+import (
+	"bytes"
+	"slices"
+
+	"rankstep/datatype"
+)
+
+// A style is one of the ways in which the lines of a collective can be written.
+// A line alone may fit several, so the ranks' lines are compared to find the trace's.
+type style uint8
+
+const (
+	// asRecorded lines have every optional field, and lists as long as their communicator.
+	asRecorded style = iota
+	// shortened lines were typed: their lists cover the world, and optional fields may be missing.
+	shortened
+	// withUnit lines have the stray field that releases 3.18 to 3.28 recorded.
+	withUnit
+	// mixedTypes lines stand for MPI_Alltoallw.
+	mixedTypes
+)
+
+// choose finds the layout that the line follows, and fills the action from it.
+func (p *lineParser) choose(k Kind) bool {
+	r, n := p.reading, len(p.fields)
+	l := layouts[k].tagged
+	if r.dialect == Untagged {
+		l = layouts[k].untagged
+	}
+	if l.lists > 0 {
+		return p.chooseListed(k, l) && p.checkSizes()
+	}
+	switch k.Blocking() {
+	case Recv, Irecv:
+		if lost := p.withoutSource(); lost != nil && p.fill(lost, 0) {
+			p.action.Recv.Peer = AnySource
+			p.assumed.add(AssumedMissingSource)
+			return p.checkSizes()
+		}
+	case Test:
+		if n == 0 {
+			l = bareLayout
+		}
+	case SendRecv:
+		if r.dialect == EarlyTagged && n == 4 && r.recorded {
+			l = emptySendRecv
+		}
+	case Scan, Exscan:
+		if r.dialect == EarlyTagged && n == 3 {
+			l = layouts[k].stray
+		} else if r.dialect == EarlyTagged && n == 4 {
+			l = lateScanLayout
+		}
+	case Gather, Scatter:
+		if n == 4 && r.dialect != Untagged {
+			p.signs |= signDoubtful
+			if r.styles[k] == asRecorded && p.fillWithoutRoom(rootedWithoutRoom) {
+				return p.checkSizes()
+			}
+		}
+	case Allgather, Alltoall:
+		if n == 3 && r.dialect != Untagged && isZero(p.fields[0]) && p.fillWithoutRoom(allWithoutRoom) {
+			return p.checkSizes()
+		}
+	}
+	return p.fill(l, 0) && p.checkSizes()
+}
+
+func (p *lineParser) fillWithoutRoom(l *layout) bool {
+	if !p.fill(l, 0) {
+		return false
+	}
+	p.assumed.add(AssumedZeroRoom)
+	p.quirks.add(QuirkMissingCount)
+	return true
+}
+
+// withoutSource is the layout of a receive from any source as 3.18 to 3.21 recorded it,
+// if this line is one.
+func (p *lineParser) withoutSource() *layout {
+	n := len(p.fields)
+	switch r := p.reading; {
+	case r.dialect == Untagged && n == 1 && p.trailing:
+		return untaggedWithoutSource
+	case !r.typedSends:
+	case r.dialect == EarlyTagged && n == 3:
+		return taggedWithoutSource
+	case r.dialect == Untagged && n == 2 && !p.trailing && isOldType(p.fields[1]):
+		return untaggedWithoutSource
+	}
+	return nil
+}
+
+func isOldType(field []byte) bool {
+	id, ok := parseDigits(field)
+	return ok && int64(datatype.Derived) <= id && id <= int64(datatype.Byte)
+}
+
+// chooseListed reads a collective that lists a count for each rank.
+func (p *lineParser) chooseListed(k Kind, l *layout) bool {
+	p.signs |= signListed
+	world, how := p.reading.world, p.reading.styles[k]
+	if k.Blocking() == ReduceScatter && p.fillBlock() {
+		return true
+	}
+	if p.zeros > 0 {
+		return p.fail("receive counts", "only zeros before the type", p.fields[0])
+	}
+	if how == withUnit && p.fillWithUnit(k) {
+		return true
+	}
+	members := l.members(len(p.fields))
+	full := members > 0 && p.fill(l, members)
+	if full && members == world {
+		return true
+	}
+	p.signs |= signDoubtful
+	switch {
+	case world == 0:
+		// This is a first look, which finds the number of ranks. Another follows if need be.
+		if !full {
+			p.fill(bareLayout, 0)
+		}
+		return true
+	case k.Blocking() == Gatherv && p.fillInPlace():
+		return true
+	case full && how != shortened && p.reading.dialect != Untagged && p.fill(l, members) && p.fitsCommunicator():
+		return true
+	case p.fillWorld(k, l):
+		return true
+	}
+	worldFault := p.fault
+	if full && p.fill(l, members) {
+		return true
+	}
+	p.fault = worldFault
+	return false
+}
+
+// fillWorld reads the line with lists as long as the world.
+func (p *lineParser) fillWorld(k Kind, l *layout) bool {
+	world, n := p.reading.world, len(p.fields)
+	if k.Blocking() == Allgatherv && n > l.width(world) {
+		for _, displaced := range []*layout{allgathervTypedDispls, allgathervDisplaced} {
+			if n == displaced.width(world) {
+				return p.fill(displaced, world)
+			}
+		}
+	}
+	return p.fill(l, world)
+}
+
+// fitsCommunicator reports whether the filled action could have been recorded on a
+// communicator as large as its lists.
+func (p *lineParser) fitsCommunicator() bool {
+	a := &p.action
+	switch a.Kind.Blocking() {
+	case Alltoallv:
+		return p.totalsAreSums()
+	case ReduceScatter:
+		return a.Amount == 0
+	}
+	return 0 <= a.Root && int(a.Root) < p.members
+}
+
+// totalsAreSums reports whether an alltoallv's totals are the sums of its counts, in elements or in bytes.
+func (p *lineParser) totalsAreSums() bool {
+	send, recv := &p.action.Send, &p.action.Recv
+	return p.totals == [2]int64{send.Count, recv.Count} ||
+		p.totals == [2]int64{send.Count * int64(send.Type.Size()), recv.Count * int64(recv.Type.Size())}
+}
+
+// fillInPlace reads the line of a gatherv's root that passed MPI_IN_PLACE with a
+// negative count, which the recorder leaves out.
+func (p *lineParser) fillInPlace() bool {
+	r := p.reading
+	p.ownRank = true
+	return r.styles[p.action.Kind] == asRecorded && r.dialect != Untagged && len(p.fields) == gathervInPlace.width(r.world) &&
+		p.fill(gathervInPlace, r.world) && p.action.Root == p.rank
+}
+
+// fillWithUnit reads a line that has the stray unit field.
+func (p *lineParser) fillWithUnit(k Kind) bool {
+	l, n := layouts[k].stray, len(p.fields)
+	if l == nil {
+		return false
+	}
+	offRoot := map[Kind]*layout{Gatherv: gathervOffRoot, Scatterv: scattervOffRoot}[k.Blocking()]
+	p.ownRank = true
+	members := l.members(n)
+	if p.reading.dialect == Untagged || members != p.reading.world {
+		p.signs |= signDoubtful
+	}
+	if p.reading.dialect == Untagged { // an empty type field makes the count of fields useless
+		members = p.reading.world
+	}
+	switch {
+	case offRoot != nil && n <= len(offRoot.roles) && p.fill(offRoot, 0) && p.action.Root != p.rank:
+		listed := &p.action.Recv
+		if k.Blocking() == Scatterv {
+			listed = &p.action.Send
+		}
+		listed.Counts = make([]int64, p.reading.world)
+	case members == 0 || n > l.width(members) || !p.fill(l, members):
+		return false
+	}
+	a := &p.action
+	if !slices.Contains([]int64{1, int64(a.Send.Type.Size()), int64(a.Recv.Type.Size())}, p.unit) &&
+		a.Send.Type != datatype.Derived && a.Recv.Type != datatype.Derived {
+		return false
+	}
+	p.quirks.add(QuirkStrayField)
+	return true
+}
+
+// fillBlock reads MPI_Reduce_scatter_block, which is recorded as one zero for each
+// element of a block, and then the type.
+func (p *lineParser) fillBlock() bool {
+	r, n := p.reading, len(p.fields)
+	if n == 0 || r.dialect == Untagged || slices.ContainsFunc(p.fields[:n-1], func(f []byte) bool { return !isZero(f) }) {
+		return false
+	}
+	block := p.zeros + n - 1
+	if !p.trailing {
+		// Without the recorder's last space, this may be a list of zeros and the flops.
+		p.signs |= signDoubtful
+		if block == r.world || block == r.world+1 {
+			return false
+		}
+	}
+	a := &p.action
+	a.reset(a.Kind)
+	if !p.set(roleType, p.fields[n-1]) {
+		return false
+	}
+	if r.dialect == EarlyTagged && !r.since(release328) {
+		block = max(block-1, 0)
+	}
+	a.Recv.Count = int64(block)
+	p.layout, p.used = blockLayout, p.fields
+	p.assumed.add(AssumedBlock)
+	p.quirks.add(QuirkBlockZeros)
+	return true
+}
+
+// checkSizes refuses a side whose size in bytes is past the limit.
+func (p *lineParser) checkSizes() bool {
+	for _, s := range [...]*Side{&p.action.Send, &p.action.Recv} {
+		if float64(s.Count)*float64(p.codec.unit(s.Type)) > MaxBytes {
+			return p.fail("count", "a size of at most 4 TiB", bytes.TrimSpace(p.text[len(p.name):]))
+		}
+	}
+	return true
+}

@@ -1,0 +1,106 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A folderSurvey sorts the files of a folder by what they hold.
+type folderSurvey struct {
+	indexes  []string
+	traces   []string
+	recorded []string // the rank files of the newest run, by their names
+}
+
+// addFolder adds the one trace that a folder holds.
+func (l *loader) addFolder(folder string) error {
+	s, err := surveyFolder(folder)
+	if err != nil {
+		return err
+	}
+	paths := s.traces
+	switch {
+	case len(s.indexes) == 1:
+		defer func(name string) { l.name = name }(l.name)
+		return l.addArgument(s.indexes[0], false)
+	case len(s.indexes) > 1:
+		return fmt.Errorf("%s holds %d index files, such as %s and %s: name the one to open",
+			folder, len(s.indexes), filepath.Base(s.indexes[0]), filepath.Base(s.indexes[1]))
+	case len(s.recorded) > 0:
+		paths = s.recorded
+	case len(paths) == 0:
+		return fmt.Errorf("%s holds no trace and no index file", folder)
+	}
+	// Shorter names first, so that rank-2 comes before rank-10.
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
+	for _, path := range paths {
+		f, err := l.openFile(path)
+		if err != nil {
+			return err
+		}
+		l.files = append(l.files, f)
+	}
+	return nil
+}
+
+func surveyFolder(folder string) (s folderSurvey, err error) {
+	listing, err := os.ReadDir(folder)
+	if err != nil {
+		return s, err
+	}
+	newest := ""
+	for _, entry := range listing {
+		path := filepath.Join(folder, entry.Name())
+		if match := recordedName.FindStringSubmatch(entry.Name()); match != nil {
+			// The listing is sorted, so a later run comes later.
+			if match[1] != newest {
+				newest, s.recorded = match[1], nil
+			}
+			s.recorded = append(s.recorded, path)
+		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
+			s.add(path)
+		}
+	}
+	return s, nil
+}
+
+func (s *folderSurvey) add(path string) {
+	f := peek(path)
+	switch holds, err := f.sniff(); {
+	case err != nil:
+	case holds == actions:
+		s.traces = append(s.traces, path)
+	case holds == nothing && isFolder(path+filesSuffix), holds == entries && listsTrace(f):
+		s.indexes = append(s.indexes, path)
+	}
+}
+
+// listsTrace reports whether a file's first entry is a trace file, as in an index.
+func listsTrace(f *file) (lists bool) {
+	f.significantLines(func(_ int, _, entry string) bool {
+		if path, found := resolve(f.name, entry); found {
+			holds, err := peek(path).sniff()
+			lists = err == nil && holds != entries
+		}
+		return false
+	})
+	return lists
+}
+
+// peek is the start of a file's text, or an empty file if it cannot be read.
+func peek(path string) *file {
+	var head strings.Builder
+	if disk, err := os.Open(path); err == nil {
+		defer disk.Close()
+		if text, done, err := decode(disk); err == nil {
+			defer done()
+			io.CopyN(&head, text, 4*headBytes)
+		}
+	}
+	return &file{name: path, size: int64(head.Len()), copy: strings.NewReader(head.String())}
+}

@@ -1,0 +1,307 @@
+package trace
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rankstep/datatype"
+)
+
+// A fault is what is wrong with a line.
+type fault struct {
+	field    string // its name
+	expected string
+	found    []byte // nil if the field is missing
+}
+
+// A lineParser reads the part of a line after the rank. It is reused from line to line.
+type lineParser struct {
+	reading *reading
+	codec   *codec
+
+	// The line, split.
+	rank     Rank
+	name     []byte
+	fields   [][]byte
+	text     []byte // from the name to the last field
+	trailing bool   // a blank ends the line, as the recorder leaves after an empty field
+	zeros    int    // leading fields "0" that are left out of fields, in a reduce-scatter
+
+	// What was made of it.
+	action   Action
+	location bool // the line is a source position, not an action
+	source   SourcePosition
+	layout   *layout
+	members  int      // the length of the layout's lists
+	used     [][]byte // the fields that the layout was laid over
+	totals   [2]int64
+	unit     int64
+	notes
+	ownRank bool // the same text may mean something else on another rank
+	fault   fault
+
+	sendCounts, recvCounts []int64
+}
+
+// notes are what one line adds to the knowledge of the whole trace.
+type notes struct {
+	assumed set[AssumptionKind]
+	quirks  set[QuirkKind]
+	signs   sign
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+
+// split cuts the line into its name and fields, and drops a comment.
+func (p *lineParser) split(line []byte) {
+	if i := bytes.IndexByte(line, '#'); i >= 0 && (!hasPrefixFold(line, "location") || i > 0 && isBlank(line[i-1])) {
+		line = bytes.TrimRight(line[:i], " \t")
+		p.quirks.add(QuirkTrailingComment)
+	}
+	p.trailing = len(line) > 0 && line[len(line)-1] == ' '
+	p.name, p.fields, p.zeros = nil, p.fields[:0], 0
+	countZeros := false
+	end := 0
+	for i := 0; i < len(line) && len(p.fields) < 2*MaxRanks+8; i++ {
+		if isBlank(line[i]) {
+			continue
+		}
+		start := i
+		for i++; i < len(line) && !isBlank(line[i]); i++ {
+		}
+		end = i
+		switch field := line[start:end]; {
+		case p.name == nil:
+			p.name = field
+			countZeros = len(line) > 1<<20 && hasPrefixFold(bytes.TrimLeft(field, "iI"), "reducescatter")
+		case countZeros && len(p.fields) == 0 && isZero(field) && i < len(line)-4:
+			p.zeros++
+		default:
+			p.fields = append(p.fields, field)
+		}
+	}
+	p.text = line[:end]
+}
+
+func isZero(field []byte) bool { return len(field) == 1 && field[0] == '0' }
+
+func hasPrefixFold(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
+}
+
+// parse reads a line that starts at its action name, and reports whether it is valid.
+func (p *lineParser) parse(rank Rank, line []byte) bool {
+	p.rank, p.notes, p.ownRank, p.location, p.layout = rank, notes{}, false, false, bareLayout
+	p.split(line)
+	if p.name == nil {
+		return p.fail("action", "an action name", nil)
+	}
+	kind, known := kindsByName[string(p.name)]
+	if len(p.reading.skip) > 0 && slices.ContainsFunc(p.reading.skip, p.isNamed) {
+		p.action.reset(Skipped)
+		p.assumed.add(AssumedSkipped)
+		p.quirks.add(QuirkUnknownAction)
+		return true
+	}
+	if !known {
+		if p.isNamed("location") {
+			return p.parseLocation()
+		}
+		if kind, known = ParseKind(string(p.name)); !known {
+			return p.fail("action", "an action name", p.name)
+		}
+	}
+	p.action.Kind = kind
+	p.noteSigns(kind)
+	if !p.choose(kind) {
+		return false
+	}
+	p.finish(&p.action)
+	return true
+}
+
+func (p *lineParser) isNamed(name string) bool { return bytes.EqualFold(p.name, []byte(name)) }
+
+func (p *lineParser) fail(field, expected string, found []byte) bool {
+	p.fault = fault{field, expected, found}
+	return false
+}
+
+// parseLocation takes the last field for the line number, since the file name may hold blanks.
+func (p *lineParser) parseLocation() bool {
+	p.location = true
+	p.signs |= signTagged | signRecorded
+	if len(p.fields) < 2 {
+		return p.fail("source position", "a file name and a line number", nil)
+	}
+	last := p.fields[len(p.fields)-1]
+	line, ok := parseWhole(last)
+	if !ok {
+		return p.fail("source line", "a line number", last)
+	}
+	p.source = SourcePosition{string(bytes.Trim(p.text[len(p.name):len(p.text)-len(last)], " \t")), int(line)}
+	return true
+}
+
+// fill lays a layout over the fields, with lists of the given length, and sets the action from them.
+func (p *lineParser) fill(l *layout, members int) bool {
+	a, fields := &p.action, p.fields
+	a.reset(a.Kind)
+	if len(l.roles) == 0 {
+		p.layout, p.members, p.used = l, 0, fields
+		return true
+	}
+	a.Send.Type, a.Recv.Type = p.reading.defaultType, p.reading.defaultType
+	if p.reading.dialect == Untagged && l.roles[len(l.roles)-1] == roleRecvType && p.endsAfterEmptyField() {
+		// The send type was MPI_BYTE, which these releases write as nothing.
+		if !p.set(roleRecvType, fields[len(fields)-1]) {
+			return p.fail(roles[roleRecvType].name, expectedType, fields[len(fields)-1])
+		}
+		fields = fields[:len(fields)-1]
+	}
+	p.layout, p.members, p.used = l, members, fields
+	for i, r := range l.roles {
+		width := 1
+		if r.isList() {
+			width = members
+		}
+		if len(fields) < width {
+			if i >= l.required {
+				return true
+			}
+			if r.isList() {
+				return p.fail(roles[r].name, fmt.Sprintf("one number for each of the %d ranks", members), nil)
+			}
+			return p.fail(roles[r].name, roles[r].expected, nil)
+		}
+		for _, field := range fields[:width] {
+			if !p.set(r, field) {
+				return p.fail(roles[r].name, p.expectation(r, field), field)
+			}
+		}
+		fields = fields[width:]
+	}
+	return true
+}
+
+// endsAfterEmptyField reports whether the fields are one space apart, but for two before the last.
+func (p *lineParser) endsAfterEmptyField() bool {
+	if len(p.fields) < 2 || p.trailing {
+		return false
+	}
+	gap := len(p.text) - len(p.fields[len(p.fields)-1]) - 2
+	return bytes.Index(p.text, []byte("  ")) == gap
+}
+
+func (p *lineParser) expectation(r role, field []byte) string {
+	x, isNumber := parseReal(field)
+	switch expected := roles[r].expected; {
+	case isNumber && expected == expectedAmount && x > 0:
+		return fmt.Sprintf("at most %g", MaxAmount)
+	case isNumber && strings.HasPrefix(expected, "a number"):
+		return fmt.Sprintf("at most %d in all", int64(MaxBytes))
+	default:
+		return expected
+	}
+}
+
+// set stores one field in the action, and reports whether it is valid.
+func (p *lineParser) set(r role, field []byte) bool {
+	a := &p.action
+	switch r {
+	case roleFlops, roleSeconds:
+		x, ok := parseReal(field)
+		a.Amount = x
+		return ok && x >= 0 && x <= MaxAmount
+	case roleDash:
+		return string(field) == "-"
+	case roleAccess:
+		i := slices.Index(accessNames, strings.ToLower(string(field)))
+		a.Access = Access(max(i, 0))
+		return i >= 0
+	case roleUnused, roleDisplacements:
+		_, ok := parseReal(field)
+		return ok
+	case roleCount, roleRoom, roleBytes, roleSendCount, roleRecvCount, roleSendCounts, roleRecvCounts, roleSendTotal, roleRecvTotal, roleUnit:
+		n, ok := parseCount(field)
+		return ok && -MaxBytes <= n && n <= MaxBytes && p.setCount(r, n)
+	}
+	n, ok := parseWhole(field)
+	switch r {
+	case roleDst:
+		a.Send.Peer = Rank(n)
+	case roleSrc:
+		a.Recv.Peer = Rank(n)
+	case roleTarget:
+		a.Send.Peer, a.Recv.Peer = Rank(n), Rank(n)
+	case roleTag:
+		a.Send.Tag, a.Recv.Tag = Tag(n), Tag(n)
+	case roleRoot:
+		a.Root = Rank(n)
+	case roleKeySrc:
+		a.Key.Src = Rank(n)
+	case roleKeyDst:
+		a.Key.Dst = Rank(n)
+	case roleKeyTag:
+		a.Key.Tag = Tag(n)
+	case roleRequests:
+		a.Requests = n
+		return ok && n >= 0
+	default:
+		return ok && p.setType(r, n)
+	}
+	return ok
+}
+
+func (p *lineParser) setCount(r role, n int64) bool {
+	a := &p.action
+	switch r {
+	case roleSendCount:
+		a.Send.Count = n
+	case roleRecvCount:
+		a.Recv.Count = n
+	case roleSendCounts:
+		return a.Send.list(&p.sendCounts, n)
+	case roleRecvCounts:
+		return a.Recv.list(&p.recvCounts, n)
+	case roleSendTotal, roleRecvTotal:
+		p.totals[r-roleSendTotal] = n
+	case roleUnit:
+		p.unit = n
+	default:
+		a.Send.Count, a.Recv.Count = n, n
+	}
+	return true
+}
+
+// list appends to the side's counts, which live in a buffer that the parser reuses.
+func (s *Side) list(buffer *[]int64, n int64) bool {
+	*buffer = append((*buffer)[:len(s.Counts)], n)
+	s.Counts = *buffer
+	s.Count += max(n, 0)
+	return s.Count <= MaxBytes
+}
+
+func (p *lineParser) setType(r role, n int32) bool {
+	id := datatype.ID(n)
+	switch {
+	case p.reading.dialect == Untagged && n > int32(datatype.Byte):
+		id = p.reading.defaultType
+		p.assumed.add(AssumedDefaultType)
+	case n != int32(id) || id != datatype.Derived && !id.Valid():
+		return false
+	case p.reading.oldTypeIDs:
+		if renumbered, ok := datatype.FromOldNumbering(id); ok {
+			id = renumbered
+		}
+	}
+	if r != roleRecvType {
+		p.action.Send.Type = id
+	}
+	if r != roleSendType {
+		p.action.Recv.Type = id
+	}
+	return true
+}

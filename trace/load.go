@@ -1,0 +1,187 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"rankstep/datatype"
+)
+
+// Options say how to read a trace. The zero value works it all out.
+type Options struct {
+	// Dialect overrides the detection.
+	Dialect Dialect
+	// Skip names custom actions, which then take no time and are no error.
+	Skip []string
+	// Derived is the size of the derived datatype, which traces write as -1, or 0 if it is unknown.
+	Derived datatype.Bytes
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Progress is called often with the bytes read so far and their total, which is 0 for
+	// a stream. Calls do not overlap. The count starts over when the text is read again.
+	Progress func(read, total int64)
+	// Context cancels the load.
+	Context context.Context
+}
+
+// Load reads a trace. Paths name an index file, a merged trace, rank files, a folder,
+// "-" for Options.Stdin, or "example:NAME". Files may be compressed with gzip or zstd.
+//
+// A line that cannot be read is not an error: the trace keeps what came before it, and
+// tells through Problem and Cut.
+func Load(paths []string, opts Options) (*Trace, error) {
+	l := newLoader(opts)
+	if err := l.locate(paths); err != nil {
+		return nil, err
+	}
+	return l.load()
+}
+
+// Parse reads a merged trace from memory, as Load does with no options.
+func Parse(name, text string) (*Trace, error) {
+	return Load([]string{stdinPath}, Options{Stdin: namedText{name, strings.NewReader(text)}})
+}
+
+// namedText is a stream that can be read again, and so needs no copy.
+type namedText struct {
+	name string
+	*strings.Reader
+}
+
+// A loader holds what is known of a trace before its lines are read.
+type loader struct {
+	Options
+	name   string
+	index  string
+	files  []*file
+	quirks quirkLog
+	spool  spool
+}
+
+func newLoader(opts Options) *loader {
+	if opts.Context == nil {
+		opts.Context = context.Background()
+	}
+	if opts.Progress == nil {
+		opts.Progress = func(int64, int64) {}
+	}
+	return &loader{Options: opts}
+}
+
+const (
+	// probeBytes is how much of a large trace is read first, to guess its dialect.
+	probeBytes = 2 * blockBytes
+	// maxReadings bounds the search for a reading. Each settles more: the dialect, the
+	// number of ranks, the keys of waits, and the styles of collectives.
+	maxReadings = 6
+)
+
+func (l *loader) load() (*Trace, error) {
+	r := reading{time: timeInName(l.files[0].name), derived: l.Derived}
+	if len(l.Skip) > 0 {
+		r.skip = slices.Clone(l.Skip)
+	}
+	if len(l.files) > 1 {
+		r.world = len(l.files)
+	}
+	r = r.revised(&evidence{}, l.Dialect)
+	if l.textBytes() > 8*probeBytes {
+		c, err := l.read(r, probeBytes)
+		if err != nil {
+			return nil, err
+		}
+		r = c.revisedDialect(l.Dialect)
+	}
+	for readings := 1; ; readings++ {
+		c, err := l.read(r, 0)
+		if err != nil {
+			return nil, err
+		}
+		next, settled := c.revise(l.Dialect)
+		if settled {
+			c.t.reading = next
+		}
+		if settled || readings == maxReadings {
+			return l.complete(c)
+		}
+		r = next
+	}
+}
+
+func (l *loader) textBytes() (total int64) {
+	for _, f := range l.files {
+		total += f.size
+	}
+	return total
+}
+
+func (t *Trace) newParser(r *reading) *lineParser { return &lineParser{reading: r, codec: &t.codec} }
+
+// read goes through the files once, or through their first bytes if limit is not 0.
+func (l *loader) read(r reading, limit int64) (*collector, error) {
+	t := &Trace{name: l.name, index: l.index, files: l.files, reading: r}
+	t.quirks = quirkLog{l.quirks.seen, slices.Clone(l.quirks.first)}
+	t.codec.units, t.codec.pooled = r.units(), map[uint64]Index{}
+	c := &collector{t: t, doubts: map[Kind]Ref{}}
+	sources := &sourceTable{numbers: map[SourcePosition]uint32{}}
+	total := l.textBytes()
+	s := scan{ctx: l.Context, collector: c, limit: limit, reader: blockReader{files: l.files}}
+	s.progress = func(read int64) { l.Progress(min(read, total), total) }
+	if err := s.run(total, func() *lexer { return newLexer(t.newParser(&t.reading), sources, total) }); err != nil {
+		return nil, err
+	}
+	t.sources = sources.list
+	if c.emptyFiles > 0 && len(l.files) > 1 {
+		// A run that aborts leaves the files of some ranks empty.
+		t.ranks = grown(t.ranks, min(len(l.files), MaxRanks))
+	}
+	return c, nil
+}
+
+// complete infers what the lines leave open, and makes the trace ready for use.
+func (l *loader) complete(c *collector) (*Trace, error) {
+	t := c.t
+	if c.problem != nil {
+		t.problem = t.explain(c.problem.file, c.problem.line, c.problem.unterminated)
+	} else if len(t.ranks) == 0 {
+		return nil, fmt.Errorf("%s holds no actions", l.name)
+	}
+	if len(t.ranks) == 0 {
+		t.ranks = []rankData{{cut: true}}
+	}
+	if l.index != "" && len(l.files) > 1 {
+		t.checkIndexOrder()
+	}
+	if l.Dialect == Detect && t.reading.undecidable(&c.evidence) {
+		t.assumeDialect()
+	}
+	if err := t.infer(l.Context, &c.evidence); err != nil {
+		return nil, err
+	}
+	t.listAssumptions()
+	t.codec.pooled = nil
+	return t, nil
+}
+
+func (t *Trace) checkIndexOrder() {
+	for rank := range Rank(len(t.ranks)) {
+		if t.Len(rank) > 0 && t.ranks[rank].file.order != int(rank) {
+			t.quirks.atAction(QuirkIndexOrder, Ref{rank, 0})
+			return
+		}
+	}
+}
+
+// assumeDialect marks the messages that would be read otherwise without tags.
+func (t *Trace) assumeDialect() {
+	for rank := range Rank(len(t.ranks)) {
+		for ref, a := range t.each(rank, Kind.IsPointToPoint) {
+			if a.Kind != SendRecv {
+				t.assume(AssumedDialect, ref)
+			}
+		}
+	}
+}

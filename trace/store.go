@@ -1,0 +1,288 @@
+package trace
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"rankstep/datatype"
+)
+
+// A column is a list that grows a page at a time, so that it never copies what it holds.
+type column[T any] struct {
+	pages [][]T
+	len   Index
+}
+
+const (
+	pageShift = 7
+	pageSize  = 1 << pageShift
+)
+
+func (c *column[T]) at(i Index) *T { return &c.pages[i>>pageShift][i&(pageSize-1)] }
+
+func (c *column[T]) add(v T) {
+	if c.len&(pageSize-1) == 0 {
+		var page []T // the first page grows by itself: many ranks have few actions
+		if c.len > 0 {
+			page = make([]T, 0, pageSize)
+		}
+		c.pages = append(c.pages, page)
+	}
+	last := &c.pages[len(c.pages)-1]
+	*last = append(*last, v)
+	c.len++
+}
+
+// set stores v at i, after padding the column with zero values up to there.
+func (c *column[T]) set(i Index, v T) {
+	for c.len <= i {
+		var zero T
+		c.add(zero)
+	}
+	*c.at(i) = v
+}
+
+// get is the value at i, or the zero value past the end.
+func (c *column[T]) get(i Index) (v T) {
+	if i < c.len {
+		v = *c.at(i)
+	}
+	return v
+}
+
+// An entry is all that a trace keeps for one action. The word is split so that it takes 12 bytes.
+type entry struct{ low, high, line uint32 }
+
+func newEntry(w word, line uint32) entry { return entry{uint32(w), uint32(w >> 32), line} }
+
+func (e *entry) word() word { return word(e.high)<<32 | word(e.low) }
+
+// A word is an action in 64 bits. With the top bit clear it is the flops of a compute,
+// as a float64. Otherwise it holds a form (4 bits), the flags (4 bits) and a payload of
+// 55 bits: the fields themselves where they fit, or else a place in the pool.
+type word uint64
+
+type form uint8
+
+const (
+	formPooled form = iota // kind, index in the pool
+	formSend               // type, packing, peer, tag, count: down to formIrecv
+	formSsend
+	formBsend
+	formIsend
+	formIssend
+	formIbsend
+	formRecv
+	formIrecv
+	formSendRecv // type, destination, source, count
+	formWait     // source, destination, tag: also formTest
+	formTest
+	formSleep // picoseconds
+
+	// Lines that are not actions. They never reach a trace.
+	formBlank
+	formLocation // index of the source position
+	formBad
+)
+
+const (
+	formShift   = 59
+	flagsShift  = 55
+	typeShift   = 49
+	packShift   = 46
+	payloadMask = 1<<flagsShift - 1
+	picoseconds = 1e12
+)
+
+var formKinds = [16]Kind{
+	formSend: Send, formSsend: Ssend, formBsend: Bsend, formIsend: Isend, formIssend: Issend,
+	formIbsend: Ibsend, formRecv: Recv, formIrecv: Irecv, formSendRecv: SendRecv,
+	formWait: Wait, formTest: Test, formSleep: Sleep,
+}
+
+var kindForms = func() (forms [Kinds]form) {
+	for f := formSend; f <= formSleep; f++ {
+		forms[formKinds[f]] = f
+	}
+	return forms
+}()
+
+// packings are the ways to share 46 bits among peer, tag and count, which gets the rest.
+var packings = [8]struct{ peer, tag uint8 }{
+	{14, 11}, {14, 4}, {14, 16}, {14, 22}, {8, 10}, {8, 16}, {8, 22}, {20, 8},
+}
+
+func newWord(f form, flags Flags, payload uint64) word {
+	return 1<<63 | word(f)<<formShift | word(flags)<<flagsShift | word(payload)
+}
+
+func (w word) isCompute() bool { return w>>63 == 0 }
+func (w word) form() form      { return form(w >> formShift & 15) }
+func (w word) payload() uint64 { return uint64(w & payloadMask) }
+
+func (w word) kind() Kind {
+	switch {
+	case w.isCompute():
+		return Compute
+	case w.form() == formPooled:
+		return Kind(w >> 32)
+	}
+	return formKinds[w.form()]
+}
+
+// fits reports whether v is not negative and takes at most n bits.
+func fits[T ~int32 | ~int64](v T, n uint8) bool { return uint64(v)>>n == 0 }
+
+// bitsOf is the n bits of v from position from upwards.
+func bitsOf(v uint64, from, n uint8) uint64 { return v >> (from & 63) & (1<<(n&63) - 1) }
+
+// A codec turns actions into words and back.
+type codec struct {
+	// units is the size of one counted item of each type in this trace, by id plus one.
+	units [64]datatype.Bytes
+	pool  column[Action]
+
+	// What follows serves only while the trace is read.
+	mu     sync.Mutex
+	pooled map[uint64]Index // by hash
+}
+
+// unit is the size of one item that a line counts with this type.
+func (c *codec) unit(id datatype.ID) datatype.Bytes { return c.units[(id+1)&63] }
+
+// pack may be called by several goroutines at once, but not beside unpack.
+func (c *codec) pack(a *Action) word {
+	if a.Kind == Compute && a.Flags == 0 {
+		return word(math.Float64bits(a.Amount))
+	}
+	f := kindForms[a.Kind]
+	if payload, ok := c.inline(f, a); ok {
+		return newWord(f, a.Flags, payload)
+	}
+	return newWord(formPooled, a.Flags, uint64(a.Kind)<<32|uint64(c.intern(a)))
+}
+
+func (c *codec) inline(f form, a *Action) (payload uint64, ok bool) {
+	switch f {
+	case formPooled:
+		return 0, false
+	case formSleep:
+		ps := math.Round(a.Amount * picoseconds)
+		return uint64(ps), ps < 1<<53 && ps/picoseconds == a.Amount
+	case formWait, formTest:
+		k := a.Key
+		return uint64(k.Src)<<39 | uint64(k.Dst)<<23 | uint64(k.Tag), fits(k.Src, 16) && fits(k.Dst, 16) && fits(k.Tag, 23)
+	case formSendRecv:
+		s, r := &a.Send, &a.Recv
+		ok = s.Tag == 0 && r.Tag == 0 && s.Count == r.Count && s.Type == r.Type &&
+			s.Unit == r.Unit && s.Unit == c.unit(s.Type) && fits(s.Peer, 14) && fits(r.Peer, 14) && fits(s.Count, 21)
+		return uint64(s.Type+1)<<typeShift | uint64(s.Peer)<<35 | uint64(r.Peer)<<21 | uint64(s.Count), ok
+	}
+	s := &a.Send
+	if f >= formRecv {
+		s = &a.Recv
+	}
+	if s.Unit != c.unit(s.Type) {
+		return 0, false
+	}
+	for i, p := range &packings {
+		if fits(s.Peer, p.peer) && fits(s.Tag, p.tag) && fits(s.Count, packShift-p.peer-p.tag) {
+			fields := uint64(s.Count)<<(p.peer+p.tag) | uint64(s.Tag)<<p.peer | uint64(s.Peer)
+			return uint64(s.Type+1)<<typeShift | uint64(i)<<packShift | fields, true
+		}
+	}
+	return 0, false
+}
+
+// reset makes a an action of the given kind that has no sides.
+func (a *Action) reset(k Kind) {
+	*a = Action{}
+	a.Kind, a.Send.Peer, a.Recv.Peer = k, NullPeer, NullPeer
+}
+
+// unpack sets every field of a.
+func (c *codec) unpack(w word, rank Rank, a *Action) {
+	if w.isCompute() {
+		a.reset(Compute)
+		a.Amount = math.Float64frombits(uint64(w))
+		return
+	}
+	f, p := w.form(), w.payload()
+	if f == formPooled {
+		*a = *c.pool.at(Index(uint32(p)))
+	} else {
+		a.reset(formKinds[f])
+	}
+	a.Flags = Flags(w >> flagsShift & 15)
+	id := datatype.ID(p>>typeShift) - 1
+	switch f {
+	case formPooled:
+	case formSleep:
+		a.Amount = float64(p) / picoseconds
+	case formWait, formTest:
+		a.Key = Key{Rank(p >> 39), Rank(bitsOf(p, 23, 16)), Tag(bitsOf(p, 0, 23))}
+	case formSendRecv:
+		a.Send.Peer, a.Recv.Peer = Rank(bitsOf(p, 35, 14)), Rank(bitsOf(p, 21, 14))
+		a.Send.Count, a.Send.Type, a.Send.Unit = int64(bitsOf(p, 0, 21)), id, c.unit(id)
+		a.Recv.Count, a.Recv.Type, a.Recv.Unit = a.Send.Count, id, a.Send.Unit
+	default:
+		s := &a.Send
+		if f >= formRecv {
+			s = &a.Recv
+		}
+		width := packings[p>>packShift&7]
+		s.Peer, s.Tag = Rank(bitsOf(p, 0, width.peer)), Tag(bitsOf(p, width.peer, width.tag))
+		s.Count = int64(bitsOf(p, 0, packShift) >> ((width.peer + width.tag) & 63))
+		s.Type, s.Unit = id, c.unit(id)
+	}
+	if a.Kind.PostsRequest() {
+		a.Key = a.postedKey(rank)
+	}
+}
+
+// intern finds the action in the pool, or adds a copy. Flags and the key of a posted
+// request are left out, so that all ranks share one copy.
+func (c *codec) intern(action *Action) Index {
+	a := *action
+	a.Flags = 0
+	if a.Kind.PostsRequest() {
+		a.Key = Key{}
+	}
+	hash := a.hash()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i, found := c.pooled[hash]; found && c.pool.at(i).Equal(&a) {
+		return i
+	}
+	shared := slices.Equal(a.Send.Counts, a.Recv.Counts)
+	a.Send.Counts = slices.Clone(a.Send.Counts)
+	if shared {
+		a.Recv.Counts = a.Send.Counts
+	} else {
+		a.Recv.Counts = slices.Clone(a.Recv.Counts)
+	}
+	c.pooled[hash] = c.pool.len
+	c.pool.add(a)
+	return c.pool.len - 1
+}
+
+// mix folds a value into a hash.
+func mix(hash, v uint64) uint64 {
+	hash = (hash ^ v) * 0x9e3779b97f4a7c15
+	return hash ^ hash>>29
+}
+
+func pair[A, B ~int32](a A, b B) uint64 { return uint64(uint32(a))<<32 | uint64(uint32(b)) }
+
+func (a *Action) hash() uint64 {
+	h := mix(mix(1, uint64(a.Kind)), math.Float64bits(a.Amount))
+	h = mix(mix(mix(h, pair(a.Root, a.Requests)), pair(a.Key.Src, a.Key.Dst)), pair(a.Key.Tag, int32(a.Access)))
+	for _, s := range [...]*Side{&a.Send, &a.Recv} {
+		h = mix(mix(mix(h, pair(s.Peer, s.Tag)), uint64(s.Count)), uint64(s.Unit)<<8|uint64(uint8(s.Type)))
+		for _, count := range s.Counts {
+			h = mix(h, uint64(count))
+		}
+	}
+	return h
+}

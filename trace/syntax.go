@@ -1,0 +1,319 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+)
+
+// A role is the meaning of one field, or of one list of fields.
+type role uint8
+
+const (
+	roleDst role = iota
+	roleSrc
+	roleTarget
+	roleTag
+	roleCount // of the only side, or of both
+	roleRoom  // the count of a receive, which may be negative
+	roleSendCount
+	roleRecvCount
+	roleSendCounts
+	roleRecvCounts
+	roleSendTotal
+	roleRecvTotal
+	roleDisplacements
+	roleType
+	roleSendType
+	roleRecvType
+	roleRoot
+	roleFlops
+	roleSeconds
+	roleBytes
+	roleKeySrc
+	roleKeyDst
+	roleKeyTag
+	roleRequests
+	roleDash
+	roleAccess
+	roleUnit
+	roleUnused
+	roleZeros
+)
+
+// roles gives each role its word in the syntax table, its name for people, and what it must hold.
+var roles = [...]struct{ word, name, expected string }{
+	roleDst:           {"dst", "destination", "a rank"},
+	roleSrc:           {"src", "source", "a rank"},
+	roleTarget:        {"target", "target", "a rank"},
+	roleTag:           {"tag", "tag", "a whole number"},
+	roleCount:         {"count", "count", "a number"},
+	roleRoom:          {"room", "count", "a number"},
+	roleSendCount:     {"scount", "send count", "a number"},
+	roleRecvCount:     {"rcount", "receive count", "a number"},
+	roleSendCounts:    {"scounts[N]", "send counts", "a number for each rank"},
+	roleRecvCounts:    {"rcounts[N]", "receive counts", "a number for each rank"},
+	roleSendTotal:     {"stotal", "send total", "a number"},
+	roleRecvTotal:     {"rtotal", "receive total", "a number"},
+	roleDisplacements: {"displs[N]", "displacements", "a number for each rank"},
+	roleType:          {"type", "type", expectedType},
+	roleSendType:      {"stype", "send type", expectedType},
+	roleRecvType:      {"rtype", "receive type", expectedType},
+	roleRoot:          {"root", "root", "a rank"},
+	roleFlops:         {"flops", "flops", expectedAmount},
+	roleSeconds:       {"seconds", "seconds", expectedAmount},
+	roleBytes:         {"bytes", "bytes", "a number"},
+	roleKeySrc:        {"sender", "sender", "a rank"},
+	roleKeyDst:        {"receiver", "receiver", "a rank"},
+	roleKeyTag:        {"rtag", "tag", "a whole number"},
+	roleRequests:      {"n", "requests", "a whole number, 0 or more"},
+	roleDash:          {"-", "dash", `"-"`},
+	roleAccess:        {"op", "operation", "a file operation such as read or write_at_all"},
+	roleUnit:          {"unit", "unit", "1 or the size of the type"},
+	roleUnused:        {"0", "unused", "a number"},
+	roleZeros:         {"zeros", "block size", "zeros"},
+}
+
+const (
+	expectedType   = "a datatype id from -1 to 59"
+	expectedAmount = "a finite number, 0 or more"
+)
+
+func (r role) isList() bool {
+	return r == roleSendCounts || r == roleRecvCounts || r == roleDisplacements
+}
+
+// A layout is the fields of a line, in order.
+type layout struct {
+	text     string
+	roles    []role
+	required int // how many of the roles must be there
+	lists    int // how many of the roles are lists
+}
+
+// newLayout reads a description such as "dst tag count (type)", where fields from the
+// first parenthesis on are optional.
+func newLayout(text string) *layout {
+	l := &layout{text: text}
+	required, _, _ := strings.Cut(text, "(")
+	l.required = len(strings.Fields(required))
+	for word := range strings.FieldsSeq(text) {
+		word = strings.Trim(word, "()")
+		r := role(slices.IndexFunc(roles[:], func(r struct{ word, name, expected string }) bool { return r.word == word }))
+		l.roles = append(l.roles, r)
+		if r.isList() {
+			l.lists++
+		}
+	}
+	return l
+}
+
+// width is the number of fields in a full line whose lists have the given length.
+func (l *layout) width(members int) int { return len(l.roles) + l.lists*(members-1) }
+
+// members is the length of the lists in a full line of n fields, or 0 if none fits.
+func (l *layout) members(n int) int {
+	listed := n - len(l.roles) + l.lists
+	if listed < l.lists || listed%l.lists != 0 {
+		return 0
+	}
+	return listed / l.lists
+}
+
+// A syntax says how an action is written. The reader, the writer, the inspector and the
+// manual all work from these.
+type syntax struct {
+	name, fields string // in the current dialect
+	// oldName and oldFields are set where the untagged dialect differs.
+	// An oldName of "-" means that it lacks the action.
+	oldName, oldFields string
+	// strayFields is what releases 3.18 to 3.28 recorded in place of fields.
+	strayFields string
+	// replayed says that SimGrid 3.32 knows the action.
+	replayed bool
+}
+
+const (
+	sendFields     = "dst tag count (type)"
+	oldSendFields  = "dst count (type)"
+	recvFields     = "src tag room (type)"
+	oldRecvFields  = "src room (type)"
+	sendRecvFields = "scount dst rcount src (stype (rtype))"
+	keyFields      = "sender receiver rtag"
+	reduceFields   = "count flops (type)"
+	rootedFields   = "scount rcount (root (stype (rtype)))"
+	allFields      = "scount rcount (stype (rtype))"
+	noFields       = " "
+)
+
+var syntaxes = func() [Kinds]syntax {
+	table := [Kinds]syntax{
+		Init:         {name: "init", replayed: true},
+		Finalize:     {name: "finalize", replayed: true},
+		Compute:      {name: "compute", fields: "flops", replayed: true},
+		Sleep:        {name: "sleep", fields: "seconds", replayed: true},
+		CommSize:     {name: "comm_size", replayed: true},
+		CommSplit:    {name: "comm_split", replayed: true},
+		CommDup:      {name: "comm_dup", replayed: true},
+		IterationIn:  {name: "iteration_in", oldName: "-"},
+		IterationOut: {name: "iteration_out", oldName: "-"},
+		Migrate:      {name: "migrate", fields: "bytes", oldName: "-"},
+		IO:           {name: "IO", fields: "- op bytes", oldName: "-"},
+		Skipped:      {name: "skipped"},
+
+		Send:      {name: "send", fields: sendFields, oldFields: oldSendFields, replayed: true},
+		Ssend:     {name: "Ssend", fields: sendFields, oldFields: oldSendFields},
+		Bsend:     {name: "bsend", fields: sendFields, oldName: "-", oldFields: oldSendFields},
+		Recv:      {name: "recv", fields: recvFields, oldFields: oldRecvFields, replayed: true},
+		SendRecv:  {name: "sendRecv", fields: sendRecvFields, replayed: true},
+		Isend:     {name: "isend", fields: sendFields, oldName: "Isend", oldFields: oldSendFields, replayed: true},
+		Issend:    {name: "ISsend", fields: sendFields, oldFields: oldSendFields},
+		Ibsend:    {name: "ibsend", fields: sendFields, oldName: "-", oldFields: oldSendFields},
+		Irecv:     {name: "irecv", fields: recvFields, oldName: "Irecv", oldFields: oldRecvFields, replayed: true},
+		IsendRecv: {name: "isendRecv", fields: sendRecvFields, oldName: "-"},
+		Start:     {name: "Start", fields: "dst tag bytes (type)", oldName: "-"},
+		Startall:  {name: "Startall", oldName: "-"},
+
+		Wait:     {name: "wait", fields: keyFields, oldFields: noFields, replayed: true},
+		Test:     {name: "test", fields: keyFields, oldFields: noFields, replayed: true},
+		Waitall:  {name: "waitall", fields: "(n)", oldName: "waitAll", replayed: true},
+		WaitAny:  {name: "waitAny", fields: "(n)"},
+		Testany:  {name: "testany", oldName: "-"},
+		Testall:  {name: "testall", oldName: "-"},
+		Testsome: {name: "testsome", oldName: "-"},
+
+		Barrier:   {name: "barrier"},
+		Bcast:     {name: "bcast", fields: "count (root (type))"},
+		Reduce:    {name: "reduce", fields: "count flops (root (type))"},
+		Allreduce: {name: "allreduce", fields: reduceFields, oldName: "allReduce"},
+		Scan:      {name: "scan", fields: reduceFields, oldFields: "count (type)", strayFields: "0 count type"},
+		Exscan:    {name: "exscan", fields: reduceFields, oldFields: "count (type)", strayFields: "0 count type"},
+		Gather:    {name: "gather", fields: rootedFields},
+		Scatter:   {name: "scatter", fields: rootedFields},
+		Allgather: {name: "allgather", fields: allFields, oldName: "allGather"},
+		Alltoall:  {name: "alltoall", fields: allFields, oldName: "allToAll"},
+		Gatherv: {name: "gatherv", fields: "scount rcounts[N] (root (stype (rtype)))", oldName: "gatherV",
+			strayFields: "scount unit rcounts[N] (root (stype (rtype)))"},
+		Scatterv: {name: "scatterv", fields: "scounts[N] rcount (root (stype (rtype)))", oldName: "scatterV",
+			strayFields: "unit scounts[N] rcount (root (stype (rtype)))"},
+		Allgatherv: {name: "allgatherv", fields: "scount rcounts[N] (stype (rtype))", oldName: "allGatherV",
+			strayFields: "scount unit rcounts[N] (stype (rtype))"},
+		Alltoallv: {name: "alltoallv", fields: "stotal scounts[N] rtotal rcounts[N] (stype (rtype))", oldName: "allToAllV"},
+		ReduceScatter: {name: "reducescatter", fields: "rcounts[N] flops (type)", oldName: "reduceScatter",
+			strayFields: "unit rcounts[N] (type)"},
+	}
+	for k := Ibarrier; k <= IreduceScatter; k++ {
+		blocking := &table[k.Blocking()]
+		blocking.replayed = true
+		table[k] = syntax{name: "i" + blocking.name, fields: blocking.fields, oldName: "-", strayFields: blocking.strayFields}
+	}
+	oneSided := strings.Fields(`Put Get Accumulate Get_accumulate Compare_and_swap Rput Rget Raccumulate Rget_accumulate
+		Win_fence Win_post Win_start Win_complete Win_wait Win_lock Win_unlock Win_lock_all Win_unlock_all
+		Win_flush Win_flush_local Win_flush_all Win_flush_local_all`)
+	for i, name := range oneSided {
+		k := Put + Kind(i)
+		table[k].name = name
+		if k.IsOneSided() {
+			table[k].fields, table[k].oldFields = "target 0 count (type)", "target count (type)"
+		}
+	}
+	return table
+}()
+
+// layouts holds the table's fields in the form that the reader uses.
+var layouts = func() (all [Kinds]struct{ tagged, untagged, stray *layout }) {
+	for k, s := range syntaxes {
+		l := &all[k]
+		l.tagged = newLayout(s.fields)
+		l.untagged = l.tagged
+		if s.oldFields != "" {
+			l.untagged = newLayout(s.oldFields)
+		}
+		if s.strayFields != "" {
+			l.stray = newLayout(s.strayFields)
+		}
+	}
+	return all
+}()
+
+// Layouts that result when a recorder drops a field or adds one.
+var (
+	bareLayout            = newLayout("")
+	rootedWithoutRoom     = newLayout("scount root stype rtype")
+	allWithoutRoom        = newLayout("scount stype rtype")
+	gathervInPlace        = newLayout("rcounts[N] root stype rtype")
+	gathervOffRoot        = newLayout("scount unit (root (stype (rtype)))")
+	scattervOffRoot       = newLayout("unit rcount (root (stype (rtype)))")
+	allgathervDisplaced   = newLayout("scount rcounts[N] displs[N]")
+	allgathervTypedDispls = newLayout("scount rcounts[N] stype rtype displs[N]")
+	blockLayout           = newLayout("zeros (type)")
+	lateScanLayout        = newLayout("0 0 count type")
+	emptySendRecv         = newLayout("dst src stype rtype")
+	taggedWithoutSource   = newLayout("tag room type")
+	untaggedWithoutSource = newLayout("room (type)")
+)
+
+// String is the action's name as the current dialect spells it.
+func (k Kind) String() string { return syntaxes[k].name }
+
+// Syntax is the action's fields in the current dialect, such as "dst tag count (type)".
+// Fields in parentheses may be left out.
+func (k Kind) Syntax() string { return syntaxes[k].fields }
+
+// Replayed reports whether SimGrid 3.32 knows the action, and does not abort on it.
+func (k Kind) Replayed() bool { return syntaxes[k].replayed }
+
+// kindsByName has every name in lower case, and as each dialect spells it.
+var kindsByName = func() map[string]Kind {
+	names := map[string]Kind{}
+	for k, s := range syntaxes {
+		if Kind(k) != Skipped {
+			names[s.name], names[strings.ToLower(s.name)] = Kind(k), Kind(k)
+		}
+		if len(s.oldName) > 1 {
+			names[s.oldName] = Kind(k)
+		}
+	}
+	return names
+}()
+
+// ParseKind finds the action with this name, in any dialect and letter case.
+func ParseKind(name string) (Kind, bool) {
+	k, ok := kindsByName[strings.ToLower(name)]
+	return k, ok
+}
+
+// NearestKind finds the action whose name is closest to a misspelt one, if any is close.
+func NearestKind(name string) (Kind, bool) {
+	name = strings.TrimPrefix(strings.ToLower(name), "mpi_")
+	nearest, least := Kind(0), min(len(name)/2, 4)+1
+	found := false
+	for k := range Kind(Kinds) {
+		if d := editDistance(name[:min(len(name), 64)], strings.ToLower(k.String())); d < least && k != Skipped {
+			nearest, least, found = k, d, true
+		}
+	}
+	return nearest, found
+}
+
+// editDistance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
+func editDistance(a, b string) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			if i == 0 || j == 0 {
+				d[i][j] = i + j
+				continue
+			}
+			change := d[i-1][j-1]
+			if a[i-1] != b[j-1] {
+				change++
+			}
+			d[i][j] = min(change, d[i-1][j]+1, d[i][j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

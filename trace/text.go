@@ -1,0 +1,147 @@
+package trace
+
+import (
+	"bytes"
+	"hash/crc32"
+	"iter"
+	"sort"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+var checksums = crc32.MakeTable(crc32.Castagnoli)
+
+// ChangedText stands for the text of a line whose file has changed since it was read.
+const ChangedText = "(the file has changed on disk)"
+
+// A textBlock is a block of a file, read back.
+type textBlock struct {
+	text      []byte // nil if the file has changed
+	starts    []int32
+	firstLine uint32
+}
+
+func (b *textBlock) holds(line uint32) bool { return line-b.firstLine < uint32(len(b.starts)) }
+
+func (b *textBlock) line(line uint32) []byte {
+	if !b.holds(line) {
+		return []byte(ChangedText)
+	}
+	text, _, _ := bytes.Cut(b.text[b.starts[line-b.firstLine]:], []byte("\n"))
+	return bytes.TrimSuffix(text, []byte("\r"))
+}
+
+func (f *file) blockOf(line uint32) int {
+	return sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].firstLine > line }) - 1
+}
+
+// readBack reads the i-th block again into b, and leaves b empty unless it is as it was.
+func (f *file) readBack(i int, b *textBlock) {
+	info := f.blocks[i]
+	b.firstLine, b.starts = info.firstLine, b.starts[:0]
+	text, done, err := f.open()
+	if err != nil {
+		return
+	}
+	defer done()
+	b.text = grown(b.text[:0], int(info.size))
+	if n, _ := text.ReadAt(b.text, info.offset); n < len(b.text) || crc32.Checksum(b.text, checksums) != info.checksum {
+		return
+	}
+	for start := 0; start < len(b.text); {
+		b.starts = append(b.starts, int32(start))
+		length := bytes.IndexByte(b.text[start:], '\n')
+		if length < 0 {
+			break
+		}
+		start += length + 1
+	}
+}
+
+// A textCache keeps the blocks last read, which is enough for a screen of lines from many places.
+type textCache struct {
+	mu     sync.Mutex
+	blocks [128]struct {
+		file *file
+		textBlock
+	}
+}
+
+// withLine calls use with the text of a line, which is valid only during the call.
+func (c *textCache) withLine(f *file, line uint32, use func([]byte)) {
+	i := f.blockOf(line)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	cached := &c.blocks[(f.order*37+i)%len(c.blocks)]
+	if cached.file != f || !cached.holds(line) {
+		cached.file = f
+		f.readBack(i, &cached.textBlock)
+	}
+	use(cached.line(line))
+}
+
+// rawLine is a line as it stands in the file, with its blanks.
+func (t *Trace) rawLine(f *file, line uint32) (text []byte) {
+	t.text.withLine(f, line, func(b []byte) { text = bytes.Clone(b) })
+	return text
+}
+
+// Text is the action's line as it stands in the file, without the blanks around it, or
+// ChangedText. It may hold control characters: see Printable.
+func (t *Trace) Text(ref Ref) (text string) {
+	t.text.withLine(t.ranks[ref.Rank].file, t.entry(ref).line, func(b []byte) { text = string(bytes.TrimSpace(b)) })
+	return text
+}
+
+// Texts yields the text of every action in the order of the files, reading each file
+// once. It is the fast way to search a trace. The text is valid only until the next is yielded.
+func (t *Trace) Texts() iter.Seq2[Ref, []byte] {
+	return func(yield func(Ref, []byte) bool) {
+		next := make([]Index, len(t.ranks))
+		var b textBlock
+		for _, f := range t.files {
+			for i := range f.blocks {
+				f.readBack(i, &b)
+				for line := b.firstLine; b.holds(line); line++ {
+					text := b.line(line)
+					rank, _, _ := splitRank(text)
+					if rank < 0 || int(rank) >= len(t.ranks) || t.ranks[rank].file != f {
+						continue
+					}
+					ref := Ref{rank, next[rank]}
+					for ref.Index < t.Len(rank) && t.entry(ref).line < line {
+						ref.Index++
+					}
+					next[rank] = ref.Index
+					if ref.Index < t.Len(rank) && t.entry(ref).line == line && !yield(ref, bytes.TrimSpace(text)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Printable makes text from a trace safe for a terminal. Tabs become spaces, and
+// control characters, invisible ones and invalid bytes become U+FFFD.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case !unicode.IsGraphic(r):
+			return utf8.RuneError
+		}
+		return r
+	}, strings.ToValidUTF8(text, string(utf8.RuneError)))
+}
+
+// shorten cuts text to about n bytes, for a message.
+func shorten(text []byte, n int) string {
+	if len(text) <= n {
+		return string(text)
+	}
+	return strings.ToValidUTF8(string(text[:n]), "") + "…"
+}
