@@ -1,0 +1,74 @@
+package replay
+
+import (
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// startAction ends a rank's action and takes the step that starts its next.
+func (e *Engine) startAction(t *task) turn {
+	r := t.action.Rank
+	if t.action.Index+1 == e.trace.Len(r) {
+		e.endAction(t)
+		t.phase = closing
+		return keep
+	}
+	e.position, e.moved = Position{Step: e.position.Step + 1}, true
+	e.endAction(t)
+	t.action.Index++
+	e.latest, e.ranks[r].clock = t.action, e.Now()
+	e.tell(Started, t)
+
+	a := &e.script(t).action
+	if a.Kind == trace.Compute {
+		if e.config.Settings.SkipCompute {
+			return keep
+		}
+		return e.compute(t, a.Amount)
+	}
+	if invalid := CheckArguments(a, len(e.ranks), len(e.membersOf(t.action, a))); invalid != nil {
+		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
+	}
+	switch {
+	case a.Kind.IsPointToPoint():
+		return e.startPointToPoint(t, a)
+	case a.Kind.IsCompletion():
+		return e.startCompletion(t, a)
+	case a.Kind.IsCollective():
+		return e.startCollective(t, a)
+	case a.Kind.IsOneSided():
+		return e.startOneSided(t, a)
+	case a.Kind == trace.Sleep:
+		return e.sleep(t, unit.Seconds(a.Amount))
+	default:
+		return e.synchroniseWindow(t, a)
+	}
+}
+
+func (e *Engine) endAction(t *task) {
+	if t.action.Index >= 0 {
+		e.tell(Ended, t)
+	}
+}
+
+// close takes a rank from its last action to its end.
+func (e *Engine) close(t *task) turn {
+	r := t.action.Rank
+	switch {
+	case e.trace.Cut(r):
+		t.phase = stopped
+		return leave
+	case t.phase == closing:
+		t.phase = meeting
+		t.next = 0
+		return e.waitForNewest(t)
+	case t.phase == meeting && e.config.Settings.FinalBarrier:
+		return e.runSchedule(t)
+	}
+	t.phase = stopped
+	e.ranks[r].clock = e.Now()
+	e.unfinished--
+	e.move()
+	e.tell(Finished, t)
+	return leave
+}

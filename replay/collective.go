@@ -1,0 +1,163 @@
+package replay
+
+import (
+	"slices"
+
+	"rankstep/replay/collective"
+	"rankstep/trace"
+)
+
+// The messages of collectives have tags below all those of a trace. Blocking collectives have
+// one tag per kind, as in SimGrid, so ranks that disagree hang or fail as they do there. Each
+// non-blocking one has tags of its own, since several can be under way.
+const (
+	blockingTags trace.Tag = -1 << 16
+	tagsPerCall  trace.Tag = 128
+	maxLaunched            = 1 << 22 // after which the tags repeat
+)
+
+// syncStage tags the barriers that are no action of the trace.
+const syncStage = trace.Ibarrier
+
+func (e *Engine) membersOf(ref trace.Ref, a *trace.Action) []trace.Rank {
+	if e.config.Groups == nil || !a.Kind.IsCollective() && a.Kind != trace.WinFence {
+		return nil
+	}
+	return e.config.Groups.Members(ref)
+}
+
+func (e *Engine) startCollective(t *task, a *trace.Action) turn {
+	r, grouped := &e.ranks[t.action.Rank], e.membersOf(t.action, a) != nil
+	if t.first = t.action; !grouped {
+		t.first = e.openings.enter(t.action, r.collectives, len(e.ranks))
+		r.collectives++
+	}
+	if !a.Kind.PostsRequest() {
+		t.phase, t.next = scheduled, 0
+		return e.runSchedule(t)
+	}
+	scope := 0
+	if grouped {
+		scope = 1
+	}
+	launched := &r.launched[scope]
+	*launched = *launched%maxLaunched + 1
+
+	id, first := e.store(t, a), t.first // a new task may move t
+	request := e.requests.At(id)
+	request.free, request.runner = false, e.newTask(t.action)
+	runner := e.tasks.At(request.runner)
+	runner.phase, runner.background, runner.first = scheduled, id, first
+	runner.tag = -tagsPerCall * trace.Tag(*launched*2+int32(scope))
+	return requeue
+}
+
+// schedule is the operations of a task's collective.
+func (e *Engine) schedule(t *task) ([]collective.Op, []trace.Rank) {
+	if t.phase == meeting {
+		// This barrier is not the current action, so it cannot use that action's script.
+		if e.finalBarriers == nil {
+			e.finalBarriers = make([][]collective.Op, len(e.ranks))
+		}
+		ops := &e.finalBarriers[t.action.Rank]
+		if *ops == nil {
+			*ops = e.appendBarrier(nil, collective.Call{Rank: t.action.Rank, Size: len(e.ranks)})
+		}
+		return *ops, nil
+	}
+	s := e.script(t)
+	if !s.planned {
+		s.planned, s.members = true, e.membersOf(t.action, &s.action)
+		call := collective.Call{Action: &s.action, Rank: t.action.Rank, Size: len(e.ranks)}
+		if s.members != nil {
+			place, _ := slices.BinarySearch(s.members, call.Rank)
+			call.Rank, call.Size = trace.Rank(place), len(s.members)
+		}
+		s.ops = s.ops[:0]
+		if s.action.Kind != trace.WinFence {
+			e.trace.Decode(t.first, &e.firstCall)
+			call.First = &e.firstCall
+			s.ops = e.config.Settings.Algorithms.Schedule(s.ops, call)
+		}
+		if s.action.Kind == trace.WinFence || e.config.SyncCollectives && s.action.Kind.Blocking() != trace.Barrier {
+			s.ops = e.appendBarrier(s.ops, call)
+		}
+	}
+	return s.ops, s.members
+}
+
+var barrier = trace.Action{Kind: trace.Barrier}
+
+func (e *Engine) appendBarrier(ops []collective.Op, call collective.Call) []collective.Op {
+	call.Action, call.First = &barrier, nil
+	first := len(ops)
+	ops = e.config.Settings.Algorithms.Schedule(ops, call)
+	for i := range ops[first:] {
+		ops[first+i].Stage = syncStage
+	}
+	return ops
+}
+
+// runSchedule does the next operation of a collective.
+func (e *Engine) runSchedule(t *task) turn {
+	ops, members := e.schedule(t)
+	if int(t.next) == len(ops) {
+		if t.phase == meeting {
+			t.phase = leaving
+			return keep
+		}
+		return e.reduce(t)
+	}
+	op := &ops[t.next]
+	switch op.Verb {
+	case collective.WaitAll:
+		t.next++
+		return e.waitForAll(t, ownSet, false)
+	case collective.WaitNext:
+		t.next++
+		return e.waitForOne(t, t.posted.First)
+	}
+
+	end := End{
+		Action: t.action, Posted: e.Now(), Bytes: op.Bytes, Peer: op.Peer,
+		Tag: blockingTags + t.tag - trace.Tag(op.Stage), Type: op.Type, Unsized: op.Unsized,
+	}
+	if members != nil {
+		end.Peer = members[op.Peer]
+	}
+	env := envelope{stage: op.Stage.Blocking(), round: op.Round}
+	var id requestID
+	if op.Verb == collective.Send || op.Verb == collective.Isend {
+		protocol := e.standardProtocol(op.Bytes)
+		if overhead := e.sendOverhead(t, false, op.Verb == collective.Isend, protocol, op.Bytes); overhead > 0 {
+			return e.sleep(t, overhead)
+		}
+		id = e.newOwnRequest(t)
+		e.postSend(t, id, &end, env, protocol)
+	} else {
+		id = e.newOwnRequest(t)
+		e.postReceive(t, id, &end, env)
+	}
+	t.next++
+	if op.Verb == collective.Send || op.Verb == collective.Recv {
+		t.wait = wait{left: 1, request: id, single: true}
+	}
+	return requeue
+}
+
+// reduce follows the messages of a collective: it does the line's flops, and then ends.
+func (e *Engine) reduce(t *task) turn {
+	if flops := e.script(t).action.Amount; t.phase == scheduled && flops > 0 {
+		t.phase = reducing
+		return e.compute(t, flops)
+	}
+	if t.phase = starting; t.background == 0 {
+		return keep
+	}
+	e.move()
+	e.finishRequest(t.background)
+	e.release(t.background)
+	t.phase = stopped
+	e.tasks.Free(t.id)
+	return leave
+}

@@ -1,0 +1,143 @@
+package replay
+
+import "rankstep/trace"
+
+// wait is a task's wait for one request, or for some of a set. It goes by turns: each takes
+// one finished request, or blocks until there is one.
+type wait struct {
+	left    int32     // requests still to take
+	request requestID // the one to take, or 0 for those of set
+	set     setName
+	// single marks what SimGrid runs as a wait for one request. Blocking there touches the host.
+	single bool
+	// since orders blocked tasks.
+	since uint64
+}
+
+func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
+	candidates := e.set(t, candidateSet)
+	switch a.Kind {
+	case trace.Wait:
+		if id := e.takeNamed(t, a); id != 0 {
+			return e.waitForOne(t, id)
+		}
+	case trace.Test:
+		if t.request = e.takeNamed(t, a); t.request != 0 {
+			return e.startTest(t)
+		}
+	case trace.Waitall, trace.WaitAny:
+		if a.Requests == trace.AllRequests {
+			for id := range e.members.All(e.set(t, markerSet).running) {
+				e.discard(t, id)
+			}
+			return e.waitForAll(t, candidateSet, false)
+		}
+		t.wait = wait{left: min(a.Requests, candidates.size), set: candidateSet}
+		return e.continueWait(t)
+	default:
+		if t.request = 0; candidates.size > 0 {
+			return e.startTest(t)
+		}
+	}
+	e.tell(Missed, t)
+	return keep
+}
+
+// takeNamed finds the request of a wait or test, or returns 0 if there is none.
+//
+// A test that succeeds leaves a marker, since in the recorded run it may have failed and been
+// followed by more tests or a wait. The marker makes one such action free. SimGrid also lets it
+// swallow the wait for a newer request; here that wait goes on to the request.
+func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
+	queue := e.named.Get(nameOf(t.action.Rank, a.Key))
+	newest := a.Flags&trace.Newest != 0
+	if newest {
+		queue.First = queue.Last
+	}
+	for id := range e.named.All(queue) {
+		if e.requests.At(id).set != markerSet {
+			return id
+		}
+		if newest && a.Kind == trace.Test {
+			break // the marker stays for the wait that must follow
+		}
+		if e.discard(t, id); newest || a.Kind == trace.Test || !e.anyPending(t, a.Key) {
+			break
+		}
+	}
+	return 0
+}
+
+// anyPending reports whether a key has a request that is not a marker.
+func (e *Engine) anyPending(t *task, key trace.Key) bool {
+	for id := range e.named.All(e.named.Get(nameOf(t.action.Rank, key))) {
+		if e.requests.At(id).set != markerSet {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *Engine) waitForOne(t *task, id requestID) turn {
+	t.wait = wait{left: 1, request: id, single: true}
+	return e.continueWait(t)
+}
+
+func (e *Engine) waitForAll(t *task, set setName, single bool) turn {
+	t.wait = wait{left: e.set(t, set).size, set: set, single: single}
+	return e.continueWait(t)
+}
+
+// waitForNewest is what a rank does after its last action: like SimGrid, it waits for the
+// newest pending request of each key.
+func (e *Engine) waitForNewest(t *task) turn {
+	for _, id := range e.requestsIn(t, candidateSet, reservedSet) {
+		if e.named.Get(nameOf(t.action.Rank, e.requests.At(id).key)).Last == id {
+			e.moveRequest(t, id, windowSet)
+		}
+	}
+	return e.waitForAll(t, windowSet, false)
+}
+
+func (e *Engine) continueWait(t *task) turn {
+	for t.wait.left > 0 {
+		id := t.wait.request
+		if id == 0 {
+			id = e.set(t, t.wait.set).finished.First
+		}
+		if id == 0 || !e.requests.At(id).finished {
+			return e.block(t)
+		}
+		free := e.requests.At(id).free
+		t.wait.left--
+		if e.collect(t, id); !free {
+			return requeue
+		}
+	}
+	return keep
+}
+
+func (e *Engine) block(t *task) turn {
+	t.doing, t.wait.since = blocked, e.tick()
+	if t.wait.single {
+		e.model.Touch(e.config.Hosts[t.action.Rank])
+	}
+	e.tell(Blocked, t)
+	return leave
+}
+
+// covers reports whether the wait can take a request of its task.
+func (w *wait) covers(id requestID, r *request) bool {
+	return w.left > 0 && (w.request == id || w.request == 0 && w.set == r.set)
+}
+
+// release wakes the task that is blocked on a request which has just finished, if there is one.
+func (e *Engine) release(id requestID) {
+	r := e.requests.At(id)
+	if t := e.tasks.At(r.task); t.doing == blocked && t.wait.covers(id, r) {
+		e.tellRequest(Released, t, r)
+		t.wait.left--
+		e.collect(t, id)
+		e.makeReady(t)
+	}
+}

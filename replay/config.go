@@ -1,0 +1,52 @@
+package replay
+
+import (
+	"rankstep/replay/network"
+	"rankstep/replay/platform"
+	"rankstep/replay/setting"
+	"rankstep/trace"
+)
+
+// Config says where and by which rules a trace is replayed.
+type Config struct {
+	Platform *platform.Platform
+	// Hosts has the host of each rank.
+	Hosts    []platform.HostID
+	Settings setting.Settings
+
+	// The rest departs from SimGrid, to ask what would happen otherwise.
+
+	// Network can take contention out of the replay, or time altogether.
+	Network network.Mode
+	// Unbuffered makes every standard send of the trace wait for its receive, as MPI allows.
+	Unbuffered bool
+	// SyncCollectives lets no rank leave a collective before all have entered it, as MPI allows.
+	SyncCollectives bool
+	// Senders gives any-source receives the one sender that they must take.
+	Senders map[trace.Ref]trace.Rank
+	// Groups, if set, runs collectives among some ranks only.
+	Groups Groups
+	// Lenient goes on after a message that does not fit its receive, and passes over an
+	// action with an invalid argument. The observer is told of both.
+	Lenient bool
+}
+
+// Groups stands in for the communicators that a trace does not record.
+type Groups interface {
+	// Members lists, in rising order, the ranks that take part in a collective or a window
+	// fence, the caller included. It is nil for all ranks.
+	Members(call trace.Ref) []trace.Rank
+}
+
+// DefaultConfig gives each rank a host of the built-in platform, with SimGrid's default settings.
+func DefaultConfig(ranks int) Config {
+	hosts := make([]platform.HostID, ranks)
+	for rank := range hosts {
+		hosts[rank] = platform.HostID(rank)
+	}
+	return Config{
+		Platform: platform.Uniform(ranks, platform.DefaultSpeed, platform.DefaultBandwidth, platform.DefaultLatency),
+		Hosts:    hosts,
+		Settings: setting.Default(),
+	}
+}

@@ -1,0 +1,170 @@
+package replay
+
+import (
+	"math"
+
+	"rankstep/replay/collective"
+	"rankstep/replay/internal/flat"
+	"rankstep/replay/network"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Engine replays one trace. It is not safe for concurrent use, but its snapshots are.
+type Engine struct {
+	trace  *trace.Trace
+	config Config
+	model  *network.Model
+	state
+
+	// scripts holds, by task, what can be worked out again from its current action.
+	scripts       []script
+	finalBarriers [][]collective.Op // by rank
+	firstCall     trace.Action
+
+	observer Observer
+	moved    bool
+	paused   bool
+}
+
+// New returns an engine at step 0.
+func New(tr *trace.Trace, config Config) *Engine {
+	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
+	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
+	e.ranks = make([]rank, tr.Ranks())
+	e.unfinished = len(e.ranks)
+	for r := range e.ranks {
+		id := e.newTask(trace.Ref{Rank: trace.Rank(r), Index: -1})
+		e.tasks.At(id).owed = config.Settings.InitTime
+	}
+	return e
+}
+
+// Trace is the trace that the engine replays.
+func (e *Engine) Trace() *trace.Trace { return e.trace }
+
+// Config is what the engine was made with.
+func (e *Engine) Config() Config { return e.config }
+
+// Position is how far the replay has come.
+func (e *Engine) Position() Position { return e.position }
+
+// Latest is the action whose start made the present step. Its index is -1 at step 0.
+func (e *Engine) Latest() trace.Ref { return e.latest }
+
+// Now is the simulated time. At the end of a replay that finishes, it is the last rank's clock.
+func (e *Engine) Now() unit.Seconds { return e.model.Now() }
+
+// Done reports whether the replay has taken its last step.
+func (e *Engine) Done() bool { return e.done }
+
+// Failure is what stopped the replay, or nil if nothing has so far.
+func (e *Engine) Failure() *Failure { return e.failure }
+
+// Work measures the effort of the replay from step 0 to here. A unit takes some tens of nanoseconds.
+type Work int64
+
+// Unlimited is more work than any replay takes.
+const Unlimited Work = math.MaxInt64
+
+// Work is the effort so far, by which a caller can space checkpoints and slice long runs.
+func (e *Engine) Work() Work { return e.work + Work(e.model.Work()) }
+
+// Run replays to the end, or until the observer pauses it, and returns the failure so far.
+func (e *Engine) Run() *Failure {
+	e.RunTo(Last, Unlimited)
+	return e.failure
+}
+
+// RunTo replays to the target, or to the first position after it if there is no such position.
+// It returns early at the end, when the observer pauses it, or at the first position after
+// the budget is spent.
+func (e *Engine) RunTo(target Position, budget Work) {
+	start := e.Work()
+	for e.paused = false; !e.done && !e.paused && e.position.Before(target); {
+		for e.moved = false; !e.moved; e.work++ {
+			e.advance()
+		}
+		if e.Work()-start >= budget {
+			return
+		}
+	}
+}
+
+// Next makes one move.
+func (e *Engine) Next() { e.RunTo(Last, 0) }
+
+// advance does one unit of work, in SimGrid's order: the whole of a batch of endings, then the
+// ready ranks until none is left, and only then the clock.
+func (e *Engine) advance() {
+	switch {
+	case e.failure != nil || e.unfinished == 0:
+		e.finish()
+	case e.handled < len(e.batch.Local):
+		e.handled++
+		e.resume(taskID(e.batch.Local[e.handled-1]))
+	case e.handled < len(e.batch.Local)+len(e.batch.Messages):
+		e.handled++
+		e.arrive(MessageID(e.batch.Messages[e.handled-1-len(e.batch.Local)]))
+	case e.ready.First != 0:
+		e.takeTurn(e.ready.First)
+	default:
+		if e.handled = 0; !e.model.Advance(&e.batch) {
+			e.finish()
+		}
+	}
+}
+
+// finish takes the last step.
+func (e *Engine) finish() {
+	e.position = Position{Step: e.position.Step + 1}
+	e.done, e.moved = true, true
+	if e.failure == nil {
+		e.failure = e.whyUnfinished()
+	}
+}
+
+// state is all that changes during a replay, apart from the network model.
+type state struct {
+	counters
+	ranks []rank
+	tasks flat.Pool[taskID, task]
+	// queued threads the ready tasks.
+	queued   flat.Links[taskID]
+	batch    network.Batch
+	openings openings
+
+	messages flat.Pool[MessageID, Message]
+	// unmatched holds the messages that have one end, by receiver, sender and tag.
+	unmatched flat.Queues[MessageID]
+	// inboxes threads each rank's unexpected messages.
+	inboxes flat.Links[MessageID]
+
+	requests flat.Pool[requestID, request]
+	// named holds the requests of the trace by rank and key. Its links also thread the
+	// requests of each task, which have no key.
+	named flat.Queues[requestID]
+	// members threads the lists of every requestSet.
+	members flat.Links[requestID]
+}
+
+// counters is the part of the state that an assignment copies.
+type counters struct {
+	position   Position
+	latest     trace.Ref
+	work       Work
+	done       bool
+	failure    *Failure // never changed once set
+	unfinished int      // ranks
+	ready      flat.List[taskID]
+	handled    int    // endings of the batch
+	sequence   uint64 // orders posts and blocks
+	probing    int    // tasks that poll for a message
+	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
+	testPolls, probePolls int
+}
+
+func (s *state) tick() uint64 {
+	s.sequence++
+	return s.sequence
+}

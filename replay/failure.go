@@ -1,0 +1,155 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Reason is why a replay cannot go on.
+type Reason uint8
+
+const (
+	NoReason        Reason = iota
+	Deadlock               // ranks wait, and nothing is under way
+	Truncation             // a message is larger than its receive
+	TypeMismatch           // a message has another type than its receive
+	InvalidArgument        // Err is an *ArgumentError
+	BadLine                // the trace ends at a line that could not be read; Err is a *trace.LineError
+	NoRoute                // the platform cannot carry a message
+	Endless                // an action would end after the largest time that can be represented
+)
+
+func (r Reason) String() string {
+	return [...]string{"no failure", "deadlock", "truncation", "type mismatch", "invalid argument",
+		"bad line", "no route", "time overflow"}[r]
+}
+
+// Failure is what stopped a replay.
+type Failure struct {
+	Reason   Reason
+	Position Position
+	Time     unit.Seconds
+	// Action is the one in error, or in a deadlock the first that is stuck.
+	Action trace.Ref
+	// Message is the one that does not fit, or has no route.
+	Message Message
+	// Stuck lists the ranks that wait for ever, in rank order.
+	Stuck []Stuck
+	Err   error
+}
+
+// Stuck is a rank that waits for ever.
+type Stuck struct {
+	// Action is where it waits. It may be the rank's last, which has ended: see Closing.
+	Action trace.Ref
+	// For lists the ranks whose sends or receives it lacks, in rising order. It may
+	// start with trace.AnySource.
+	For []trace.Rank
+}
+
+func (f *Failure) Error() string {
+	send, receive := f.Message.Send(), f.Message.Receive()
+	switch f.Reason {
+	case Truncation:
+		return fmt.Sprintf("rank %d sends %d bytes, and rank %d has room for %d",
+			send.Action.Rank, send.Bytes, receive.Action.Rank, receive.Bytes)
+	case TypeMismatch:
+		return fmt.Sprintf("rank %d sends %v, and rank %d expects %v",
+			send.Action.Rank, send.Type, receive.Action.Rank, receive.Type)
+	case Deadlock:
+		const shown = 4
+		var waits []string
+		for _, s := range f.Stuck[:min(shown, len(f.Stuck))] {
+			waits = append(waits, s.String())
+		}
+		if more := len(f.Stuck) - shown; more > 0 {
+			waits = append(waits, fmt.Sprintf("and %d more", more))
+		}
+		return "deadlock: " + strings.Join(waits, ", ")
+	case Endless:
+		return fmt.Sprintf("the clock of rank %d overflows", f.Action.Rank)
+	}
+	return f.Err.Error()
+}
+
+// Unwrap returns Err.
+func (f *Failure) Unwrap() error { return f.Err }
+
+func (s Stuck) String() string {
+	switch {
+	case len(s.For) > 0 && s.For[0] == trace.AnySource:
+		return fmt.Sprintf("rank %d waits for any rank", s.Action.Rank)
+	case len(s.For) == 1:
+		return fmt.Sprintf("rank %d waits for rank %d", s.Action.Rank, s.For[0])
+	}
+	return fmt.Sprintf("rank %d waits for %d ranks", s.Action.Rank, len(s.For))
+}
+
+// fault reports an error in the traced program, which ends the replay unless it is lenient.
+func (e *Engine) fault(t *task, f *Failure) turn {
+	f.Position, f.Time, f.Action = e.position, e.Now(), t.action
+	if e.observer != nil {
+		event := t.event(Faulted)
+		event.Failure = f
+		e.observer(event)
+	}
+	if !e.config.Lenient || f.Reason == NoRoute {
+		e.failure = f
+	}
+	return keep
+}
+
+// whyUnfinished is the failure of a replay in which nothing more can happen, or nil.
+func (e *Engine) whyUnfinished() *Failure {
+	problem := e.trace.Problem()
+	if e.unfinished == 0 && problem == nil {
+		return nil
+	}
+	f := &Failure{Reason: Deadlock, Position: e.position, Time: e.Now()}
+	for r := range e.ranks {
+		switch state := e.Rank(trace.Rank(r)); state.Activity {
+		case Waits:
+			f.Stuck = append(f.Stuck, Stuck{Action: state.Action, For: e.Lacks(trace.Rank(r))})
+		case Computes, Sleeps:
+			f.Reason, f.Action = Endless, state.Action
+		}
+	}
+	switch {
+	case problem != nil:
+		f.Reason, f.Err = BadLine, problem
+	case f.Reason == Deadlock:
+		f.Action = f.Stuck[0].Action
+		if e.model.Pending() > 0 {
+			f.Reason = Endless
+		}
+	}
+	return f
+}
+
+// Lacks lists the ranks whose sends or receives a rank's current wait has not met, in rising
+// order. It may start with trace.AnySource.
+func (e *Engine) Lacks(r trace.Rank) []trace.Rank {
+	var peers []trace.Rank
+	requests := e.Requests(r)
+	awaited := map[trace.Ref]bool{} // the non-blocking collectives among them
+	for _, request := range requests {
+		if request.Awaited && request.Messages == [2]*Message{} {
+			awaited[request.Action] = true
+		}
+	}
+	for _, request := range requests {
+		for side, m := range request.Messages {
+			if m != nil && !m.Matched() && !request.Finished && (request.Awaited || awaited[request.Action]) {
+				if Side(side) == Receiver || m.Protocol != Eager {
+					peers = append(peers, m.Ends[side].Peer)
+				}
+			}
+		}
+	}
+	slices.Sort(peers)
+	return slices.Compact(peers)
+}

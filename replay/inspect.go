@@ -1,0 +1,176 @@
+package replay
+
+import (
+	"iter"
+
+	"rankstep/datatype"
+	"rankstep/replay/network"
+	"rankstep/replay/platform"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Activity is what a rank is doing.
+type Activity uint8
+
+const (
+	// Ready: it goes on at this same instant, when its turn comes.
+	Ready Activity = iota
+	Computes
+	// Sleeps: in a sleep action, or for the cost of a test or of an overhead.
+	Sleeps
+	// Waits: for a request that has not finished.
+	Waits
+	// Unreadable: it has come to a line that could not be read.
+	Unreadable
+	Done
+)
+
+// RankState is where a rank stands.
+type RankState struct {
+	// Action is the last that it has started. The index is -1 before the first.
+	Action trace.Ref
+	// Clock is when it started that action, or when it ended.
+	Clock    unit.Seconds
+	Activity Activity
+	// Closing is set once its last action has ended. It may still wait for pending requests.
+	Closing bool
+	// InCollective is set while it runs the messages of its current action, and Round
+	// is then the round of the algorithm that it has come to.
+	InCollective bool
+	Round        int32
+	// Pending is the number of its requests, not counting those of background collectives.
+	Pending int
+}
+
+// Rank tells where a rank stands, in constant time.
+func (e *Engine) Rank(r trace.Rank) RankState {
+	t := e.tasks.At(taskOf(r))
+	s := RankState{Action: t.action, Clock: e.ranks[r].clock, Closing: t.phase >= closing, InCollective: t.phase == scheduled}
+	for _, name := range pendingSets {
+		s.Pending += int(e.set(t, name).size)
+	}
+	if s.InCollective && t.next > 0 {
+		ops, _ := e.schedule(t)
+		s.Round = ops[t.next-1].Round
+	}
+	switch {
+	case t.phase == stopped && e.trace.Cut(r):
+		s.Activity = Unreadable
+	case t.phase == stopped:
+		s.Activity = Done
+	case t.doing == computing:
+		s.Activity = Computes
+	case t.doing == sleeping:
+		s.Activity = Sleeps
+	case t.doing == blocked || e.aboutToBlock(t):
+		s.Activity = Waits
+	}
+	return s
+}
+
+// intent is the wait that a task is in, or will begin with its next turn. A blocking receive,
+// for example, posts in one turn and waits in the next, which a reader need not know.
+func (e *Engine) intent(t *task) wait {
+	if t.wait.left > 0 {
+		return t.wait
+	}
+	if t.phase == awaiting || t.phase == scheduled {
+		return wait{left: t.own.size, set: ownSet}
+	}
+	return wait{}
+}
+
+func (e *Engine) aboutToBlock(t *task) bool {
+	w := e.intent(t)
+	if w.left > 0 && w.request != 0 {
+		return !e.requests.At(w.request).finished
+	}
+	set := e.set(t, w.set)
+	return w.left > 0 && set.running.First != 0 && (w.left == set.size || set.finished.First == 0)
+}
+
+var pendingSets = []setName{candidateSet, reservedSet, windowSet, ownSet}
+
+// Request is a posted send, receive or non-blocking collective that its rank has not yet
+// seen complete.
+type Request struct {
+	// Action posted it.
+	Action trace.Ref
+	// Messages has, by Side, the message that it sends and the one that it receives. Both are
+	// nil for a non-blocking collective and for a null peer. They are good until the engine moves.
+	Messages [2]*Message
+	// Stored marks a request that outlives its action, until a wait or test takes it.
+	Stored bool
+	// Finished is set if waiting for it would not block.
+	Finished bool
+	// Awaited is set if the rank's current action waits for it, or for any of a set that holds it.
+	Awaited bool
+}
+
+// Requests lists a rank's requests, oldest first. Those that its non-blocking collectives have
+// posted in the background come last.
+func (e *Engine) Requests(r trace.Rank) []Request {
+	var requests []Request
+	list := func(t *task, w wait, sets ...setName) {
+		for _, id := range e.requestsIn(t, sets...) {
+			request := e.requests.At(id)
+			view := Request{Action: request.action, Stored: request.named, Finished: request.finished, Awaited: w.covers(id, request)}
+			for side, message := range request.messages {
+				if message != 0 {
+					view.Messages[side] = e.messages.At(message)
+				}
+			}
+			requests = append(requests, view)
+		}
+	}
+	t := e.tasks.At(taskOf(r))
+	list(t, e.intent(t), pendingSets...)
+	for _, id := range e.requestsIn(t, candidateSet, reservedSet, windowSet) {
+		if request := e.requests.At(id); request.runner != 0 && !request.finished {
+			list(e.tasks.At(request.runner), wait{}, ownSet)
+		}
+	}
+	return requests
+}
+
+// Unexpected yields, oldest first, the messages of the trace's own sends to a rank that no
+// receive has taken yet. They are good until the engine moves.
+func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
+	return func(yield func(*Message) bool) {
+		for id := range e.inboxes.All(e.ranks[r].inbox) {
+			if !yield(e.messages.At(id)) {
+				return
+			}
+		}
+	}
+}
+
+// Messages yields all pending messages, in no useful order. That includes buffered ones whose
+// send has completed. They are good until the engine moves.
+func (e *Engine) Messages() iter.Seq[*Message] {
+	return func(yield func(*Message) bool) {
+		for id := range e.messages.Last() {
+			if m := e.messages.At(id + 1); m.State != 0 && !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+// Progress is how far a message in flight has come, and which link limits it.
+func (e *Engine) Progress(m *Message) network.Progress { return e.model.Progress(network.Token(m.ID)) }
+
+// Sharing lists the messages that now take capacity on a link.
+func (e *Engine) Sharing(link platform.LinkID) []*Message {
+	var messages []*Message
+	for _, token := range e.model.Sharing(link) {
+		messages = append(messages, e.messages.At(MessageID(token)))
+	}
+	return messages
+}
+
+// Cost tells what a message between two ranks costs with its route to itself.
+func (e *Engine) Cost(src, dst trace.Rank, payload datatype.Bytes) (network.Cost, error) {
+	return e.model.Cost(e.config.Hosts[src], e.config.Hosts[dst], payload)
+}

@@ -1,0 +1,62 @@
+package flat
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+type id int32
+
+// The table must agree with a map of slices through growth, deletion, shrinking and copying.
+func TestQueuesAgreeWithAMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var (
+		ids    Pool[id, Key]
+		queues = new(Queues[id])
+		want   = map[Key][]id{}
+		live   []id
+	)
+	for round := range 40_000 {
+		growing := round/4000%2 == 0
+		key := Key{A: random.Int32N(40), D: random.Int32N(40)}
+		if len(live) == 0 || (random.IntN(5) > 0) == growing {
+			item, stored := ids.New()
+			*stored = key
+			queues.Push(key, item)
+			want[key], live = append(want[key], item), append(live, item)
+		} else {
+			i := random.IntN(len(live))
+			item := live[i]
+			key = *ids.At(item)
+			queues.Delete(key, item)
+			ids.Free(item)
+			live = slices.Delete(live, i, i+1)
+			want[key] = slices.DeleteFunc(want[key], func(other id) bool { return other == item })
+		}
+		if got := slices.Collect(queues.All(queues.Get(key))); !slices.Equal(got, want[key]) {
+			t.Fatalf("round %d: queue %v is %v, want %v", round, key, got, want[key])
+		}
+		if round%500 == 0 {
+			queues.Shrink()
+			original := queues
+			queues = new(Queues[id])
+			queues.CopyFrom(original, ids.Last())
+		}
+	}
+	if ids.Len() != len(live) {
+		t.Errorf("the pool holds %d items, want %d", ids.Len(), len(live))
+	}
+}
+
+func TestListOrder(t *testing.T) {
+	var links Links[id]
+	var list List[id]
+	links.Append(&list, 2)
+	links.Prepend(&list, 7)
+	links.Append(&list, 4)
+	links.Remove(&list, 2)
+	if got := slices.Collect(links.All(list)); !slices.Equal(got, []id{7, 4}) || list.Last != 4 {
+		t.Errorf("the list is %v and ends in %d, want [7 4]", got, list.Last)
+	}
+}

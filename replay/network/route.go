@@ -1,0 +1,124 @@
+package network
+
+import (
+	"fmt"
+	"math"
+
+	"rankstep/datatype"
+	"rankstep/replay/platform"
+	"rankstep/replay/setting"
+)
+
+// Envelope is what SimGrid adds to the payload of every message.
+const Envelope datatype.Bytes = 16
+
+// crossTraffic is the weight of a message's acknowledgements on each link of the way back.
+const crossTraffic = 0.05
+
+// route holds what all flows between two hosts have in common.
+type route struct {
+	uses []use
+	// penalty divides a flow's claim on its links, so that distant flows get less.
+	penalty float64
+	// bound is the most that a flow can get, and alone what it gets with no rival.
+	bound, alone float64
+	latency      float64
+	src, dst     platform.HostID
+}
+
+// use is a route's claim on one link.
+type use struct {
+	link   *link
+	weight float64
+	load   float64 // weight / penalty
+}
+
+// routeCache makes routes and their links when they are first needed.
+type routeCache struct {
+	platform *platform.Platform
+	settings *setting.Settings
+	routes   map[uint64]*route
+	links    []*link
+	path     []platform.LinkID
+}
+
+// maxCachedRoutes keeps a large all-to-all from leaving millions of routes behind.
+const maxCachedRoutes = 1 << 17
+
+func (c *routeCache) init(p *platform.Platform, s *setting.Settings) {
+	*c = routeCache{platform: p, settings: s, routes: map[uint64]*route{}, links: make([]*link, p.Links())}
+}
+
+func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
+	pair := uint64(src)<<32 | uint64(dst)
+	if r := c.routes[pair]; r != nil {
+		return r, nil
+	}
+	r, err := c.build(src, dst)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.routes) == maxCachedRoutes {
+		clear(c.routes)
+	}
+	c.routes[pair] = r
+	return r, nil
+}
+
+func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
+	path, latency, err := c.platform.Route(src, dst, c.path[:0])
+	forward := len(path)
+	if err == nil && c.settings.CrossTraffic {
+		path, err = c.platform.RouteBack(src, dst, path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.path = path
+	if forward == 0 {
+		return nil, fmt.Errorf("the route from %s to %s has no link", c.platform.HostName(src), c.platform.HostName(dst))
+	}
+
+	r := &route{src: src, dst: dst, latency: float64(latency), penalty: float64(latency), bound: math.Inf(1)}
+	r.uses = make([]use, 0, len(path))
+	for _, id := range path[:forward] {
+		l := c.link(id)
+		r.claim(l, 1)
+		r.penalty += c.settings.WeightS / l.capacity
+		r.bound = min(r.bound, l.capacity)
+	}
+	for _, id := range path[forward:] {
+		r.claim(c.link(id), crossTraffic)
+	}
+	if r.latency == 0 {
+		r.penalty = 1
+	} else if c.settings.TCPGamma > 0 {
+		r.bound = min(r.bound, c.settings.TCPGamma/(2*r.latency))
+	}
+	r.alone = r.bound
+	for i := range r.uses {
+		u := &r.uses[i]
+		u.load = u.weight / r.penalty
+		r.alone = min(r.alone, u.link.capacity/u.load/r.penalty)
+	}
+	return r, nil
+}
+
+// claim adds weight on a link. A link that is used twice keeps its first place.
+func (r *route) claim(l *link, weight float64) {
+	for i := range r.uses {
+		if u := &r.uses[i]; u.link == l {
+			u.weight = l.combine(u.weight, weight)
+			return
+		}
+	}
+	r.uses = append(r.uses, use{link: l, weight: weight})
+}
+
+func (c *routeCache) link(id platform.LinkID) *link {
+	if c.links[id] == nil {
+		declared := c.platform.Link(id)
+		c.links[id] = &link{id: id, capacity: float64(declared.Bandwidth), fatPipe: declared.FatPipe}
+	}
+	return c.links[id]
+}

@@ -1,0 +1,52 @@
+package replay
+
+import "rankstep/trace"
+
+// startOneSided sends the data of a transfer on its way. It needs no receive, and the call
+// does not wait for it.
+func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
+	var id requestID
+	if a.Kind.PostsRequest() {
+		id = e.store(t, a)
+	} else {
+		id = e.newRequest(t, windowSet)
+		e.requests.At(id).open = sides(a)
+	}
+	if sides(a) == 0 {
+		e.finishRequest(id)
+	}
+	for side, data := range [...]*trace.Side{Sender: &a.Send, Receiver: &a.Recv} {
+		if data.Peer == trace.NullPeer {
+			continue
+		}
+		m := e.newMessage(envelope{stage: trace.Send})
+		origin := e.endOf(t, data)
+		target := origin
+		target.Action, target.Peer = trace.Ref{Rank: data.Peer, Index: -1}, t.action.Rank
+		origin.request = id
+		m.Ends[side], m.Ends[1-side] = origin, target
+		m.Has, m.Protocol = [2]bool{true, true}, OneSided
+
+		r := e.requests.At(id)
+		r.messages[side], r.free = m.ID, false
+		e.tellMessage(Posted, t, Side(side), m)
+		e.tellMessage(Matched, t, Side(side), m)
+		e.depart(t, m)
+	}
+	return requeue
+}
+
+// synchroniseWindow runs the remaining actions. A trace names no window, group or target, so
+// a call that completes transfers completes all those of its rank, and only a fence waits for
+// other ranks. Everything else is free.
+func (e *Engine) synchroniseWindow(t *task, a *trace.Action) turn {
+	switch a.Kind {
+	case trace.WinFence:
+		t.phase, t.next = scheduled, 0
+	case trace.WinComplete, trace.WinUnlock, trace.WinUnlockAll,
+		trace.WinFlush, trace.WinFlushLocal, trace.WinFlushAll, trace.WinFlushLocalAll:
+	default:
+		return keep
+	}
+	return e.waitForAll(t, windowSet, false)
+}

@@ -1,0 +1,117 @@
+package replay
+
+import (
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// A poll costs more after each one that fails, and the cost drops again when one succeeds.
+func (e *Engine) afterPoll(polls *int, found bool) {
+	if found {
+		*polls = 1
+	} else if e.config.Settings.GrowPolls {
+		*polls++
+	}
+}
+
+// startTest sleeps for one poll of t.request, or of all candidates if that is 0.
+func (e *Engine) startTest(t *task) turn {
+	t.phase = checking
+	return e.sleep(t, unit.Seconds(e.testPolls)*e.config.Settings.TestTime)
+}
+
+func (e *Engine) check(t *task) turn {
+	t.phase = checked
+	if t.request == 0 {
+		set := e.set(t, candidateSet)
+		t.found = set.finished.First != 0
+		if e.script(t).action.Kind == trace.Testall {
+			t.found = set.running.First == 0
+		}
+		return requeue
+	}
+	r := e.requests.At(t.request)
+	if t.found = r.finished; r.finished && r.free {
+		return keep
+	}
+	return requeue
+}
+
+func (e *Engine) settleTest(t *task) turn {
+	t.phase = starting
+	e.afterPoll(&e.testPolls, t.found)
+	switch {
+	case t.request != 0:
+		e.settleNamedTest(t, &e.script(t).action)
+	case !t.found:
+	case e.script(t).action.Kind == trace.Testany:
+		e.collect(t, e.set(t, candidateSet).finished.First)
+	default:
+		for id := range e.members.All(e.set(t, candidateSet).finished) {
+			e.collect(t, id)
+		}
+	}
+	return keep
+}
+
+// settleNamedTest stores the request again as the newest of its key, or a marker in its place.
+func (e *Engine) settleNamedTest(t *task, a *trace.Action) {
+	id := t.request
+	if t.found {
+		e.collect(t, id)
+		id = e.newRequest(t, markerSet)
+	}
+	e.name(id, a.Key)
+}
+
+func (e *Engine) beginProbe(t *task) {
+	t.phase = probing
+	e.probing++
+}
+
+// probe polls for the message of a receive that does not know its size.
+func (e *Engine) probe(t *task) turn {
+	switch t.phase {
+	case probing:
+		t.phase = peeking
+		if cost := float64(e.config.Settings.ProbeTime); cost > 0 {
+			speed := e.config.Platform.Host(e.config.Hosts[t.action.Rank]).Speed
+			return e.compute(t, float64(e.probePolls)*cost*float64(speed))
+		}
+		return keep
+	case peeking:
+		t.phase, t.found = peeked, e.awaitedSend(t) != 0
+		return requeue
+	}
+	e.afterPoll(&e.probePolls, t.found)
+	t.phase = probing
+	// Where polling would never end, or never let the clock move, an ordinary receive does
+	// the waiting, and shows in a deadlock.
+	if t.found || e.config.Settings.ProbeTime <= 0 || e.onlyProbesLeft() {
+		e.probing--
+		t.phase = receiving
+	}
+	return keep
+}
+
+func (e *Engine) awaitedSend(t *task) MessageID {
+	end := e.receiveEnd(t, &e.script(t).action)
+	return e.findSend(&end)
+}
+
+// onlyProbesLeft reports whether nothing is under way but polls that cannot succeed.
+func (e *Engine) onlyProbesLeft() bool {
+	busy := e.model.Pending()
+	for range e.queued.All(e.ready) {
+		if busy++; busy > e.probing {
+			return false
+		}
+	}
+	for r := range e.ranks {
+		t := e.tasks.At(taskOf(trace.Rank(r)))
+		if probing <= t.phase && t.phase <= peeked && e.awaitedSend(t) != 0 {
+			return false
+		}
+	}
+	return true
+}

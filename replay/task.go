@@ -1,0 +1,205 @@
+package replay
+
+import (
+	"rankstep/replay/collective"
+	"rankstep/replay/internal/flat"
+	"rankstep/replay/network"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// taskID numbers a task. Rank r runs task r + 1.
+type taskID int32
+
+func taskOf(r trace.Rank) taskID { return taskID(r) + 1 }
+
+// task is a thread of control: a rank, or a non-blocking collective in the background.
+// It is a state machine, so that it can be copied in the middle of an action.
+type task struct {
+	id     taskID
+	action trace.Ref
+	phase  phase
+	doing  activity
+	// paid is set between the overhead of a send and its posting.
+	paid bool
+	// found is the result of the last poll.
+	found bool
+	// next is the operation of its schedule that it has come to.
+	next int32
+	// first is the call that opened its collective.
+	first trace.Ref
+	// tag sets the messages of its collective apart from those of others under way.
+	tag trace.Tag
+	// background is the request of a non-blocking collective, which finishes with the task.
+	background requestID
+	// request is the one that the current action stores or tests.
+	request requestID
+	// owed is a sleep that comes before anything else.
+	owed unit.Seconds
+
+	// own holds the requests that end within the current action, and posted their order.
+	own    requestSet
+	posted flat.List[requestID]
+	wait   wait
+}
+
+// rank is what a rank has beyond its task.
+type rank struct {
+	clock unit.Seconds
+	sets  [rankSets]requestSet
+	// inbox lists the unexpected messages of the trace's own sends, oldest first.
+	inbox flat.List[MessageID]
+	// wildcards counts the unmatched receives that take any source or any tag.
+	wildcards int32
+	// collectives counts those that it has entered among all ranks.
+	collectives int32
+	// launched counts the non-blocking collectives among all ranks, and within a group.
+	launched [2]int32
+}
+
+// phase is what a task does next, once it owes no sleep and waits for no request.
+type phase uint8
+
+const (
+	starting  phase = iota // end the action and start the next
+	sending                // post the send of a point-to-point action
+	probing                // spend the time of one look for a message of unknown size
+	peeking                // look
+	peeked                 // act on what it saw
+	receiving              // post the receive
+	awaiting               // wait for both
+	checking               // see whether a tested request has finished
+	checked                // act on that
+	scheduled              // run a collective's schedule
+	reducing               // do its flops
+	closing                // after the last action, wait for what is pending
+	meeting                // then meet the other ranks, if the settings say so
+	leaving                // then end
+	stopped                // never again
+)
+
+// activity is what keeps a task out of the ready queue.
+type activity uint8
+
+const (
+	ready activity = iota
+	computing
+	sleeping
+	blocked
+)
+
+// turn says what becomes of a task's place at the front of the ready queue.
+//
+// The order of turns within an instant decides the order of flows, which shows in the clocks.
+// So a task gives way exactly where a SimGrid actor does.
+type turn uint8
+
+const (
+	keep    turn = iota // what it did was free, and it goes on
+	requeue             // it goes to the back
+	leave               // something else will make it ready
+)
+
+// script is a task's current action, decoded.
+type script struct {
+	loaded  bool
+	ref     trace.Ref
+	action  trace.Action
+	planned bool
+	ops     []collective.Op
+	members []trace.Rank // of its communicator, or nil for all ranks
+}
+
+func (e *Engine) newTask(action trace.Ref) taskID {
+	id, t := e.tasks.New()
+	t.id, t.action = id, action
+	e.queued.Append(&e.ready, id)
+	for int(id) >= len(e.scripts) {
+		e.scripts = append(e.scripts, script{})
+	}
+	return id
+}
+
+func (e *Engine) script(t *task) *script {
+	s := &e.scripts[t.id]
+	if s.ref != t.action || !s.loaded {
+		s.ref, s.loaded, s.planned = t.action, true, false
+		e.trace.Decode(t.action, &s.action)
+	}
+	return s
+}
+
+// takeTurn lets the task at the front of the ready queue do one thing.
+func (e *Engine) takeTurn(id taskID) {
+	switch e.act(e.tasks.At(id)) {
+	case requeue:
+		if e.ready.Last != id {
+			e.queued.Remove(&e.ready, id)
+			e.queued.Append(&e.ready, id)
+		}
+	case leave:
+		e.queued.Remove(&e.ready, id)
+	}
+}
+
+func (e *Engine) act(t *task) turn {
+	if t.owed > 0 {
+		owed := t.owed
+		t.owed = 0
+		return e.sleep(t, owed)
+	}
+	if t.wait.left > 0 {
+		return e.continueWait(t)
+	}
+	switch t.phase {
+	case starting:
+		return e.startAction(t)
+	case sending:
+		return e.sendSide(t)
+	case probing, peeking, peeked:
+		return e.probe(t)
+	case receiving:
+		return e.receiveSide(t)
+	case awaiting:
+		t.phase = starting
+		return e.waitForAll(t, ownSet, e.script(t).action.Kind != trace.SendRecv)
+	case checking:
+		return e.check(t)
+	case checked:
+		return e.settleTest(t)
+	case scheduled:
+		return e.runSchedule(t)
+	case reducing:
+		return e.reduce(t)
+	default:
+		return e.close(t)
+	}
+}
+
+func (e *Engine) compute(t *task, flops float64) turn {
+	t.doing = computing
+	e.model.Compute(network.Token(t.id), e.config.Hosts[t.action.Rank], flops)
+	return leave
+}
+
+func (e *Engine) sleep(t *task, duration unit.Seconds) turn {
+	if duration <= 0 {
+		return keep
+	}
+	t.doing = sleeping
+	e.model.Sleep(network.Token(t.id), e.config.Hosts[t.action.Rank], duration)
+	return leave
+}
+
+// resume follows the end of a computation or a sleep.
+func (e *Engine) resume(id taskID) {
+	t := e.tasks.At(id)
+	e.move()
+	e.tell(Resumed, t)
+	e.makeReady(t)
+}
+
+func (e *Engine) makeReady(t *task) {
+	t.doing = ready
+	e.queued.Append(&e.ready, t.id)
+}
