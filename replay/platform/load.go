@@ -153,7 +153,10 @@ func (b *builder) checkLinkCount(e *element) {
 func (b *builder) findLink(name string) (LinkID, bool) {
 	// The name of a cluster's link begins with that of the cluster and an underscore.
 	for end, c := range name {
-		if span, ok := b.unnamed[name[:end]]; ok && c == '_' {
+		if c != '_' {
+			continue
+		}
+		if span, ok := b.unnamed[name[:end]]; ok {
 			delete(b.unnamed, name[:end])
 			for id := span[0]; id < span[1]; id++ {
 				b.linkNamed[b.LinkName(id)] = id

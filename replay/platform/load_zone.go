@@ -22,8 +22,8 @@ func (z *zoneBuilder) addMember(e *element, name string, host HostID, inner *zon
 		e.fail("uses the name %q a second time", name)
 	} else if name == "" {
 		e.fail("has an empty name")
-	} else if len(z.named) == MaxHosts+MaxDepth {
-		e.fail("takes the platform past the limit of %s hosts, routers and zones", unit.Count(MaxHosts))
+	} else if len(z.named) == maxNames {
+		e.fail("takes the platform past the limit of %s hosts, routers and zones", unit.Count(maxNames))
 	}
 	place := point{z.zone, len(z.zone.members)}
 	z.zone.members = append(z.zone.members, name)
@@ -32,6 +32,9 @@ func (z *zoneBuilder) addMember(e *element, name string, host HostID, inner *zon
 }
 
 func (z *zoneBuilder) addHosts(e *element, count int, host Host, name func(int) string) {
+	if z.Hosts()+count > MaxHosts {
+		e.fail("takes the platform past the limit of %s hosts", unit.Count(MaxHosts))
+	}
 	start := point{z.zone, len(z.zone.members)}
 	first := z.hosts.add(count, hostRun{host, start}, func(i int) string { return start.zone.members[start.member+i] })
 	for i := 0; i < count && e.err == nil; i++ {

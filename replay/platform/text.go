@@ -2,6 +2,7 @@ package platform
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,7 +10,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"rankstep/datatype"
 	"rankstep/replay/unit"
 )
 
@@ -36,15 +36,19 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	limited := &io.LimitedReader{R: file, N: MaxFileBytes + 1}
+	tooLarge := &Error{File: path, Err: fmt.Errorf("the file is past the limit of %s", unit.RoundBytes(MaxFileBytes))}
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
+		return nil, tooLarge
+	}
+	limited := &io.LimitedReader{R: file, N: MaxFileBytes + 1} // a pipe has no size
 	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	switch {
 	case err != nil:
 		return nil, err
 	case bytes.IndexByte(text, 0) >= 0:
-		return nil, &Error{File: path, Err: fmt.Errorf("this is a binary file, not text")}
+		return nil, &Error{File: path, Err: errors.New("this is a binary file, not text")}
 	case limited.N == 0:
-		return nil, &Error{File: path, Err: fmt.Errorf("the file is larger than %s", unit.RoundBytes(datatype.Bytes(MaxFileBytes)))}
+		return nil, tooLarge
 	}
 	return text, nil
 }

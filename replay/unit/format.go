@@ -3,7 +3,6 @@ package unit
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -55,5 +54,5 @@ func fourDigits(value float64) string {
 	if size := math.Abs(value); size >= 1000 && size < 1e9 {
 		return strconv.FormatFloat(value, 'f', 0, 64)
 	}
-	return strings.TrimPrefix(strconv.FormatFloat(value, 'g', 4, 64), "+")
+	return strconv.FormatFloat(value, 'g', 4, 64)
 }

@@ -40,11 +40,11 @@ func ParseBytes(text string) (datatype.Bytes, error) {
 		return 0, err
 	}
 	if value >= math.MaxInt64 {
-		return 0, fmt.Errorf("%q is too large", text)
+		return 0, fmt.Errorf("%.80q is too large", text)
 	}
 	whole := math.Round(value) // 1.1 × 1000 is not quite 1100 in binary
 	if math.Abs(value-whole) > 1e-15*whole {
-		return 0, fmt.Errorf("%q is not a whole number of bytes", text)
+		return 0, fmt.Errorf("%.80q is not a whole number of bytes", text)
 	}
 	return datatype.Bytes(whole), nil
 }
@@ -106,15 +106,15 @@ func (q quantity) parse(text string) (float64, error) {
 	digits := leadingNumber.FindString(trimmed)
 	worth, known := q.units[strings.TrimSpace(trimmed[len(digits):])]
 	if digits == "" || !known {
-		return 0, fmt.Errorf("%q is not a %s such as %s", text, q.name, q.examples)
+		return 0, fmt.Errorf("%.80q is not a %s such as %s", text, q.name, q.examples)
 	}
 	number, err := strconv.ParseFloat(digits, 64)
 	value := number * worth
 	switch {
 	case value < 0:
-		return 0, fmt.Errorf("%q is negative", text)
+		return 0, fmt.Errorf("%.80q is negative", text)
 	case err != nil || math.IsInf(value, 0):
-		return 0, fmt.Errorf("%q is too large", text)
+		return 0, fmt.Errorf("%.80q is too large", text)
 	}
 	return math.Abs(value), nil // "-0" is 0
 }
