@@ -202,6 +202,10 @@ const noProfiles = "availability profiles are not supported"
 func (e *element) close() bool {
 	e.done()
 	for child := range e.children {
+		// Of all the properties of a host, SimGrid's clocks depend only on these.
+		if id := child.text("id", ""); id == "smpi/os" || id == "smpi/ois" || id == "smpi/or" {
+			child.fail("%s is not supported for single hosts; set it for all in <config>", id)
+		}
 		child.other()
 	}
 	return e.err == nil

@@ -59,6 +59,7 @@ func TestRefusals(t *testing.T) {
 		"smpi/coll-selector:mpich":      `"mpich" selector is not supported`,
 		"smpi/bcast:arrival_scatter":    `"smpi/bcast"`,
 		"smpi/hostfile:hosts":           "use -hostfile",
+		"smpi/comp-adjustment-file:f":   "not supported",
 		"model-check/replay:1":          "no model checker",
 		"network/crosstraffic:maybe":    "neither yes nor no",
 		"network/TCP-gamma:NaN":         "not a number",

@@ -80,7 +80,7 @@ func algorithm(name string) *key {
 var accepted = entry(`
 	contexts/* debug/* exception/cutpath help-nostop path clean-atexit verbose-exit tracing tracing/*
 	disk/model disk/solver host/solver storage/* bmf/* precision/bmf ns3/* cmonkey/* plugin/dvfs/*
-	smpi/IB-penalty-factors smpi/auto-shared-malloc-thresh smpi/comp-adjustment-file smpi/cpu-threshold
+	smpi/IB-penalty-factors smpi/auto-shared-malloc-thresh smpi/cpu-threshold
 	smpi/display-allocs smpi/display-timing smpi/errors-are-fatal smpi/host-speed smpi/running-power
 	smpi/keep-temps smpi/list-leaks smpi/map smpi/papi-events smpi/pedantic smpi/privatization
 	smpi/privatize-global-variables smpi/privatize-libs smpi/shared-malloc smpi/use-shared-malloc
@@ -102,6 +102,7 @@ var refused = []*key{
 	// These plugins only watch.
 	only("plugin", "host_energy", "link_energy", "host_load", "link_load"),
 	never("model-check model-check/*", "there is no model checker"),
+	never("smpi/comp-adjustment-file", "scale the compute lines of the trace instead"),
 	never("smpi/np", "the trace sets the number of ranks"),
 	never("smpi/hostfile", "use -hostfile"),
 	never("smpi/replay", "use -replay"),
