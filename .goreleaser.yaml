@@ -12,7 +12,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     # The version comes from the commit that the Go toolchain records, and not from a linker flag.
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
