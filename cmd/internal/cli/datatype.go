@@ -3,14 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"rankstep/cmd/internal/output"
 	"rankstep/datatype"
 )
 
@@ -52,10 +49,7 @@ TYPE is a trace's type id, an MPI name, or an expression made of these, where T 
 		if *asJSON {
 			return printJSON(description)
 		}
-		return output.Print(func(w io.Writer) error {
-			_, err := io.WriteString(w, description.Text(screenWidth()))
-			return err
-		})
+		return printText(description.Text(terminalWidth(os.Stdout)))
 	}
 	return command
 }
@@ -66,11 +60,4 @@ func withCaret(err error) error {
 		return fmt.Errorf("%w\n  %s", err, strings.ReplaceAll(mistake.Caret(), "\n", "\n  "))
 	}
 	return err
-}
-
-func screenWidth() int {
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		return width
-	}
-	return 80
 }

@@ -6,13 +6,21 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"rankstep/cmd/internal/output"
+	"rankstep/replay/unit"
+	"rankstep/trace"
 )
+
+func printText(text string) error {
+	return output.Print(func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
 
 func printJSON(value any) error {
 	return output.Print(func(w io.Writer) error {
@@ -30,12 +38,26 @@ func jsonFlag(command *cobra.Command) *bool {
 // tell writes a message to standard error. It may quote a file's name or text, which must not
 // control the terminal.
 func tell(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "rankstep:", strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, fmt.Sprintf(format, args...)))
+	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
+	for i, line := range lines {
+		lines[i] = trace.Printable(line)
+	}
+	fmt.Fprintln(os.Stderr, "rankstep:", strings.Join(lines, "\n"))
+}
+
+// count is a number with its noun: "1 rank", "1,024 ranks".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return unit.Count(n) + " " + noun
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func terminalWidth(file *os.File) int {
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"rankstep/replay"
+	"rankstep/replay/network"
+	"rankstep/replay/platform"
+	"rankstep/replay/setting"
+	"rankstep/trace"
+)
+
+// A job is a trace and all that a command line says of how to replay it.
+type job struct {
+	source
+	flags    *pflag.FlagSet
+	ranks    int
+	platform string
+	hostfile string
+	settings []string
+	showMap  bool
+}
+
+func newJob(command *cobra.Command) *job {
+	flags := command.Flags()
+	j := &job{flags: flags}
+	j.source.addFlags(command)
+	flags.IntVarP(&j.ranks, "np", "n", 0, "insist that the trace has `N` ranks")
+	flags.StringVar(&j.platform, "platform", "", "replay on the SimGrid platform in `FILE`")
+	flags.StringVar(&j.hostfile, "hostfile", "", "place the ranks on the hosts listed in `FILE`")
+	flags.StringArrayVar(&j.settings, "cfg", nil, "a SimGrid setting, as `KEY:VALUE` (repeatable)")
+	flags.BoolVar(&j.showMap, "map", false, "list the host of each rank on standard error")
+	flags.StringArray("log", nil, "ignored")
+	flags.Lookup("log").Hidden = true
+	return j
+}
+
+// A machine is the platform and the settings of a job. It is read before the trace, which may be slow.
+type machine struct {
+	platform *platform.Platform // nil for the built-in one, whose size depends on the trace
+	settings setting.Settings
+}
+
+func (j *job) machine() (m machine, err error) {
+	if j.platform == "" {
+		m.settings, err = setting.Parse(j.settings...)
+	} else if m.platform, err = platform.Load(j.platform, j.settings...); err == nil {
+		m.settings = m.platform.Settings()
+	}
+	return m, err
+}
+
+// configure places a trace's ranks on the machine.
+func (j *job) configure(m machine, tr *trace.Trace) (config replay.Config, err error) {
+	// A bad line hides the ranks after it, and is the thing to report.
+	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
+		return config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), count(tr.Ranks(), "rank"))
+	}
+	config = replay.Config{Platform: m.platform, Settings: m.settings}
+	if m.platform == nil {
+		config.Platform = replay.DefaultConfig(tr.Ranks()).Platform
+	}
+	config.Hosts, err = config.Platform.Place(tr.Ranks(), j.hostfile)
+	return config, err
+}
+
+// prepare reads all that a replay needs, with progress and notes on standard error.
+func (j *job) prepare(ctx context.Context) (tr *trace.Trace, config replay.Config, err error) {
+	m, err := j.machine()
+	if err != nil {
+		return nil, config, err
+	}
+	for _, note := range m.settings.Notes {
+		tell("note: %s", note)
+	}
+	if tr, err = j.load(ctx); err != nil {
+		return nil, config, err
+	}
+	if config, err = j.configure(m, tr); err == nil && j.showMap {
+		for rank, host := range config.Hosts {
+			fmt.Fprintf(os.Stderr, "[rank %d] -> %s\n", rank, trace.Printable(config.Platform.HostName(host)))
+		}
+	}
+	return tr, config, err
+}
+
+// finish runs an engine to its end, and shows progress on standard error.
+func finish(engine *replay.Engine) {
+	const slice replay.Work = 1 << 20 // some tens of milliseconds
+	progress := startProgress("replaying", contentionAdvice(engine.Config()))
+	defer progress.end()
+	for !engine.Done() {
+		engine.RunTo(replay.Last, slice)
+		progress.set(int64(engine.Position().Step), int64(engine.Trace().Actions())+1)
+	}
+}
+
+func contentionAdvice(config replay.Config) string {
+	if config.Network != network.Shared {
+		return ""
+	}
+	return "--no-contention is faster, and less exact"
+}
