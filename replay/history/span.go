@@ -1,0 +1,197 @@
+package history
+
+import (
+	"math"
+	"sort"
+
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// WaitState says why an action could make no progress. The first three are Scalasca's.
+type WaitState uint8
+
+const (
+	NoWait WaitState = iota
+	// LateSender: a receive, or the wait for one, started before its send.
+	LateSender
+	// LateReceiver: a rendezvous send, or the wait for one, started before its receive.
+	LateReceiver
+	// WaitAtCollective: a rank entered a collective before one that it depends on there.
+	WaitAtCollective
+	// Unfinished: the action had not ended when the record did.
+	Unfinished
+	// WaitStates is the number of states, NoWait included.
+	WaitStates = iota
+)
+
+func (s WaitState) String() string {
+	return [...]string{"no wait", "late sender", "late receiver", "wait at collective", "never ended"}[s]
+}
+
+// MarshalText spells the state as String does.
+func (s WaitState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// Span is the time of one action, in three parts that may each be empty. It waits from Start
+// to Met, communicates until Local, and computes until End.
+type Span struct {
+	Start, Met, Local, End unit.Seconds
+	State                  WaitState
+	// Ended is false if End is only how far the record goes.
+	Ended bool
+}
+
+// Usage is how a rank spent some time. Sleeps count as computing, and so do the flops of a
+// reduction. Communicating is all time in MPI that is not waiting, overheads and polls included.
+type Usage struct {
+	Computing     unit.Seconds `json:"computing"`
+	Communicating unit.Seconds `json:"communicating"`
+	Waiting       unit.Seconds `json:"waiting"`
+}
+
+// Plus is the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Computing + v.Computing, u.Communicating + v.Communicating, u.Waiting + v.Waiting}
+}
+
+// Minus is what u has beyond v.
+func (u Usage) Minus(v Usage) Usage {
+	return Usage{u.Computing - v.Computing, u.Communicating - v.Communicating, u.Waiting - v.Waiting}
+}
+
+// Total is the sum of the parts.
+func (u Usage) Total() unit.Seconds { return u.Computing + u.Communicating + u.Waiting }
+
+// Usage is the length of each part.
+func (s Span) Usage() Usage { return Usage{s.End - s.Local, s.Local - s.Met, s.Met - s.Start} }
+
+// until is what lies before a time within the span.
+func (s Span) until(t unit.Seconds) Span {
+	s.Met, s.Local, s.End = min(s.Met, t), min(s.Local, t), min(s.End, t)
+	return s
+}
+
+// Span is the time of an action, if it has started.
+func (h *History) Span(ref trace.Ref) (Span, bool) {
+	if h.hasEnded(ref) {
+		return h.endedSpan(h.slot(ref)), true
+	}
+	start, started := h.Start(ref)
+	if !started {
+		return Span{}, false
+	}
+	now := max(start, h.Now())
+	if isLocal(h.kind(ref)) {
+		return Span{Start: start, Met: start, Local: start, End: now}, true
+	}
+	return Span{Start: start, Met: now, Local: now, End: now, State: Unfinished}, true
+}
+
+func isLocal(k trace.Kind) bool { return k == trace.Compute || k == trace.Sleep }
+
+func (h *History) endedSpan(s slot) Span {
+	t, traits, end := &h.timings[s], h.traits[s], h.timings[s+1].start
+	span := Span{Start: t.start, Met: t.start, Local: end, End: end, State: WaitState(traits & waitMask), Ended: true}
+	if t.awaited != noSlot {
+		span.Met = h.timings[t.awaited].start
+	}
+	if traits&computes != 0 {
+		span.Local = t.start
+	} else if traits&reduces != 0 {
+		span.Local = h.links[s].reductionStart()
+	}
+	return span
+}
+
+func (l *links) reductionStart() unit.Seconds {
+	return unit.Seconds(math.Float64frombits(uint64(l.partners[0].Load())<<32 | uint64(l.partners[1].Load())))
+}
+
+func (l *links) setReductionStart(t unit.Seconds) {
+	bits := math.Float64bits(float64(t))
+	l.partners[0].Store(uint32(bits >> 32))
+	l.partners[1].Store(uint32(bits))
+}
+
+// Wait is the time for which an action was held up by another rank.
+type Wait struct {
+	State WaitState
+	// For is the action that came late. The waiting ended when it started.
+	For  trace.Ref
+	Time unit.Seconds
+}
+
+// Wait tells how long an action that has ended waited, and for whom. Its State is NoWait otherwise.
+func (h *History) Wait(ref trace.Ref) Wait {
+	if !h.hasEnded(ref) {
+		return Wait{}
+	}
+	s := h.slot(ref)
+	span := h.endedSpan(s)
+	awaited, _ := h.ref(h.timings[s].awaited)
+	return Wait{State: span.State, For: awaited, Time: span.Met - span.Start}
+}
+
+// markSpacing is how many actions a Meter may have to add up.
+const markSpacing = 16
+
+// mark is a rank's usage up to the start of a slot that is a multiple of markSpacing.
+type mark struct {
+	time unit.Seconds
+	used Usage
+}
+
+// Meter tells how one rank has spent its time, at a cost that does not grow with the trace.
+type Meter struct {
+	h    *History
+	rank trace.Rank
+	// The rank had used this much when slot at started. Slot last is the last known to have started.
+	at, last slot
+	used     Usage
+}
+
+// Meter returns a meter for what has been recorded of a rank so far.
+func (h *History) Meter(r trace.Rank) Meter {
+	m := Meter{h: h, rank: r, at: h.first[r], last: h.first[r] + slot(h.begun[r].Load()) - 1}
+	if m.at <= m.last {
+		m.used.Communicating = h.timings[m.at].start // in MPI_Init
+	}
+	return m
+}
+
+// Until is the rank's usage from time 0 to t, which must not be less than in the call before.
+func (m *Meter) Until(t unit.Seconds) Usage {
+	h := m.h
+	if m.at > m.last || t < h.timings[m.at].start {
+		return Usage{Communicating: max(0, min(t, m.used.Communicating))}
+	}
+	m.skip(t)
+	for ; m.at < m.last; m.at++ {
+		span := h.endedSpan(m.at)
+		if span.End > t {
+			return m.used.Plus(span.until(t).Usage())
+		}
+		m.used = m.used.Plus(span.Usage())
+	}
+	if m.last == h.first[m.rank+1]-1 {
+		return m.used // the rank has ended
+	}
+	running, _ := h.Span(trace.Ref{Rank: m.rank, Index: trace.Index(m.last - h.first[m.rank])})
+	return m.used.Plus(running.until(t).Usage())
+}
+
+// skip goes to the last mark at or before t, if that lies ahead. The next time asked for is
+// usually near, so it searches outwards.
+func (m *Meter) skip(t unit.Seconds) {
+	next := m.at/markSpacing + 1
+	ahead := m.h.marks[next:max(next, m.last/markSpacing+1)]
+	low, high := 0, 1
+	for high <= len(ahead) && ahead[high-1].time <= t {
+		low, high = high, 2*high+1
+	}
+	if low == 0 {
+		return
+	}
+	low += sort.Search(min(high-1, len(ahead))-low, func(i int) bool { return ahead[low+i].time > t })
+	m.at, m.used = (next+slot(low-1))*markSpacing, ahead[low-1].used
+}
