@@ -30,8 +30,8 @@ const PageLen = 512
 // many times more messages than a trace has actions, so each is kept as its difference from
 // the one before.
 type SendLog struct {
-	mu       sync.Mutex
-	pages    []page
+	mu    sync.Mutex
+	pages []page
 	pairs []Pair
 
 	numbers map[Pair]int32

@@ -1,0 +1,56 @@
+// Package export writes a recorded replay for other tools: as CSV, as Chrome trace JSON for
+// Perfetto, or as Paje. The output is streamed. A replay that failed is written up to the failure.
+package export
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"rankstep/replay/history"
+)
+
+// Format names an output format.
+type Format string
+
+const (
+	CSV      Format = "csv"
+	Perfetto Format = "perfetto"
+	Paje     Format = "paje"
+)
+
+// Formats lists them all.
+var Formats = []Format{CSV, Perfetto, Paje}
+
+// ParseFormat reads the name of a format, in any case.
+func ParseFormat(name string) (Format, error) {
+	if f := Format(strings.ToLower(name)); slices.Contains(Formats, f) {
+		return f, nil
+	}
+	return "", fmt.Errorf("unknown format %q: use csv, perfetto or paje", name)
+}
+
+// Write exports what a selection holds of a replay that is done. It writes nothing if the
+// format or the selection is wrong.
+func Write(w io.Writer, h *history.History, format Format, s Selection) error {
+	format, err := ParseFormat(string(format))
+	if err != nil {
+		return err
+	}
+	part, err := newPart(h, s)
+	if err != nil {
+		return err
+	}
+	out := &output{w: bufio.NewWriterSize(w, 1<<16)}
+	switch format {
+	case CSV:
+		writeCSV(out, part)
+	case Perfetto:
+		writePerfetto(out, part)
+	case Paje:
+		writePaje(out, part)
+	}
+	return out.w.Flush()
+}

@@ -1,0 +1,148 @@
+package export
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rankstep/datatype"
+	"rankstep/replay"
+	"rankstep/replay/history"
+	"rankstep/replay/report"
+	"rankstep/replay/report/timeline"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Selection is what to export. The zero value is everything.
+type Selection struct {
+	// From and To choose the actions that run at some time between them. A To of 0 is the end.
+	From, To unit.Seconds
+	// Ranks is empty for all.
+	Ranks []report.Ranks
+}
+
+// ParseRanks reads a set of ranks such as "0-3,8".
+func ParseRanks(text string) ([]report.Ranks, error) {
+	var set []report.Ranks
+	for item := range strings.SplitSeq(text, ",") {
+		low, high, isRun := strings.Cut(item, "-")
+		if !isRun {
+			high = low
+		}
+		first, errFirst := strconv.ParseUint(strings.TrimSpace(low), 10, 30)
+		last, errLast := strconv.ParseUint(strings.TrimSpace(high), 10, 30)
+		if errFirst != nil || errLast != nil || last < first {
+			return nil, fmt.Errorf("%q is not a rank or a rising range: write a set such as 0-3,8", item)
+		}
+		set = append(set, report.Ranks{First: trace.Rank(first), Count: int(last-first) + 1})
+	}
+	return set, nil
+}
+
+// part is a selection applied to a history.
+type part struct {
+	*history.History
+	from, to unit.Seconds
+	chosen   []bool // by rank
+	action   trace.Action
+}
+
+func newPart(h *history.History, s Selection) (*part, error) {
+	p := &part{History: h, from: s.From, to: h.Now(), chosen: make([]bool, h.Trace().Ranks())}
+	switch {
+	case !(s.From >= 0) || s.To != 0 && !(s.To >= s.From):
+		return nil, fmt.Errorf("there is no time from %v to %v", s.From, s.To)
+	case s.From > h.Now():
+		return nil, fmt.Errorf("the window begins at %v, but the replay ends at %v", s.From, h.Now())
+	case s.To != 0:
+		p.to = min(p.to, s.To)
+	}
+	if len(s.Ranks) == 0 {
+		s.Ranks = []report.Ranks{{Count: len(p.chosen)}}
+	}
+	for _, run := range s.Ranks {
+		if run.First < 0 || int(run.End()) > len(p.chosen) {
+			return nil, fmt.Errorf("cannot export rank %v: the trace has ranks 0 to %d", run, len(p.chosen)-1)
+		}
+		for r := run.First; r < run.End(); r++ {
+			p.chosen[r] = true
+		}
+	}
+	return p, nil
+}
+
+func (p *part) ranks() iter.Seq[trace.Rank] {
+	return func(yield func(trace.Rank) bool) {
+		for r, chosen := range p.chosen {
+			if chosen && !yield(trace.Rank(r)) {
+				return
+			}
+		}
+	}
+}
+
+// actions yields those selected in step order, until the output fails.
+func (p *part) actions(out *output) iter.Seq2[replay.Step, trace.Ref] {
+	return func(yield func(replay.Step, trace.Ref) bool) {
+		before := unit.Seconds(math.Nextafter(float64(p.from), -1))
+		var running []replay.Step // when the window begins
+		for r := range p.ranks() {
+			ref := trace.Ref{Rank: r, Index: p.IndexAt(r, before)}
+			if span, started := p.Span(ref); started && (span.End > p.from || !span.Ended) {
+				step, _ := p.Step(ref)
+				running = append(running, step)
+			}
+		}
+		slices.Sort(running)
+		visit := func(step replay.Step) bool {
+			ref, _ := p.At(step)
+			return !out.failed && (!p.chosen[ref.Rank] || yield(step, ref))
+		}
+		for _, step := range running {
+			if !visit(step) {
+				return
+			}
+		}
+		for step, last := p.StepAt(before)+1, p.StepAt(p.to); step <= last; step++ {
+			if !visit(step) {
+				return
+			}
+		}
+	}
+}
+
+// clipped is the span of an action, cut to the window.
+func (p *part) clipped(ref trace.Ref) history.Span {
+	s, _ := p.Span(ref)
+	for _, t := range [...]*unit.Seconds{&s.Start, &s.Met, &s.Local, &s.End} {
+		*t = max(p.from, min(*t, p.to))
+	}
+	return s
+}
+
+// closings yields those that take time within the window.
+func (p *part) closings() iter.Seq2[trace.Ref, history.Span] {
+	return func(yield func(trace.Ref, history.Span) bool) {
+		for r := range p.ranks() {
+			if span := p.clipped(p.Closing(r)); span.End > span.Start && !yield(p.Closing(r), span) {
+				return
+			}
+		}
+	}
+}
+
+// message is the one that an action sends, if both its ends are selected.
+func (p *part) message(send trace.Ref) (timeline.Message, bool) {
+	m, received := timeline.Sent(p.History, send)
+	return m, received && p.chosen[m.Receive.Rank] && m.Sent >= p.from && m.Received <= p.to
+}
+
+// bytes is the size that an action's line states.
+func (p *part) bytes(ref trace.Ref) datatype.Bytes {
+	p.Trace().Decode(ref, &p.action)
+	return p.action.Bytes(ref.Rank)
+}

@@ -1,0 +1,153 @@
+// Package traffic counts the messages of a replay, up to any position: by sender and receiver,
+// by size and by link. A message counts from the moment that its send is posted.
+package traffic
+
+import (
+	"rankstep/datatype"
+	"rankstep/replay"
+	"rankstep/replay/history"
+	"rankstep/replay/network"
+	"rankstep/replay/report"
+	"rankstep/trace"
+)
+
+// Volume is an amount of traffic. Bytes are payload, without envelopes.
+type Volume struct {
+	Messages int64          `json:"messages"`
+	Bytes    datatype.Bytes `json:"bytes"`
+}
+
+func (v *Volume) add(w Volume) {
+	v.Messages += w.Messages
+	v.Bytes += w.Bytes
+}
+
+// onWire is the bytes with their envelopes.
+func (v Volume) onWire() float64 {
+	return float64(v.Bytes) + float64(v.Messages)*float64(network.Envelope)
+}
+
+// split keeps the traffic of collectives apart.
+type split struct{ own, collective Volume }
+
+func (s *split) of(collective bool) *Volume {
+	if collective {
+		return &s.collective
+	}
+	return &s.own
+}
+
+func (s split) sum(collectives bool) Volume {
+	if collectives {
+		s.own.add(s.collective)
+	}
+	return s.own
+}
+
+// Tally is the traffic up to one position. Its memory grows with the pairs of ranks that talk
+// to each other. It is not safe for concurrent use, but its history may still be recording.
+type Tally struct {
+	h       *history.History
+	counted int // sends
+	pairs   []history.Pair
+	volumes []split // by pair
+	sizes   sizeCounts
+	links   linkCounts
+	page    []history.Send
+}
+
+// New returns a tally at the start of a replay.
+func New(h *history.History) *Tally {
+	return &Tally{h: h, sizes: sizeCounts{limit: h.Config().Settings.EagerLimit}}
+}
+
+// Seek moves the tally to a position, or as near as has been recorded; replay.Last gives all the
+// traffic. The cost is in proportion to the messages between there and the old position, or the start.
+func (t *Tally) Seek(at replay.Position) {
+	log := t.h.Sends()
+	target := log.Count(at)
+	t.pairs = log.Pairs()
+	t.volumes = append(t.volumes, make([]split, len(t.pairs)-len(t.volumes))...)
+	if target < t.counted-target {
+		clear(t.volumes)
+		clear(t.sizes.classes[:])
+		t.counted = 0
+	}
+	low, high, sign := t.counted, target, int64(1)
+	if target < t.counted {
+		low, high, sign = target, t.counted, -1
+	}
+	for low < high {
+		first := low / history.PageLen * history.PageLen
+		t.page = log.Page(low/history.PageLen, t.page[:0])
+		for _, send := range t.page[low-first : min(high-first, len(t.page))] {
+			v := Volume{sign, datatype.Bytes(sign) * send.Bytes}
+			t.volumes[send.Pair].of(send.Collective).add(v)
+			t.sizes.class(send.Bytes).of(send.Collective).add(v)
+		}
+		low = first + history.PageLen
+	}
+	t.counted = target
+}
+
+// Total is all the traffic, with or without that of collectives.
+func (t *Tally) Total(collectives bool) (total Volume) {
+	for _, class := range t.sizes.classes {
+		total.add(class.sum(collectives))
+	}
+	return total
+}
+
+// View chooses the ranks of a matrix, and the room that it has.
+type View struct {
+	Senders, Receivers report.Ranks
+	Rows, Columns      int
+	Collectives        bool
+}
+
+// Matrix is the traffic from each group of senders to each group of receivers.
+type Matrix struct {
+	Senders, Receivers report.Grouping
+	// Cells is indexed by the senders' group, then the receivers'.
+	Cells [][]Volume
+	// Most has the most messages of any cell, and the most bytes.
+	Most, Total Volume
+}
+
+// Matrix groups the ranks so that they fit the view.
+func (t *Tally) Matrix(v View) Matrix {
+	ranks := t.h.Trace().Ranks()
+	m := Matrix{Senders: v.Senders.Group(ranks, v.Rows), Receivers: v.Receivers.Group(ranks, v.Columns)}
+	width := m.Receivers.Len()
+	cells := make([]Volume, m.Senders.Len()*width)
+	for i, p := range t.pairs {
+		if m.Senders.Contains(p.From) && m.Receivers.Contains(p.To) {
+			cells[m.Senders.Index(p.From)*width+m.Receivers.Index(p.To)].add(t.volumes[i].sum(v.Collectives))
+		}
+	}
+	for row := range m.Senders.Len() {
+		m.Cells = append(m.Cells, cells[row*width:(row+1)*width])
+	}
+	for _, cell := range cells {
+		m.Total.add(cell)
+		m.Most = Volume{max(m.Most.Messages, cell.Messages), max(m.Most.Bytes, cell.Bytes)}
+	}
+	return m
+}
+
+// Pair is the traffic from one rank to another.
+type Pair struct {
+	From trace.Rank `json:"from"`
+	To   trace.Rank `json:"to"`
+	Volume
+}
+
+// Pairs lists the n pairs with the most bytes on the wire.
+func (t *Tally) Pairs(collectives bool, n int) []Pair {
+	top := report.NewTop[Pair](n)
+	for i, p := range t.pairs {
+		v := t.volumes[i].sum(collectives)
+		top.Offer(Pair{p.From, p.To, v}, v.onWire())
+	}
+	return top.Items()
+}

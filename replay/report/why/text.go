@@ -1,0 +1,129 @@
+package why
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"rankstep/replay/report"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// How many items a list shows before it counts the rest.
+const (
+	shownRanks = 4
+	shownHops  = 12
+)
+
+// String is the explanation as a sum, followed by the chain if that has several messages.
+func (x Explanation) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "The %s of rank %d ", x.Name, x.Action.Rank)
+	switch {
+	case !x.Span.Ended:
+		fmt.Fprintf(&b, "starts at %v.\n", x.Span.Start)
+	case len(x.Parts) == 0:
+		fmt.Fprintf(&b, "takes no time, at %v.\n", x.Span.Start)
+	default:
+		fmt.Fprintf(&b, "takes %s, from %v to %v.\n", x.Duration().Short(), x.Span.Start, x.Span.End)
+	}
+	sum := report.NewTable(">", "<", "<")
+	for _, p := range x.Parts {
+		sum.Add(p.Time.Short(), p.Kind.String(), p.Detail)
+	}
+	b.WriteString(sum.String())
+	if x.Note != "" {
+		b.WriteString(x.Note + "\n")
+	}
+	if len(x.Chain) > 1 {
+		b.WriteString("Each of these messages had to wait for the one before:\n" + x.chainTable())
+	}
+	return b.String()
+}
+
+func (x Explanation) chainTable() string {
+	t := report.NewTable("<departs", "<message", ">bytes", ">latency", ">transfer", ">contention", "<")
+	for i, h := range x.Chain {
+		if i >= shownHops/2 && i < len(x.Chain)-shownHops/2 {
+			if i == shownHops/2 {
+				t.Add("…", fmt.Sprintf("%s more", unit.Count(len(x.Chain)-shownHops)))
+			}
+			continue
+		}
+		contention, link := "", ""
+		if h.Contention != 0 {
+			contention = h.Contention.Short()
+		}
+		if h.Sharing != nil {
+			link = "on " + trace.Printable(h.Sharing.Link)
+		}
+		t.Add(h.Departed.String(), fmt.Sprintf("%d → %d", h.From, h.To), unit.Count(h.Bytes), h.Latency.Short(), h.Transfer.Short(), contention, link)
+	}
+	return t.String()
+}
+
+func (x *explainer) contentionDetail() string {
+	worst := x.worstHops()
+	if len(worst) == 0 {
+		return "the rate changed as other messages came and went"
+	}
+	h, subject := worst[0], "it"
+	if len(x.Chain) > 1 {
+		subject = fmt.Sprintf("at worst, %d → %d", h.From, h.To)
+	}
+	detail := fmt.Sprintf("%s got %v of %v", subject, h.Rate(), h.Alone())
+	if h.Sharing == nil {
+		return detail
+	}
+	var rivals []string
+	for _, r := range h.Sharing.Rivals {
+		rival := fmt.Sprintf("%d → %d", r.From, r.To)
+		if r.Back {
+			rival = "acks of " + rival
+		}
+		rivals = append(rivals, rival)
+	}
+	sharing := "sharing"
+	if h.Sharing.Back {
+		sharing = "its acks sharing"
+	}
+	return fmt.Sprintf("%s, %s %s with %s", detail, sharing, trace.Printable(h.Sharing.Link), list(rivals))
+}
+
+func (x *explainer) pollDetail() string {
+	s := &x.config.Settings
+	detail := fmt.Sprintf("probing for a message of unknown size, at %s a look (smpi/iprobe)", s.ProbeTime.Short())
+	if x.action.Kind.IsCompletion() && len(x.Chain) == 0 {
+		detail = fmt.Sprintf("a test costs %s (smpi/test)", s.TestTime.Short())
+	}
+	if s.GrowPolls {
+		detail += ", and as much again for each that has just failed on any rank"
+	}
+	return detail
+}
+
+func rankList(ranks []trace.Rank) string {
+	if ranks[0] == trace.AnySource {
+		return "any rank"
+	}
+	var names []string
+	for _, r := range ranks {
+		names = append(names, fmt.Sprint(r))
+	}
+	if len(ranks) == 1 {
+		return "rank " + names[0]
+	}
+	return "ranks " + list(names)
+}
+
+// list joins the first few items, and counts the rest.
+func list(items []string) string {
+	if more := len(items) - shownRanks; more > 1 {
+		items = append(items[:shownRanks], unit.Count(more)+" more")
+	}
+	return english.WordSeries(items, "and")
+}
+
+func plural(n int, noun string) string { return english.Plural(n, noun, "") }
