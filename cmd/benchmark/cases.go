@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rankstep/replay/replaytest"
+)
+
+// workloads have the iterations that keep smpirun busy for over a second, on each topology in turn.
+var workloads = []struct {
+	name       string
+	make       replaytest.Workload
+	ranks      int
+	iterations [4]int
+}{
+	{"halo", replaytest.Halo, 64, [...]int{100, 100, 100, 100}},
+	{"halo", replaytest.Halo, 1024, [...]int{2, 2, 2, 2}},
+	{"alltoall", replaytest.AllToAll, 32, [...]int{10, 10, 10, 10}},
+	{"wavefront", replaytest.Wavefront, 64, [...]int{400, 400, 400, 400}},
+	{"solver", replaytest.Solver, 64, [...]int{100, 100, 100, 100}},
+	{"mix", replaytest.Mix, 32, [...]int{200, 200, 200, 200}},
+}
+
+// recordings are the larger NPB traces of the corpus, each on the platform that the corpus gives it.
+var recordings = []string{"npb-BT.S.16", "npb-LU.S.8", "npb-MG.S.16", "npb-MG.S.64"}
+
+const (
+	// slowRecording takes SimGrid over five minutes, so only rankstep is timed on it.
+	slowRecording = "npb-FT.S.256"
+	slowPrefix    = "slow-"
+)
+
+// benchCase is one row of the comparison.
+type benchCase struct {
+	name string
+	// write puts the case's files in a folder, and returns the arguments that replay them from there.
+	write func(dir string) ([]string, error)
+}
+
+func (c benchCase) slow() bool { return strings.HasPrefix(c.name, slowPrefix) }
+
+func (b *bench) wants(name string) bool { return b.cases == nil || b.cases.MatchString(name) }
+
+func (b *bench) scaled(iterations int) int { return int(math.Ceil(float64(iterations) * b.scale)) }
+
+func (b *bench) chosenCases() ([]benchCase, error) {
+	var cases []benchCase
+	for _, w := range workloads {
+		for i, topology := range replaytest.Topologies {
+			c := replaytest.On(replaytest.Cluster{Topology: topology, Hosts: w.ranks}, w.make(w.ranks, b.scaled(w.iterations[i])))
+			cases = append(cases, benchCase{fmt.Sprintf("%s-%d-%s", w.name, w.ranks, topology), c.Write})
+		}
+	}
+	dir, err := filepath.Abs(b.corpus)
+	if err != nil {
+		return nil, err
+	}
+	corpus, err := replaytest.Corpus(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(os.Stderr, "There is no corpus in %s, so the NPB cases are left out.\n", b.corpus)
+	} else if err != nil {
+		return nil, err
+	}
+	for _, c := range corpus {
+		if slices.Contains(recordings, c.Name) {
+			cases = append(cases, benchCase{c.Name, b.converter(c)})
+		} else if c.Name == slowRecording && b.cases != nil {
+			cases = append(cases, benchCase{slowPrefix + strings.TrimPrefix(c.Name, "npb-"), b.converter(c)})
+		}
+	}
+	return slices.DeleteFunc(cases, func(c benchCase) bool { return !b.wants(c.name) }), nil
+}
+
+// converter rewrites a recording in the current dialect, since smpirun misreads the original.
+func (b *bench) converter(c replaytest.CorpusCase) func(string) ([]string, error) {
+	return func(dir string) ([]string, error) {
+		_, err := b.once(dir, b.rankstep, "convert", "--to", "current", "--split", c.Trace, "-o", replaytest.IndexName)
+		return []string{"-np", c.Ranks, "-platform", c.Platform, "-hostfile", c.HostFile, "-replay", replaytest.IndexName}, err
+	}
+}
+
+// argumentsName is the file that tells, in a kept case's folder, how to replay it.
+const argumentsName = "arguments"
+
+// prepare writes a case to a folder of its own. A folder that an earlier run kept is replaced.
+func (b *bench) prepare(c benchCase) (dir string, arguments []string, err error) {
+	dir = filepath.Join(b.dir, c.name)
+	note := filepath.Join(dir, argumentsName)
+	if _, err := os.Stat(note); err == nil {
+		if err := os.RemoveAll(dir); err != nil {
+			return "", nil, err
+		}
+	}
+	if err := errors.Join(os.MkdirAll(b.dir, 0o777), os.Mkdir(dir, 0o777)); err != nil {
+		return "", nil, err
+	}
+	arguments, err = c.write(dir)
+	return dir, arguments, errors.Join(err, os.WriteFile(note, []byte(strings.Join(arguments, " ")+"\n"), 0o666))
+}
