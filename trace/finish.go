@@ -1,10 +1,6 @@
 package trace
 
-import (
-	"slices"
-
-	"rankstep/datatype"
-)
+import "rankstep/datatype"
 
 // unnamed is the key of a wait or test that names no request, until the reader finds one.
 var unnamed = Key{NullPeer, NullPeer, 0}
@@ -131,8 +127,9 @@ func (p *lineParser) finishKey(a *Action) {
 	case key.Tag < accumulateTag:
 		key.Tag = accumulateTag
 	}
-	if key.Tag < 0 && slices.Contains(collectiveTags[Ibarrier:], key.Tag) {
+	if _, isCollective := key.collective(); isCollective {
 		key.Src, key.Dst = NullPeer, NullPeer
+		p.signs |= signUnpaired
 		return
 	}
 	if p.reading.shiftedKeys {

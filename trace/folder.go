@@ -12,7 +12,8 @@ import (
 
 // A folderSurvey sorts the files of a folder by what they hold.
 type folderSurvey struct {
-	indexes  []string
+	indexes  []string // one for each set of files that is listed
+	listed   map[string]bool
 	traces   []string
 	recorded []string // the rank files of the newest run, by their names
 }
@@ -26,7 +27,6 @@ func (l *loader) addFolder(folder string) error {
 	paths := s.traces
 	switch {
 	case len(s.indexes) == 1:
-		defer func(name string) { l.name = name }(l.name)
 		return l.addArgument(s.indexes[0], false)
 	case len(s.indexes) > 1:
 		return fmt.Errorf("%s holds %d index files, such as %s and %s: name the one to open",
@@ -54,6 +54,7 @@ func surveyFolder(folder string) (s folderSurvey, err error) {
 		return s, err
 	}
 	newest := ""
+	s.listed = map[string]bool{}
 	for _, entry := range listing {
 		path := filepath.Join(folder, entry.Name())
 		if match := recordedName.FindStringSubmatch(entry.Name()); match != nil {
@@ -75,21 +76,33 @@ func (s *folderSurvey) add(path string) {
 	case err != nil:
 	case holds == actions:
 		s.traces = append(s.traces, path)
-	case holds == nothing && isFolder(path+filesSuffix), holds == entries && listsTrace(f):
+	case holds == nothing && isFolder(path+filesSuffix):
 		s.indexes = append(s.indexes, path)
+	case holds == entries:
+		if files := listedTraces(f); files != "" && !s.listed[files] {
+			s.listed[files] = true
+			s.indexes = append(s.indexes, path)
+		}
 	}
 }
 
-// listsTrace reports whether a file's first entry is a trace file, as in an index.
-func listsTrace(f *file) (lists bool) {
+// listedTraces joins the files that the start of an index lists. It is "" unless the first is a trace file.
+func listedTraces(f *file) string {
+	var paths []string
 	f.significantLines(func(_ int, _, entry string) bool {
-		if path, found := resolve(f.name, entry); found {
-			holds, err := peek(path).sniff()
-			lists = err == nil && holds != entries
+		path, found := resolve(f.name, entry)
+		if found {
+			paths = append(paths, path)
 		}
-		return false
+		return found
 	})
-	return lists
+	if len(paths) == 0 {
+		return ""
+	}
+	if holds, err := peek(paths[0]).sniff(); err != nil || holds == entries {
+		return ""
+	}
+	return strings.Join(paths, "\n")
 }
 
 // peek is the start of a file's text, or an empty file if it cannot be read.

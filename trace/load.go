@@ -177,11 +177,9 @@ func (t *Trace) checkIndexOrder() {
 
 // assumeDialect marks the messages that would be read otherwise without tags.
 func (t *Trace) assumeDialect() {
-	for rank := range Rank(len(t.ranks)) {
-		for ref, a := range t.each(rank, Kind.IsPointToPoint) {
-			if a.Kind != SendRecv {
-				t.assume(AssumedDialect, ref)
-			}
+	for ref, a := range t.messages {
+		if !isSendRecv(a.Kind) {
+			t.assume(AssumedDialect, ref)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package trace
 import (
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // A role is the meaning of one field, or of one list of fields.
@@ -288,32 +290,9 @@ func NearestKind(name string) (Kind, bool) {
 	nearest, least := Kind(0), min(len(name)/2, 4)+1
 	found := false
 	for k := range Kind(Kinds) {
-		if d := editDistance(name[:min(len(name), 64)], strings.ToLower(k.String())); d < least && k != Skipped {
+		if d := levenshtein.ComputeDistance(name[:min(len(name), 64)], strings.ToLower(k.String())); d < least && k != Skipped {
 			nearest, least, found = k, d, true
 		}
 	}
 	return nearest, found
-}
-
-// editDistance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			if i == 0 || j == 0 {
-				d[i][j] = i + j
-				continue
-			}
-			change := d[i-1][j-1]
-			if a[i-1] != b[j-1] {
-				change++
-			}
-			d[i][j] = min(change, d[i-1][j]+1, d[i][j-1]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

@@ -1,0 +1,365 @@
+package trace
+
+func concernsRequests(k Kind) bool { return k.PostsRequest() || k.IsCompletion() || k == Startall }
+
+// A pairer works out which request each wait and test of a rank names. It gives both the
+// same key, and keeps such requests away from the lines that name none.
+//
+// The lines that name no request (waitall, waitAny, testany and the like) cut a rank's
+// actions into stretches. A request that is named in a later stretch than its own is Reserved.
+type pairer struct {
+	t    *Trace
+	rank Rank
+
+	requests  []request
+	queues    map[Key]*requestQueue // by the keys under which a recording may name them
+	newest    []requestID           // a stack, for lines without fields
+	stretches []stretch
+	open      int       // requests not yet completed, if every waitall n took n
+	firstLive requestID // those before it were certainly completed by a waitall
+
+	started    map[Key]bool // keys of persistent requests, which may be waited for when inactive
+	selfSends  map[Tag]bool // whether the next Start with the rank at both ends is the receive
+	mayBeLost  bool         // a request of this rank may have left no line
+	namesExist bool         // the trace has a wait or a test
+}
+
+type requestID int32
+
+type request struct {
+	index                       Index
+	stretch                     int32
+	claimed, tested, isReserved bool
+}
+
+// A requestQueue holds the unclaimed requests that share a key.
+type requestQueue struct {
+	earlier []requestID // from earlier stretches, the newest last
+	current []requestID // from the present stretch, the oldest at head
+	head    int
+}
+
+// A stretch is the actions up to a line that names no request.
+type stretch struct {
+	end      Index
+	posted   int32 // its requests that no wait or test completes or reserves
+	tested   int32 // those of them that a test may have completed
+	reserved int32 // the change in the number of pending Reserved requests
+}
+
+// Stand-ins in the keys of queues, for what a request's own line does not tell.
+const (
+	unknownPeer   Rank = -334
+	anyCollective Tag  = -1
+)
+
+func newPairer(t *Trace) *pairer {
+	return &pairer{
+		t: t, queues: map[Key]*requestQueue{}, started: map[Key]bool{}, selfSends: map[Tag]bool{},
+		namesExist: t.kinds[Wait] || t.kinds[Test] || t.kinds[Start],
+	}
+}
+
+func (p *pairer) pairRank(rank Rank) {
+	t := p.t
+	p.rank, p.requests, p.newest, p.stretches = rank, p.requests[:0], p.newest[:0], append(p.stretches[:0], stretch{})
+	p.open, p.firstLive, p.mayBeLost = 0, 0, t.kinds[IsendRecv]
+	clear(p.queues)
+	clear(p.started)
+	clear(p.selfSends)
+	var a Action
+	for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
+		switch k := t.Kind(ref); {
+		case k.PostsRequest():
+			p.open++
+			p.present().posted++
+			if p.namesExist {
+				t.Decode(ref, &a)
+				p.post(ref, &a)
+			}
+		case k == Startall:
+			p.mayBeLost = true
+		case k == Wait || k == Test:
+			t.Decode(ref, &a)
+			p.name(ref, &a)
+		case k.IsCompletion():
+			t.Decode(ref, &a)
+			p.endStretch(ref, &a)
+		}
+	}
+	p.settleWaitalls()
+}
+
+func (p *pairer) present() *stretch { return &p.stretches[len(p.stretches)-1] }
+
+// blurred is a key as recent recorders write it, with one value for both special peers.
+func (k Key) blurred() Key {
+	for _, peer := range [...]*Rank{&k.Src, &k.Dst} {
+		if *peer == AnySource || *peer == NullPeer {
+			*peer = undefinedPeer
+		}
+	}
+	return k
+}
+
+// byTagAlone is the key of the queue of requests that are known only by this tag.
+func byTagAlone(tag Tag) Key { return Key{unknownPeer, unknownPeer, tag} }
+
+// recordedPeer is how the wait for an isendRecv or a collective names a rank: one too low.
+func recordedPeer(r Rank) Rank {
+	if r <= 0 {
+		return undefinedPeer
+	}
+	return r - 1
+}
+
+func (p *pairer) post(ref Ref, a *Action) {
+	id := requestID(len(p.requests))
+	p.requests = append(p.requests, request{index: ref.Index, stretch: int32(len(p.stretches) - 1)})
+	p.newest = append(p.newest, id)
+	if a.startsReceive(p.rank) {
+		a.Recv, a.Send = a.Send, absent
+		a.Recv.Peer = AnySource // until a wait tells
+		p.t.replace(ref, a)
+		p.t.assume(AssumedStartSource, ref)
+		p.file(Key{unknownPeer, p.rank, a.Recv.Tag}, id)
+		return
+	}
+	switch k := a.Kind; {
+	case p.t.reading.dialect == Untagged: // its waits have no keys
+		return
+	case k == IsendRecv:
+		p.file(Key{recordedPeer(a.Key.Src), recordedPeer(a.Key.Dst), isendRecvTag}, id)
+		p.file(byTagAlone(isendRecvTag), id)
+		return
+	case k == Start:
+		p.started[a.Key.blurred()] = true
+	case k.IsOneSided():
+		p.file(byTagAlone(a.Key.Tag), id)
+	case k.IsCollective() && p.t.reading.dialect == EarlyTagged:
+		p.file(byTagAlone(anyCollective), id) // their tags changed between releases
+	}
+	p.file(a.Key.blurred(), id)
+}
+
+func (p *pairer) file(key Key, id requestID) {
+	q := p.queues[key]
+	if q == nil {
+		q = &requestQueue{}
+		p.queues[key] = q
+	}
+	p.tidy(q)
+	q.current = append(q.current, id)
+}
+
+func (p *pairer) isLive(id requestID) bool { return id >= p.firstLive && !p.requests[id].claimed }
+
+// tidy moves the requests of past stretches to where they belong, and drops completed ones from both ends.
+func (p *pairer) tidy(q *requestQueue) {
+	for q.head < len(q.current) && !p.isLive(q.current[q.head]) {
+		q.head++
+	}
+	if q.head == len(q.current) || int(p.requests[q.current[q.head]].stretch) < len(p.stretches)-1 {
+		q.earlier = append(q.earlier, q.current[q.head:]...)
+		q.current, q.head = q.current[:0], 0
+	}
+	q.earlier = p.dropCompleted(q.earlier)
+}
+
+func (p *pairer) dropCompleted(stack []requestID) []requestID {
+	for len(stack) > 0 && !p.isLive(stack[len(stack)-1]) {
+		stack = stack[:len(stack)-1]
+	}
+	return stack
+}
+
+// find is the request that a line with this key names: the oldest of the present
+// stretch, or else the newest that an earlier one left.
+func (p *pairer) find(key Key) (requestID, bool) {
+	q := p.queues[key]
+	if q == nil {
+		return 0, false
+	}
+	p.tidy(q)
+	if q.head < len(q.current) {
+		return q.current[q.head], true
+	}
+	if n := len(q.earlier); n > 0 {
+		return q.earlier[n-1], true
+	}
+	return 0, false
+}
+
+// findOtherwise looks for a request whose wait a recording spells in some other way than by its key.
+func (p *pairer) findOtherwise(key Key) (requestID, bool) {
+	if id, found := p.find(Key{unknownPeer, key.Dst, key.Tag}); found {
+		return p.learnSource(id, key), true
+	}
+	others := []Key{{key.Src, key.Dst, isendRecvTag}, byTagAlone(isendRecvTag)}
+	if key.Tag < 0 && key.Tag != AnyTag {
+		others = []Key{byTagAlone(key.Tag), byTagAlone(anyCollective)}
+	}
+	for _, other := range others {
+		if id, found := p.find(other); found {
+			return id, true
+		}
+	}
+	return 0, false
+}
+
+// learnSource gives a persistent receive the source that its wait names, and files it anew.
+func (p *pairer) learnSource(id requestID, key Key) requestID {
+	ref := Ref{p.rank, p.requests[id].index}
+	a := p.t.Action(ref)
+	if key.Src != undefinedPeer {
+		a.Recv.Peer = key.Src
+	}
+	if key.Src == p.rank { // a message to itself takes two such lines
+		if p.selfSends[key.Tag] = !p.selfSends[key.Tag]; p.selfSends[key.Tag] {
+			a.Send, a.Recv = a.Recv, absent
+		}
+	}
+	p.t.replace(ref, &a)
+	p.requests = append(p.requests, p.requests[id])
+	p.requests[id].claimed = true
+	id = requestID(len(p.requests) - 1)
+	p.file(key, id)
+	p.started[key] = true
+	return id
+}
+
+// name handles a wait or a test.
+func (p *pairer) name(ref Ref, a *Action) {
+	t, written := p.t, a.Key
+	var id requestID
+	var found, exact bool
+	if written == unnamed {
+		id, found = p.findNewest(ref)
+	} else if id, exact = p.find(written.blurred()); exact {
+		found = true
+	} else {
+		id, found = p.findOtherwise(written.blurred())
+	}
+	switch {
+	case !found:
+		p.findsNothing(ref, a)
+	case !exact || written.Src == undefinedPeer || written.Dst == undefinedPeer:
+		a.Key = t.Action(Ref{p.rank, p.requests[id].index}).Key
+	}
+	if a.Key != written {
+		a.Flags = t.Action(ref).Flags
+		t.replace(ref, a)
+	}
+	if found {
+		p.take(&p.requests[id], a.Kind == Wait)
+	}
+}
+
+func (p *pairer) findNewest(ref Ref) (requestID, bool) {
+	p.t.flag(ref, Newest)
+	p.newest = p.dropCompleted(p.newest)
+	if len(p.newest) == 0 {
+		return 0, false
+	}
+	if p.open > 1 {
+		p.t.assume(AssumedNewestRequest, ref)
+	}
+	return p.newest[len(p.newest)-1], true
+}
+
+func (p *pairer) findsNothing(ref Ref, a *Action) {
+	if p.mayBeLost || p.started[a.Key.blurred()] || a.Key.Tag == accumulateTag {
+		p.t.flag(ref, Untraced)
+		p.t.assume(AssumedUntraced, ref)
+	}
+	if a.Key.Src == undefinedPeer {
+		a.Key.Src = AnySource
+	}
+	if a.Key.Dst == undefinedPeer {
+		a.Key.Dst = NullPeer
+	}
+}
+
+// take notes that a wait completes the request, or that a test looks at it.
+func (p *pairer) take(r *request, completes bool) {
+	own := &p.stretches[r.stretch]
+	if !r.isReserved && (completes || own != p.present()) {
+		own.posted--
+		if r.tested {
+			own.tested--
+		}
+		if own != p.present() {
+			r.isReserved = true
+			own.reserved++
+			p.t.flag(Ref{p.rank, r.index}, Reserved)
+		}
+	} else if !r.isReserved && !r.tested {
+		own.tested++
+	}
+	if r.isReserved && completes {
+		p.present().reserved--
+	}
+	if !r.tested {
+		p.open = max(p.open-1, 0)
+	}
+	r.claimed, r.tested = completes, true
+}
+
+// endStretch handles a line that names no request.
+func (p *pairer) endStretch(ref Ref, a *Action) {
+	// A person who writes the number of pending requests means all of them. In a
+	// recording it is the length of an array, and may be that number by chance.
+	exact := int(a.Requests) == p.open && !p.t.reading.recorded
+	if a.Kind == Waitall && (a.Requests == AllRequests || exact) {
+		p.firstLive, p.open = requestID(len(p.requests)), 0
+		// These releases record no more than that some requests were waited for.
+		p.mayBeLost = p.mayBeLost || p.t.reading.late
+	}
+	if a.Kind == Waitall || a.Kind == WaitAny {
+		p.open = max(p.open-int(max(a.Requests, 0)), 0)
+	}
+	p.present().end = ref.Index
+	p.stretches = append(p.stretches, stretch{})
+}
+
+// settleWaitalls lists the waitall lines that leave requests pending, now that it is
+// known which are Reserved.
+func (p *pairer) settleWaitalls() {
+	t := p.t
+	var candidates, tested, reserved int32
+	var a Action
+	for _, s := range p.stretches[:len(p.stretches)-1] {
+		candidates, tested, reserved = candidates+s.posted, tested+s.tested, reserved+s.reserved
+		ref := Ref{p.rank, s.end}
+		t.Decode(ref, &a)
+		switch {
+		case a.Kind == WaitAny:
+			candidates = max(candidates-1, 0)
+			tested = min(tested, candidates)
+			continue
+		case a.Kind != Waitall:
+			continue
+		case a.Requests == AllRequests:
+			candidates, tested = 0, 0
+			continue
+		}
+		if reserved > 0 {
+			t.assume(AssumedPartialWaitall, ref)
+			t.quirks.atAction(QuirkPartialWaitall, ref)
+		}
+		if candidates-tested > a.Requests {
+			t.assume(AssumedFirstToFinish, ref)
+			t.quirks.atAction(QuirkPartialWaitall, ref)
+			candidates -= a.Requests
+			tested = min(tested, candidates)
+			continue
+		}
+		if candidates > a.Requests {
+			// A test that succeeded in the recording may fail in the replay. Its request must not use up the count.
+			t.Decode(ref, &a)
+			a.Requests = AllRequests
+			t.replace(ref, &a)
+		}
+		candidates, tested = 0, 0
+	}
+}

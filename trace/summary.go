@@ -1,0 +1,152 @@
+package trace
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"rankstep/datatype"
+)
+
+// PeerName is a rank's number, or "any" or "none" for a special peer.
+func PeerName(r Rank) string {
+	switch r {
+	case AnySource:
+		return "any"
+	case NullPeer:
+		return "none"
+	}
+	return strconv.Itoa(int(r))
+}
+
+// TagName is a tag as it reads in a sentence: "tag 4" or "any tag".
+func TagName(tag Tag) string {
+	if tag == AnyTag {
+		return "any tag"
+	}
+	return "tag " + strconv.Itoa(int(tag))
+}
+
+func typeName(id datatype.ID) string { return strings.ToLower(strings.TrimPrefix(id.String(), "MPI_")) }
+
+func byteCount(n datatype.Bytes) string { return humanize.Comma(int64(n)) + " B" }
+
+// InBytes reports whether the side's count is in bytes although its type is larger or derived.
+func (s *Side) InBytes() bool { return s.Unit == 1 && s.Type.Size() != 1 }
+
+// Items is what the side counts, such as "8 × int", or "12 B of int" where the count is in bytes.
+func (s *Side) Items() string {
+	switch {
+	case s.Count < 0:
+		return "any size"
+	case s.InBytes():
+		return byteCount(s.Bytes()) + " of " + typeName(s.Type)
+	}
+	return humanize.Comma(s.Count) + " × " + typeName(s.Type)
+}
+
+// Size spells out how large the side is, such as "16 × double (8 B) = 128 B".
+func (s *Side) Size() string {
+	switch {
+	case s.Count < 0 || s.InBytes():
+		return s.Items()
+	case !s.Sized():
+		return s.Items() + " (size unknown)"
+	}
+	return fmt.Sprintf("%s (%s) = %s", s.Items(), byteCount(s.Unit), byteCount(s.Bytes()))
+}
+
+func withPrefix(x float64, unit string) string {
+	if x != 0 && (x < 1e-15 || x >= 1e21) {
+		return fmt.Sprintf("%.3g %s", x, unit)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 2, 64), 64)
+	value, prefix := humanize.ComputeSI(rounded)
+	return fmt.Sprintf("%.3g %s%s", value, prefix, unit)
+}
+
+// Summary describes in a few words the action that this rank runs, such as
+// "recv ← 5 tag 4", "bcast 8 × int from 0" or "compute 686 kflop".
+func (a *Action) Summary(rank Rank) string {
+	if detail := a.detail(rank); detail != "" {
+		return a.Kind.String() + " " + detail
+	}
+	return a.Kind.String()
+}
+
+func (a *Action) detail(rank Rank) string {
+	side := a.mainSide(rank)
+	switch k := a.Kind.Blocking(); {
+	case k == Compute && a.Amount < 1:
+		return fmt.Sprintf("%.3g flop", a.Amount)
+	case k == Compute:
+		return withPrefix(a.Amount, "flop")
+	case k == Sleep:
+		return withPrefix(a.Amount, "s")
+	case k == Migrate:
+		return byteCount(side.Bytes())
+	case k == IO:
+		return a.Access.String() + " " + byteCount(side.Bytes())
+	case isSendRecv(k):
+		return "→ " + PeerName(a.Send.Peer) + " ← " + PeerName(a.Recv.Peer)
+	case k.IsPointToPoint():
+		return a.arrow(side) + " " + TagName(side.Tag)
+	case k == Wait || k == Test:
+		return a.Key.describe(rank)
+	case k == Waitall && a.Requests != AllRequests:
+		return strconv.Itoa(int(a.Requests))
+	case k.IsOneSided():
+		return side.Items() + " " + a.arrow(side)
+	case k == Bcast || k == Scatter || k == Scatterv:
+		return fmt.Sprintf("%s from %d", side.Items(), a.Root)
+	case k.IsRooted():
+		return fmt.Sprintf("%s to %d", side.Items(), a.Root)
+	case k.IsCollective() && k != Barrier:
+		return side.Items()
+	}
+	return ""
+}
+
+func (a *Action) arrow(side *Side) string {
+	if side == &a.Recv {
+		return "← " + PeerName(side.Peer)
+	}
+	return "→ " + PeerName(side.Peer)
+}
+
+// describe names the request with this key, as the rank that posted it sees it.
+func (k Key) describe(rank Rank) string {
+	if k == unnamed {
+		return ""
+	}
+	if kind, ok := k.collective(); ok {
+		return "for " + kind.String()
+	}
+	switch {
+	case k.Tag == isendRecvTag:
+		return "→ " + PeerName(k.Dst) + " ← " + PeerName(k.Src)
+	case k.Tag == putTag:
+		return "for Rput → " + PeerName(k.Dst)
+	case k.Tag == getTag:
+		return "for Rget ← " + PeerName(k.Src)
+	case k.Tag == accumulateTag:
+		return "for Raccumulate → " + PeerName(k.Dst)
+	case k.Dst == rank && k.Src != rank:
+		return "← " + PeerName(k.Src) + " " + TagName(k.Tag)
+	case k.Src == rank:
+		return "→ " + PeerName(k.Dst) + " " + TagName(k.Tag)
+	}
+	return PeerName(k.Src) + " → " + PeerName(k.Dst) + " " + TagName(k.Tag)
+}
+
+// collective is the kind of non-blocking collective that has this key's tag.
+func (k Key) collective() (Kind, bool) {
+	for kind := Ibarrier; kind <= IreduceScatter && k.Tag < 0; kind++ {
+		if collectiveTags[kind] == k.Tag {
+			return kind, true
+		}
+	}
+	return 0, false
+}
