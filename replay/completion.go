@@ -1,6 +1,9 @@
 package replay
 
-import "rankstep/trace"
+import (
+	"rankstep/replay/internal/flat"
+	"rankstep/trace"
+)
 
 // wait is a task's wait for one request, or for some of a set. It goes by turns: each takes
 // one finished request, or blocks until there is one.
@@ -50,32 +53,45 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 // swallow the wait for a newer request; here that wait goes on to the request.
 func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
 	queue := e.named.Get(nameOf(t.action.Rank, a.Key))
-	newest := a.Flags&trace.Newest != 0
-	if newest {
-		queue.First = queue.Last
+	if a.Flags&trace.Newest != 0 {
+		if queue.Last == 0 || e.requests.At(queue.Last).set != markerSet {
+			return queue.Last
+		}
+		if a.Kind == trace.Wait { // a bare test leaves the marker for the wait that must follow
+			e.discard(t, queue.Last)
+		}
+		return 0
 	}
-	for id := range e.named.All(queue) {
-		if e.requests.At(id).set != markerSet {
-			return id
-		}
-		if newest && a.Kind == trace.Test {
-			break // the marker stays for the wait that must follow
-		}
-		if e.discard(t, id); newest || a.Kind == trace.Test || !e.anyPending(t, a.Key) {
+	if queue.First == 0 {
+		return 0
+	}
+	if a.Kind == trace.Test && e.requests.At(queue.First).set == markerSet {
+		e.discard(t, queue.First)
+		return 0
+	}
+	id := e.oldestPending(t, queue)
+	for marker := range e.named.All(queue) {
+		if e.requests.At(marker).set != markerSet {
 			break
 		}
-	}
-	return 0
-}
-
-// anyPending reports whether a key has a request that is not a marker.
-func (e *Engine) anyPending(t *task, key trace.Key) bool {
-	for id := range e.named.All(e.named.Get(nameOf(t.action.Rank, key))) {
-		if e.requests.At(id).set != markerSet {
-			return true
+		if e.discard(t, marker); id == 0 {
+			break // it stands for this wait's request, and the others for later ones
 		}
 	}
-	return false
+	return id
+}
+
+// oldestPending is the first request of a queue that is reserved, or else the first that is no marker.
+func (e *Engine) oldestPending(t *task, queue flat.List[requestID]) (oldest requestID) {
+	for id := range e.named.All(queue) {
+		switch set := e.requests.At(id).set; {
+		case set == reservedSet || set == candidateSet && e.set(t, reservedSet).size == 0:
+			return id
+		case set == candidateSet && oldest == 0:
+			oldest = id
+		}
+	}
+	return oldest
 }
 
 func (e *Engine) waitForOne(t *task, id requestID) turn {

@@ -117,7 +117,7 @@ func (e *Engine) advance() {
 
 // finish takes the last step.
 func (e *Engine) finish() {
-	e.position = Position{Step: e.position.Step + 1}
+	e.beforeLast, e.position = e.position, Position{Step: e.position.Step + 1}
 	e.done, e.moved = true, true
 	if e.failure == nil {
 		e.failure = e.whyUnfinished()
@@ -151,6 +151,7 @@ type state struct {
 // counters is the part of the state that an assignment copies.
 type counters struct {
 	position   Position
+	beforeLast Position // the one before the last step
 	latest     trace.Ref
 	work       Work
 	done       bool

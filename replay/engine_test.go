@@ -181,3 +181,14 @@ func TestWildcardsMatchInPostingOrder(t *testing.T) {
 		t.Errorf("receives and sizes are %v, want %v (failure: %v)", sizes, want, failure)
 	}
 }
+
+func TestBufferReopensADeadlock(t *testing.T) {
+	e := newEngine(t, "0 send 1 0 1e6 6; 0 recv 1 0 1e6 6; 1 send 0 0 1e6 6; 1 recv 0 0 1e6 6", nil)
+	if e.Run() == nil {
+		t.Fatal("two large sends passed each other")
+	}
+	e.Buffer(e.Requests(0)[0].Messages[replay.Sender])
+	if failure := e.Run(); failure != nil || e.Position().Step != 5 || math.Abs(float64(e.Now())-2*large) > 1e-9 {
+		t.Errorf("the replay ends at step %v and %v with %v, want step 5 and %f", e.Position(), e.Now(), failure, 2*large)
+	}
+}

@@ -211,3 +211,18 @@ func (e *Engine) tellMessage(kind EventKind, t *task, side Side, m *Message) {
 		e.observer(event)
 	}
 }
+
+// Buffer lets an unmatched rendezvous send complete as if it were eager. If the replay has ended
+// in a deadlock, it can then go on. So one unbuffered replay finds every send that needs a buffer.
+func (e *Engine) Buffer(m *Message) {
+	if m.Has[Receiver] || m.Protocol != Rendezvous {
+		return
+	}
+	if e.done && e.failure != nil && e.failure.Reason == Deadlock {
+		e.position, e.done, e.failure = e.beforeLast, false, nil
+	}
+	m.Protocol = Eager
+	if owner := m.Send().request; e.finishPart(owner) {
+		e.release(owner)
+	}
+}

@@ -12,8 +12,8 @@ import (
 // Envelope is what SimGrid adds to the payload of every message.
 const Envelope datatype.Bytes = 16
 
-// crossTraffic is the weight of a message's acknowledgements on each link of the way back.
-const crossTraffic = 0.05
+// CrossTraffic is the weight of a message's acknowledgements on each link of the way back.
+const CrossTraffic = 0.05
 
 // route holds what all flows between two hosts have in common.
 type route struct {
@@ -88,7 +88,7 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 		r.bound = min(r.bound, l.capacity)
 	}
 	for _, id := range path[forward:] {
-		r.claim(c.link(id), crossTraffic)
+		r.claim(c.link(id), CrossTraffic)
 	}
 	if r.latency == 0 {
 		r.penalty = 1
