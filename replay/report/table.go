@@ -10,6 +10,7 @@ import (
 type Table struct {
 	right []bool
 	rows  [][]string
+	added int
 }
 
 // NewTable starts a table. Each heading begins with < or > for the side that its column keeps
@@ -21,13 +22,16 @@ func NewTable(headings ...string) *Table {
 		t.right, names = append(t.right, heading[0] == '>'), append(names, heading[1:])
 	}
 	if slices.Max(names) != "" {
-		t.Add(names...)
+		t.rows = append(t.rows, names)
 	}
 	return t
 }
 
 // Add appends a row, which may stop short of the last column.
-func (t *Table) Add(cells ...string) { t.rows = append(t.rows, cells) }
+func (t *Table) Add(cells ...string) { t.rows, t.added = append(t.rows, cells), t.added+1 }
+
+// Len is the number of rows, without the headings.
+func (t *Table) Len() int { return t.added }
 
 // String is the table, indented by two spaces.
 func (t *Table) String() string {

@@ -98,6 +98,17 @@ func (t *Tally) Total(collectives bool) (total Volume) {
 	return total
 }
 
+// ByRank is what each rank has sent, and what has been sent to it.
+func (t *Tally) ByRank(collectives bool) (sent, received []Volume) {
+	sent, received = make([]Volume, t.h.Trace().Ranks()), make([]Volume, t.h.Trace().Ranks())
+	for i, p := range t.pairs {
+		v := t.volumes[i].sum(collectives)
+		sent[p.From].add(v)
+		received[p.To].add(v)
+	}
+	return sent, received
+}
+
 // View chooses the ranks of a matrix, and the room that it has.
 type View struct {
 	Senders, Receivers report.Ranks

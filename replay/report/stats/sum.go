@@ -1,0 +1,151 @@
+package stats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/replay/history"
+	"rankstep/replay/report"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Sum is the time of some actions. They have in common the state, name, source line or rank
+// that their list is grouped by, which can be read from Worst.
+type Sum struct {
+	// State is that of a sum of waiting.
+	State history.WaitState `json:"state,omitzero"`
+	Time  unit.Seconds      `json:"time"`
+	Count int               `json:"count"`
+	Worst Case              `json:"worst"`
+}
+
+// Case is one action's share of a sum, with all that is needed to go there.
+type Case struct {
+	Ref    trace.Ref   `json:"-"`
+	Step   replay.Step `json:"step"`
+	Rank   trace.Rank  `json:"rank"`
+	Action string      `json:"action"`
+	// File and Line of a closing are those of the rank's last action.
+	File   string            `json:"file"`
+	Line   int               `json:"line"`
+	Source string            `json:"source,omitempty"`
+	State  history.WaitState `json:"state,omitzero"`
+	Time   unit.Seconds      `json:"time"`
+	// For is the rank that came late, in a case of waiting that ended.
+	For *trace.Rank `json:"for,omitempty"`
+}
+
+// Breakdown groups time by where it is spent. Waiting is kept apart by state too.
+type Breakdown struct {
+	Actions []Sum `json:"by_action"`
+	// Sources is empty if the trace has no location lines.
+	Sources []Sum `json:"by_source"`
+	// Lines has the Listed longest. Each line of a trace runs once, so it is its own worst case.
+	Lines []Case `json:"by_line"`
+}
+
+// share is a Case before it is worth looking up.
+type share struct {
+	ref   trace.Ref
+	state history.WaitState
+	time  unit.Seconds
+}
+
+func (s share) describe(h *history.History) Case {
+	c := Case{Ref: s.ref, Rank: s.ref.Rank, Action: report.Name(h, s.ref), State: s.state, Time: s.time}
+	c.Step, _ = h.Step(s.ref)
+	if h.IsClosing(s.ref) {
+		c.Ref.Index--
+	}
+	if c.Ref.Index >= 0 {
+		c.File, c.Line = h.Trace().Line(c.Ref)
+		c.Source = h.Trace().Source(s.ref).String()
+	}
+	if wait := h.Wait(s.ref); s.state != history.NoWait && wait.State == s.state {
+		c.For = &wait.For.Rank
+	}
+	return c
+}
+
+// tally is a Sum in the making.
+type tally struct {
+	time  unit.Seconds
+	count int
+	worst share
+}
+
+func (t *tally) add(s share) {
+	t.time += s.time
+	if t.count++; s.time > t.worst.time {
+		t.worst = s
+	}
+}
+
+// sums describes the tallies that are not empty, the longest first.
+func sums(h *history.History, tallies []tally) []Sum {
+	list := []Sum{}
+	for _, t := range tallies {
+		if t.count > 0 {
+			list = append(list, Sum{t.worst.state, t.time, t.count, t.worst.describe(h)})
+		}
+	}
+	slices.SortFunc(list, func(a, b Sum) int {
+		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Worst.Step, b.Worst.Step), cmp.Compare(a.Worst.Rank, b.Worst.Rank))
+	})
+	return list
+}
+
+// closingKind follows the kinds of the trace.
+const closingKind = trace.Kinds
+
+func kindOf(h *history.History, ref trace.Ref) int {
+	if h.IsClosing(ref) {
+		return closingKind
+	}
+	return int(h.Trace().Kind(ref))
+}
+
+func kindName(kind int) string {
+	if kind == closingKind {
+		return report.ClosingName
+	}
+	return trace.Kind(kind).String()
+}
+
+// grouping is a Breakdown in the making.
+type grouping struct {
+	h       *history.History
+	kinds   [(closingKind + 1) * history.WaitStates]tally
+	sources map[sourceState]tally
+	lines   *report.Top[share]
+}
+
+type sourceState struct {
+	source trace.SourcePosition
+	state  history.WaitState
+}
+
+func newGrouping(h *history.History) *grouping {
+	return &grouping{h: h, sources: map[sourceState]tally{}, lines: report.NewTop[share](Listed)}
+}
+
+func (g *grouping) add(s share) {
+	g.kinds[kindOf(g.h, s.ref)*history.WaitStates+int(s.state)].add(s)
+	g.lines.Offer(s, float64(s.time))
+	if key := (sourceState{g.h.Trace().Source(s.ref), s.state}); key.source.File != "" {
+		t := g.sources[key]
+		t.add(s)
+		g.sources[key] = t
+	}
+}
+
+func (g *grouping) breakdown() Breakdown {
+	b := Breakdown{sums(g.h, g.kinds[:]), sums(g.h, slices.Collect(maps.Values(g.sources))), []Case{}}
+	for _, s := range g.lines.Items() {
+		b.Lines = append(b.Lines, s.describe(g.h))
+	}
+	return b
+}

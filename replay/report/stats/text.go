@@ -1,0 +1,191 @@
+package stats
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"rankstep/replay/report"
+	"rankstep/replay/report/traffic"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// The text is for reading, so its lists are short. The JSON has them whole.
+const (
+	shownRanks = 16
+	shownRows  = 5
+)
+
+// WriteText prints all the tables.
+func (s *Stats) WriteText(w io.Writer) error {
+	_, err := io.WriteString(w, strings.Join([]string{s.TimeText(), s.WaitsText(), s.CriticalText(), s.TrafficText()}, "\n"))
+	return err
+}
+
+// TimeText has the efficiencies, and the time by rank and by action.
+func (s *Stats) TimeText() string {
+	text := fmt.Sprintf("Simulation time %v\n", s.Time)
+	if !s.Completed {
+		text = fmt.Sprintf("The replay stops at %v. All figures run up to there.\n", s.Time)
+	}
+	if e := s.Efficiency; e.Parallel != nil {
+		t := report.NewTable("<", ">", "<")
+		t.Add("load balance", percent(*e.LoadBalance, 1), "mean computing time / greatest")
+		t.Add("communication efficiency", percent(*e.Communication, 1), "greatest computing time / simulation time")
+		t.Add("parallel efficiency", percent(*e.Parallel, 1), "their product")
+		text += t.String()
+	}
+	t := report.NewTable("<action", ">count", ">computing", ">communicating", ">waiting", ">share")
+	for _, k := range s.Kinds {
+		if k.Total() > 0 {
+			t.Add(k.Action, unit.Count(k.Count), k.Computing.String(), k.Communicating.String(), k.Waiting.String(), percent(k.Total(), s.Total.Total()))
+		}
+	}
+	return text + s.rankTable() + section("Time by action, over all ranks", t)
+}
+
+func (s *Stats) rankTable() string {
+	title, ranks := "Time by rank", s.Ranks
+	if len(ranks) > shownRanks {
+		title = fmt.Sprintf("Time by rank: of %s, the %d that compute most and least", unit.Count(len(ranks)), shownRanks)
+		ranks = slices.SortedStableFunc(slices.Values(ranks), func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
+		ranks = slices.Delete(ranks, shownRanks/2, len(ranks)-shownRanks/2)
+	}
+	t := report.NewTable("<rank", ">computing", ">communicating", ">waiting", ">clock", ">sent", ">received")
+	for _, r := range ranks {
+		t.Add(fmt.Sprint(r.Rank), r.Computing.String(), r.Communicating.String(), r.Waiting.String(), r.Clock.String(),
+			unit.RoundBytes(r.Sent.Bytes), unit.RoundBytes(r.Received.Bytes))
+	}
+	if all := s.Total; all.Total() > 0 {
+		t.Add("all", percent(all.Computing, all.Total()), percent(all.Communicating, all.Total()), percent(all.Waiting, all.Total()))
+	}
+	return section(title, t)
+}
+
+// WaitsText has the wait states, each with the step of its worst case.
+func (s *Stats) WaitsText() string {
+	if len(s.Waits.States) == 0 {
+		return "No rank waits for another.\n"
+	}
+	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
+		t := report.NewTable("<"+heading, "<state", ">time", ">count", ">worst", "<at")
+		for _, sum := range head(sums) {
+			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
+		}
+		return t
+	}
+	var ranks []Sum
+	for _, r := range s.Ranks {
+		ranks = append(ranks, r.Waits...)
+	}
+	slices.SortStableFunc(ranks, func(a, b Sum) int { return cmp.Compare(b.Time, a.Time) })
+
+	states := report.NewTable("<state", ">time", ">share", ">count", ">worst", "<at")
+	for _, sum := range s.Waits.States {
+		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
+	}
+	lines := report.NewTable("<line", "<action", ">rank", "<state", ">for", ">time", ">step")
+	for _, c := range head(s.Waits.Lines) {
+		late := ""
+		if c.For != nil {
+			late = fmt.Sprint(*c.For)
+		}
+		lines.Add(c.line(), c.Action, fmt.Sprint(c.Rank), c.State.String(), late, c.Time.String(), fmt.Sprint(c.Step))
+	}
+	return "Wait states\n" + states.String() +
+		section("Most waiting by rank", table("rank", ranks, func(c Case) string { return fmt.Sprint(c.Rank) })) +
+		section("Most waiting by source line", table("source", s.Waits.Sources, Case.source)) +
+		section("Most waiting by trace line", lines)
+}
+
+// CriticalText has the critical path, summed by rank and by line.
+func (s *Stats) CriticalText() string {
+	c := &s.Critical
+	if c.Length == 0 {
+		return "The critical path takes no time.\n"
+	}
+	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
+		t := report.NewTable("<"+heading, ">time", ">share", ">count", ">longest", "<at")
+		for _, sum := range head(sums) {
+			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
+		}
+		return t
+	}
+	var ranks []Sum
+	for _, r := range head(c.Ranks) {
+		ranks = append(ranks, r.Sum)
+	}
+	lines := report.NewTable("<line", "<action", ">rank", ">time", ">share", ">step")
+	for _, l := range head(c.Lines) {
+		lines.Add(l.line(), l.Action, fmt.Sprint(l.Rank), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
+	}
+	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
+		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), english.Plural(len(c.Ranks), "rank", "")) +
+		table("rank", ranks, func(c Case) string { return fmt.Sprint(c.Rank) }).String() +
+		section("Critical path by action", table("action", c.Actions, func(c Case) string { return c.Action })) +
+		section("Critical path by source line", table("source", c.Sources, Case.source)) +
+		section("Critical path by trace line", lines)
+}
+
+// TrafficText has the messages by size, and the busiest pairs and links.
+func (s *Stats) TrafficText() string {
+	all := &s.Traffic
+	if all.Messages == 0 {
+		return "No message is sent.\n"
+	}
+	sizes := report.NewTable(">from", ">to bytes", ">messages", ">bytes", "<")
+	for _, c := range all.Sizes.Classes {
+		if side := "below"; c.Messages > 0 {
+			if !c.Eager {
+				side = "not below"
+			}
+			sizes.Add(unit.Count(c.Least), unit.Count(c.Most), unit.Count(c.Messages), unit.RoundBytes(c.Bytes), side+" the eager limit")
+		}
+	}
+	pairs := report.NewTable("<pair", ">messages", ">bytes")
+	for _, p := range head(all.Pairs) {
+		pairs.Add(fmt.Sprintf("%d → %d", p.From, p.To), unit.Count(p.Messages), unit.RoundBytes(p.Bytes))
+	}
+	links := report.NewTable("<link", ">bandwidth", ">messages", ">bytes", ">busy")
+	for _, l := range head(all.Links) {
+		links.Add(trace.Printable(l.Name), l.Bandwidth.String(), unit.Count(l.Messages), unit.RoundBytes(l.Bytes), percent(l.Busy, s.Time))
+	}
+	return fmt.Sprintf("Traffic: %s; without collectives, %s\n", volume(all.Volume), volume(all.PointToPoint)) +
+		sizes.String() + section("Busiest pairs", pairs) + section("Busiest links", links)
+}
+
+func volume(v traffic.Volume) string {
+	return fmt.Sprintf("%s in %s %s", unit.RoundBytes(v.Bytes), unit.Count(v.Messages), english.PluralWord(int(v.Messages), "message", ""))
+}
+
+// section is a table under a title, or nothing if it has no row.
+func section(title string, t *report.Table) string {
+	if t.Len() == 0 {
+		return ""
+	}
+	return "\n" + title + "\n" + t.String()
+}
+
+func head[T any](list []T) []T { return list[:min(len(list), shownRows)] }
+
+func percent[T ~float64](part, whole T) string {
+	if whole == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", float64(100*part/whole))
+}
+
+// line is short, as the ending of a path is enough for the debugger.
+func (c Case) line() string {
+	return trace.Printable(fmt.Sprintf("%s:%d", filepath.Base(c.File), c.Line))
+}
+
+func (c Case) source() string { return trace.Printable(filepath.Base(c.Source)) }
+
+func (c Case) where() string { return fmt.Sprintf("step %d, %s", c.Step, c.line()) }
