@@ -148,6 +148,18 @@ func (a *Action) mainSide(rank Rank) *Side {
 	return &a.Send
 }
 
+// ignoredSide is the side that MPI reads only at the root, if this rank is not the root.
+func (a *Action) ignoredSide(rank Rank) *Side {
+	switch k := a.Kind.Blocking(); {
+	case rank == a.Root:
+	case k == Gather || k == Gatherv:
+		return &a.Recv
+	case k == Scatter || k == Scatterv:
+		return &a.Send
+	}
+	return nil
+}
+
 // Tags in the keys of requests that have no tag of their own. They are SimGrid's, but for
 // isendRecvTag: a recording has the send tag there, which the isendRecv line itself lacks.
 const (

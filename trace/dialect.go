@@ -171,6 +171,7 @@ type reading struct {
 	oldTypeIDs  bool
 	recorded    bool // by SimGrid, as opposed to typed or generated
 	late        bool // untagged, from 3.18 or 3.19
+	declared    bool // untagged by its first line, and so written as the replayers expect
 	time        unixTime
 	skip        []string
 	derived     datatype.Bytes
@@ -237,7 +238,7 @@ func (r reading) revised(e *evidence, forced Dialect) reading {
 		r.defaultType = datatype.Double
 	}
 	r.recorded = r.time != 0 || r.shiftedKeys || e.has(signRecorded|signUndefinedPeer)
-	r.late = r.dialect == Untagged && (e.has(signLateUntagged) || r.since(release318) || was.late)
+	r.late = r.dialect == Untagged && !r.declared && (e.has(signLateUntagged) || r.since(release318) || was.late)
 	r.typedSends = r.dialect != Current && e.has(signShortReceive) && e.has(signTypedSend) && !e.has(signUntypedSend)
 	r.oldTypeIDs = r.dialect == EarlyTagged && r.before(release327)
 	if r.dialect != was.dialect || r.late != was.late {

@@ -170,16 +170,9 @@ func (d *describer) keyField(r role, f *Field) {
 	}
 }
 
-// ignored reports whether MPI ignores the side on this rank.
-func (d *describer) ignored(s *Side) bool {
-	a := &d.action
-	k := a.Kind.Blocking()
-	return d.rank != a.Root && ((k == Gather || k == Gatherv) && s == &a.Recv || (k == Scatter || k == Scatterv) && s == &a.Send)
-}
-
 func (d *describer) countField(s *Side, f *Field) {
 	a, k := &d.action, d.action.Kind.Blocking()
-	if d.ignored(s) {
+	if s == d.action.ignoredSide(d.rank) {
 		f.Value, f.Note = "ignored", "MPI reads this only at the root"
 		return
 	}
@@ -213,7 +206,7 @@ func (d *describer) countField(s *Side, f *Field) {
 
 func (d *describer) typeField(s *Side, f *Field) {
 	switch {
-	case d.ignored(s):
+	case s == d.action.ignoredSide(d.rank):
 		f.Value, f.Note = "ignored", "MPI reads this only at the root"
 	case s.Type == datatype.Derived:
 		f.Value = "a derived type, or one that the trace does not tell"

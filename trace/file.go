@@ -47,6 +47,16 @@ func (f *file) open() (text io.ReaderAt, done func(), err error) {
 	return disk, func() { disk.Close() }, nil
 }
 
+func (f *file) startsWith(prefix string) bool {
+	text, done, err := f.open()
+	if err != nil {
+		return false
+	}
+	defer done()
+	head, _ := readHead(text)
+	return bytes.HasPrefix(head, []byte(prefix))
+}
+
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}

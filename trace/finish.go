@@ -5,6 +5,9 @@ import "rankstep/datatype"
 // unnamed is the key of a wait or test that names no request, until the reader finds one.
 var unnamed = Key{NullPeer, NullPeer, 0}
 
+// anySourceInKey is the source under which SimGrid's replayer files an irecv from any source.
+const anySourceInKey = AnySource - 1
+
 var absent = Side{Peer: NullPeer}
 
 // finish brings a filled action into the one form that the engine sees.
@@ -137,7 +140,6 @@ func (p *lineParser) finishKey(a *Action) {
 		p.assumed.add(AssumedShiftedKeys)
 		p.quirks.add(QuirkShiftedKey)
 	}
-	const anySourceInKey = AnySource - 1 // where SimGrid's replayer files an irecv from any source
 	switch {
 	case key.Src == anySourceInKey:
 		key.Src = AnySource
@@ -192,7 +194,7 @@ func (p *lineParser) finishAlltoallv(a *Action) bool {
 		}
 		return true
 	case r.dialect == Untagged:
-		if a.Send.Unit > 1 {
+		if a.Send.Unit > 1 && !r.declared && len(p.used) == p.layout.width(p.members) {
 			p.assumed.add(AssumedElementCounts)
 		}
 	case !p.totalsAreSums() && len(p.used) == p.layout.width(p.members):

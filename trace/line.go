@@ -149,6 +149,7 @@ func (p *lineParser) parseLocation() bool {
 func (p *lineParser) fill(l *layout, members int) bool {
 	a, fields := &p.action, p.fields
 	a.reset(a.Kind)
+	p.assumed = 0 // of a layout that was tried before
 	if len(l.roles) == 0 {
 		p.layout, p.members, p.used = l, 0, fields
 		return true

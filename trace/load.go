@@ -81,6 +81,9 @@ const (
 
 func (l *loader) load() (*Trace, error) {
 	r := reading{time: timeInName(l.files[0].name), derived: l.Derived}
+	if l.Dialect != Current && l.Dialect != EarlyTagged && l.files[0].startsWith(untaggedHeader) {
+		l.Dialect, r.declared = Untagged, true
+	}
 	if len(l.Skip) > 0 {
 		r.skip = slices.Clone(l.Skip)
 	}
