@@ -1,0 +1,119 @@
+package diagnose
+
+import (
+	"iter"
+	"slices"
+)
+
+// cycles yields cycles of ranks that no finding accounts for, each before those that only wait
+// for it. The caller must blame each one on a finding.
+func (s *stall) cycles() iter.Seq[[]*node] {
+	return func(yield func([]*node) bool) {
+		for _, component := range s.components() {
+			for _, n := range component {
+				for open(n) && !s.x.cancelled() {
+					cycle := cycleFrom(n)
+					if cycle == nil {
+						break
+					}
+					if !yield(cycle) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func open(n *node) bool { return n.stuck && n.owner == nil }
+
+// components lists the strongly connected components by Tarjan's method, which gives each
+// before those that need it.
+func (s *stall) components() (components [][]*node) {
+	const done = int(^uint(0) >> 1)
+	low := map[*node]int{}
+	var stack []*node
+	var visit func(n *node)
+	visit = func(n *node) {
+		number, base := len(low)+1, len(stack)
+		low[n], stack = number, append(stack, n)
+		for _, need := range n.needs {
+			if open(need) {
+				if low[need] == 0 {
+					visit(need)
+				}
+				low[n] = min(low[n], low[need])
+			}
+		}
+		if low[n] == number {
+			components, stack = append(components, slices.Clone(stack[base:])), stack[:base]
+			for _, member := range components[len(components)-1] {
+				low[member] = done
+			}
+		}
+	}
+	for _, n := range s.nodes {
+		if open(n) && low[n] == 0 {
+			visit(n)
+		}
+	}
+	return components
+}
+
+// cycleFrom follows waits from a node until they repeat, and returns the ranks of the shortest
+// cycle there. It is nil if they lead to a dead end.
+func cycleFrom(n *node) []*node {
+	var path []*node
+	seen := map[*node]int{}
+	for ; seen[n] == 0; seen[path[len(path)-1]] = len(path) {
+		i := slices.IndexFunc(n.needs, open)
+		if i < 0 {
+			return nil
+		}
+		path, n = append(path, n), n.needs[i]
+	}
+	// A collective waits for bystanders too, so the short way round starts from it.
+	path = path[seen[n]-1:]
+	start := path[max(0, slices.IndexFunc(path, func(n *node) bool { return !n.isRank() && !n.any }))]
+	return shortestCycle(start)
+}
+
+func shortestCycle(start *node) (cycle []*node) {
+	before := map[*node]*node{}
+	for queue := []*node{start}; before[start] == nil; queue = queue[1:] {
+		n := queue[0]
+		for _, need := range n.needs {
+			// A rank does not answer its own any-source receive if another can.
+			own := !n.isRank() && n.any && before[n] == need && len(n.needs) > 1
+			if open(need) && before[need] == nil && !own {
+				before[need], queue = n, append(queue, need)
+			}
+		}
+		if len(queue) == 1 && before[start] == nil {
+			before[start] = start
+		}
+	}
+	for n := before[start]; ; n = before[n] {
+		if n.isRank() {
+			cycle = append(cycle, n)
+		}
+		if n == start {
+			break
+		}
+	}
+	slices.Reverse(cycle)
+	return cycle
+}
+
+// startAt turns a cycle so that it begins with its lowest rank for which culpable holds.
+func startAt(cycle []*node, culpable func(n, next *node) bool) []*node {
+	first, found := 0, false
+	for i, n := range cycle {
+		if is := culpable(n, following(cycle, i)); is && !found || is == found && n.at.Rank < cycle[first].at.Rank {
+			first, found = i, is
+		}
+	}
+	return slices.Concat(cycle[first:], cycle[:first])
+}
+
+func following(cycle []*node, i int) *node { return cycle[(i+1)%len(cycle)] }

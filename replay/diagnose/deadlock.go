@@ -1,0 +1,260 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rankstep/replay"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// explain gives every stuck rank to a finding, and returns the findings that have some.
+// Owners has those for channels whose sends and receives differ in number.
+func (s *stall) explain(owners map[channel]*Finding) map[*Finding]bool {
+	s.connect()
+	for _, n := range s.nodes {
+		if !n.isRank() && n.in != nil {
+			if f := s.brokenCollective(n); f != nil {
+				s.blame(f, n)
+			}
+		}
+	}
+	for _, n := range s.ranks() {
+		for _, e := range n.ends {
+			if f := owners[e.channel]; f != nil {
+				s.blame(f, n)
+			}
+		}
+	}
+	for _, n := range s.ranks() {
+		if open(n) {
+			s.explainAbandoned(n)
+		}
+	}
+	for cycle := range s.cycles() {
+		s.blame(s.reportDeadlock(cycle), cycle...)
+	}
+	for _, n := range s.ranks() {
+		if open(n) && !s.x.cancelled() {
+			f := s.x.collectiveCause()
+			if f == nil {
+				f = s.reportDeadlock([]*node{n})
+			}
+			s.blame(f, n)
+		}
+	}
+	return s.listBehind()
+}
+
+// blameAll gives all stuck ranks to one finding.
+func (s *stall) blameAll(f *Finding) {
+	s.connect()
+	s.blame(f, s.ranks()...)
+	s.listBehind()
+}
+
+func (s *stall) listBehind() map[*Finding]bool {
+	holds := map[*Finding]bool{}
+	for _, n := range s.ranks() {
+		if f := n.owner; n.stuck && f != nil {
+			if holds[f] = true; !n.inCycle {
+				f.Behind = append(f.Behind, s.describe(n, nil))
+			}
+		}
+	}
+	return holds
+}
+
+// brokenCollective is the finding that keeps a collective from ending, if it has one.
+func (s *stall) brokenCollective(hub *node) *Finding {
+	x := s.x
+	for _, m := range x.mismatches {
+		if hub.in.fence || m.leader != hub.in.leader {
+			continue
+		}
+		if m.nth <= hub.in.nth && (m.outOfStep || len(hub.needs) == 0 || m.nth == hub.in.nth) {
+			return m.finding
+		}
+		if m.skip != nil && m.skip.alike <= hub.in.nth && slices.Contains(hub.needs, s.nodes[m.skip.rank]) && s.skippedHere(m, hub) {
+			return m.finding
+		}
+	}
+	if len(hub.needs) == 0 || x.shortList != nil {
+		return x.collectiveCause()
+	}
+	return nil
+}
+
+// skippedHere moves a skipped collective, which the lines show only at the end of a run of
+// like calls, to where the replay shows it.
+func (s *stall) skippedHere(m mismatch, hub *node) bool {
+	odd, waiting := s.nodes[m.skip.rank], hub.neededBy
+	if !odd.stuck || len(waiting) == 0 {
+		return false
+	}
+	call := waiting[0].at
+	f := m.finding
+	f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to a %s",
+		odd.at.Rank, s.x.tr.Kind(call), call.Rank, s.what(odd, nil))
+	f.Places = []Place{at(odd.at, ""), at(call, "waits for it")}
+	return true
+}
+
+// explainAbandoned deals with a rank that waits for one that has ended.
+func (s *stall) explainAbandoned(n *node) {
+	ended := func(n *node) bool { return !n.stuck }
+	if n.any && slices.ContainsFunc(n.needs, func(n *node) bool { return n.stuck && len(n.needs) > 0 }) {
+		return
+	}
+	if n.in != nil {
+		hub := s.gatherings[*n.in]
+		if i := slices.IndexFunc(hub.needs, ended); i >= 0 {
+			s.blame(s.reportAbsent(hub, n, hub.needs[i]), hub, n)
+			return
+		}
+	}
+	// The needs end with one for each end.
+	for i, need := range n.needs[len(n.needs)-len(n.ends):] {
+		if ended(need) || !need.isRank() && len(need.needs) == 0 {
+			u := unmatched{x: s.x, stall: s, located: thorough}
+			s.blame(u.report(&imbalance{end: n.ends[i], excess: 1, loose: true}, nil), n)
+			return
+		}
+	}
+}
+
+// reportAbsent is a collective that a rank ends without calling.
+func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
+	x := s.x
+	var e *excuse
+	if x.endsEarly(absent.at.Rank) {
+		e = x.cutShort(absent.at.Rank)
+	} else if len(hub.needs) > 1 && len(hub.neededBy) > 1 {
+		e = x.subcommunicator(waiting.at)
+	}
+	culprit, other := absent.at, waiting.at
+	if culprit.Index < 0 || e != nil {
+		culprit, other = other, culprit
+	}
+	return x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {
+		f.Message = fmt.Sprintf("rank %d waits in a %v that rank %d never calls", waiting.at.Rank, x.tr.Kind(waiting.at), absent.at.Rank)
+		f.Hint = stepHint
+		f.also(other, "")
+	})
+}
+
+func (s *stall) reportDeadlock(cycle []*node) *Finding {
+	cycle = startAt(cycle, func(n, _ *node) bool { return n.in == nil })
+	return s.x.addError(Deadlock, s.excuseForCycle(cycle), cycle[0].at, func(f *Finding) {
+		s.drawCycle(f, cycle)
+		f.Message = cycleMessage(f.Cycle)
+		f.Hint = s.deadlockHint(cycle)
+		for i, n := range cycle[:min(len(cycle), shown/2)] {
+			if e, ok := n.towards(following(cycle, i)); ok {
+				s.showPartner(f, e, following(cycle, i))
+			}
+		}
+	})
+}
+
+func (s *stall) drawCycle(f *Finding, cycle []*node) {
+	for i, n := range cycle {
+		n.inCycle = true
+		w := s.describe(n, following(cycle, i))
+		if f.Cycle = append(f.Cycle, w); i < shown {
+			f.also(n.at, "waits for "+w.waitsFor())
+		}
+	}
+}
+
+// waitsFor is "rank 3", "ranks 1 and 2" or "any of ranks 1 and 2".
+func (w *Wait) waitsFor() string {
+	if len(w.For) == 0 {
+		return "a message that cannot come"
+	}
+	text := rankList(w.For)
+	if w.Others > 0 {
+		text = strings.Replace(text, " and ", ", ", 1) + " and " + unit.Count(w.Others) + " more"
+	}
+	if w.Any && len(w.For) > 1 {
+		return "any of " + text
+	}
+	return text
+}
+
+func cycleMessage(cycle []Wait) string {
+	const told = 3
+	switch {
+	case len(cycle) == 1:
+		return fmt.Sprintf("rank %d waits for itself in a %s", cycle[0].Rank, cycle[0].What)
+	case len(cycle) > told:
+		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in a %s", rankList(ranksOf(cycle)), cycle[0].Rank, cycle[0].What)
+	}
+	var parts []string
+	for _, w := range cycle {
+		parts = append(parts, fmt.Sprintf("rank %d in a %s", w.Rank, w.What))
+	}
+	return rankList(ranksOf(cycle)) + " wait for each other: " + join(parts, "and")
+}
+
+func ranksOf(waits []Wait) []trace.Rank {
+	ranks := make([]trace.Rank, len(waits))
+	for i := range waits {
+		ranks[i] = waits[i].Rank
+	}
+	return ranks
+}
+
+// showPartner adds the call that would end a wait, or else a message that just misses it.
+func (s *stall) showPartner(f *Finding, e end, peer *node) {
+	for other := range s.x.endsAfter(peer.at) {
+		if e.fits(other) {
+			f.also(other.ref, fmt.Sprintf("would let rank %d go on, but is never reached", e.ref.Rank))
+			return
+		}
+	}
+	for _, other := range s.trial.loose {
+		if other.side != e.side && other.dst == e.dst && (other.src == e.src || other.tag == e.tag) {
+			f.also(other.ref, fmt.Sprintf("nearest miss for rank %d: %s", e.ref.Rank, s.x.call(other.ref)))
+			return
+		}
+	}
+}
+
+// standardSend is the send by which a rank waits for another, if buffering could end that wait.
+func (s *stall) standardSend(n, next *node) (end, bool) {
+	e, ok := n.towards(next)
+	if !ok || e.side != replay.Sender {
+		return e, false
+	}
+	kind := s.x.tr.Kind(e.ref)
+	return e, kind != trace.Ssend && kind != trace.Issend
+}
+
+const reorderAdvice = "Let one rank receive first, post the receives with MPI_Irecv before sending, or use MPI_Sendrecv."
+
+func (s *stall) deadlockHint(cycle []*node) string {
+	if slices.ContainsFunc(cycle, func(n *node) bool { return n.in != nil }) {
+		return "Put the send and its receive on the same side of the collective. " +
+			"If that collective is on a sub-communicator, which a trace does not record, name its ranks with --groups."
+	}
+	for i, n := range cycle {
+		if e, ok := s.standardSend(n, following(cycle, i)); ok {
+			return s.whyUnbuffered(e) + reorderAdvice
+		}
+	}
+	if e, _ := cycle[0].towards(following(cycle, 0)); e.side == replay.Sender {
+		return reorderAdvice
+	}
+	return "Let one of these ranks send before it waits, post the receives with MPI_Irecv and wait after sending, or use MPI_Sendrecv."
+}
+
+func (s *stall) whyUnbuffered(send end) string {
+	bytes, limit := s.x.action(send.ref).Send.Bytes(), s.x.config.Settings.EagerLimit
+	if bytes < limit {
+		return "A send may wait for its receive, whatever its size. "
+	}
+	return fmt.Sprintf("A send of %s is not buffered: from %s on, it waits for its receive. ", unit.ExactBytes(bytes), unit.ExactBytes(limit))
+}

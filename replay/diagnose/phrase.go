@@ -1,0 +1,117 @@
+package diagnose
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rankstep/datatype"
+	"rankstep/replay"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+func rankName(r trace.Rank) string {
+	if r == trace.AnySource {
+		return "any rank"
+	}
+	return fmt.Sprintf("rank %d", r)
+}
+
+func tagName(t trace.Tag) string {
+	if t == trace.AnyTag {
+		return "any tag"
+	}
+	return fmt.Sprintf("tag %d", t)
+}
+
+// towards describes a channel as one of its sides sees it: "to rank 3 with tag 4".
+func (c channel) towards(side replay.Side) string {
+	if side == replay.Sender {
+		return "to " + rankName(c.dst) + " with " + tagName(c.tag)
+	}
+	return "from " + rankName(c.src) + " with " + tagName(c.tag)
+}
+
+// spans writes rising ranks as "0-4", "6" and so on.
+func spans(ranks []trace.Rank) []string {
+	var parts []string
+	for len(ranks) > 0 {
+		n := 1
+		for n < len(ranks) && ranks[n] == ranks[n-1]+1 {
+			n++
+		}
+		if n < 3 {
+			n, parts = 1, append(parts, fmt.Sprint(ranks[0]))
+		} else {
+			parts = append(parts, fmt.Sprintf("%d-%d", ranks[0], ranks[n-1]))
+		}
+		ranks = ranks[n:]
+	}
+	return parts
+}
+
+// rankList is "rank 3", "ranks 0, 2 and 4-7", or for many "ranks 0, 2, … (512 ranks)".
+func rankList(ranks []trace.Rank) string {
+	if len(ranks) == 1 {
+		return rankName(ranks[0])
+	}
+	parts := spans(slices.Sorted(slices.Values(ranks)))
+	if len(parts) > shown {
+		return fmt.Sprintf("ranks %s, … (%s ranks)", strings.Join(parts[:shown/2], ", "), unit.Count(len(ranks)))
+	}
+	return "ranks " + join(parts, "and")
+}
+
+// join is "a", "a and b" or "a, b and c".
+func join(parts []string, conjunction string) string {
+	if len(parts) < 2 {
+		return strings.Join(parts, "")
+	}
+	return strings.Join(parts[:len(parts)-1], ", ") + " " + conjunction + " " + parts[len(parts)-1]
+}
+
+// agree picks the form of a word for n things.
+func agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// counted is "1 rank" or "1,024 ranks".
+func counted[N int | int64](n N, noun string) string {
+	return unit.Count(n) + " " + noun + agree(int(n), "", "s")
+}
+
+// amount is "16 × double (128 B)".
+func amount(bytes datatype.Bytes, id datatype.ID) string {
+	if size := id.Size(); size > 0 && bytes%size == 0 && id != datatype.Byte {
+		return fmt.Sprintf("%d × %v (%s)", bytes/size, id, unit.ExactBytes(bytes))
+	}
+	return unit.ExactBytes(bytes)
+}
+
+// call describes an action without its sizes: "recv from rank 5 with tag 4".
+func (x *examination) call(ref trace.Ref) string {
+	a := x.action(ref)
+	switch {
+	case a.Kind == trace.SendRecv || a.Kind == trace.IsendRecv:
+		return a.Kind.String()
+	case a.Kind.IsPointToPoint():
+		for e := range endsOf(ref, a) {
+			return fmt.Sprintf("%v %s", a.Kind, e.towards(e.side))
+		}
+	}
+	return a.Kind.String()
+}
+
+// line is "line 31", with the file's name if the reader's eye is on a line of another file.
+func (x *examination) line(ref, from trace.Ref) string {
+	file, line := x.tr.Line(ref)
+	if other, _ := x.tr.Line(from); other != file {
+		return fmt.Sprintf("%s:%d", trace.Printable(filepath.Base(file)), line)
+	}
+	return fmt.Sprintf("line %d", line)
+}

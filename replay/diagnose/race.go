@@ -1,0 +1,190 @@
+package diagnose
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/trace"
+)
+
+const raceHint = "If the order matters, name the source, or give the messages different tags."
+
+// retries is how many more replays are worth spending on other choices of sender.
+func (x *examination) retries() int {
+	const actions, most = 1 << 19, 32
+	return min(most, actions/max(1, x.tr.Actions()))
+}
+
+// choosing replays a trial again with the rival of a race as the sender.
+func (x *examination) choosing(t *trial, r race) *trial {
+	config := t.engine.Config()
+	config.Senders = map[trace.Ref]trace.Rank{}
+	maps.Copy(config.Senders, t.engine.Config().Senders)
+	config.Senders[r.receive] = r.rival.src
+	return x.try(config, watchChoices)
+}
+
+func (x *examination) describeRace(f *Finding, r race) {
+	first, second := r.taken, r.rival
+	if second.src < first.src {
+		first, second = second, first
+	}
+	f.Message = fmt.Sprintf("the any-source %v of rank %d can take the message of rank %d or that of rank %d",
+		x.tr.Kind(r.receive), r.receive.Rank, first.src, second.src)
+	f.Hint = raceHint
+	f.also(first.ref, "one sender")
+	f.also(second.ref, "another, which nothing orders after the receive")
+}
+
+func (x *examination) warnOfRaces(t *trial) {
+	if !t.raced() || slices.ContainsFunc(x.list, func(f *Finding) bool { return f.Kind == WildcardRace }) {
+		return
+	}
+	found := slices.SortedFunc(maps.Values(t.races.found), func(a, b *repeated) int { return compareRefs(a.receive, b.receive) })
+	for i, r := range found {
+		severity, outcome := Warning, ""
+		if t.sound() && i < x.retries() {
+			severity, outcome = x.otherOutcome(t, r.race)
+		}
+		f := x.add(WildcardRace, severity, r.receive, func(f *Finding) {
+			x.describeRace(f, r.race)
+			f.Message += outcome
+		})
+		f.Count = r.count
+	}
+}
+
+// otherOutcome tells what happens if a race that did no harm goes the other way.
+func (x *examination) otherOutcome(t *trial, r race) (Severity, string) {
+	other := x.choosing(t, r)
+	if other.sound() {
+		return Warning, "; the replay finishes with either"
+	}
+	f := other.engine.Failure()
+	if f == nil && other.first == nil || x.cancelled() {
+		return Warning, ""
+	}
+	if other.first != nil {
+		f = other.first
+	}
+	outcome := fmt.Sprintf("; with that of rank %d, the replay fails at %s", r.rival.src, x.line(f.Action, r.receive))
+	switch {
+	case f.Reason == replay.Deadlock && !slices.ContainsFunc(f.Stuck, func(s replay.Stuck) bool {
+		return !x.endsEarly(s.Action.Rank) || s.Action != x.last(s.Action.Rank)
+	}):
+		return Error, outcome + ", just where the recorded run hung"
+	case x.tr.Recorded():
+		return Warning, "" // the lines that follow may depend on the sender
+	}
+	return Warning, outcome
+}
+
+// suspects lists the races that may have caused what went wrong in a trial: those for the
+// messages that did not fit, that a receive lacks, or that were left over.
+func (t *trial) suspects() (races []race) {
+	if !t.raced() {
+		return nil
+	}
+	add := func(c channel, culpable func(race) bool) {
+		if known := t.races.bySend[c]; known != nil && len(races) < shown {
+			for _, r := range [...]race{known[1], known[0]} {
+				if culpable(r) && !slices.Contains(races, r) {
+					races = append(races, r)
+				}
+			}
+		}
+	}
+	if t.first != nil {
+		add(endOf(&t.first.Message, replay.Sender).channel, func(race) bool { return true })
+		return races
+	}
+	for _, e := range t.loose {
+		if e.side == replay.Receiver {
+			add(e.channel, func(r race) bool { return r.taken.channel == e.channel })
+		}
+	}
+	for _, e := range t.loose {
+		if e.side == replay.Sender {
+			add(e.channel, func(r race) bool { return r.rival.channel == e.channel })
+		}
+	}
+	return races
+}
+
+// progress is how far a replay that is not lenient would come.
+func (t *trial) progress() replay.Step {
+	if t.first != nil {
+		return t.first.Position.Step
+	}
+	return t.engine.Position().Step
+}
+
+// mend looks for a race that, gone the other way, lets the replay finish. A race in a loop
+// fails again further on, so it is enough that each new choice gets further while tries last.
+func (x *examination) mend(t *trial, suspects []race, tries *int) (race, bool) {
+	for _, r := range suspects {
+		if *tries--; *tries < 0 || x.cancelled() {
+			break
+		}
+		other := x.choosing(t, r)
+		if other.sound() {
+			return r, true
+		}
+		if other.progress() > t.progress() {
+			if _, ok := x.mend(other, other.suspects(), tries); ok || *tries < 0 {
+				return r, true
+			}
+		}
+	}
+	return race{}, false
+}
+
+// blameRace is the finding for a replay that fails by its choice of senders, or nil.
+func (x *examination) blameRace(t *trial) *Finding {
+	if !t.raced() {
+		return nil
+	}
+	suspects := t.suspects()
+	tries, candidates := max(1, x.retries()), slices.Clone(suspects)
+	for _, r := range slices.SortedFunc(maps.Values(t.races.found), func(a, b *repeated) int { return compareRefs(a.receive, b.receive) }) {
+		if !slices.Contains(candidates, r.race) {
+			candidates = append(candidates, r.race)
+		}
+	}
+	r, mended := x.mend(t, candidates, &tries)
+	if !mended && len(suspects) > 0 {
+		r = suspects[0]
+	}
+	var e *excuse
+	if x.tr.Recorded() && x.byRank[r.receive.Rank].finalizes {
+		e = &excuse{
+			"but the recorded run went on, and the trace does not say which sender it took",
+			"Choose the sender with --sender. To record it, call MPI_Probe and then receive from the source that it names.", r.receive,
+		}
+	}
+	if !mended && (e == nil || len(suspects) == 0) {
+		return nil
+	}
+	return x.addError(WildcardRace, e, r.receive, func(f *Finding) {
+		x.describeRace(f, r)
+		victim, harm := t.victim(r)
+		f.Message += fmt.Sprintf("; taking that of rank %d %s %s", r.taken.src, harm, x.line(victim, r.receive))
+		f.also(victim, "fails as a result")
+	})
+}
+
+// victim is the action that a race made fail, and how.
+func (t *trial) victim(r race) (trace.Ref, string) {
+	if t.first != nil {
+		return t.first.Message.Receive().Action, "sends the wrong message into"
+	}
+	if i := slices.IndexFunc(t.loose, func(e end) bool { return e.fits(r.taken) }); i >= 0 {
+		return t.loose[i].ref, "starves the receive at"
+	}
+	if f := t.engine.Failure(); f != nil {
+		return f.Action, "makes the replay hang at"
+	}
+	return t.loose[0].ref, "leaves no receive for"
+}

@@ -1,0 +1,332 @@
+package diagnose
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/trace"
+)
+
+// race is an any-source receive, the send that it took, and another that it could have taken.
+type race struct {
+	receive      trace.Ref
+	taken, rival end
+}
+
+// raceWatch follows a replay and finds its races. A send races for an earlier any-source
+// receive unless the end of that receive happens before it. Only what MPI promises counts as
+// order: not a send that had to wait, and not a collective that happened to synchronise.
+type raceWatch struct {
+	tr     *trace.Trace
+	config replay.Config
+	order  order
+	ranks  []rankKnowledge
+	// carried is indexed by message.
+	carried []carried
+	// recent has the any-source receives not yet known to race, oldest first, by channel.
+	// Once it is full it becomes older, and what was older is forgotten.
+	recent, older map[channel][]*receipt
+	meetings      map[instance]*pooled
+	// awaited has the non-blocking collectives under way.
+	awaited map[trace.Ref]share
+	action  trace.Action
+
+	// found has the first race of each site.
+	found map[site]*repeated
+	// bySend has the first and the last race for each channel of a send, and choices the sender
+	// of each receive. Both are nil unless asked for.
+	bySend  map[channel]*[2]race
+	choices []choice
+}
+
+type repeated struct {
+	race
+	count int
+}
+
+type choice struct {
+	receive trace.Ref
+	sender  trace.Rank
+}
+
+// stamp is what a rank knows at some point. Everything before its last barrier counts as known.
+type stamp struct {
+	barriers int32
+	knows    moment
+}
+
+type rankKnowledge struct {
+	stamp
+	// collectives counts those among all ranks, and within its group.
+	collectives [2]int
+	// barrier and current are set while it is in a collective that synchronises all ranks, or in another.
+	barrier bool
+	current share
+}
+
+// carried is what the ends of a message knew when they were posted.
+type carried struct {
+	sent    stamp
+	posted  moment
+	matched moment
+	receipt *receipt
+}
+
+// receipt is an any-source receive that has matched.
+type receipt struct {
+	index trace.Index
+	taken end
+	// ended has the moment of the match, and the barriers before a rank learnt of it.
+	ended stamp
+	// cleared has senders that are known to come after it, where that took long to find.
+	cleared map[trace.Rank]bool
+}
+
+// pooled is what the members of a collective bring to it.
+type pooled struct {
+	instance
+	knows moment
+	left  int
+}
+
+// share is one member's part in a collective.
+type share struct {
+	*pooled
+	learns bool
+}
+
+const pending = math.MaxInt32
+
+func newRaceWatch(tr *trace.Trace, config replay.Config, choices bool) *raceWatch {
+	w := &raceWatch{
+		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), recent: map[channel][]*receipt{},
+		meetings: map[instance]*pooled{}, awaited: map[trace.Ref]share{}, found: map[site]*repeated{},
+	}
+	if choices {
+		w.bySend = map[channel]*[2]race{}
+	}
+	return w
+}
+
+func (w *raceWatch) observe(e *replay.Event) {
+	m, rank := e.Message, &w.ranks[e.Action.Rank]
+	switch {
+	case e.Kind == replay.Started:
+		if gathers(w.tr.Kind(e.Action)) {
+			w.enter(e.Action)
+		}
+	case e.Kind == replay.Ended:
+		if rank.barrier {
+			rank.stamp = stamp{barriers: rank.barriers + 1}
+		}
+		w.leave(rank, rank.current)
+		rank.barrier, rank.current = false, share{}
+	case m == nil:
+		if e.Kind == replay.Completed {
+			w.leave(rank, w.awaited[e.Request])
+			delete(w.awaited, e.Request)
+		}
+	case m.InCollective() || m.Protocol == replay.OneSided:
+	case e.Kind == replay.Posted:
+		if missing := int(m.ID) + 1 - len(w.carried); missing > 0 {
+			w.carried = append(w.carried, make([]carried, missing)...)
+		}
+		if c := &w.carried[m.ID]; e.Side == replay.Sender {
+			c.sent = rank.stamp
+		} else {
+			c.posted = rank.knows
+		}
+	case e.Kind == replay.Matched:
+		w.match(m)
+	case e.Kind == replay.Completed:
+		w.complete(rank, m, e.Side)
+	}
+}
+
+func (w *raceWatch) match(m *replay.Message) {
+	c, send, receive := &w.carried[m.ID], endOf(m, replay.Sender), endOf(m, replay.Receiver)
+	c.matched, c.receipt = w.order.join(c.sent.knows, w.challenge(send, c.sent, receive.ref.Index)), nil
+	if receive.src != trace.AnySource {
+		return
+	}
+	c.matched = w.order.after(c.matched, 0)
+	c.receipt = &receipt{index: receive.ref.Index, taken: send, ended: stamp{pending, c.matched}}
+	const channels, perChannel = 1 << 15, 1 << 10
+	receipts := w.receipts(receive.channel)
+	if len(receipts) == perChannel {
+		receipts = slices.Delete(receipts, 0, perChannel/2)
+	}
+	if w.recent[receive.channel] = append(receipts, c.receipt); len(w.recent) == channels {
+		w.recent, w.older = map[channel][]*receipt{}, w.recent
+	}
+	if w.bySend != nil {
+		w.choices = append(w.choices, choice{receive.ref, send.src})
+	}
+}
+
+func (w *raceWatch) receipts(c channel) []*receipt {
+	if receipts, ok := w.recent[c]; ok {
+		return receipts
+	}
+	return w.older[c]
+}
+
+// challenge finds the receives before index that a send could have gone to instead. It returns
+// what the send's own match implies: that those still pending have matched.
+func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied moment) {
+	takers := send.takers()
+	for _, c := range takers[2:] {
+		receipts := w.receipts(c)
+		top := len(receipts)
+		for top > 0 && receipts[top-1].index > index {
+			top--
+		}
+		if top > 0 && receipts[top-1].ended.barriers == pending {
+			implied = w.order.join(implied, receipts[top-1].ended.knows)
+		}
+		// What lies under a receive of the same sender has met that earlier send already.
+		raced := top
+		for raced > 0 && receipts[raced-1].taken.src != send.src && !w.before(receipts[raced-1], send.src, sent) {
+			raced--
+		}
+		for _, r := range receipts[raced:top] {
+			w.record(race{trace.Ref{Rank: send.dst, Index: r.index}, r.taken, send})
+		}
+		if raced < top {
+			w.recent[c] = slices.Delete(receipts, raced, top)
+		}
+	}
+	return implied
+}
+
+// before reports whether the end of a receive happens before a send.
+func (w *raceWatch) before(r *receipt, sender trace.Rank, sent stamp) bool {
+	if sent.barriers > r.ended.barriers || r.cleared[sender] {
+		return true
+	}
+	const long = 32
+	known := w.order.knows(sent.knows, r.ended.knows)
+	if known && len(w.order.queue) > long {
+		if r.cleared == nil {
+			r.cleared = map[trace.Rank]bool{}
+		}
+		r.cleared[sender] = true
+	}
+	return known
+}
+
+func (w *raceWatch) record(r race) {
+	key := siteOf(w.tr, r.receive)
+	first := w.found[key]
+	if first == nil {
+		first = &repeated{race: r}
+		w.found[key] = first
+	} else if compareRefs(r.receive, first.receive) < 0 {
+		first.race = r
+	}
+	first.count++
+
+	const channels = 1 << 16
+	for _, c := range [...]channel{r.taken.channel, r.rival.channel} {
+		if races := w.bySend[c]; races != nil {
+			races[1] = r
+		} else if w.bySend != nil && len(w.bySend) < channels {
+			w.bySend[c] = &[2]race{r, r}
+		}
+	}
+}
+
+func (w *raceWatch) complete(rank *rankKnowledge, m *replay.Message, side replay.Side) {
+	c := &w.carried[m.ID]
+	if side == replay.Sender {
+		if kind := w.tr.Kind(m.Send().Action); kind != trace.Ssend && kind != trace.Issend {
+			return
+		}
+		rank.knows = w.order.join(rank.knows, c.posted)
+	}
+	rank.knows = w.order.join(rank.knows, c.matched)
+	if c.receipt != nil {
+		c.receipt.ended.barriers = min(c.receipt.ended.barriers, rank.barriers)
+	}
+}
+
+// synchronises reports whether no rank can leave a collective before all have entered it.
+// Where that depends on count lists it is taken to, so as to accuse nobody wrongly.
+func synchronises(a *trace.Action) bool {
+	kind := a.Kind.Blocking()
+	return kind == trace.Barrier || kind == trace.WinFence ||
+		!kind.IsRooted() && kind != trace.Scan && kind != trace.Exscan && (a.Recv.Counts != nil || a.Recv.Count != 0)
+}
+
+func (w *raceWatch) enter(call trace.Ref) {
+	a, rank := &w.action, &w.ranks[call.Rank]
+	w.tr.Decode(call, a)
+	var members []trace.Rank
+	if w.config.Groups != nil {
+		members = w.config.Groups.Members(call)
+	}
+	if rank.barrier = members == nil && synchronises(a) && !a.Kind.PostsRequest(); rank.barrier {
+		return
+	}
+	size, place, scope := len(w.ranks), int(call.Rank), 0
+	if members != nil {
+		place, _ = slices.BinarySearch(members, call.Rank)
+		size, scope = len(members), 1
+	}
+	key := instance{leaderOf(members), rank.collectives[scope]}
+	rank.collectives[scope]++
+	if w.meetings[key] == nil {
+		w.meetings[key] = &pooled{instance: key, left: size}
+	}
+	s, tells := share{w.meetings[key], true}, true
+	switch a.Kind.Blocking() {
+	case trace.Bcast, trace.Scatter, trace.Scatterv:
+		tells = place == int(a.Root)
+	case trace.Reduce, trace.Gather, trace.Gatherv:
+		s.learns = place == int(a.Root)
+	}
+	if tells {
+		s.knows = w.order.join(s.knows, rank.knows)
+	}
+	if a.Kind.PostsRequest() {
+		w.awaited[call] = s
+	} else {
+		rank.current = s
+	}
+}
+
+func (w *raceWatch) leave(rank *rankKnowledge, s share) {
+	if s.pooled == nil {
+		return
+	}
+	if s.learns {
+		rank.knows = w.order.join(rank.knows, s.knows)
+	}
+	if s.left--; s.left == 0 {
+		delete(w.meetings, s.instance)
+	}
+}
+
+// finish lets the sends that nothing took compete too.
+func (w *raceWatch) finish(e *replay.Engine) {
+	for r := range w.ranks {
+		for m := range e.Unexpected(trace.Rank(r)) {
+			w.challenge(endOf(m, replay.Sender), w.carried[m.ID].sent, math.MaxInt32)
+		}
+	}
+}
+
+// involves reports whether the sends of a channel took part in a race.
+func (w *raceWatch) involves(c channel) bool { return w.bySend[c] != nil }
+
+// senders has the sender that each any-source receive took.
+func (w *raceWatch) senders() map[trace.Ref]trace.Rank {
+	senders := make(map[trace.Ref]trace.Rank, len(w.choices))
+	maps.Copy(senders, w.config.Senders)
+	for _, c := range w.choices {
+		senders[c.receive] = c.sender
+	}
+	return senders
+}

@@ -1,0 +1,190 @@
+package diagnose
+
+import (
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/trace"
+)
+
+// This file holds the evidence on which an error is put down to the recording. That every rank
+// reaches finalize is none, since traces are also typed and generated.
+
+const recordOneCommunicator = "To check the program fully, record a run that keeps to MPI_COMM_WORLD."
+
+func (x *examination) subcommunicator(call trace.Ref) *excuse {
+	return &excuse{
+		"this points to sub-communicators, which a trace does not record",
+		"Name the ranks of each communicator with --groups, as in --groups 0-3/4-7. " + recordOneCommunicator,
+		call,
+	}
+}
+
+// excusedBy has the assumptions that can explain a failure, with the reason that each gives.
+var excusedBy = map[trace.AssumptionKind]string{
+	trace.AssumedAnySource:      "but its peer -333 may as well be MPI_PROC_NULL",
+	trace.AssumedPartialWaitall: "but the waitall does not name its requests, and may have waited for others",
+	trace.AssumedFirstToFinish:  "but the line does not name its requests, and may have completed others",
+	trace.AssumedNewestRequest:  "but the wait does not name its request, and may have waited for another",
+	trace.AssumedSendRecvTags:   "but a sendRecv has no tags in the trace, and may have met another call",
+	trace.AssumedStartSource:    "but the source of a persistent receive is not recorded",
+}
+
+// assumed is the excuse of a line that was read by one of these assumptions, or nil.
+func (x *examination) assumed(ref trace.Ref, kinds ...trace.AssumptionKind) *excuse {
+	for _, a := range x.tr.AssumptionsAt(ref) {
+		if slices.Contains(kinds, a.Kind) {
+			return &excuse{excusedBy[a.Kind], a.Advice, ref}
+		}
+	}
+	return nil
+}
+
+// endsEarly reports whether a rank's record seems to stop before the rank did.
+func (x *examination) endsEarly(r trace.Rank) bool {
+	return !x.byRank[r].finalizes && (x.finalized > 0 || x.tr.Recorded())
+}
+
+func (x *examination) cutShort(r trace.Rank) *excuse {
+	return &excuse{
+		"the record of " + rankName(r) + " ends without finalize, so it was probably cut short",
+		"Record the run again, to its end. If the rank really hung there, it was in a call that writes no line, " +
+			"such as MPI_Probe, MPI_Waitsome or MPI_Comm_split.",
+		x.last(r),
+	}
+}
+
+// excuse is how the recording can explain a call without a partner, or nil.
+func (u *unmatched) excuse(b *imbalance) *excuse {
+	x := u.x
+	if u.localPeers {
+		return &excuse{
+			"but all such calls pair up if their peers are ranks of sub-communicators, as SimGrid 3.19 to 3.29 recorded them",
+			"Record again with SimGrid 3.30 or later, which writes world ranks.", b.ref,
+		}
+	}
+	if e := u.stall.unrecordedPartner(b.peer()); e != nil {
+		return e
+	}
+	if b.peer() != trace.AnySource && x.byRank[b.peer()].finalizes && u.nullPeerGap(b) {
+		return &excuse{
+			"but the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, so the partner is probably there",
+			"Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.", b.ref,
+		}
+	}
+	if b.side == replay.Receiver && x.tr.Kind(b.ref) == trace.Irecv && x.byRank[b.dst].finalizes {
+		return x.assumed(b.ref, trace.AssumedAnySource)
+	}
+	return x.assumed(b.ref, trace.AssumedSendRecvTags, trace.AssumedStartSource)
+}
+
+// unrecordedPartner is why a rank, or any rank, may have made calls that have no line.
+func (s *stall) unrecordedPartner(peer trace.Rank) *excuse {
+	x := s.x
+	if peer == trace.AnySource {
+		for r := range x.ranks() {
+			if e := s.unrecordedPartner(r); e != nil {
+				return e
+			}
+		}
+		return nil
+	}
+	if startall := x.byRank[peer].startall; startall != nil {
+		return &excuse{
+			"but " + rankName(peer) + " has a Startall, whose sends and receives are not recorded",
+			"Start persistent requests one by one with MPI_Start, and record again.", *startall,
+		}
+	}
+	if x.endsEarly(peer) && !s.nodes[peer].stuck {
+		return x.cutShort(peer)
+	}
+	return nil
+}
+
+func isExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }
+
+// nullPeerGap reports whether a sendRecv lacks its partner as it does next to the end of a
+// shift. The rank at the end never has a line for that shift, so one that has some skipped a call.
+func (u *unmatched) nullPeerGap(b *imbalance) bool {
+	if !isExchange(u.x.tr.Kind(b.ref)) {
+		return false
+	}
+	own := u.x.action(b.ref)
+	for _, a := range u.x.actions(b.peer(), isExchange) {
+		theirs, ours := sidesOf(a)[1-b.side], sidesOf(own)[b.side]
+		if theirs.Peer == b.ref.Rank && theirs.Count == ours.Count && theirs.Type == ours.Type {
+			return false
+		}
+	}
+	return true
+}
+
+// localPeers reports whether all calls without a partner pair up once peers are read as ranks
+// within blocks, strides, or two parts of the world.
+func (x *examination) localPeers(all []*imbalance) bool {
+	if x.tr.Assumes(trace.AssumedAnySource) || x.tr.Assumes(trace.AssumedNullPeer) {
+		return false // releases that write -333 write world ranks
+	}
+	receives := map[channel]int{}
+	for _, b := range all {
+		if b.side == replay.Receiver {
+			receives[b.channel] = b.excess
+		}
+	}
+	if len(all) == 0 || 2*len(receives) != len(all) {
+		return false
+	}
+	ranks := trace.Rank(x.tr.Ranks())
+	for n := trace.Rank(1); n <= ranks-2; n++ {
+		for _, local := range [...]func(r trace.Rank) (first, step trace.Rank){
+			func(r trace.Rank) (first, step trace.Rank) { return r / n * n, 1 },
+			func(r trace.Rank) (first, step trace.Rank) { return r % n, n },
+			func(r trace.Rank) (first, step trace.Rank) { return min(r/n, 1) * n, 1 },
+		} {
+			if pairsUp(all, receives, local) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// pairsUp takes each rank's communicator to be first, first + step and so on.
+func pairsUp(all []*imbalance, receives map[channel]int, local func(trace.Rank) (first, step trace.Rank)) bool {
+	// One wrong peer can pair up by chance, so both ends of some message must be off.
+	bothOff := false
+	for _, b := range all {
+		if b.side != replay.Sender {
+			continue
+		}
+		first, step := local(b.src)
+		seen := channel{(b.src - first) / step, first + b.dst*step, b.tag}
+		if other, _ := local(seen.dst); other != first || receives[seen] != b.excess {
+			return false
+		}
+		bothOff = bothOff || seen.src != b.src && seen.dst != b.dst
+	}
+	return bothOff
+}
+
+// excuseForCycle is how the recording can explain a cycle of waits, or nil.
+func (s *stall) excuseForCycle(cycle []*node) *excuse {
+	x := s.x
+	for _, n := range cycle {
+		// Had it waited for other requests, only one that has finished would have let it go on.
+		if n.choice && n.at != x.last(n.at.Rank) {
+			if e := x.assumed(n.at, trace.AssumedPartialWaitall, trace.AssumedFirstToFinish, trace.AssumedNewestRequest); e != nil {
+				return e
+			}
+		}
+		for _, e := range n.ends {
+			if excuse := x.assumed(e.ref, trace.AssumedSendRecvTags); excuse != nil {
+				return excuse
+			}
+			if e.peer() != trace.AnySource && x.byRank[e.peer()].startall != nil {
+				return s.unrecordedPartner(e.peer())
+			}
+		}
+	}
+	return nil
+}

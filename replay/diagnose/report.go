@@ -1,0 +1,133 @@
+package diagnose
+
+import "rankstep/trace"
+
+// Verdict is what a trace shows as a whole.
+type Verdict string
+
+const (
+	Clean        Verdict = "clean"        // the replay finishes and nothing was found
+	Risky        Verdict = "risky"        // it finishes, with warnings only
+	Fault        Verdict = "fault"        // the trace shows an error in the program
+	Unreadable   Verdict = "unreadable"   // the input cannot be read
+	Inconclusive Verdict = "inconclusive" // it fails, but what the recording lost can explain that
+)
+
+func (v Verdict) String() string { return string(v) }
+
+// ExitStatus is the status with which a command reports the verdict. If strict, warnings fail.
+func (v Verdict) ExitStatus(strict bool) int {
+	switch {
+	case v == Fault, v == Risky && strict:
+		return 1
+	case v == Unreadable:
+		return 2
+	case v == Inconclusive:
+		return 3
+	}
+	return 0
+}
+
+// Kind is the cause that a finding names.
+type Kind string
+
+const (
+	Deadlock           Kind = "deadlock"
+	CollectiveMismatch Kind = "collective-mismatch"
+	Truncation         Kind = "truncation"
+	TypeMismatch       Kind = "type-mismatch"
+	UnmatchedSend      Kind = "unmatched-send"
+	UnmatchedRecv      Kind = "unmatched-recv"
+	BadWait            Kind = "bad-wait"
+	InvalidArgument    Kind = "invalid-argument"
+	BadLine            Kind = "bad-line"
+	RequestLeak        Kind = "request-leak"
+	UnsafeBuffering    Kind = "unsafe-buffering"
+	WildcardRace       Kind = "wildcard-race"
+)
+
+func (k Kind) String() string { return string(k) }
+
+// Severity is how far a finding accuses the program.
+type Severity string
+
+const (
+	Error   Severity = "error"
+	Unsure  Severity = "unsure" // an error at face value, which the recording can explain
+	Warning Severity = "warning"
+)
+
+func (s Severity) String() string { return string(s) }
+
+// Report is the outcome of a check. Its JSON is what `rankstep check --json` prints.
+type Report struct {
+	Verdict Verdict `json:"verdict"`
+	Ranks   int     `json:"ranks"`
+	Actions int     `json:"actions"`
+	// Completed is set if the replay reaches its end.
+	Completed bool `json:"completed"`
+	// Findings has the cause first.
+	Findings []Finding `json:"findings"`
+	// Assumptions are the readings chosen where the recording lost information.
+	Assumptions []Remark `json:"assumptions"`
+	// Notes say where smpirun goes wrong on this trace. They leave the verdict alone.
+	Notes []Remark `json:"notes"`
+	// Groups are the sub-communicators that the collectives point to, if any.
+	Groups *Groups `json:"groups,omitempty"`
+}
+
+// Finding is something wrong or unsafe in the traced program.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Hint     string   `json:"hint"`
+	// Count is how often it occurs. The message is about the first time.
+	Count int `json:"count"`
+	// Places has the culprit first.
+	Places       []Place  `json:"places"`
+	Consequences []Remark `json:"consequences,omitempty"`
+	// Cycle lists ranks of which each waits for the next, and the last for the first.
+	Cycle []Wait `json:"cycle,omitempty"`
+	// Behind lists the other ranks that are stuck because of this finding, in rank order.
+	Behind []Wait `json:"behind,omitempty"`
+	// Stops is set if the replay ends on this finding, so that its last position shows it.
+	// Any other finding shows where its first place starts.
+	Stops bool `json:"stops"`
+}
+
+// Remark is a sentence about some places of the trace.
+type Remark struct {
+	Message string `json:"message"`
+	// Hint says what to do about it, if anything.
+	Hint string `json:"hint,omitempty"`
+	// Count is the number of places that it holds for, of which Places has the first few.
+	Count  int     `json:"count"`
+	Places []Place `json:"places"`
+}
+
+// Wait is a rank that cannot go on.
+type Wait struct {
+	Place
+	// What it waits in, such as "recv from rank 5 with tag 4".
+	What string `json:"what"`
+	// For lists the first few ranks that it waits for, and Others counts the rest.
+	// In a cycle, the next rank comes first.
+	For    []trace.Rank `json:"for"`
+	Others int          `json:"others,omitempty"`
+	// Any is set if one of those ranks would be enough.
+	Any bool `json:"any,omitempty"`
+}
+
+// Place is a line of the trace.
+type Place struct {
+	// Ref has index -1 if the line is no action.
+	Ref trace.Ref `json:"-"`
+	trace.Place
+	// Label says what part the line plays.
+	Label string `json:"label,omitempty"`
+}
+
+func newReport(verdict Verdict) *Report {
+	return &Report{Verdict: verdict, Findings: []Finding{}, Assumptions: []Remark{}, Notes: []Remark{}}
+}

@@ -1,0 +1,140 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/replay/network"
+	"rankstep/trace"
+)
+
+// trial is one replay to the end, which goes on past errors so as to meet them all.
+type trial struct {
+	engine *replay.Engine
+	// first is the error at which a replay that is not lenient would have stopped.
+	first *replay.Failure
+	// misfits has the first message of each channel that did not fit its receive.
+	misfits   []*misfit
+	byChannel map[channel]*misfit
+	// loose has the ends of the trace's own messages that never met another, in rank order.
+	loose []end
+	races *raceWatch
+}
+
+type misfit struct {
+	*replay.Failure
+	count int
+}
+
+// end is one side of a point-to-point action.
+type end struct {
+	ref  trace.Ref
+	side replay.Side
+	channel
+}
+
+func endOf(m *replay.Message, side replay.Side) end {
+	e := &m.Ends[side]
+	return end{e.Action, side, channelOf(e.Action.Rank, side, e.Peer, e.Tag)}
+}
+
+// looseEnd is the one end of a message that is not matched.
+func looseEnd(m *replay.Message) end {
+	if m.Has[replay.Sender] {
+		return endOf(m, replay.Sender)
+	}
+	return endOf(m, replay.Receiver)
+}
+
+func compareRefs(a, b trace.Ref) int {
+	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Index, b.Index))
+}
+
+func instantly(config replay.Config) replay.Config {
+	config.Network = network.Instant
+	return config
+}
+
+// strictly takes away all that MPI does not promise.
+func strictly(config replay.Config) replay.Config {
+	config.Unbuffered, config.SyncCollectives = true, true
+	return instantly(config)
+}
+
+// watch is how much a trial learns about any-source receives.
+type watch uint8
+
+const (
+	watchNothing watch = iota
+	watchRaces
+	watchChoices // the races, and the sender that each receive took
+)
+
+func (x *examination) try(config replay.Config, w watch) *trial {
+	config.Lenient = true
+	t := &trial{engine: replay.New(x.tr, config), byChannel: map[channel]*misfit{}}
+	if x.anySource && w != watchNothing {
+		t.races = newRaceWatch(x.tr, config, w == watchChoices)
+	}
+	t.engine.Observe(t.observe)
+	x.finish(t)
+	if f := t.engine.Failure(); blamesPlatform(f) {
+		x.stopped = f
+	}
+	if t.races != nil {
+		t.races.finish(t.engine)
+	}
+	return t
+}
+
+// finish runs a trial for as long as it can go.
+func (x *examination) finish(t *trial) {
+	const slice replay.Work = 1 << 16 // a few milliseconds
+	for !t.engine.Done() && !x.cancelled() {
+		t.engine.RunTo(replay.Last, slice)
+	}
+	t.loose = t.loose[:0]
+	for m := range t.engine.Messages() {
+		if !m.Matched() && !m.InCollective() {
+			t.loose = append(t.loose, looseEnd(m))
+		}
+	}
+	slices.SortFunc(t.loose, func(a, b end) int { return cmp.Or(compareRefs(a.ref, b.ref), cmp.Compare(a.side, b.side)) })
+}
+
+func (t *trial) observe(event replay.Event) {
+	if event.Kind == replay.Faulted {
+		t.fault(event.Failure)
+	} else if t.races != nil {
+		t.races.observe(&event)
+	}
+}
+
+func (t *trial) fault(f *replay.Failure) {
+	if t.first == nil {
+		t.first = f
+	}
+	if f.Reason != replay.Truncation && f.Reason != replay.TypeMismatch {
+		return
+	}
+	var c channel // one for all collectives
+	if f.Message.InCollective() {
+		c.src = trace.NullPeer
+	} else {
+		c = endOf(&f.Message, replay.Sender).channel
+	}
+	if t.byChannel[c] == nil {
+		t.byChannel[c] = &misfit{Failure: f}
+		t.misfits = append(t.misfits, t.byChannel[c])
+	}
+	t.byChannel[c].count++
+}
+
+// completed reports whether a replay that is not lenient would reach its end.
+func (t *trial) completed() bool { return t.first == nil && t.engine.Failure() == nil }
+
+// sound reports whether it completed and left no message behind.
+func (t *trial) sound() bool { return t.completed() && len(t.loose) == 0 }
+
+func (t *trial) raced() bool { return t.races != nil && len(t.races.found) > 0 }
