@@ -85,15 +85,11 @@ func (x *examination) examine() {
 	}
 	x.completed = actual.completed()
 
-	if actual.sound() {
-		if strict != nil && !strict.sound() {
-			x.findUnsafeBuffering(strict, actual)
-		}
-		if actual.races == nil {
-			actual.races = strict.races
-		}
-	} else {
+	switch {
+	case !actual.sound():
 		x.explain(actual)
+	case strict != nil && !strict.sound():
+		x.findUnsafeBuffering(strict, actual)
 	}
 	x.warnOfRaces(actual)
 	x.warnOfLeaks()
@@ -114,6 +110,7 @@ func (x *examination) tryRealRules(strict *trial) *trial {
 	if strict != nil && strict.sound() && x.retries() == 0 {
 		// The races are known, and in a large trace only a failure needs them as this replay meets them.
 		if t := x.try(config, watchNothing); t.sound() || !x.anySource {
+			t.races = strict.races
 			return t
 		}
 	}
