@@ -59,7 +59,7 @@ func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{Use: "rankstep"}
-	root.AddCommand(runCommand(), datatypeCommand())
+	root.AddCommand(runCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })

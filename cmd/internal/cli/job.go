@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"rankstep/replay"
-	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
 	"rankstep/trace"
@@ -30,6 +29,7 @@ func newJob(command *cobra.Command) *job {
 	flags := command.Flags()
 	j := &job{flags: flags}
 	j.source.addFlags(command)
+	command.Args = j.require
 	flags.IntVarP(&j.ranks, "np", "n", 0, "insist that the trace has `N` ranks")
 	flags.StringVar(&j.platform, "platform", "", "replay on the SimGrid platform in `FILE`")
 	flags.StringVar(&j.hostfile, "hostfile", "", "place the ranks on the hosts listed in `FILE`")
@@ -87,22 +87,4 @@ func (j *job) prepare(ctx context.Context) (tr *trace.Trace, config replay.Confi
 		}
 	}
 	return tr, config, err
-}
-
-// finish runs an engine to its end, and shows progress on standard error.
-func finish(engine *replay.Engine) {
-	const slice replay.Work = 1 << 20 // some tens of milliseconds
-	progress := startProgress("replaying", contentionAdvice(engine.Config()))
-	defer progress.end()
-	for !engine.Done() {
-		engine.RunTo(replay.Last, slice)
-		progress.set(int64(engine.Position().Step), int64(engine.Trace().Actions())+1)
-	}
-}
-
-func contentionAdvice(config replay.Config) string {
-	if config.Network != network.Shared {
-		return ""
-	}
-	return "--no-contention is faster, and less exact"
 }

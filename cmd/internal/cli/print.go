@@ -15,12 +15,7 @@ import (
 	"rankstep/trace"
 )
 
-func printText(text string) error {
-	return output.Print(func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
-}
+func printText(text string) error { return output.Print(output.Text(text)) }
 
 func printJSON(value any) error {
 	return output.Print(func(w io.Writer) error {

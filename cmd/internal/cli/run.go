@@ -19,7 +19,6 @@ func runCommand() *cobra.Command {
   rankstep run -np 4 -platform cluster.xml -hostfile hosts -replay trace.txt`,
 	}
 	job := newJob(command)
-	command.Args = job.require
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		tr, config, err := job.prepare(command.Context())
 		if err != nil {

@@ -17,6 +17,9 @@ import (
 	"syscall"
 )
 
+// Stdout is the path that stands for standard output.
+const Stdout = "-"
+
 // A Set is the files of one command. Each is written under a temporary name until all are complete.
 type Set struct {
 	inputs map[fingerprint][]fs.FileInfo
@@ -59,7 +62,15 @@ func Write(inputs []string, fill func(*Set) error) error {
 
 // Print sends what write gives to standard output. A full disk is an error, whatever write makes of it.
 // A closed pipe ends the process quietly, by SIGPIPE.
-func Print(write func(io.Writer) error) error { return new(Set).File("-", write) }
+func Print(write func(io.Writer) error) error { return new(Set).File(Stdout, write) }
+
+// Text writes a content that is already at hand.
+func Text(content string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return err
+	}
+}
 
 func (s *Set) protect(info fs.FileInfo, err error) {
 	if err == nil {
@@ -81,7 +92,7 @@ func (s *Set) Folder(path string) error {
 	return nil
 }
 
-// File adds a file with the content that write gives it. The path "-" is standard output.
+// File adds a file with the content that write gives it.
 func (s *Set) File(path string, write func(io.Writer) error) error {
 	file, err := s.open(path)
 	if err != nil {
@@ -103,7 +114,7 @@ func (s *Set) File(path string, write func(io.Writer) error) error {
 }
 
 func (s *Set) open(path string) (*os.File, error) {
-	if path == "-" {
+	if path == Stdout {
 		return os.Stdout, nil
 	}
 	old, err := os.Stat(path)
@@ -193,7 +204,7 @@ func cannotWrite(path string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	if path == "-" {
+	if path == Stdout {
 		path = "standard output"
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)

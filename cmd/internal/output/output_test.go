@@ -8,13 +8,6 @@ import (
 	"testing"
 )
 
-func text(content string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
-	}
-}
-
 // inFolder works in a new folder that holds one private file, and a symbolic and a hard link to it.
 func inFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
@@ -36,7 +29,7 @@ func expect(t *testing.T, content string) {
 func TestAnInputIsNeverOverwritten(t *testing.T) {
 	inFolder(t)
 	for _, path := range []string{"file", "./file", "soft", "hard"} {
-		err := Write([]string{"file"}, func(s *Set) error { return s.File(path, text("new")) })
+		err := Write([]string{"file"}, func(s *Set) error { return s.File(path, Text("new")) })
 		if err == nil || !strings.Contains(err.Error(), "one of the inputs") {
 			t.Errorf("writing %s: %v", path, err)
 		}
@@ -49,9 +42,9 @@ func TestAFailureLeavesNothing(t *testing.T) {
 	failure := errors.New("refused")
 	err := Write(nil, func(s *Set) error {
 		return errors.Join(
-			s.File("file", text("new")),
+			s.File("file", Text("new")),
 			s.Folder("ranks"),
-			s.File("ranks/0", text("new")),
+			s.File("ranks/0", Text("new")),
 			s.File("ranks/1", func(io.Writer) error { return failure }),
 		)
 	})
@@ -63,7 +56,7 @@ func TestAFailureLeavesNothing(t *testing.T) {
 
 func TestReplacingKeepsLinkAndPermissions(t *testing.T) {
 	inFolder(t)
-	if err := Write(nil, func(s *Set) error { return s.File("soft", text("new")) }); err != nil {
+	if err := Write(nil, func(s *Set) error { return s.File("soft", Text("new")) }); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, "new")

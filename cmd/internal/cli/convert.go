@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rankstep/cmd/internal/output"
+	"rankstep/trace"
+)
+
+func convertCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "convert --to current|untagged TRACE -o FILE",
+		Short: "Rewrite a trace in another dialect or layout",
+		Long: `Rewrite a trace as one merged file, or as an index and a file per rank.
+Lines that SimGrid would misread get an equal spelling that it replays, if there is one.
+What the dialect cannot express is refused, and nothing is written.
+
+` + traceHelp,
+		Example: `  rankstep convert --to current old/trace.txt -o merged.txt
+  rankstep convert --split recorded.txt -o repaired.txt   # for smpirun -replay`,
+	}
+	flags := command.Flags()
+	to := flags.String("to", "current", "write this `DIALECT`: current or untagged")
+	path := outputFlag(command)
+	split := flags.Bool("split", false, "write an index to FILE, and the ranks to the folder FILE_files")
+	completeWith(command, "to", "current", "untagged")
+	var source source
+	source.addFlags(command)
+
+	command.Args = source.require
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		dialect, err := trace.ParseDialect(*to)
+		if err != nil || dialect != trace.Current && dialect != trace.Untagged {
+			return usageErrorf("--to is current or untagged, not %q", *to)
+		}
+		if *split && *path == output.Stdout {
+			return usageErrorf("--split writes several files, so it needs -o FILE")
+		}
+		tr, err := source.load(command.Context())
+		if err != nil {
+			return err
+		}
+		writer, err := trace.NewWriter(tr, dialect)
+		if err != nil {
+			return err
+		}
+		err = output.Write(tr.Inputs(), func(files *output.Set) error {
+			if *split {
+				return writeSplit(files, *path, writer, tr.Ranks())
+			}
+			return files.File(*path, writer.WriteMerged)
+		})
+		if err == nil {
+			tellAssumptions(tr)
+		}
+		return err
+	}
+	return command
+}
+
+// writeSplit lays files out as SimGrid's tracer does. The index holds paths from the working
+// directory, which is where smpirun looks for them.
+func writeSplit(files *output.Set, index string, writer *trace.Writer, ranks int) error {
+	folder := index + "_files"
+	if !filepath.IsAbs(folder) {
+		folder = "./" + strings.TrimPrefix(folder, "./") // so that no entry looks like a comment or an action
+	}
+	if err := files.Folder(folder); err != nil {
+		return err
+	}
+	var entries strings.Builder
+	for rank := range trace.Rank(ranks) {
+		path := fmt.Sprintf("%s/rank-%d.txt", folder, rank)
+		if err := files.File(path, func(w io.Writer) error { return writer.WriteRank(w, rank) }); err != nil {
+			return err
+		}
+		entries.WriteString(path + "\n")
+	}
+	return files.File(index, output.Text(entries.String()))
+}
+
+func outputFlag(command *cobra.Command) *string {
+	return command.Flags().StringP("output", "o", output.Stdout, "write to `FILE`, whole or not at all")
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"rankstep/cmd/internal/output"
+	"rankstep/replay"
+	"rankstep/replay/report/export"
+	"rankstep/replay/unit"
+)
+
+func exportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "export --format csv|perfetto|paje TRACE",
+		Short: "Write the timed replay for another tool",
+		Long:  "Write the timed replay as CSV, as JSON for Perfetto, or as Paje.\nA replay that fails is written up to its failure.\n\n" + traceHelp,
+		Example: `  rankstep export --format csv example:ring
+  rankstep export --format perfetto --ranks 0-3 --from 1ms --until 5ms trace.txt -o trace.json`,
+	}
+	var format export.Format
+	var selection export.Selection
+	flags := command.Flags()
+	flags.Func("format", "write this `FORMAT`: csv, perfetto or paje", parsedBy(export.ParseFormat, &format))
+	path := outputFlag(command)
+	flags.Func("from", "leave out what ends before `TIME`, such as 1.5ms", parsedBy(unit.ParseSeconds, &selection.From))
+	flags.Func("until", "leave out what starts after `TIME`", parsedBy(unit.ParseSeconds, &selection.To))
+	flags.Func("ranks", "write only these `RANKS`, such as 0-3,8", parsedBy(export.ParseRanks, &selection.Ranks))
+	completeWith(command, "format", "csv", "perfetto", "paje")
+	job := newJob(command)
+
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if format == "" {
+			return usageErrorf("export needs --format csv, perfetto or paje")
+		}
+		if flags.Changed("until") && selection.To <= selection.From {
+			return usageErrorf("--until must be later than --from")
+		}
+		tr, config, err := job.prepare(command.Context())
+		if err != nil {
+			return err
+		}
+		engine := replay.New(tr, config)
+		err = output.Write(append(tr.Inputs(), job.platform, job.hostfile), func(files *output.Set) error {
+			// The replay comes second, so that a file that cannot be written costs no wait.
+			return files.File(*path, func(w io.Writer) error { return export.Write(w, record(engine), format, selection) })
+		})
+		if err != nil {
+			return err
+		}
+		return job.tellOutcome(command.Context(), engine)
+	}
+	return command
+}
+
+// parsedBy makes the handler of a flag that has its own syntax.
+func parsedBy[T any](parse func(string) (T, error), into *T) func(string) error {
+	return func(text string) (err error) {
+		*into, err = parse(text)
+		return err
+	}
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+
+	"rankstep/replay"
+	"rankstep/replay/history"
+	"rankstep/replay/network"
+	"rankstep/trace"
+)
+
+// finish runs an engine to its end, and shows progress on standard error.
+func finish(engine *replay.Engine) {
+	const slice replay.Work = 1 << 20 // some tens of milliseconds
+	progress := startProgress("replaying", contentionAdvice(engine.Config()))
+	defer progress.end()
+	for !engine.Done() {
+		engine.RunTo(replay.Last, slice)
+		progress.set(int64(engine.Position().Step), int64(engine.Trace().Actions())+1)
+	}
+}
+
+// record is finish for a command that needs to know what happened on the way.
+func record(engine *replay.Engine) *history.History {
+	recorder := history.NewRecorder(engine)
+	engine.Observe(recorder.Observe)
+	finish(engine)
+	engine.Observe(nil)
+	recorder.Finish()
+	return recorder.History()
+}
+
+func contentionAdvice(config replay.Config) string {
+	if config.Network != network.Shared {
+		return ""
+	}
+	return "--no-contention is faster, and less exact"
+}
+
+func (j *job) tellOutcome(ctx context.Context, engine *replay.Engine) error {
+	tellAssumptions(engine.Trace())
+	if failure := engine.Failure(); failure != nil {
+		tell("%v", failure)
+		return exitFault
+	}
+	return nil
+}
+
+// tellAssumptions counts on standard error the readings that a result rests on.
+func tellAssumptions(tr *trace.Trace) {
+	assumptions, actions := tr.Assumptions(), 0
+	for _, assumption := range assumptions {
+		actions += assumption.Count
+	}
+	if len(assumptions) > 0 {
+		tell(`note: %s, made %s, where the recording lost information; see "rankstep check"`,
+			count(len(assumptions), "assumption"), count(actions, "time"))
+	}
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"rankstep/cmd/internal/output"
+	"rankstep/replay"
+	"rankstep/replay/report/critical"
+	"rankstep/replay/report/stats"
+)
+
+func statsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "stats TRACE",
+		Short:   "Show where the time goes",
+		Long:    "Replay a trace and print its load balance, wait states, critical path and traffic.\n\n" + traceHelp,
+		Example: "  rankstep stats example:imbalance",
+	}
+	asJSON := jsonFlag(command)
+	job := newJob(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		tr, config, err := job.prepare(command.Context())
+		if err != nil {
+			return err
+		}
+		engine := replay.New(tr, config)
+		history := record(engine)
+		summary := stats.Of(history, critical.Find(history))
+		if *asJSON {
+			err = printJSON(summary)
+		} else {
+			err = output.Print(summary.WriteText)
+		}
+		if err != nil {
+			return err
+		}
+		return job.tellOutcome(command.Context(), engine)
+	}
+	return command
+}
