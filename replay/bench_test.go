@@ -1,0 +1,42 @@
+package replay_test
+
+import (
+	"fmt"
+	"testing"
+
+	"rankstep/replay"
+	"rankstep/replay/replaytest"
+)
+
+// BenchmarkReplay times the engine alone, without reading the trace.
+func BenchmarkReplay(b *testing.B) {
+	for _, w := range []struct {
+		name              string
+		make              replaytest.Workload
+		ranks, iterations int
+	}{
+		{"halo", replaytest.Halo, 64, 50},
+		{"halo", replaytest.Halo, 1024, 2},
+		{"alltoall", replaytest.AllToAll, 32, 5},
+		{"wavefront", replaytest.Wavefront, 64, 200},
+		{"solver", replaytest.Solver, 64, 100},
+		{"mix", replaytest.Mix, 32, 100},
+	} {
+		for _, topology := range replaytest.Topologies {
+			b.Run(fmt.Sprintf("%s-%d-%s", w.name, w.ranks, topology), func(b *testing.B) {
+				cluster := replaytest.Cluster{Topology: topology, Hosts: w.ranks}
+				tr, config := replaytest.On(cluster, w.make(w.ranks, w.iterations)).Load(b)
+				var work replay.Work
+				for b.Loop() {
+					e := replay.New(tr, config)
+					if failure := e.Run(); failure != nil {
+						b.Fatal(failure)
+					}
+					work = e.Work()
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*tr.Actions()), "ns/action")
+				b.ReportMetric(float64(work)/float64(tr.Actions()), "work/action")
+			})
+		}
+	}
+}
