@@ -29,10 +29,12 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 			return e.startTest(t)
 		}
 	case trace.Waitall, trace.WaitAny:
-		if a.Requests == trace.AllRequests {
+		if a.Kind == trace.Waitall {
 			for id := range e.members.All(e.set(t, markerSet).running) {
 				e.discard(t, id)
 			}
+		}
+		if a.Requests == trace.AllRequests {
 			return e.waitForAll(t, candidateSet, false)
 		}
 		t.wait = wait{left: min(a.Requests, candidates.size), set: candidateSet}

@@ -34,6 +34,9 @@ type task struct {
 	background requestID
 	// request is the one that the current action stores or tests.
 	request requestID
+	// flops is a computation that begins after setup more turns.
+	flops float64
+	setup uint8
 	// owed is a sleep that comes before anything else.
 	owed unit.Seconds
 
@@ -143,6 +146,10 @@ func (e *Engine) takeTurn(id taskID) {
 }
 
 func (e *Engine) act(t *task) turn {
+	if t.setup > 0 {
+		t.setup--
+		return e.setUpComputation(t)
+	}
 	if t.owed > 0 {
 		owed := t.owed
 		t.owed = 0
@@ -177,8 +184,19 @@ func (e *Engine) act(t *task) turn {
 }
 
 func (e *Engine) compute(t *task, flops float64) turn {
-	t.doing = computing
-	e.model.Compute(network.Token(t.id), e.config.Hosts[t.action.Rank], flops)
+	// SimGrid spends two turns on setting a computation up, and a third on the bound of a probe.
+	if t.doing, t.flops, t.setup = computing, flops, 2; t.phase == peeking {
+		t.setup++
+	}
+	return e.setUpComputation(t)
+}
+
+func (e *Engine) setUpComputation(t *task) turn {
+	if t.setup > 0 && e.ready.Last != t.id { // with nobody else ready, turns do not matter
+		return requeue
+	}
+	t.setup = 0
+	e.model.Compute(network.Token(t.id), e.config.Hosts[t.action.Rank], t.flops)
 	return leave
 }
 

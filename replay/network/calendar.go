@@ -23,53 +23,74 @@ type slot struct {
 // entry is the flows that were dated together. Those that a later solve has taken are
 // removed only when the entry comes to the top.
 type entry struct {
-	flows    []*flow
-	earliest float64
-	kept     int32 // how many of flows are still here
-	place    int32 // in the heap
-	scans    int32
+	flows []*flow
+	// first has the earliest date, and second is the date that follows. Usually that spares a
+	// search. first is nil when it is not known.
+	first  *flow
+	second float64
+	kept   int32 // how many of flows are still here
+	place  int32 // in the heap
+	scans  int32
 }
 
 // maxScans is how often an entry is searched before its flows get one each. That happens
 // to flows that have nothing to do with each other, such as computations begun together.
 const maxScans = 2
 
-func (c *calendar) newEntry() *entry {
+// newEntry returns an empty entry with room for one more than that many flows.
+func (c *calendar) newEntry(flows int) *entry {
 	var e *entry
 	if last := len(c.spare) - 1; last >= 0 {
 		e, c.spare = c.spare[last], c.spare[:last]
 	} else {
 		e = new(entry)
 	}
-	e.flows, e.earliest, e.kept, e.scans = e.flows[:0], math.Inf(1), 0, 0
+	e.flows, e.scans = e.flows[:0], 0
+	if cap(e.flows) <= flows {
+		e.flows = make([]*flow, 0, flows+flows/4+1)
+	}
 	return e
 }
 
-// move puts a flow with a new date into an entry that is not yet in the heap.
-func (c *calendar) move(f *flow, to *entry) {
-	if from := f.entry; from != nil {
-		if from.kept--; from.kept == 0 {
+// fill takes the flows of a new entry from their old ones, and files it.
+func (c *calendar) fill(e *entry) {
+	var (
+		from             *entry
+		taken            int32
+		first            = e.flows[0]
+		earliest, second = math.Inf(1), math.Inf(1)
+	)
+	for _, f := range e.flows {
+		if f.entry != from {
+			c.take(from, taken)
+			from, taken = f.entry, 0
+		}
+		taken++
+		f.entry = e
+		if f.date < earliest {
+			first, earliest, second = f, f.date, earliest
+		} else if f.date < second {
+			second = f.date
+		}
+	}
+	c.take(from, taken)
+	e.first, e.second, e.kept = first, second, int32(len(e.flows))
+	c.heap = append(c.heap, slot{})
+	c.rise(len(c.heap)-1, slot{earliest, e})
+}
+
+func (c *calendar) take(from *entry, flows int32) {
+	if from != nil {
+		if from.kept -= flows; from.kept == 0 {
 			c.remove(from)
 		}
 	}
-	f.entry = to
-	to.flows = append(to.flows, f)
-	to.kept++
-	if f.date < to.earliest {
-		to.earliest = f.date
-	}
-}
-
-func (c *calendar) add(e *entry) {
-	c.heap = append(c.heap, slot{})
-	c.rise(len(c.heap)-1, slot{e.earliest, e})
 }
 
 func (c *calendar) addAlone(f *flow) {
-	e := c.newEntry()
-	f.entry = nil
-	c.move(f, e)
-	c.add(e)
+	e := c.newEntry(1)
+	e.flows, f.entry = append(e.flows, f), nil
+	c.fill(e)
 }
 
 // earliest is the next date, or infinity.
@@ -88,14 +109,30 @@ func (c *calendar) earliest() float64 {
 // them in order of date, equal dates in the order in which they were set.
 func (c *calendar) takeDue(now, precision float64, due []*flow) []*flow {
 	for len(c.heap) > 0 && c.heap[0].date-now < precision {
-		due = c.scan(c.heap[0].entry, now, precision, due)
+		e := c.heap[0].entry
+		if e.first == nil || int(e.kept) != len(e.flows) || e.second-now < precision {
+			due = c.scan(e, now, precision, due)
+			continue
+		}
+		due, e.first.entry = append(due, e.first), nil
+		if e.kept--; e.kept == 0 {
+			c.remove(e)
+		} else {
+			c.sink(0, slot{e.second, e})
+		}
 	}
 	if len(due) > 1 {
+		for _, f := range due {
+			f.settleOrder()
+		}
 		slices.SortFunc(due, func(a, b *flow) int {
-			if a.date != b.date {
-				return cmp.Compare(a.date, b.date)
+			switch {
+			case a.date != b.date:
+				return count(a.date > b.date) - count(a.date < b.date)
+			case a.order != b.order:
+				return cmp.Compare(a.order, b.order)
 			}
-			return cmp.Compare(a.dated, b.dated)
+			return cmp.Compare(b.joined, a.joined)
 		})
 	}
 	return due
@@ -118,7 +155,7 @@ func (c *calendar) scan(e *entry, now, precision float64, due []*flow) []*flow {
 		}
 	}
 	if e.scans++; len(rest) > 0 && e.scans <= maxScans {
-		e.flows, e.kept = rest, int32(len(rest))
+		e.flows, e.kept, e.first = rest, int32(len(rest)), nil
 		c.sink(0, slot{earliest, e})
 		return due
 	}

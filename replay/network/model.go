@@ -77,9 +77,7 @@ func (m *Model) Compute(token Token, host platform.HostID, flops float64) {
 		m.instant.Local = append(m.instant.Local, token)
 		return
 	}
-	f := m.cpus.create(token, m.processor(host), flops, 1, m.now)
-	m.cpus.activate(f)
-	m.cpus.markRoute(f.route)
+	m.cpus.start(m.cpus.create(token, m.processor(host), flops, 1, m.now))
 }
 
 // Sleep starts a sleep of a positive duration on a host.
@@ -98,8 +96,8 @@ func (m *Model) Sleep(token Token, host platform.HostID, duration unit.Seconds) 
 // Touch has the computations of a host solved again. SimGrid does that whenever a rank
 // sleeps or blocks in a single wait, and it shows in the last bits of their end dates.
 func (m *Model) Touch(host platform.HostID) {
-	if r := m.hosts[host]; r != nil {
-		m.cpus.markRoute(r)
+	if m.mode != Instant {
+		m.cpus.mark(m.processor(host).uses[0].link)
 	}
 }
 
@@ -122,13 +120,12 @@ func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype
 		f.updated = m.now + delay
 		f.rate = r.alone * f.factor
 		m.links.schedule(f, f.updated+f.left/f.rate)
-		return nil
 	case delay > 0:
 		m.links.schedule(f, m.now+delay)
+		m.links.change(change{kind: created, route: r})
 	default:
-		m.links.activate(f)
+		m.links.start(f)
 	}
-	m.links.markRoute(r)
 	return nil
 }
 
@@ -145,7 +142,7 @@ func (m *Model) Advance(batch *Batch) bool {
 		m.cpus.schedule(m.sleeps[i], m.sleeps[i].date)
 	}
 	m.sleeps = m.sleeps[:0]
-	m.cpus.solve(m.now)
+	m.cpus.solveProcessors(m.now)
 	m.links.solve(m.now)
 
 	next := min(m.cpus.calendar.earliest(), m.links.calendar.earliest())
@@ -162,7 +159,7 @@ func (m *Model) Advance(batch *Batch) bool {
 func (m *Model) processor(id platform.HostID) *route {
 	if m.hosts[id] == nil {
 		host := m.platform.Host(id)
-		cpu := &link{id: platform.LinkID(id), capacity: float64(host.Cores) * float64(host.Speed)}
+		cpu := newLink(platform.LinkID(id), float64(host.Cores)*float64(host.Speed), false, 0)
 		m.hosts[id] = &route{src: id, dst: id, penalty: 1, bound: float64(host.Speed), uses: []use{{cpu, 1, 1}}}
 	}
 	return m.hosts[id]

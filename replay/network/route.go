@@ -108,7 +108,11 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 func (r *route) claim(l *link, weight float64) {
 	for i := range r.uses {
 		if u := &r.uses[i]; u.link == l {
-			u.weight = l.combine(u.weight, weight)
+			if l.fatPipe {
+				u.weight = max(u.weight, weight)
+			} else {
+				u.weight += weight
+			}
 			return
 		}
 	}
@@ -118,7 +122,7 @@ func (r *route) claim(l *link, weight float64) {
 func (c *routeCache) link(id platform.LinkID) *link {
 	if c.links[id] == nil {
 		declared := c.platform.Link(id)
-		c.links[id] = &link{id: id, capacity: float64(declared.Bandwidth), fatPipe: declared.FatPipe}
+		c.links[id] = newLink(id, float64(declared.Bandwidth), declared.FatPipe, c.settings.WorkPrecision)
 	}
 	return c.links[id]
 }

@@ -67,8 +67,10 @@ func (m *Model) knownRoute(src, dst platform.HostID) *route {
 func (b Batch) Clone() Batch { return Batch{slices.Clone(b.Local), slices.Clone(b.Messages)} }
 
 func (s *system) snapshot() systemSnapshot {
+	s.leaveHub()
 	saved := systemSnapshot{sequence: s.sequence, work: s.work, flows: make([]flowSnapshot, 0, s.pending)}
 	for f := range s.pendingFlows {
+		f.settleOrder()
 		saved.flows = append(saved.flows, flowSnapshot{f.progress, f.route.src, f.route.dst})
 	}
 	for _, l := range s.marked {
@@ -89,41 +91,43 @@ func (s *system) pendingFlows(yield func(*flow) bool) {
 
 func (s *system) restore(saved *systemSnapshot, routeOf func(src, dst platform.HostID) *route, linkOf func(platform.LinkID) *link) {
 	s.clear()
-	s.pending, s.sequence, s.work = len(saved.flows), saved.sequence, saved.work
+	// The sequence never goes back, since links keep the orders that it gave them.
+	s.pending, s.sequence, s.work = len(saved.flows), max(s.sequence, saved.sequence), saved.work
 	var sharing []*flow
 	for _, kept := range saved.flows {
-		f := s.slot(kept.token)
-		*f = flow{route: routeOf(kept.src, kept.dst), progress: kept.progress}
+		f := s.reset(kept.token, routeOf(kept.src, kept.dst))
+		f.progress = kept.progress
 		if f.phase == active {
 			sharing = append(sharing, f)
 		}
-		if f.dated != 0 {
+		if f.order != 0 {
 			s.calendar.addAlone(f)
 		}
 	}
 	slices.SortFunc(sharing, func(a, b *flow) int { return cmp.Compare(a.joined, b.joined) })
 	for _, f := range sharing {
-		f.join()
+		s.join(f)
 	}
 	for _, id := range saved.marked {
 		l := linkOf(id)
 		l.marked = s.epoch
 		s.marked = append(s.marked, l)
+		s.markedBusy += count(len(l.members) > 0)
 	}
 }
 
 func (s *system) clear() {
 	for f := range s.pendingFlows {
 		for _, u := range f.route.uses {
-			u.link.members, u.link.fullLoad = u.link.members[:0], 0
+			u.link.members, u.link.fullLoad, u.link.starts = u.link.members[:0], 0, 0
 		}
 		f.phase = idle
 	}
 	for len(s.calendar.heap) > 0 {
 		s.calendar.remove(s.calendar.heap[len(s.calendar.heap)-1].entry)
 	}
-	s.marked = s.marked[:0]
-	s.epoch++
+	s.sharing, s.busy, s.hub.link, s.hub.changes = 0, 0, nil, s.hub.changes[:0]
+	s.clearMarks()
 }
 
 // Work is the model's Work when the snapshot was taken.

@@ -8,117 +8,224 @@ import (
 // closed is the place of a link that is not in the open list.
 const closed = -1
 
-// negligible is the amount of a flow that counts as nothing, per unit of both precisions.
-func (s *system) negligible() float64 { return s.workPrecision * s.timePrecision }
+const endless = math.MaxFloat64
 
 // solver is the scratch space of a solve.
 type solver struct {
-	open       []*link
-	levels     []float64 // room / load of each open link
-	candidates []*flow
-	round      uint64
+	open    []*link
+	levels  []float64 // room / load of each open link
+	filled  []*link   // the links that fill up first in a round
+	closing []*link
 }
 
 // solve shares the marked links among their flows, and sets those flows' end dates.
+//
+// It goes in rounds. Each raises the level, which is the share per unit of penalty, until
+// some links are full, and fixes the shares of the flows on them.
 func (s *system) solve(now float64) {
-	if len(s.marked) == 0 {
+	if s.markedBusy == 0 {
+		s.hub.changes = s.hub.changes[:0]
+		s.clearMarks()
 		return
 	}
-	s.openMarked()
-	if len(s.open) > 0 {
-		level := 0.0
-		for len(s.open) > 0 {
-			level = s.fixLowest()
-		}
-		s.redate(now, level)
+	if s.hub.link != nil && s.solveHub(now) {
+		return
 	}
-	s.marked = s.marked[:0]
-	s.epoch++
+	order := s.sequence + 1
+	flows := s.openMarked()
+	e := s.calendar.newEntry(flows)
+	s.fixAll(e, flows, now, order)
+	s.date(e)
 }
 
-func (s *system) openMarked() {
+// date ends a solve, whose flows are in the entry.
+func (s *system) date(e *entry) {
+	s.work += int64(len(e.flows))
+	s.calendar.fill(e)
+	s.clearMarks()
+}
+
+// openMarked opens the marked links that have members, and returns the number of their flows.
+// A flow that is on a marked link always has its first link marked.
+func (s *system) openMarked() (flows int) {
+	open, levels, order := s.open[:0], s.levels[:0], s.sequence
 	for _, l := range s.marked {
 		if len(l.members) == 0 {
 			continue
 		}
-		if l.fullLoad == 0 {
-			for _, m := range slices.Backward(l.members) {
-				l.fullLoad = l.combine(l.fullLoad, m.load)
-			}
-		}
-		l.room, l.load, l.place = l.capacity, l.fullLoad, int32(len(s.open))
-		s.open = append(s.open, l)
-		s.levels = append(s.levels, l.room/l.load)
+		levels = append(levels, l.level())
+		order++
+		l.room, l.load, l.place, l.order = l.capacity, l.fullLoad, int32(len(open)), order
+		open = append(open, l)
+		flows += int(l.starts)
 	}
+	s.open, s.levels, s.sequence = open, levels, order
+	return flows
 }
 
-// fixLowest is one round: it fixes the shares of flows on the links that fill up first,
-// and returns the level at which they do.
-func (s *system) fixLowest() float64 {
-	level := slices.Min(s.levels)
-	lowestBound := level
-	s.round++
-	s.candidates = s.candidates[:0]
-	for i, l := range s.open {
-		if s.levels[i] != level {
+// fixAll runs the rounds, and puts the flows into the entry as it fixes them.
+func (s *system) fixAll(e *entry, flows int, now float64, order uint64) {
+	negligible, level := s.negligible(), 0.0
+	for round := 0; len(s.open) > 0; round++ {
+		level = s.findFilled()
+		done := len(e.flows)
+		e.flows = s.appendCandidates(e.flows)
+		candidates := e.flows[done:]
+		if len(candidates) == 0 {
+			// Rounding left load on a link with no flow to fix. SimGrid would loop for ever.
+			s.close(s.filled[0])
 			continue
 		}
+		lowestBound := level
+		for _, f := range candidates {
+			if limit := f.bound * f.penalty; limit < lowestBound {
+				lowestBound = limit
+			}
+		}
+		bounded := lowestBound < level
+		if bounded {
+			candidates = s.keepBounded(candidates, lowestBound)
+			e.flows = e.flows[:done+len(candidates)]
+		}
+
+		uses := 0
+		for _, f := range candidates {
+			f.setShare(f.shareAt(level, bounded), now, negligible, order)
+			uses += len(f.uses)
+		}
+		if len(e.flows) == flows {
+			// That was the last round, and what it leaves of the links does not matter.
+			if round == 0 && !bounded {
+				s.findHub()
+			}
+			s.closeAll()
+			return
+		}
+		s.subtract(candidates, uses, level, bounded)
+	}
+	s.fixLeftovers(e, level, now, order)
+}
+
+func (f *flow) shareAt(level float64, bounded bool) float64 {
+	if bounded {
+		return f.bound
+	}
+	return level / f.penalty
+}
+
+// findFilled lists the open links with the lowest level, and returns that level.
+func (s *system) findFilled() float64 {
+	// Positive floats order as their bits do, and integers compare without a branch.
+	lowest := ^uint64(0)
+	for _, level := range s.levels {
+		lowest = min(lowest, math.Float64bits(level))
+	}
+	open := s.open[:len(s.levels)]
+	filled, n := slices.Grow(s.filled[:0], len(open))[:len(open)], 0
+	for i, level := range s.levels {
+		filled[n] = open[i]
+		n += count(math.Float64bits(level) == lowest)
+	}
+	s.filled = filled[:n]
+	return math.Float64frombits(lowest)
+}
+
+// count is 1 for true. The hot loops count rather than branch, as their conditions are
+// close to random.
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// appendCandidates appends the unfixed flows of the filled links, oldest first on each.
+// The slice has room for one more flow than the solve has.
+func (s *system) appendCandidates(flows []*flow) []*flow {
+	n, flows, epoch := len(flows), flows[:cap(flows)], s.epoch
+	for _, l := range s.filled {
+		from := n
 		for _, m := range l.members {
-			if f := m.flow; f.fixed != s.epoch && f.candidate != s.round {
-				f.candidate, f.limit = s.round, l.id
-				s.candidates = append(s.candidates, f)
-				lowestBound = min(lowestBound, f.route.bound*f.route.penalty)
-			}
+			f := m.flow
+			flows[n] = f
+			n += count(f.fixed != epoch)
+			f.fixed = epoch
+		}
+		for _, f := range flows[from:n] {
+			f.limit = l.id
 		}
 	}
-	if len(s.candidates) == 0 {
-		// Rounding left load on a link with no flow to fix. SimGrid would loop for ever.
-		s.close(s.open[slices.Index(s.levels, level)])
-	}
-	for _, f := range s.candidates {
-		r := f.route
-		if lowestBound == level {
-			s.fix(f, level/r.penalty)
-		} else if math.Abs(lowestBound-float64(r.bound*r.penalty)) < s.workPrecision {
+	return flows[:n]
+}
+
+// keepBounded keeps the candidates that reach their own bound first, and puts the rest back.
+func (s *system) keepBounded(candidates []*flow, lowestBound float64) []*flow {
+	kept := candidates[:0]
+	for _, f := range candidates {
+		if math.Abs(lowestBound-float64(f.bound*f.penalty)) < s.workPrecision {
 			f.limit = NoLink
-			s.fix(f, r.bound)
+			kept = append(kept, f)
+		} else {
+			f.fixed = 0
 		}
 	}
-	return level
+	return kept
 }
 
-// fix gives a flow its share and takes that out of its open links.
-func (s *system) fix(f *flow, share float64) {
-	f.share, f.fixed = share, s.epoch
-	for _, u := range f.route.uses {
-		l := u.link
-		if l.marked != s.epoch || l.place == closed {
-			continue
+// subtract takes the shares of newly fixed flows out of their links, and closes those that
+// have no room or no load left.
+func (s *system) subtract(fixed []*flow, uses int, level float64, bounded bool) {
+	closing, n := slices.Grow(s.closing[:0], uses+1)[:uses+1], 0
+	precision := s.workPrecision
+	for _, f := range fixed {
+		share := f.shareAt(level, bounded)
+		for _, u := range f.uses {
+			l := u.link
+			if l.fatPipe {
+				s.relieve(l, f)
+			} else {
+				l.room -= float64(u.weight * share)
+				l.load -= u.load
+			}
+			closing[n] = l
+			n += count(l.load <= precision) | count(l.room <= l.full)
 		}
-		if l.fatPipe {
-			l.load = s.heaviestUnfixed(l)
-		} else {
-			l.room -= float64(u.weight * share)
-			l.load -= u.load
-		}
-		if l.load <= s.workPrecision || l.room <= l.capacity*s.workPrecision {
+	}
+	s.closing = closing
+	for _, l := range closing[:n] {
+		if l.place != closed {
 			s.close(l)
-		} else {
-			s.levels[l.place] = l.room / l.load
 		}
 	}
-}
 
-func (s *system) heaviestUnfixed(l *link) float64 {
-	load := 0.0
-	for _, m := range slices.Backward(l.members) {
-		if m.flow.fixed != s.epoch && m.load > load {
-			if load = m.load; load == l.load {
-				break
+	if uses >= len(s.open) {
+		levels := s.levels[:len(s.open)]
+		for i, l := range s.open {
+			levels[i] = l.room / l.load
+		}
+		return
+	}
+	for _, f := range fixed {
+		for _, u := range f.uses {
+			if l := u.link; l.place != closed {
+				s.levels[l.place] = l.room / l.load
 			}
 		}
 	}
-	return load
+}
+
+// relieve takes a flow off a fat pipe, which keeps its room and has the load of the heaviest flow left.
+func (s *system) relieve(l *link, f *flow) {
+	if f.relieved = s.epoch; l.place == closed {
+		return
+	}
+	load := 0.0
+	for i := len(l.members) - 1; i >= 0 && load < l.load; i-- {
+		if m := l.members[i]; m.flow.relieved != s.epoch && m.load > load {
+			load = m.load
+		}
+	}
+	l.load = load
 }
 
 // close takes a link out of the open list. The last entry takes its place.
@@ -127,32 +234,46 @@ func (s *system) close(l *link) {
 	s.open[last].place = l.place
 	s.open[l.place], s.levels[l.place] = s.open[last], s.levels[last]
 	s.open, s.levels = s.open[:last], s.levels[:last]
-	l.place = closed
+	l.shut()
 }
 
-// redate accounts for what each solved flow has moved, and dates its end at its new rate.
-func (s *system) redate(now, lastLevel float64) {
-	negligible := s.negligible()
-	e := s.calendar.newEntry()
+func (s *system) closeAll() {
+	for _, l := range s.open {
+		l.shut()
+	}
+}
+
+// shut makes the link immune to subtractions, so that those need not ask whether it is open.
+func (l *link) shut() { l.place, l.room, l.load = closed, endless, endless }
+
+// fixLeftovers serves the flows whose links all closed, within the precision, before their
+// turn. SimGrid aborts on those.
+func (s *system) fixLeftovers(e *entry, level, now float64, order uint64) {
 	for _, l := range s.marked {
-		for _, m := range slices.Backward(l.members) {
-			f := m.flow
-			if f.redated == s.epoch {
-				continue
+		for _, m := range l.members {
+			if f := m.flow; f.fixed != s.epoch {
+				f.fixed = s.epoch
+				f.setShare(min(level/f.penalty, f.bound), now, s.negligible(), order)
+				e.flows = append(e.flows, f)
 			}
-			f.redated = s.epoch
-			if f.fixed != s.epoch {
-				// All its links closed within the precision before its turn. SimGrid aborts.
-				f.share = min(lastLevel/f.route.penalty, f.route.bound)
-			}
-			if f.left -= float64(f.rate * (now - f.updated)); f.left < negligible {
-				f.left = 0
-			}
-			f.updated, f.rate = now, f.share*f.factor
-			f.date, f.dated = now+f.left/f.rate, s.tick()
-			s.calendar.move(f, e)
 		}
 	}
-	s.work += int64(len(e.flows))
-	s.calendar.add(e)
+}
+
+// solveProcessors is solve for a system whose flows have one link each and are all alike.
+func (s *system) solveProcessors(now float64) {
+	for _, l := range s.marked {
+		if len(l.members) == 0 {
+			continue
+		}
+		l.order = s.tick()
+		e := s.calendar.newEntry(len(l.members))
+		for _, m := range l.members {
+			m.flow.setShare(min(m.flow.bound, l.capacity/float64(len(l.members))), now, s.negligible(), l.order)
+			e.flows = append(e.flows, m.flow)
+		}
+		s.work += int64(len(e.flows))
+		s.calendar.fill(e)
+	}
+	s.clearMarks()
 }

@@ -1,0 +1,119 @@
+package network
+
+// marks are the links that the next solve sees. It ignores all others, and leaves the flows
+// that are on no marked link at their old rates.
+type marks struct {
+	marked []*link
+	// busy counts the links that have members. Once all of them are marked, marking can stop.
+	busy, markedBusy int
+	path             []frame
+}
+
+// countBusy notes that a link has got its first member (1), lost its last (-1), or neither (0).
+func (s *system) countBusy(l *link, change int) {
+	s.busy += change
+	s.markedBusy += change * count(l.marked == s.epoch)
+}
+
+// frame is a link whose members, from next down, marking has still to visit.
+type frame struct {
+	link *link
+	next int
+}
+
+// change is something that marks links.
+type change struct {
+	kind   changeKind
+	flow   *flow
+	route  *route
+	joined uint64
+}
+
+type changeKind uint8
+
+const (
+	created changeKind = iota // a flow on route begins its delay
+	joins                     // the delay of flow ends
+	leaves                    // flow ends
+)
+
+// apply makes a change and sets its marks.
+//
+// A flow that joins or leaves marks only its first link. When two do so at one instant, the
+// first may have marked that link already, so that the other links of the second stay unmarked
+// and are overbooked. This is a defect of SimGrid's that its clocks depend on.
+func (s *system) apply(c change) {
+	switch c.kind {
+	case created:
+		s.markRoute(c.route)
+	case joins:
+		s.join(c.flow)
+		s.mark(c.flow.uses[0].link)
+	case leaves:
+		s.mark(c.flow.uses[0].link)
+		s.leave(c.flow)
+	}
+}
+
+func (s *system) markRoute(r *route) {
+	for _, u := range r.uses {
+		s.mark(u.link)
+	}
+}
+
+// mark puts a link into the next solve, and with it all that its flows connect it to.
+func (s *system) mark(l *link) {
+	switch {
+	case l.marked == s.epoch:
+	case len(l.members) == 0:
+		l.marked = s.epoch
+		s.marked = append(s.marked, l)
+	case s.hub.link == nil || s.hub.link.marked != s.epoch:
+		s.spread(l)
+	}
+}
+
+// visitBits is the part of a flow's visit that counts its links. The rest is the epoch.
+const visitBits = 20
+
+// spread marks depth first, newest flow first, from a link with members. It stops at the hub,
+// if there is one. The order decides how the solve breaks ties.
+func (s *system) spread(l *link) {
+	epoch, marked, path, unmarked := s.epoch, s.marked, s.path[:0], s.busy-s.markedBusy
+	start := uint64(epoch) << visitBits
+descend:
+	for {
+		l.marked = epoch
+		marked = append(marked, l)
+		if unmarked--; unmarked == 0 || l == s.hub.link {
+			break
+		}
+		for next := len(l.members) - 1; ; {
+			for members := l.members; next >= 0; next-- {
+				f := members[next].flow
+				uses := f.uses
+				for i := max(f.visit, start) - start; i < uint64(len(uses)); i++ {
+					if other := uses[i].link; other.marked != epoch {
+						f.visit = start + i + 1
+						path = append(path, frame{l, next})
+						l = other
+						continue descend
+					}
+				}
+				f.visit = start + uint64(len(uses))
+			}
+			last := len(path) - 1
+			if last < 0 {
+				break descend
+			}
+			l, next, path = path[last].link, path[last].next, path[:last]
+		}
+	}
+	s.marked, s.path, s.markedBusy = marked, path, s.busy-unmarked
+}
+
+// clearMarks begins a new epoch.
+func (s *system) clearMarks() {
+	s.marked, s.markedBusy = s.marked[:0], 0
+	s.epoch++
+}
