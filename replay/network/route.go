@@ -90,10 +90,14 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	for _, id := range path[forward:] {
 		r.claim(c.link(id), CrossTraffic)
 	}
-	if r.latency == 0 {
+	// A flow gets its penalty when its delay ends. A latency factor of 0 holds for all sizes.
+	if r.latency == 0 || c.settings.LatencyFactor.At(Envelope) == 0 {
 		r.penalty = 1
-	} else if c.settings.TCPGamma > 0 {
+	}
+	if r.latency > 0 && c.settings.TCPGamma > 0 {
 		r.bound = min(r.bound, c.settings.TCPGamma/(2*r.latency))
+	} else if r.latency > 0 {
+		r.bound = math.Inf(1) // with no window, SimGrid drops the whole bound
 	}
 	r.alone = r.bound
 	for i := range r.uses {
