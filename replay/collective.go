@@ -132,9 +132,15 @@ func (e *Engine) runSchedule(t *task) turn {
 		if overhead := e.sendOverhead(t, false, op.Verb == collective.Isend, protocol, op.Bytes); overhead > 0 {
 			return e.sleep(t, overhead)
 		}
+		if turn, over := e.approach(t, Sender, &end); !over {
+			return turn
+		}
 		id = e.newOwnRequest(t)
 		e.postSend(t, id, &end, env, protocol)
 	} else {
+		if turn, over := e.approach(t, Receiver, &end); !over {
+			return turn
+		}
 		id = e.newOwnRequest(t)
 		e.postReceive(t, id, &end, env)
 	}

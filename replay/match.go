@@ -79,7 +79,7 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, prot
 	e.tellMessage(Posted, t, Sender, m)
 	if m.Matched() {
 		e.match(t, Sender, m)
-	} else if protocol == Eager && end.Bytes < e.config.Settings.AsyncLimit {
+	} else if e.small(end, protocol) {
 		e.depart(t, m)
 	}
 }

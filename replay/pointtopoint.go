@@ -53,6 +53,10 @@ func (e *Engine) sendSide(t *task) turn {
 		t.phase = sending
 		return e.sleep(t, overhead)
 	}
+	if turn, over := e.approach(t, Sender, &end); !over {
+		t.phase = sending
+		return turn
+	}
 	e.postSend(t, e.requestFor(t, a), &end, envelope{stage: trace.Send}, protocol)
 	switch {
 	case a.Recv.Peer == trace.NullPeer:
@@ -88,7 +92,7 @@ func (e *Engine) standardProtocol(payload datatype.Bytes) Protocol {
 func (e *Engine) sendOverhead(t *task, synchronous, immediate bool, protocol Protocol, payload datatype.Bytes) unit.Seconds {
 	var overhead unit.Seconds
 	switch {
-	case t.paid:
+	case t.paid || t.visit.turns > 0:
 	case immediate:
 		overhead = e.config.Settings.IsendOverhead.At(payload)
 	case synchronous || protocol == Eager:
@@ -123,6 +127,10 @@ func (e *Engine) beginReceive(t *task, a *trace.Action) turn {
 func (e *Engine) receiveSide(t *task) turn {
 	a := &e.script(t).action
 	end := e.receiveEnd(t, a)
+	if turn, over := e.approach(t, Receiver, &end); !over {
+		t.phase = receiving
+		return turn
+	}
 	e.postReceive(t, e.requestFor(t, a), &end, envelope{stage: trace.Send})
 	t.phase = afterPosting(a)
 	return requeue

@@ -38,8 +38,6 @@ func (e *Engine) check(t *task) turn {
 }
 
 func (e *Engine) settleTest(t *task) turn {
-	t.phase = starting
-	e.afterPoll(&e.testPolls, t.found)
 	switch {
 	case t.request != 0:
 		e.settleNamedTest(t, &e.script(t).action)
@@ -51,6 +49,16 @@ func (e *Engine) settleTest(t *task) turn {
 			e.collect(t, id)
 		}
 	}
+	if t.owed > 0 {
+		t.phase = tested // the cost of polls drops only after the overhead of the receive
+		return keep
+	}
+	return e.endTest(t)
+}
+
+func (e *Engine) endTest(t *task) turn {
+	t.phase = starting
+	e.afterPoll(&e.testPolls, t.found)
 	return keep
 }
 
@@ -80,7 +88,15 @@ func (e *Engine) probe(t *task) turn {
 		}
 		return keep
 	case peeking:
-		t.phase, t.found = peeked, e.awaitedSend(t) != 0
+		send := e.awaitedSend(t)
+		t.phase, t.found = peeked, send != 0
+		if e.config.Settings.AsyncLimit > 0 && !e.smallMessage(send) {
+			t.phase = peekingAgain // that was the mailbox for small messages
+		}
+		return requeue
+	case peekingAgain:
+		send := e.awaitedSend(t)
+		t.phase, t.found = peeked, send != 0 && !e.smallMessage(send)
 		return requeue
 	}
 	e.afterPoll(&e.probePolls, t.found)

@@ -38,7 +38,8 @@ type task struct {
 	flops float64
 	setup uint8
 	// owed is a sleep that comes before anything else.
-	owed unit.Seconds
+	owed  unit.Seconds
+	visit visit
 
 	// own holds the requests that end within the current action, and posted their order.
 	own    requestSet
@@ -52,6 +53,7 @@ type rank struct {
 	sets  [rankSets]requestSet
 	// inbox lists the unexpected messages of the trace's own sends, oldest first.
 	inbox flat.List[MessageID]
+	lock  mailboxLock
 	// wildcards counts the unmatched receives that take any source or any tag.
 	wildcards int32
 	// collectives counts those that it has entered among all ranks.
@@ -64,21 +66,23 @@ type rank struct {
 type phase uint8
 
 const (
-	starting  phase = iota // end the action and start the next
-	sending                // post the send of a point-to-point action
-	probing                // spend the time of one look for a message of unknown size
-	peeking                // look
-	peeked                 // act on what it saw
-	receiving              // post the receive
-	awaiting               // wait for both
-	checking               // see whether a tested request has finished
-	checked                // act on that
-	scheduled              // run a collective's schedule
-	reducing               // do its flops
-	closing                // after the last action, wait for what is pending
-	meeting                // then meet the other ranks, if the settings say so
-	leaving                // then end
-	stopped                // never again
+	starting     phase = iota // end the action and start the next
+	sending                   // post the send of a point-to-point action
+	probing                   // spend the time of one look for a message of unknown size
+	peeking                   // look
+	peekingAgain              // look into the other mailbox
+	peeked                    // act on what it saw
+	receiving                 // post the receive
+	awaiting                  // wait for both
+	checking                  // see whether a tested request has finished
+	checked                   // act on that
+	tested                    // count the poll
+	scheduled                 // run a collective's schedule
+	reducing                  // do its flops
+	closing                   // after the last action, wait for what is pending
+	meeting                   // then meet the other ranks, if the settings say so
+	leaving                   // then end
+	stopped                   // never again
 )
 
 // activity is what keeps a task out of the ready queue.
@@ -150,6 +154,9 @@ func (e *Engine) act(t *task) turn {
 		t.setup--
 		return e.setUpComputation(t)
 	}
+	if t.visit.posted {
+		return e.unlock(t)
+	}
 	if t.owed > 0 {
 		owed := t.owed
 		t.owed = 0
@@ -163,7 +170,7 @@ func (e *Engine) act(t *task) turn {
 		return e.startAction(t)
 	case sending:
 		return e.sendSide(t)
-	case probing, peeking, peeked:
+	case probing, peeking, peekingAgain, peeked:
 		return e.probe(t)
 	case receiving:
 		return e.receiveSide(t)
@@ -174,6 +181,8 @@ func (e *Engine) act(t *task) turn {
 		return e.check(t)
 	case checked:
 		return e.settleTest(t)
+	case tested:
+		return e.endTest(t)
 	case scheduled:
 		return e.runSchedule(t)
 	case reducing:
