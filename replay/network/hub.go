@@ -19,12 +19,12 @@ type hub struct {
 }
 
 // minHubFlows is the number of flows from which the shortcut saves time.
-var minHubFlows = 6
+const minHubFlows = 6
 
 // findHub follows a solve whose first round fixed all its flows.
 func (s *system) findHub() {
 	l := s.filled[0]
-	if len(l.members) != s.sharing || s.sharing < minHubFlows || s.markedBusy != s.busy {
+	if s.noShortcuts || len(l.members) != s.sharing || s.sharing < minHubFlows || s.markedBusy != s.busy {
 		return
 	}
 	s.hub.link, s.hub.rival = l, endless

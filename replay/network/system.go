@@ -20,6 +20,8 @@ type system struct {
 	solver
 	hub hub
 	due []*flow
+	// noShortcuts lets tests compare them with the general solve.
+	noShortcuts bool
 }
 
 func (s *system) init(settings *setting.Settings) {
