@@ -20,6 +20,8 @@ type Options struct {
 	Safe bool
 	// NoPolling leaves out tests and receives of unknown size, and NoWildcards any-source and any-tag receives.
 	NoPolling, NoWildcards bool
+	// Ties makes all computations equal, so that much depends on the order within an instant.
+	Ties bool
 	// Collectives, if set, are the blocking kinds to draw from, and then fill half of the phases.
 	Collectives []trace.Kind
 	// Edges are more payload sizes to draw on both sides of, such as a changed threshold.
@@ -89,12 +91,14 @@ func (g *generator) upTo(limit int) int {
 func (g *generator) work() {
 	common := g.upTo(4_000_000)
 	for rank := range g.ranks {
-		switch g.IntN(8) {
-		case 0, 1, 2:
+		switch choice := g.IntN(8); {
+		case choice < 5 && g.Ties:
+			g.say(rank, "compute", 100_000) // as long as a poll
+		case choice < 3:
 			g.say(rank, "compute", common)
-		case 3, 4:
+		case choice < 5:
 			g.say(rank, "compute", float64(g.upTo(40_000_000)-1)/8)
-		case 5:
+		case choice == 5:
 			g.say(rank, "sleep", pick(g.Rand, 0, 1e-10, 1e-4, float64(g.upTo(5000))/1e6))
 		}
 	}
