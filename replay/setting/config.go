@@ -103,8 +103,12 @@ func (c *Config) Settings() (Settings, error) {
 	d.choose(&d.LatencyFactor, d.latency, "smpi/lat-factor", "network/latency-factor")
 	d.choose(&d.BandwidthFactor, d.bandwidth, "smpi/bw-factor", "network/bandwidth-factor")
 	d.WeightS = *cmp.Or(d.weightS, &d.WeightS)
-	if slices.ContainsFunc(d.BandwidthFactor, func(f Factor) bool { return f.Value == 0 }) {
+	zero := func(f Factor) bool { return f.Value == 0 }
+	if slices.ContainsFunc(d.BandwidthFactor, zero) {
 		return Settings{}, errors.New("a bandwidth factor of 0 would stop every message")
+	}
+	if slices.ContainsFunc(d.LatencyFactor, zero) && !slices.Equal(d.LatencyFactor, constant(0)) {
+		return Settings{}, errors.New("a latency factor of 0 is supported only as the one factor for all sizes")
 	}
 	if d.AsyncLimit > d.EagerLimit {
 		return Settings{}, fmt.Errorf("smpi/async-small-thresh (%s) must not exceed smpi/send-is-detached-thresh (%s)",

@@ -67,6 +67,7 @@ func TestRefusals(t *testing.T) {
 		"surf/precision:0":              "not above 0",
 		"smpi/os:0:1":                   "SIZE:SECONDS:SECONDS_PER_BYTE",
 		"smpi/lat-factor:0:1;;5":        "SIZE:FACTOR",
+		"smpi/lat-factor:0:1;9:0":       "only as the one factor",
 		"smpi/bw-factor:0:0":            "would stop every message",
 		"smpi/async-small-thresh:65537": "must not exceed",
 	} {
