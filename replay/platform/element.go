@@ -25,6 +25,7 @@ type document struct {
 }
 
 func newDocument(path string, text []byte) *document {
+	blankComments(text)
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
@@ -33,6 +34,17 @@ func newDocument(path string, text []byte) *document {
 		return charset.NewReaderLabel(label, input)
 	}
 	return &document{path: path, decoder: decoder}
+}
+
+// blankComments wipes the dashes inside comments. XML forbids "--" there, but SimGrid does not,
+// and people draw their networks with it.
+func blankComments(text []byte) {
+	for len(text) > 0 {
+		_, text, _ = bytes.Cut(text, []byte("<!--"))
+		var comment []byte
+		comment, text, _ = bytes.Cut(text, []byte("-->"))
+		copy(comment, bytes.ReplaceAll(comment, []byte("-"), []byte(" ")))
+	}
 }
 
 func (d *document) failAt(line int, err error) {

@@ -41,7 +41,7 @@ func TestPlatformFilesAsPeopleSaveThem(t *testing.T) {
 	variants["no header"] = clean[strings.Index(clean, "<platform"):]
 	variants["version 3"] = strings.NewReplacer(`"4.1"`, `"3"`, "speed", `state="ON" power`, "zone", "AS", "Gf", "E9", "MBps", "000000").Replace(clean)
 	variants["what changes no clock"] = strings.Replace(clean, `"2Gf"/>`,
-		`"2Gf" coordinates="1 2 3" state_file=""><prop id="k" value="v"/><disk read_bw="1" write_bw="1"/><!-- note --></host>`, 1)
+		`"2Gf" coordinates="1 2 3" state_file=""><prop id="k" value="v"/><disk read_bw="1" write_bw="1"/><!-- a ---- b ---></host>`, 1)
 	want := describe(loadText(t, clean))
 	for name, text := range variants {
 		if p := loadText(t, text); describe(p) != want || p.HostName(3) != "é" {

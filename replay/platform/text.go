@@ -1,7 +1,7 @@
 package platform
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -41,12 +41,12 @@ func readText(path string) ([]byte, error) {
 		return nil, tooLarge
 	}
 	limited := &io.LimitedReader{R: file, N: MaxFileBytes + 1} // a pipe has no size
-	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	text, err := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop))).ReadBytes(0)
 	switch {
-	case err != nil:
-		return nil, err
-	case bytes.IndexByte(text, 0) >= 0:
+	case err == nil: // it has a NUL
 		return nil, &Error{File: path, Err: errors.New("this is a binary file, not text")}
+	case err != io.EOF:
+		return nil, err
 	case limited.N == 0:
 		return nil, tooLarge
 	}

@@ -79,6 +79,7 @@ func algorithm(name string) *key {
 // accepted keys cannot change the clocks of a replay, whatever their value.
 var accepted = entry(`
 	contexts/* debug/* exception/cutpath help-nostop path clean-atexit verbose-exit tracing tracing/*
+	viva/* vm/model network/coordinates
 	disk/model disk/solver host/solver storage/* bmf/* precision/bmf ns3/* cmonkey/* plugin/dvfs/*
 	smpi/IB-penalty-factors smpi/auto-shared-malloc-thresh smpi/cpu-threshold
 	smpi/display-allocs smpi/display-timing smpi/errors-are-fatal smpi/host-speed smpi/running-power
