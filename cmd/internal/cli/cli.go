@@ -5,19 +5,24 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"rankstep/replay/diagnose"
 )
 
 // An exitStatus ends a command that has already said all there is to say.
 type exitStatus int
 
 const (
-	exitClean        exitStatus = 0
-	exitFault        exitStatus = 1
-	exitUnreadable   exitStatus = 2 // also bad usage, and output that cannot be written
-	exitInconclusive exitStatus = 3
+	exitClean      exitStatus = 0
+	exitFault      exitStatus = 1
+	exitUnreadable exitStatus = 2 // also bad usage, and output that cannot be written
 )
+
+const statusHelp = `The exit status is 0 for a clean or a risky trace, 1 for a fault in the program,
+2 for bad usage or input, and 3 for a failure that the recording can explain.`
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
@@ -35,6 +40,9 @@ func Run(args []string) int {
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
+	}
+	if wantsVerdictJSON(root, args) {
+		_ = printJSON(diagnose.FromError(err)) // err is told next, and matters more
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		err = fmt.Errorf("%w\nRun \"%s --help\" for usage", err, command.CommandPath())
@@ -59,7 +67,7 @@ func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{Use: "rankstep"}
-	root.AddCommand(runCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand())
+	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
@@ -75,4 +83,18 @@ func oneArgument(wanted string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+const printsVerdict = "prints a verdict"
+
+// verdictJSONFlag is --json for a command that prints JSON whatever happens.
+func verdictJSONFlag(command *cobra.Command) *bool {
+	command.Annotations = map[string]string{printsVerdict: "yes"}
+	return jsonFlag(command)
+}
+
+// wantsVerdictJSON reads the raw arguments, since the error may be that they cannot be parsed.
+func wantsVerdictJSON(root *cobra.Command, args []string) bool {
+	command, _, _ := root.Find(args)
+	return command.Annotations[printsVerdict] != "" && slices.Contains(args, "--json")
 }

@@ -30,7 +30,7 @@ What the dialect cannot express is refused, and nothing is written.
 	split := flags.Bool("split", false, "write an index to FILE, and the ranks to the folder FILE_files")
 	completeWith(command, "to", "current", "untagged")
 	var source source
-	source.addFlags(command)
+	source.addFlags(command, flags)
 
 	command.Args = source.require
 	command.RunE = func(command *cobra.Command, _ []string) error {

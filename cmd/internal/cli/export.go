@@ -49,7 +49,7 @@ func exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return job.tellOutcome(command.Context(), engine)
+		return job.tellOutcome(engine)
 	}
 	return command
 }

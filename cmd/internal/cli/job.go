@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -17,7 +19,7 @@ import (
 // A job is a trace and all that a command line says of how to replay it.
 type job struct {
 	source
-	flags    *pflag.FlagSet
+	flags    *pflag.FlagSet // its own, without those of the command
 	ranks    int
 	platform string
 	hostfile string
@@ -26,10 +28,9 @@ type job struct {
 }
 
 func newJob(command *cobra.Command) *job {
-	flags := command.Flags()
+	flags := pflag.NewFlagSet("job", pflag.ContinueOnError)
+	flags.SortFlags = false
 	j := &job{flags: flags}
-	j.source.addFlags(command)
-	command.Args = j.require
 	flags.IntVarP(&j.ranks, "np", "n", 0, "insist that the trace has `N` ranks")
 	flags.StringVar(&j.platform, "platform", "", "replay on the SimGrid platform in `FILE`")
 	flags.StringVar(&j.hostfile, "hostfile", "", "place the ranks on the hosts listed in `FILE`")
@@ -37,6 +38,8 @@ func newJob(command *cobra.Command) *job {
 	flags.BoolVar(&j.showMap, "map", false, "list the host of each rank on standard error")
 	flags.StringArray("log", nil, "ignored")
 	flags.Lookup("log").Hidden = true
+	j.source.addFlags(command, flags)
+	command.Args = j.require
 	return j
 }
 
@@ -87,4 +90,42 @@ func (j *job) prepare(ctx context.Context) (tr *trace.Trace, config replay.Confi
 		}
 	}
 	return tr, config, err
+}
+
+// debugCommand is the shell command that opens this job in the debugger.
+func (j *job) debugCommand() string {
+	words := []string{"rankstep"}
+	for _, path := range j.paths {
+		if len(path) > 1 && path[0] == '-' {
+			path = "./" + path
+		}
+		words = append(words, shellWord(path))
+	}
+	j.flags.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed || flag.Hidden || flag.Name == "replay" {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if value == flag.NoOptDefVal && value != "" {
+				words = append(words, "--"+flag.Name)
+			} else {
+				words = append(words, "--"+flag.Name+"="+shellWord(value))
+			}
+		}
+	})
+	return strings.Join(words, " ")
+}
+
+func shellWord(text string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=,+@%", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, special) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

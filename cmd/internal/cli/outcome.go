@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
 	"rankstep/trace"
@@ -37,13 +40,27 @@ func contentionAdvice(config replay.Config) string {
 	return "--no-contention is faster, and less exact"
 }
 
-func (j *job) tellOutcome(ctx context.Context, engine *replay.Engine) error {
-	tellAssumptions(engine.Trace())
-	if failure := engine.Failure(); failure != nil {
-		tell("%v", failure)
-		return exitFault
+// explain finds why a replay stopped. For one that finished there is no report, and the status is 0.
+func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
+	if ended.Failure() == nil {
+		return nil, exitClean
 	}
-	return nil
+	progress := startProgress("looking for the cause", "")
+	defer progress.end()
+	report, _ := diagnose.Explain(context.Background(), ended) // it fails only if cancelled
+	return report, max(exitFault, exitStatus(report.Verdict.ExitStatus(false)))
+}
+
+// tellOutcome ends a command whose result covers a replay only as far as it went.
+func (j *job) tellOutcome(ended *replay.Engine) exitStatus {
+	cause, status := explain(ended)
+	if cause != nil {
+		tell("the replay stops at %v s, and so does this result:", ended.Now())
+		fmt.Fprint(os.Stderr, cause.CauseText(j.debugCommand()))
+	} else {
+		tellAssumptions(ended.Trace())
+	}
+	return status
 }
 
 // tellAssumptions counts on standard error the readings that a result rests on.

@@ -1,42 +1,75 @@
 package cli
 
 import (
+	"context"
 	"fmt"
-	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"rankstep/cmd/internal/output"
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/unit"
 )
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run TRACE",
 		Short: "Replay to the end and print the simulation time",
-		Long:  "Replay a trace to its end and print the simulation time, or why the replay cannot finish.\n\n" + traceHelp,
+		Long: `Replay a trace to its end and print the simulation time, or why the replay cannot finish.
+It takes the command line of "smpirun -replay".
+
+` + traceHelp,
 		Example: `  rankstep run example:ring
   rankstep run -np 4 -platform cluster.xml -hostfile hosts -replay trace.txt`,
 	}
+	asJSON := verdictJSONFlag(command)
 	job := newJob(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		tr, config, err := job.prepare(command.Context())
-		if err != nil {
-			return err
-		}
-		engine := replay.New(tr, config)
-		finish(engine)
-		if failure := engine.Failure(); failure != nil {
-			if failure.Reason == replay.BadLine {
-				return failure
-			}
-			fmt.Println(failure)
-			return exitFault
-		}
-		return output.Print(func(w io.Writer) error {
-			_, err := fmt.Fprintln(w, "Simulation time", engine.Now())
-			return err
-		})
-	}
+	command.RunE = func(command *cobra.Command, _ []string) error { return job.run(command.Context(), *asJSON) }
 	return command
+}
+
+// A runResult is what run prints as JSON. A replay that finishes has not been checked, and so has no verdict.
+type runResult struct {
+	Completed   bool               `json:"completed"`
+	Time        unit.Seconds       `json:"time"`
+	Ranks       int                `json:"ranks"`
+	Actions     int                `json:"actions"`
+	Verdict     diagnose.Verdict   `json:"verdict,omitempty"`
+	Findings    []diagnose.Finding `json:"findings,omitempty"`
+	Assumptions []diagnose.Remark  `json:"assumptions"`
+	departures
+}
+
+func (j *job) run(ctx context.Context, asJSON bool) error {
+	tr, config, err := j.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	engine := replay.New(tr, config)
+	finish(engine)
+	cause, status := explain(engine)
+
+	switch {
+	case asJSON:
+		result := runResult{
+			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
+			departures: j.departures(),
+		}
+		if cause != nil {
+			result.Verdict, result.Findings = cause.Verdict, cause.Findings
+		}
+		err = printJSON(result)
+	case cause == nil:
+		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.departures().text()))
+		tellAssumptions(tr)
+	case status == exitUnreadable:
+		fmt.Fprint(os.Stderr, cause.CauseText(j.debugCommand()))
+	default:
+		err = printText(j.departures().text() + cause.CauseText(j.debugCommand()))
+	}
+	if err != nil {
+		return err
+	}
+	return status
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"rankstep/datatype"
 	"rankstep/trace"
@@ -26,13 +27,14 @@ type source struct {
 	skip    []string
 }
 
-func (s *source) addFlags(command *cobra.Command) {
-	flags := command.Flags()
-	flags.SortFlags = false
+// addFlags adds to a set of flags, and gives them all to the command.
+func (s *source) addFlags(command *cobra.Command, flags *pflag.FlagSet) {
 	flags.StringVar(&s.replay, "replay", "", "the `TRACE`, as smpirun takes it")
 	flags.StringVar(&s.dialect, "dialect", "", "read the trace in this `DIALECT`: current, early-tagged or untagged")
 	flags.StringVar(&s.derived, "derived", "", "define type -1 by a type expression `EXPR`, to give its messages sizes")
 	flags.StringSliceVar(&s.skip, "skip", nil, "pass over the custom action `NAME` (repeatable)")
+	command.Flags().SortFlags = false
+	command.Flags().AddFlagSet(flags)
 	completeWith(command, "dialect", "current", "early-tagged", "untagged")
 	command.ValidArgsFunction = completeTrace
 }

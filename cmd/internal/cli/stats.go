@@ -34,7 +34,7 @@ func statsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return job.tellOutcome(command.Context(), engine)
+		return job.tellOutcome(engine)
 	}
 	return command
 }

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"rankstep/replay/diagnose"
+)
+
+func checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check TRACE",
+		Short: "Find what is wrong or unsafe in the traced program",
+		Long: `Print the verdict on a trace, with its findings and assumptions.
+
+` + traceHelp + "\n\n" + statusHelp,
+		Example: `  rankstep check example:deadlock
+  rankstep check --strict --json trace.txt`,
+	}
+	asJSON := verdictJSONFlag(command)
+	strict := command.Flags().Bool("strict", false, "exit with status 1 on warnings too")
+	job := newJob(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		tr, config, err := job.prepare(command.Context())
+		if err != nil {
+			return err
+		}
+		progress := startProgress("checking", "")
+		report, err := diagnose.Check(command.Context(), tr, config)
+		progress.end()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = printJSON(struct {
+				*diagnose.Report
+				departures
+			}{report, job.departures()})
+		} else {
+			err = printText(job.departures().text() + report.Text(job.debugCommand()))
+		}
+		if err != nil {
+			return err
+		}
+		return exitStatus(report.Verdict.ExitStatus(*strict))
+	}
+	return command
+}
