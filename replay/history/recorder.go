@@ -206,10 +206,18 @@ func (r *Recorder) release(ev *replay.Event) {
 		return
 	}
 	posters, side := &r.posters[m.ID], Trigger(m, ev.Side)
-	if !m.InCollective() && m.Receive().Unsized && r.startOf(posters[replay.Sender].cause) > r.startOf(posters[replay.Receiver].cause) {
-		side = replay.Sender // the receive was posted late only because it probed for this send
+	if r.probedFor(m) {
+		side = replay.Sender
 	}
 	d.cause = posters[side].cause
+}
+
+// probedFor reports whether the receive of a message was posted late only because it had to
+// learn the size from a send that came later.
+func (r *Recorder) probedFor(m *replay.Message) bool {
+	posters := &r.posters[m.ID]
+	return m.Receive().Unsized && !m.InCollective() &&
+		r.startOf(posters[replay.Sender].cause) > r.startOf(posters[replay.Receiver].cause)
 }
 
 // Trigger is the end whose posting let a message leave. If both came at once, it is tie.
@@ -225,7 +233,8 @@ func Trigger(m *replay.Message, tie replay.Side) replay.Side {
 
 func (r *Recorder) complete(ev *replay.Event) {
 	h, d, request := r.h, r.dependenceOf(ev), r.h.slot(ev.Request)
-	if current := r.ranks[ev.Action.Rank].current; !ev.Background && leavesRequest(h.kind(ev.Request)) && (ev.Message == nil || !ev.Message.InCollective()) {
+	if (ev.Message == nil || !ev.Message.InCollective()) && leavesRequest(h.kind(ev.Request)) {
+		current := r.ranks[ev.Action.Rank].current
 		h.links[request].next.Store(uint32(current))
 		h.links[current].partners[0].Store(uint32(request))
 	}
@@ -242,7 +251,11 @@ func (r *Recorder) complete(ev *replay.Event) {
 	case ev.Side == replay.Sender:
 		r.depend(d, r.posters[m.ID][replay.Receiver].latest, LateReceiver)
 	default:
-		r.depend(d, r.posters[m.ID][replay.Sender].latest, LateSender)
+		sender := r.posters[m.ID][replay.Sender]
+		r.depend(d, sender.latest, LateSender)
+		if d.cause == request && ev.Request == ev.Action && r.probedFor(m) {
+			d.cause = sender.cause // the message had arrived by the last look, so nothing blocked
+		}
 	}
 }
 

@@ -70,7 +70,8 @@ func writePaje(out *output, p *part) {
 	}
 	w.catchUp(entry{time: p.to, order: closingOrder + 1})
 	for r := range p.ranks() {
-		w.event(destroyContainer, p.to).text(" P r").integer(int64(r)).end()
+		// pj_dump leaves out states that begin at the file's last instant, as a finalize does.
+		w.event(destroyContainer, p.to+1e-9).text(" P r").integer(int64(r)).end()
 	}
 }
 

@@ -50,8 +50,6 @@ type Rank struct {
 	// Clock is when the rank ended, or the time of the failure if it did not.
 	Clock unit.Seconds `json:"clock"`
 	history.Usage
-	// Waits divides its waiting by state, the longest first.
-	Waits []Sum `json:"wait_states"`
 	// Critical is its part of the critical path.
 	Critical unit.Seconds   `json:"critical_path"`
 	Sent     traffic.Volume `json:"sent"`
@@ -65,16 +63,17 @@ type Kind struct {
 	history.Usage
 }
 
-// Waits is the waiting of all ranks, grouped in four ways. Each list has the longest first.
+// Waits is the waiting of all ranks, grouped in five ways. Each list has the longest first.
 type Waits struct {
-	States []Sum `json:"by_state"`
+	States []Sum     `json:"by_state"`
+	Ranks  []RankSum `json:"by_rank"`
 	Breakdown
 }
 
 // Critical is the critical path, summed. Each list has the longest first.
 type Critical struct {
 	Length unit.Seconds `json:"length"`
-	// Computing and Communicating add up to the length: no waiting lies on the path.
+	// Computing and Communicating add up to the length. Where a rank waits, the path is with the late one.
 	Computing     unit.Seconds `json:"computing"`
 	Communicating unit.Seconds `json:"communicating"`
 	Ranks         []RankSum    `json:"by_rank"`
@@ -110,9 +109,9 @@ func Of(h *history.History, path *critical.Path) *Stats {
 func (s *Stats) addActions(h *history.History) {
 	var kinds [trace.Kinds + 1]Kind
 	var states [history.WaitStates]tally
-	waits := newGrouping(h)
+	ranks, waits := make([]tally, len(s.Ranks)*history.WaitStates), newGrouping(h)
 	for r := range trace.Rank(len(s.Ranks)) {
-		var own [history.WaitStates]tally
+		own := ranks[int(r)*history.WaitStates:]
 		meter := h.Meter(r)
 		rank := Rank{Rank: r, Clock: s.Time, Usage: meter.Until(s.Time)}
 		if end, ended := h.End(h.Closing(r)); ended {
@@ -133,10 +132,9 @@ func (s *Stats) addActions(h *history.History) {
 				waits.add(c)
 			}
 		}
-		rank.Waits = sums(h, own[:])
 		s.Ranks[r], s.Total = rank, s.Total.Plus(rank.Usage)
 	}
-	s.Waits = Waits{sums(h, states[:]), waits.breakdown()}
+	s.Waits = Waits{sums(h, states[:]), rankSums(h, ranks), waits.breakdown()}
 	s.Kinds = []Kind{}
 	for kind, k := range kinds {
 		if k.Count > 0 {
@@ -173,10 +171,9 @@ func (s *Stats) addPath(h *history.History, path *critical.Path) {
 		ranks[part.ref.Rank].add(part)
 		parts.add(part)
 	}
-	c.Length, c.Breakdown, c.Ranks = path.Length(), parts.breakdown(), []RankSum{}
-	for _, sum := range sums(h, ranks) {
-		c.Ranks = append(c.Ranks, RankSum{sum.Worst.Rank, sum})
-		s.Ranks[sum.Worst.Rank].Critical = sum.Time
+	c.Length, c.Breakdown, c.Ranks = path.Length(), parts.breakdown(), rankSums(h, ranks)
+	for _, sum := range c.Ranks {
+		s.Ranks[sum.Rank].Critical = sum.Time
 	}
 }
 

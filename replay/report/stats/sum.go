@@ -98,6 +98,14 @@ func sums(h *history.History, tallies []tally) []Sum {
 	return list
 }
 
+func rankSums(h *history.History, tallies []tally) []RankSum {
+	list := []RankSum{}
+	for _, sum := range sums(h, tallies) {
+		list = append(list, RankSum{sum.Worst.Rank, sum})
+	}
+	return list
+}
+
 // closingKind follows the kinds of the trace.
 const closingKind = trace.Kinds
 

@@ -80,12 +80,6 @@ func (s *Stats) WaitsText() string {
 		}
 		return t
 	}
-	var ranks []Sum
-	for _, r := range s.Ranks {
-		ranks = append(ranks, r.Waits...)
-	}
-	slices.SortStableFunc(ranks, func(a, b Sum) int { return cmp.Compare(b.Time, a.Time) })
-
 	states := report.NewTable("<state", ">time", ">share", ">count", ">worst", "<at")
 	for _, sum := range s.Waits.States {
 		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
@@ -96,10 +90,10 @@ func (s *Stats) WaitsText() string {
 		if c.For != nil {
 			late = fmt.Sprint(*c.For)
 		}
-		lines.Add(c.line(), c.Action, fmt.Sprint(c.Rank), c.State.String(), late, c.Time.String(), fmt.Sprint(c.Step))
+		lines.Add(c.line(), c.Action, c.rank(), c.State.String(), late, c.Time.String(), fmt.Sprint(c.Step))
 	}
 	return "Wait states\n" + states.String() +
-		section("Most waiting by rank", table("rank", ranks, func(c Case) string { return fmt.Sprint(c.Rank) })) +
+		section("Most waiting by rank", table("rank", headSums(s.Waits.Ranks), Case.rank)) +
 		section("Most waiting by source line", table("source", s.Waits.Sources, Case.source)) +
 		section("Most waiting by trace line", lines)
 }
@@ -117,17 +111,13 @@ func (s *Stats) CriticalText() string {
 		}
 		return t
 	}
-	var ranks []Sum
-	for _, r := range head(c.Ranks) {
-		ranks = append(ranks, r.Sum)
-	}
 	lines := report.NewTable("<line", "<action", ">rank", ">time", ">share", ">step")
 	for _, l := range head(c.Lines) {
-		lines.Add(l.line(), l.Action, fmt.Sprint(l.Rank), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
+		lines.Add(l.line(), l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
 	}
 	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
 		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), english.Plural(len(c.Ranks), "rank", "")) +
-		table("rank", ranks, func(c Case) string { return fmt.Sprint(c.Rank) }).String() +
+		table("rank", headSums(c.Ranks), Case.rank).String() +
 		section("Critical path by action", table("action", c.Actions, func(c Case) string { return c.Action })) +
 		section("Critical path by source line", table("source", c.Sources, Case.source)) +
 		section("Critical path by trace line", lines)
@@ -174,6 +164,13 @@ func section(title string, t *report.Table) string {
 
 func head[T any](list []T) []T { return list[:min(len(list), shownRows)] }
 
+func headSums(ranks []RankSum) (sums []Sum) {
+	for _, r := range head(ranks) {
+		sums = append(sums, r.Sum)
+	}
+	return sums
+}
+
 func percent[T ~float64](part, whole T) string {
 	if whole == 0 {
 		return "-"
@@ -185,6 +182,8 @@ func percent[T ~float64](part, whole T) string {
 func (c Case) line() string {
 	return trace.Printable(fmt.Sprintf("%s:%d", filepath.Base(c.File), c.Line))
 }
+
+func (c Case) rank() string { return fmt.Sprint(c.Rank) }
 
 func (c Case) source() string { return trace.Printable(filepath.Base(c.Source)) }
 

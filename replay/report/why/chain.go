@@ -44,14 +44,14 @@ func (x *explainer) communication(ctx context.Context, engineAt EngineAt) error 
 		return err
 	}
 	var links []*link
-	for l := t.chain; l != nil && l.end > x.Span.Met; l = l.before {
+	for l := t.chain; l != nil && l.end > x.busy; l = l.before {
 		if l.end <= x.Span.Local {
 			links = append(links, l)
 		}
 	}
 	var polling, overhead, flops unit.Seconds
 	var reduction float64
-	since := x.Span.Met
+	since := x.busy
 	for _, l := range slices.Backward(links) {
 		switch l.kind {
 		case Transfer:
@@ -130,7 +130,7 @@ func (x *explainer) addChainParts() {
 		x.add(Transfer, transfer, "of their %s with envelopes, each as if alone", unit.ExactBytes(size))
 	}
 	x.add(Contention, contention, "%s", x.contentionDetail())
-	if early := x.Span.Met - first.Departed; early > 0 {
+	if early := x.busy - first.Departed; early > 0 {
 		x.add(Overlap, -early, "the message from rank %d had been under way since %v", first.From, first.Departed)
 	}
 }

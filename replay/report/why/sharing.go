@@ -6,6 +6,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
+	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/trace"
 )
@@ -96,9 +97,6 @@ func (c *crowd) add(r Rival, weight, time float64) {
 	c.rivals = append(c.rivals, claim{r, weight * time})
 }
 
-// ackWeight is how much of a link acknowledgements take, beside the message itself.
-const ackWeight = 0.05
-
 // router lists the links of messages that have travelled, and whose routes therefore exist.
 type router struct {
 	config *replay.Config
@@ -120,7 +118,7 @@ func (r *router) visit(from, to trace.Rank, use func(link platform.LinkID, weigh
 		case i < forward:
 			use(link, 1)
 		default:
-			use(link, ackWeight)
+			use(link, network.CrossTraffic)
 		}
 	}
 }

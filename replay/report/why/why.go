@@ -21,7 +21,7 @@ type Explanation struct {
 	Parts  []Part
 	// Chain lists the messages that made its time, each set off by the one before.
 	Chain []Hop
-	// Note says why an action takes no time, or is empty.
+	// Note says what the parts do not, such as why an action takes no time.
 	Note string
 }
 
@@ -80,10 +80,7 @@ func Explain(ctx context.Context, h *history.History, ref trace.Ref, engineAt En
 		x.unfinished()
 		return x.Explanation, nil
 	}
-	if wait := h.Wait(ref); wait.State != history.NoWait {
-		x.add(Waiting, wait.Time, "for rank %d to start its %s, at %v (%v)", wait.For.Rank, report.Name(h, wait.For), span.Met, wait.State)
-	}
-	if span.Local > span.Met {
+	if x.waiting(); span.Local > x.busy {
 		if err := x.communication(ctx, engineAt); err != nil {
 			return Explanation{}, err
 		}
@@ -104,6 +101,23 @@ type explainer struct {
 	h      *history.History
 	config replay.Config
 	action trace.Action
+	// busy is when the action stopped waiting for the rank that set off its chain.
+	busy unit.Seconds
+}
+
+// waiting accounts for the time until the action's cause started. A rank that came later still
+// makes a wait state, but did not decide the action's end.
+func (x *explainer) waiting() {
+	cause, wait := x.h.Cause(x.Action), x.h.Wait(x.Action)
+	started, _ := x.h.Start(cause)
+	x.busy = max(started, x.Span.Start)
+	x.add(Waiting, x.busy-x.Span.Start, "for rank %d to start its %s, at %v", cause.Rank, report.Name(x.h, cause), x.busy)
+	if x.Span.Met > x.busy {
+		x.Note = fmt.Sprintf("Rank %d started its %s only at %v, which makes %s of %v but did not decide the end.",
+			wait.For.Rank, report.Name(x.h, wait.For), x.Span.Met, wait.Time.Short(), wait.State)
+	} else if len(x.Parts) > 0 {
+		x.Parts[0].Detail += fmt.Sprintf(" (%v)", wait.State)
+	}
 }
 
 // add appends a part, unless it takes no time.
