@@ -51,7 +51,7 @@ func (a *Action) startsReceive(rank Rank) bool { return a.Kind == Start && a.Sen
 // They are if none is 0, and either one is past the last rank or all messages meet only so.
 func (t *Trace) unshiftSendRecvs() {
 	var plain, shifted uint64
-	highest := Rank(0)
+	highest, leavesRank := Rank(0), false
 	for ref, a := range t.messages {
 		dst, src := a.Send.Peer, a.Recv.Peer
 		plain += imbalance(ref.Rank, dst, src)
@@ -61,10 +61,11 @@ func (t *Trace) unshiftSendRecvs() {
 			}
 			highest = max(highest, dst, src)
 			dst, src = unshift(dst), unshift(src)
+			leavesRank = leavesRank || dst != ref.Rank || src != ref.Rank
 		}
 		shifted += imbalance(ref.Rank, dst, src)
 	}
-	meets := plain != 0 && shifted == 0
+	meets := plain != 0 && shifted == 0 && leavesRank // exchanges of a rank with itself always meet
 	if !meets && (int(highest) != len(t.ranks) || !t.reading.recorded) {
 		return
 	}

@@ -133,6 +133,8 @@ func (r *rankWriter) action() (reason string) {
 		return r.completion(&a)
 	case r.to == Untagged && a.Kind.IsPointToPoint() && (a.Send.Tag != 0 || a.Recv.Tag != 0 && a.Recv.Tag != AnyTag):
 		return "it has no tags"
+	case r.to == Untagged && (a.Kind == Scan || a.Kind == Exscan) && a.Amount != 0:
+		return "its scans have no flops"
 	}
 	r.repair(&a)
 	if !a.Send.recount(r.to) || !a.Recv.recount(r.to) {

@@ -1,0 +1,45 @@
+package trace_test
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"rankstep/trace"
+)
+
+func ExampleLoad() {
+	tr, err := trace.Load([]string{"example:ring"}, trace.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for i := range tr.Len(1) {
+		ref := trace.Ref{Rank: 1, Index: i}
+		action := tr.Action(ref)
+		fmt.Println(tr.Place(ref), action.Summary(ref.Rank))
+	}
+	// Output:
+	// example:ring:8 init
+	// example:ring:9 recv ← 0 tag 0
+	// example:ring:10 compute 1 Mflop
+	// example:ring:11 send → 2 tag 0
+	// example:ring:12 finalize
+}
+
+func ExampleWriter() {
+	tr, err := trace.Parse("old.txt", "0 Isend 1 20 -1\n0 wait\n1 recv 0 20 -1\n")
+	if err != nil {
+		log.Fatal(err)
+	}
+	w, err := trace.NewWriter(tr, trace.Current)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := w.WriteMerged(os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// 0 isend 1 0 20 6
+	// 0 wait 0 1 0
+	// 1 recv 0 0 20 6
+}

@@ -1,0 +1,78 @@
+package trace_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"rankstep/datatype"
+	"rankstep/replay"
+	"rankstep/trace"
+	"rankstep/trace/tracetest"
+)
+
+// delivered replays a trace, and lists the sizes of the point-to-point messages that arrive.
+func delivered(tr *trace.Trace) (e *replay.Engine, sizes []datatype.Bytes) {
+	e = replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	e.Observe(func(ev replay.Event) {
+		if ev.Kind == replay.Arrived {
+			if send := ev.Message.Ends[replay.Sender].Action; send.Index >= 0 && tr.Kind(send).IsPointToPoint() {
+				a := tr.Action(send)
+				sizes = append(sizes, a.Send.Bytes())
+			}
+		}
+	})
+	e.Run()
+	slices.Sort(sizes)
+	return e, sizes
+}
+
+// Every one of these programs ran to its end. Those that stop here lack lines or communicators.
+func TestRecordedPrograms(t *testing.T) {
+	stops := []string{"cancel", "comm-dup", "sendrecv-proc-null", "subcomm", "heat-procnull", "split-coupled"}
+	messages := map[string][]datatype.Bytes{
+		"ssend": {12, 16}, "bsend": {12, 16}, "persistent-start": {12, 12}, "waitany": {12, 12},
+		"test-family": {12, 12, 12, 12}, "any-source": {12, 12}, "proc-null": {12, 12},
+		"sendrecv-tags": {12, 16}, "isendrecv": {12, 12, 12, 12}, "waitall-subset": {12, 12, 12},
+	}
+	for _, path := range recordings(t) {
+		name := filepath.Base(filepath.Dir(path))
+		t.Run(name, func(t *testing.T) {
+			tr := load(t, trace.Options{}, path)
+			if tr.Problem() != nil || tr.Dialect() != trace.Current {
+				t.Fatalf("read as %s: %v", tr.Dialect(), tr.Problem())
+			}
+			e, sizes := delivered(tr)
+			if (e.Failure() != nil) != slices.Contains(stops, name) {
+				t.Errorf("the replay ends with %v", e.Failure())
+			}
+			if want, known := messages[name]; known && !slices.Equal(sizes, want) {
+				t.Errorf("messages of %v bytes arrive, want %v", sizes, want)
+			}
+		})
+	}
+}
+
+func recordings(t *testing.T) []string {
+	paths, err := filepath.Glob(filepath.Join(tracetest.Shared(t, "cases"), "*", "*", "trace.txt"))
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no recordings", err)
+	}
+	return paths
+}
+
+func TestExamples(t *testing.T) {
+	files, _ := os.ReadDir("examples")
+	if len(files) != len(trace.Examples()) {
+		t.Errorf("%d files, but %d examples are listed", len(files), len(trace.Examples()))
+	}
+	stops := []string{"deadlock", "truncation", "mismatch"}
+	for _, example := range trace.Examples() {
+		tr := load(t, trace.Options{}, trace.ExamplePrefix+example.Name)
+		e, _ := delivered(tr)
+		if tr.Problem() != nil || assumptions(tr) != "" || (e.Failure() != nil) != slices.Contains(stops, example.Name) {
+			t.Errorf("%s: problem %v, assumptions %q, failure %v", example.Name, tr.Problem(), assumptions(tr), e.Failure())
+		}
+	}
+}

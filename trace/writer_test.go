@@ -1,0 +1,189 @@
+package trace_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rankstep/replay"
+	"rankstep/replay/replaytest"
+	"rankstep/trace"
+	"rankstep/trace/tracetest"
+)
+
+func convert(tr *trace.Trace, to trace.Dialect) (string, error) {
+	w, err := trace.NewWriter(tr, to)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = w.WriteMerged(&text)
+	return text.String(), err
+}
+
+func mustConvert(t *testing.T, tr *trace.Trace, to trace.Dialect) string {
+	t.Helper()
+	text, err := convert(tr, to)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func TestConvert(t *testing.T) {
+	const header = "# dialect: untagged|"
+	for _, c := range []struct {
+		name       string
+		to         trace.Dialect
+		text, want string
+	}{
+		{"any source", trace.Current, "0 irecv -333 7 1 1|0 wait -333 0 7|1 send 0 7 1 1", "0 irecv -555 7 1 1|0 wait -556 0 7|1 send 0 7 1 1"},
+		{"receive count", trace.Current, "0 gather 3 1 1 -1|1 gather 3 3 1 1 1", "0 gather 3 0 1 1 -1|1 gather 3 3 1 1 1"},
+		{"block", trace.Current, "0 reducescatter 0 0 0 1 |1 init", "0 reducescatter 3 3 0 1|1 init"},
+		{"partial waitall", trace.Current, "0 irecv 1 1 1 1|0 isend 1 2 1 1|0 waitall 9|0 wait 1 0 1", "0 irecv 1 1 1 1|0 isend 1 2 1 1|0 wait 0 1 2|0 wait 1 0 1"},
+		{"Start", trace.Current, "0 location m.c 3|0 Start 1 7 12 1", "0 location m.c 3|0 isend 1 7 3 1"},
+		{"tags", trace.Current, "0 sendRecv 1 1 1 1 1 1|1 recv 0 7 1 1|1 send 0 8 1 1", "0 isend 1 7 1 1|0 irecv 1 8 1 1|0 wait 0 1 7|0 wait 1 0 8|1 recv 0 7 1 1|1 send 0 8 1 1"},
+		{"byte counts", trace.Current, "0 isend 1 5 20 11|0 wait 1 2 5", "0 isend 1 5 5 11|0 wait 0 1 5"},
+		{"old", trace.Current, "0 init 1|0 Irecv 1 20 -1|0 Isend 1 3|0 wait|0 wait|1 recv 0 0", "0 init|0 irecv 1 0 20 6|0 isend 1 0 3 0|0 wait 0 1 0|0 wait 1 0 0|1 recv 0 0 24 6"},
+		{"newest first", trace.Current, "0 Irecv 1 1|0 Irecv 1 2|0 wait|0 compute 1|0 wait|1 send 0 1|1 send 0 2",
+			"0 irecv 1 0 1 6|0 irecv 1 1 2 6|0 wait 1 0 1|0 compute 1|0 wait 1 0 0|1 send 0 0 1 6|1 send 0 1 2 6"},
+		{"replayable rule", trace.Untagged, "0 isend 1 0 5 11|0 irecv 1 0 5 1|0 wait 0 1 0|0 wait 1 0 0|0 allreduce 2 0 26", header + "0 Isend 1 20 -1|0 Irecv 1 5 1|0 wait|0 wait|0 allReduce 32 0 -1"},
+	} {
+		if got := mustConvert(t, parse(t, lines(c.text)), c.to); got != lines(c.want) {
+			t.Errorf("%s: got\n%swant\n%s", c.name, got, lines(c.want))
+		}
+	}
+}
+
+func TestConvertRefuses(t *testing.T) {
+	for text, line := range map[string]int{
+		"0 init|0 send 1 7 1 1": 2,
+		"0 scan 1 5e3 1":        1,
+		"0 send 1 0 1 -1":       1,
+		"0 init|0 ibarrier":     2,
+		"0 irecv 1 0 1 1|0 irecv 2 0 1 1|0 wait 1 0 0|0 compute 1|0 wait 2 0 0": 3,
+		"0 irecv 1 0 1 1|0 irecv 2 0 1 1|0 waitall 1":                           3,
+	} {
+		_, err := convert(parse(t, lines(text)), trace.Untagged)
+		if refusal, ok := errors.AsType[*trace.ConvertError](err); !ok || refusal.Line != line {
+			t.Errorf("%s: got %v, want a refusal of line %d", text, err, line)
+		}
+	}
+}
+
+// anyLine makes a line of the given kind from its syntax, with random fields.
+func anyLine(random *rand.Rand, kind trace.Kind, ranks int, types int) string {
+	words := []string{kind.String()}
+	total := 0
+	for field := range strings.FieldsSeq(strings.NewReplacer("(", "", ")", "").Replace(kind.Syntax())) {
+		var value any = 1 + random.IntN(1<<random.IntN(30))
+		switch {
+		case strings.HasSuffix(field, "[N]"):
+			count := 1 + random.IntN(99)
+			value, total = strings.TrimSpace(strings.Repeat(fmt.Sprint(count, " "), ranks)), count*ranks
+			if kind.Blocking() == trace.Alltoallv {
+				words[len(words)-1] = fmt.Sprint(total)
+			}
+		case strings.HasSuffix(field, "type"):
+			value = random.IntN(types)
+		case field == "dst", field == "src", field == "root", field == "target":
+			value = random.IntN(ranks)
+		case field == "flops", field == "seconds":
+			value = random.ExpFloat64()
+		case field == "-", field == "0":
+			value = field
+		case field == "op":
+			value = "write_shared"
+		}
+		words = append(words, fmt.Sprint(value))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestReadWriteReadIsTheIdentity(t *testing.T) {
+	for seed := range uint64(40) {
+		// Programs, whose requests and messages pair up.
+		tr := parse(t, replaytest.Random(seed, replaytest.Options{Ranks: 4}).String())
+		checkIdentity(t, tr, trace.Current)
+
+		// Every other kind of line, with any fields.
+		random := rand.New(rand.NewPCG(seed, 0))
+		var all, old strings.Builder
+		for kind := range trace.Kind(trace.Kinds) {
+			if kind == trace.Skipped || kind == trace.Start || kind.IsCompletion() || kind == trace.SendRecv || kind == trace.IsendRecv {
+				continue
+			}
+			for rank := range 3 {
+				fmt.Fprintln(&all, rank, anyLine(random, kind, 3, 55))
+				if kind.Replayed() && !kind.IsPointToPoint() && kind != trace.Scan && kind != trace.Exscan || kind.IsOneSided() {
+					fmt.Fprintln(&old, rank, anyLine(random, kind, 3, 7))
+				}
+			}
+		}
+		checkIdentity(t, parse(t, all.String()), trace.Current)
+		checkIdentity(t, parse(t, old.String()), trace.Untagged)
+	}
+}
+
+func checkIdentity(t *testing.T, tr *trace.Trace, to trace.Dialect) {
+	t.Helper()
+	back := parse(t, mustConvert(t, tr, to))
+	if back.Dialect() != to || back.Actions() != tr.Actions() {
+		t.Fatalf("%d actions came back as %d in the %s dialect (%v)", tr.Actions(), back.Actions(), back.Dialect(), back.Problem())
+	}
+	for _, ref := range refs(tr) {
+		if a, b := tr.Action(ref), back.Action(ref); !a.Equal(&b) {
+			t.Fatalf("%s is %s, and came back from %s as %s", tr.Text(ref), show(a), back.Text(ref), show(b))
+		}
+	}
+}
+
+func simulationTime(tr *trace.Trace) (float64, bool) {
+	e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	failure := e.Run()
+	return float64(e.Now()), failure == nil
+}
+
+func TestConvertKeepsTheClocks(t *testing.T) {
+	for _, path := range recordings(t) {
+		tr := load(t, trace.Options{}, path)
+		want, finishes := simulationTime(tr)
+		got, stillFinishes := simulationTime(parse(t, mustConvert(t, tr, trace.Current)))
+		if finishes != stillFinishes || math.Abs(got-want) > 1e-9 {
+			t.Errorf("%s ends at %v (%v), and converted at %v (%v)", path, want, finishes, got, stillFinishes)
+		}
+	}
+}
+
+// SimGrid aborts on these traces, hangs or misreads them. Converted, each action must end at the same time there as here.
+func TestConvertedTracesReplayInSimGrid(t *testing.T) {
+	for _, name := range []string{
+		"cases/apps/lulesh-8", "cases/apps/hpccg", "cases/apps/master-worker",
+		"cases/tracer/any-source", "cases/tracer/proc-null", "cases/tracer/gather-nonroot", "cases/tracer/zero-count",
+		"cases/tracer/reduce-scatter-block", "cases/tracer/sendrecv-tags", "cases/tracer/isendrecv",
+		"cases/tracer/persistent-start", "cases/tracer/waitall-subset", "cases/reports/old-bare-wait.txt",
+		"corpus/npb/IS.S.4", "corpus/npb/FT.S.4", "corpus/npb/MG.S.4", "corpus/simgrid-3.9/actions_with_isend.txt",
+		"corpus/simgrid-3.19/replay/actions_waitall.txt", "corpus/simgrid-3.19/replay/actions_allgatherv.txt",
+		"corpus/simgrid-3.19/replay/split_traces", "corpus/paraver-converted/sendrecv1/simgrid/sendrecv.tit",
+	} {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			t.Parallel()
+			tr := load(t, trace.Options{}, tracetest.Shared(t, name))
+			converted := parse(t, mustConvert(t, tr, trace.Current))
+			byRank := make([][]string, tr.Ranks())
+			for ref, text := range converted.Texts() {
+				_, action, _ := strings.Cut(string(text), " ")
+				byRank[ref.Rank] = append(byRank[ref.Rank], action)
+			}
+			replaytest.Check(t, replaytest.On(replaytest.Cluster{Topology: replaytest.Crossbar, Hosts: tr.Ranks(), Cores: 1}, replaytest.FromRanks(byRank...)))
+			want, _ := simulationTime(tr)
+			if got, _ := simulationTime(converted); math.Abs(got-want) > 1e-9 {
+				t.Errorf("it ends at %v, and converted at %v", want, got)
+			}
+		})
+	}
+}
