@@ -11,13 +11,8 @@ import (
 // A solve dates hundreds of flows, and the next solve usually dates them again before more
 // than one has ended. So the heap holds one entry per solve, under its earliest date.
 type calendar struct {
-	heap  []slot
+	heap
 	spare []*entry
-}
-
-type slot struct {
-	date  float64
-	entry *entry
 }
 
 // entry is the flows that were dated together. Those that a later solve has taken are
@@ -75,8 +70,7 @@ func (c *calendar) fill(e *entry) {
 	}
 	c.take(from, taken)
 	e.first, e.second, e.kept = first, second, int32(len(e.flows))
-	c.heap = append(c.heap, slot{})
-	c.rise(len(c.heap)-1, slot{earliest, e})
+	c.push(earliest, e)
 }
 
 func (c *calendar) take(from *entry, flows int32) {
@@ -87,16 +81,18 @@ func (c *calendar) take(from *entry, flows int32) {
 	}
 }
 
+// addAlone takes a flow from its old entry, and files it in one of its own.
 func (c *calendar) addAlone(f *flow) {
+	c.take(f.entry, 1)
 	e := c.newEntry(1)
-	e.flows, f.entry = append(e.flows, f), nil
-	c.fill(e)
+	e.flows, e.first, e.second, e.kept, f.entry = append(e.flows, f), f, math.Inf(1), 1, e
+	c.push(f.date, e)
 }
 
 // earliest is the next date, or infinity.
 func (c *calendar) earliest() float64 {
-	for len(c.heap) > 0 {
-		top := c.heap[0]
+	for len(c.slots) > 0 {
+		top := c.slots[0]
 		if int(top.entry.kept) == len(top.entry.flows) {
 			return top.date
 		}
@@ -108,8 +104,8 @@ func (c *calendar) earliest() float64 {
 // takeDue removes the flows whose dates are less than precision after now, and appends
 // them in order of date, equal dates in the order in which they were set.
 func (c *calendar) takeDue(now, precision float64, due []*flow) []*flow {
-	for len(c.heap) > 0 && c.heap[0].date-now < precision {
-		e := c.heap[0].entry
+	for len(c.slots) > 0 && c.slots[0].date-now < precision {
+		e := c.slots[0].entry
 		if e.first == nil || int(e.kept) != len(e.flows) || e.second-now < precision {
 			due = c.scan(e, now, precision, due)
 			continue
@@ -160,6 +156,7 @@ func (c *calendar) scan(e *entry, now, precision float64, due []*flow) []*flow {
 		return due
 	}
 	for _, f := range rest {
+		f.entry = nil
 		c.addAlone(f)
 	}
 	c.remove(e)
@@ -167,52 +164,13 @@ func (c *calendar) scan(e *entry, now, precision float64, due []*flow) []*flow {
 }
 
 func (c *calendar) remove(e *entry) {
-	last := len(c.heap) - 1
-	moved := c.heap[last]
-	c.heap = c.heap[:last]
-	if place := int(e.place); place < last {
-		if moved.date < c.heap[place].date {
-			c.rise(place, moved)
-		} else {
-			c.sink(place, moved)
-		}
-	}
+	c.cut(int(e.place))
 	c.spare = append(c.spare, e)
 }
 
-// arity is the number of children in the heap. Four slots fill a cache line.
-const arity = 4
-
-func (c *calendar) rise(place int, s slot) {
-	for place > 0 {
-		parent := (place - 1) / arity
-		if c.heap[parent].date <= s.date {
-			break
-		}
-		c.put(place, c.heap[parent])
-		place = parent
+func (c *calendar) clear() {
+	for _, s := range c.slots {
+		c.spare = append(c.spare, s.entry)
 	}
-	c.put(place, s)
-}
-
-func (c *calendar) sink(place int, s slot) {
-	for {
-		least, date := place, s.date
-		for child := place*arity + 1; child <= place*arity+arity && child < len(c.heap); child++ {
-			if c.heap[child].date < date {
-				least, date = child, c.heap[child].date
-			}
-		}
-		if least == place {
-			break
-		}
-		c.put(place, c.heap[least])
-		place = least
-	}
-	c.put(place, s)
-}
-
-func (c *calendar) put(place int, s slot) {
-	c.heap[place] = s
-	s.entry.place = int32(place)
+	c.slots = c.slots[:0]
 }

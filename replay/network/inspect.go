@@ -6,7 +6,7 @@ import (
 	"rankstep/replay/unit"
 )
 
-// NoLink is the Limit of a message that no rival slows down.
+// NoLink is the Limit of a message that no link limits.
 const NoLink platform.LinkID = -1
 
 // Progress is how far a message in flight has come.
@@ -16,7 +16,7 @@ type Progress struct {
 	// Rate is 0 while the message is still crossing the latency of its route.
 	Rate unit.Bandwidth
 	// Limit is the link that set the rate. It is NoLink if there is no rate yet, or if
-	// the route's own bound did: its slowest link, or the TCP window.
+	// the TCP window did.
 	Limit platform.LinkID
 }
 

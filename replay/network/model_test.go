@@ -74,7 +74,11 @@ func TestShortcutsEqualTheGeneralSolve(t *testing.T) {
 					seed, instant, got.Messages, quick.now, want.Messages, general.now)
 			}
 			for f := range general.links.pendingFlows {
-				if got, want := quick.Progress(f.token), general.Progress(f.token); got != want {
+				got, want := quick.Progress(f.token), general.Progress(f.token)
+				if got.Limit != NoLink && want.Limit != NoLink && p.Link(got.Limit) == p.Link(want.Limit) {
+					got.Limit = want.Limit // equal links fill up together
+				}
+				if got != want {
 					t.Fatalf("seed %d, instant %d: the progress is %v, want %v", seed, instant, got, want)
 				}
 			}

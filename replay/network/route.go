@@ -22,6 +22,7 @@ type route struct {
 	penalty float64
 	// bound is the most that a flow can get, and alone what it gets with no rival.
 	bound, alone float64
+	limit        platform.LinkID // the link that decides alone, or NoLink
 	latency      float64
 	src, dst     platform.HostID
 }
@@ -38,21 +39,29 @@ type routeCache struct {
 	platform *platform.Platform
 	settings *setting.Settings
 	routes   map[uint64]*route
-	links    []*link
-	path     []platform.LinkID
+	// recent spares most look-ups in routes, since ranks have few partners.
+	recent [1 << recentBits]*route
+	links  []*link
+	path   []platform.LinkID
 }
+
+const recentBits = 12
 
 // maxCachedRoutes keeps a large all-to-all from leaving millions of routes behind.
 const maxCachedRoutes = 1 << 17
 
 func (c *routeCache) init(p *platform.Platform, s *setting.Settings) {
-	*c = routeCache{platform: p, settings: s, routes: map[uint64]*route{}, links: make([]*link, p.Links())}
+	c.platform, c.settings, c.routes, c.links = p, s, map[uint64]*route{}, make([]*link, p.Links())
 }
 
 func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	pair := uint64(src)<<32 | uint64(dst)
-	if r := c.routes[pair]; r != nil {
+	recent := &c.recent[pair*0x9e3779b97f4a7c15>>(64-recentBits)]
+	if r := *recent; r != nil && r.src == src && r.dst == dst {
 		return r, nil
+	}
+	if *recent = c.routes[pair]; *recent != nil {
+		return *recent, nil
 	}
 	r, err := c.build(src, dst)
 	if err != nil {
@@ -61,7 +70,7 @@ func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	if len(c.routes) == maxCachedRoutes {
 		clear(c.routes)
 	}
-	c.routes[pair] = r
+	c.routes[pair], *recent = r, r
 	return r, nil
 }
 
@@ -99,11 +108,16 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	} else if r.latency > 0 {
 		r.bound = math.Inf(1) // with no window, SimGrid drops the whole bound
 	}
-	r.alone = r.bound
+	level := endless
 	for i := range r.uses {
 		u := &r.uses[i]
 		u.load = u.weight / r.penalty
-		r.alone = min(r.alone, u.link.capacity/u.load/r.penalty)
+		if full := u.link.capacity / u.load; full < level {
+			level, r.limit = full, u.link.id
+		}
+	}
+	if r.alone = level / r.penalty; r.bound*r.penalty < level {
+		r.alone, r.limit = r.bound, NoLink
 	}
 	return r, nil
 }

@@ -123,9 +123,7 @@ func (s *system) clear() {
 		}
 		f.phase = idle
 	}
-	for len(s.calendar.heap) > 0 {
-		s.calendar.remove(s.calendar.heap[len(s.calendar.heap)-1].entry)
-	}
+	s.calendar.clear()
 	s.sharing, s.busy, s.hub.link, s.hub.changes = 0, 0, nil, s.hub.changes[:0]
 	s.clearMarks()
 }

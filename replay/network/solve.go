@@ -31,11 +31,37 @@ func (s *system) solve(now float64) {
 	if s.hub.link != nil && s.solveHub(now) {
 		return
 	}
+	if s.solveAlone(now) {
+		return
+	}
 	order := s.sequence + 1
 	flows := s.openMarked()
 	e := s.calendar.newEntry(flows)
 	s.fixAll(e, flows, now, order)
 	s.date(e)
+}
+
+// solveAlone does the solve if it has one flow with all its links, whose share its route knows.
+func (s *system) solveAlone(now float64) bool {
+	i := 0
+	for len(s.marked[i].members) == 0 {
+		i++
+	}
+	f := s.marked[i].members[0].flow
+	if s.markedBusy != len(f.uses) || !f.alone() || s.noShortcuts {
+		return false
+	}
+	for _, u := range f.uses {
+		if u.link.marked != s.epoch {
+			return false
+		}
+	}
+	f.setShare(f.route.alone, now, s.negligible(), 0)
+	f.limit = f.route.limit
+	s.schedule(f, f.date)
+	s.work++
+	s.clearMarks()
+	return true
 }
 
 // date ends a solve, whose flows are in the entry.
@@ -266,14 +292,16 @@ func (s *system) solveProcessors(now float64) {
 		if len(l.members) == 0 {
 			continue
 		}
-		l.order = s.tick()
-		e := s.calendar.newEntry(len(l.members))
-		for _, m := range l.members {
-			m.flow.setShare(min(m.flow.bound, l.capacity/float64(len(l.members))), now, s.negligible(), l.order)
-			e.flows = append(e.flows, m.flow)
+		share := l.members[0].flow.bound
+		if even := l.capacity / float64(len(l.members)); even < share {
+			share = even
 		}
-		s.work += int64(len(e.flows))
-		s.calendar.fill(e)
+		for i := len(l.members) - 1; i >= 0; i-- {
+			f := l.members[i].flow
+			f.setShare(share, now, s.negligible(), 0)
+			s.schedule(f, f.date)
+		}
+		s.work += int64(len(l.members))
 	}
 	s.clearMarks()
 }

@@ -59,7 +59,7 @@ func (s *system) tick() uint64 {
 	return s.sequence
 }
 
-// schedule sets the date of a flow that no solve dates.
+// schedule sets the date of one flow.
 func (s *system) schedule(f *flow, date float64) {
 	f.date, f.order = date, s.tick()
 	s.calendar.addAlone(f)
