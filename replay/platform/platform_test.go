@@ -47,7 +47,7 @@ func cluster(hosts int, attributes string) string {
 func zone(routing, routes string) string {
 	return `<zone id="w" routing="` + routing + `">
 <host id="a" speed="1Gf"/><host id="b" speed="1Gf"/><host id="c" speed="1Gf"/>
-<link id="x" bandwidth="1MBps"/><link id="y" bandwidth="1MBps"/><link id="z" bandwidth="1MBps" sharing_policy="SPLITDUPLEX"/>
+<link id="x" bandwidth="1MBps" latency="1ms"/><link id="y" bandwidth="1MBps" latency="1ms"/><link id="z" bandwidth="1MBps" latency="1ms" sharing_policy="SPLITDUPLEX"/>
 ` + routes + `</zone>`
 }
 
