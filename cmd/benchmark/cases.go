@@ -20,12 +20,12 @@ var workloads = []struct {
 	ranks      int
 	iterations [4]int
 }{
-	{"halo", replaytest.Halo, 64, [...]int{100, 100, 100, 100}},
-	{"halo", replaytest.Halo, 1024, [...]int{2, 2, 2, 2}},
-	{"alltoall", replaytest.AllToAll, 32, [...]int{10, 10, 10, 10}},
-	{"wavefront", replaytest.Wavefront, 64, [...]int{400, 400, 400, 400}},
-	{"solver", replaytest.Solver, 64, [...]int{100, 100, 100, 100}},
-	{"mix", replaytest.Mix, 32, [...]int{200, 200, 200, 200}},
+	{"halo", replaytest.Halo, 64, [...]int{500, 500, 500, 500}},
+	{"halo", replaytest.Halo, 1024, [...]int{12, 12, 12, 12}},
+	{"alltoall", replaytest.AllToAll, 64, [...]int{8, 8, 2, 2}},
+	{"wavefront", replaytest.Wavefront, 64, [...]int{1800, 1800, 1800, 1800}},
+	{"solver", replaytest.Solver, 64, [...]int{800, 800, 800, 800}},
+	{"mix", replaytest.Mix, 32, [...]int{800, 800, 800, 800}},
 }
 
 // recordings are the larger NPB traces of the corpus, each on the platform that the corpus gives it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"rankstep/replay/replaytest"
 	"rankstep/replay/unit"
@@ -20,7 +21,11 @@ type result struct {
 
 func (r result) compared() bool     { return r.theirs.wall > 0 }
 func (r result) wallRatio() float64 { return float64(r.theirs.wall) / float64(r.ours.wall) }
-func (r result) userRatio() float64 { return float64(r.theirs.user) / float64(r.ours.user) }
+
+// userRatio counts at least a millisecond, since the kernel may report none for a short run.
+func (r result) userRatio() float64 {
+	return float64(max(r.theirs.user, time.Millisecond)) / float64(max(r.ours.user, time.Millisecond))
+}
 
 const rowFormat = "%-22s %10s %24s %24s %14s\n"
 
@@ -84,11 +89,11 @@ func (b *bench) compare(c benchCase) (r result, err error) {
 }
 
 func simulationTime(program string, m measurement) (unit.Seconds, error) {
-	time, finished := replaytest.SimulationTime(m.output)
+	seconds, finished := replaytest.SimulationTime(m.output)
 	if !finished {
 		return 0, fmt.Errorf("%s did not finish:\n%.2000s", program, m.output)
 	}
-	return time, nil
+	return seconds, nil
 }
 
 func summary(results []result) string {

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"rankstep/trace/tracetest"
+)
+
+// standIn is a program that only prints a line, in the place of rankstep.
+func standIn(t *testing.T, line string) string {
+	path := filepath.Join(t.TempDir(), "stand-in")
+	if err := os.WriteFile(path, []byte("#!"+tracetest.Tool(t, "sh")+"\necho "+line+"\n"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func benchmark(t *testing.T, cases string, o options) (string, error) {
+	o.cases, o.scale = regexp.MustCompile(cases), 0.002
+	var out strings.Builder
+	err := run(t.Context(), o, &out)
+	return out.String(), err
+}
+
+func TestAShortRun(t *testing.T) {
+	tracetest.Tool(t, "smpirun")
+	o := options{keep: t.TempDir(), corpus: tracetest.Shared(t, "corpus")}
+	out, err := benchmark(t, "solver-64-torus|MG.S.16|scaling", o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"equal simulation times: 2", " 0.113998 ", "Geometric mean", "From 1408 to 13056 actions"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in\n%s", want, out)
+		}
+	}
+	if kept, err := os.ReadFile(filepath.Join(o.keep, "solver-64-torus", argumentsName)); !strings.HasPrefix(string(kept), "-np 64 ") {
+		t.Errorf("kept %q, %v", kept, err)
+	}
+}
+
+func TestAWrongTimeFails(t *testing.T) {
+	tracetest.Tool(t, "smpirun")
+	out, err := benchmark(t, "solver-64-torus", options{rankstep: standIn(t, "Simulation time 1.000000")})
+	if err == nil || !strings.Contains(err.Error(), "is 1.000000, but smpirun's") || strings.Contains(out, "Geometric mean") {
+		t.Errorf("got %v and\n%s", err, out)
+	}
+}
+
+func TestOnlyItsOwnFoldersAreReplaced(t *testing.T) {
+	o := options{keep: t.TempDir(), alone: true, rankstep: standIn(t, "Simulation time 1.000000")}
+	for range 2 {
+		if _, err := benchmark(t, "solver-64-torus", o); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Remove(filepath.Join(o.keep, "solver-64-torus", argumentsName)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := benchmark(t, "solver-64-torus", o); err == nil {
+		t.Error("a folder that is not marked as a case was written to")
+	}
+}
+
+func TestSummary(t *testing.T) {
+	row := func(name string, wall, user time.Duration) result {
+		return result{name: name, theirs: measurement{wall: wall, user: user}, ours: measurement{wall: time.Second, user: time.Second}}
+	}
+	got := summary([]result{row("a", 50*time.Second, 9*time.Second), row("b", 2*time.Second, 4*time.Second)})
+	for _, want := range []string{"10.0 times faster in wall time, 6.0 in user CPU", "2.0 times faster in wall time, on b"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
+	}
+}
