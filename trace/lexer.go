@@ -3,8 +3,10 @@ package trace
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
+	"slices"
 	"sync"
+
+	"rankstep/datatype"
 )
 
 // What splitRank finds in place of a rank.
@@ -54,7 +56,8 @@ type lexer struct {
 	lines   []lexed
 	// seen remembers recent lines by their text after the rank. Programs loop, so most
 	// lines have been seen before and need no parsing.
-	seen []seenLine
+	seen   []seenLine
+	models [formTest + 1][datatype.MaxID + 1]model // for the quick path, by form and type
 }
 
 // A lineKey is a short text, padded with zeros, and its length in the last byte.
@@ -79,8 +82,16 @@ func newLexer(parser *lineParser, sources *sourceTable, textBytes int64) *lexer 
 
 // lex reads a block of whole lines. The block's capacity must reach keyBytes past its end.
 func (l *lexer) lex(block []byte) []lexed {
-	l.lines = l.lines[:0]
+	lines, quick := l.lines[:0], !slices.ContainsFunc(l.parser.reading.skip, isKnownName)
 	for len(block) > 0 {
+		lines = append(lines, lexed{})
+		out := &lines[len(lines)-1]
+		if quick {
+			if length := l.quick(block, out); length > 0 {
+				block = block[length:]
+				continue
+			}
+		}
 		line := block
 		if end := bytes.IndexByte(block, '\n'); end >= 0 {
 			line, block = block[:end], block[end+1:]
@@ -90,10 +101,15 @@ func (l *lexer) lex(block []byte) []lexed {
 		if n := len(line); n > 0 && line[n-1] == '\r' {
 			line = line[:n-1]
 		}
-		l.lines = append(l.lines, lexed{})
-		l.lexLine(line, &l.lines[len(l.lines)-1])
+		l.lexLine(line, out)
 	}
-	return l.lines
+	l.lines = lines
+	return lines
+}
+
+func isKnownName(name string) bool {
+	_, known := ParseKind(name)
+	return known
 }
 
 func (l *lexer) lexLine(line []byte, out *lexed) {
@@ -101,13 +117,6 @@ func (l *lexer) lexLine(line []byte, out *lexed) {
 	out.rank = rank
 	if rank < 0 {
 		return
-	}
-	const compute = "compute "
-	if len(rest) > len(compute) && string(rest[:len(compute)]) == compute && plain && l.parser.reading.skip == nil {
-		if flops, ok := parseShortReal(rest[len(compute):]); ok {
-			out.word = word(math.Float64bits(flops))
-			return
-		}
 	}
 	if len(rest) > keyBytes || len(rest) == 0 {
 		l.parse(rank, rest, out)

@@ -80,12 +80,9 @@ const (
 )
 
 func (l *loader) load() (*Trace, error) {
-	r := reading{time: timeInName(l.files[0].name), derived: l.Derived}
+	r := reading{time: timeInName(l.files[0].name), derived: l.Derived, skip: slices.Clone(l.Skip)}
 	if l.Dialect != Current && l.Dialect != EarlyTagged && l.files[0].startsWith(untaggedHeader) {
 		l.Dialect, r.declared = Untagged, true
-	}
-	if len(l.Skip) > 0 {
-		r.skip = slices.Clone(l.Skip)
 	}
 	if len(l.files) > 1 {
 		r.world = len(l.files)

@@ -32,52 +32,49 @@ var powersOfTen = [...]float64{
 	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 }
 
-// parseShortReal reads an unsigned decimal whose digits and power of ten are both exact
-// in a float64, so that one multiplication or division rounds as strconv would. Half the
-// lines of a recording are such numbers, and this is several times faster.
-func parseShortReal(field []byte) (x float64, ok bool) {
-	var mantissa uint64
-	digits, point, i := 0, -1, 0
-	for ; i < len(field); i++ {
-		if c := field[i] - '0'; c <= 9 {
-			mantissa = mantissa*10 + uint64(c)
-			digits++
-		} else if field[i] == '.' && point < 0 {
-			point = digits
-		} else {
-			break
-		}
+// scanShortReal reads an unsigned decimal at the start of text, if its digits and its power
+// of ten are both exact in a float64, so that one multiplication or division rounds as
+// strconv would. Half the lines of a recording are such numbers, and this is several
+// times faster. The length is 0 for any other number.
+func scanShortReal(text []byte) (x float64, length int) {
+	var mantissa int64
+	i, exponent := 0, 0
+	for ; i < len(text) && text[i]-'0' <= 9; i++ {
+		mantissa = mantissa*10 + int64(text[i]-'0')
 	}
-	if digits == 0 || digits > 15 {
-		return 0, false
-	}
-	exponent := int64(0)
-	if i < len(field) {
-		if field[i] != 'e' || i+1 == len(field) {
-			return 0, false
+	digits := i
+	if i < len(text) && text[i] == '.' {
+		for i++; i < len(text) && text[i]-'0' <= 9; i++ {
+			mantissa = mantissa*10 + int64(text[i]-'0')
+			exponent--
 		}
-		if i++; field[i] == '+' && i+1 < len(field) && field[i+1] != '-' {
+		digits -= exponent
+	}
+	if i+1 < len(text) && text[i] == 'e' {
+		sign := 1
+		if i++; text[i] == '-' {
+			sign, i = -1, i+1
+		} else if text[i] == '+' {
 			i++
 		}
-		if exponent, ok = parseDigits(field[i:]); !ok {
-			return 0, false
+		power, end := quickNumber(text, i)
+		if end == i {
+			return 0, 0
 		}
-	}
-	if point >= 0 {
-		exponent -= int64(digits - point)
+		exponent, i = exponent+sign*int(power), end
 	}
 	switch {
-	case exponent >= int64(len(powersOfTen)) || -exponent >= int64(len(powersOfTen)):
-		return 0, false
+	case digits == 0 || digits > 15 || max(exponent, -exponent) >= len(powersOfTen):
+		return 0, 0
 	case exponent < 0:
-		return float64(mantissa) / powersOfTen[-exponent], true
+		return float64(mantissa) / powersOfTen[-exponent], i
 	}
-	return float64(mantissa) * powersOfTen[exponent], true
+	return float64(mantissa) * powersOfTen[exponent], i
 }
 
 // parseReal reads a finite decimal number.
 func parseReal(field []byte) (x float64, ok bool) {
-	if x, ok = parseShortReal(field); ok {
+	if x, length := scanShortReal(field); length > 0 && length == len(field) {
 		return x, true
 	}
 	if bytes.ContainsAny(field, "_xXiInN") { // strconv also takes 1_000, 0x10, inf and nan

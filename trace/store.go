@@ -119,6 +119,7 @@ func newWord(f form, flags Flags, payload uint64) word {
 
 func (w word) isCompute() bool { return w>>63 == 0 }
 func (w word) form() form      { return form(w >> formShift & 15) }
+func (w word) flags() Flags    { return Flags(w >> flagsShift & 15) }
 func (w word) payload() uint64 { return uint64(w & payloadMask) }
 
 func (w word) kind() Kind {
@@ -132,7 +133,7 @@ func (w word) kind() Kind {
 }
 
 // fits reports whether v is not negative and takes at most n bits.
-func fits[T ~int32 | ~int64](v T, n uint8) bool { return uint64(v)>>n == 0 }
+func fits[T ~int32 | ~int64](v T, n uint8) bool { return uint64(v)>>(n&63) == 0 }
 
 // bitsOf is the n bits of v from position from upwards.
 func bitsOf(v uint64, from, n uint8) uint64 { return v >> (from & 63) & (1<<(n&63) - 1) }
@@ -171,8 +172,7 @@ func (c *codec) inline(f form, a *Action) (payload uint64, ok bool) {
 		ps := math.Round(a.Amount * picoseconds)
 		return uint64(ps), ps < 1<<53 && ps/picoseconds == a.Amount
 	case formWait, formTest:
-		k := a.Key
-		return uint64(k.Src)<<39 | uint64(k.Dst)<<23 | uint64(k.Tag), fits(k.Src, 16) && fits(k.Dst, 16) && fits(k.Tag, 23)
+		return inlineKey(a.Key)
 	case formSendRecv:
 		s, r := &a.Send, &a.Recv
 		ok = s.Tag == 0 && r.Tag == 0 && s.Count == r.Count && s.Type == r.Type &&
@@ -186,10 +186,18 @@ func (c *codec) inline(f form, a *Action) (payload uint64, ok bool) {
 	if s.Unit != c.unit(s.Type) {
 		return 0, false
 	}
+	return inlineMessage(s.Peer, s.Tag, s.Count, s.Type)
+}
+
+func inlineKey(k Key) (payload uint64, ok bool) {
+	return uint64(k.Src)<<39 | uint64(k.Dst)<<23 | uint64(k.Tag), fits(k.Src, 16) && fits(k.Dst, 16) && fits(k.Tag, 23)
+}
+
+func inlineMessage(peer Rank, tag Tag, count int64, id datatype.ID) (payload uint64, ok bool) {
 	for i, p := range &packings {
-		if fits(s.Peer, p.peer) && fits(s.Tag, p.tag) && fits(s.Count, packShift-p.peer-p.tag) {
-			fields := uint64(s.Count)<<(p.peer+p.tag) | uint64(s.Tag)<<p.peer | uint64(s.Peer)
-			return uint64(s.Type+1)<<typeShift | uint64(i)<<packShift | fields, true
+		if fits(tag, p.tag) && fits(count, packShift-p.peer-p.tag) && fits(peer, p.peer) {
+			fields := uint64(count)<<((p.peer+p.tag)&63) | uint64(tag)<<(p.peer&63) | uint64(peer)
+			return uint64(id+1)<<typeShift | uint64(i)<<packShift | fields, true
 		}
 	}
 	return 0, false
@@ -214,7 +222,7 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 	} else {
 		a.reset(formKinds[f])
 	}
-	a.Flags = Flags(w >> flagsShift & 15)
+	a.Flags = w.flags()
 	id := datatype.ID(p>>typeShift) - 1
 	switch f {
 	case formPooled:

@@ -59,9 +59,9 @@ func TestShortRealsEqualStrconv(t *testing.T) {
 		x := random.Float64() * math.Pow(10, float64(random.IntN(50)-25))
 		text := strconv.FormatFloat(x, "efg"[random.IntN(3)], random.IntN(18), 64)
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, ok := parseShortReal([]byte(text)); ok && got != want {
+		if got, length := scanShortReal([]byte(text)); length > 0 && (got != want || length != len(text)) {
 			t.Fatalf("%s is read as %v", text, got)
-		} else if ok {
+		} else if length > 0 {
 			taken++
 		}
 	}
@@ -71,6 +71,38 @@ func TestShortRealsEqualStrconv(t *testing.T) {
 	for _, text := range []string{"", ".", "e5", "1e", "1e+", "1e+-2", "1.2.3", "1_0", "0x10", "inf", "1e5x"} {
 		if x, ok := parseReal([]byte(text)); ok {
 			t.Errorf("%q is read as %v", text, x)
+		}
+	}
+}
+
+func TestQuickPathEqualsTheParser(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for _, r := range []reading{
+		{dialect: Current}, {dialect: EarlyTagged, oldTypeIDs: true, typedSends: true},
+		{dialect: EarlyTagged, shiftedKeys: true}, {dialect: Untagged},
+	} {
+		tr := &Trace{reading: r}
+		tr.codec.units, tr.codec.pooled = r.units(), map[uint64]Index{}
+		l := newLexer(tr.newParser(&r), nil, 0)
+		taken := map[Kind]bool{}
+		for range 100_000 {
+			line := pick("0", "7", "07", "4095") + " " + pick("compute", "send", "isend", "recv", "irecv", "wait", "test", "waitall", "Send")
+			for range 1 + random.IntN(5) {
+				line += pick(" ", " ", " ", " ", " ", " ", "  ") + pick("0", "1", "6", "26", "53", "60", "-1", "-333", "1e3", "70000", "999999999", "9999999999")
+			}
+			line += pick("", "", "", " ", "#")
+			text := append(make([]byte, 0, 128), line+pick("\n", "\r\n")+"0 init\n"...)
+			var quick, slow lexed
+			if l.quick(text, &quick) > 0 {
+				if l.lexLine(text[:len(line)], &slow); quick != slow {
+					t.Fatalf("in the %s dialect %q is %+v, but the quick path gives %+v", r.dialect, line, slow, quick)
+				}
+				taken[quick.word.kind()] = true
+			}
+		}
+		if r.dialect == Current && len(taken) != 7 {
+			t.Errorf("the quick path took only %v", taken)
 		}
 	}
 }

@@ -96,10 +96,11 @@ func (t *Trace) inferArrivalTags(dst Rank, in *arrivals) {
 			t.noteLone(Ref{dst, e.index}, src)
 		}
 	}
-	tagged := 0
+	wildHalves := 0
 	for _, e := range in.wildcard {
 		switch {
 		case e.half:
+			wildHalves++
 		case spareTags[e.tag] > 0:
 			spareTags[e.tag]--
 		case len(spareHalves) > 0 && e.tag != AnyTag:
@@ -107,14 +108,13 @@ func (t *Trace) inferArrivalTags(dst Rank, in *arrivals) {
 			spareHalves = spareHalves[1:]
 		}
 	}
-	for tag, n := range spareTags {
-		if tag != 0 {
-			tagged += n
-		}
-	}
-	for _, e := range in.wildcard {
-		if e.half && tagged > 0 {
-			t.retag(Ref{dst, e.index}, false, AnyTag)
+	lacking := wildHalves - len(spareHalves) - spareTags[0]
+	delete(spareTags, 0)
+	if lacking > 0 && slices.ContainsFunc(slices.Collect(maps.Values(spareTags)), func(n int) bool { return n > 0 }) {
+		for _, e := range in.wildcard {
+			if e.half {
+				t.retag(Ref{dst, e.index}, false, AnyTag)
+			}
 		}
 	}
 	if len(in.wildcard) == 0 {
@@ -175,9 +175,11 @@ func newTagMatch(c *channel) *tagMatch {
 		}
 	}
 	// A receive of any tag takes a tagged send that is left, or else a half.
-	anyTag := -m.surplus[AnyTag]
-	meeting := max(halves[0]-spareReceives-anyTag, halves[1]-spareSends, 0)
-	m.sendsToGive, m.receivesToGive = max(halves[0]-meeting, 0), max(halves[1]-meeting, 0)
+	spareSends += m.surplus[AnyTag]
+	spareSends, spareReceives = max(spareSends, 0), spareReceives+max(-spareSends, 0)
+	// As many halves as can meet each other do, so that a surplus on one end alone stays a fault.
+	meeting := min(max(halves[0]-spareReceives, halves[1]-spareSends, 0), halves[0], halves[1])
+	m.sendsToGive, m.receivesToGive = halves[0]-meeting, halves[1]-meeting
 	return m
 }
 

@@ -105,9 +105,12 @@ func anyLine(random *rand.Rand, kind trace.Kind, ranks int, types int) string {
 }
 
 func TestReadWriteReadIsTheIdentity(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(200) {
 		// Programs, whose requests and messages pair up.
 		tr := parse(t, replaytest.Random(seed, replaytest.Options{Ranks: 4}).String())
+		if assumed := assumptions(tr); assumed != "" {
+			t.Errorf("seed %d: SimGrid replays the program as it is, but it is read assuming %s", seed, assumed)
+		}
 		checkIdentity(t, tr, trace.Current)
 
 		// Every other kind of line, with any fields.
