@@ -2,169 +2,17 @@ package collective
 
 import (
 	"fmt"
-	"math/big"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"rankstep/datatype"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
-
-// world is one collective as all its members call it.
-type world struct {
-	choice  Choice
-	actions []trace.Action
-	first   int
-}
-
-func (w *world) call(rank int) Call {
-	return Call{Action: &w.actions[rank], Rank: trace.Rank(rank), Size: len(w.actions), First: &w.actions[w.first]}
-}
-
-func ints(count int64) trace.Side { return trace.Side{Count: count, Unit: 4, Type: datatype.Int} }
-
-func listed(counts []int64) trace.Side {
-	side := ints(0)
-	for _, count := range counts {
-		side.Count += count
-	}
-	side.Counts = counts
-	return side
-}
-
-// ignored is what a recording may hold on a side that MPI does not read.
-var ignored = trace.Side{Count: 1, Unit: 8, Type: datatype.Double}
-
-// newWorld is a correct call with about count items per member.
-func newWorld(kind trace.Kind, size, root int, count int64) *world {
-	w := &world{actions: make([]trace.Action, size)}
-	list := func(entry func(member int) int) trace.Side {
-		counts := make([]int64, size)
-		for i := range counts {
-			counts[i] = count + int64(entry(i)%5)
-		}
-		return listed(counts)
-	}
-	parts := list(func(i int) int { return i })
-	for r := range w.actions {
-		a := trace.Action{Kind: kind, Root: trace.Rank(root), Send: ints(count), Recv: ints(count)}
-		switch kind {
-		case trace.Barrier:
-			a.Send, a.Recv = trace.Side{}, trace.Side{}
-		case trace.Gatherv, trace.Allgatherv:
-			a.Send, a.Recv = ints(parts.Counts[r]), parts
-		case trace.Scatterv:
-			a.Send, a.Recv = parts, ints(parts.Counts[r])
-		case trace.Alltoallv:
-			a.Send, a.Recv = list(func(i int) int { return r + 2*i }), list(func(i int) int { return i + 2*r })
-		case trace.ReduceScatter:
-			if root%2 == 1 { // otherwise the block form
-				a.Send, a.Recv = parts, parts
-			}
-		}
-		gathers, scatters := kind == trace.Gather || kind == trace.Gatherv, kind == trace.Scatter || kind == trace.Scatterv
-		if gathers && r != root || scatters && r == root {
-			a.Recv = ignored
-		}
-		if scatters && r != root || gathers && r == root {
-			a.Send = ignored
-		}
-		w.actions[r] = a
-	}
-	return w
-}
-
-// posted is a send or receive in a run of schedules.
-type posted struct {
-	Op
-	owner int
-	heard *big.Int // the members that a send carries news of
-	peer  *posted
-}
-
-// runner plays one member's schedule with no buffering at all.
-type runner struct {
-	ops     []Op
-	pending []*posted
-	blocked []*posted
-	heard   *big.Int
-}
-
-type channel struct {
-	from, to int
-	stage    trace.Kind
-}
-
-// play runs the schedules, and returns who has heard from whom and every send.
-func (w *world) play() (heard []*big.Int, sends []*posted, err error) {
-	runners := make([]runner, len(w.actions))
-	for r := range runners {
-		runners[r] = runner{ops: w.choice.Schedule(nil, w.call(r)), heard: new(big.Int).SetBit(new(big.Int), r, 1)}
-		heard = append(heard, runners[r].heard)
-	}
-	open := map[channel][]*posted{}
-	post := func(p *posted) {
-		key := channel{int(p.Peer), p.owner, p.Stage}
-		if p.heard != nil {
-			key.from, key.to = key.to, key.from
-			sends = append(sends, p)
-		}
-		if queue := open[key]; len(queue) > 0 && (queue[0].heard == nil) != (p.heard == nil) {
-			p.peer, queue[0].peer, open[key] = queue[0], p, queue[1:]
-		} else {
-			open[key] = append(queue, p)
-		}
-	}
-	for moved := true; moved; {
-		moved = false
-		for r := range runners {
-			for runners[r].step(r, post) {
-				moved = true
-			}
-		}
-	}
-	for r, run := range runners {
-		if len(run.ops)+len(run.blocked)+len(run.pending) > 0 {
-			return nil, nil, fmt.Errorf("member %d is left with %d operations and %d requests", r, len(run.ops), len(run.blocked)+len(run.pending))
-		}
-	}
-	return heard, sends, nil
-}
-
-func (r *runner) step(rank int, post func(*posted)) bool {
-	for ; len(r.blocked) > 0; r.blocked = r.blocked[1:] {
-		peer := r.blocked[0].peer
-		if peer == nil {
-			return false
-		}
-		if peer.heard != nil {
-			r.heard.Or(r.heard, peer.heard)
-		}
-	}
-	if len(r.ops) == 0 {
-		return false
-	}
-	p := &posted{Op: r.ops[0], owner: rank}
-	r.ops = r.ops[1:]
-	if p.Verb == Send || p.Verb == Isend {
-		p.heard = new(big.Int).Set(r.heard)
-	}
-	switch p.Verb {
-	case Send, Recv:
-		post(p)
-		r.blocked = []*posted{p}
-	case Isend, Irecv:
-		post(p)
-		r.pending = append(r.pending, p)
-	case WaitNext:
-		r.blocked, r.pending = r.pending[:1], r.pending[1:]
-	case WaitAll:
-		r.blocked, r.pending = r.pending, nil
-	}
-	return true
-}
 
 // needs reports whether the result at one member depends on the data of another.
 func needs(kind trace.Kind, root, member, source int) bool {
@@ -284,6 +132,25 @@ func retype(side *trace.Side, random *rand.Rand) {
 	}
 }
 
+// In a faulty program the members give different counts. That may truncate, but never hangs.
+func TestUnequalCountsDoNotHang(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		random := rand.New(rand.NewPCG(2, uint64(kind)))
+		for range 50 {
+			size := 2 + random.IntN(33)
+			root := random.IntN(size)
+			w := &world{choice: choice, first: random.IntN(size)}
+			for r := range size {
+				count := []int64{-1, 0, 1, 40, 1001, 150_000}[random.IntN(6)]
+				w.actions = append(w.actions, newWorld(kind, size, root, count).actions[r])
+			}
+			if _, _, err := w.play(); err != nil {
+				t.Fatalf("%d members: %v", size, err)
+			}
+		}
+	})
+}
+
 func TestSchedulingDoesNotAllocate(t *testing.T) {
 	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
 		w := newWorld(kind, 13, 1, 1000)
@@ -356,5 +223,19 @@ func TestSet(t *testing.T) {
 	set(t, &choice, "allgather", Default)
 	if choice != defaults {
 		t.Errorf("refusals and a reset leave %v", choice)
+	}
+}
+
+func TestManualListsEveryAlgorithm(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(tracetest.Root(t), "docs", "collectives.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range defaults.Settings() {
+		for _, name := range s.Algorithms[1:] {
+			if row := fmt.Sprintf("| `%s` | `%s` |", s.Collective, name); !strings.Contains(string(page), row) {
+				t.Errorf("no row %s", row)
+			}
+		}
 	}
 }
