@@ -59,6 +59,10 @@ func (u Usage) Minus(v Usage) Usage {
 	return Usage{u.Computing - v.Computing, u.Communicating - v.Communicating, u.Waiting - v.Waiting}
 }
 
+func (u Usage) times(f unit.Seconds) Usage {
+	return Usage{u.Computing * f, u.Communicating * f, u.Waiting * f}
+}
+
 // Total is the sum of the parts.
 func (u Usage) Total() unit.Seconds { return u.Computing + u.Communicating + u.Waiting }
 
@@ -143,8 +147,15 @@ type mark struct {
 
 // Meter tells how one rank has spent its time, at a cost that does not grow with the trace.
 type Meter struct {
-	h    *History
-	rank trace.Rank
+	// Slack is 0 for exact readings. Otherwise the meter may take the usage as even within a
+	// stretch of actions that lasts no longer, which saves reading them.
+	Slack unit.Seconds
+	// Read counts the actions that it has had to read.
+	Read int
+
+	h     *History
+	rank  trace.Rank
+	begin unit.Seconds // of its first action, before which it is in MPI_Init
 	// The rank had used this much when slot at started. Slot last is the last known to have started.
 	at, last slot
 	used     Usage
@@ -154,7 +165,8 @@ type Meter struct {
 func (h *History) Meter(r trace.Rank) Meter {
 	m := Meter{h: h, rank: r, at: h.first[r], last: h.first[r] + slot(h.begun[r].Load()) - 1}
 	if m.at <= m.last {
-		m.used.Communicating = h.timings[m.at].start // in MPI_Init
+		m.begin = h.timings[m.at].start
+		m.used.Communicating = m.begin
 	}
 	return m
 }
@@ -162,11 +174,18 @@ func (h *History) Meter(r trace.Rank) Meter {
 // Until is the rank's usage from time 0 to t, which must not be less than in the call before.
 func (m *Meter) Until(t unit.Seconds) Usage {
 	h := m.h
-	if m.at > m.last || t < h.timings[m.at].start {
-		return Usage{Communicating: max(0, min(t, m.used.Communicating))}
+	if t < m.begin || m.at > m.last {
+		return Usage{Communicating: max(0, min(t, m.begin))}
 	}
 	m.skip(t)
+	if next := m.at + markSpacing; m.at%markSpacing == 0 && next <= m.last {
+		// After skip, t lies before the next mark.
+		if from, to := &h.marks[m.at/markSpacing], &h.marks[next/markSpacing]; to.time-from.time <= m.Slack {
+			return from.used.Plus(to.used.Minus(from.used).times((t - from.time) / (to.time - from.time)))
+		}
+	}
 	for ; m.at < m.last; m.at++ {
+		m.Read++
 		span := h.endedSpan(m.at)
 		if span.End > t {
 			return m.used.Plus(span.until(t).Usage())

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"iter"
 	"math"
 
 	"rankstep/replay/history"
@@ -9,49 +10,56 @@ import (
 	"rankstep/trace"
 )
 
-// What a frame may cost, in actions added up. Each takes about ten nanoseconds.
+// What a frame may cost, in actions read. Each takes about twenty nanoseconds.
 const (
-	frameBudget = 300_000
-	searchCost  = 16 // to find a rank's action at a time
-	readingCost = 8  // of a meter, at the next column
+	frameBudget = 200_000
+	searchCost  = 12 // to find a rank's action at a time
 )
 
 // cheapestFill chooses how to fill the rows. Zoomed in, it adds up the few actions in view.
-// Zoomed out, it reads meters at the columns' edges, for as many ranks as the budget allows.
+// Zoomed out, it reads meters at the columns' edges.
 func cheapestFill(h *history.History, v View, groups report.Grouping) func(*Row) {
-	actions := int(h.StepAt(v.To) - h.StepAt(v.From))
-	if actions+groups.Count*searchCost <= min(frameBudget, groups.Count*v.Columns*readingCost) {
+	if actions := int(h.StepAt(v.To) - h.StepAt(v.From)); actions+groups.Count*searchCost <= frameBudget {
 		return newSweep(h, v).fill
 	}
-	ranks := max(1, frameBudget/(groups.Len()*v.Columns*readingCost))
-	return newReadings(h, v, ranks).fill
+	return newReadings(h, v, frameBudget/groups.Len()).fill
 }
 
-// readings fills rows from meters.
+// readings fills rows from meters, of as many ranks as the budget allows.
 type readings struct {
-	h     *history.History
-	ranks int // at most, in a row
+	h      *history.History
+	budget int // of a row
+	// slack trades a little blur for more ranks, in a row that has several.
+	slack unit.Seconds
 	edges []unit.Seconds
 	used  []history.Usage // by column
 }
 
-func newReadings(h *history.History, v View, ranks int) *readings {
-	r := &readings{h: h, ranks: ranks, edges: make([]unit.Seconds, v.Columns+1), used: make([]history.Usage, v.Columns)}
+func newReadings(h *history.History, v View, budget int) *readings {
+	r := &readings{h: h, budget: budget, edges: make([]unit.Seconds, v.Columns+1), used: make([]history.Usage, v.Columns)}
 	for column := range r.edges {
 		r.edges[column] = v.Time(column)
 	}
+	r.slack = (r.edges[1] - r.edges[0]) / 2
 	return r
 }
 
 func (r *readings) fill(row *Row) {
 	clear(r.used)
-	row.Measured = min(r.ranks, row.Ranks.Count)
-	for i := range row.Measured {
-		meter := r.h.Meter(sample(row.Ranks, i, row.Measured))
+	spent := 0
+	for rank := range spread(row.Ranks) {
+		meter := r.h.Meter(rank)
+		if row.Ranks.Count > 1 {
+			meter.Slack = r.slack
+		}
 		before := meter.Until(r.edges[0])
 		for column, edge := range r.edges[1:] {
 			after := meter.Until(edge)
 			r.used[column], before = r.used[column].Plus(after.Minus(before)), after
+		}
+		row.Measured++
+		if spent += len(r.edges) + meter.Read; spent+spent/row.Measured/2 > r.budget {
+			break // the next rank would fit less than half
 		}
 	}
 	for column, used := range r.used {
@@ -61,12 +69,28 @@ func (r *readings) fill(row *Row) {
 	}
 }
 
-// sample picks a rank from the i-th of n equal parts of a group. Its place in the part follows
-// the golden ratio, since a fixed one could meet only even ranks, or only one edge of a grid.
-func sample(group report.Ranks, i, n int) trace.Rank {
-	low, high := i*group.Count/n, (i+1)*group.Count/n
-	_, place := math.Modf(float64(int(group.First)+i) * math.Phi)
-	return group.First + trace.Rank(low+int(place*float64(high-low)))
+// spread yields all ranks of a group, in an order of which any beginning is a fair sample. Its
+// stride is the golden section of the group, and shares no factor with its size, so that it does
+// not meet only even ranks, or only one edge of a grid.
+func spread(group report.Ranks) iter.Seq[trace.Rank] {
+	return func(yield func(trace.Rank) bool) {
+		stride := int(float64(group.Count) / math.Phi)
+		for gcd(stride, group.Count) != 1 {
+			stride++
+		}
+		for i := range group.Count {
+			if !yield(group.First + trace.Rank((i+1)*stride%group.Count)) {
+				return
+			}
+		}
+	}
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 // cell keeps rounding from showing as a share.

@@ -61,30 +61,45 @@ func TestBothFillsAgree(t *testing.T) {
 			v := View{Columns: 1 + random.IntN(40)}.Fit(h.Now()).Zoom(math.Pow(1000, random.Float64()), h.Now()*unit.Seconds(random.Float64()), h.Now())
 			swept, read := Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}, Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}
 			newSweep(h, v).fill(&swept)
-			newReadings(h, v, ranks.Count).fill(&read)
-			if !slices.EqualFunc(swept.Cells, read.Cells, func(a, b Cell) bool {
-				return math.Hypot(math.Hypot(float64(a.Computing-b.Computing), float64(a.Waiting-b.Waiting)), float64(a.Communicating-b.Communicating)) < 1e-5
-			}) {
+			exact := newReadings(h, v, math.MaxInt)
+			exact.slack = 0
+			if exact.fill(&read); !sameCells(swept.Cells, read.Cells, 1e-5) {
 				t.Fatalf("%+v:\n%v\n%v", v, swept.Cells, read.Cells)
 			}
 		}
 	})
 }
 
-func TestSampleMeetsEvenAndOddRanks(t *testing.T) {
-	odd := 0
-	for first := trace.Rank(0); first < 4096; first += 64 {
-		for i := range 4 {
-			rank := sample(report.Ranks{First: first, Count: 64}, i, 4)
-			if int(rank-first)/16 != i {
-				t.Fatalf("sample %d from %d is rank %d", i, first, rank)
-			}
-			odd += int(rank % 2)
+func TestSpreadIsFair(t *testing.T) {
+	for count := 1; count < 100; count++ {
+		ranks := slices.Collect(spread(report.Ranks{First: 7, Count: count}))
+		if count%2 == 0 && ranks[0]%2 == ranks[1]%2 {
+			t.Errorf("a sample of %d ranks begins with %v", count, ranks[:2])
+		}
+		slices.Sort(ranks)
+		if len(slices.Compact(ranks)) != count || ranks[0] != 7 || int(ranks[count-1]) != 6+count {
+			t.Errorf("%d ranks from 7 are %v", count, ranks)
 		}
 	}
-	if odd < 96 || odd > 160 {
-		t.Errorf("%d of 256 ranks are odd", odd)
+}
+
+// Slack can move half a column's time at each edge, of which a quarter at most is misplaced.
+func TestSlackBlursLittle(t *testing.T) {
+	h := history.Of(historytest.Workload(t, replaytest.Wavefront, 4, 40_000))
+	v := View{Columns: 100}.Fit(h.Now())
+	exact, blurred := Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}, Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}
+	newSweep(h, v).fill(&exact)
+	newReadings(h, v, 1000).fill(&blurred) // too little to read many actions
+	if blurred.Measured != 4 || !sameCells(exact.Cells, blurred.Cells, 0.25) {
+		t.Errorf("%d ranks give\n%v, want\n%v", blurred.Measured, blurred.Cells, exact.Cells)
 	}
+}
+
+func sameCells(a, b []Cell, tolerance float32) bool {
+	near := func(x, y float32) bool { return max(x-y, y-x) <= tolerance }
+	return slices.EqualFunc(a, b, func(a, b Cell) bool {
+		return near(a.Computing, b.Computing) && near(a.Communicating, b.Communicating) && near(a.Waiting, b.Waiting)
+	})
 }
 
 func TestViewStaysWithinTheReplay(t *testing.T) {
@@ -120,9 +135,11 @@ func BenchmarkDraw(b *testing.B) {
 		path, random := critical.Find(h), rand.New(rand.NewPCG(1, 2))
 		for _, zoom := range []float64{1, 4, 16, 45, 256, 65536} {
 			b.Run(fmt.Sprintf("%d ranks/zoom %g", ranks, zoom), func(b *testing.B) {
+				var f Frame
 				for b.Loop() {
-					Draw(h, path, View{Columns: 200, Rows: 50}.Fit(h.Now()).Zoom(zoom, h.Now()*unit.Seconds(random.Float64()), h.Now()))
+					f = Draw(h, path, View{Columns: 200, Rows: 50}.Fit(h.Now()).Zoom(zoom, h.Now()*unit.Seconds(random.Float64()), h.Now()))
 				}
+				b.ReportMetric(float64(f.Rows[0].Measured), "ranks/row")
 			})
 		}
 	}
