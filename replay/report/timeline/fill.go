@@ -22,25 +22,33 @@ func cheapestFill(h *history.History, v View, groups report.Grouping) func(*Row)
 	if actions := int(h.StepAt(v.To) - h.StepAt(v.From)); actions+groups.Count*searchCost <= frameBudget {
 		return newSweep(h, v).fill
 	}
-	return newReadings(h, v, frameBudget/groups.Len()).fill
+	return newReadings(h, v, frameBudget/groups.Len(), blur(groups.Size)).fill
+}
+
+// blur is how many columns of short actions a meter may even out. That buys time for more ranks,
+// which matters more the larger a group is. A single rank is always exact.
+func blur(ranks int) float64 {
+	if ranks == 1 {
+		return 0
+	}
+	return max(0.5, min(2, float64(ranks)/8))
 }
 
 // readings fills rows from meters, of as many ranks as the budget allows.
 type readings struct {
 	h      *history.History
 	budget int // of a row
-	// slack trades a little blur for more ranks, in a row that has several.
-	slack unit.Seconds
-	edges []unit.Seconds
-	used  []history.Usage // by column
+	slack  unit.Seconds
+	edges  []unit.Seconds
+	used   []history.Usage // by column
 }
 
-func newReadings(h *history.History, v View, budget int) *readings {
+func newReadings(h *history.History, v View, budget int, blur float64) *readings {
 	r := &readings{h: h, budget: budget, edges: make([]unit.Seconds, v.Columns+1), used: make([]history.Usage, v.Columns)}
 	for column := range r.edges {
 		r.edges[column] = v.Time(column)
 	}
-	r.slack = (r.edges[1] - r.edges[0]) / 2
+	r.slack = (r.edges[1] - r.edges[0]) * unit.Seconds(blur)
 	return r
 }
 
@@ -49,9 +57,7 @@ func (r *readings) fill(row *Row) {
 	spent := 0
 	for rank := range spread(row.Ranks) {
 		meter := r.h.Meter(rank)
-		if row.Ranks.Count > 1 {
-			meter.Slack = r.slack
-		}
+		meter.Slack = r.slack
 		before := meter.Until(r.edges[0])
 		for column, edge := range r.edges[1:] {
 			after := meter.Until(edge)

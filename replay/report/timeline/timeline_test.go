@@ -61,9 +61,7 @@ func TestBothFillsAgree(t *testing.T) {
 			v := View{Columns: 1 + random.IntN(40)}.Fit(h.Now()).Zoom(math.Pow(1000, random.Float64()), h.Now()*unit.Seconds(random.Float64()), h.Now())
 			swept, read := Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}, Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}
 			newSweep(h, v).fill(&swept)
-			exact := newReadings(h, v, math.MaxInt)
-			exact.slack = 0
-			if exact.fill(&read); !sameCells(swept.Cells, read.Cells, 1e-5) {
+			if newReadings(h, v, math.MaxInt, 0).fill(&read); !sameCells(swept.Cells, read.Cells, 1e-5) {
 				t.Fatalf("%+v:\n%v\n%v", v, swept.Cells, read.Cells)
 			}
 		}
@@ -89,7 +87,7 @@ func TestSlackBlursLittle(t *testing.T) {
 	v := View{Columns: 100}.Fit(h.Now())
 	exact, blurred := Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}, Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}
 	newSweep(h, v).fill(&exact)
-	newReadings(h, v, 1000).fill(&blurred) // too little to read many actions
+	newReadings(h, v, 1000, blur(4)).fill(&blurred) // too little to read many actions
 	if blurred.Measured != 4 || !sameCells(exact.Cells, blurred.Cells, 0.25) {
 		t.Errorf("%d ranks give\n%v, want\n%v", blurred.Measured, blurred.Cells, exact.Cells)
 	}
