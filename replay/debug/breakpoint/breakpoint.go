@@ -1,0 +1,146 @@
+// Package breakpoint holds the breakpoints of a session, and tells which of them fit the start
+// of an action. They belong to the trace and not to an engine, so they work in both directions.
+package breakpoint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rankstep/replay/debug/condition"
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+)
+
+// Breakpoint stops a motion where a fitting action starts.
+type Breakpoint struct {
+	ID                  int
+	Temporary, Disabled bool
+	// Hits counts the fitting starts that motions have met, and Ignore is how many more to pass over.
+	Hits, Ignore int
+
+	on        target
+	line      trace.Ref
+	source    trace.SourcePosition
+	kind      trace.Kind
+	condition *condition.Condition
+}
+
+type target uint8
+
+const (
+	anyAction target = iota
+	traceLine
+	sourceLine
+	actionKind
+)
+
+// OnLine is a breakpoint on one action.
+func OnLine(ref trace.Ref) *Breakpoint { return &Breakpoint{on: traceLine, line: ref} }
+
+// Parse reads "[FILE:LINE | ACTION] [if CONDITION]". A bare line number is one in the given file.
+func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
+	b := &Breakpoint{}
+	where, test, conditional := strings.Cut(" "+strings.Replace(text, "if(", "if (", 1)+" ", " if ")
+	if conditional {
+		var err error
+		if b.condition, err = condition.Compile(strings.TrimSpace(test)); err != nil {
+			return nil, err
+		}
+	}
+	if where = strings.TrimSpace(where); where == "" {
+		return b, nil
+	}
+	if kind, ok := trace.ParseKind(where); ok {
+		b.on, b.kind = actionKind, kind
+		return b, nil
+	}
+	location, err := Locate(tr, where, file)
+	if errors.Is(err, ErrNoLocation) {
+		if near, ok := trace.NearestKind(where); ok {
+			return nil, fmt.Errorf("there is no action %q; did you mean %v?", where, near)
+		}
+		return nil, fmt.Errorf("%q is neither FILE:LINE nor an action; a condition comes after if", where)
+	}
+	if b.on, b.line, b.source = traceLine, location.Ref, location.Source; location.Source.Line > 0 {
+		b.on = sourceLine
+	}
+	return b, err
+}
+
+// Location is a line of the trace or, if Source has a line, of the traced program.
+type Location struct {
+	Ref    trace.Ref
+	Source trace.SourcePosition
+}
+
+// ErrNoLocation is returned for text that does not have the form FILE:LINE.
+var ErrNoLocation = errors.New("expected FILE:LINE")
+
+// Locate reads FILE:LINE, where FILE is any ending of a path that fits one file. Without FILE,
+// the line is one in the given file.
+func Locate(tr *trace.Trace, text, file string) (Location, error) {
+	colon := strings.LastIndexByte(text, ':')
+	line, err := strconv.Atoi(text[colon+1:])
+	if err != nil {
+		return Location{}, ErrNoLocation
+	}
+	if colon > 0 {
+		file = text[:colon]
+	}
+	ref, err := tr.Find(file, line)
+	if _, noFile := errors.AsType[*trace.NoFileError](err); !noFile {
+		return Location{Ref: ref}, err
+	}
+	var fitting []trace.SourcePosition
+	for _, source := range tr.Sources() {
+		if trace.HasPathEnding(source.File, file) {
+			fitting = append(fitting, source)
+		}
+	}
+	if len(fitting) == 0 {
+		return Location{}, err
+	}
+	if first, last := fitting[0].File, fitting[len(fitting)-1].File; first != last {
+		return Location{}, fmt.Errorf("%s fits both %s and %s", file, first, last)
+	}
+	nearest := slices.MinFunc(fitting, func(a, b trace.SourcePosition) int {
+		return max(a.Line-line, line-a.Line) - max(b.Line-line, line-b.Line)
+	})
+	if nearest.Line != line {
+		return Location{}, fmt.Errorf("no action comes from %s:%d; the nearest line that has one is %d", file, line, nearest.Line)
+	}
+	return Location{Source: nearest}, nil
+}
+
+// Spec is the text that Parse reads.
+func (b *Breakpoint) Spec(places view.Places) string {
+	var where string
+	switch b.on {
+	case traceLine:
+		where = places.Of(b.line).String()
+	case sourceLine:
+		where = trace.Printable(b.source.String())
+	case actionKind:
+		where = b.kind.String()
+	}
+	if b.condition == nil {
+		return where
+	}
+	return strings.TrimSpace(where + " if " + b.condition.String())
+}
+
+// covers leaves the condition aside.
+func (b *Breakpoint) covers(tr *trace.Trace, ref trace.Ref) bool {
+	switch b.on {
+	case traceLine:
+		return ref == b.line
+	case sourceLine:
+		return tr.Source(ref) == b.source
+	case actionKind:
+		return tr.Kind(ref) == b.kind
+	}
+	return true
+}

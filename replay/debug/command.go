@@ -1,0 +1,127 @@
+package debug
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"rankstep/trace"
+)
+
+// Command is one entry of the table that feeds keys, prompt, completion, help, scripts and the
+// reference page.
+type Command struct {
+	Name    string
+	Aliases []string
+	// Args is the syntax of its arguments, or empty if it takes none.
+	Args  string
+	Group string
+	// Help is a few words, and Details whole sentences.
+	Help, Details string
+	Keys          []Key
+
+	run handler
+	// repeats is set if an empty line at the prompt runs it again.
+	repeats bool
+	// words lists what can follow it, for completion.
+	words func(*Session) []string
+}
+
+// Key runs a command line.
+type Key struct {
+	// Key is spelled as Bubble Tea spells it.
+	Key, Line string
+	// Label is for a line of hints.
+	Label string
+}
+
+// handler runs a command. Its arguments have no space around them.
+type handler func(s *Session, args string) (Result, error)
+
+// Usage is the command's name and syntax.
+func (c *Command) Usage() string { return strings.TrimSpace(c.Name + " " + c.Args) }
+
+// LineForKey is the command line that a key runs.
+func LineForKey(key string) (line string, ok bool) {
+	for _, c := range Commands {
+		for _, k := range c.Keys {
+			if k.Key == key {
+				return k.Line, true
+			}
+		}
+	}
+	return "", false
+}
+
+// lookUp finds a command by its name, an alias, or a beginning that fits only it.
+func lookUp(name string) (*Command, error) {
+	var fitting []string
+	var found, nearest *Command
+	for i := range Commands {
+		c := &Commands[i]
+		if c.Name == name || slices.Contains(c.Aliases, name) {
+			return c, nil
+		}
+		if strings.HasPrefix(c.Name, name) {
+			found, fitting = c, append(fitting, c.Name)
+		}
+		if nearest == nil && len(name) < 2*len(c.Name) && levenshtein.ComputeDistance(name, c.Name) <= min(2, len(name)/2) {
+			nearest = c
+		}
+	}
+	switch {
+	case len(fitting) == 1:
+		return found, nil
+	case len(fitting) > 1:
+		return nil, fmt.Errorf("%q could be %s", name, strings.Join(fitting, ", "))
+	case nearest != nil:
+		return nil, fmt.Errorf("unknown command %q; did you mean %s?", name, nearest.Name)
+	}
+	return nil, fmt.Errorf("unknown command %q; help lists them all", name)
+}
+
+func (s *Session) dispatch(line string) (Result, error) {
+	name, args, _ := strings.Cut(strings.TrimSpace(trace.Printable(strings.TrimSpace(line))), " ")
+	if name == "" || name[0] == '#' {
+		return Result{}, nil
+	}
+	c, err := lookUp(strings.ToLower(name))
+	if err != nil {
+		return Result{}, err
+	}
+	args, _, _ = strings.Cut(" "+args, " # ")
+	if args = strings.TrimSpace(args); args != "" && c.Args == "" {
+		return Result{}, fmt.Errorf("%s takes no argument", c.Name)
+	}
+	if s.repeat = ""; c.repeats {
+		s.repeat = line
+	}
+	return c.run(s, args)
+}
+
+// Complete lists the command lines that begin as this one does, up to the end of its last word.
+func (s *Session) Complete(line string) []string {
+	line = strings.TrimLeft(line, " ")
+	name, args, hasArgs := strings.Cut(line, " ")
+	var lines []string
+	offer := func(before, begun string, words []string) {
+		for _, word := range words {
+			if strings.HasPrefix(word, begun) {
+				lines = append(lines, before+word)
+			}
+		}
+	}
+	c, err := lookUp(name)
+	switch last := strings.LastIndexAny(line, " (!"); {
+	case !hasArgs:
+		offer("", name, commandNames(s))
+	case err != nil || c.words == nil:
+	case strings.HasSuffix(c.Name, "break") && strings.Contains(line, " if "):
+		offer(line[:last+1], line[last+1:], conditionWords())
+	default:
+		offer(name+" ", args, c.words(s))
+	}
+	return lines
+}

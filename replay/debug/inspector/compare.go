@@ -1,0 +1,284 @@
+package inspector
+
+import (
+	"fmt"
+	"slices"
+
+	"rankstep/datatype"
+	"rankstep/replay"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Comparison is the arguments of all members of a collective, side by side. It does not depend
+// on how far the replay has come.
+type Comparison struct {
+	Instance
+	trace   *trace.Trace
+	members []member
+	// model is the call of the first member that has the kind and root of most.
+	model *member
+
+	largest       datatype.Bytes
+	disagreements int
+	examples      []view.Pair
+}
+
+type member struct {
+	place  int
+	ref    trace.Ref
+	action trace.Action
+	// valid is set if it makes a call whose root and count lists fit the members.
+	valid bool
+	odd   string
+}
+
+func (m *member) present() bool { return m.ref.Index >= 0 }
+
+// mostExamples is how many disagreeing pairs are spelled out.
+const mostExamples = 8
+
+// Compare takes time in proportion to the text of the collective's lines.
+func Compare(tr *trace.Trace, instance Instance) *Comparison {
+	c := &Comparison{Instance: instance, trace: tr, members: make([]member, len(instance.Members()))}
+	var callers []*member
+	for place := range c.members {
+		m := &c.members[place]
+		m.place = place
+		if m.ref, _ = instance.Call(place); !m.present() {
+			m.odd = "no such call"
+			continue
+		}
+		tr.Decode(m.ref, &m.action)
+		m.valid = replay.CheckArguments(&m.action, tr.Ranks(), len(c.members)) == nil
+		callers = append(callers, m)
+	}
+	callers = keepUsual(callers, "call", func(m *member) trace.Kind { return m.action.Kind })
+	if callers[0].action.Kind.IsRooted() {
+		callers = keepUsual(callers, "root", func(m *member) trace.Rank { return m.action.Root })
+	}
+	c.model = callers[0]
+	for _, m := range callers {
+		if !m.valid {
+			m.odd = "invalid argument"
+		}
+	}
+	callers = slices.DeleteFunc(callers, func(m *member) bool { return !m.valid })
+	if c.HasMatrix() {
+		c.comparePairs()
+	} else {
+		compareBlocks(callers)
+	}
+	compareTypes(callers)
+	return c
+}
+
+// usual is the commonest of some values. Of several, it is the one that comes first.
+func usual[T comparable](values []T) (best T) {
+	counts := map[T]int{}
+	for _, v := range values {
+		counts[v]++
+	}
+	for _, v := range values {
+		if counts[v] > counts[best] {
+			best = v
+		}
+	}
+	return best
+}
+
+// keepUsual marks the members that differ from most in some respect, and returns the others.
+func keepUsual[T comparable](members []*member, respect string, of func(*member) T) []*member {
+	values := make([]T, len(members))
+	for i, m := range members {
+		values[i] = of(m)
+	}
+	want := usual(values)
+	return slices.DeleteFunc(members, func(m *member) bool {
+		if of(m) != want {
+			m.odd = respect
+		}
+		return m.odd != ""
+	})
+}
+
+// sides has, by replay.Side, the member's sides that MPI looks at. The others are nil.
+func (m *member) sides() (sides [2]*trace.Side) {
+	sends, receives, isRoot := true, true, int(m.action.Root) == m.place
+	switch m.action.Kind.Blocking() {
+	case trace.Barrier:
+		sends, receives = false, false
+	case trace.Bcast:
+		sends, receives = isRoot, !isRoot
+	case trace.Reduce, trace.Gather, trace.Gatherv:
+		receives = isRoot
+	case trace.Scatter, trace.Scatterv:
+		sends = isRoot
+	}
+	if sends && m.present() {
+		sides[replay.Sender] = &m.action.Send
+	}
+	if receives && m.present() {
+		sides[replay.Receiver] = &m.action.Recv
+	}
+	return sides
+}
+
+// compareSides marks the members with a side that does not fit the usual value of all sides.
+func compareSides[T comparable](members []*member, respect string, of func(*trace.Side) (T, bool), fits func(a, b T) bool) {
+	var values []T
+	var owners []*member
+	for _, m := range members {
+		for which, side := range m.sides() {
+			// A root may leave its own block in place, and then states none.
+			inPlace := m.action.Kind.IsRooted() && m.sides()[1-which] != nil && side != nil && side.Count == 0
+			if side == nil || !side.Sized() || inPlace {
+				continue
+			}
+			if value, ok := of(side); ok {
+				values, owners = append(values, value), append(owners, m)
+			}
+		}
+	}
+	want := usual(values)
+	for i, value := range values {
+		if !fits(value, want) {
+			owners[i].odd = respect
+		}
+	}
+}
+
+func compareBlocks(members []*member) {
+	compareSides(members, "size",
+		func(side *trace.Side) (datatype.Bytes, bool) { return side.Bytes(), true },
+		func(a, b datatype.Bytes) bool { return a == b })
+}
+
+func compareTypes(members []*member) {
+	compareSides(members, "type",
+		func(side *trace.Side) (datatype.ID, bool) { return side.Type, side.Bytes() > 0 },
+		datatype.Compatible)
+}
+
+// HasMatrix reports whether the collective lists counts by rank.
+func (c *Comparison) HasMatrix() bool {
+	switch c.model.action.Kind.Blocking() {
+	case trace.Gatherv, trace.Scatterv, trace.Allgatherv, trace.Alltoallv:
+		return true
+	}
+	return c.model.action.Recv.Counts != nil
+}
+
+// senders and receivers are the members that have that side, if all do as the model does.
+func (c *Comparison) senders() []member {
+	return c.rootOrAll(trace.Bcast, trace.Scatter, trace.Scatterv)
+}
+func (c *Comparison) receivers() []member {
+	return c.rootOrAll(trace.Reduce, trace.Gather, trace.Gatherv)
+}
+
+func (c *Comparison) rootOrAll(onlyRoot ...trace.Kind) []member {
+	if a := &c.model.action; c.model.valid && slices.Contains(onlyRoot, a.Kind.Blocking()) {
+		return c.members[a.Root : a.Root+1]
+	}
+	return c.members
+}
+
+func (c *Comparison) follows(m *member) bool {
+	return m.valid && m.action.Kind == c.model.action.Kind && m.action.Root == c.model.action.Root
+}
+
+func (c *Comparison) pair(from, to *member) view.Pair {
+	p := view.Pair{From: from.ref.Rank, To: to.ref.Rank}
+	send, receive := &from.action.Send, &to.action.Recv
+	if c.follows(from) {
+		p.Sent = send.BytesFor(to.place)
+	}
+	if !c.follows(to) {
+		return p
+	}
+	if p.Expected = receive.BytesFor(from.place); to.action.Kind.Blocking() == trace.ReduceScatter {
+		p.Expected = receive.BytesFor(to.place)
+	}
+	inPlace := from == to && min(p.Sent, p.Expected) == 0
+	p.Disagrees = p.Sent != p.Expected && c.follows(from) && send.Sized() && receive.Sized() && !inPlace
+	return p
+}
+
+func (c *Comparison) comparePairs() {
+	senders, receivers := c.senders(), c.receivers()
+	blame := make([]int, len(c.members))
+	for i := range senders {
+		for j := range receivers {
+			p := c.pair(&senders[i], &receivers[j])
+			if c.largest = max(c.largest, p.Sent); !p.Disagrees {
+				continue
+			}
+			blame[senders[i].place]++
+			blame[receivers[j].place]++
+			if c.disagreements++; len(c.examples) < mostExamples {
+				c.examples = append(c.examples, p)
+			}
+		}
+	}
+	// One pair cannot tell which of its ends is wrong, but a member that is in most of them stands out.
+	for place, most := 0, slices.Max(blame); place < len(blame) && most > 0; place++ {
+		if blame[place] == most {
+			c.members[place].odd = "counts"
+		}
+	}
+}
+
+// Matrix is a window on what each member sends to each other. Either first may be view.Follow,
+// which shows the first pair that disagrees, or else the selected rank.
+func (c *Comparison) Matrix(selected trace.Rank, firstRow, rows, firstColumn, columns int) view.Matrix {
+	focus := view.Pair{From: selected, To: selected}
+	if len(c.examples) > 0 {
+		focus = c.examples[0]
+	}
+	cut := func(members []member, focus trace.Rank, first, n int) view.Window[trace.Rank] {
+		at := slices.IndexFunc(members, func(m member) bool { return m.ref.Rank == focus })
+		return view.Cut(len(members), at, first, n, func(i int) trace.Rank { return members[i].ref.Rank })
+	}
+	senders, receivers := c.senders(), c.receivers()
+	m := view.Matrix{
+		Senders: cut(senders, focus.From, firstRow, rows), Receivers: cut(receivers, focus.To, firstColumn, columns),
+		Largest: c.largest, Disagreements: c.disagreements, Examples: c.examples,
+	}
+	for i := range m.Senders.Rows {
+		row := make([]view.Pair, len(m.Receivers.Rows))
+		for j := range row {
+			row[j] = c.pair(&senders[m.Senders.First+i], &receivers[m.Receivers.First+j])
+		}
+		m.Cells = append(m.Cells, row)
+	}
+	return m
+}
+
+// problem says in a sentence how the members disagree, or is empty if they do not.
+func (c *Comparison) problem() string {
+	first := slices.IndexFunc(c.members, func(m member) bool { return m.odd != "" })
+	if first < 0 {
+		return ""
+	}
+	odd := &c.members[first]
+	var ranks []trace.Rank
+	for i := range c.members {
+		if c.members[i].odd == odd.odd {
+			ranks = append(ranks, c.members[i].ref.Rank)
+		}
+	}
+	who := view.RanksNamed(ranks)
+	switch odd.odd {
+	case "no such call":
+		return fmt.Sprintf("The trace has no such call for %s.", who)
+	case "invalid argument":
+		return fmt.Sprintf("An argument is invalid on %s.", who)
+	case "counts":
+		p := c.examples[0]
+		return fmt.Sprintf("Rank %d sends %s to rank %d, which expects %s (pairs that disagree: %s).",
+			p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected), unit.Count(c.disagreements))
+	}
+	return fmt.Sprintf("The %s differs on %s: %s.", odd.odd, who, odd.action.Summary(odd.ref.Rank))
+}

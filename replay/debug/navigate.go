@@ -1,0 +1,255 @@
+package debug
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rankstep/replay"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/history"
+	"rankstep/replay/report/export"
+	"rankstep/trace"
+)
+
+// choose selects an action and says which. The cursor stays.
+func (s *Session) choose(ref trace.Ref) (Result, error) {
+	if s.Select(ref); !view.Exists(s.Trace(), s.selected) {
+		return say("Rank %d has no action.", s.selected.Rank)
+	}
+	return say("%s", s.quote(s.selected))
+}
+
+func (s *Session) selectRank(args string) (Result, error) {
+	r, err := s.parseRank(args)
+	if err != nil {
+		return Result{}, err
+	}
+	s.SelectRank(r)
+	return s.choose(s.selected)
+}
+
+func (s *Session) selectLine(args string) (Result, error) {
+	ref, err := s.parseLine(args)
+	if err != nil {
+		return Result{}, err
+	}
+	return s.choose(ref)
+}
+
+// search finds the selected rank's next line that holds a text, or else another rank's.
+func (s *Session) search(d direction, args string) (Result, error) {
+	if args != "" {
+		s.pattern = args
+	} else if s.pattern == "" {
+		return Result{Prompt: "search "}, s.needsScreen("search needs a text")
+	}
+	tr, pattern := s.Trace(), bytes.ToLower([]byte(s.pattern))
+	// distance orders the actions as the search meets them, with the selected one last.
+	distance := func(ref trace.Ref) int64 {
+		round := int64(tr.Ranks()) << 32
+		ahead := int64(ref.Rank-s.selected.Rank)<<32 + int64(ref.Index-s.selected.Index)
+		return (ahead*int64(d) - 1 + round) % round
+	}
+	// Most searches end a few lines on, and those are quicker to read than the whole trace.
+	for ref, n := s.selected, 0; n < nearLines; n++ {
+		if ref.Index += trace.Index(d); !view.Exists(tr, ref) {
+			break
+		} else if s.holds(ref, []byte(tr.Text(ref)), pattern) {
+			return s.choose(ref)
+		}
+	}
+	best, read := trace.Ref{Index: -1}, replay.Step(0)
+	defer s.doing(func() string { return fmt.Sprintf("searching: %d%%", 100*int(read)/tr.Actions()) })()
+	for ref, text := range tr.Texts() {
+		if (best.Index < 0 || distance(ref) < distance(best)) && s.holds(ref, text, pattern) {
+			best = ref
+		}
+		if read++; read%stepsPerBreath == 0 {
+			if err := s.breathe(); err != nil {
+				return Result{}, err
+			}
+		}
+	}
+	if best.Index < 0 {
+		return say("No line holds %q.", s.pattern)
+	}
+	return s.choose(best)
+}
+
+// nearLines is how many of the selected rank's lines a search tries first.
+const nearLines = 200
+
+// holds reports whether a line that is not hidden has a lower-case pattern, in any case.
+func (s *Session) holds(ref trace.Ref, text, pattern []byte) bool {
+	if bytes.ContainsFunc(text, func(r rune) bool { return 'A' <= r && r <= 'Z' || r > 127 }) {
+		text = bytes.ToLower(text)
+	}
+	return bytes.Contains(text, pattern) && !(s.hideCompute && s.Trace().Kind(ref) == trace.Compute)
+}
+
+// match selects the other end of the selected action.
+func (s *Session) match(args string) (Result, error) {
+	ref, err := s.parseLine("")
+	if err != nil {
+		return Result{}, err
+	}
+	switch kind := s.Trace().Kind(ref); {
+	case kind.IsCollective():
+		return s.sameCollective(ref, args)
+	case kind.IsCompletion():
+		return s.request("")
+	case !kind.IsPointToPoint():
+		return say("A %v has no other end. Select a send, a receive, a wait or a collective.", kind)
+	}
+	return s.follow(ref, "No action matches this one in the replay.", s.scene().Expected, func(h *history.History) (trace.Ref, bool) {
+		if partner, ok := h.Partner(ref, replay.Receiver); ok {
+			return partner, true
+		}
+		return h.Partner(ref, replay.Sender)
+	})
+}
+
+// request goes from a wait to the action that posted its request, and back.
+func (s *Session) request(string) (Result, error) {
+	ref, err := s.parseLine("")
+	if err != nil {
+		return Result{}, err
+	}
+	switch kind := s.Trace().Kind(ref); {
+	case kind.IsCompletion():
+		return s.follow(ref, "It completes no request in the replay.", s.scene().Awaited, func(h *history.History) (trace.Ref, bool) {
+			post, ok := h.Request(ref)
+			_, ended := h.End(ref)
+			return post, ok && ended
+		})
+	case kind.PostsRequest():
+		none := func(trace.Ref) (trace.Ref, bool) { return trace.Ref{}, false }
+		return s.follow(ref, "No wait or test completes it in the replay.", none, func(h *history.History) (trace.Ref, bool) {
+			wait, ok := h.Completer(ref)
+			return wait, ok && !h.IsClosing(wait)
+		})
+	default:
+		return say("A %v posts no request and waits for none.", kind)
+	}
+}
+
+// follow selects the action that the history links to another. Where the replay never makes
+// the link, the state at the cursor may still tell.
+func (s *Session) follow(from trace.Ref, otherwise string, pending func(trace.Ref) (trace.Ref, bool), link func(*history.History) (trace.Ref, bool)) (Result, error) {
+	h, err := s.scoutUntil(func(h *history.History) bool {
+		_, ok := link(h)
+		return ok
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	to, ok := link(h)
+	if !ok {
+		to, ok = pending(from)
+	}
+	if !ok {
+		return say("%s", otherwise)
+	}
+	return s.choose(to)
+}
+
+// sameCollective selects a collective's call on another rank, by default the next that has one.
+func (s *Session) sameCollective(call trace.Ref, args string) (Result, error) {
+	c := s.stage.Collectives().Of(call)
+	r, err := s.parseRank(args)
+	if err != nil {
+		return Result{}, err
+	}
+	place, member := c.Place(r)
+	for args == "" {
+		place = (place + 1) % len(c.Members())
+		if other, ok := c.Call(place); ok {
+			return s.choose(other)
+		}
+	}
+	if member {
+		if other, ok := c.Call(place); ok {
+			return s.choose(other)
+		}
+	}
+	return say("Rank %d has no call of this collective.", r)
+}
+
+// parseRanks reads a set such as "0-3,8" or "all", and lists it in rising order.
+func (s *Session) parseRanks(text string) ([]trace.Rank, error) {
+	total := s.Trace().Ranks()
+	if text == "all" {
+		text = fmt.Sprintf("0-%d", total-1)
+	}
+	runs, err := export.ParseRanks(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }), ","))
+	var ranks []trace.Rank
+	for _, run := range runs {
+		if int(run.End()) > total {
+			return nil, fmt.Errorf("the trace has ranks 0 to %d", total-1)
+		}
+		for r := run.First; r < run.End(); r++ {
+			ranks = append(ranks, r)
+		}
+	}
+	slices.Sort(ranks)
+	return slices.Compact(ranks), err
+}
+
+func (s *Session) filter(args string) (Result, error) {
+	if s.seen.roll = nil; args == "" || args == "all" {
+		s.layout.Only = nil
+		return say("All ranks are shown.")
+	}
+	ranks, err := s.parseRanks(args)
+	if err != nil {
+		return Result{}, err
+	}
+	if s.layout.Only = ranks; !s.layout.Shows(s.selected.Rank) {
+		s.SelectRank(ranks[0])
+	}
+	return say("Showing only %s; filter alone shows all.", view.RanksNamed(ranks))
+}
+
+func (s *Session) pin(args string) (Result, error) {
+	ranks := []trace.Rank{s.selected.Rank}
+	if args != "" {
+		var err error
+		if ranks, err = s.parseRanks(args); err != nil {
+			return Result{}, err
+		}
+	}
+	for _, r := range ranks {
+		if i, pinned := slices.BinarySearch(s.layout.Pinned, r); pinned {
+			s.layout.Pinned = slices.Delete(s.layout.Pinned, i, i+1)
+		} else {
+			s.layout.Pinned = slices.Insert(s.layout.Pinned, i, r)
+		}
+	}
+	if s.seen.roll = nil; len(s.layout.Pinned) == 0 {
+		return say("No rank is pinned.")
+	}
+	return say("Pinned: %s.", view.RanksNamed(s.layout.Pinned))
+}
+
+// toggle sets a switch on or off, or with no argument flips it, and says which.
+func toggle(setting *bool, args, on, off string) (Result, error) {
+	if args != "" && args != "on" && args != "off" {
+		return Result{}, errors.New("expected on or off")
+	}
+	if *setting = args == "on" || args == "" && !*setting; *setting {
+		return say("%s", on)
+	}
+	return say("%s", off)
+}
+
+func (s *Session) unfold(args string) (Result, error) {
+	s.seen.roll = nil
+	return toggle(&s.layout.Unfolded, args, "Each rank has a row of its own.", "Ranks in the same state share a row.")
+}
+
+func (s *Session) toggleCompute(args string) (Result, error) {
+	return toggle(&s.hideCompute, args, "Compute lines are hidden.", "Compute lines are shown.")
+}

@@ -1,0 +1,210 @@
+package debug
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"rankstep/replay"
+	"rankstep/replay/debug/inspector"
+	"rankstep/replay/debug/scene"
+	"rankstep/replay/debug/travel"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/history"
+	"rankstep/replay/report/critical"
+	"rankstep/replay/report/stats"
+	"rankstep/trace"
+)
+
+// run is all that belongs to one trace under one configuration. A what-if or a reload replaces it.
+type run struct {
+	ctx         context.Context
+	cancel      context.CancelFunc
+	stage       scene.Stage
+	checkpoints *travel.Checkpoints
+	cursor      *travel.Cursor
+	// scout is nil until a screen or a command needs the history.
+	scout *travel.Scout
+
+	verdict *future[*diagnose.Report]
+	types   *future[[]view.TypeRow]
+	// These two may be started only once the history is done.
+	path  *future[*critical.Path]
+	stats *future[*stats.Stats]
+
+	seen       seen
+	comparison *inspector.Comparison
+	// listed has, by rank, the actions that are no compute.
+	listed map[trace.Rank][]trace.Index
+}
+
+func (s *Session) newRun(config replay.Config) *run {
+	tr := s.Trace()
+	e := replay.New(tr, config)
+	r := &run{checkpoints: travel.NewCheckpoints(e, travel.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
+	r.ctx, r.cancel = context.WithCancel(s.ctx)
+	r.cursor = travel.NewCursor(e, r.checkpoints, s.breathe)
+	r.stage = scene.Stage{
+		Engine: e, Places: view.PlacesOf(tr),
+		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr, config.Groups) }),
+	}
+	r.verdict = later(s, func() *diagnose.Report {
+		report, _ := diagnose.Check(r.ctx, tr, config) // it fails only once nobody asks any more
+		return report
+	})
+	r.types = later(s, func() []view.TypeRow { return scene.Types(r.ctx, tr) })
+	r.path = later(s, func() *critical.Path { return critical.Find(r.scout.History()) })
+	r.stats = later(s, func() *stats.Stats { return stats.Of(r.scout.History(), r.path.wait()) })
+	return r
+}
+
+func (r *run) needScout() *travel.Scout {
+	if r.scout == nil {
+		r.scout = travel.NewScout(replay.New(r.stage.Engine.Trace(), r.stage.Engine.Config()), r.checkpoints)
+	}
+	return r.scout
+}
+
+const (
+	// newsInterval is how often the scout's progress is worth a new frame.
+	newsInterval = 100 * time.Millisecond
+	// headStart is how long the scout has the second core to itself before the verdict is sought too.
+	headStart = 500 * time.Millisecond
+)
+
+// explore sends a run's scout to the end, in the background.
+func (s *Session) explore(r *run) {
+	scout := r.needScout()
+	s.spawn(func() {
+		r.stage.Collectives()
+		began, told := time.Now(), time.Now()
+		for !scout.History().Done() {
+			if r.ctx.Err() != nil {
+				return
+			}
+			if scout.Advance(); time.Since(told) > newsInterval {
+				told = time.Now()
+				s.notify()
+			}
+			if told.Sub(began) > headStart {
+				r.verdict.start()
+			}
+		}
+		r.verdict.start()
+		r.path.start()
+	})
+}
+
+// scoutUntil has the scout go on until known holds, or to the end.
+func (s *Session) scoutUntil(known func(*history.History) bool) (*history.History, error) {
+	scout := s.needScout()
+	h := scout.History()
+	defer s.doing(func() string { return "replaying ahead: " + s.progress(h.Steps()) })()
+	for !h.Done() && !known(h) {
+		if s.live {
+			time.Sleep(pollInterval)
+		} else {
+			scout.Advance()
+		}
+		if err := s.breathe(); err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+// past is the history, once it holds all that came before the cursor.
+func (s *Session) past() (*history.History, error) {
+	return s.scoutUntil(func(*history.History) bool { return s.scout.Passed(s.Engine().Position()) })
+}
+
+// whole is the history, once it is done.
+func (s *Session) whole() (*history.History, error) {
+	return s.scoutUntil(func(*history.History) bool { return false })
+}
+
+// History is the record of the replay, as far as the scout has come. It is nil before Start,
+// unless a command has needed it.
+func (s *Session) History() *history.History {
+	if s.scout == nil {
+		return nil
+	}
+	return s.scout.History()
+}
+
+// Findings is the report on the trace, or nil until that is known.
+func (s *Session) Findings() *diagnose.Report { return s.verdict.peek() }
+
+// Critical is the critical path, or nil until that is known.
+func (s *Session) Critical() *critical.Path { return s.path.peek() }
+
+// Stats sums up the replay. It is nil until that is done in the background, which the first call begins.
+func (s *Session) Stats() *stats.Stats {
+	if h := s.History(); h != nil && h.Done() {
+		s.stats.start()
+	}
+	return s.stats.peek()
+}
+
+// Types lists the datatypes that the trace names. It is nil until they are counted in the
+// background, which the first call begins.
+func (s *Session) Types() []view.TypeRow {
+	s.types.start()
+	return s.types.peek()
+}
+
+// future is a value that is worked out in the background, once somebody wants it.
+type future[T any] struct {
+	start func()
+	done  chan struct{}
+	value T
+}
+
+func later[T any](s *Session, work func() T) *future[T] {
+	f := &future[T]{done: make(chan struct{})}
+	f.start = sync.OnceFunc(func() {
+		s.spawn(func() {
+			f.value = work()
+			close(f.done)
+		})
+	})
+	return f
+}
+
+func (f *future[T]) ready() bool {
+	select {
+	case <-f.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// peek is the zero value until the future is ready.
+func (f *future[T]) peek() (value T) {
+	if f.ready() {
+		return f.value
+	}
+	return value
+}
+
+// wait is for work in the background. A command uses await, which can be interrupted.
+func (f *future[T]) wait() T {
+	f.start()
+	<-f.done
+	return f.value
+}
+
+const pollInterval = 500 * time.Microsecond
+
+func await[T any](s *Session, f *future[T], what string) (value T, err error) {
+	defer s.doing(func() string { return what })()
+	for f.start(); !f.ready() && err == nil; err = s.breathe() {
+		select {
+		case <-f.done:
+		case <-time.After(pollInterval):
+		}
+	}
+	return f.peek(), err
+}

@@ -1,0 +1,263 @@
+package scene
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rankstep/replay"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Narration says in one sentence what the last step or move did, and why.
+func (s *Scene) Narration() string {
+	ref := s.Engine.Latest()
+	switch f := s.Engine.Failure(); {
+	case f != nil:
+		return s.failure(f)
+	case s.Engine.Done():
+		return fmt.Sprintf("Every rank has finished. Simulation time %v s.", s.Engine.Now())
+	case s.Engine.Position().Move > 0:
+		return s.move()
+	case ref.Index < 0:
+		return "No action has started yet. Each step starts one, in the order of simulated time."
+	}
+	if before := s.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
+		return fmt.Sprintf("Rank %d %s and now %s.", ref.Rank, before, s.started(ref))
+	}
+	return fmt.Sprintf("Rank %d %s.", ref.Rank, s.started(ref))
+}
+
+// ended says why an action let its rank go on. It is empty for one that never holds it.
+func (s *Scene) ended(ref trace.Ref) string {
+	if ref.Index < 0 {
+		return ""
+	}
+	switch a := s.trace.Action(ref); {
+	case a.Kind == trace.Compute:
+		return "finished computing"
+	case a.Kind == trace.Sleep:
+		return "woke up"
+	case a.Kind.PostsRequest():
+		return ""
+	case a.Kind.IsCollective():
+		return "left the " + a.Kind.String()
+	case a.Kind == trace.Wait || a.Kind == trace.Waitall || a.Kind == trace.WaitAny:
+		return "finished waiting"
+	case a.Kind.IsPointToPoint() && a.Recv.Peer >= 0:
+		return fmt.Sprintf("got its message from rank %d", a.Recv.Peer)
+	case a.Kind.IsPointToPoint() && a.Recv.Peer == trace.AnySource:
+		return "got a message"
+	case a.Kind.IsPointToPoint() && a.Send.Peer >= 0:
+		return fmt.Sprintf("completed its send to rank %d", a.Send.Peer)
+	}
+	return ""
+}
+
+// started says what the action that has just started does.
+func (s *Scene) started(ref trace.Ref) string {
+	switch a := s.trace.Action(ref); {
+	case a.Kind == trace.Init:
+		return "starts"
+	case a.Kind == trace.Finalize:
+		return "finalizes"
+	case a.Kind == trace.Compute:
+		config := s.Engine.Config()
+		return fmt.Sprintf("computes %s, on a host of %v", unit.Flops(a.Amount), config.Platform.Host(config.Hosts[ref.Rank]).Speed)
+	case a.Kind == trace.Sleep:
+		return "sleeps for " + unit.Seconds(a.Amount).Short()
+	case a.Kind.IsCollective():
+		return s.entered(ref, a.Kind)
+	case a.Kind.IsCompletion():
+		return s.awaits(ref, a.Kind)
+	case a.Kind.IsPointToPoint():
+		if messages := s.messagesOf(ref); messages[replay.Sender] != nil {
+			return s.sends(messages[replay.Sender], a.Kind)
+		} else if messages[replay.Receiver] != nil {
+			return s.receives(messages[replay.Receiver], a.Kind)
+		}
+	}
+	return "runs " + Summary(s.trace, ref)
+}
+
+func (s *Scene) entered(ref trace.Ref, kind trace.Kind) string {
+	arrived, size := s.attendance(ref)
+	switch {
+	case kind.PostsRequest():
+		return fmt.Sprintf("starts the %v, which goes on in the background; %d of %d have started it", kind, arrived, size)
+	case arrived == size:
+		return fmt.Sprintf("enters the %v as the last of %d", kind, size)
+	}
+	return fmt.Sprintf("enters the %v, which %d of %d have reached", kind, arrived, size)
+}
+
+func (s *Scene) awaits(ref trace.Ref, kind trace.Kind) string {
+	switch lacks := s.Engine.Lacks(ref.Rank); {
+	case kind != trace.Wait && kind != trace.Waitall && kind != trace.WaitAny:
+		return "polls with " + Summary(s.trace, ref)
+	case len(lacks) > 0:
+		return "waits for " + peers(lacks) + s.meanwhile(ref.Rank, lacks)
+	case s.Engine.Rank(ref.Rank).Activity == replay.Waits:
+		return "waits for data that is on its way"
+	}
+	return fmt.Sprintf("passes its %v at once, since nothing that it waits for is still running", kind)
+}
+
+func (s *Scene) sends(m *replay.Message, kind trace.Kind) string {
+	what := fmt.Sprintf("%s to rank %d", unit.ExactBytes(m.Bytes()), m.Send().Peer)
+	config := s.Engine.Config()
+	switch {
+	case kind == trace.SendRecv:
+		return fmt.Sprintf("sends %s while it receives from %s", what, peer(s.trace.Action(m.Send().Action).Recv.Peer))
+	case m.Matched():
+		return fmt.Sprintf("sends %s, whose receive is already posted, so the data leaves at once", what)
+	case kind == trace.Bsend || kind == trace.Ibsend:
+		return fmt.Sprintf("buffers %s and goes on", what)
+	case m.Protocol == replay.Eager:
+		return fmt.Sprintf("sends %s, which is buffered since it is below the eager limit of %s", what, unit.ExactBytes(config.Settings.EagerLimit))
+	}
+	why := "is too large to buffer"
+	if kind == trace.Ssend || kind == trace.Issend {
+		why = "is synchronous"
+	} else if config.Unbuffered {
+		why = "is not buffered"
+	}
+	if kind.PostsRequest() {
+		return fmt.Sprintf("posts a send of %s, which %s and cannot leave before the receive", what, why)
+	}
+	to := []trace.Rank{m.Send().Peer}
+	return fmt.Sprintf("waits, since its send of %s %s, for %s%s", unit.ExactBytes(m.Bytes()), why, peers(to), s.meanwhile(m.Send().Action.Rank, to))
+}
+
+func (s *Scene) receives(m *replay.Message, kind trace.Kind) string {
+	own := m.Receive()
+	if m.Matched() {
+		what := fmt.Sprintf("the %s that rank %d sent", unit.ExactBytes(m.Bytes()), m.Send().Action.Rank)
+		if m.State == replay.Delivered {
+			return fmt.Sprintf("takes %s, which have already arrived", what)
+		}
+		return fmt.Sprintf("matches %s, which are now on their way", what)
+	}
+	what := "a message"
+	if !own.Unsized {
+		what = unit.ExactBytes(own.Bytes)
+	}
+	if kind.PostsRequest() {
+		return fmt.Sprintf("posts a receive for %s from %s, and goes on without waiting", what, peer(own.Peer))
+	}
+	return fmt.Sprintf("waits for %s from %s%s", what, peer(own.Peer), s.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
+}
+
+// meanwhile is a clause on what the one rank that another waits for is doing.
+func (s *Scene) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
+	if len(awaited) != 1 || awaited[0] < 0 || awaited[0] == waiter {
+		return ""
+	}
+	switch state := s.Engine.Rank(awaited[0]); {
+	case state.Activity == replay.Done:
+		return ", which has already finished"
+	case state.Activity == replay.Computes:
+		return ", which is still computing"
+	case state.InCollective:
+		return fmt.Sprintf(", which is in the %v", s.trace.Kind(state.Action))
+	}
+	if lacks := s.Engine.Lacks(awaited[0]); len(lacks) > 0 {
+		return ", which is itself waiting for " + peers(lacks)
+	}
+	return ", which has not come that far"
+}
+
+// telling lists the kinds of event by how much they say of a move.
+var telling = []replay.EventKind{
+	replay.Arrived, replay.Posted, replay.Matched, replay.Resumed, replay.Finished, replay.Released, replay.Completed,
+}
+
+// headline is the event that says most of the last move.
+func (s *Scene) headline() (replay.Event, bool) {
+	for _, kind := range telling {
+		if i := slices.IndexFunc(s.events, func(e replay.Event) bool { return e.Kind == kind }); i >= 0 {
+			return s.events[i], true
+		}
+	}
+	return replay.Event{}, false
+}
+
+func (s *Scene) move() string {
+	event, ok := s.headline()
+	r, m := event.Action.Rank, event.Message
+	switch {
+	case !ok:
+		return "The replay goes on inside the step."
+	case event.Kind == replay.Finished:
+		return fmt.Sprintf("Rank %d has finished.", r)
+	case event.Kind == replay.Resumed:
+		return fmt.Sprintf("Rank %d has spent the local time of its %v.", r, s.trace.Kind(event.Action))
+	case m == nil || event.Kind == replay.Released || event.Kind == replay.Completed:
+		return fmt.Sprintf("Rank %d sees a request complete.", r)
+	}
+	var text string
+	switch {
+	case event.Kind == replay.Arrived:
+		text = fmt.Sprintf("%s from rank %d reach rank %d after %s", unit.ExactBytes(m.Bytes()), m.Send().Action.Rank, m.Send().Peer, (s.Engine.Now() - m.Departed).Short())
+	case event.Side == replay.Sender:
+		text = fmt.Sprintf("rank %d sends %s to rank %d", r, unit.ExactBytes(m.Bytes()), m.Send().Peer)
+	default:
+		text = fmt.Sprintf("rank %d posts its receive from %s", r, peer(m.Receive().Peer))
+	}
+	if event.Kind != replay.Arrived && slices.ContainsFunc(s.events, func(e replay.Event) bool { return e.Kind == replay.Matched }) {
+		text += ", which finds its match"
+	}
+	if m.InCollective() {
+		return fmt.Sprintf("In round %d of the %v, %s.", m.Round+1, s.trace.Kind(event.Action), text)
+	}
+	return capital(text) + "."
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func (s *Scene) failure(f *replay.Failure) string {
+	text := trace.Printable(f.Error())
+	if f.Reason != replay.Deadlock {
+		text = fmt.Sprintf("%v: %s", f.Reason, text)
+	}
+	return capital(strings.TrimSuffix(text, ".")) + "."
+}
+
+// mostStuck is how many of the ranks of a deadlock are spelled out.
+const mostStuck = 64
+
+// Culprits lists the lines that take part in the failure at this position, one rank to a line.
+// It is empty if there is none.
+func (s *Scene) Culprits() string {
+	f := s.Engine.Failure()
+	if f == nil {
+		return ""
+	}
+	rows := [][]string{nil}
+	add := func(ref trace.Ref, role string) {
+		if view.Exists(s.trace, ref) {
+			rows = append(rows, []string{fmt.Sprintf("  rank %d", ref.Rank), s.Places.Of(ref).String(), trace.Printable(s.trace.Text(ref)), role})
+		}
+	}
+	switch f.Reason {
+	case replay.Truncation, replay.TypeMismatch:
+		add(f.Message.Send().Action, "sends")
+		add(f.Message.Receive().Action, "receives")
+	case replay.Deadlock, replay.BadLine:
+		for _, stuck := range f.Stuck[:min(len(f.Stuck), mostStuck)] {
+			if len(stuck.For) == 0 {
+				add(stuck.Action, "waits")
+			} else {
+				add(stuck.Action, "waits for "+peers(stuck.For))
+			}
+		}
+	default:
+		add(f.Action, "")
+	}
+	if more := len(f.Stuck) - mostStuck; more > 0 {
+		return fmt.Sprintf("%s\n  and %s more ranks", view.Table(rows), unit.Count(more))
+	}
+	return view.Table(rows)
+}

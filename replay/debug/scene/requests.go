@@ -1,0 +1,202 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+
+	"rankstep/replay"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/network"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// entry is one end of a pending message, or a request that has no message.
+type entry struct {
+	ref     trace.Ref
+	message *replay.Message
+	side    replay.Side
+	// finished is set if waiting for the request would not block.
+	finished bool
+	// unexpected is set where a message is listed under its receiver, who has not asked for it.
+	unexpected bool
+}
+
+// entriesOf lists a rank's own requests. Of one that both sends and receives, it has the message
+// that is less far along.
+func (s *Scene) entriesOf(r trace.Rank) []entry {
+	entries := make([]entry, s.states[r].Pending)
+	for i, request := range s.requestsOf(r)[:len(entries)] {
+		e := entry{ref: request.Action, finished: request.Finished}
+		for side, m := range request.Messages {
+			if m != nil && (e.message == nil || m.State <= e.message.State) {
+				e.message, e.side = m, replay.Side(side)
+			}
+		}
+		entries[i] = e
+	}
+	return entries
+}
+
+// count numbers the rows of the requests and the queues without making them.
+func (s *Scene) count() {
+	if s.entries != nil {
+		return
+	}
+	states := s.allStates()
+	s.unexpected = make([]int, len(states))
+	s.sent, s.entries = map[trace.Rank][]*replay.Message{}, make([]int, len(states)+1)
+	for r := range states {
+		for m := range s.Engine.Unexpected(trace.Rank(r)) {
+			s.unexpected[r]++
+			if send := m.Send(); !send.Pending() {
+				s.sent[send.Action.Rank] = append(s.sent[send.Action.Rank], m)
+			}
+		}
+	}
+	for r, state := range states {
+		s.entries[r+1] = s.entries[r] + len(s.sent[trace.Rank(r)]) + state.Pending
+	}
+}
+
+// Requests is a window on the pending requests of all ranks, and on the buffered messages that
+// no receive has taken. The selection is the first row of a rank.
+func (s *Scene) Requests(selected trace.Rank, first, n int) view.Window[view.RequestRow] {
+	s.count()
+	at := s.entries[selected]
+	if first == view.Follow {
+		first = max(0, at-max(0, n-(s.entries[selected+1]-at))/2)
+	}
+	if at == s.entries[selected+1] {
+		at = -1
+	}
+	return cut(s.entries, at, first, n, s.requestRow, func(r int) (own []entry) {
+		for _, m := range s.sent[trace.Rank(r)] {
+			own = append(own, entry{ref: m.Send().Action, message: m, finished: true})
+		}
+		return append(own, s.entriesOf(trace.Rank(r))...)
+	})
+}
+
+// AllQueues is Queues for all ranks.
+func (s *Scene) AllQueues(first, n int) view.Window[view.QueueRow] {
+	ranks := make([]trace.Rank, s.trace.Ranks())
+	for r := range ranks {
+		ranks[r] = trace.Rank(r)
+	}
+	return s.Queues(ranks, first, n)
+}
+
+// Queues is a window on the sends, the receives and the unexpected messages of some ranks.
+func (s *Scene) Queues(ranks []trace.Rank, first, n int) view.Window[view.QueueRow] {
+	s.count()
+	starts := make([]int, len(ranks)+1)
+	for i, r := range ranks {
+		starts[i+1] = starts[i] + s.states[r].Pending + s.unexpected[r]
+	}
+	return cut(starts, -1, first, n, s.queueRow, func(i int) []entry {
+		own := s.entriesOf(ranks[i])
+		slices.SortStableFunc(own, func(a, b entry) int { return cmp.Compare(a.side, b.side) })
+		for m := range s.Engine.Unexpected(ranks[i]) {
+			own = append(own, entry{ref: m.Send().Action, message: m, unexpected: true})
+		}
+		return own
+	})
+}
+
+// cut makes a window on a list whose ith part has the entries from starts[i] on. It lists only
+// the parts that the window touches.
+func cut[Row any](starts []int, selected, first, n int, row func(entry) Row, part func(i int) []entry) view.Window[Row] {
+	i, entries := -1, []entry(nil)
+	return view.Cut(starts[len(starts)-1], selected, first, n, func(at int) Row {
+		if at >= starts[i+1] {
+			i = sort.SearchInts(starts, at+1) - 1
+			entries = part(i)
+		}
+		return row(entries[at-starts[i]])
+	})
+}
+
+func (s *Scene) queueRow(e entry) view.QueueRow {
+	row := view.QueueRow{RequestRow: s.requestRow(e), Rank: e.ref.Rank, Queue: "other"}
+	m := e.message
+	if m == nil {
+		return row
+	}
+	if row.Queue = [...]string{"send", "receive"}[e.side]; e.unexpected {
+		row.Queue, row.Rank = "unexpected", m.Send().Peer
+	}
+	if row.Age = s.Engine.Now() - m.Ends[e.side].Posted; !m.Has[replay.Sender] {
+		return row
+	}
+	row.Protocol, row.Moved = m.Protocol.String(), unit.ExactBytes(0)
+	switch m.State {
+	case replay.Delivered:
+		row.Moved = unit.ExactBytes(m.Bytes())
+	case replay.InFlight:
+		progress := s.Engine.Progress(m)
+		row.Moved, row.Limit = unit.ExactBytes(min(progress.Moved, m.Bytes())), s.limit(progress)
+	}
+	return row
+}
+
+// limit names what sets the rate of a message in flight.
+func (s *Scene) limit(p network.Progress) string {
+	switch {
+	case p.Rate == 0:
+		return "latency"
+	case p.Limit == network.NoLink:
+		return fmt.Sprintf("its own route, %v", p.Rate)
+	}
+	return fmt.Sprintf("%s, %v", trace.Printable(s.Engine.Config().Platform.LinkName(p.Limit)), p.Rate)
+}
+
+func (s *Scene) requestRow(e entry) view.RequestRow {
+	a := s.trace.Action(e.ref)
+	row := view.RequestRow{Ref: e.ref, Kind: a.Kind.String(), State: s.progress(e)}
+	m := e.message
+	if m == nil {
+		row.Ends, row.Changed = fmt.Sprint(e.ref.Rank), s.justStarted(e.ref)
+		return row
+	}
+	end := &m.Ends[e.side]
+	row.Ends, row.Changed = fmt.Sprintf("%d %s %s", e.ref.Rank, [...]string{"→", "←"}[e.side], trace.PeerName(end.Peer)), s.changed(m)
+	switch {
+	case m.InCollective():
+		row.Tag, row.Size = fmt.Sprintf("round %d", m.Round+1), unit.ExactBytes(end.Bytes)
+		return row
+	case !a.Kind.IsOneSided():
+		row.Tag = trace.TagName(end.Tag)
+	}
+	row.Size = [...]*trace.Side{&a.Send, &a.Recv}[e.side].Size()
+	return row
+}
+
+// progress says how far an entry has come, and what it waits for.
+func (s *Scene) progress(e entry) string {
+	m := e.message
+	switch {
+	case m == nil && e.finished:
+		return "complete; not yet waited for"
+	case m == nil:
+		return "under way"
+	case !m.Has[replay.Sender]:
+		return "no send yet" + s.forecast(m)
+	case !m.Has[replay.Receiver] && m.Protocol == replay.Eager:
+		return "buffered" + s.forecast(m)
+	case !m.Has[replay.Receiver]:
+		return "no receive yet" + s.forecast(m)
+	case m.Mismatch() != replay.NoReason:
+		return fmt.Sprintf("%v with %v", m.Mismatch(), s.Places.Of(m.Ends[1-e.side].Action))
+	case m.State == replay.Delivered:
+		return "arrived"
+	case m.State == replay.InFlight:
+		if moved := min(s.Engine.Progress(m).Moved, m.Bytes()); moved > 0 {
+			return fmt.Sprintf("in flight, %s moved", unit.ExactBytes(moved))
+		}
+		return "in flight"
+	}
+	return "matched"
+}

@@ -1,0 +1,49 @@
+package scene
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"rankstep/datatype"
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+)
+
+// Types lists the datatypes that a trace names, by id. It stops early if ctx is cancelled.
+func Types(ctx context.Context, tr *trace.Trace) []view.TypeRow {
+	rows := map[datatype.ID]*view.TypeRow{}
+	note := func(ref trace.Ref, side *trace.Side) {
+		row := rows[side.Type]
+		if row == nil {
+			row = &view.TypeRow{ID: side.Type, First: ref}
+			rows[side.Type] = row
+		}
+		row.Uses, row.Bytes = row.Uses+1, row.Bytes+side.Bytes()
+	}
+	var a trace.Action
+	for r := trace.Rank(0); int(r) < tr.Ranks() && ctx.Err() == nil; r++ {
+		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
+			tr.Decode(ref, &a)
+			sends, receives := a.Kind.Blocking() != trace.Barrier, a.Kind.Blocking() != trace.Barrier
+			if a.Kind.IsPointToPoint() || a.Kind.IsOneSided() {
+				sends, receives = a.Send.Peer != trace.NullPeer, a.Recv.Peer != trace.NullPeer
+			} else if !a.Kind.IsCollective() {
+				continue
+			}
+			if sends {
+				note(ref, &a.Send)
+			}
+			if receives && (!sends || a.Recv.Type != a.Send.Type) {
+				note(ref, &a.Recv)
+			}
+		}
+	}
+	list := []view.TypeRow{}
+	for row := range maps.Values(rows) {
+		list = append(list, *row)
+	}
+	slices.SortFunc(list, func(a, b view.TypeRow) int { return cmp.Compare(a.ID, b.ID) })
+	return list
+}

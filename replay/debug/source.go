@@ -1,0 +1,90 @@
+package debug
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+)
+
+// largestText is the size beyond which a file is no script and no source.
+const largestText = 16 << 20
+
+// readLines reads a regular text file, in any encoding that a byte order mark names.
+func readLines(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() || info.Size() > largestText {
+		return nil, fmt.Errorf("%s is not a text file of at most %d MiB", path, largestText>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return strings.Split(strings.TrimSuffix(lineEnds.Replace(string(data)), "\n"), "\n"), err
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// SourceText is n lines of the traced program around the selected action's call.
+func (s *Session) SourceText(n int) view.Source {
+	if !view.Exists(s.Trace(), s.selected) {
+		return view.Source{}
+	}
+	at := s.Trace().Source(s.selected)
+	if at.Line == 0 {
+		return view.Source{}
+	}
+	lines := s.sourceLines(at.File)
+	if at.Line > len(lines) {
+		lines = nil // it is another file of that name, or another version
+	}
+	return view.Source{
+		Place: view.Place{Path: at.File, File: trace.Printable(filepath.Base(at.File)), Line: at.Line},
+		Lines: view.Cut(len(lines), at.Line-1, view.Follow, n, func(i int) string {
+			return trace.Printable(strings.ReplaceAll(lines[i], "\t", "    "))
+		}),
+	}
+}
+
+// sourceLines looks for a source file where the trace says, and then beside the trace.
+func (s *Session) sourceLines(name string) []string {
+	lines, known := s.sources[name]
+	if known {
+		return lines
+	}
+	folder := filepath.Dir(s.Trace().File(s.selected.Rank))
+	for _, path := range []string{name, filepath.Join(folder, name), filepath.Join(folder, "..", name), filepath.Join(folder, filepath.Base(name))} {
+		if found, err := readLines(path); err == nil {
+			lines = found
+			break
+		}
+	}
+	s.sources[name] = lines
+	return lines
+}
+
+// listed is how many lines list and code print by default.
+const listed = 11
+
+func (s *Session) code(string) (Result, error) {
+	source := s.SourceText(listed)
+	switch {
+	case source.Place.Line == 0:
+		return say("The trace names no source line for this action.")
+	case source.Lines.Total == 0:
+		return say("The action comes from %v, which is not to be found here.", source.Place)
+	}
+	text := source.Place.String()
+	for i, line := range source.Lines.Rows {
+		i += source.Lines.First
+		text += strings.TrimRight(fmt.Sprintf("\n%1s %5d  %s", mark(i == source.Lines.Selected, "▶"), i+1, line), " ")
+	}
+	return sheet(text)
+}

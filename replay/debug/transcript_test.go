@@ -1,0 +1,131 @@
+package debug_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"rankstep/replay"
+	"rankstep/replay/debug"
+	"rankstep/trace"
+)
+
+var update = flag.Bool("update", false, "rewrite the transcripts and the reference page")
+
+func open(t testing.TB, tr *trace.Trace, config replay.Config) *debug.Session {
+	t.Helper()
+	s, err := debug.New(debug.Input{Name: tr.Name(), Trace: tr, Config: config})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
+
+func openFile(t testing.TB, path string) *debug.Session {
+	t.Helper()
+	load := func() (*trace.Trace, replay.Config, error) {
+		tr, err := trace.Load([]string{path}, trace.Options{})
+		if err != nil {
+			return nil, replay.Config{}, err
+		}
+		return tr, replay.DefaultConfig(tr.Ranks()), nil
+	}
+	tr, config, err := load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := debug.New(debug.Input{Name: path, Trace: tr, Config: config, Reload: load})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
+
+// script is what some commands print, their error included.
+func script(t testing.TB, s *debug.Session, commands ...string) string {
+	var out strings.Builder
+	if err := s.Script(t.Context(), commands, nil, &out); err != nil {
+		fmt.Fprintln(&out, "error:", err)
+	}
+	return out.String()
+}
+
+// TestTranscripts runs the archives in testdata. A line "> command" is followed by what that
+// prints. "$ open TRACE" starts a session, "$ cp FROM TO" stands for an edit, and "$ cat FILE" shows a file.
+func TestTranscripts(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		path, _ = filepath.Abs(path)
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Chdir(t.TempDir())
+			if err := txtar.Write(archive, "."); err != nil {
+				t.Fatal(err)
+			}
+			got := play(t, string(archive.Comment))
+			if *update {
+				archive.Comment = []byte(got)
+				err = os.WriteFile(path, txtar.Format(archive), 0o644)
+			}
+			if diff := cmp.Diff(string(archive.Comment), got); diff != "" || err != nil {
+				t.Errorf("transcript (-want +got):\n%s%v", diff, err)
+			}
+		})
+	}
+}
+
+func play(t *testing.T, transcript string) string {
+	var s *debug.Session
+	var out strings.Builder
+	for line := range strings.Lines(transcript) {
+		words := strings.Fields(line)
+		if len(words) > 0 && !slices.Contains([]string{">", "$", "##"}, words[0]) {
+			continue
+		}
+		out.WriteString(line)
+		switch {
+		case len(words) < 2 || words[0] == "##":
+		case words[0] == ">":
+			out.WriteString(script(t, s, line[2:]))
+		case words[1] == "open":
+			s = openFile(t, words[2])
+		default:
+			text, err := os.ReadFile(words[2])
+			if words[1] == "cat" {
+				out.Write(text)
+			} else if err == nil {
+				err = os.WriteFile(words[3], text, 0o644)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return out.String()
+}
+
+func TestEveryCommandHasATranscript(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	var all strings.Builder
+	for _, path := range paths {
+		text, _ := os.ReadFile(path)
+		all.Write(text)
+	}
+	for _, c := range debug.Commands {
+		if !strings.Contains(all.String(), "\n> "+c.Name+"\n") && !strings.Contains(all.String(), "\n> "+c.Name+" ") {
+			t.Errorf("no transcript runs %s", c.Name)
+		}
+	}
+}

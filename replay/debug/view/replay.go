@@ -1,0 +1,95 @@
+package view
+
+import (
+	"rankstep/datatype"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// State is what a rank is doing, in one word.
+type State string
+
+const (
+	Ready      State = "ready"      // it goes on at this same instant
+	Running    State = "running"    // it computes or sleeps
+	Waiting    State = "waiting"    // in a collective, or for data that is on its way
+	Blocked    State = "blocked"    // for a send or receive that nobody has posted
+	Stuck      State = "stuck"      // the replay is over, and it still waits
+	Failed     State = "failed"     // its action is in error
+	Unreadable State = "unreadable" // its next line could not be read
+	Done       State = "done"
+)
+
+// RankRow is one rank, or several in the same state.
+type RankRow struct {
+	// Rank is the lowest of the row's Count ranks, which Label lists: "0,4-7".
+	Rank  trace.Rank
+	Label string
+	Count int
+	// Clock is when the action started or the rank ended, and Since is the time from then to now.
+	Clock, Since unit.Seconds
+	State        State
+	Action       string
+	Kind         trace.Kind
+	// Place is that of Rank's action. Its line is 0 if there is none.
+	Place           Place
+	Changed, Pinned bool
+}
+
+// LineRow is one action in a rank's trace.
+type LineRow struct {
+	Ref    trace.Ref
+	Place  Place
+	Action string
+	Kind   trace.Kind
+	// Start is known if Started is set, which it never is for an action ahead of the cursor.
+	Start   unit.Seconds
+	Started bool
+	// Current marks the action that the rank is in.
+	Current              bool
+	Breakpoint, Critical bool
+}
+
+// RequestRow is a pending request, or a buffered message whose send has completed.
+type RequestRow struct {
+	// Ref is the action that posted it.
+	Ref trace.Ref
+	// Ends is "0 → 2" for a send and "2 ← 0" for a receive.
+	Ends, Kind string
+	// Tag is "tag 4", or for a message of a collective "round 2".
+	Tag string
+	// Size is "16 × double (8 B) = 128 B".
+	Size    string
+	State   string
+	Changed bool
+}
+
+// QueueRow is one entry of a rank's message queues.
+type QueueRow struct {
+	RequestRow
+	// Queue is "send", "receive" or "unexpected", and Rank is whose queue it is.
+	Queue string
+	Rank  trace.Rank
+	// Protocol, Moved and Limit are empty where they do not apply yet.
+	Protocol string
+	Age      unit.Seconds
+	// Moved is how many of its bytes have crossed, and Limit is the link that sets its rate.
+	Moved, Limit string
+}
+
+// Source is the program's text around the call that an action records.
+type Source struct {
+	// Place has line 0 if the trace names no source. Lines is empty if the file is not there.
+	Place Place
+	// Lines has the call as its selection. The row at index i is line i+1.
+	Lines Window[string]
+}
+
+// TypeRow is a datatype that the trace uses.
+type TypeRow struct {
+	ID datatype.ID
+	// Uses counts the actions that name it, of which First is the first by rank, and Bytes adds up their sizes.
+	Uses  int
+	Bytes datatype.Bytes
+	First trace.Ref
+}

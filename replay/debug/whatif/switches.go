@@ -1,0 +1,131 @@
+package whatif
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strconv"
+	"strings"
+
+	"rankstep/replay"
+	"rankstep/replay/collective"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/network"
+	"rankstep/replay/platform"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Switch is one kind of change.
+type Switch struct {
+	Name string
+	// Value stands for the value in help. It is empty for a switch that is only on or off.
+	Value string
+	Help  string
+	parse func(value string) (effect, error)
+}
+
+// Switches lists every kind of change.
+var Switches = []Switch{
+	{"unbuffered", "", "make every standard send wait for its receive", turnOn(func(c *replay.Config) { c.Unbuffered = true })},
+	{"eager-limit", "SIZE", "buffer only the messages below this size", parseEagerLimit},
+	{"sync-collectives", "", "let no rank leave a collective before all have entered it", turnOn(func(c *replay.Config) { c.SyncCollectives = true })},
+	{"sender", "FILE:LINE=RANK", "make an any-source receive take its message from this rank", parseSender},
+	{"groups", "GROUPS", "run collectives within groups of ranks: inferred, or a list such as 0-4/5-7", parseGroups},
+	{"algorithm", "COLLECTIVE=NAME", "run a collective by another algorithm", parseAlgorithm},
+	{"no-contention", "", "give each message its route to itself", turnOn(func(c *replay.Config) { c.Network = network.Uncontended })},
+	{"speed", "SPEED", "set the speed of every host, such as 2Gf, or scale it, such as 2x", rescale(unit.ParseSpeed, (*platform.Platform).WithSpeed, false)},
+	{"bandwidth", "BANDWIDTH", "set the bandwidth of every link, such as 10Gbps, or scale it", rescale(unit.ParseBandwidth, (*platform.Platform).WithBandwidth, false)},
+	{"latency", "TIME", "set the latency of every link, such as 1us, or scale it", rescale(unit.ParseSeconds, (*platform.Platform).WithLatency, true)},
+}
+
+func always(change func(*replay.Config)) effect {
+	return func(_ *trace.Trace, c *replay.Config) error {
+		change(c)
+		return nil
+	}
+}
+
+func turnOn(change func(*replay.Config)) func(string) (effect, error) {
+	return func(string) (effect, error) { return always(change), nil }
+}
+
+func parseEagerLimit(value string) (effect, error) {
+	limit, err := unit.ParseBytes(value)
+	return always(func(c *replay.Config) {
+		// A message that may travel before its receive is posted must be buffered.
+		c.Settings.EagerLimit, c.Settings.AsyncLimit = limit, min(c.Settings.AsyncLimit, limit)
+	}), err
+}
+
+func parseSender(value string) (effect, error) {
+	place, rank, _ := strings.Cut(value, "=")
+	colon := strings.LastIndexByte(place, ':')
+	line, lineErr := strconv.Atoi(place[colon+1:])
+	sender, rankErr := strconv.ParseUint(rank, 10, 31)
+	if lineErr != nil || rankErr != nil {
+		return nil, fmt.Errorf("expected FILE:LINE=RANK, not %q", value)
+	}
+	return func(tr *trace.Trace, c *replay.Config) error {
+		ref, err := tr.Find(place[:max(colon, 0)], line)
+		if err != nil {
+			return err
+		}
+		if a := tr.Action(ref); !a.Kind.IsPointToPoint() || a.Recv.Peer != trace.AnySource {
+			return fmt.Errorf("%s is %s, and no receive from any source", place, a.Summary(ref.Rank))
+		}
+		if int(sender) >= tr.Ranks() {
+			return fmt.Errorf("the trace has ranks 0 to %d", tr.Ranks()-1)
+		}
+		senders := map[trace.Ref]trace.Rank{}
+		maps.Copy(senders, c.Senders)
+		senders[ref], c.Senders = trace.Rank(sender), senders
+		return nil
+	}, nil
+}
+
+func parseGroups(value string) (effect, error) {
+	return func(tr *trace.Trace, c *replay.Config) (err error) {
+		var groups *diagnose.Groups
+		if value != "inferred" {
+			groups, err = diagnose.NameGroups(tr, value)
+		} else if groups = diagnose.InferGroups(tr); groups == nil {
+			err = errors.New("the collectives of this trace point to no groups; name them, as in 0-4/5-7")
+		}
+		if err == nil {
+			c.Groups = groups
+		}
+		return err
+	}, nil
+}
+
+func parseAlgorithm(value string) (effect, error) {
+	name, algorithm, _ := strings.Cut(value, "=")
+	return func(_ *trace.Trace, c *replay.Config) error {
+		return c.Settings.Algorithms.Set(name, algorithm)
+	}, new(collective.Choice).Set(name, algorithm)
+}
+
+// rescale reads a quantity, or a factor such as 2x, that holds for every host or link.
+func rescale[T ~float64](parse func(string) (T, error), with func(*platform.Platform, func(T) T) *platform.Platform, mayBeZero bool) func(string) (effect, error) {
+	return func(value string) (effect, error) {
+		number, scales := strings.CutSuffix(value, "x")
+		amount, err := parse(value)
+		if scales {
+			factor, _ := strconv.ParseFloat(number, 64)
+			amount, err = T(factor), nil
+		}
+		if err == nil && (!(amount > 0 || amount == 0 && mayBeZero && !scales) || math.IsInf(float64(amount), 0)) {
+			err = fmt.Errorf("%q is not a positive amount", value)
+		}
+		return always(func(c *replay.Config) {
+			c.Platform = with(c.Platform, func(old T) T {
+				if scales {
+					return old * amount
+				}
+				return amount
+			})
+		}), err
+	}
+}

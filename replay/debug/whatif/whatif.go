@@ -1,0 +1,92 @@
+// Package whatif holds the ways in which a replay can be asked to depart from the run that it
+// reproduces. The debugger's whatif command and the command line's flags both set them by name.
+package whatif
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rankstep/replay"
+	"rankstep/trace"
+)
+
+// Changes is a set of switches with their values. The zero value changes nothing, and a copy
+// is independent of its original.
+type Changes struct{ list []change }
+
+type change struct {
+	name, value string
+	// key is shared by the changes that replace each other.
+	key   string
+	apply effect
+}
+
+// effect makes one change to the configuration of a trace's replay.
+type effect func(*trace.Trace, *replay.Config) error
+
+// Set turns a switch on, with a value if it takes one. The value "off" turns it off.
+func (c *Changes) Set(name, value string) error {
+	i := slices.IndexFunc(Switches, func(s Switch) bool { return s.Name == name })
+	if i < 0 {
+		return fmt.Errorf("unknown switch %q; the switches are %s", name, strings.Join(Names(), ", "))
+	}
+	sw := Switches[i]
+	switch {
+	case value == "off" || value == "false":
+		c.remove(func(old change) bool { return old.name == name })
+		return nil
+	case sw.Value == "" && !slices.Contains([]string{"", "on", "true"}, value):
+		return fmt.Errorf("%s is on or off, not %q", name, value)
+	case sw.Value == "":
+		value = ""
+	case value == "":
+		return fmt.Errorf("%s needs a value: %s", name, sw.Value)
+	}
+	apply, err := sw.parse(value)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	key := name
+	if subject, _, ok := strings.Cut(value, "="); ok {
+		key += " " + subject
+	}
+	c.remove(func(old change) bool { return old.key == key })
+	c.list = append(c.list, change{name, value, key, apply})
+	return nil
+}
+
+func (c *Changes) remove(drop func(change) bool) {
+	c.list = slices.DeleteFunc(slices.Clone(c.list), drop)
+}
+
+// Apply returns the configuration with the changes made.
+func (c Changes) Apply(tr *trace.Trace, config replay.Config) (replay.Config, error) {
+	for _, change := range c.list {
+		if err := change.apply(tr, &config); err != nil {
+			return config, fmt.Errorf("%s: %w", change.name, err)
+		}
+	}
+	return config, nil
+}
+
+// List has each change as "name" or "name value", in the order in which they were set.
+func (c Changes) List() []string {
+	list := make([]string, len(c.list))
+	for i, change := range c.list {
+		list[i] = strings.TrimSpace(change.name + " " + change.value)
+	}
+	return list
+}
+
+// String is the list on one line. It is empty if nothing is changed.
+func (c Changes) String() string { return strings.Join(c.List(), ", ") }
+
+// Names lists the names of the switches.
+func Names() []string {
+	names := make([]string, len(Switches))
+	for i, sw := range Switches {
+		names[i] = sw.Name
+	}
+	return names
+}

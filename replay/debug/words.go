@@ -1,0 +1,67 @@
+package debug
+
+import (
+	"path/filepath"
+	"slices"
+
+	"rankstep/replay/debug/condition"
+	"rankstep/replay/debug/whatif"
+	"rankstep/trace"
+)
+
+// These list what can follow a command, for completion.
+
+func commandNames(*Session) (names []string) {
+	for _, c := range Commands {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+func conditionWords() (words []string) {
+	for _, field := range condition.Fields {
+		words = append(words, field.Name)
+	}
+	return words
+}
+
+// fileWords has the selected rank's file and those of the traced program, each with its colon.
+func fileWords(s *Session) []string {
+	words := []string{s.stage.Places.At(s.Trace().File(s.selected.Rank), 0).File + ":"}
+	for _, source := range s.Trace().Sources() {
+		words = append(words, trace.Printable(filepath.Base(source.File))+":")
+	}
+	return slices.Compact(words)
+}
+
+func breakWords(s *Session) []string {
+	words := []string{"if"}
+	for kind := range trace.Kind(trace.Kinds) {
+		if s.Trace().Has(kind) {
+			words = append(words, kind.String())
+		}
+	}
+	return append(words, fileWords(s)...)
+}
+
+func destinations(s *Session) []string {
+	words := slices.Clone(gotoWords)
+	for _, b := range s.bookmarks {
+		words = append(words, b.name)
+	}
+	return append(words, fileWords(s)...)
+}
+
+func switchWords(s *Session) []string {
+	words := append(whatif.Names(), "reset")
+	for _, setting := range s.input.Config.Settings.Algorithms.Settings() {
+		for _, algorithm := range setting.Algorithms {
+			if s.Trace().Has(setting.Kind) {
+				words = append(words, "algorithm "+setting.Collective+"="+algorithm)
+			}
+		}
+	}
+	return words
+}
+
+func onOrOff(*Session) []string { return []string{"on", "off"} }
