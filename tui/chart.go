@@ -1,0 +1,92 @@
+package tui
+
+import (
+	"math"
+	"strconv"
+
+	"rankstep/replay/report/timeline"
+	"rankstep/replay/unit"
+	"rankstep/tui/draw"
+)
+
+// Each use of time has its own pattern as well as its own colour.
+var (
+	computing     = draw.Span{Text: "▇", Style: draw.Green}
+	communicating = draw.Span{Text: "▒", Style: draw.Blue}
+	waiting       = draw.Span{Text: "░", Style: draw.Yellow}
+	idle          = draw.Span{Text: " "}
+)
+
+// criticalGlyph is a line through a bar.
+const criticalGlyph = "━"
+
+func chartLegend(withPath bool) draw.Line {
+	legend := draw.Line{computing}.Add(draw.Faint, " compute  ").Join("", draw.Line{communicating}).
+		Add(draw.Faint, " communicate  ").Join("", draw.Line{waiting}).Add(draw.Faint, " wait")
+	if withPath {
+		legend = legend.Add(draw.Plain, "  "+criticalGlyph).Add(draw.Faint, " critical path")
+	}
+	return legend
+}
+
+// look is the pattern of what takes most of a cell's time.
+func look(c timeline.Cell) draw.Span {
+	switch most := max(c.Computing, c.Communicating, c.Waiting); most {
+	case 0:
+		return idle
+	case c.Computing:
+		return computing
+	case c.Waiting:
+		return waiting
+	}
+	return communicating
+}
+
+// drawBar paints one row of the timeline, with the names of the actions that have room for one.
+func drawBar(a draw.Area, row timeline.Row) {
+	for x, cell := range row.Cells {
+		if l := look(cell); cell.Critical {
+			a.Put(x, 0, l.Style|draw.Reverse, criticalGlyph)
+		} else {
+			a.Put(x, 0, l.Style, l.Text)
+		}
+	}
+	for _, label := range row.Labels {
+		// A cell of pattern stays after the name, to show the use of time without colour.
+		if first := label.Column + 1; len(label.Name) < label.Width-1 && first < len(row.Cells) {
+			a.Put(first, 0, look(row.Cells[first]).Style|draw.Reverse, label.Name)
+		}
+	}
+}
+
+// drawAxis marks round times, with as many digits as tell them apart.
+func drawAxis(a draw.Area, v timeline.View) {
+	const columnsPerMark = 14
+	step := roundUp(float64(v.To-v.From) * columnsPerMark / float64(v.Columns))
+	scale, symbol := 1.0, " s"
+	for _, smaller := range []string{" ms", " µs", " ns"} {
+		if float64(v.To)*scale < 1 {
+			scale, symbol = scale*1000, smaller
+		}
+	}
+	decimals := max(0, -int(math.Floor(math.Log10(step*scale)+1e-9)))
+	first, free := math.Ceil(float64(v.From)/step), 0
+	for i := range v.Columns/columnsPerMark + 1 {
+		at := (first + float64(i)) * step
+		label := "▏" + strconv.FormatFloat(at*scale, 'f', decimals, 64) + symbol
+		if x := v.Column(unit.Seconds(at)); x >= free && x+draw.Width(label) <= a.W {
+			free = a.Put(x, 0, draw.Faint, label) + 1
+		}
+	}
+}
+
+// roundUp is the least of 1, 2 or 5 times a power of ten that is at least x.
+func roundUp(x float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(x)))
+	for _, factor := range []float64{1, 2, 5} {
+		if factor*power >= x {
+			return factor * power
+		}
+	}
+	return 10 * power
+}

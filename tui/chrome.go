@@ -1,0 +1,182 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"rankstep/replay/debug/view"
+	"rankstep/replay/unit"
+	"rankstep/tui/draw"
+)
+
+// statusRows is the room below the view for the narration or a message.
+const statusRows = 2
+
+// draw paints the header, the view, the status and the line of keys, from top to bottom.
+// A short screen gives up the status first.
+func (d *debugger) draw(screen draw.Area) {
+	header := d.session.Header()
+	top, body := screen.CutTop(1)
+	body, keys := body.CutBottom(1)
+	if d.session.Moving() {
+		// The engine is at passing positions, so the panes keep their last picture.
+		top.Clear()
+		keys.Clear()
+		drawHeader(top.Inset(1), header)
+		keys.Line(1, 0, draw.Text(draw.Accent, spinner(int(time.Since(d.began)/(80*time.Millisecond)))).
+			Add(draw.Plain, " "+header.Motion+"  ").Join("", hint{"any key", "stops it"}.line()))
+		return
+	}
+	screen.Clear()
+	drawHeader(top.Inset(1), header)
+	tabs, body := body.CutTop(1)
+	d.drawTabs(tabs, header)
+	if header.WhatIf != "" {
+		var row draw.Area
+		row, body = body.CutTop(1)
+		row.Inset(1).Line(0, 0, draw.Text(draw.Magenta|draw.Bold, "what if ").Add(draw.Magenta, header.WhatIf).Join(": ", plain(header.Outcome)))
+	}
+
+	status := d.status(body.W - 2)
+	rows := min(statusRows, body.H/5)
+	if d.message != nil {
+		rows = max(rows, min(len(status), body.H/2))
+	}
+	body, below := body.CutBottom(rows)
+	below.Inset(1).Lines(status)
+
+	if d.companion != nil {
+		body = d.companion.place(body)
+	}
+	if d.overlay != nil {
+		d.overlay.draw(body)
+	} else {
+		d.tabs[d.current].draw(body)
+	}
+	d.drawKeys(keys.Inset(1))
+}
+
+func (d *debugger) status(width int) []draw.Line {
+	if d.prompt.open && len(d.prompt.choices) > 0 {
+		return []draw.Line{nil, d.prompt.choiceLine(width)}
+	}
+	narration := plain(d.session.Narration()).Wrap(width)
+	if d.message == nil {
+		return narration
+	}
+	lines := d.message.Wrap(width)
+	if len(lines)+len(narration) <= statusRows {
+		lines = append(lines, narration...)
+	}
+	return lines
+}
+
+func (d *debugger) drawKeys(a draw.Area) {
+	switch {
+	case d.prompt.open:
+		d.prompt.draw(a)
+	case d.overlay != nil:
+		a.Line(0, 0, hintLine(d.overlay.hints(), a.W))
+	default:
+		hints := d.tabs[d.current].hints()
+		if d.companion != nil {
+			hints = slices.Concat(d.companion.hints(), hints)
+		}
+		always := a.Right(0, hintLine([]hint{{":", "command"}, {"?", "help"}, {"q", "quit"}}, a.W))
+		a.Line(0, 0, hintLine(hints, always-2))
+	}
+}
+
+// drawHeader keeps the step at any width. As room runs out, it drops the product's name,
+// the number of ranks and the start of the trace's name.
+func drawHeader(a draw.Area, h view.Header) {
+	const gap, leastName = "   ", 12
+	total := "?"
+	if h.Total != view.Unknown {
+		total = fmt.Sprint(h.Total)
+	}
+	place := faint("step ").Add(draw.Bold, h.Position.String()).Add(draw.Plain, "/"+total).
+		Add(draw.Faint, gap+"t ").Add(draw.Bold, h.Now.String()).Add(draw.Plain, " s")
+	verdict := verdictLine(h)
+
+	// The step is given the width of the last one, so that nothing else moves with it.
+	room := a.W - len("step /"+gap+"t  s") - 2*len(total) - len(h.Now.String()) - verdict.Width() - 2*len(gap)
+	ranks := faint(plural(h.Ranks, "rank"))
+	name := title(shorten(h.Name, max(room-ranks.Width()-2, min(room, leastName))))
+	if name.Width()+2+ranks.Width() <= room {
+		name = name.Join("  ", ranks)
+	}
+	if branded := draw.Text(draw.Accent|draw.Bold, "rankstep").Join("  ", name); branded.Width() <= room {
+		name = branded
+	}
+	end := a.Line(0, 0, name.Join(gap, place))
+	_, rest := a.CutLeft(end + 2)
+	rest.Right(0, verdict)
+}
+
+// shorten keeps the end of a name, which tells it from others.
+func shorten(name string, width int) string {
+	if draw.Width(name) <= width {
+		return name
+	}
+	if width < 4 {
+		return ""
+	}
+	runes := []rune(name)
+	return "…" + string(runes[max(len(runes)-width+1, 0):])
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return unit.Count(n) + " " + noun
+}
+
+func verdictLine(h view.Header) draw.Line {
+	var line draw.Line
+	switch h.Verdict {
+	case "":
+		return faint("checking…")
+	case "clean":
+		return draw.Text(draw.Good, "✓ "+h.Summary)
+	case "risky":
+		line = draw.Text(draw.Warning|draw.Bold, "! "+h.Summary)
+	case "inconclusive":
+		line = draw.Text(draw.Warning|draw.Bold, "? "+h.Summary)
+	default:
+		line = draw.Text(draw.Bad|draw.Bold, "✗ "+h.Summary)
+	}
+	return line.Add(draw.Faint, " (f)")
+}
+
+// drawTabs names the views, and beside them shows how far the replay has come and its dialect.
+func (d *debugger) drawTabs(a draw.Area, h view.Header) {
+	const allNames = 68
+	x := 0
+	for i := range d.tabs {
+		t, number := &d.tabs[i], " "+strconv.Itoa(i+1)+" "
+		label := draw.Text(draw.Accent, number)
+		switch {
+		case i == d.current:
+			label = draw.Text(draw.Accent|draw.Reverse|draw.Bold, number+t.name+" ")
+		case a.W >= allNames:
+			label = label.Add(draw.Plain, t.name+" ")
+		}
+		t.label = a.Sub(x, 0, label.Width(), 1)
+		x = a.Line(x, 0, label)
+	}
+
+	rest := a.Sub(x, 0, a.W-x-1, 1)
+	dialect := h.Dialect + " dialect"
+	if draw.Width(dialect) >= rest.W {
+		dialect = h.Dialect
+	}
+	const margin, leastGauge = 3, 12
+	width := rest.Right(0, faint(dialect)) - 2*margin
+	if width >= leastGauge && h.Total > 0 {
+		rest.Line(margin, 0, gauge(float64(h.Position.Step)/float64(h.Total), width))
+	}
+}

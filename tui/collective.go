@@ -1,0 +1,232 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"rankstep/replay"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/unit"
+	"rankstep/tui/draw"
+)
+
+// The panes of the Collective view.
+const (
+	membersPane = iota
+	roundsPane
+	cataloguePane
+	countsPane
+)
+
+// A collectiveTab shows one collective across its ranks: the members side by side, the
+// algorithm's rounds, the counts by pair, and the list of all collectives.
+type collectiveTab struct {
+	*debugger
+	panes     panes
+	members   window
+	catalogue list
+	counts    grid
+	rounds    struct {
+		members window
+		// first is the first round shown, and followed the position for which it was chosen.
+		first, shown int
+		followed     replay.Position
+	}
+	// number is that of the collective last drawn.
+	number int
+}
+
+func (t *collectiveTab) hints() []hint {
+	return []hint{{"}/{", "collective"}, {"]/[", "message"}, {"tab", "pane"},
+		{"enter", either(t.panes.focus == cataloguePane, "go there", "inspect")}, {"z", "zoom"}, {"n/p", "step"}, {"e", "edit"}}
+}
+
+func (t *collectiveTab) handle(in input) bool {
+	return t.session.Collective() != nil &&
+		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.handleRounds, t.handleCatalogue, t.counts.handle))
+}
+
+func (t *collectiveTab) handleMembers(in input) bool {
+	row, ok := t.members.target(in, t.session.Members(0, 0).Selected)
+	for _, m := range t.session.Members(row, count(ok)).Rows {
+		t.session.Select(m.Ref)
+	}
+	return ok
+}
+
+func (t *collectiveTab) handleRounds(in input) bool {
+	down, ok := t.rounds.members.distance(in.key)
+	t.rounds.members.scroll(down)
+	across := sideways(in.key)
+	t.rounds.first = max(t.rounds.first+across, 0)
+	return ok || across != 0
+}
+
+func (t *collectiveTab) handleCatalogue(in input) bool {
+	if in.key != "enter" && !t.catalogue.handle(in) {
+		return false
+	}
+	for _, c := range t.session.Collectives(t.catalogue.cursor, 1).Rows {
+		if t.session.Select(c.Ref); in.key == "enter" {
+			t.goTo(c.Ref, view.CollectiveScreen)
+		}
+	}
+	return true
+}
+
+func (t *collectiveTab) draw(body draw.Area) {
+	c := t.session.Collective()
+	if c == nil {
+		notice(body, draw.Border{Title: title("Collective")}, "This trace has no collective.")
+		return
+	}
+	if c.Number != t.number {
+		t.turnTo(c)
+	}
+	areas := t.panes.arrange(body, t.layout(body, c)...)
+	t.drawMembers(areas[membersPane], c)
+	t.drawRounds(areas[roundsPane], c)
+	t.drawCatalogue(areas[cataloguePane])
+	if c.HasMatrix {
+		t.drawCounts(areas[countsPane], c)
+	}
+}
+
+// turnTo brings the cursors to another collective, and to its first pair that disagrees.
+func (t *collectiveTab) turnTo(c *view.Collective) {
+	t.number, t.catalogue.cursor = c.Number, c.Number-1
+	t.rounds.first = view.Follow
+	if c.HasMatrix {
+		if odd := t.session.Matrix(0, 0, 0, 0).Examples; len(odd) > 0 {
+			t.counts.rows.cursor, t.counts.columns.cursor = int(odd[0].From), int(odd[0].To)
+		}
+	}
+}
+
+func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
+	const headRows = borderRows + 4 // with the summary and the titles
+	var members, rounds, catalogue, counts draw.Area
+	if body.W >= wideScreen {
+		catalogue, body = body.CutLeft(min(body.W/3, 64))
+	}
+	members, below := body.CutTop(min(c.Size+headRows, body.H/2))
+	switch focus := t.panes.focus; {
+	case focus == cataloguePane && catalogue.W == 0:
+		catalogue = below
+	case !c.HasMatrix:
+		rounds = below
+	case below.W >= wideScreen:
+		counts, rounds = below.CutLeft(below.W * 3 / 5)
+	default:
+		counts, rounds = share(below, focus == roundsPane)
+	}
+	return []draw.Area{members, rounds, catalogue, counts}[:countsPane+count(c.HasMatrix)]
+}
+
+var attendanceStyles = map[view.Attendance]draw.Style{
+	view.Missing: draw.Warning, view.Absent: draw.Bad | draw.Bold, view.Inside: draw.Blue, view.Left: draw.Faint,
+}
+
+var memberColumns = []draw.Column{
+	{Title: "rank"}, {Title: "state"}, {Title: "arrived", Spare: 1}, {Title: "call"}, {Title: "root"},
+	{Title: "send"}, {Title: "receive"}, {Title: "sends", Right: true, Spare: 3}, {Title: "receives", Right: true, Spare: 3}, {},
+}
+
+func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
+	border := t.panes.border(membersPane, fmt.Sprintf("Collective %d of %d", c.Number, c.Total))
+	border.Title = border.Title.Join("  ", actionLine(c.Title)).Join("  among ", plain(c.Group))
+	summary := plain(c.Summary).Wrap(textWidth(pane))
+	if c.Problem != "" {
+		summary = draw.Text(draw.Bad|draw.Bold, "✗ ").Add(draw.Bad, c.Problem).Wrap(textWidth(pane))
+	}
+	height := rowsIn(pane, memberColumns)
+	summary = summary[:min(len(summary), max(height-1, 0))]
+	members := fetch(&t.members, height-len(summary), t.session.Members)
+
+	anyOdd := slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool { return m.Odd != "" })
+	rows := make([]draw.Row, len(members.Rows))
+	for i, m := range members.Rows {
+		style, remark := draw.Plain, faint(m.Where)
+		if m.Odd != "" {
+			style, remark = draw.Bad|draw.Bold, draw.Text(draw.Bad|draw.Bold, "◀ odd "+m.Odd)
+		}
+		text := func(s string) draw.Line { return draw.Text(style, s) }
+		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
+			either(anyOdd, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
+			text(unit.ExactBytes(m.Sent)), text(unit.ExactBytes(m.Received)), remark}
+	}
+	head, table := t.members.box(pane, border).CutTop(len(summary))
+	head.Inset(1).Lines(summary)
+	t.members.fill(table, memberColumns, rows, members.Selected, border.Focused)
+}
+
+func (t *collectiveTab) drawRounds(pane draw.Area, c *view.Collective) {
+	const leastRoundWidth = 9
+	if pane.H == 0 {
+		return
+	}
+	border := t.panes.border(roundsPane, "Rounds")
+	border.Title = border.Title.Join("  ", faint(c.Algorithm))
+	r := &t.rounds
+	if at := t.session.Header().Position; at != r.followed {
+		r.followed, r.first = at, view.Follow
+	}
+	r.members.show(-1, pane.H-borderRows-1, c.Size)
+	room := either(r.shown > 0, r.shown, max(pane.W/leastRoundWidth/2, 1))
+	r.first = t.session.Rounds(0, 0, r.first, room).Rounds.First
+	rounds := t.session.Rounds(r.members.top, r.members.visible(), r.first, min(pane.W/leastRoundWidth, t.session.Rounds(0, 0, 0, 0).Rounds.Total-r.first))
+	if rounds.Rounds.Total == 0 {
+		notice(pane, border, "It needs no messages.")
+		return
+	}
+	border.Note = faint(plural(rounds.Rounds.Total, "round")).Join("  ", border.Note)
+	r.shown = drawRounds(r.members.box(pane, border).Inset(1), rounds)
+}
+
+var catalogueColumns = []draw.Column{
+	{Title: "#", Right: true}, {Title: "call"}, {Title: "start", Spare: 1}, {Title: "takes", Right: true}, {Title: "imbalance", Right: true},
+}
+
+func (t *collectiveTab) drawCatalogue(pane draw.Area) {
+	t.catalogue.fit(pane, catalogueColumns, t.session.Collectives(0, 0).Total)
+	var rows []draw.Row
+	for _, c := range t.session.Collectives(t.catalogue.top, t.catalogue.visible()).Rows {
+		row := draw.Row{faint(strconv.Itoa(c.Number)), actionLine(c.Title).Join(" among ", faint(c.Group))}
+		if c.Timed {
+			row = append(row, plain(c.Start.String()), plain(c.Duration.Short()), plain(c.Imbalance.Short()))
+		}
+		rows = append(rows, row)
+	}
+	t.catalogue.table(pane, t.panes.border(cataloguePane, "All collectives"), catalogueColumns, rows, t.catalogue.cursor)
+}
+
+func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
+	whole := t.session.Matrix(0, 0, 0, 0)
+	border := t.panes.border(countsPane, "Bytes by pair")
+	if whole.Disagreements > 0 {
+		border.Title = border.Title.Add(draw.Bad|draw.Bold, fmt.Sprintf("  ≠ %s in disagreement", plural(whole.Disagreements, "pair")))
+	}
+	border.Note = shadeLegend(unit.ExactBytes(whole.Largest)).Join("  ", border.Note)
+	a, caption := pane.Box(border).Inset(1).CutBottom(1)
+	g := &t.counts
+	g.fit(a, whole.Senders.Total, whole.Receivers.Total, len(strconv.Itoa(c.Size)), len(fmt.Sprint(whole.Largest))+1)
+	m := t.session.Matrix(g.rows.top, g.rows.visible(), g.columns.top, g.columns.visible())
+	g.draw(a,
+		func(row int) string { return fmt.Sprint(m.Senders.Rows[row]) },
+		func(column int) string { return fmt.Sprint(m.Receivers.Rows[column]) },
+		func(row, column int) gridCell {
+			pair := m.Cells[row][column]
+			cell := gridCell{share: float64(pair.Sent) / float64(max(whole.Largest, 1)), marked: pair.Disagrees}
+			if g.numeric {
+				cell.text = fmt.Sprint(pair.Sent)
+			}
+			return cell
+		})
+	for _, row := range t.session.Matrix(g.rows.cursor, 1, g.columns.cursor, 1).Cells {
+		for _, p := range row {
+			caption.Line(0, 0, draw.Text(either(p.Disagrees, draw.Bad|draw.Bold, draw.Plain),
+				fmt.Sprintf("Rank %d sends %s; rank %d expects %s.", p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected))))
+		}
+	}
+}

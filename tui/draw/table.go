@@ -1,0 +1,104 @@
+package draw
+
+import "strings"
+
+// A Column describes one column of a table.
+type Column struct {
+	Title string
+	// Right aligns the cells to the right.
+	Right bool
+	// Min is the least width, which keeps a column still while its cells change.
+	Min int
+	// Spare marks a column that is left out when the table is too wide. Higher values go first.
+	Spare int
+}
+
+// A Row holds one cell per column.
+type Row []Line
+
+const columnGap = 2
+
+// Table paints rows in aligned columns, below their titles if any column has one.
+// Columns without content take no room, and the widest are cut when not all fit.
+func (a Area) Table(columns []Column, rows []Row) {
+	widths := fitColumns(columns, rows, a.W)
+	if Titled(columns) {
+		titles := make(Row, len(columns))
+		for i, c := range columns {
+			titles[i] = Text(Faint, c.Title)
+		}
+		rows = append([]Row{titles}, rows...)
+	}
+	for y, row := range rows {
+		x := 0
+		for i, cell := range row {
+			if widths[i] == 0 {
+				continue
+			}
+			if place := a.Sub(x, y, widths[i], 1); columns[i].Right {
+				place.Right(0, cell)
+			} else {
+				place.Line(0, 0, cell)
+			}
+			x += widths[i] + columnGap
+		}
+	}
+}
+
+// Titled reports whether a table with these columns starts with a row of titles.
+func Titled(columns []Column) bool {
+	for _, c := range columns {
+		if c.Title != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func fitColumns(columns []Column, rows []Row, room int) []int {
+	widths := make([]int, len(columns))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], min(cell.Width(), room))
+		}
+	}
+	excess := -columnGap - room
+	for i, c := range columns {
+		if widths[i] > 0 || c.Min > 0 {
+			widths[i] = max(widths[i], c.Min, Width(c.Title))
+			excess += widths[i] + columnGap
+		}
+	}
+	for excess > 0 {
+		spare, widest := -1, 0
+		for i, c := range columns {
+			if widths[i] > 0 && c.Spare > 0 && (spare < 0 || c.Spare > columns[spare].Spare) {
+				spare = i
+			}
+			if widths[i] >= widths[widest] {
+				widest = i
+			}
+		}
+		switch {
+		case spare >= 0:
+			excess -= widths[spare] + columnGap
+			widths[spare] = 0
+		case widths[widest] <= 1:
+			return widths
+		default:
+			widths[widest]--
+			excess--
+		}
+	}
+	return widths
+}
+
+// Bar draws a share from 0 to 1 of the given width, in eighths of a cell.
+// Any share above zero shows.
+func Bar(share float64, width int) string {
+	if !(share > 0) || width <= 0 {
+		return ""
+	}
+	eighths := max(int(min(share, 1)*float64(8*width)+0.5), 1)
+	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}

@@ -1,0 +1,216 @@
+package tui
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"rankstep/replay/debug/view"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/unit"
+	"rankstep/tui/draw"
+)
+
+// The panes of the Findings view.
+const (
+	summaryPane = iota
+	detailPane
+)
+
+// A findingsTab lists the findings, notes and assumptions, and explains the one at the cursor.
+type findingsTab struct {
+	*debugger
+	panes           panes
+	summary, detail list
+	// followed is the finding that the session was last seen at.
+	followed int
+	rows     []detailRow
+}
+
+// A detailRow is a line of an explanation. Enter jumps to its place, if it has one.
+type detailRow struct {
+	line  draw.Line
+	place *diagnose.Place
+}
+
+// A remark is one entry of the view: a finding, or a note or assumption in the same form.
+type remark struct {
+	diagnose.Finding
+	label draw.Line
+}
+
+func remarkCount(r *diagnose.Report) int { return len(r.Findings) + len(r.Notes) + len(r.Assumptions) }
+
+// remarkAt counts findings first and then notes, as the finding command does.
+func remarkAt(r *diagnose.Report, i int) remark {
+	if i < len(r.Findings) {
+		f := r.Findings[i]
+		label := draw.Text(draw.Bad|draw.Bold, fmt.Sprint("✗ ", f.Kind))
+		switch f.Severity {
+		case diagnose.Warning:
+			label = draw.Text(draw.Warning, fmt.Sprint("! ", f.Kind))
+		case diagnose.Unsure:
+			label = draw.Text(draw.Warning, fmt.Sprint("? ", f.Kind))
+		}
+		return remark{f, label}
+	}
+	i -= len(r.Findings)
+	others, label := r.Notes, draw.Text(draw.Blue, "i note")
+	if i >= len(others) {
+		i, others, label = i-len(others), r.Assumptions, draw.Text(draw.Magenta, "≈ assumption")
+	}
+	return remark{diagnose.Finding{Message: others[i].Message, Hint: others[i].Hint, Count: others[i].Count, Places: others[i].Places}, label}
+}
+
+func (t *findingsTab) hints() []hint {
+	return []hint{{"enter", "go there"}, {"tab", either(t.panes.focus == summaryPane, "its places", "the list")},
+		{"e", "edit the line"}, {"f", "next"}, {"↑↓", "choose"}, {"z", "zoom"}}
+}
+
+func (t *findingsTab) handle(in input) bool {
+	report := t.session.Findings()
+	if report == nil || remarkCount(report) == 0 {
+		return false
+	}
+	if in.key == "enter" || in.key == "e" {
+		return t.visit(report, in.key == "e")
+	}
+	return t.panes.handle(in) || t.panes.pass(in, t.handleSummary, t.handleDetail)
+}
+
+func (t *findingsTab) handleSummary(in input) bool {
+	t.detail = list{}
+	return t.summary.handle(in)
+}
+
+// handleDetail moves the cursor on to the next row that has a place, or else to the edge of the text.
+func (t *findingsTab) handleDetail(in input) bool {
+	from := t.detail.cursor
+	if !t.detail.handle(in) {
+		return false
+	}
+	for by := either(t.detail.cursor > from, 1, -1); in.key != click && t.rows[t.detail.cursor].place == nil; t.detail.cursor += by {
+		if next := t.detail.cursor + by; next < 0 || next >= len(t.rows) {
+			break
+		}
+	}
+	return true
+}
+
+// visit goes to the place at the cursor, or opens it in the editor.
+func (t *findingsTab) visit(report *diagnose.Report, editing bool) bool {
+	i := min(t.summary.cursor, remarkCount(report)-1)
+	var place *diagnose.Place
+	if places := remarkAt(report, i).Places; len(places) > 0 {
+		place = &places[0]
+	}
+	inDetail := t.panes.focus == detailPane && t.detail.cursor < len(t.rows) && t.rows[t.detail.cursor].place != nil
+	if inDetail {
+		place = t.rows[t.detail.cursor].place
+	}
+	switch {
+	case place == nil:
+		t.message = plain("This has no place in the trace.")
+	case editing:
+		t.run(fmt.Sprintf("edit %s:%d", place.File, place.Line))
+	case inDetail || i >= len(report.Findings)+len(report.Notes):
+		t.goTo(place.Ref, view.ReplayScreen)
+	default:
+		t.runIn(view.ReplayScreen, fmt.Sprint("finding ", i+1))
+	}
+	return true
+}
+
+func (t *findingsTab) draw(body draw.Area) {
+	report := t.session.Findings()
+	switch {
+	case report == nil:
+		notice(body, draw.Border{Title: title("Findings")}, "The trace is still being checked. You can step meanwhile.")
+		return
+	case remarkCount(report) == 0:
+		notice(body, draw.Border{Title: title("Findings")}, "Nothing was found. The replay finishes, and no line had to be guessed at.")
+		return
+	}
+	n := remarkCount(report)
+	if current := t.session.CurrentFinding(); current != t.followed {
+		t.followed, t.summary.cursor, t.detail = current, current-1, list{}
+	}
+	summary, detail := body.CutTop(min(n+borderRows, max(body.H/3, borderRows+1)))
+	areas := t.panes.arrange(body, summary, detail)
+
+	border := t.panes.border(summaryPane, "Findings")
+	border.Title = border.Title.Add(draw.Faint, "  verdict: "+report.Verdict.String())
+	t.summary.draw(areas[summaryPane], border, []draw.Column{{}, {Spare: 1}, {}}, n, func(i int) draw.Row {
+		r := remarkAt(report, i)
+		if r.Count > 1 {
+			r.label = r.label.Add(draw.Faint, " ×"+unit.Count(r.Count))
+		}
+		return draw.Row{r.label, nil, plain(r.Message)}
+	})
+	t.drawDetail(areas[detailPane], remarkAt(report, t.summary.cursor))
+}
+
+func (t *findingsTab) drawDetail(pane draw.Area, r remark) {
+	const readableWidth = 110
+	t.rows = explain(r.Finding, min(pane.W-5, readableWidth))
+	border := t.panes.border(detailPane, "Explanation")
+	if first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil }); border.Focused && t.detail == (list{window: t.detail.window}) && t.detail.top == 0 && first < t.detail.height {
+		t.detail.cursor = max(first, 0)
+	}
+	t.detail.fit(pane, nil, len(t.rows))
+	var rows []draw.Row
+	for _, row := range t.rows[t.detail.top:][:t.detail.visible()] {
+		rows = append(rows, draw.Row{row.line})
+	}
+	t.detail.table(pane, border, []draw.Column{{}}, rows, either(border.Focused, t.detail.cursor, -1))
+}
+
+// explain sets out a finding: what is wrong, where, how to mend it, and what follows from it.
+func explain(f diagnose.Finding, width int) (rows []detailRow) {
+	text := func(label, line draw.Line) {
+		for _, l := range hanging(label, line, width) {
+			rows = append(rows, detailRow{line: l})
+		}
+	}
+	gap := func() { rows = append(rows, detailRow{}) }
+	places := func(places []diagnose.Place) {
+		for i, p := range places {
+			rows = append(rows, detailRow{quoteLine(p).Join("  ", draw.Text(draw.Warning, p.Label)), &places[i]})
+		}
+	}
+
+	text(nil, title(f.Message))
+	if len(f.Cycle) > 0 {
+		gap()
+		rows = append(rows, cycleRows(f.Cycle)...)
+	}
+	if others := slices.DeleteFunc(slices.Clone(f.Places), func(p diagnose.Place) bool {
+		return slices.ContainsFunc(f.Cycle, func(w diagnose.Wait) bool { return w.Ref == p.Ref })
+	}); len(others) > 0 {
+		gap()
+		places(others)
+	}
+	if f.Hint != "" {
+		gap()
+		text(draw.Text(draw.Good|draw.Bold, "Hint  "), plain(f.Hint))
+	}
+	if len(f.Behind) > 0 {
+		gap()
+		text(nil, faint("Only stuck behind it:"))
+		for _, wait := range f.Behind {
+			rows = append(rows, waitRow(plain("  "), wait))
+		}
+	}
+	for _, c := range f.Consequences {
+		gap()
+		text(faint("As a result  "), plain(c.Message))
+		places(c.Places)
+	}
+	return rows
+}
+
+// quoteLine shows a line of the trace with its place, and its source position if it has one.
+func quoteLine(p diagnose.Place) draw.Line {
+	line := draw.Text(draw.Accent, fmt.Sprintf("%s:%d", shorten(filepath.Base(p.File), 24), p.Line)).Add(draw.Plain, "  "+p.Text)
+	return line.Join("  at ", faint(p.Source))
+}

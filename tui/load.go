@@ -1,0 +1,130 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/dustin/go-humanize"
+
+	"rankstep/replay/debug"
+	"rankstep/tui/draw"
+)
+
+// progressInterval also delays the first progress frame, so that a small trace opens without a flash.
+const progressInterval = 50 * time.Millisecond
+
+// A loadPage shows the progress of opening a trace.
+type loadPage struct {
+	app   *app
+	trace []string
+	// origin is the page that asked for the trace, or nil if the command line did.
+	origin *startPage
+
+	cancel      context.CancelFunc
+	done, total atomic.Int64
+	ticks       int
+	typedAhead  []input
+}
+
+type (
+	loadTick struct{ page *loadPage }
+	loaded   struct {
+		page    *loadPage
+		session *debug.Session
+		err     error
+	}
+)
+
+func newLoadPage(a *app, trace []string, origin *startPage) *loadPage {
+	return &loadPage{app: a, trace: trace, origin: origin}
+}
+
+func (p *loadPage) open() tea.Cmd {
+	ctx, cancel := context.WithCancel(p.app.ctx)
+	p.cancel = cancel
+	open := p.app.options.Open
+	return tea.Batch(p.tick(), func() tea.Msg {
+		session, err := open(ctx, p.trace, func(done, total int64) {
+			p.done.Store(done)
+			p.total.Store(total)
+		})
+		return loaded{p, session, err}
+	})
+}
+
+// close abandons a load that has not ended.
+func (p *loadPage) close() {
+	if p.cancel != nil {
+		p.cancel()
+	}
+}
+
+func (p *loadPage) tick() tea.Cmd {
+	return tea.Tick(progressInterval, func(time.Time) tea.Msg { return loadTick{p} })
+}
+
+func (p *loadPage) handle(in input) tea.Cmd {
+	// After a colon or a slash, q is a letter of some command.
+	leaving := in.key == "q" && len(p.typedAhead) == 0 || in.key == "esc"
+	switch {
+	case leaving && p.origin != nil:
+		return p.app.turnTo(p.origin)
+	case leaving, in.key == "ctrl+c":
+		return tea.Quit
+	}
+	p.typedAhead = append(p.typedAhead, in)
+	return nil
+}
+
+func (p *loadPage) update(message tea.Msg) tea.Cmd {
+	switch m := message.(type) {
+	case loadTick:
+		if m.page == p {
+			p.ticks++
+			return p.tick()
+		}
+	case loaded:
+		if m.page == p {
+			return p.finish(m.session, m.err)
+		}
+	}
+	return nil
+}
+
+func (p *loadPage) finish(session *debug.Session, err error) tea.Cmd {
+	switch {
+	case err == nil:
+		p.cancel = nil // the session may go on using the context, to reload
+		opened := p.app.turnTo(newDebugger(p.app, session, p.app.options.Commands))
+		p.app.options.Commands = nil
+		p.app.paint()
+		return tea.Batch(opened, p.app.handle(p.typedAhead))
+	case p.origin != nil:
+		p.origin.failure = err
+		return p.app.turnTo(p.origin)
+	}
+	p.app.failure = err
+	return tea.Quit
+}
+
+func (p *loadPage) draw(screen draw.Area) {
+	screen.Clear()
+	if p.ticks == 0 {
+		return
+	}
+	a := screen.Centre(56, 5)
+	a.Line(0, 0, draw.Text(draw.Accent, spinner(p.ticks)).Add(draw.Plain, " Reading ").Add(draw.Bold, strings.Join(p.trace, " ")))
+	done, total := p.done.Load(), p.total.Load()
+	if total > 0 {
+		share := float64(done) / float64(total)
+		a.Line(0, 2, gauge(share, a.W))
+		a.Right(4, draw.Text(draw.Faint, fmt.Sprintf("%s of %s", percent(share), humanize.IBytes(uint64(total)))))
+	} else if done > 0 {
+		a.Right(4, draw.Text(draw.Faint, humanize.IBytes(uint64(done))))
+	}
+	a.Line(0, 4, hintLine([]hint{{"esc", "cancel"}}, a.W))
+}

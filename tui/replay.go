@@ -1,0 +1,210 @@
+package tui
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+	"rankstep/tui/draw"
+)
+
+// The panes of the Replay view, in the order of the Tab key.
+const (
+	ranksPane = iota
+	tracePane
+	requestsPane
+	sourcePane
+)
+
+// A replayTab shows the ranks, the selected rank's trace and source, and the pending requests.
+// The cursors of the first two are the session's selection.
+type replayTab struct {
+	*debugger
+	panes        panes
+	ranks, lines window
+	requests     requestList
+	// hasSource is set once a source file has been found. Its pane then stays.
+	hasSource bool
+}
+
+func newReplayTab(d *debugger) *replayTab {
+	return &replayTab{debugger: d, requests: requestList{session: d.session}}
+}
+
+func (t *replayTab) hints() []hint {
+	return []hint{{"n", "step"}, {"p", "back"}, {"c", "continue"}, {"enter", "inspect"},
+		{"tab", "pane"}, {"b", "break"}, {"f", "finding"}, {"N/P", "step this rank"}, {"←→", "rank"},
+		{"m", "match"}, {"w", "why"}, {"/", "search"}, {"e", "edit"}, {"z", "zoom"}}
+}
+
+func (t *replayTab) handle(in input) bool {
+	if t.panes.handle(in) {
+		return true
+	}
+	if in.key == "v" {
+		t.requests.scope = (t.requests.scope + 1) % requestScopes
+		return true
+	}
+	if by := sideways(in.key); by != 0 {
+		t.stepRank(by)
+		return true
+	}
+	switch t.panes.focus {
+	case ranksPane:
+		row, ok := t.ranks.target(in, t.session.Ranks(0, 0).Selected)
+		for _, r := range t.session.Ranks(row, count(ok)).Rows {
+			t.session.SelectRank(r.Rank)
+		}
+		return ok
+	case tracePane:
+		row, ok := t.lines.target(in, t.session.Lines(0, 0).Selected)
+		for _, r := range t.session.Lines(row, count(ok)).Rows {
+			t.session.Select(r.Ref)
+		}
+		return ok
+	case requestsPane:
+		return t.requests.handle(in)
+	}
+	return false
+}
+
+// stepRank selects a neighbour of the selected rank, even one that is folded into its row.
+func (d *debugger) stepRank(by int) {
+	rank := clamp(int(d.session.Selected().Rank)+by, 0, d.session.Header().Ranks-1)
+	d.session.SelectRank(trace.Rank(rank))
+}
+
+// sideways is -1 for a key that points left, 1 for one that points right, and otherwise 0.
+func sideways(key string) int {
+	return count(key == "right" || key == "l") - count(key == "left" || key == "h")
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (t *replayTab) draw(body draw.Area) {
+	t.hasSource = t.hasSource || t.session.SourceText(0).Lines.Total > 0
+	areas := t.panes.arrange(body, t.layout(body)...)
+	t.drawRanks(areas[ranksPane])
+	t.drawTrace(areas[tracePane])
+	t.requests.draw(areas[requestsPane], &t.panes)
+	if t.hasSource {
+		t.drawSource(areas[sourcePane])
+	}
+}
+
+// layout depends on the trace and not on the step, so that panes keep their place.
+// On a narrow screen they are stacked, because each needs the whole width.
+func (t *replayTab) layout(body draw.Area) []draw.Area {
+	var ranks, lines, requests, source draw.Area
+	body, requests = body.CutBottom(max(body.H*3/10, borderRows+1))
+	if body.W >= wideScreen {
+		ranks, lines = body.CutLeft(body.W / 2)
+		if t.hasSource {
+			lines, source = lines.CutTop(lines.H / 2)
+		}
+	} else {
+		ranks, lines = body.CutTop(min(t.session.Header().Ranks+borderRows+1, body.H/2))
+		if t.hasSource {
+			lines, source = lines.CutLeft(lines.W * 11 / 20)
+		}
+	}
+	if t.hasSource {
+		return []draw.Area{ranks, lines, requests, source}
+	}
+	return []draw.Area{ranks, lines, requests}
+}
+
+// fetch scrolls a window to the selection of a list, and gets the rows that then show.
+func fetch[Row any](w *window, height int, rows func(first, n int) view.Window[Row]) view.Window[Row] {
+	extent := rows(0, 0)
+	w.show(extent.Selected, height, extent.Total)
+	return rows(w.top, w.visible())
+}
+
+// changeMark flags what the last step changed.
+func changeMark(changed bool) draw.Line { return mark(changed, draw.Accent|draw.Bold, "•") }
+
+var stateStyles = map[view.State]draw.Style{
+	view.Running: draw.Good, view.Waiting: draw.Blue, view.Blocked: draw.Warning, view.Done: draw.Faint,
+	view.Stuck: draw.Bad | draw.Bold, view.Failed: draw.Bad | draw.Bold, view.Unreadable: draw.Bad | draw.Bold,
+}
+
+var rankColumns = []draw.Column{
+	{Title: "rank", Min: 4}, {Title: "clock"}, {Title: "since", Right: true, Min: 9, Spare: 1},
+	{Title: "  state", Min: 9}, {Title: "action"}, {Title: "at", Spare: 2},
+}
+
+func (t *replayTab) drawRanks(pane draw.Area) {
+	const longestLabel = 18
+	ranks := fetch(&t.ranks, rowsIn(pane, rankColumns), t.session.Ranks)
+	rows := make([]draw.Row, len(ranks.Rows))
+	for i, r := range ranks.Rows {
+		label := rankLabel(r.Label, r.Count, longestLabel)
+		if r.Pinned {
+			label = label.Add(draw.Accent, "*")
+		}
+		var since, place draw.Line
+		if r.Since > 0 && r.State != view.Done {
+			since = faint("+" + r.Since.Short())
+		}
+		if r.Place.Line > 0 {
+			place = faint("line " + strconv.Itoa(r.Place.Line))
+		}
+		state := changeMark(r.Changed).Add(stateStyles[r.State], " "+string(r.State))
+		rows[i] = draw.Row{label, plain(r.Clock.String()), since, state, actionLine(r.Action), place}
+	}
+	border := t.panes.border(ranksPane, "Ranks")
+	t.ranks.table(pane, border, rankColumns, rows, ranks.Selected)
+}
+
+// rankLabel names the ranks of a folded row, and counts them if the list is long.
+func rankLabel(label string, ranks, width int) draw.Line {
+	if len(label) <= width {
+		return plain(label)
+	}
+	tally := fmt.Sprintf("… (%d)", ranks)
+	cut := strings.LastIndex(label[:max(width-draw.Width(tally), 0)], ",")
+	return plain(label[:cut+1]).Add(draw.Faint, tally)
+}
+
+// actionLine sets the name of an action apart from its arguments.
+func actionLine(action string) draw.Line {
+	end := strings.IndexAny(action+" ", " ,")
+	style := draw.Plain
+	if kind, ok := trace.ParseKind(action[:end]); ok {
+		switch {
+		case kind.IsCollective():
+			style = draw.Magenta
+		case kind.IsPointToPoint(), kind.IsOneSided(), kind.IsCompletion():
+			style = draw.Cyan
+		}
+	}
+	return draw.Text(style, action[:end]).Add(draw.Plain, action[end:])
+}
+
+var traceColumns = []draw.Column{{}, {Right: true, Min: 3}, {Min: 8, Spare: 1}, {}}
+
+func (t *replayTab) drawTrace(pane draw.Area) {
+	lines := fetch(&t.lines, rowsIn(pane, traceColumns), t.session.Lines)
+	border := t.panes.border(tracePane, fmt.Sprintf("Rank %d", t.session.Selected().Rank))
+	rows := make([]draw.Row, len(lines.Rows))
+	for i, r := range lines.Rows {
+		gutter := mark(r.Breakpoint, draw.Bad, "●").Join("", mark(r.Critical, draw.Magenta, "┃")).Join("", mark(r.Current, draw.Good|draw.Bold, "▶"))
+		var start draw.Line
+		if r.Started {
+			start = plain(r.Start.String())
+		}
+		rows[i] = draw.Row{gutter, faint(strconv.Itoa(r.Place.Line)), start, actionLine(r.Action)}
+	}
+	if len(lines.Rows) > 0 {
+		border.Title = border.Title.Join("  ", faint(shorten(lines.Rows[0].Place.File, pane.W/2)))
+	}
+	t.lines.table(pane, border, traceColumns, rows, lines.Selected)
+}

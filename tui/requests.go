@@ -1,0 +1,102 @@
+package tui
+
+import (
+	"fmt"
+
+	"rankstep/replay/debug"
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+	"rankstep/tui/draw"
+)
+
+// A requestList shows the pending requests of all ranks, or message queues in detail.
+type requestList struct {
+	session *debug.Session
+	list    list
+	scope   requestScope
+	// followed is the selection to which the cursor was last brought.
+	followed trace.Ref
+}
+
+type requestScope int
+
+const (
+	pendingRequests requestScope = iota
+	rankQueues
+	allQueues
+	requestScopes
+)
+
+func (l *requestList) hint() hint {
+	return hint{"v", [...]string{"queues", "all queues", "requests"}[l.scope]}
+}
+
+func (l *requestList) handle(in input) bool {
+	if !l.list.handle(in) {
+		return false
+	}
+	for _, r := range l.rows(l.list.cursor, 1).Rows {
+		l.session.Select(r.Ref)
+	}
+	l.followed = l.session.Selected()
+	return true
+}
+
+func (l *requestList) rows(first, n int) view.Window[view.QueueRow] {
+	switch l.scope {
+	case rankQueues:
+		return l.session.Queues(first, n)
+	case allQueues:
+		return l.session.AllQueues(first, n)
+	}
+	w := l.session.Requests(first, n)
+	return view.Cut(w.Total, w.Selected, w.First, len(w.Rows), func(i int) view.QueueRow {
+		return view.QueueRow{RequestRow: w.Rows[i-w.First]}
+	})
+}
+
+var (
+	requestColumns = []draw.Column{{}, {}, {Spare: 1}, {}, {}}
+	queueColumns   = []draw.Column{
+		{Title: "  ranks"}, {Title: "queue"}, {Title: "tag", Spare: 2}, {Title: "size", Spare: 3}, {Title: "protocol"},
+		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1}, {Title: "state", Spare: 4},
+	}
+)
+
+func (l *requestList) draw(pane draw.Area, panes *panes) {
+	name, columns := "Pending requests", requestColumns
+	switch l.scope {
+	case rankQueues:
+		name, columns = fmt.Sprintf("Queues of rank %d", l.session.Selected().Rank), queueColumns
+	case allQueues:
+		name, columns = "Queues of all ranks", queueColumns
+	}
+	border, extent := panes.border(requestsPane, name), l.rows(0, 0)
+	if !panes.zoomed {
+		border.Note = l.hint().line()
+	}
+	if selected := l.session.Selected(); extent.Selected >= 0 && (selected != l.followed || !border.Focused) {
+		l.list.cursor, l.followed = extent.Selected, selected
+	}
+	l.list.fit(pane, columns, extent.Total)
+	if extent.Total == 0 {
+		notice(pane, border, "Nothing is pending.")
+		return
+	}
+
+	var rows []draw.Row
+	for _, r := range l.rows(l.list.top, l.list.visible()).Rows {
+		ends := changeMark(r.Changed).Add(draw.Plain, " "+r.Ends)
+		if l.scope == pendingRequests {
+			rows = append(rows, draw.Row{ends, actionLine(r.Kind), plain(r.Tag), plain(r.Size), plain(r.State)})
+		} else {
+			rows = append(rows, draw.Row{ends, plain(r.Queue), plain(r.Tag), plain(r.Size), plain(r.Protocol),
+				plain(r.Age.Short()), plain(r.Moved), plain(r.Limit), plain(r.State)})
+		}
+	}
+	cursor := l.list.cursor
+	if extent.Selected < 0 && !border.Focused {
+		cursor = -1
+	}
+	l.list.table(pane, border, columns, rows, cursor)
+}

@@ -1,0 +1,109 @@
+package tui
+
+import (
+	"slices"
+	"strconv"
+
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+	"rankstep/tui/draw"
+)
+
+var phaseLooks = map[view.Phase]draw.Span{
+	view.Planned: {Text: "  ", Style: draw.Faint},
+	view.Active:  {Text: "▶ ", Style: draw.Accent | draw.Bold},
+	view.Over:    {Text: "✓ ", Style: draw.Plain},
+}
+
+// drawRounds paints a column for each round, with what each member sends and receives in it.
+// It returns how many rounds it had room for.
+func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
+	const gap, widest = 2, 24
+	members := rounds.Members.Rows
+	heading, body := a.CutTop(1)
+	x := heading.Put(0, 0, draw.Faint, "rank")
+	for y, m := range members {
+		x = max(x, body.Put(0, y, draw.Plain, strconv.Itoa(int(m.Rank))))
+	}
+	for i, number := range rounds.Rounds.Rows {
+		if x += gap; x+len("round 1") > a.W {
+			break
+		}
+		end := heading.Put(x, 0, draw.Faint, "round "+strconv.Itoa(number))
+		column := body.Sub(x+drawArrows(body.Sub(x, 0, a.W, a.H), members, i), 0, widest, a.H)
+		for y, m := range members {
+			if round := m.Cells[i]; round.Text != "" {
+				look := phaseLooks[round.Phase]
+				end = max(end, column.X-a.X+column.Line(0, y, draw.Text(look.Style, look.Text+round.Text)))
+			}
+		}
+		x, shown = end, i+1
+	}
+	return shown
+}
+
+// An arrow is one message between two rows. A row outside the window is one past its edge.
+type arrow struct {
+	from, to int
+	style    draw.Style
+}
+
+// drawArrows paints the messages of a round as vertical arrows, if they are few enough to
+// read, and returns the width that they take.
+func drawArrows(a draw.Area, members []view.RoundsRow, round int) (width int) {
+	const mostLanes = 8
+	var lanes [][]arrow
+	for _, next := range arrowsOf(members, round, mostLanes) {
+		lane := slices.IndexFunc(lanes, func(lane []arrow) bool { return !slices.ContainsFunc(lane, next.crosses) })
+		if lane < 0 {
+			if lane, lanes = len(lanes), append(lanes, nil); lane == mostLanes {
+				return 0
+			}
+		}
+		lanes[lane] = append(lanes[lane], next)
+	}
+	a = a.Sub(0, 0, a.W, len(members))
+	for x, lane := range lanes {
+		for _, m := range lane {
+			a.Sub(x, min(m.from, m.to), 1, max(m.from, m.to)-min(m.from, m.to)).Fill(m.style, "│")
+			a.Put(x, m.from, m.style, "●")
+			if m.to > m.from {
+				a.Put(x, m.to, m.style, "▼")
+			} else {
+				a.Put(x, m.to, m.style, "▲")
+			}
+		}
+	}
+	return len(lanes) + count(len(lanes) > 0)
+}
+
+func (m arrow) crosses(other arrow) bool {
+	return min(m.from, m.to) <= max(other.from, other.to) && min(other.from, other.to) <= max(m.from, m.to)
+}
+
+// arrowsOf lists the messages of a round that have an end in the window, or none if a
+// member has more than the given number.
+func arrowsOf(members []view.RoundsRow, round, most int) (arrows []arrow) {
+	rowOf := func(rank trace.Rank) int {
+		row, found := slices.BinarySearchFunc(members, rank, func(m view.RoundsRow, r trace.Rank) int { return int(m.Rank - r) })
+		return row - count(!found && row == 0)
+	}
+	for row, m := range members {
+		cell := m.Cells[round]
+		if len(cell.To)+len(cell.From) > most {
+			return nil
+		}
+		style := phaseLooks[cell.Phase].Style
+		for _, peer := range cell.To {
+			if to := rowOf(peer); to != row {
+				arrows = append(arrows, arrow{row, to, style})
+			}
+		}
+		for _, peer := range cell.From {
+			if from := rowOf(peer); from < 0 || from == len(members) {
+				arrows = append(arrows, arrow{from, row, style})
+			}
+		}
+	}
+	return arrows
+}

@@ -1,0 +1,135 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"rankstep/trace"
+	"rankstep/tui/draw"
+)
+
+// A startPage offers what can be opened when the command line names no trace.
+type startPage struct {
+	app     *app
+	entries []entry
+	list    list
+	path    prompt
+	typed   string
+	// failure says why the last choice could not be opened.
+	failure error
+}
+
+// An entry is one choice of the start page. Entries of one section follow each other.
+type entry struct {
+	section, name, about string
+	choose               func() tea.Cmd
+}
+
+func newStartPage(a *app) *startPage {
+	p := &startPage{app: a}
+	p.path = prompt{label: "Trace file or folder: ", complete: completePath, submit: func(path string) { p.typed = path }}
+	for _, example := range trace.Examples() {
+		p.entries = append(p.entries, entry{"Examples", example.Name, example.Title, func() tea.Cmd {
+			return p.load("example:" + example.Name)
+		}})
+	}
+	p.entries = append(p.entries, entry{"Your own", "open…", "An index file, a merged trace or a folder of rank files.", p.askForPath})
+	return p
+}
+
+func (p *startPage) open() tea.Cmd          { return nil }
+func (p *startPage) close()                 {}
+func (p *startPage) update(tea.Msg) tea.Cmd { return nil }
+
+func (p *startPage) load(name string) tea.Cmd {
+	return p.app.turnTo(newLoadPage(p.app, []string{name}, p))
+}
+
+func (p *startPage) askForPath() tea.Cmd {
+	p.path.begin("")
+	return nil
+}
+
+func (p *startPage) handle(in input) tea.Cmd {
+	p.failure = nil
+	if p.path.open {
+		p.typed = ""
+		if p.path.handle(in); p.typed != "" {
+			return p.load(expandHome(strings.Trim(p.typed, `'"`))) // a dropped file comes in quotes
+		}
+		return nil
+	}
+	switch moved := p.list.handle(in); {
+	case in.key == "enter", in.key == click && moved:
+		return p.entries[p.list.cursor].choose()
+	case in.key == "o":
+		return p.askForPath()
+	case in.key == "q", in.key == "ctrl+c":
+		return tea.Quit
+	}
+	return nil
+}
+
+func (p *startPage) draw(screen draw.Area) {
+	const headingRows, footRows = 3, 4
+	screen.Clear()
+	a := screen.Centre(100, headingRows+len(p.entries)+borderRows+footRows)
+	heading, a := a.CutTop(headingRows)
+	menu, foot := a.CutBottom(footRows)
+	heading.Inset(1).Lines([]draw.Line{
+		draw.Text(draw.Accent|draw.Bold, "rankstep").Add(draw.Plain, "  a time-travel debugger for MPI traces"),
+		draw.Text(draw.Faint, "Step through a replay in both directions, and see who waits for whom and why."),
+	})
+
+	border := draw.Border{Title: title("Choose what to open"), Focused: !p.path.open}
+	p.list.draw(menu, border, []draw.Column{{Spare: 1}, {}, {}}, len(p.entries), func(i int) draw.Row {
+		e := p.entries[i]
+		if i > p.list.top && p.entries[i-1].section == e.section {
+			e.section = ""
+		}
+		return draw.Row{faint(e.section), draw.Text(draw.Accent, e.name), plain(e.about)}
+	})
+
+	keys, below := foot.Inset(1).CutTop(1)
+	if p.path.open {
+		p.path.draw(keys)
+		below.Line(0, 0, p.path.choiceLine(below.W))
+		below.Line(0, 1, hintLine([]hint{{"enter", "open"}, {"tab", "complete"}, {"esc", "back"}}, below.W))
+		return
+	}
+	keys.Line(0, 0, hintLine([]hint{{"↑↓", "choose"}, {"enter", "open"}, {"o", "open your own trace"}, {"q", "quit"}}, keys.W))
+	if p.failure != nil {
+		below.Lines(errorLine(p.failure).Wrap(below.W))
+	} else {
+		below.Lines(faint(p.entries[p.list.cursor].about).Wrap(below.W))
+	}
+}
+
+// completePath lists the files and folders whose path begins as given.
+func completePath(beginning string) (paths []string) {
+	folder, stem := filepath.Split(beginning)
+	entries, _ := os.ReadDir(filepath.Clean(expandHome(folder))) // a folder that cannot be read offers nothing
+	for _, e := range entries {
+		name := e.Name()
+		if !strings.HasPrefix(name, stem) || stem == "" && strings.HasPrefix(name, ".") {
+			continue
+		}
+		if e.IsDir() {
+			name += "/"
+		}
+		paths = append(paths, folder+name)
+	}
+	return paths
+}
+
+func expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
+}

@@ -1,0 +1,219 @@
+package tui
+
+import (
+	"fmt"
+	"strconv"
+
+	"rankstep/replay"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/report"
+	"rankstep/replay/report/timeline"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+	"rankstep/tui/draw"
+)
+
+// The panes of the Timeline view.
+const (
+	chartPane = iota
+	waitsPane
+	pathPane
+)
+
+// A timelineTab shows every rank's time as a bar, and below it where that time is lost.
+// Its pointer picks a moment; it goes with the replay whenever that moves.
+type timelineTab struct {
+	*debugger
+	panes       panes
+	waits, path costList
+
+	view    timeline.View
+	groups  report.Grouping
+	pointer unit.Seconds
+	// followed is the position at which the pointer was last brought to the replay's time.
+	followed replay.Position
+	// zoomed is set while the view is the user's choice and not the whole run.
+	zoomed, ungrouped, pathHidden bool
+	// ranks scrolls the rows while they are ungrouped.
+	ranks window
+	// bars is where the bars were drawn, pitch rows apart.
+	bars  draw.Area
+	pitch int
+}
+
+func (t *timelineTab) hints() []hint {
+	if t.panes.focus != chartPane {
+		return []hint{{"enter", "go to the worst case"}, {"v", "by line or rank"}, {"tab", "pane"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
+	}
+	hints := []hint{{"+/-", "zoom"}, {"←→", "point"}, {"enter", "go there"}, {"0", "fit"}, {"tab", "pane"}}
+	if t.groups.Size > 1 || t.ungrouped {
+		hints = append(hints, hint{"v", either(t.ungrouped, "group ranks", "single ranks")})
+	}
+	return append(hints, []hint{{"pgup/pgdn", "pan"}, {"</>", "walk the path"}, {"x", either(t.pathHidden, "show path", "hide path")}, {"i", "inspect"}, {"w", "why"}}...)
+}
+
+func (t *timelineTab) handle(in input) bool {
+	end := t.session.History().Now()
+	switch in.key {
+	case "+", "=":
+		t.view, t.zoomed = t.view.Zoom(2, t.pointer, end), true
+	case "-":
+		t.view = t.view.Zoom(0.5, t.pointer, end)
+		t.zoomed = t.view.From > 0 || t.view.To < end
+	case "0":
+		t.zoomed = false
+	case "x":
+		t.pathHidden = !t.pathHidden
+	case "i":
+		t.run("inspect")
+	default:
+		return t.panes.handle(in) || t.panes.pass(in, t.handleChart,
+			func(in input) bool { return t.waits.handle(in, t.debugger) },
+			func(in input) bool { return t.path.handle(in, t.debugger) })
+	}
+	return true
+}
+
+func (t *timelineTab) handleChart(in input) bool {
+	end, rank := t.session.History().Now(), t.session.Selected().Rank
+	column := (t.view.To - t.view.From) / unit.Seconds(max(t.view.Columns, 1))
+	switch in.key {
+	case "left", "h", "right", "l":
+		t.pointer += column * unit.Seconds(sideways(in.key))
+	case "pgup", "shift+left", "pgdown", "shift+right":
+		by := either(in.key == "pgup" || in.key == "shift+left", -1, 1) * t.view.Columns / 4
+		t.view, t.pointer = t.view.Pan(by, end), t.pointer+column*unit.Seconds(by)
+	case "home":
+		t.pointer = 0
+	case "end":
+		t.pointer = end
+	case "up", "k":
+		rank -= trace.Rank(t.groups.Size)
+	case "down", "j":
+		rank += trace.Rank(t.groups.Size)
+	case click:
+		row := (in.y - t.bars.Y) / max(t.pitch, 1)
+		if !t.bars.Contains(in.x, in.y) || row >= t.groups.Len() {
+			return false
+		}
+		t.pointer, rank = t.view.Time(in.x-t.bars.X)+column/2, t.groups.At(row).First
+	case "v":
+		t.ungrouped = !t.ungrouped
+	case "enter":
+		pointed := t.session.Selected()
+		t.run("goto " + strconv.FormatFloat(float64(t.pointer), 'f', -1, 64) + "s")
+		t.session.SelectRank(pointed.Rank)
+		return true
+	default:
+		return false
+	}
+	t.pointAt(trace.Rank(clamp(int(rank), 0, t.session.Header().Ranks-1)), max(0, min(t.pointer, end)))
+	return true
+}
+
+// pointAt moves the pointer, and selects the action under it.
+func (t *timelineTab) pointAt(rank trace.Rank, at unit.Seconds) {
+	h := t.session.History()
+	t.pointer = at
+	if t.view.Column(at) < 0 {
+		t.view = t.view.Pan(-1, h.Now())
+	} else if t.view.Column(at) >= t.view.Columns {
+		t.view = t.view.Pan(1, h.Now())
+	}
+	t.view = t.view.Reveal(at, h.Now())
+	t.session.SelectRank(rank)
+	if index := min(h.IndexAt(rank, at), h.Started(rank)-1); index >= 0 {
+		t.session.Select(trace.Ref{Rank: rank, Index: index})
+	}
+}
+
+func (t *timelineTab) draw(body draw.Area) {
+	header := t.session.Header()
+	chart, below := body.CutTop(min(2*header.Ranks+chartMargins, max(body.H*2/3, min(header.Ranks+chartMargins, body.H-5))))
+	waits, path := below.CutLeft(below.W * 11 / 20)
+	if body.W < wideScreen {
+		waits, path = share(below, t.panes.focus == pathPane)
+	}
+	areas := t.panes.arrange(body, chart, waits, path)
+	if areas[chartPane].H > 0 {
+		t.drawChart(areas[chartPane], header)
+	}
+	t.drawCosts(areas[waitsPane], areas[pathPane])
+}
+
+// chartMargins is the height of the chart's frame, axis and caption.
+const chartMargins = borderRows + 2
+
+func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
+	border := t.panes.border(chartPane, "Timeline")
+	border.Note = chartLegend(!t.pathHidden && t.session.Critical() != nil).Join("  ", border.Note)
+	axis, a := pane.Box(border).Inset(1).CutTop(1)
+	a, caption := a.CutBottom(1)
+	grouped := !t.ungrouped && header.Ranks > a.H
+	labels, bars := a.CutLeft(len(fmt.Sprint(header.Ranks-1))*either(grouped, 2, 1) + count(grouped) + 3)
+	t.bars, t.pitch = bars, either(2*header.Ranks <= a.H, 2, 1)
+	t.aim(header)
+
+	h, selected := t.session.History(), t.session.Selected()
+	frame := timeline.Draw(h, either(t.pathHidden, nil, t.session.Critical()), t.view)
+	if len(frame.Rows) == 0 {
+		return
+	}
+	t.groups = frame.Groups
+	_, axis = axis.CutLeft(labels.W)
+	drawAxis(axis, t.view)
+	for i, row := range frame.Rows {
+		y, style := i*t.pitch, draw.Faint
+		if row.Ranks.Contains(selected.Rank) {
+			style = draw.Bold
+			labels.Put(0, y, draw.Accent, "▸")
+		}
+		labels.Sub(0, 0, labels.W-1, labels.H).Right(y, draw.Text(style, row.Ranks.String()))
+		drawBar(bars.Row(y), row)
+	}
+
+	t.drawMoment(axis, header.Now, "▼", "│")
+	if t.view.Column(t.pointer) != t.view.Column(header.Now) {
+		t.drawMoment(axis, t.pointer, "▽", "┊")
+	}
+	text := faint("at ").Add(draw.Bold, t.pointer.String()+" s").Add(draw.Plain, fmt.Sprintf("  rank %d  ", selected.Rank))
+	for _, line := range t.session.Lines(view.Follow, 1).Rows {
+		text = text.Join("", actionLine(line.Action))
+	}
+	for _, m := range timeline.Messages(h, selected) {
+		t.drawMessageEnd(m.Send.Rank, m.Sent, "S")
+		t.drawMessageEnd(m.Completer.Rank, m.Received, "R")
+		text = text.Add(draw.Faint, fmt.Sprintf("  S sent by %d at %v, R received by %d at %v", m.Send.Rank, m.Sent, m.Receive.Rank, m.Received))
+	}
+	caption.Line(0, 0, text)
+}
+
+// aim fits the view to the room for the bars, and keeps the replay's time and the selected rank in it.
+func (t *timelineTab) aim(header view.Header) {
+	end := max(t.session.History().Now(), header.Now)
+	t.view.Columns, t.view.Rows, t.view.Ranks = t.bars.W, t.bars.H, report.Ranks{}
+	if t.ungrouped {
+		t.ranks.show(int(t.session.Selected().Rank), t.bars.H, header.Ranks)
+		t.view.Ranks = report.Ranks{First: trace.Rank(t.ranks.top), Count: t.ranks.visible()}
+	}
+	if !t.zoomed {
+		t.view = t.view.Fit(end)
+	}
+	if header.Position != t.followed {
+		t.followed, t.pointer = header.Position, header.Now
+		t.view = t.view.Reveal(t.pointer, end)
+	}
+}
+
+// drawMoment draws a line through the chart at a time.
+func (t *timelineTab) drawMoment(axis draw.Area, at unit.Seconds, head, line string) {
+	column := t.view.Column(at)
+	axis.Put(column, 0, draw.Bold, head)
+	t.bars.Sub(column, 0, 1, (t.groups.Len()-1)*t.pitch+1).Fill(draw.Bold, line)
+}
+
+func (t *timelineTab) drawMessageEnd(rank trace.Rank, at unit.Seconds, letter string) {
+	if t.groups.Contains(rank) {
+		t.bars.Put(t.view.Column(at), t.groups.Index(rank)*t.pitch, draw.Bold|draw.Reverse, letter)
+	}
+}

@@ -1,0 +1,225 @@
+package tui
+
+import (
+	"fmt"
+
+	"rankstep/replay"
+	"rankstep/replay/history"
+	"rankstep/replay/report"
+	"rankstep/replay/report/traffic"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+	"rankstep/tui/draw"
+)
+
+// The panes of the Traffic view.
+const (
+	heatPane = iota
+	sizesPane
+	linksPane
+)
+
+// busiestLinks is how many links the view lists.
+const busiestLinks = 100
+
+// A trafficTab shows who sends how much to whom, in what sizes, and over which links.
+type trafficTab struct {
+	*debugger
+	panes        panes
+	grid         grid
+	sizes, links list
+
+	byMessages, toCursor, withoutCollectives bool
+	// senders and receivers are the ranks to which the map is zoomed.
+	senders, receivers report.Ranks
+
+	// Counting may outlast a frame. The tally belongs to that work alone.
+	tally    *traffic.Tally
+	tallied  *history.History
+	counting future[trafficQuestion, trafficCounts]
+	counts   trafficCounts
+}
+
+type trafficQuestion struct {
+	history *history.History
+	// upTo is where to count to, and recorded is how much of the history there was.
+	upTo     replay.Position
+	recorded replay.Step
+	finished bool
+	view     traffic.View
+}
+
+type trafficCounts struct {
+	matrix traffic.Matrix
+	sizes  traffic.Histogram
+	links  []traffic.Link
+}
+
+func (t *trafficTab) hints() []hint {
+	return []hint{
+		{"v", either(t.byMessages, "bytes", "messages")},
+		{"t", either(t.toCursor, "whole run", "to this step")},
+		{"o", either(t.withoutCollectives, "with collectives", "no collectives")},
+		{"+/-", "zoom"}, {"tab", "pane"}, {"←↑↓→", "pair"}, {"n/p", "step"}, {"z", "zoom pane"},
+	}
+}
+
+func (t *trafficTab) handle(in input) bool {
+	switch in.key {
+	case "v":
+		t.byMessages = !t.byMessages
+	case "t":
+		t.toCursor = !t.toCursor
+	case "o":
+		t.withoutCollectives = !t.withoutCollectives
+	case "+", "=", "enter":
+		t.zoom(0.5)
+	case "-":
+		t.zoom(2)
+	case "0":
+		t.senders, t.receivers = report.Ranks{}, report.Ranks{}
+	default:
+		return t.panes.handle(in) || t.panes.pass(in, t.grid.handle, t.sizes.handle, t.links.handle)
+	}
+	return true
+}
+
+// zoom scales the runs of ranks that the map shows, around the pair at the cursor.
+func (t *trafficTab) zoom(factor float64) {
+	m := t.counts.matrix
+	if m.Cells == nil || factor < 1 && m.Senders.Size == 1 && m.Receivers.Size == 1 && t.grid.numeric {
+		return
+	}
+	ranks := t.session.Header().Ranks
+	scale := func(g report.Grouping, along *list) report.Ranks {
+		centre, n := g.At(along.cursor).First, max(int(float64(g.Count)*factor), 2)
+		scaled := report.Ranks{First: centre - trace.Rank(n/2), Count: n}.Group(ranks, along.height)
+		along.cursor = scaled.Index(centre)
+		return scaled.Ranks
+	}
+	t.senders, t.receivers = scale(m.Senders, &t.grid.rows), scale(m.Receivers, &t.grid.columns)
+}
+
+func (t *trafficTab) draw(body draw.Area) {
+	heat, side := body.CutLeft(body.W * 3 / 5)
+	sizes, links := side.CutTop(side.H * 3 / 5)
+	if body.W < wideScreen {
+		heat, side = body.CutTop(body.H * 2 / 3)
+		sizes, links = side.CutLeft(side.W / 2)
+	}
+	areas := t.panes.arrange(body, heat, sizes, links)
+	if areas[heatPane].H > 0 {
+		heat = areas[heatPane]
+	}
+	labelWidth := 2*len(fmt.Sprint(t.session.Header().Ranks)) + 1
+	rows, columns := gridRoom(heat.Sub(2, 1, heat.W-4, heat.H-borderRows-1), labelWidth)
+	current := t.count(rows, columns)
+	t.drawHeat(areas[heatPane], labelWidth, current)
+	t.drawSizes(areas[sizesPane])
+	t.drawLinks(areas[linksPane])
+}
+
+// count brings the counts up to date, and reports whether that was done in time.
+func (t *trafficTab) count(rows, columns int) (current bool) {
+	h := t.session.History()
+	if h != t.tallied {
+		t.tally, t.tallied = traffic.New(h), h
+	}
+	q := trafficQuestion{history: h, upTo: replay.Last, recorded: h.Steps(), finished: h.Done(), view: traffic.View{
+		Senders: t.senders, Receivers: t.receivers, Rows: rows, Columns: columns, Collectives: !t.withoutCollectives}}
+	if t.toCursor {
+		q.upTo = t.session.Header().Position
+	}
+	tally := t.tally
+	t.counts, current = t.counting.get(q, t.wake, func() trafficCounts {
+		tally.Seek(q.upTo)
+		return trafficCounts{tally.Matrix(q.view), tally.Sizes(q.view.Collectives), tally.Links(q.view.Collectives, busiestLinks)}
+	})
+	return current && (q.finished || t.toCursor)
+}
+
+// measure is the size of a volume in what the view counts, as a number and as short text.
+func (t *trafficTab) measure(v traffic.Volume) (float64, string) {
+	if t.byMessages {
+		return float64(v.Messages), unit.Count(v.Messages)
+	}
+	return float64(v.Bytes), unit.RoundBytes(v.Bytes)
+}
+
+func volumeText(v traffic.Volume) string {
+	return plural(int(v.Messages), "message") + ", " + unit.ExactBytes(v.Bytes)
+}
+
+func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
+	border := t.panes.border(heatPane, either(t.byMessages, "Messages", "Bytes")+" sent")
+	border.Title = border.Title.Add(draw.Faint, either(t.toCursor, " up to this step", " in the whole run")+
+		either(t.withoutCollectives, ", without collectives", ""))
+	m := t.counts.matrix
+	most, mostText := t.measure(m.Most)
+	switch {
+	case !current:
+		border.Note = faint("counting…")
+	case m.Total.Messages > 0:
+		border.Note = shadeLegend(mostText).Join("  ", border.Note)
+	}
+	if m.Cells == nil {
+		pane.Box(border)
+		return
+	}
+	a, caption := pane.Box(border).Inset(1).CutBottom(1)
+	textWidth := either(t.byMessages, len(mostText), len("999.9 KiB"))
+	t.grid.fit(a, m.Senders.Len(), m.Receivers.Len(), labelWidth, textWidth)
+	top, left := t.grid.rows.top, t.grid.columns.top
+	t.grid.draw(a,
+		func(row int) string { return m.Senders.At(top + row).String() },
+		func(column int) string { return fmt.Sprint(m.Receivers.At(left + column).First) },
+		func(row, column int) (cell gridCell) {
+			if v := m.Cells[top+row][left+column]; v.Messages > 0 {
+				value := either(t.byMessages, float64(v.Messages), float64(v.Bytes))
+				if cell.share = (value + 1) / (most + 1); t.grid.numeric { // empty messages show too
+					_, cell.text = t.measure(v)
+				}
+			}
+			return cell
+		})
+	from, to := t.grid.rows.cursor, t.grid.columns.cursor
+	end := caption.Line(0, 0, title(fmt.Sprintf("%v → %v  ", m.Senders.At(from), m.Receivers.At(to))).Add(draw.Plain, volumeText(m.Cells[from][to])))
+	if total := faint("all shown: " + volumeText(m.Total)); end+2+total.Width() <= caption.W {
+		caption.Right(0, total)
+	}
+}
+
+func (t *trafficTab) drawSizes(pane draw.Area) {
+	h, border := t.counts.sizes, t.panes.border(sizesPane, "Sizes")
+	border.Title = border.Title.Add(draw.Faint, "  eager below "+unit.ExactBytes(h.EagerLimit))
+	if len(h.Classes) == 0 {
+		notice(pane, border, "No messages.")
+		return
+	}
+	most := 1.0
+	for _, class := range h.Classes {
+		value, _ := t.measure(class.Volume)
+		most = max(most, value)
+	}
+	columns := []draw.Column{{Right: true}, {Right: true}, {}, {Spare: 1}}
+	t.sizes.draw(pane, border, columns, len(h.Classes), func(i int) draw.Row {
+		class := h.Classes[i]
+		value, text := t.measure(class.Volume)
+		bar := draw.Text(either(class.Eager, draw.Blue, draw.Magenta), draw.Bar(value/most, pane.W-either(pane.W < 50, 32, 44)))
+		return draw.Row{plain("≥ " + unit.RoundBytes(class.Least)), plain(text), bar, faint(either(class.Eager, "eager", "rendezvous"))}
+	})
+}
+
+func (t *trafficTab) drawLinks(pane draw.Area) {
+	links, border := t.counts.links, t.panes.border(linksPane, "Busiest links")
+	if len(links) == 0 {
+		notice(pane, border, "No link is used.")
+		return
+	}
+	columns := []draw.Column{{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true, Spare: 1}, {Spare: 2}}
+	t.links.draw(pane, border, columns, len(links), func(i int) draw.Row {
+		_, text := t.measure(links[i].Volume)
+		bar := draw.Text(draw.Blue, draw.Bar(float64(links[i].Busy/links[0].Busy), pane.W/4))
+		return draw.Row{plain(links[i].Name), plain(text), plain(links[i].Busy.Short()), bar}
+	})
+}
