@@ -88,27 +88,38 @@ func (x *examination) endsOfRank(r trace.Rank) iter.Seq[end] {
 
 // imbalance is a channel on which, over the whole trace, one side has more calls than the other.
 type imbalance struct {
-	// end is one of those without a partner: the first that the replay left loose, or the last.
+	// end is one of those without a partner: the most suspect, or else the last.
 	end
-	excess int
-	loose  bool
+	suspicion int
+	excess    int
+	// pooled is set if wildcard receives take some of its sends.
+	pooled bool
 	// owner is the finding that accounts for it.
 	owner *Finding
 }
+
+// What the replay showed of an end.
+const (
+	leftLoose = iota + 1
+	misplaced // it met an end that it does not fit
+)
 
 // imbalances counts the sends and receives of every channel, and returns those that differ in
 // the order of their lines.
 func (x *examination) imbalances(t *trial) []*imbalance {
 	open := x.countEnds()
-	wild := map[trace.Rank]bool{}
-	for c := range open {
-		if c.wildcard() {
-			wild[c.dst] = true
+	suspect := func(e end, level int) {
+		if b := open[e.channel]; b != nil && b.side == e.side && b.suspicion < level {
+			b.end, b.suspicion = e, level
 		}
 	}
 	for _, e := range t.loose {
-		if b := open[e.channel]; b != nil && b.side == e.side && !b.loose {
-			b.end, b.loose = e, true
+		suspect(e, leftLoose)
+	}
+	for _, m := range t.misfits {
+		if !m.Message.InCollective() {
+			suspect(endOf(&m.Message, replay.Sender), misplaced)
+			suspect(endOf(&m.Message, replay.Receiver), misplaced)
 		}
 	}
 	all := make([]*imbalance, 0, len(open))
@@ -121,8 +132,7 @@ func (x *examination) imbalances(t *trial) []*imbalance {
 		return cmp.Or(cmp.Compare(lineA, lineB), compareRefs(a.ref, b.ref), cmp.Compare(a.side, b.side))
 	})
 	settleWildcards(all, open)
-	// Among wildcards, a count cannot tell which call is left over unless the replay agrees.
-	return slices.DeleteFunc(all, func(b *imbalance) bool { return b.excess == 0 || wild[b.dst] && !b.loose })
+	return slices.DeleteFunc(all, func(b *imbalance) bool { return b.excess == 0 })
 }
 
 // countEnds reads all ranks side by side and forgets a channel whenever it is level, so
@@ -164,21 +174,65 @@ func (x *examination) countEnds() map[channel]*imbalance {
 	return open
 }
 
-// settleWildcards sets spare sends against the wildcard receives that fit them. The sends
-// that the replay left loose come last, so that it is they that remain.
+// settleWildcards sets as many spare sends as can be against the wildcard receives that fit
+// them. The suspect sends come last, so that it is they that remain.
 func settleWildcards(all []*imbalance, open map[channel]*imbalance) {
-	for _, loose := range [...]bool{false, true} {
-		for wildness := 1; wildness < 4; wildness++ {
-			for _, send := range all {
-				if send.side != replay.Sender || send.loose != loose {
-					continue
-				}
-				if receive := open[send.takers()[wildness]]; receive != nil {
-					n := min(send.excess, receive.excess)
-					send.excess -= n
-					receive.excess -= n
-				}
+	p := pool{open: open, taken: map[*imbalance][]*draw{}, full: map[*imbalance]bool{}}
+	for suspicion := range misplaced + 1 {
+		for _, send := range all {
+			if send.side == replay.Sender && send.suspicion == suspicion {
+				send.excess -= p.place(send, send.excess)
 			}
 		}
+	}
+}
+
+// pool is a flow from sends to wildcard receives. One that takes any tag and one that takes
+// any source may both fit a send, so a first choice must be open to change.
+type pool struct {
+	open  map[channel]*imbalance
+	taken map[*imbalance][]*draw
+	// full has the receives that are being freed, or cannot be.
+	full map[*imbalance]bool
+}
+
+// draw is some sends of one channel that a kind of receive takes.
+type draw struct {
+	send *imbalance
+	n    int
+}
+
+// place finds receives for up to n sends, and returns for how many it did.
+func (p *pool) place(send *imbalance, n int) (placed int) {
+	var receives []*imbalance
+	takers := send.takers()
+	for _, c := range takers[1:] {
+		if receive := p.open[c]; receive != nil {
+			send.pooled, receives = true, append(receives, receive)
+		}
+	}
+	slices.SortStableFunc(receives, func(a, b *imbalance) int { return cmp.Compare(a.suspicion, b.suspicion) })
+	for _, receive := range receives {
+		if placed == n || p.full[receive] {
+			continue
+		}
+		p.full[receive] = true
+		p.free(receive, n-placed)
+		if got := min(n-placed, receive.excess); got > 0 {
+			p.taken[receive] = append(p.taken[receive], &draw{send, got})
+			placed, receive.excess, p.full[receive] = placed+got, receive.excess-got, false
+		}
+	}
+	return placed
+}
+
+// free moves sends elsewhere until n of the receives have none.
+func (p *pool) free(receive *imbalance, n int) {
+	for _, d := range p.taken[receive] {
+		if receive.excess >= n {
+			return
+		}
+		moved := p.place(d.send, min(n-receive.excess, d.n))
+		d.n, receive.excess = d.n-moved, receive.excess+moved
 	}
 }

@@ -18,18 +18,44 @@ func (x *examination) findUnsafeBuffering(strict, actual *trial) {
 		config.Senders = actual.races.senders()
 		strict = x.try(config, watchNothing)
 	}
-	if x.cancelled() || strict.first != nil {
-		return
+	// Each hang costs a look at every rank, so a long loop is counted only so far.
+	for looks := 1<<14 + x.tr.Actions()/64; !x.cancelled() && strict.first == nil && !strict.completed(); looks -= x.tr.Ranks() {
+		if looks < 0 {
+			for _, f := range x.list {
+				f.AtLeast = f.Kind == UnsafeBuffering
+			}
+			return
+		}
+		if !x.newStall(strict).loosen(actual) {
+			return
+		}
+		x.finish(strict)
 	}
-	s := x.newStall(strict)
+}
+
+// loosen reports the cycles of a strict replay, and buffers their sends so that it can go on.
+// It returns false if there are none.
+func (s *stall) loosen(actual *trial) bool {
 	s.connect()
+	sends := map[trace.Ref]bool{}
 	for cycle := range s.cycles() {
 		f := &Finding{} // takes the ranks of a cycle that accuses nobody
 		if s.excuseForCycle(cycle) == nil && !s.guessedSender(cycle, actual) {
 			f = s.reportUnsafe(cycle)
 		}
 		s.blame(f, cycle...)
+		for i, n := range cycle {
+			if e, ok := s.standardSend(n, following(cycle, i)); ok {
+				sends[e.ref] = true
+			}
+		}
 	}
+	for m := range s.trial.engine.Messages() {
+		if m.Has[replay.Sender] && sends[m.Send().Action] {
+			s.trial.engine.Buffer(m)
+		}
+	}
+	return len(sends) > 0
 }
 
 // guessedSender reports whether a cycle may come from a wildcard's sender in our replay not

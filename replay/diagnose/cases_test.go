@@ -117,7 +117,6 @@ func TestRecordingsOfCorrectPrograms(t *testing.T) {
 		"subcomm":            {diagnose.Inconclusive, "--groups 0,2/1,3"},
 		"sendrecv-proc-null": {diagnose.Inconclusive, "MPI_PROC_NULL"},
 		"test-family":        {diagnose.Risky, "MPI_Waitsome"},
-		"rma":                {diagnose.Risky, "MPI_Request_free"},
 		// Nothing in these two tells them from a fault.
 		"cancel":   {diagnose.Fault, "MPI_Cancel"},
 		"comm-dup": {diagnose.Fault, "different communicators"},

@@ -92,7 +92,7 @@ func (x *examination) examine() {
 		x.findUnsafeBuffering(strict, actual)
 	}
 	x.warnOfRaces(actual)
-	x.warnOfLeaks()
+	x.warnOfLeaks(actual)
 	x.considerGroups()
 }
 

@@ -2,8 +2,10 @@ package diagnose
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
+	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/trace"
 )
@@ -260,7 +262,7 @@ func (m *meeting) compareRoots() *disagreement {
 	root := m.calls[odd[0]].Root
 	d := &disagreement{usual: usual, hint: "All ranks must pass the same root, and not their own rank or a value that only the root has set."}
 	d.odd = slices.DeleteFunc(odd, func(i int) bool { return m.calls[i].Root != root })
-	d.message = fmt.Sprintf("%s %s root %d in a %v where %s root %d", m.names(d.odd), agree(len(d.odd), "names", "name"), root, kind,
+	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d", m.names(d.odd), agree(len(d.odd), "names", "name"), root, an(kind),
 		m.likeUsual(d, "names", "name"), m.calls[usual].Root)
 	return d
 }
@@ -323,11 +325,18 @@ func (m *meeting) splits() bool {
 			sets[shape{kind: trace.Finalize}]++
 		}
 	}
-	for _, size := range sets {
-		if size < 2 {
-			return false
+	if slices.Contains(slices.Collect(maps.Values(sets)), 1) {
+		// Beside a lone rank, types that may rightly differ are too little to go on.
+		bySize := map[shape]int{}
+		for s, size := range sets {
+			if s.block.id != datatype.Derived {
+				s.block = signature{bytes: s.block.bytes}
+				bySize[s] += size
+			}
 		}
+		sets = bySize
 	}
+	maps.DeleteFunc(sets, func(_ shape, size int) bool { return size < 2 })
 	return len(sets) > 1 && !m.hung()
 }
 

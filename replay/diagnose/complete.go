@@ -18,32 +18,33 @@ func FromError(err error) *Report {
 	return r
 }
 
+// Assumptions lists the readings that were chosen where a trace lost information.
+func Assumptions(tr *trace.Trace) []Remark {
+	remarks := []Remark{}
+	for _, a := range tr.Assumptions() {
+		remark := Remark{Message: a.Message, Hint: a.Advice, Count: a.Count, Places: []Place{}}
+		for _, ref := range a.Refs {
+			remark.Places = append(remark.Places, Place{Ref: ref, Place: tr.Place(ref)})
+		}
+		remarks = append(remarks, remark)
+	}
+	return remarks
+}
+
 // complete adds what the trace says of itself, and reads the text of every place.
 func (x *examination) complete(r *Report) (*Report, error) {
 	r.Ranks, r.Actions = x.tr.Ranks(), x.tr.Actions()
-	for _, a := range x.tr.Assumptions() {
-		remark := Remark{Message: a.Message, Hint: a.Advice, Count: a.Count, Places: []Place{}}
-		for _, ref := range a.Refs {
-			remark.Places = append(remark.Places, at(ref, ""))
-		}
-		r.Assumptions = append(r.Assumptions, remark)
-	}
-	remarks := [][]Remark{r.Assumptions, r.Notes}
+	r.Assumptions = Assumptions(x.tr)
 	for _, f := range r.Findings {
-		remarks = append(remarks, f.Consequences)
+		for _, c := range f.Consequences {
+			x.resolve(&c.Places[0])
+		}
 		for i := range f.Places {
 			x.resolve(&f.Places[i])
 		}
 		for _, waits := range [...][]Wait{f.Cycle, f.Behind} {
 			for i := range waits {
 				x.resolve(&waits[i].Place)
-			}
-		}
-	}
-	for _, list := range remarks {
-		for _, remark := range list {
-			for i := range remark.Places {
-				x.resolve(&remark.Places[i])
 			}
 		}
 	}

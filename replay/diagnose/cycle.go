@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -30,7 +31,7 @@ func open(n *node) bool { return n.stuck && n.owner == nil }
 // components lists the strongly connected components by Tarjan's method, which gives each
 // before those that need it.
 func (s *stall) components() (components [][]*node) {
-	const done = int(^uint(0) >> 1)
+	const done = math.MaxInt
 	low := map[*node]int{}
 	var stack []*node
 	var visit func(n *node)
@@ -74,24 +75,40 @@ func cycleFrom(n *node) []*node {
 	}
 	// A collective waits for bystanders too, so the short way round starts from it.
 	path = path[seen[n]-1:]
-	start := path[max(0, slices.IndexFunc(path, func(n *node) bool { return !n.isRank() && !n.any }))]
-	return shortestCycle(start)
+	start := slices.IndexFunc(path, func(n *node) bool { return !n.isRank() && !n.any })
+	if start < 0 {
+		start = slices.IndexFunc(path, (*node).isRank)
+	}
+	return shortestCycle(path[start])
 }
 
 func shortestCycle(start *node) (cycle []*node) {
 	before := map[*node]*node{}
-	for queue := []*node{start}; before[start] == nil; queue = queue[1:] {
-		n := queue[0]
-		for _, need := range n.needs {
-			// A rank does not answer its own any-source receive if another can.
-			own := !n.isRank() && n.any && before[n] == need && len(n.needs) > 1
-			if open(need) && before[need] == nil && !own {
-				before[need], queue = n, append(queue, need)
+	var queue []*node
+	visit := func(n, from *node) {
+		if open(n) && before[n] == nil {
+			before[n], queue = from, append(queue, n)
+		}
+	}
+	for _, need := range start.needs {
+		if need.isRank() || !need.any {
+			visit(need, start)
+			continue
+		}
+		// A rank answers its own any-source receive only if no other can.
+		for _, sender := range need.needs {
+			if sender != start {
+				visit(sender, start)
 			}
 		}
-		if len(queue) == 1 && before[start] == nil {
-			before[start] = start
+	}
+	for ; len(queue) > 0 && before[start] == nil; queue = queue[1:] {
+		for _, need := range queue[0].needs {
+			visit(need, queue[0])
 		}
+	}
+	if before[start] == nil {
+		before[start] = start
 	}
 	for n := before[start]; ; n = before[n] {
 		if n.isRank() {

@@ -11,8 +11,7 @@ import (
 )
 
 // explain gives every stuck rank to a finding, and returns the findings that have some.
-// Owners has those for channels whose sends and receives differ in number.
-func (s *stall) explain(owners map[channel]*Finding) map[*Finding]bool {
+func (s *stall) explain(owners owners) map[*Finding]bool {
 	s.connect()
 	for _, n := range s.nodes {
 		if !n.isRank() && n.in != nil {
@@ -23,7 +22,7 @@ func (s *stall) explain(owners map[channel]*Finding) map[*Finding]bool {
 	}
 	for _, n := range s.ranks() {
 		for _, e := range n.ends {
-			if f := owners[e.channel]; f != nil {
+			if f := owners.of(e.channel); f != nil {
 				s.blame(f, n)
 			}
 		}
@@ -96,8 +95,8 @@ func (s *stall) skippedHere(m mismatch, hub *node) bool {
 	}
 	call := waiting[0].at
 	f := m.finding
-	f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to a %s",
-		odd.at.Rank, s.x.tr.Kind(call), call.Rank, s.what(odd, nil))
+	f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
+		odd.at.Rank, s.x.tr.Kind(call), call.Rank, an(s.what(odd, nil)))
 	f.Places = []Place{at(odd.at, ""), at(call, "waits for it")}
 	return true
 }
@@ -118,8 +117,7 @@ func (s *stall) explainAbandoned(n *node) {
 	// The needs end with one for each end.
 	for i, need := range n.needs[len(n.needs)-len(n.ends):] {
 		if ended(need) || !need.isRank() && len(need.needs) == 0 {
-			u := unmatched{x: s.x, stall: s, located: thorough}
-			s.blame(u.report(&imbalance{end: n.ends[i], excess: 1, loose: true}, nil), n)
+			s.blame(s.unmatched.report(&imbalance{end: n.ends[i], excess: 1}, nil), n)
 			return
 		}
 	}
@@ -134,14 +132,14 @@ func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 	} else if len(hub.needs) > 1 && len(hub.neededBy) > 1 {
 		e = x.subcommunicator(waiting.at)
 	}
-	culprit, other := absent.at, waiting.at
+	culprit, other, label := absent.at, waiting.at, "waits for it"
 	if culprit.Index < 0 || e != nil {
-		culprit, other = other, culprit
+		culprit, other, label = other, culprit, "ends here"
 	}
 	return x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {
-		f.Message = fmt.Sprintf("rank %d waits in a %v that rank %d never calls", waiting.at.Rank, x.tr.Kind(waiting.at), absent.at.Rank)
+		f.Message = fmt.Sprintf("rank %d waits in %s that rank %d never calls", waiting.at.Rank, an(x.tr.Kind(waiting.at)), absent.at.Rank)
 		f.Hint = stepHint
-		f.also(other, "")
+		f.also(other, label)
 	})
 }
 
@@ -188,15 +186,15 @@ func cycleMessage(cycle []Wait) string {
 	const told = 3
 	switch {
 	case len(cycle) == 1:
-		return fmt.Sprintf("rank %d waits for itself in a %s", cycle[0].Rank, cycle[0].What)
+		return fmt.Sprintf("rank %d waits for itself in %s", cycle[0].Rank, an(cycle[0].What))
 	case len(cycle) > told:
-		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in a %s", rankList(ranksOf(cycle)), cycle[0].Rank, cycle[0].What)
+		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in %s", rankList(ranksOf(cycle)), cycle[0].Rank, an(cycle[0].What))
 	}
 	var parts []string
 	for _, w := range cycle {
-		parts = append(parts, fmt.Sprintf("rank %d in a %s", w.Rank, w.What))
+		parts = append(parts, fmt.Sprintf("rank %d in %s", w.Rank, an(w.What)))
 	}
-	return rankList(ranksOf(cycle)) + " wait for each other: " + join(parts, "and")
+	return rankList(ranksOf(cycle)) + " wait for each other: " + strings.Join(parts, "; ")
 }
 
 func ranksOf(waits []Wait) []trace.Rank {

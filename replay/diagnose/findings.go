@@ -87,9 +87,13 @@ func (fs *findings) causeFirst() []*Finding {
 
 func (f *Finding) culprit() trace.Ref { return f.Places[0].Ref }
 
+func (f *Finding) has(ref trace.Ref) bool {
+	return slices.ContainsFunc(f.Places, func(p Place) bool { return p.Ref == ref })
+}
+
 // also adds a place, unless the finding has it already.
 func (f *Finding) also(ref trace.Ref, label string) {
-	if ref.Index >= 0 && !slices.ContainsFunc(f.Places, func(p Place) bool { return p.Ref == ref }) {
+	if ref.Index >= 0 && !f.has(ref) {
 		f.Places = append(f.Places, at(ref, label))
 	}
 }
@@ -97,6 +101,9 @@ func (f *Finding) also(ref trace.Ref, label string) {
 // follows notes a consequence. Beyond the first few, they are counted with the last.
 func (f *Finding) follows(message string, ref trace.Ref) {
 	const listed = 3
+	if f.has(ref) {
+		return
+	}
 	if len(f.Consequences) == listed {
 		f.Consequences[listed-1].Count++
 		return

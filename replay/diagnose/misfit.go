@@ -11,10 +11,10 @@ import (
 
 // explainMisfits reports the messages that did not fit their receives, and returns the
 // finding for the first.
-func (x *examination) explainMisfits(t *trial, owners map[channel]*Finding) (first *Finding) {
+func (x *examination) explainMisfits(t *trial, owners owners) (first *Finding) {
 	for _, m := range t.misfits {
 		receive := m.Message.Receive().Action
-		f := owners[endOf(&m.Message, replay.Sender).channel]
+		f := owners.of(endOf(&m.Message, replay.Sender).channel)
 		if m.Message.InCollective() {
 			f = x.collectiveCause()
 		}
@@ -47,7 +47,7 @@ func (x *examination) reportMisfit(m *misfit) *Finding {
 	sent, room := amount(send.Bytes, send.Type), amount(receive.Bytes, receive.Type)
 	if m.Message.InCollective() {
 		return x.add(CollectiveMismatch, Error, receive.Action, func(f *Finding) {
-			f.Message = fmt.Sprintf("in a %v, rank %d expects %s from rank %d, which sends %s", x.tr.Kind(receive.Action), to, room, from, sent)
+			f.Message = fmt.Sprintf("in %s, rank %d expects %s from rank %d, which sends %s", an(x.tr.Kind(receive.Action)), to, room, from, sent)
 			f.Hint = "Pass the same counts and types on all ranks."
 			f.also(send.Action, "disagrees with it")
 		})
@@ -64,7 +64,7 @@ func (x *examination) reportMisfit(m *misfit) *Finding {
 		})
 	} else {
 		f = x.addError(Truncation, x.lostTags(m), receive.Action, func(f *Finding) {
-			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, tagName(c.tag))
+			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, trace.TagName(c.tag))
 			f.Hint = "Make the receive at least as large as the send." + x.reorderHint(c)
 			f.also(send.Action, "sends it")
 		})
@@ -104,7 +104,7 @@ func (x *examination) lostTags(m *misfit) *excuse {
 		return e
 	}
 	if x.tr.Dialect() == trace.Untagged && x.tr.Recorded() && x.fitsReordered(endOf(&m.Message, replay.Sender).channel) {
-		return &excuse{"but this recording has no tags, and the messages fit in another order", "Record again with SimGrid 3.30 or later.", receive}
+		return &excuse{"however, this recording has no tags, and the messages fit in another order", "Record again with SimGrid 3.30 or later.", receive}
 	}
 	return nil
 }

@@ -19,19 +19,12 @@ func rankName(r trace.Rank) string {
 	return fmt.Sprintf("rank %d", r)
 }
 
-func tagName(t trace.Tag) string {
-	if t == trace.AnyTag {
-		return "any tag"
-	}
-	return fmt.Sprintf("tag %d", t)
-}
-
 // towards describes a channel as one of its sides sees it: "to rank 3 with tag 4".
 func (c channel) towards(side replay.Side) string {
 	if side == replay.Sender {
-		return "to " + rankName(c.dst) + " with " + tagName(c.tag)
+		return "to " + rankName(c.dst) + " with " + trace.TagName(c.tag)
 	}
-	return "from " + rankName(c.src) + " with " + tagName(c.tag)
+	return "from " + rankName(c.src) + " with " + trace.TagName(c.tag)
 }
 
 // spans writes rising ranks as "0-4", "6" and so on.
@@ -80,6 +73,15 @@ func agree(n int, one, many string) string {
 	return many
 }
 
+// an puts the article before the name of a call.
+func an(call any) string {
+	name := fmt.Sprint(call)
+	if strings.ContainsAny(name[:1], "aeiAI") || strings.HasPrefix(name, "Ss") {
+		return "an " + name
+	}
+	return "a " + name
+}
+
 // counted is "1 rank" or "1,024 ranks".
 func counted[N int | int64](n N, noun string) string {
 	return unit.Count(n) + " " + noun + agree(int(n), "", "s")
@@ -88,7 +90,7 @@ func counted[N int | int64](n N, noun string) string {
 // amount is "16 × double (128 B)".
 func amount(bytes datatype.Bytes, id datatype.ID) string {
 	if size := id.Size(); size > 0 && bytes%size == 0 && id != datatype.Byte {
-		return fmt.Sprintf("%d × %v (%s)", bytes/size, id, unit.ExactBytes(bytes))
+		return fmt.Sprintf("%s × %v (%s)", unit.Count(bytes/size), id, unit.ExactBytes(bytes))
 	}
 	return unit.ExactBytes(bytes)
 }

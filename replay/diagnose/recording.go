@@ -22,12 +22,11 @@ func (x *examination) subcommunicator(call trace.Ref) *excuse {
 
 // excusedBy has the assumptions that can explain a failure, with the reason that each gives.
 var excusedBy = map[trace.AssumptionKind]string{
-	trace.AssumedAnySource:      "but its peer -333 may as well be MPI_PROC_NULL",
-	trace.AssumedPartialWaitall: "but the waitall does not name its requests, and may have waited for others",
-	trace.AssumedFirstToFinish:  "but the line does not name its requests, and may have completed others",
-	trace.AssumedNewestRequest:  "but the wait does not name its request, and may have waited for another",
-	trace.AssumedSendRecvTags:   "but a sendRecv has no tags in the trace, and may have met another call",
-	trace.AssumedStartSource:    "but the source of a persistent receive is not recorded",
+	trace.AssumedAnySource:     "however, its peer -333 may as well be MPI_PROC_NULL",
+	trace.AssumedFirstToFinish: "however, the line does not name its requests, and may have completed others",
+	trace.AssumedNewestRequest: "however, the wait does not name its request, and may have waited for another",
+	trace.AssumedSendRecvTags:  "however, a sendRecv has no tags in the trace, and may have met another call",
+	trace.AssumedStartSource:   "however, the source of a persistent receive is not recorded",
 }
 
 // assumed is the excuse of a line that was read by one of these assumptions, or nil.
@@ -59,7 +58,7 @@ func (u *unmatched) excuse(b *imbalance) *excuse {
 	x := u.x
 	if u.localPeers {
 		return &excuse{
-			"but all such calls pair up if their peers are ranks of sub-communicators, as SimGrid 3.19 to 3.29 recorded them",
+			"however, all such calls pair up if their peers are ranks of sub-communicators, as SimGrid 3.19 to 3.29 recorded them",
 			"Record again with SimGrid 3.30 or later, which writes world ranks.", b.ref,
 		}
 	}
@@ -68,7 +67,7 @@ func (u *unmatched) excuse(b *imbalance) *excuse {
 	}
 	if b.peer() != trace.AnySource && x.byRank[b.peer()].finalizes && u.nullPeerGap(b) {
 		return &excuse{
-			"but the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, so the partner is probably there",
+			"however, the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, so the partner is probably there",
 			"Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.", b.ref,
 		}
 	}
@@ -91,7 +90,7 @@ func (s *stall) unrecordedPartner(peer trace.Rank) *excuse {
 	}
 	if startall := x.byRank[peer].startall; startall != nil {
 		return &excuse{
-			"but " + rankName(peer) + " has a Startall, whose sends and receives are not recorded",
+			"however, " + rankName(peer) + " has a Startall, whose sends and receives are not recorded",
 			"Start persistent requests one by one with MPI_Start, and record again.", *startall,
 		}
 	}
@@ -103,20 +102,49 @@ func (s *stall) unrecordedPartner(peer trace.Rank) *excuse {
 
 func isExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }
 
-// nullPeerGap reports whether a sendRecv lacks its partner as it does next to the end of a
-// shift. The rank at the end never has a line for that shift, so one that has some skipped a call.
+// nullPeerGap reports whether calls lack partners as they do next to the end of a shift. The
+// rank at the end has fewer sendRecv lines than its neighbour, and none for that shift.
 func (u *unmatched) nullPeerGap(b *imbalance) bool {
-	if !isExchange(u.x.tr.Kind(b.ref)) {
+	own, theirs := u.exchangesOf(b.ref.Rank), u.exchangesOf(b.peer())
+	if theirs.lines >= own.lines {
 		return false
 	}
-	own := u.x.action(b.ref)
-	for _, a := range u.x.actions(b.peer(), isExchange) {
-		theirs, ours := sidesOf(a)[1-b.side], sidesOf(own)[b.side]
-		if theirs.Peer == b.ref.Rank && theirs.Count == ours.Count && theirs.Type == ours.Type {
-			return false
+	lone := 0
+	for h, n := range own.halves[halfKey{b.side, b.peer()}] {
+		if theirs.halves[halfKey{1 - b.side, b.ref.Rank}][h] == 0 {
+			lone += n
 		}
 	}
-	return true
+	return lone >= b.excess && (isExchange(u.x.tr.Kind(b.ref)) || b.tag == 0)
+}
+
+// exchanges counts a rank's sendRecv lines, and their halves by peer and size.
+type exchanges struct {
+	lines  int
+	halves map[halfKey]map[signature]int
+}
+
+type halfKey struct {
+	side replay.Side
+	peer trace.Rank
+}
+
+func (u *unmatched) exchangesOf(r trace.Rank) *exchanges {
+	if u.exchanges[r] == nil {
+		counts := &exchanges{halves: map[halfKey]map[signature]int{}}
+		for _, a := range u.x.actions(r, isExchange) {
+			counts.lines++
+			for side, s := range sidesOf(a) {
+				key := halfKey{replay.Side(side), s.Peer}
+				if counts.halves[key] == nil {
+					counts.halves[key] = map[signature]int{}
+				}
+				counts.halves[key][signatureFor(s, 0)]++
+			}
+		}
+		u.exchanges[r] = counts
+	}
+	return u.exchanges[r]
 }
 
 // localPeers reports whether all calls without a partner pair up once peers are read as ranks
@@ -171,11 +199,11 @@ func pairsUp(all []*imbalance, receives map[channel]int, local func(trace.Rank) 
 func (s *stall) excuseForCycle(cycle []*node) *excuse {
 	x := s.x
 	for _, n := range cycle {
-		// Had it waited for other requests, only one that has finished would have let it go on.
-		if n.choice && n.at != x.last(n.at.Rank) {
-			if e := x.assumed(n.at, trace.AssumedPartialWaitall, trace.AssumedFirstToFinish, trace.AssumedNewestRequest); e != nil {
-				return e
-			}
+		if e := s.unnamedRequests(n); e != nil {
+			return e
+		}
+		if n.in != nil && s.twoSolvers(s.gatherings[*n.in]) {
+			return x.subcommunicator(n.at)
 		}
 		for _, e := range n.ends {
 			if excuse := x.assumed(e.ref, trace.AssumedSendRecvTags); excuse != nil {
@@ -187,4 +215,41 @@ func (s *stall) excuseForCycle(cycle []*node) *excuse {
 		}
 	}
 	return nil
+}
+
+// unnamedRequests excuses a rank that went on from a wait which may have been for other
+// requests than ours.
+func (s *stall) unnamedRequests(n *node) *excuse {
+	x := s.x
+	if n.at == x.last(n.at.Rank) && !x.byRank[n.at.Rank].finalizes {
+		return nil
+	}
+	a := x.action(n.at)
+	switch {
+	case a.Kind == trace.Wait && n.choice:
+		return x.assumed(n.at, trace.AssumedNewestRequest)
+	case a.Kind == trace.Waitall && a.Requests > 0 && a.Requests > x.candidates(n.at):
+		return &excuse{
+			"however, the waitall counts more requests than are pending, so its array had null entries and may have left these out",
+			"Call MPI_Wait on each request, and record again.", n.at,
+		}
+	case x.tr.Recorded():
+		// Taking the first to finish never waits longer than another choice, but a recorded
+		// array may hold fewer requests than its length.
+		return x.assumed(n.at, trace.AssumedFirstToFinish)
+	}
+	return nil
+}
+
+// twoSolvers reports whether, in a recording of a run that ended, several ranks are in a
+// collective and several others wait for their messages, as two groups with like calls would.
+func (s *stall) twoSolvers(hub *node) bool {
+	inside := func(n *node) bool { return n.isRank() && n.in != nil && *n.in == *hub.in }
+	direct := 0
+	for _, n := range hub.needs {
+		if slices.ContainsFunc(n.needs, inside) {
+			direct++
+		}
+	}
+	return direct > 1 && len(hub.neededBy) > 1 && s.x.tr.Recorded() && s.x.finalized == s.x.tr.Ranks()
 }

@@ -84,6 +84,8 @@ type Finding struct {
 	Hint     string   `json:"hint"`
 	// Count is how often it occurs. The message is about the first time.
 	Count int `json:"count"`
+	// AtLeast is set if the counting stopped early.
+	AtLeast bool `json:"at_least,omitempty"`
 	// Places has the culprit first.
 	Places       []Place  `json:"places"`
 	Consequences []Remark `json:"consequences,omitempty"`

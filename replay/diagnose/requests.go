@@ -11,38 +11,48 @@ import (
 // ledger follows one rank's requests from line to line. Where the trace does not tell whether
 // a test succeeded, it takes whichever outcome leaves no fault.
 type ledger struct {
-	x       *examination
 	entries flat.Pool[entryID, entry]
-	// named queues the entries by key, apart for those that a test may have completed.
+	// named queues the entries by key and state, and lists holds them by state alone.
 	named flat.Queues[entryID]
 	links flat.Links[entryID]
-	lists [2][2]flat.List[entryID] // by reserved, then by tested
+	lists [states]flat.List[entryID]
+	// lastBlind is the last action that completed requests without naming them.
+	lastBlind trace.Index
 }
 
 type entryID int32
 
 type entry struct {
-	post             trace.Index
-	key              trace.Key
-	reserved, tested uint8
+	post  trace.Index
+	key   trace.Key
+	state state
+	// testedAt is its first test. overtaken is the first wait after that to take a newer
+	// request with its key, or 0.
+	testedAt, overtaken trace.Index
 }
 
-func newLedger(x *examination) *ledger { return &ledger{x: x} }
+type state uint8
 
-func queueOf(key trace.Key, tested uint8) flat.Key {
-	return flat.Key{A: int32(key.Src), B: int32(key.Dst), C: int32(key.Tag), D: int32(tested)}
+const (
+	tested   state = 1 << iota // a test may have completed it
+	reserved                   // a later line names it
+	states
+)
+
+func queueOf(key trace.Key, s state) flat.Key {
+	return flat.Key{A: int32(key.Src), B: int32(key.Dst), C: int32(key.Tag), D: int32(s)}
 }
 
 func (l *ledger) link(id entryID) {
 	e := l.entries.At(id)
-	l.named.Push(queueOf(e.key, e.tested), id)
-	l.links.Append(&l.lists[e.reserved][e.tested], id)
+	l.named.Push(queueOf(e.key, e.state), id)
+	l.links.Append(&l.lists[e.state], id)
 }
 
 func (l *ledger) unlink(id entryID) {
 	e := l.entries.At(id)
-	l.named.Delete(queueOf(e.key, e.tested), id)
-	l.links.Remove(&l.lists[e.reserved][e.tested], id)
+	l.named.Delete(queueOf(e.key, e.state), id)
+	l.links.Remove(&l.lists[e.state], id)
 }
 
 func (l *ledger) complete(id entryID) {
@@ -50,75 +60,122 @@ func (l *ledger) complete(id entryID) {
 	l.entries.Free(id)
 }
 
-func (l *ledger) markTested(id entryID) {
-	l.unlink(id)
-	l.entries.At(id).tested = 1
-	l.link(id)
+func (l *ledger) test(id entryID, at trace.Index) {
+	if e := l.entries.At(id); e.state&tested == 0 {
+		l.unlink(id)
+		e.state, e.testedAt = e.state|tested, at
+		l.link(id)
+	}
 }
 
-func (l *ledger) note(ref trace.Ref, a *trace.Action) {
-	candidates := &l.lists[0]
+// note takes in an action. It returns false for a wait or test that names no pending request.
+func (l *ledger) note(index trace.Index, a *trace.Action) bool {
 	switch {
 	case a.Kind.PostsRequest():
 		id, e := l.entries.New()
-		if e.post, e.key = ref.Index, a.Key; a.Flags&trace.Reserved != 0 {
-			e.reserved = 1
+		if e.post, e.key = index, a.Key; a.Flags&trace.Reserved != 0 {
+			e.state = reserved
 		}
 		l.link(id)
 	case a.Kind == trace.Wait || a.Kind == trace.Test:
-		l.noteNamed(ref, a)
+		return l.noteNamed(index, a)
 	case a.Kind == trace.Waitall || a.Kind == trace.WaitAny:
 		left := a.Requests
-		for tested := range candidates {
-			for ; left != 0 && candidates[tested].First != 0; left-- {
-				l.complete(candidates[tested].First)
+		for _, s := range [...]state{0, tested} {
+			for ; left != 0 && l.lists[s].First != 0; left-- {
+				l.complete(l.lists[s].First)
 			}
 		}
+		l.lastBlind = index
 	case a.Kind.IsCompletion():
-		for candidates[0].First != 0 {
-			if l.markTested(candidates[0].First); a.Kind == trace.Testany {
+		for l.lists[0].First != 0 {
+			if l.test(l.lists[0].First, index); a.Kind == trace.Testany {
 				break
 			}
 		}
+		l.lastBlind = index
 	}
+	return true
 }
 
-func (l *ledger) noteNamed(ref trace.Ref, a *trace.Action) {
-	for tested := range uint8(2) {
-		queue := l.named.Get(queueOf(a.Key, tested))
-		if a.Flags&trace.Newest != 0 {
-			queue.First = queue.Last
-		}
-		switch {
-		case queue.First == 0:
-			continue
-		case a.Kind == trace.Wait:
-			l.complete(queue.First)
-		case tested == 0:
-			l.markTested(queue.First)
-		}
-		return
-	}
-	if a.Flags&trace.Untraced == 0 {
-		l.x.badWait(ref, a)
-	}
-}
-
-// close ends a rank. What is pending has leaked, unless the record stops before the rank did.
-func (l *ledger) close(r trace.Rank) {
-	for reserved := range l.lists {
-		for tested := range l.lists[reserved] {
-			for list := &l.lists[reserved][tested]; list.First != 0; l.complete(list.First) {
-				if tested == 0 && l.x.byRank[r].finalizes {
-					l.x.leaks = append(l.x.leaks, trace.Ref{Rank: r, Index: l.entries.At(list.First).post})
-				}
+func (l *ledger) noteNamed(index trace.Index, a *trace.Action) bool {
+	id := l.find(a, 0)
+	if id == 0 {
+		id = l.find(a, tested)
+	} else if a.Kind == trace.Wait && l.lists[tested].First != 0 {
+		if older := l.find(a, tested); older != 0 {
+			if e := l.entries.At(older); e.overtaken == 0 && e.testedAt < l.entries.At(id).post {
+				e.overtaken = index
 			}
 		}
 	}
+	switch {
+	case id == 0:
+		return a.Flags&trace.Untraced != 0
+	case a.Kind == trace.Wait:
+		l.complete(id)
+	default:
+		l.test(id, index)
+	}
+	return true
+}
+
+// find takes a request that no blind action has passed over, and otherwise one kept from them.
+func (l *ledger) find(a *trace.Action, s state) entryID {
+	free := l.named.Get(queueOf(a.Key, s))
+	if free.Last == 0 || l.entries.At(free.Last).post < l.lastBlind {
+		if kept := l.named.Get(queueOf(a.Key, s|reserved)); kept.First != 0 {
+			free = kept
+		}
+	}
+	if a.Flags&trace.Newest != 0 {
+		return free.Last
+	}
+	return free.First
+}
+
+// drain yields what is pending after a rank's last action, and leaves the ledger empty.
+func (l *ledger) drain(yield func(*entry) bool) {
+	for s := range l.lists {
+		for list := &l.lists[s]; list.First != 0; l.complete(list.First) {
+			if !yield(l.entries.At(list.First)) {
+				return
+			}
+		}
+	}
+	l.lastBlind = 0
+}
+
+func (x *examination) closeLedger(l *ledger, r trace.Rank) {
+	for e := range l.drain {
+		// The recorder writes no wait for this one call.
+		if post := (trace.Ref{Rank: r, Index: e.post}); e.state&tested == 0 && x.tr.Kind(post) != trace.RgetAccumulate {
+			x.leaks = append(x.leaks, post)
+		}
+		if e.overtaken != 0 && x.swallowed == nil {
+			x.swallowed = &trace.Ref{Rank: r, Index: e.overtaken}
+		}
+	}
+}
+
+func concernsRequests(k trace.Kind) bool { return k.PostsRequest() || k.IsCompletion() }
+
+// candidates counts the requests that a waitall can take.
+func (x *examination) candidates(waitall trace.Ref) (n int32) {
+	var l ledger
+	for ref, a := range x.scan(trace.Ref{Rank: waitall.Rank}, waitall.Index, concernsRequests) {
+		l.note(ref.Index, a)
+	}
+	for e := range l.drain {
+		if e.state&reserved == 0 {
+			n++
+		}
+	}
+	return n
 }
 
 func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
-	f := x.add(BadWait, Error, ref, func(f *Finding) {
+	x.add(BadWait, Error, ref, func(f *Finding) {
 		post, taker := x.lastUse(ref, a.Key)
 		f.Message = fmt.Sprintf("rank %d has a %v for %s", ref.Rank, a.Kind, requestNamed(ref.Rank, a.Key))
 		if post.Index < 0 {
@@ -131,15 +188,13 @@ func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
 		f.also(post, "posts the request")
 		f.also(taker, "completes it")
 	})
-	x.badWaits[channel{a.Key.Src, a.Key.Dst, a.Key.Tag}] = f
 }
 
 // lastUse finds the last request with a key before a wait, and the first action after it that
 // can have completed it. The index of post is -1 if there is none.
 func (x *examination) lastUse(wait trace.Ref, key trace.Key) (post, taker trace.Ref) {
 	post.Index = -1
-	wanted := func(k trace.Kind) bool { return k.PostsRequest() || k.IsCompletion() }
-	for ref, a := range x.scan(trace.Ref{Rank: wait.Rank}, wait.Index, wanted) {
+	for ref, a := range x.scan(trace.Ref{Rank: wait.Rank}, wait.Index, concernsRequests) {
 		switch {
 		case a.Kind.PostsRequest():
 			if a.Key == key {
@@ -164,8 +219,11 @@ func requestNamed(owner trace.Rank, key trace.Key) string {
 }
 
 // warnOfLeaks comes last, as a leak may follow from another finding.
-func (x *examination) warnOfLeaks() {
+func (x *examination) warnOfLeaks(t *trial) {
 	accused, misnamed := map[trace.Ref]bool{}, map[trace.Rank]*Finding{}
+	for _, e := range t.loose {
+		accused[e.ref] = true
+	}
 	for _, f := range x.list {
 		if f.Severity != Warning {
 			accused[f.culprit()] = true
@@ -178,6 +236,7 @@ func (x *examination) warnOfLeaks() {
 		kind := x.tr.Kind(post)
 		switch f := misnamed[post.Rank]; {
 		case accused[post]:
+		case !x.byRank[post.Rank].finalizes && (x.endsEarly(post.Rank) || !t.sound()): // its wait may be past the end
 		case f != nil && post.Index < f.culprit().Index:
 			f.follows(fmt.Sprintf("nothing completes this %v, which may be the request meant", kind), post)
 		default:

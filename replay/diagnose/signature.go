@@ -173,11 +173,11 @@ func (m *meeting) compareSignatures() *disagreement {
 	from, to := m.members[t.from], m.members[t.to]
 	switch {
 	case reduces:
-		d.message = fmt.Sprintf("rank %d gives %v to a %v where rank %d gives %v", to, t.expected, a.Kind, from, t.sent)
+		d.message = fmt.Sprintf("rank %d gives %v to %s where rank %d gives %v", to, t.expected, an(a.Kind), from, t.sent)
 	case odd == t.from:
-		d.message = fmt.Sprintf("in a %v, rank %d sends %v to rank %d, which expects %v", a.Kind, from, t.sent, to, t.expected)
+		d.message = fmt.Sprintf("in %s, rank %d sends %v to rank %d, which expects %v", an(a.Kind), from, t.sent, to, t.expected)
 	default:
-		d.message = fmt.Sprintf("in a %v, rank %d expects %v from rank %d, which sends %v", a.Kind, to, t.expected, from, t.sent)
+		d.message = fmt.Sprintf("in %s, rank %d expects %v from rank %d, which sends %v", an(a.Kind), to, t.expected, from, t.sent)
 	}
 	return d
 }

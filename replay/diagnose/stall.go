@@ -15,8 +15,7 @@ type stall struct {
 	nodes []*node
 	// gatherings has the collectives that ranks wait in.
 	gatherings map[gathering]*node
-	// entered counts, by rank, the collectives that it has started.
-	entered []map[gathering]int
+	unmatched  *unmatched
 	// anyHung stands for any rank whose record ends in the call that it is stuck in.
 	anyHung *node
 }
@@ -63,7 +62,8 @@ func (s *stall) newNode() *node {
 }
 
 func (x *examination) newStall(t *trial) *stall {
-	s := &stall{x: x, trial: t, gatherings: map[gathering]*node{}, entered: make([]map[gathering]int, x.tr.Ranks())}
+	s := &stall{x: x, trial: t, gatherings: map[gathering]*node{}}
+	s.unmatched = &unmatched{x: x, stall: s, exchanges: map[trace.Rank]*exchanges{}}
 	for r := range x.ranks() {
 		state := t.engine.Rank(r)
 		s.nodes = append(s.nodes, &node{at: state.Action, stuck: state.Activity == replay.Waits})
@@ -103,15 +103,31 @@ func (s *stall) readWait(n *node) {
 
 func gathers(k trace.Kind) bool { return k.IsCollective() || k == trace.WinFence }
 
-// countGatherings counts a rank's collectives up to and including ref. The keys have nth 0.
-func (x *examination) countGatherings(last trace.Ref) map[gathering]int {
-	counts := map[gathering]int{}
-	for ref := (trace.Ref{Rank: last.Rank}); ref.Index <= last.Index; ref.Index++ {
-		if kind := x.tr.Kind(ref); gathers(kind) {
-			counts[x.series(ref, kind)]++
+// tally counts the collectives among a rank's first actions. Its keys have nth 0.
+type tally struct {
+	actions trace.Index
+	counts  map[gathering]int
+}
+
+// entered counts a rank's collectives of a series, up to and including an action.
+func (s *stall) entered(last trace.Ref, series gathering) int {
+	t := &s.trial.tallies[last.Rank]
+	if t.counts == nil {
+		t.counts = map[gathering]int{}
+	}
+	count := func(index trace.Index, n int) {
+		ref := trace.Ref{Rank: last.Rank, Index: index}
+		if kind := s.x.tr.Kind(ref); gathers(kind) {
+			t.counts[s.x.series(ref, kind)] += n
 		}
 	}
-	return counts
+	for ; t.actions <= last.Index; t.actions++ {
+		count(t.actions, 1)
+	}
+	for ; t.actions > last.Index+1; t.actions-- {
+		count(t.actions-1, -1)
+	}
+	return t.counts[series]
 }
 
 func (x *examination) series(call trace.Ref, kind trace.Kind) gathering {
@@ -122,7 +138,7 @@ func (s *stall) waitIn(n *node, call trace.Ref) {
 	kind := s.x.tr.Kind(call)
 	series := s.x.series(call, kind)
 	g := series
-	g.nth = s.x.countGatherings(call)[series] - 1
+	g.nth = s.entered(call, series) - 1
 	if s.gatherings[g] == nil {
 		hub := s.newNode()
 		hub.in, s.gatherings[g] = &g, hub
@@ -131,10 +147,7 @@ func (s *stall) waitIn(n *node, call trace.Ref) {
 			members = slices.Collect(s.x.ranks())
 		}
 		for _, r := range members {
-			if s.entered[r] == nil {
-				s.entered[r] = s.x.countGatherings(s.nodes[r].at)
-			}
-			if s.entered[r][series] <= g.nth {
+			if s.entered(s.nodes[r].at, series) <= g.nth {
 				hub.need(s.nodes[r])
 			}
 		}

@@ -24,12 +24,14 @@ type facts struct {
 	shortList *shortList
 	// leaks has the requests that nothing completes.
 	leaks []trace.Ref
-	// badWaits has the findings for waits without a request, by the key that they name.
-	badWaits map[channel]*Finding
+	// swallowed is the first wait that SimGrid would take for that of an earlier, tested request.
+	swallowed *trace.Ref
 }
 
 type rankFacts struct {
 	finalizes bool
+	// wildcards is set if it receives from any source or with any tag.
+	wildcards bool
 	// startall is its first Startall, which starts transfers that have no line.
 	startall *trace.Ref
 	// invalid is the finding for its first invalid send and receive, and collective.
@@ -47,14 +49,16 @@ type shortList struct {
 func (f *facts) pollsCompete() bool { return f.blindPolls && f.blindWaits }
 
 func (x *examination) survey() {
-	x.byRank, x.badWaits = make([]rankFacts, x.tr.Ranks()), map[channel]*Finding{}
+	x.byRank = make([]rankFacts, x.tr.Ranks())
 	var lists []*shortList
-	ledger := newLedger(x)
+	var requests ledger
 	for r := range x.ranks() {
 		led := false
 		for ref, a := range x.actions(r, func(k trace.Kind) bool { return k == trace.Finalize || k >= trace.Send }) {
 			x.noteFacts(ref, a)
-			ledger.note(ref, a)
+			if !requests.note(ref.Index, a) {
+				x.badWait(ref, a)
+			}
 			members := x.members(ref, a.Kind)
 			if !led && members != nil && members[0] == r {
 				led, x.communicators = true, append(x.communicators, members)
@@ -67,7 +71,7 @@ func (x *examination) survey() {
 				x.invalidArgument(ref, a, invalid)
 			}
 		}
-		ledger.close(r)
+		x.closeLedger(&requests, r)
 	}
 	for _, list := range lists {
 		x.judgeShortList(list)
@@ -101,7 +105,9 @@ func (x *examination) noteFacts(ref trace.Ref, a *trace.Action) {
 	case trace.Waitall, trace.WaitAny:
 		x.blindWaits = x.blindWaits || a.Requests != trace.AllRequests
 	default:
-		x.anySource = x.anySource || a.Kind.IsPointToPoint() && a.Recv.Peer == trace.AnySource
+		if a.Kind.IsPointToPoint() && (a.Recv.Peer == trace.AnySource || a.Recv.Tag == trace.AnyTag) {
+			rank.wildcards, x.anySource = true, x.anySource || a.Recv.Peer == trace.AnySource
+		}
 	}
 }
 

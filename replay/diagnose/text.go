@@ -89,6 +89,9 @@ func (p *printer) heading(places []Place, word, message string) {
 		return
 	}
 	p.line("%s:%d: %s: %s", place.File, place.Line, word, message)
+	if place.Text == "" {
+		return
+	}
 	const widest = 100
 	text := place.Text
 	if runes := []rune(text); len(runes) > widest {
@@ -102,7 +105,9 @@ func (p *printer) heading(places []Place, word, message string) {
 
 func (p *printer) finding(f *Finding) {
 	message := f.Message
-	if f.Count > 1 {
+	if f.AtLeast {
+		message += " (at least " + counted(f.Count, "time") + ")"
+	} else if f.Count > 1 {
 		message += " (" + counted(f.Count, "time") + ")"
 	}
 	if len(f.Places) > 0 || f.Kind != BadLine {
@@ -117,7 +122,7 @@ func (p *printer) finding(f *Finding) {
 				continue
 			}
 		}
-		p.heading(f.Places[i:], "note", strings.TrimSuffix(rankName(place.Rank)+": "+place.Label, ": "))
+		p.heading(f.Places[i:], "note", rankName(place.Rank)+": "+place.Label)
 	}
 	for _, c := range f.Consequences {
 		if c.Count > 1 {

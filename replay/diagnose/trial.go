@@ -20,6 +20,8 @@ type trial struct {
 	// loose has the ends of the trace's own messages that never met another, in rank order.
 	loose []end
 	races *raceWatch
+	// tallies has, by rank, how far its collectives have been counted.
+	tallies []tally
 }
 
 type misfit struct {
@@ -73,7 +75,7 @@ const (
 
 func (x *examination) try(config replay.Config, w watch) *trial {
 	config.Lenient = true
-	t := &trial{engine: replay.New(x.tr, config), byChannel: map[channel]*misfit{}}
+	t := &trial{engine: replay.New(x.tr, config), byChannel: map[channel]*misfit{}, tallies: make([]tally, x.tr.Ranks())}
 	if x.anySource && w != watchNothing {
 		t.races = newRaceWatch(x.tr, config, w == watchChoices)
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -85,13 +86,22 @@ func (n nearMisses) first(keys ...channel) *imbalance {
 
 // findUnmatched reports the calls that have no partner anywhere, and returns the finding that
 // accounts for each channel.
-func (x *examination) findUnmatched(s *stall, all []*imbalance) map[channel]*Finding {
-	u := unmatched{x: x, stall: s, localPeers: x.localPeers(all)}
+func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
+	u := s.unmatched
+	u.localPeers = x.localPeers(all)
 	near := newNearMisses(all)
+	var invalidSend *Finding
+	for i := range x.byRank {
+		invalidSend = cmp.Or(invalidSend, x.byRank[i].invalid[replay.Sender])
+	}
 	for _, b := range all {
-		if peer := b.peer(); peer != trace.AnySource && x.byRank[peer].invalid[1-b.side] != nil {
-			b.owner = x.byRank[peer].invalid[1-b.side]
-			b.owner.follows(fmt.Sprintf("the %s of rank %d is left without a partner", x.call(b.ref), b.ref.Rank), b.ref)
+		if b.peer() == trace.AnySource {
+			b.owner = invalidSend
+		} else {
+			b.owner = x.byRank[b.peer()].invalid[1-b.side]
+		}
+		if b.owner != nil {
+			b.owner.follows(fmt.Sprintf("rank %d has no partner for its %s", b.ref.Rank, x.call(b.ref)), b.ref)
 		}
 	}
 	for _, b := range all {
@@ -106,17 +116,26 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) map[channel]*Fin
 			u.pair(b, miss)
 		}
 	}
-	owners := map[channel]*Finding{}
+	found := owners{}
 	for _, b := range all {
 		if b.owner == nil && !s.mayGoOn(b.peer()) && !x.cancelled() {
 			b.owner = u.report(b, nil)
 		}
 		if b.owner != nil {
-			owners[b.channel] = b.owner
+			found[b.channel] = b.owner
+			if inbox := b.takers()[3]; found[inbox] == nil && x.byRank[b.dst].wildcards {
+				found[inbox] = b.owner
+			}
 		}
 	}
-	return owners
+	return found
 }
+
+// owners has the findings for channels whose sends and receives differ in number. Where a rank
+// has wildcard receives, one missing call can upset all its messages.
+type owners map[channel]*Finding
+
+func (o owners) of(c channel) *Finding { return cmp.Or(o[c], o[c.takers()[3]]) }
 
 func (x *examination) sameData(send, receive end) bool {
 	out, in := x.action(send.ref).Send, x.action(receive.ref).Recv
@@ -131,6 +150,7 @@ type unmatched struct {
 	x          *examination
 	stall      *stall
 	localPeers bool
+	exchanges  map[trace.Rank]*exchanges
 	// located counts those for which both ranks were read again.
 	located int
 }
@@ -145,39 +165,27 @@ func (u *unmatched) pair(receive, miss *imbalance) {
 // locate is the call that lacks its partner, and the number of calls on its side of the
 // channel, or 0 if they were not counted.
 func (u *unmatched) locate(b *imbalance) (trace.Ref, int) {
-	if u.located++; u.located > thorough || b.wildcard() {
+	if u.located++; u.located > thorough || b.wildcard() || b.pooled {
 		return b.ref, 0
 	}
-	if ref, calls := u.x.odd(b); calls > 0 && !u.x.sharesWithWildcard(b) {
-		return ref, calls
-	}
-	return b.ref, 0
-}
-
-// sharesWithWildcard reports whether a wildcard receive could take the channel's messages.
-func (x *examination) sharesWithWildcard(b *imbalance) bool {
-	for e := range x.endsOfRank(b.dst) {
-		if e.side == replay.Receiver && e.wildcard() && e.takes(b.channel) {
-			return true
-		}
-	}
-	return false
+	return u.x.odd(b)
 }
 
 func (u *unmatched) report(b, miss *imbalance) *Finding {
 	x := u.x
 	culprit, calls := u.locate(b)
 	kind := [...]Kind{replay.Sender: UnmatchedSend, replay.Receiver: UnmatchedRecv}[b.side]
-	f := x.addError(kind, u.excuse(b), culprit, func(f *Finding) {
+	e := u.excuse(b)
+	f := x.addError(kind, e, culprit, func(f *Finding) {
 		f.Message, f.Hint = x.unmatchedMessage(b, culprit, calls), unmatchedHint(b.side)
 		switch {
 		case miss != nil:
 			ref, _ := u.locate(miss)
 			x.describeMiss(f, b.end, end{ref, miss.side, miss.channel})
-		case calls <= b.excess:
+		case calls <= b.excess && e == nil:
 			x.showNearest(f, b.end)
 		}
-		if b.ref != culprit {
+		if b.ref != culprit && b.suspicion == leftLoose {
 			f.also(b.ref, "left over, since later messages move up by one")
 		}
 		if x.tr.Kind(culprit).PostsRequest() && x.byRank[culprit.Rank].finalizes && miss == nil {
@@ -219,13 +227,13 @@ func (x *examination) describeMiss(f *Finding, receive, send end) {
 	where := x.line(send.ref, f.culprit())
 	switch {
 	case send.dst != receive.dst:
-		f.Message += fmt.Sprintf("; rank %d sends %s to rank %d at %s, which does not receive it", send.src, tagName(send.tag), send.dst, where)
+		f.Message += fmt.Sprintf("; rank %d sends %s to rank %d at %s, which does not receive it", send.src, trace.TagName(send.tag), send.dst, where)
 		f.Hint = "Correct the destination of the send."
 	case receive.src != trace.AnySource && send.src != receive.src:
-		f.Message += fmt.Sprintf("; rank %d sends it %s at %s, and this waits for rank %d", send.src, tagName(send.tag), where, receive.src)
+		f.Message += fmt.Sprintf("; rank %d sends it %s at %s, and this waits for rank %d", send.src, trace.TagName(send.tag), where, receive.src)
 		f.Hint = "Correct the source of the receive, or let the other rank send."
 	default:
-		f.Message += fmt.Sprintf("; rank %d sends %s at %s, and this waits for %s", send.src, tagName(send.tag), where, tagName(receive.tag))
+		f.Message += fmt.Sprintf("; rank %d sends %s at %s, and this waits for %s", send.src, trace.TagName(send.tag), where, trace.TagName(receive.tag))
 		f.Hint = "Use the same tag on both sides."
 	}
 	f.also(send.ref, "nearest miss, which nothing receives")
