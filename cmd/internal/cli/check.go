@@ -36,7 +36,7 @@ func checkCommand() *cobra.Command {
 				departures
 			}{report, job.departures()})
 		} else {
-			err = printText(job.departures().text() + report.Text(job.debugCommand()))
+			err = printText(job.departures().text() + report.Text(job.debuggerLine()))
 		}
 		if err != nil {
 			return err

@@ -66,7 +66,7 @@ func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
 // Commands builds the tree of commands, which also gives the manual pages and the completions.
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
-	root := &cobra.Command{Use: "rankstep"}
+	root := debugCommand()
 	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -42,13 +44,14 @@ func exportCommand() *cobra.Command {
 			return err
 		}
 		engine := replay.New(tr, config)
-		err = output.Write(append(tr.Inputs(), job.platform, job.hostfile), func(files *output.Set) error {
+		err = output.Write(append(tr.Inputs(), job.platformFile, job.hostfile), func(files *output.Set) error {
 			// The replay comes second, so that a file that cannot be written costs no wait.
 			return files.File(*path, func(w io.Writer) error { return export.Write(w, record(engine), format, selection) })
 		})
 		if err != nil {
 			return err
 		}
+		fmt.Fprint(os.Stderr, job.departures().text())
 		return job.tellOutcome(engine)
 	}
 	return command

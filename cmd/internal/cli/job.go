@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"rankstep/replay"
+	"rankstep/replay/debug/whatif"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
 	"rankstep/trace"
@@ -19,12 +20,18 @@ import (
 // A job is a trace and all that a command line says of how to replay it.
 type job struct {
 	source
-	flags    *pflag.FlagSet // its own, without those of the command
-	ranks    int
-	platform string
-	hostfile string
-	settings []string
-	showMap  bool
+	flags        *pflag.FlagSet // its own, without those of the command
+	ranks        int
+	platformFile string
+	hostfile     string
+	options      []string
+	showMap      bool
+
+	// The rest is filled in by setUp.
+	platform *platform.Platform // nil for the built-in one, whose size depends on the trace
+	settings setting.Settings
+	builtIn  whatif.Changes // to the built-in platform
+	whatIf   whatif.Changes
 }
 
 func newJob(command *cobra.Command) *job {
@@ -32,59 +39,63 @@ func newJob(command *cobra.Command) *job {
 	flags.SortFlags = false
 	j := &job{flags: flags}
 	flags.IntVarP(&j.ranks, "np", "n", 0, "insist that the trace has `N` ranks")
-	flags.StringVar(&j.platform, "platform", "", "replay on the SimGrid platform in `FILE`")
+	flags.StringVar(&j.platformFile, "platform", "", "replay on the SimGrid platform in `FILE`")
 	flags.StringVar(&j.hostfile, "hostfile", "", "place the ranks on the hosts listed in `FILE`")
-	flags.StringArrayVar(&j.settings, "cfg", nil, "a SimGrid setting, as `KEY:VALUE` (repeatable)")
+	flags.StringArrayVar(&j.options, "cfg", nil, "a SimGrid setting, as `KEY:VALUE` (repeatable)")
 	flags.BoolVar(&j.showMap, "map", false, "list the host of each rank on standard error")
 	flags.StringArray("log", nil, "ignored")
 	flags.Lookup("log").Hidden = true
+	addWhatIfFlags(flags)
 	j.source.addFlags(command, flags)
 	command.Args = j.require
 	return j
 }
 
-// A machine is the platform and the settings of a job. It is read before the trace, which may be slow.
-type machine struct {
-	platform *platform.Platform // nil for the built-in one, whose size depends on the trace
-	settings setting.Settings
+// setUp reads all but the trace, so that a mistake costs no wait for a large one.
+func (j *job) setUp() error {
+	err := j.readSwitches()
+	if err != nil {
+		return err
+	}
+	if j.platformFile == "" {
+		j.settings, err = setting.Parse(j.options...)
+	} else if j.platform, err = platform.Load(j.platformFile, j.options...); err == nil {
+		j.settings = j.platform.Settings()
+	}
+	for _, note := range j.settings.Notes {
+		tell("note: %s", note)
+	}
+	return err
 }
 
-func (j *job) machine() (m machine, err error) {
-	if j.platform == "" {
-		m.settings, err = setting.Parse(j.settings...)
-	} else if m.platform, err = platform.Load(j.platform, j.settings...); err == nil {
-		m.settings = m.platform.Settings()
-	}
-	return m, err
-}
-
-// configure places a trace's ranks on the machine.
-func (j *job) configure(m machine, tr *trace.Trace) (config replay.Config, err error) {
-	// A bad line hides the ranks after it, and is the thing to report.
-	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
-		return config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), count(tr.Ranks(), "rank"))
-	}
-	config = replay.Config{Platform: m.platform, Settings: m.settings}
-	if m.platform == nil {
-		config.Platform = replay.DefaultConfig(tr.Ranks()).Platform
-	}
-	config.Hosts, err = config.Platform.Place(tr.Ranks(), j.hostfile)
-	return config, err
-}
-
-// prepare reads all that a replay needs, with progress and notes on standard error.
-func (j *job) prepare(ctx context.Context) (tr *trace.Trace, config replay.Config, err error) {
-	m, err := j.machine()
+// place takes the outcome of reading a trace, and puts its ranks on the platform.
+func (j *job) place(tr *trace.Trace, err error) (*trace.Trace, replay.Config, error) {
+	config := replay.Config{Platform: j.platform, Settings: j.settings}
 	if err != nil {
 		return nil, config, err
 	}
-	for _, note := range m.settings.Notes {
-		tell("note: %s", note)
+	// A bad line may hide ranks, and is the thing to report.
+	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
+		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), count(tr.Ranks(), "rank"))
 	}
-	if tr, err = j.load(ctx); err != nil {
+	if j.platform == nil {
+		config.Platform = replay.DefaultConfig(tr.Ranks()).Platform
+	}
+	if config.Hosts, err = config.Platform.Place(tr.Ranks(), j.hostfile); err != nil {
 		return nil, config, err
 	}
-	if config, err = j.configure(m, tr); err == nil && j.showMap {
+	config, err = j.builtIn.Apply(tr, config)
+	return tr, config, err
+}
+
+// open reads all that a replay needs, with progress and notes on standard error.
+// The what-if switches are not yet applied.
+func (j *job) open(ctx context.Context) (*trace.Trace, replay.Config, error) {
+	if err := j.setUp(); err != nil {
+		return nil, replay.Config{}, err
+	}
+	tr, config, err := j.place(j.load(ctx))
+	if err == nil && j.showMap {
 		for rank, host := range config.Hosts {
 			fmt.Fprintf(os.Stderr, "[rank %d] -> %s\n", rank, trace.Printable(config.Platform.HostName(host)))
 		}
@@ -92,8 +103,17 @@ func (j *job) prepare(ctx context.Context) (tr *trace.Trace, config replay.Confi
 	return tr, config, err
 }
 
-// debugCommand is the shell command that opens this job in the debugger.
-func (j *job) debugCommand() string {
+// prepare is open with the what-if switches applied, for a command that replays only once.
+func (j *job) prepare(ctx context.Context) (*trace.Trace, replay.Config, error) {
+	tr, config, err := j.open(ctx)
+	if err == nil {
+		config, err = j.whatIf.Apply(tr, config)
+	}
+	return tr, config, err
+}
+
+// debuggerLine is the shell command that opens this job in the debugger.
+func (j *job) debuggerLine() string {
 	words := []string{"rankstep"}
 	for _, path := range j.paths {
 		if len(path) > 1 && path[0] == '-' {
@@ -102,14 +122,10 @@ func (j *job) debugCommand() string {
 		words = append(words, shellWord(path))
 	}
 	j.flags.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed || flag.Hidden || flag.Name == "replay" {
+		if flag.Hidden || flag.Name == "replay" {
 			return
 		}
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range valuesOf(flag) {
 			if value == flag.NoOptDefVal && value != "" {
 				words = append(words, "--"+flag.Name)
 			} else {

@@ -56,7 +56,7 @@ func (j *job) tellOutcome(ended *replay.Engine) exitStatus {
 	cause, status := explain(ended)
 	if cause != nil {
 		tell("the replay stops at %v s, and so does this result:", ended.Now())
-		fmt.Fprint(os.Stderr, cause.CauseText(j.debugCommand()))
+		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))
 	} else {
 		tellAssumptions(ended.Trace())
 	}

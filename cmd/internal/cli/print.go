@@ -50,6 +50,9 @@ func count(n int, noun string) string {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// canRedraw reports whether the file is a terminal that moves its cursor when told to.
+func canRedraw(file *os.File) bool { return isTerminal(file) && os.Getenv("TERM") != "dumb" }
+
 func terminalWidth(file *os.File) int {
 	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
 		return width

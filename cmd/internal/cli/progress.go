@@ -24,7 +24,7 @@ const (
 
 func startProgress(task, advice string) *progress {
 	p := &progress{task: task, advice: advice, stop: make(chan struct{}), ended: make(chan struct{})}
-	go p.show(os.Stderr, isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb")
+	go p.show(os.Stderr, canRedraw(os.Stderr))
 	return p
 }
 

@@ -64,9 +64,9 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.departures().text()))
 		tellAssumptions(tr)
 	case status == exitUnreadable:
-		fmt.Fprint(os.Stderr, cause.CauseText(j.debugCommand()))
+		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))
 	default:
-		err = printText(j.departures().text() + cause.CauseText(j.debugCommand()))
+		err = printText(j.departures().text() + cause.CauseText(j.debuggerLine()))
 	}
 	if err != nil {
 		return err

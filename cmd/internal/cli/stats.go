@@ -27,8 +27,11 @@ func statsCommand() *cobra.Command {
 		history := record(engine)
 		summary := stats.Of(history, critical.Find(history))
 		if *asJSON {
-			err = printJSON(summary)
-		} else {
+			err = printJSON(struct {
+				*stats.Stats
+				departures
+			}{summary, job.departures()})
+		} else if err = printText(job.departures().text()); err == nil {
 			err = output.Print(summary.WriteText)
 		}
 		if err != nil {

@@ -1,10 +1,78 @@
 package cli
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"rankstep/replay/debug/whatif"
+	"rankstep/trace"
+)
+
+func addWhatIfFlags(flags *pflag.FlagSet) {
+	for _, s := range whatif.Switches {
+		if s.Value == "" {
+			flags.Bool(s.Name, false, s.Help)
+		} else {
+			flags.Var(&switchValues{placeholder: s.Value}, s.Name, s.Help)
+		}
+	}
+}
+
+// switchValues collects the values of a what-if flag, which the whatif package reads later.
+type switchValues struct {
+	placeholder string
+	values      []string
+}
+
+func (v *switchValues) Type() string       { return v.placeholder }
+func (v *switchValues) String() string     { return strings.Join(v.values, " ") }
+func (v *switchValues) GetSlice() []string { return v.values }
+func (v *switchValues) Set(value string) error {
+	v.values = append(v.values, value)
+	return nil
+}
+
+// valuesOf lists what a flag was given, once for each time.
+func valuesOf(flag *pflag.Flag) []string {
+	if !flag.Changed {
+		return nil
+	}
+	if list, ok := flag.Value.(interface{ GetSlice() []string }); ok {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
+}
+
+// readSwitches sorts the what-if flags. With no platform file, three of them describe the built-in
+// platform, and so are no departure from anything.
+func (j *job) readSwitches() error {
+	for _, s := range whatif.Switches {
+		changes := &j.whatIf
+		if j.platformFile == "" && slices.Contains([]string{"speed", "bandwidth", "latency"}, s.Name) {
+			changes = &j.builtIn
+		}
+		for _, value := range valuesOf(j.flags.Lookup(s.Name)) {
+			if err := changes.Set(s.Name, value); err != nil {
+				return fmt.Errorf("--%w", err)
+			}
+		}
+	}
+	return nil
+}
+
 // departures are the what-if switches behind a result, which has to say that it is not SimGrid's.
 type departures struct {
 	WhatIf []string `json:"what_if,omitempty"`
 }
 
-func (j *job) departures() departures { return departures{} }
+func (j *job) departures() departures { return departures{j.whatIf.List()} }
 
-func (d departures) text() string { return "" }
+func (d departures) text() string {
+	if len(d.WhatIf) == 0 {
+		return ""
+	}
+	return "What-if: " + trace.Printable(strings.Join(d.WhatIf, ", ")) + "\n"
+}
