@@ -171,10 +171,11 @@ func (p *lineParser) finishCollective(a *Action) {
 			p.quirks.add(QuirkNegativeCount)
 		}
 		// Off the root, the ignored side often has the null type, whose id is that of derived types.
-		if a.Kind.Blocking() <= Gatherv {
-			p.noteSizes(&a.Send)
-		} else {
-			p.noteSizes(&a.Recv)
+		p.ownRank = true
+		for _, s := range [...]*Side{&a.Send, &a.Recv} {
+			if s != a.ignoredSide(p.rank) {
+				p.noteSizes(s)
+			}
 		}
 		return
 	}

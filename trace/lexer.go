@@ -56,8 +56,9 @@ type lexer struct {
 	lines   []lexed
 	// seen remembers recent lines by their text after the rank. Programs loop, so most
 	// lines have been seen before and need no parsing.
-	seen   []seenLine
-	models [formTest + 1][datatype.MaxID + 1]model // for the quick path, by form and type
+	seen      []seenLine
+	locations map[string]lexed
+	models    [formTest + 1][datatype.MaxID + 1]model // for the quick path, by form and type
 }
 
 // A lineKey is a short text, padded with zeros, and its length in the last byte.
@@ -77,7 +78,7 @@ func newLexer(parser *lineParser, sources *sourceTable, textBytes int64) *lexer 
 	for slots < 1<<12 && int64(slots)*64 < textBytes {
 		slots *= 2
 	}
-	return &lexer{parser: parser, sources: sources, seen: make([]seenLine, slots)}
+	return &lexer{parser: parser, sources: sources, seen: make([]seenLine, slots), locations: map[string]lexed{}}
 }
 
 // lex reads a block of whole lines. The block's capacity must reach keyBytes past its end.
@@ -119,7 +120,7 @@ func (l *lexer) lexLine(line []byte, out *lexed) {
 		return
 	}
 	if len(rest) > keyBytes || len(rest) == 0 {
-		l.parse(rank, rest, out)
+		l.parseLong(rank, rest, out)
 	} else {
 		var key lineKey
 		slot := &l.seen[key.set(rest)&uint64(len(l.seen)-1)]
@@ -131,6 +132,18 @@ func (l *lexer) lexLine(line []byte, out *lexed) {
 	}
 	if !plain {
 		out.quirks.add(QuirkRankSpelling)
+	}
+}
+
+// parseLong remembers only source positions, whose paths make them long, and which repeat.
+func (l *lexer) parseLong(rank Rank, rest []byte, out *lexed) {
+	if !bytes.HasPrefix(rest, []byte("location")) {
+		l.parse(rank, rest, out)
+	} else if known, ok := l.locations[string(rest)]; ok {
+		out.word, out.notes = known.word, known.notes
+	} else {
+		l.parse(rank, rest, out)
+		l.locations[string(rest)] = *out
 	}
 }
 

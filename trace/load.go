@@ -20,8 +20,8 @@ type Options struct {
 	Derived datatype.Bytes
 	// Stdin is read for the path "-".
 	Stdin io.Reader
-	// Progress is called often with the bytes read so far and their total, which is 0 for
-	// a stream. Calls do not overlap. The count starts over when the text is read again.
+	// Progress is called often with the bytes read so far and their total, which is 0 while
+	// it is not known. Calls do not overlap. The count starts over when the text is read again.
 	Progress func(read, total int64)
 	// Context cancels the load.
 	Context context.Context

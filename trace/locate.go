@@ -118,6 +118,7 @@ func (l *loader) openFile(path string) (*file, error) {
 	if err := l.Context.Err(); err != nil {
 		return nil, err
 	}
+	l.Progress(0, 0)
 	disk, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -29,6 +29,7 @@ func TestCurrentDialect(t *testing.T) {
 		{"vanished count", "0 gather 3 1 1 -1|1 gather 3 3 1 1 1|0 allgather 0 1 1", "gather >3*4/1 <0*0/-1 root=1|allgather >0*4/1 <0*4/1", "zero-count"},
 		{"typed gather, root out of range", "0 gather 9 9 0 0|1 gather 9 9 0 0", "gather >9*8/0 <9*1/6 root=0", ""},
 		{"typed gather, sizes decide", "0 gather 1 1 0 6|1 gather 1 1 0 6", "gather >1*1/6 <1*1/6 root=0", ""},
+		{"derived only at the root", "0 scatter 1 3 0 -1 1|1 scatter 1 3 0 -1 1", "scatter >1*0/-1 <3*4/1 root=0", "derived-size"},
 		{"unsigned -1", "0 gather 3 18446744073709551615 1 1 -1|1 gather 3 3 1 1 1", "gather >3*4/1 <-1*0/-1 root=1", ""},
 		{"gatherv in place", "0 gatherv 2 2 2 0 1 1|1 gatherv 2 0 0 0 0 1 1|2 gatherv 2 0 0 0 0 1 1", "gatherv >0*4/1 <[2 2 2]*4/1 root=0", ""},
 		{"short lists", "0 gatherv 1 1 1 1 1|1 gatherv 1 1 1 1 1|2 gatherv 1 1 1 1 1", "gatherv >1*1/6 <[1 1 1]*1/6 root=1", ""},

@@ -11,10 +11,12 @@ type pairer struct {
 	t    *Trace
 	rank Rank
 
-	requests  []request
+	requests  column[request]
 	queues    map[Key]*requestQueue // by the keys under which a recording may name them
 	newest    []requestID           // a stack, for lines without fields
-	stretches []stretch
+	stretches column[stretch]
+	named     column[uint64] // a bit for the hash of each key that a wait or test has
+	spare     []*requestQueue
 	open      int       // requests not yet completed, if every waitall n took n
 	firstLive requestID // those before it were certainly completed by a waitall
 
@@ -24,19 +26,13 @@ type pairer struct {
 	namesExist bool         // the trace has a wait or a test
 }
 
-type requestID int32
+// A requestID is a place in pairer.requests.
+type requestID = Index
 
 type request struct {
 	index                       Index
-	stretch                     int32
+	stretch                     Index
 	claimed, tested, isReserved bool
-}
-
-// A requestQueue holds the unclaimed requests that share a key.
-type requestQueue struct {
-	earlier []requestID // from earlier stretches, the newest last
-	current []requestID // from the present stretch, the oldest at head
-	head    int
 }
 
 // A stretch is the actions up to a line that names no request.
@@ -62,7 +58,11 @@ func newPairer(t *Trace) *pairer {
 
 func (p *pairer) pairRank(rank Rank) {
 	t := p.t
-	p.rank, p.requests, p.newest, p.stretches = rank, p.requests[:0], p.newest[:0], append(p.stretches[:0], stretch{})
+	p.rank, p.newest = rank, p.newest[:0]
+	p.requests.empty()
+	p.stretches.empty()
+	p.stretches.add(stretch{})
+	p.noteNamedKeys()
 	p.open, p.firstLive, p.mayBeLost = 0, 0, t.kinds[IsendRecv]
 	clear(p.queues)
 	clear(p.started)
@@ -90,7 +90,7 @@ func (p *pairer) pairRank(rank Rank) {
 	p.settleWaitalls()
 }
 
-func (p *pairer) present() *stretch { return &p.stretches[len(p.stretches)-1] }
+func (p *pairer) present() *stretch { return p.stretches.at(p.stretches.len - 1) }
 
 // blurred is a key as recent recorders write it, with one value for both special peers.
 func (k Key) blurred() Key {
@@ -114,9 +114,15 @@ func recordedPeer(r Rank) Rank {
 }
 
 func (p *pairer) post(ref Ref, a *Action) {
-	id := requestID(len(p.requests))
-	p.requests = append(p.requests, request{index: ref.Index, stretch: int32(len(p.stretches) - 1)})
-	p.newest = append(p.newest, id)
+	hasBareLines := p.mayBeNamed(unnamed)
+	if Isend <= a.Kind && a.Kind <= Irecv && !hasBareLines && !p.mayBeNamed(a.Key) {
+		return
+	}
+	id := p.requests.len
+	p.requests.add(request{index: ref.Index, stretch: p.stretches.len - 1})
+	if hasBareLines {
+		p.newest = append(p.dropCompleted(p.newest), id)
+	}
 	if a.startsReceive(p.rank) {
 		a.Recv, a.Send = a.Send, absent
 		a.Recv.Peer = AnySource // until a wait tells
@@ -142,54 +148,6 @@ func (p *pairer) post(ref Ref, a *Action) {
 	p.file(a.Key.blurred(), id)
 }
 
-func (p *pairer) file(key Key, id requestID) {
-	q := p.queues[key]
-	if q == nil {
-		q = &requestQueue{}
-		p.queues[key] = q
-	}
-	p.tidy(q)
-	q.current = append(q.current, id)
-}
-
-func (p *pairer) isLive(id requestID) bool { return id >= p.firstLive && !p.requests[id].claimed }
-
-// tidy moves the requests of past stretches to where they belong, and drops completed ones from both ends.
-func (p *pairer) tidy(q *requestQueue) {
-	for q.head < len(q.current) && !p.isLive(q.current[q.head]) {
-		q.head++
-	}
-	if q.head == len(q.current) || int(p.requests[q.current[q.head]].stretch) < len(p.stretches)-1 {
-		q.earlier = append(q.earlier, q.current[q.head:]...)
-		q.current, q.head = q.current[:0], 0
-	}
-	q.earlier = p.dropCompleted(q.earlier)
-}
-
-func (p *pairer) dropCompleted(stack []requestID) []requestID {
-	for len(stack) > 0 && !p.isLive(stack[len(stack)-1]) {
-		stack = stack[:len(stack)-1]
-	}
-	return stack
-}
-
-// find is the request that a line with this key names: the oldest of the present
-// stretch, or else the newest that an earlier one left.
-func (p *pairer) find(key Key) (requestID, bool) {
-	q := p.queues[key]
-	if q == nil {
-		return 0, false
-	}
-	p.tidy(q)
-	if q.head < len(q.current) {
-		return q.current[q.head], true
-	}
-	if n := len(q.earlier); n > 0 {
-		return q.earlier[n-1], true
-	}
-	return 0, false
-}
-
 // findOtherwise looks for a request whose wait a recording spells in some other way than by its key.
 func (p *pairer) findOtherwise(key Key) (requestID, bool) {
 	if id, found := p.find(Key{unknownPeer, key.Dst, key.Tag}); found {
@@ -209,7 +167,7 @@ func (p *pairer) findOtherwise(key Key) (requestID, bool) {
 
 // learnSource gives a persistent receive the source that its wait names, and files it anew.
 func (p *pairer) learnSource(id requestID, key Key) requestID {
-	ref := Ref{p.rank, p.requests[id].index}
+	ref := Ref{p.rank, p.requests.at(id).index}
 	a := p.t.Action(ref)
 	if key.Src != undefinedPeer {
 		a.Recv.Peer = key.Src
@@ -220,9 +178,9 @@ func (p *pairer) learnSource(id requestID, key Key) requestID {
 		}
 	}
 	p.t.replace(ref, &a)
-	p.requests = append(p.requests, p.requests[id])
-	p.requests[id].claimed = true
-	id = requestID(len(p.requests) - 1)
+	p.requests.add(*p.requests.at(id))
+	p.requests.at(id).claimed = true
+	id = p.requests.len - 1
 	p.file(key, id)
 	p.started[key] = true
 	return id
@@ -244,14 +202,17 @@ func (p *pairer) name(ref Ref, a *Action) {
 	case !found:
 		p.findsNothing(ref, a)
 	case !exact || written.Src == undefinedPeer || written.Dst == undefinedPeer:
-		a.Key = t.Action(Ref{p.rank, p.requests[id].index}).Key
+		a.Key = t.Action(Ref{p.rank, p.requests.at(id).index}).Key
 	}
 	if a.Key != written {
 		a.Flags = t.Action(ref).Flags
 		t.replace(ref, a)
 	}
 	if found {
-		p.take(&p.requests[id], a.Kind == Wait)
+		p.take(p.requests.at(id), a.Kind == Wait)
+	}
+	if exact && len(p.queues) > keptQueues {
+		p.retire(written.blurred())
 	}
 }
 
@@ -282,7 +243,7 @@ func (p *pairer) findsNothing(ref Ref, a *Action) {
 
 // take notes that a wait completes the request, or that a test looks at it.
 func (p *pairer) take(r *request, completes bool) {
-	own := &p.stretches[r.stretch]
+	own := p.stretches.at(r.stretch)
 	if !r.isReserved && (completes || own != p.present()) {
 		own.posted--
 		if r.tested {
@@ -311,7 +272,7 @@ func (p *pairer) endStretch(ref Ref, a *Action) {
 	// recording it is the length of an array, and may be that number by chance.
 	exact := int(a.Requests) == p.open && !p.t.reading.recorded
 	if a.Kind == Waitall && (a.Requests == AllRequests || exact) {
-		p.firstLive, p.open = requestID(len(p.requests)), 0
+		p.firstLive, p.open = p.requests.len, 0
 		// These releases record no more than that some requests were waited for.
 		p.mayBeLost = p.mayBeLost || p.t.reading.late
 	}
@@ -319,7 +280,7 @@ func (p *pairer) endStretch(ref Ref, a *Action) {
 		p.open = max(p.open-int(max(a.Requests, 0)), 0)
 	}
 	p.present().end = ref.Index
-	p.stretches = append(p.stretches, stretch{})
+	p.stretches.add(stretch{})
 }
 
 // settleWaitalls lists the waitall lines that leave requests pending, now that it is
@@ -328,7 +289,8 @@ func (p *pairer) settleWaitalls() {
 	t := p.t
 	var candidates, tested, reserved int32
 	var a Action
-	for _, s := range p.stretches[:len(p.stretches)-1] {
+	for i := range p.stretches.len - 1 {
+		s := p.stretches.at(i)
 		candidates, tested, reserved = candidates+s.posted, tested+s.tested, reserved+s.reserved
 		ref := Ref{p.rank, s.end}
 		t.Decode(ref, &a)

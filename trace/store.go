@@ -2,54 +2,10 @@ package trace
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"rankstep/datatype"
 )
-
-// A column is a list that grows a page at a time, so that it never copies what it holds.
-type column[T any] struct {
-	pages [][]T
-	len   Index
-}
-
-const (
-	pageShift = 7
-	pageSize  = 1 << pageShift
-)
-
-func (c *column[T]) at(i Index) *T { return &c.pages[i>>pageShift][i&(pageSize-1)] }
-
-func (c *column[T]) add(v T) {
-	if c.len&(pageSize-1) == 0 {
-		var page []T // the first page grows by itself: many ranks have few actions
-		if c.len > 0 {
-			page = make([]T, 0, pageSize)
-		}
-		c.pages = append(c.pages, page)
-	}
-	last := &c.pages[len(c.pages)-1]
-	*last = append(*last, v)
-	c.len++
-}
-
-// set stores v at i, after padding the column with zero values up to there.
-func (c *column[T]) set(i Index, v T) {
-	for c.len <= i {
-		var zero T
-		c.add(zero)
-	}
-	*c.at(i) = v
-}
-
-// get is the value at i, or the zero value past the end.
-func (c *column[T]) get(i Index) (v T) {
-	if i < c.len {
-		v = *c.at(i)
-	}
-	return v
-}
 
 // An entry is all that a trace keeps for one action. The word is split so that it takes 12 bytes.
 type entry struct{ low, high, line uint32 }
@@ -66,8 +22,9 @@ type word uint64
 type form uint8
 
 const (
-	formPooled form = iota // kind, index in the pool
-	formSend               // type, packing, peer, tag, count: down to formIrecv
+	formPooled form = iota
+	formPatched
+	formSend // type, packing, peer, tag, count: down to formIrecv
 	formSsend
 	formBsend
 	formIsend
@@ -81,7 +38,6 @@ const (
 	formSleep // picoseconds
 
 	// Lines that are not actions. They never reach a trace.
-	formBlank
 	formLocation // index of the source position
 	formBad
 )
@@ -126,8 +82,8 @@ func (w word) kind() Kind {
 	switch {
 	case w.isCompute():
 		return Compute
-	case w.form() == formPooled:
-		return Kind(w >> 32)
+	case w.form() <= formPatched:
+		return Kind(w.payload() >> kindShift)
 	}
 	return formKinds[w.form()]
 }
@@ -154,14 +110,14 @@ func (c *codec) unit(id datatype.ID) datatype.Bytes { return c.units[(id+1)&63] 
 
 // pack may be called by several goroutines at once, but not beside unpack.
 func (c *codec) pack(a *Action) word {
-	if a.Kind == Compute && a.Flags == 0 {
+	if a.Kind == Compute { // it has no room for flags; the marks of the assumptions tell all the same
 		return word(math.Float64bits(a.Amount))
 	}
 	f := kindForms[a.Kind]
 	if payload, ok := c.inline(f, a); ok {
 		return newWord(f, a.Flags, payload)
 	}
-	return newWord(formPooled, a.Flags, uint64(a.Kind)<<32|uint64(c.intern(a)))
+	return c.toPool(*a)
 }
 
 func (c *codec) inline(f form, a *Action) (payload uint64, ok bool) {
@@ -217,15 +173,19 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 		return
 	}
 	f, p := w.form(), w.payload()
-	if f == formPooled {
+	switch f {
+	case formPooled:
 		*a = *c.pool.at(Index(uint32(p)))
-	} else {
+	case formPatched:
+		*a = *c.pool.at(Index(uint16(p >> patchBits)))
+		a.applyPatch(uint32(p))
+	default:
 		a.reset(formKinds[f])
 	}
 	a.Flags = w.flags()
 	id := datatype.ID(p>>typeShift) - 1
 	switch f {
-	case formPooled:
+	case formPooled, formPatched:
 	case formSleep:
 		a.Amount = float64(p) / picoseconds
 	case formWait, formTest:
@@ -247,50 +207,4 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 	if a.Kind.PostsRequest() {
 		a.Key = a.postedKey(rank)
 	}
-}
-
-// intern finds the action in the pool, or adds a copy. Flags and the key of a posted
-// request are left out, so that all ranks share one copy.
-func (c *codec) intern(action *Action) Index {
-	a := *action
-	a.Flags = 0
-	if a.Kind.PostsRequest() {
-		a.Key = Key{}
-	}
-	hash := a.hash()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if i, found := c.pooled[hash]; found && c.pool.at(i).Equal(&a) {
-		return i
-	}
-	shared := slices.Equal(a.Send.Counts, a.Recv.Counts)
-	a.Send.Counts = slices.Clone(a.Send.Counts)
-	if shared {
-		a.Recv.Counts = a.Send.Counts
-	} else {
-		a.Recv.Counts = slices.Clone(a.Recv.Counts)
-	}
-	c.pooled[hash] = c.pool.len
-	c.pool.add(a)
-	return c.pool.len - 1
-}
-
-// mix folds a value into a hash.
-func mix(hash, v uint64) uint64 {
-	hash = (hash ^ v) * 0x9e3779b97f4a7c15
-	return hash ^ hash>>29
-}
-
-func pair[A, B ~int32](a A, b B) uint64 { return uint64(uint32(a))<<32 | uint64(uint32(b)) }
-
-func (a *Action) hash() uint64 {
-	h := mix(mix(1, uint64(a.Kind)), math.Float64bits(a.Amount))
-	h = mix(mix(mix(h, pair(a.Root, a.Requests)), pair(a.Key.Src, a.Key.Dst)), pair(a.Key.Tag, int32(a.Access)))
-	for _, s := range [...]*Side{&a.Send, &a.Recv} {
-		h = mix(mix(mix(h, pair(s.Peer, s.Tag)), uint64(s.Count)), uint64(s.Unit)<<8|uint64(uint8(s.Type)))
-		for _, count := range s.Counts {
-			h = mix(h, uint64(count))
-		}
-	}
-	return h
 }

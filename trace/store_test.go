@@ -25,7 +25,7 @@ func TestPackThenUnpack(t *testing.T) {
 	}
 	for range 200_000 {
 		var a, back Action
-		a.reset(formKinds[formSend+form(random.IntN(int(formSleep)))])
+		a.reset([]Kind{Send, Ssend, Bsend, Isend, Issend, Ibsend, Recv, Irecv, SendRecv, Start, Wait, Test, Sleep, Allreduce}[random.IntN(14)])
 		a.Flags = Flags(random.IntN(16))
 		switch a.Kind {
 		case Sleep:
@@ -37,6 +37,8 @@ func TestPackThenUnpack(t *testing.T) {
 			a.Send.Tag = Tag(random.IntN(5) / 4)
 			a.Recv = a.Send
 			a.Recv.Peer = Rank(number(15))
+		case Allreduce:
+			a.Send, a.Recv, a.Amount = side(), side(), math.Abs(float64(number(34)))/float64(1+random.IntN(2))
 		case Recv, Irecv:
 			a.Recv = side()
 		default:
@@ -49,6 +51,17 @@ func TestPackThenUnpack(t *testing.T) {
 		if c.unpack(w, 3, &back); !back.Equal(&a) || w.kind() != a.Kind {
 			t.Fatalf("%+v came back as %+v", a, back)
 		}
+	}
+}
+
+func TestLinesThatAllDifferShareThePool(t *testing.T) {
+	var text []byte
+	for i := range 20_000 {
+		text = fmt.Appendf(text, "0 irecv -555 %d %d 0\n0 wait -555 0 %[1]d\n0 sendRecv %[1]d 0 %d 0 0 0\n0 bcast %[1]d 0 0\n0 allreduce 1 %[2]d 0\n", i, 3*i)
+	}
+	tr, err := Parse("t", string(text))
+	if err != nil || tr.Actions() != 100_000 || tr.codec.pool.len > 10 {
+		t.Errorf("%d actions take %d places in the pool (%v)", tr.Actions(), tr.codec.pool.len, err)
 	}
 }
 

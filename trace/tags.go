@@ -2,6 +2,7 @@ package trace
 
 import (
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -33,22 +34,32 @@ func (in *arrivals) from(sender Rank) *channel {
 
 func (t *Trace) inferTags() {
 	// Most traces balance as they are, which a sum of hashes shows without a table.
-	balance := make([]uint64, len(t.ranks))
-	hasHalves := make([]bool, len(t.ranks))
+	type tally struct {
+		all, halves            uint64
+		hasHalves, hasWildcard bool
+	}
+	tallies := make([]tally, len(t.ranks))
+	count := func(key Key, sign uint64, k Kind) {
+		to := &tallies[key.Dst]
+		to.all += sign * key.hash()
+		if isSendRecv(k) {
+			to.halves, to.hasHalves = to.halves+sign*key.hash(), true
+		}
+		to.hasWildcard = to.hasWildcard || key.Src == AnySource || key.Tag == AnyTag
+	}
 	for ref, a := range t.messages {
 		if t.isRank(a.Send.Peer) {
-			balance[a.Send.Peer] += Key{ref.Rank, a.Send.Peer, a.Send.Tag}.hash()
-			hasHalves[a.Send.Peer] = hasHalves[a.Send.Peer] || isSendRecv(a.Kind)
+			count(Key{ref.Rank, a.Send.Peer, a.Send.Tag}, 1, a.Kind)
 		}
 		if a.Recv.Peer != NullPeer {
-			balance[ref.Rank] -= Key{a.Recv.Peer, ref.Rank, a.Recv.Tag}.hash()
-			hasHalves[ref.Rank] = hasHalves[ref.Rank] || isSendRecv(a.Kind)
+			count(Key{a.Recv.Peer, ref.Rank, a.Recv.Tag}, math.MaxUint64, a.Kind)
 		}
 	}
 	unbalanced := make([]arrivals, len(t.ranks))
 	needed := false
-	for rank := range unbalanced {
-		if balance[rank] != 0 && hasHalves[rank] {
+	for rank, to := range tallies {
+		// Wildcards spoil the sum of all messages; it is then enough that the halves meet.
+		if to.hasHalves && to.all != 0 && (to.halves != 0 || !to.hasWildcard) {
 			unbalanced[rank].channels, needed = map[Rank]*channel{}, true
 		}
 	}

@@ -1,0 +1,93 @@
+package trace
+
+// A requestQueue holds the unclaimed requests that share a key.
+type requestQueue struct {
+	earlier []requestID // from earlier stretches, the newest last
+	current []requestID // from the present stretch, the oldest at head
+	head    int
+}
+
+func (p *pairer) file(key Key, id requestID) {
+	q := p.queues[key]
+	if q == nil {
+		if n := len(p.spare); n > 0 {
+			q, p.spare = p.spare[n-1], p.spare[:n-1]
+		} else {
+			q = &requestQueue{}
+		}
+		p.queues[key] = q
+	}
+	p.tidy(q)
+	q.current = append(q.current, id)
+}
+
+func (p *pairer) isLive(id requestID) bool { return id >= p.firstLive && !p.requests.at(id).claimed }
+
+// tidy moves the requests of past stretches to where they belong, and drops completed ones from both ends.
+func (p *pairer) tidy(q *requestQueue) {
+	for q.head < len(q.current) && !p.isLive(q.current[q.head]) {
+		q.head++
+	}
+	if q.head == len(q.current) || p.requests.at(q.current[q.head]).stretch < p.stretches.len-1 {
+		q.earlier = append(q.earlier, q.current[q.head:]...)
+		q.current, q.head = q.current[:0], 0
+	}
+	q.earlier = p.dropCompleted(q.earlier)
+}
+
+func (p *pairer) dropCompleted(stack []requestID) []requestID {
+	for len(stack) > 0 && !p.isLive(stack[len(stack)-1]) {
+		stack = stack[:len(stack)-1]
+	}
+	return stack
+}
+
+// find is the request that a line with this key names: the oldest of the present
+// stretch, or else the newest that an earlier one left.
+func (p *pairer) find(key Key) (requestID, bool) {
+	q := p.queues[key]
+	if q == nil {
+		return 0, false
+	}
+	p.tidy(q)
+	if q.head < len(q.current) {
+		return q.current[q.head], true
+	}
+	if n := len(q.earlier); n > 0 {
+		return q.earlier[n-1], true
+	}
+	return 0, false
+}
+
+// keptQueues is how many queues may exist before empty ones are removed. Most programs use the same few keys again.
+const keptQueues = 1024
+
+func (p *pairer) retire(key Key) {
+	if _, inUse := p.find(key); !inUse {
+		p.spare = append(p.spare, p.queues[key])
+		delete(p.queues, key)
+	}
+}
+
+// noteNamedKeys fills a filter, so that the many requests that no line names need not be filed.
+func (p *pairer) noteNamedKeys() {
+	if !p.namesExist {
+		return
+	}
+	p.named.empty()
+	p.named.set(p.t.Len(p.rank)/8, 0)
+	for _, a := range p.t.each(p.rank, func(k Kind) bool { return k == Wait || k == Test }) {
+		word, bit := p.namedBit(a.Key)
+		*word |= bit
+	}
+}
+
+func (p *pairer) namedBit(key Key) (word *uint64, bit uint64) {
+	hash := key.blurred().hash()
+	return p.named.at(Index(hash >> 32 * uint64(p.named.len) >> 32)), 1 << (hash & 63)
+}
+
+func (p *pairer) mayBeNamed(key Key) bool {
+	word, bit := p.namedBit(key)
+	return *word&bit != 0
+}
