@@ -12,6 +12,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/trace"
+	"rankstep/tui"
 )
 
 // A debugger is the bare command, which chooses between the screen, a script and run.
@@ -89,7 +90,19 @@ func hasScreen(stdinHoldsTrace bool) bool {
 	return canRedraw(os.Stdout) && (stdinHoldsTrace || isTerminal(os.Stdin))
 }
 
-func (d *debugger) show(ctx context.Context) error { return d.script(ctx) }
+func (d *debugger) show(ctx context.Context) error {
+	if err := d.setUp(); err != nil {
+		return err
+	}
+	open := func(ctx context.Context, paths []string, progress func(done, total int64)) (*debug.Session, error) {
+		tr, config, err := d.place(d.read(ctx, paths, progress))
+		if err != nil {
+			return nil, err
+		}
+		return d.newSession(paths, tr, config)
+	}
+	return tui.Run(ctx, tui.Options{Trace: d.paths, Open: open, Commands: d.commands, Mouse: d.mouse, Derived: d.derived})
+}
 
 func (d *debugger) script(ctx context.Context) error {
 	tr, config, err := d.open(ctx)

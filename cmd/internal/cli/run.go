@@ -54,7 +54,7 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	case asJSON:
 		result := runResult{
 			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
-			departures: j.departures(),
+			Assumptions: diagnose.Assumptions(tr), departures: j.departures(),
 		}
 		if cause != nil {
 			result.Verdict, result.Findings = cause.Verdict, cause.Findings
