@@ -163,7 +163,7 @@ func onCollective(page func(*Session) string) handler {
 
 func (s *Session) membersPage() string {
 	headings := []string{"rank", "state", "arrived", "call", "root", "sends", "receives", "line", "differs in", "now"}
-	total := func(items string, sum string) string { return mark(items != "", items+" → "+sum) }
+	total := func(items string, sum string) string { return mark(items != "", items+" ("+sum+")") }
 	table := view.Tabulate(s.Members(0, mostRows), headings, func(m view.MemberRow) []string {
 		return []string{
 			m.Label, string(m.Attendance), m.Arrival, m.Call, m.Root, total(m.Send, unit.ExactBytes(m.Sent)),

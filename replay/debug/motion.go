@@ -270,8 +270,8 @@ func (s *Session) findBreakpoint(d direction) (hit *breakpoint.Breakpoint, err e
 func (s *Session) goTo(args string) (Result, error) {
 	if p, ok := parsePosition(args); ok {
 		result, err := s.seek(p)
-		if err == nil && s.position().Step < p.Step {
-			result.Text = "The replay ends before that."
+		if err == nil && s.position() != p {
+			result.Text = fmt.Sprintf("There is no position %v.%s", p, mark(p.Move > 0, " A time needs its unit: "+args+"s."))
 		}
 		return result, err
 	}

@@ -109,7 +109,7 @@ func (s *Session) queues(args string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	w := s.scene().Queues(ranks, 0, mostRows)
+	w := s.scene().Queues(ranks, s.selected.Rank, 0, mostRows)
 	if w.Total == 0 {
 		return say("The queues are empty.")
 	}

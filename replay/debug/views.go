@@ -76,12 +76,12 @@ func (s *Session) Requests(first, n int) view.Window[view.RequestRow] {
 
 // Queues is a window on the selected rank's sends, receives and unexpected messages.
 func (s *Session) Queues(first, n int) view.Window[view.QueueRow] {
-	return s.scene().Queues([]trace.Rank{s.selected.Rank}, first, n)
+	return s.scene().Queues([]trace.Rank{s.selected.Rank}, s.selected.Rank, first, n)
 }
 
 // AllQueues is the same for all ranks.
 func (s *Session) AllQueues(first, n int) view.Window[view.QueueRow] {
-	return s.scene().AllQueues(first, n)
+	return s.scene().AllQueues(s.selected.Rank, first, n)
 }
 
 // Inspect tells all about one action.

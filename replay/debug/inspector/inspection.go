@@ -195,7 +195,7 @@ func (in *Inspection) memberRow(r row) view.MemberRow {
 	v := view.MemberRow{Ref: m.ref, Label: view.Label(r.ranks), Count: len(r.ranks), Attendance: in.attendance[m.place], Odd: m.odd}
 	if !in.arrived(m.place) {
 		if v.Where = in.Doing(m.ref.Rank); len(r.ranks) > 1 {
-			v.Where = fmt.Sprintf("%d: %s", m.ref.Rank, v.Where)
+			v.Where = fmt.Sprintf("rank %d: %s", m.ref.Rank, v.Where)
 		}
 	} else if first, last, _, known := in.arrivals(r.ranks); known {
 		if v.Arrival = first.String(); last.String() != v.Arrival {
@@ -212,32 +212,27 @@ func (in *Inspection) memberRow(r row) view.MemberRow {
 	}
 	sides := m.sides()
 	if side := sides[replay.Sender]; side != nil {
-		v.Send, v.Sent = items(side), side.Bytes()*in.blocks(m, side, trace.Scatter, trace.Alltoall, trace.ReduceScatter)
+		v.Send, v.Sent = in.amount(m, side, trace.Scatter, trace.Alltoall, trace.ReduceScatter)
 	}
 	if side := sides[replay.Receiver]; side != nil {
-		v.Receive, v.Received = items(side), side.Bytes()*in.blocks(m, side, trace.Gather, trace.Allgather, trace.Alltoall)
+		v.Receive, v.Received = in.amount(m, side, trace.Gather, trace.Allgather, trace.Alltoall)
 		if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
 			own := trace.Side{Count: side.CountFor(m.place), Unit: side.Unit, Type: side.Type}
-			v.Receive, v.Received = items(&own), own.Bytes()
+			v.Receive, v.Received = own.Items(), own.Bytes()
 		}
 	}
 	return v
 }
 
-// blocks is how many times a side's count is exchanged: once with each member, in some kinds.
-func (in *Inspection) blocks(m *member, side *trace.Side, perMember ...trace.Kind) datatype.Bytes {
-	if side.Counts == nil && slices.Contains(perMember, m.action.Kind.Blocking()) {
-		return datatype.Bytes(len(in.members))
+// amount is what a side counts, and its size in all. In some kinds the count holds for each member.
+func (in *Inspection) amount(m *member, side *trace.Side, perMember ...trace.Kind) (string, datatype.Bytes) {
+	switch {
+	case side.Counts != nil:
+		return side.Items() + " in all", side.Bytes()
+	case slices.Contains(perMember, m.action.Kind.Blocking()):
+		return side.Items() + " each", side.Bytes() * datatype.Bytes(len(in.members))
 	}
-	return 1
-}
-
-func items(side *trace.Side) string {
-	text := side.Items()
-	if side.Counts != nil {
-		return text + " in all"
-	}
-	return text
+	return side.Items(), side.Bytes()
 }
 
 // List is a window on all collectives of a trace. The history may be nil.

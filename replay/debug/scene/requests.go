@@ -65,14 +65,7 @@ func (s *Scene) count() {
 // no receive has taken. The selection is the first row of a rank.
 func (s *Scene) Requests(selected trace.Rank, first, n int) view.Window[view.RequestRow] {
 	s.count()
-	at := s.entries[selected]
-	if first == view.Follow {
-		first = max(0, at-max(0, n-(s.entries[selected+1]-at))/2)
-	}
-	if at == s.entries[selected+1] {
-		at = -1
-	}
-	return cut(s.entries, at, first, n, s.requestRow, func(r int) (own []entry) {
+	return cut(s.entries, int(selected), first, n, s.requestRow, func(r int) (own []entry) {
 		for _, m := range s.sent[trace.Rank(r)] {
 			own = append(own, entry{ref: m.Send().Action, message: m, finished: true})
 		}
@@ -81,22 +74,22 @@ func (s *Scene) Requests(selected trace.Rank, first, n int) view.Window[view.Req
 }
 
 // AllQueues is Queues for all ranks.
-func (s *Scene) AllQueues(first, n int) view.Window[view.QueueRow] {
+func (s *Scene) AllQueues(selected trace.Rank, first, n int) view.Window[view.QueueRow] {
 	ranks := make([]trace.Rank, s.trace.Ranks())
 	for r := range ranks {
 		ranks[r] = trace.Rank(r)
 	}
-	return s.Queues(ranks, first, n)
+	return s.Queues(ranks, selected, first, n)
 }
 
 // Queues is a window on the sends, the receives and the unexpected messages of some ranks.
-func (s *Scene) Queues(ranks []trace.Rank, first, n int) view.Window[view.QueueRow] {
+func (s *Scene) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) view.Window[view.QueueRow] {
 	s.count()
 	starts := make([]int, len(ranks)+1)
 	for i, r := range ranks {
 		starts[i+1] = starts[i] + s.states[r].Pending + s.unexpected[r]
 	}
-	return cut(starts, -1, first, n, s.queueRow, func(i int) []entry {
+	return cut(starts, slices.Index(ranks, selected), first, n, s.queueRow, func(i int) []entry {
 		own := s.entriesOf(ranks[i])
 		slices.SortStableFunc(own, func(a, b entry) int { return cmp.Compare(a.side, b.side) })
 		for m := range s.Engine.Unexpected(ranks[i]) {
@@ -107,8 +100,17 @@ func (s *Scene) Queues(ranks []trace.Rank, first, n int) view.Window[view.QueueR
 }
 
 // cut makes a window on a list whose ith part has the entries from starts[i] on. It lists only
-// the parts that the window touches.
+// the parts that the window touches. The selection is the first entry of a part, or none for -1.
 func cut[Row any](starts []int, selected, first, n int, row func(entry) Row, part func(i int) []entry) view.Window[Row] {
+	if selected >= 0 {
+		from, to := starts[selected], starts[selected+1]
+		if first == view.Follow {
+			first = max(0, from-max(0, n-(to-from))/2)
+		}
+		if selected = from; from == to {
+			selected = -1
+		}
+	}
 	i, entries := -1, []entry(nil)
 	return view.Cut(starts[len(starts)-1], selected, first, n, func(at int) Row {
 		if at >= starts[i+1] {

@@ -102,6 +102,9 @@ func parseGroups(value string) (effect, error) {
 
 func parseAlgorithm(value string) (effect, error) {
 	name, algorithm, _ := strings.Cut(value, "=")
+	if algorithm == "" {
+		return nil, fmt.Errorf("expected COLLECTIVE=NAME, such as bcast=flattree, not %q", value)
+	}
 	return func(_ *trace.Trace, c *replay.Config) error {
 		return c.Settings.Algorithms.Set(name, algorithm)
 	}, new(collective.Choice).Set(name, algorithm)

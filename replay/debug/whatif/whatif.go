@@ -64,7 +64,7 @@ func (c *Changes) remove(drop func(change) bool) {
 func (c Changes) Apply(tr *trace.Trace, config replay.Config) (replay.Config, error) {
 	for _, change := range c.list {
 		if err := change.apply(tr, &config); err != nil {
-			return config, fmt.Errorf("%s: %w", change.name, err)
+			return config, fmt.Errorf("%s: %s", change.name, strings.TrimPrefix(err.Error(), change.name+": "))
 		}
 	}
 	return config, nil

@@ -1,0 +1,117 @@
+package debug_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+	"time"
+
+	"rankstep/replay"
+	"rankstep/replay/debug"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/replaytest"
+	"rankstep/trace"
+)
+
+var actions = flag.Int("actions", 500_000, "about how many actions the traces of the benchmarks have")
+
+func halo(b *testing.B, ranks int) *trace.Trace {
+	perIteration := parse(b, replaytest.Halo(ranks, 2).String()).Actions() / 2
+	return parse(b, replaytest.Halo(ranks, max(2, *actions/perIteration)).String())
+}
+
+// timed runs an operation b.N times, and also reports the slowest.
+func timed(b *testing.B, operation func()) {
+	var worst time.Duration
+	for b.Loop() {
+		began := time.Now()
+		operation()
+		worst = max(worst, time.Since(began))
+	}
+	b.ReportMetric(worst.Seconds()*1e3, "worst-ms")
+}
+
+func heap() float64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
+}
+
+// BenchmarkExplored measures a session whose scout has been to the end.
+func BenchmarkExplored(b *testing.B) {
+	for _, ranks := range []int{64, 1024, 4096, 16384} {
+		b.Run(fmt.Sprint(ranks, "-ranks"), func(b *testing.B) {
+			empty := heap()
+			tr := halo(b, ranks)
+			s := open(b, tr, replay.DefaultConfig(ranks))
+			settle(s)
+			random := rand.New(rand.NewPCG(1, 2))
+			anywhere := func() { must(b, s, fmt.Sprint("goto ", random.IntN(tr.Actions()))) }
+			b.Run("jump", func(b *testing.B) { timed(b, anywhere) })
+			b.Run("back", func(b *testing.B) {
+				must(b, s, "goto end")
+				timed(b, func() { must(b, s, "back") })
+				b.ReportMetric((heap()-empty)/1e6, "heap-MB")
+				b.ReportMetric(40+64e-6*float64(tr.Actions()), "budget-MB")
+			})
+			b.Run("step-and-draw", func(b *testing.B) {
+				must(b, s, fmt.Sprint("goto ", tr.Actions()/2))
+				timed(b, func() {
+					must(b, s, "step")
+					s.Header()
+					s.Narration()
+					s.Ranks(view.Follow, 25)
+					s.Lines(view.Follow, 25)
+					s.Requests(view.Follow, 20)
+				})
+			})
+		})
+	}
+}
+
+// BenchmarkCondition gives the time of continue with a condition that never holds, over that without.
+func BenchmarkCondition(b *testing.B) {
+	tr := halo(b, 64)
+	run := func(setup string) time.Duration {
+		s := open(b, tr, replay.DefaultConfig(tr.Ranks()))
+		defer s.Close()
+		must(b, s, setup)
+		began := time.Now()
+		must(b, s, "continue")
+		return time.Since(began)
+	}
+	plain, watched := time.Hour, time.Hour
+	for b.Loop() {
+		plain, watched = min(plain, run("where")), min(watched, run("break if bytes > 1GiB && rank == 3 || tag == 12345"))
+	}
+	b.ReportMetric(float64(watched)/float64(plain), "ratio")
+}
+
+// BenchmarkSlice gives how long a key may wait inside an all-to-all of 512 ranks.
+func BenchmarkSlice(b *testing.B) {
+	s := openText(b, replaytest.AllToAll(512, 4).String())
+	timed(b, func() {
+		if !s.Moving() {
+			must(b, s, "goto start")
+			s.Exec("continue")
+		}
+		s.Advance(0)
+	})
+}
+
+// BenchmarkInspector steps into an all-to-all, and draws the collective inspector each time.
+func BenchmarkInspector(b *testing.B) {
+	s := openText(b, replaytest.AllToAll(1024, 1).String())
+	must(b, s, "next-collective 1023")
+	timed(b, func() { drawInspector(b, s) })
+}
+
+func drawInspector(b *testing.B, s *debug.Session) {
+	must(b, s, "message")
+	s.Collective()
+	s.Members(view.Follow, 20)
+	s.Rounds(view.Follow, 25, view.Follow, 12)
+}

@@ -1,0 +1,296 @@
+package debug_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"rankstep/replay"
+	"rankstep/replay/debug"
+	"rankstep/replay/debug/view"
+	"rankstep/replay/replaytest"
+	"rankstep/trace"
+	"rankstep/trace/tracetest"
+)
+
+func parse(t testing.TB, text string) *trace.Trace {
+	t.Helper()
+	tr, err := trace.Parse("t.txt", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tr
+}
+
+func openText(t testing.TB, text string) *debug.Session {
+	tr := parse(t, text)
+	return open(t, tr, replay.DefaultConfig(tr.Ranks()))
+}
+
+// finish runs a command to its end, as a screen does.
+func finish(s *debug.Session, line string) (debug.Result, error) {
+	result, err := s.Exec(line)
+	for s.Moving() {
+		result, err = s.Advance(8 * time.Millisecond)
+	}
+	return result, err
+}
+
+func must(t testing.TB, s *debug.Session, line string) debug.Result {
+	t.Helper()
+	result, err := finish(s, line)
+	if err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	return result
+}
+
+// settle starts a session's background work, and waits for its end.
+func settle(s *debug.Session) {
+	for s.Start(); s.Findings() == nil || s.Critical() == nil; {
+		<-s.Changed()
+	}
+}
+
+// picture is all that the position alone decides.
+func picture(s *debug.Session) []any {
+	const all = 1 << 20
+	s.SelectRank(0)
+	return []any{s.Engine().Position(), s.Engine().Now(), s.Narration(), s.Ranks(0, all), s.Requests(0, all), s.AllQueues(0, all)}
+}
+
+// drawAll asks for every view, as a screen may at any position.
+func drawAll(s *debug.Session) {
+	s.Header()
+	s.Narration()
+	s.Ranks(view.Follow, 40)
+	s.Lines(view.Follow, 40)
+	s.Requests(view.Follow, 40)
+	s.Queues(0, 40)
+	s.Inspect(s.Selected())
+	s.SourceText(10)
+	s.Collective()
+	s.Members(view.Follow, 40)
+	s.Matrix(view.Follow, 40, view.Follow, 40)
+	s.Rounds(view.Follow, 40, view.Follow, 12)
+	s.Collectives(view.Follow, 40)
+}
+
+func randomMotion(t *rapid.T, tr *trace.Trace) string {
+	n := rapid.IntRange(0, tr.Actions()+1).Draw(t, "n")
+	rank := n % tr.Ranks()
+	return rapid.SampledFrom([]string{
+		"step", "back", fmt.Sprint("step ", n), fmt.Sprint("back ", n), fmt.Sprint("next ", rank), fmt.Sprint("prev ", rank),
+		"continue", "reverse-continue", "goto start", "goto end", fmt.Sprint("goto ", n), fmt.Sprintf("goto %d.%d", n, n%5),
+		fmt.Sprintf("goto %dus", 50*n), fmt.Sprint("goto t.txt:", max(1, n-1)), "move 3", "move-back 3", "message", "message-back",
+		"next-collective", "prev-collective", "undo", "finding", "match", "critical-next", fmt.Sprint("tbreak if step % 7 == ", n%7),
+	}).Draw(t, "motion")
+}
+
+func TestEveryRouteGivesTheSameState(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		lines := replaytest.Random(rapid.Uint64Range(0, 1000).Draw(r, "seed"), replaytest.Options{Ranks: 5, Phases: 8}).ByRank()
+		if rapid.Bool().Draw(r, "broken") {
+			cut := rapid.IntRange(0, len(lines[1])-1).Draw(r, "cut")
+			lines[1] = slices.Delete(lines[1], cut, cut+1)
+		}
+		text := replaytest.FromRanks(lines...).String()
+		s := openText(t, text)
+		if rapid.Bool().Draw(r, "live") {
+			s.Start()
+		}
+		for range 12 {
+			if _, err := finish(s, randomMotion(r, s.Trace())); err != nil {
+				r.Fatal(err)
+			}
+			drawAll(s)
+			direct := openText(t, text)
+			must(t, direct, "goto "+s.Engine().Position().String())
+			if diff := cmp.Diff(picture(direct), picture(s)); diff != "" {
+				r.Fatalf("(-direct +this route):\n%s", diff)
+			}
+		}
+	})
+}
+
+// The steps at which continue stops are known here from a plain run of the engine.
+func TestBreakpointsStopAlikeInBothDirections(t *testing.T) {
+	text := replaytest.Halo(9, 30).String()
+	tr := parse(t, text)
+	var want []replay.Step
+	e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	e.Observe(func(event replay.Event) {
+		if event.Kind == replay.Started && event.Action.Rank == 4 && tr.Kind(event.Action) == trace.Waitall {
+			want = append(want, e.Position().Step)
+		}
+	})
+	if e.Run(); len(want) < 30 {
+		t.Fatalf("only %d stops to check", len(want))
+	}
+	for _, live := range []bool{false, true} {
+		s := openText(t, text)
+		if live {
+			s.Start()
+		}
+		must(t, s, "break waitall if rank == 4")
+		stops := func(motion string) (steps []replay.Step) {
+			for must(t, s, motion).Stop == debug.AtBreakpoint {
+				steps = append(steps, s.Engine().Position().Step)
+			}
+			return steps
+		}
+		ahead, behind := stops("continue"), stops("reverse-continue")
+		if slices.Reverse(behind); !slices.Equal(ahead, want) || !slices.Equal(behind, want) {
+			t.Errorf("live %v: stopped at %v and back at %v, want %v", live, ahead, behind, want)
+		}
+	}
+}
+
+func TestMotionsSayWhyTheyStop(t *testing.T) {
+	s := openText(t, "0 init\n0 finalize\n")
+	hung := openText(t, "0 recv 1 0 1 0\n1 init\n")
+	for _, c := range []struct {
+		s    *debug.Session
+		line string
+		want debug.Stop
+	}{
+		{s, "where", debug.NoMotion}, {s, "step", debug.Arrived}, {s, "", debug.Arrived}, {s, "", debug.AtEnd},
+		{s, "reverse-continue", debug.AtStart}, {hung, "continue", debug.AtFailure},
+	} {
+		if got := must(t, c.s, c.line).Stop; got != c.want {
+			t.Errorf("%q stops with %v, want %v", c.line, got, c.want)
+		}
+	}
+}
+
+func TestInterruptInsideAHugeCollective(t *testing.T) {
+	s := openText(t, replaytest.AllToAll(512, 4).String())
+	s.Exec("continue")
+	if !s.Moving() || s.Header().Motion == "" {
+		t.Fatalf("moving: %v, progress: %q", s.Moving(), s.Header().Motion)
+	}
+	before := s.Engine().Position()
+	s.Interrupt()
+	result, err := s.Advance(time.Hour)
+	if err != nil || result.Stop != debug.Interrupted || s.Moving() || s.Engine().Position() != before {
+		t.Fatalf("got %+v, %v at %v; want an interruption at %v", result, err, s.Engine().Position(), before)
+	}
+	if must(t, s, "goto 3"); s.Engine().Position().Step != 3 {
+		t.Errorf("after the interruption, goto 3 leads to %v", s.Engine().Position())
+	}
+}
+
+func TestScriptEndsWithItsContext(t *testing.T) {
+	s := openText(t, replaytest.AllToAll(512, 4).String())
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := s.Script(ctx, []string{"continue", "where"}, nil, new(strings.Builder)); !errors.Is(err, context.Canceled) || s.Engine().Done() {
+		t.Errorf("got %v, done: %v", err, s.Engine().Done())
+	}
+}
+
+func TestScriptWorksOnlyForItsCommands(t *testing.T) {
+	s := openText(t, replaytest.Halo(9, 30).String())
+	script(t, s, "step 50", "back", "next", "break if rank == 99", "continue", "where", "ranks", "requests", "goto 7")
+	if s.History() != nil || s.Findings() != nil {
+		t.Error("a history or a verdict was worked out that no command needed")
+	}
+}
+
+func TestScriptReadsStandardInputAsPeopleSaveIt(t *testing.T) {
+	const text = "0 init\n0 compute 1\n0 finalize\n"
+	want := script(t, openText(t, text), "step", "step", "where")
+	for name, stdin := range map[string]string{
+		"plain":  "step\nwhere\nquit\nnonsense\n",
+		"crlf":   "\ufeff# a comment\r\n\r\n\tSTEP  # another\r\nwhere",
+		"utf-16": "\xff\xfes\x00\n\x00w\x00h\x00e\x00r\x00e\x00",
+	} {
+		var out strings.Builder
+		if err := openText(t, text).Script(t.Context(), []string{"step"}, strings.NewReader(stdin), &out); err != nil || out.String() != want {
+			t.Errorf("%s: got %q, %v", name, &out, err)
+		}
+	}
+	err := openText(t, text).Script(t.Context(), nil, strings.NewReader("step\nleap\n"), new(strings.Builder))
+	if err == nil || !strings.Contains(err.Error(), "line 2") {
+		t.Errorf("got %v, want an error at line 2", err)
+	}
+}
+
+func TestHeaderLearnsTheEndInTheBackground(t *testing.T) {
+	s := openFile(t, "example:deadlock")
+	if h := s.Header(); h.Total != view.Unknown || h.Verdict != "" {
+		t.Errorf("before Start: %+v", h)
+	}
+	settle(s)
+	h := s.Header()
+	must(t, s, "continue")
+	if end := s.Engine().Position().Step; h.Total != end || h.Verdict != "fault" || h.Summary != fmt.Sprint("deadlock at step ", end) || h.Position.Step != 0 {
+		t.Errorf("got %+v, and the replay ends at step %d", h, end)
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	s := openFile(t, "example:deadlock")
+	must(t, s, "bookmark stall")
+	for line, want := range map[string][]string{
+		"rev":                     {"reverse-continue"},
+		"goto st":                 {"goto start", "goto stall"},
+		"b re":                    {"b recv"},
+		"break if rank > 1 && ty": {"break if rank > 1 && type"},
+		"whatif unb":              {"whatif unbuffered"},
+		"where ":                  nil,
+	} {
+		if got := s.Complete(line); !slices.Equal(got, want) {
+			t.Errorf("%q completes to %q, want %q", line, got, want)
+		}
+	}
+}
+
+// No command may panic on the traces that are hardest to read, or let their control characters through.
+func TestEveryCommandOnOddTraces(t *testing.T) {
+	for _, text := range []string{
+		"0 init\n2 init\n",
+		"0 bcast 1 9 0\n1 gatherv 1 1 1 7 0 0\n",
+		"0 send 5 0 1 0\n1 recv 0 0 1 0\n",
+		"0 wait 1 0 3\n0 isend 0 0 1 0\n0 irecv 0 0 1 0\n0 irecv -555 -444 1 0\n",
+		"0 location \x1b[2Jmain.c 3\n0 ibarrier\n0 waitall\n1 b\x1b[2Jad\n",
+	} {
+		for _, start := range []string{"goto start", "goto 1", "continue", "rank 1"} {
+			for _, c := range debug.Commands {
+				s := openText(t, text)
+				if out := script(t, s, start, c.Name); strings.Contains(out, "\x1b") {
+					t.Errorf("%s prints an escape: %q", c.Name, out)
+				}
+				drawAll(s)
+			}
+		}
+	}
+}
+
+func TestRecordedApplications(t *testing.T) {
+	s := openFile(t, tracetest.Shared(t, "cases/apps/nas-is/trace.txt"))
+	if got := script(t, s, "continue"); !strings.Contains(got, "t 0.022288 s") { // SimGrid's answer
+		t.Errorf("NAS IS ends with %s", got)
+	}
+	for i := 1; i <= s.Collective().Total; i++ {
+		if must(t, s, fmt.Sprint("collective ", i)); s.Collective().Problem != "" {
+			t.Errorf("NAS IS, collective %d: %s", i, s.Collective().Problem)
+		}
+	}
+
+	s = openFile(t, tracetest.Shared(t, "cases/apps/split-coupled/trace.txt"))
+	if must(t, s, "continue").Stop != debug.AtFailure {
+		t.Error("split-coupled finishes without groups")
+	}
+	must(t, s, "whatif groups")
+	if must(t, s, "continue").Stop != debug.AtEnd {
+		t.Errorf("split-coupled with groups: %s", s.Narration())
+	}
+}

@@ -1,0 +1,37 @@
+package view_test
+
+import (
+	"slices"
+	"testing"
+
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+)
+
+func TestCut(t *testing.T) {
+	for _, c := range []struct {
+		total, selected, first, n int
+		want                      []int
+	}{
+		{100, 50, view.Follow, 3, []int{49, 50, 51}},
+		{100, 0, view.Follow, 3, []int{0, 1, 2}},
+		{100, -1, 500, 2, []int{98, 99}},
+		{2, 1, 1, 5, []int{0, 1}},
+		{0, -1, view.Follow, 5, nil},
+		{9, 4, 0, -1, nil},
+	} {
+		if got := view.Cut(c.total, c.selected, c.first, c.n, func(i int) int { return i }); !slices.Equal(got.Rows, c.want) || got.Total != c.total {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestLabel(t *testing.T) {
+	for want, ranks := range map[string][]trace.Rank{
+		"3": {3}, "0,4-6": {0, 4, 5, 6}, "1,3,5,7": {1, 3, 5, 7}, "1,3,5,7,… (6)": {1, 3, 5, 7, 9, 10},
+	} {
+		if got := view.Label(ranks); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
