@@ -2,10 +2,12 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"rankstep/replay/collective"
 	"rankstep/replay/internal/flat"
 	"rankstep/replay/network"
+	"rankstep/replay/platform"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -15,6 +17,8 @@ type Engine struct {
 	trace  *trace.Trace
 	config Config
 	model  *network.Model
+	// residents are the ranks of each host.
+	residents [][]trace.Rank
 	state
 
 	// scripts holds, by task, what can be worked out again from its current action.
@@ -33,7 +37,10 @@ func New(tr *trace.Trace, config Config) *Engine {
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.ranks = make([]rank, tr.Ranks())
 	e.unfinished = len(e.ranks)
+	e.residents = make([][]trace.Rank, config.Platform.Hosts())
 	for r := range e.ranks {
+		host := config.Hosts[r]
+		e.residents[host] = append(e.residents[host], trace.Rank(r))
 		id := e.newTask(trace.Ref{Rank: trace.Rank(r), Index: -1})
 		e.tasks.At(id).owed = config.Settings.InitTime
 	}
@@ -103,9 +110,11 @@ func (e *Engine) advance() {
 	case e.handled < len(e.batch.Local):
 		e.handled++
 		e.resume(taskID(e.batch.Local[e.handled-1]))
+		e.closeBatch()
 	case e.handled < len(e.batch.Local)+len(e.batch.Messages):
 		e.handled++
 		e.arrive(MessageID(e.batch.Messages[e.handled-1-len(e.batch.Local)]))
+		e.closeBatch()
 	case e.ready.First != 0:
 		e.takeTurn(e.ready.First)
 	default:
@@ -113,6 +122,19 @@ func (e *Engine) advance() {
 			e.finish()
 		}
 	}
+}
+
+// closeBatch tells the model, after the last ending of a batch, on which hosts ranks still wait.
+func (e *Engine) closeBatch() {
+	if len(e.batch.Local) == 0 || e.handled < len(e.batch.Local)+len(e.batch.Messages) {
+		return
+	}
+	e.model.Untouch(func(host platform.HostID) bool {
+		return slices.ContainsFunc(e.residents[host], func(r trace.Rank) bool {
+			t := e.tasks.At(taskOf(r))
+			return t.doing == sleeping || t.doing == blocked && t.wait.single
+		})
+	})
 }
 
 // finish takes the last step.

@@ -80,6 +80,7 @@ type link struct {
 	members          []member // the active flows, oldest first
 	place            int32    // in the open list, or closed
 	starts           int32    // the members whose first link this is
+	users            int32    // the members, and the flows that are still in their delay
 	fatPipe          bool
 
 	// fullLoad is the load of all members, and fullLevel is capacity / fullLoad. The load

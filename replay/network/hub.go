@@ -95,9 +95,12 @@ func (s *system) leaveHub() {
 	s.clearMarks()
 	for i := len(h.changes) - 1; i >= 0; i-- {
 		switch c := &h.changes[i]; c.kind {
+		case created:
+			c.route.countUsers(-1)
 		case joins:
 			s.leave(c.flow)
 		case leaves:
+			c.route.countUsers(1)
 			// The flow's token may have a new flow by now, so a stand-in takes its place.
 			c.flow = &flow{uses: c.route.uses, progress: progress{joined: c.joined}}
 			s.join(c.flow)

@@ -35,6 +35,7 @@ const (
 	created changeKind = iota // a flow on route begins its delay
 	joins                     // the delay of flow ends
 	leaves                    // flow ends
+	settles                   // the last flow of a batch has ended
 )
 
 // apply makes a change and sets its marks.
@@ -45,6 +46,7 @@ const (
 func (s *system) apply(c change) {
 	switch c.kind {
 	case created:
+		c.route.countUsers(1)
 		s.markRoute(c.route)
 	case joins:
 		s.join(c.flow)
@@ -52,7 +54,30 @@ func (s *system) apply(c change) {
 	case leaves:
 		s.mark(c.flow.uses[0].link)
 		s.leave(c.flow)
+		c.route.countUsers(-1)
+	case settles:
+		s.unmarkUnused(func(*link) bool { return false })
 	}
+}
+
+func (r *route) countUsers(change int32) {
+	for _, u := range r.uses {
+		u.link.users += change
+	}
+}
+
+// unmarkUnused takes back the marks of links that no flow is left on, as SimGrid does. A flow
+// with no delay that starts on one then gives it a later place, which decides ties.
+func (s *system) unmarkUnused(keep func(*link) bool) {
+	kept := s.marked[:0]
+	for _, l := range s.marked {
+		if l.users > 0 || keep(l) {
+			kept = append(kept, l)
+		} else {
+			l.marked = 0
+		}
+	}
+	s.marked = kept
 }
 
 func (s *system) markRoute(r *route) {

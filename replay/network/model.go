@@ -101,6 +101,13 @@ func (m *Model) Touch(host platform.HostID) {
 	}
 }
 
+// Untouch follows a batch. SimGrid forgets that a computation has ended on a host where nothing
+// is left: no other computation, and no rank that is asleep or blocked in a single wait, which
+// occupied tells. That decides the order of computations that start now and end together.
+func (m *Model) Untouch(occupied func(platform.HostID) bool) {
+	m.cpus.unmarkUnused(func(l *link) bool { return occupied(platform.HostID(l.id)) })
+}
+
 // Transfer starts a message. It fails if the platform has no route there and back.
 func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype.Bytes) error {
 	if m.mode == Instant {
@@ -151,7 +158,9 @@ func (m *Model) Advance(batch *Batch) bool {
 	}
 	m.now += next - m.now // not always the same as next
 	batch.Local = m.cpus.expire(m.now, batch.Local)
-	batch.Messages = m.links.expire(m.now, batch.Messages)
+	if batch.Messages = m.links.expire(m.now, batch.Messages); len(batch.Messages) > 0 {
+		m.links.change(change{kind: settles})
+	}
 	return true
 }
 

@@ -97,6 +97,9 @@ func (s *system) restore(saved *systemSnapshot, routeOf func(src, dst platform.H
 	for _, kept := range saved.flows {
 		f := s.reset(kept.token, routeOf(kept.src, kept.dst))
 		f.progress = kept.progress
+		if f.phase != timed {
+			f.route.countUsers(1)
+		}
 		if f.phase == active {
 			sharing = append(sharing, f)
 		}
@@ -119,7 +122,7 @@ func (s *system) restore(saved *systemSnapshot, routeOf func(src, dst platform.H
 func (s *system) clear() {
 	for f := range s.pendingFlows {
 		for _, u := range f.route.uses {
-			u.link.members, u.link.fullLoad, u.link.starts = u.link.members[:0], 0, 0
+			u.link.members, u.link.fullLoad, u.link.starts, u.link.users = u.link.members[:0], 0, 0, 0
 		}
 		f.phase = idle
 	}

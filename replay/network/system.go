@@ -70,7 +70,7 @@ func (s *system) start(f *flow) {
 	s.leaveHub()
 	f.phase, f.joined = active, s.tick()
 	s.join(f)
-	s.markRoute(f.route)
+	s.apply(change{kind: created, route: f.route})
 }
 
 func (s *system) join(f *flow) {
