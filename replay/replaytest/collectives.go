@@ -36,7 +36,16 @@ func (g *generator) collective() {
 		}
 	case trace.Allgather, trace.Alltoall:
 		if p, ok := g.handled(kind); ok {
+			// SimGrid's Bruck copies from a buffer that another rank's other collective may
+			// free, which crashes it once the buffer is large. Barriers keep those away.
+			fenced := kind == trace.Alltoall && g.algorithm(kind, p) == "bruck" && p.count*sizeOf(p.sendType) >= 1024
+			if fenced {
+				g.sayAll("barrier")
+			}
 			g.sayAll(name, p.count, p.room, p.sendType, p.recvType)
+			if fenced {
+				g.sayAll("barrier")
+			}
 		}
 	case trace.ReduceScatter:
 		g.sayAll(name, g.reducedParts(p.sendType), flops, p.sendType)
@@ -45,6 +54,11 @@ func (g *generator) collective() {
 	default:
 		g.listed(kind, root, p)
 	}
+}
+
+func (g *generator) algorithm(kind trace.Kind, p payload) string {
+	action := trace.Action{Kind: kind, Send: trace.Side{Count: int64(p.count), Unit: p.sendType.Size()}}
+	return g.Algorithms.Algorithm(collective.Call{Action: &action, Size: g.ranks})
 }
 
 // handled draws a payload with which SimGrid gets through a collective correctly, if there is one.
@@ -58,8 +72,7 @@ func (g *generator) handled(kind trace.Kind) (payload, bool) {
 }
 
 func (g *generator) simGridHandles(kind trace.Kind, p payload) bool {
-	action := trace.Action{Kind: kind, Send: trace.Side{Count: int64(p.count), Unit: p.sendType.Size()}}
-	switch algorithm := g.Algorithms.Algorithm(collective.Call{Action: &action, Size: g.ranks}); {
+	switch algorithm := g.algorithm(kind, p); {
 	case kind == trace.Allgather:
 		return algorithm != "rdb" || p.sendType == p.recvType
 	case algorithm == "ompi_binomial":
