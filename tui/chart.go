@@ -24,7 +24,7 @@ func chartLegend(withPath bool) draw.Line {
 	legend := draw.Line{computing}.Add(draw.Faint, " compute  ").Join("", draw.Line{communicating}).
 		Add(draw.Faint, " communicate  ").Join("", draw.Line{waiting}).Add(draw.Faint, " wait")
 	if withPath {
-		legend = legend.Add(draw.Plain, "  "+criticalGlyph).Add(draw.Faint, " critical path")
+		legend = legend.Add(draw.Plain, "  ").Add(draw.Reverse, criticalGlyph).Add(draw.Faint, " critical path")
 	}
 	return legend
 }
@@ -53,8 +53,11 @@ func drawBar(a draw.Area, row timeline.Row) {
 	}
 	for _, label := range row.Labels {
 		// A cell of pattern stays after the name, to show the use of time without colour.
-		if first := label.Column + 1; len(label.Name) < label.Width-1 && first < len(row.Cells) {
-			a.Put(first, 0, look(row.Cells[first]).Style|draw.Reverse, label.Name)
+		if first := label.Column + 1; len(label.Name) < label.Width-1 {
+			for i, letter := range label.Name {
+				cell := row.Cells[min(first+i, len(row.Cells)-1)]
+				a.Put(first+i, 0, look(cell).Style|either(cell.Critical, draw.Reverse, draw.Plain), string(letter))
+			}
 		}
 	}
 }

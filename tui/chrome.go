@@ -24,13 +24,13 @@ func (d *debugger) draw(screen draw.Area) {
 		// The engine is at passing positions, so the panes keep their last picture.
 		top.Clear()
 		keys.Clear()
-		drawHeader(top.Inset(1), header)
+		d.drawHeader(top.Inset(1), header)
 		keys.Line(1, 0, draw.Text(draw.Accent, spinner(int(time.Since(d.began)/(80*time.Millisecond)))).
 			Add(draw.Plain, " "+header.Motion+"  ").Join("", hint{"any key", "stops it"}.line()))
 		return
 	}
 	screen.Clear()
-	drawHeader(top.Inset(1), header)
+	d.drawHeader(top.Inset(1), header)
 	tabs, body := body.CutTop(1)
 	d.drawTabs(tabs, header)
 	if header.WhatIf != "" {
@@ -91,8 +91,8 @@ func (d *debugger) drawKeys(a draw.Area) {
 
 // drawHeader keeps the step at any width. As room runs out, it drops the product's name,
 // the number of ranks and the start of the trace's name.
-func drawHeader(a draw.Area, h view.Header) {
-	const gap, leastName = "   ", 12
+func (d *debugger) drawHeader(a draw.Area, h view.Header) {
+	const gap = "   "
 	total := "?"
 	if h.Total != view.Unknown {
 		total = fmt.Sprint(h.Total)
@@ -100,11 +100,14 @@ func drawHeader(a draw.Area, h view.Header) {
 	place := faint("step ").Add(draw.Bold, h.Position.String()).Add(draw.Plain, "/"+total).
 		Add(draw.Faint, gap+"t ").Add(draw.Bold, h.Now.String()).Add(draw.Plain, " s")
 	verdict := verdictLine(h)
+	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= wideScreen {
+		verdict = faint("ends at "+past.Now().String()+" s").Join(gap, verdict)
+	}
 
 	// The step is given the width of the last one, so that nothing else moves with it.
 	room := a.W - len("step /"+gap+"t  s") - 2*len(total) - len(h.Now.String()) - verdict.Width() - 2*len(gap)
 	ranks := faint(plural(h.Ranks, "rank"))
-	name := title(shorten(h.Name, max(room-ranks.Width()-2, min(room, leastName))))
+	name := title(shorten(h.Name, room))
 	if name.Width()+2+ranks.Width() <= room {
 		name = name.Join("  ", ranks)
 	}

@@ -110,7 +110,7 @@ func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
 	if body.W >= wideScreen {
 		catalogue, body = body.CutLeft(min(body.W/3, 64))
 	}
-	members, below := body.CutTop(min(c.Size+headRows, body.H/2))
+	members, below := stack(body, min(c.Size+headRows, (body.H+1)/2))
 	switch focus := t.panes.focus; {
 	case focus == cataloguePane && catalogue.W == 0:
 		catalogue = below
@@ -130,7 +130,7 @@ var attendanceStyles = map[view.Attendance]draw.Style{
 
 var memberColumns = []draw.Column{
 	{Title: "rank"}, {Title: "state"}, {Title: "arrived", Spare: 1}, {Title: "call"}, {Title: "root"},
-	{Title: "send"}, {Title: "receive"}, {Title: "sends", Right: true, Spare: 3}, {Title: "receives", Right: true, Spare: 3}, {},
+	{Title: "send"}, {Title: "receive"}, {Title: "bytes out", Right: true, Spare: 3}, {Title: "bytes in", Right: true, Spare: 3}, {Loose: true},
 }
 
 func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
@@ -212,7 +212,7 @@ func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
 	g := &t.counts
 	g.fit(a, whole.Senders.Total, whole.Receivers.Total, len(strconv.Itoa(c.Size)), len(fmt.Sprint(whole.Largest))+1)
 	m := t.session.Matrix(g.rows.top, g.rows.visible(), g.columns.top, g.columns.visible())
-	g.draw(a,
+	g.draw(a, border.Focused,
 		func(row int) string { return fmt.Sprint(m.Senders.Rows[row]) },
 		func(column int) string { return fmt.Sprint(m.Receivers.Rows[column]) },
 		func(row, column int) gridCell {

@@ -201,6 +201,7 @@ func (d *debugger) handleTabs(in input) bool {
 	for i, t := range d.tabs {
 		if in.key == string(rune('1'+i)) || in.key == click && t.label.Contains(in.x, in.y) {
 			d.show(t.screen)
+			d.message = nil
 			return true
 		}
 	}

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"rankstep/replay/debug/view"
@@ -25,12 +24,6 @@ type findingsTab struct {
 	// followed is the finding that the session was last seen at.
 	followed int
 	rows     []detailRow
-}
-
-// A detailRow is a line of an explanation. Enter jumps to its place, if it has one.
-type detailRow struct {
-	line  draw.Line
-	place *diagnose.Place
 }
 
 // A remark is one entry of the view: a finding, or a note or assumption in the same form.
@@ -135,82 +128,34 @@ func (t *findingsTab) draw(body draw.Area) {
 	if current := t.session.CurrentFinding(); current != t.followed {
 		t.followed, t.summary.cursor, t.detail = current, current-1, list{}
 	}
-	summary, detail := body.CutTop(min(n+borderRows, max(body.H/3, borderRows+1)))
+	summary, detail := stack(body, min(n+borderRows, max(body.H/3, borderRows+1)))
 	areas := t.panes.arrange(body, summary, detail)
 
 	border := t.panes.border(summaryPane, "Findings")
 	border.Title = border.Title.Add(draw.Faint, "  verdict: "+report.Verdict.String())
-	t.summary.draw(areas[summaryPane], border, []draw.Column{{}, {Spare: 1}, {}}, n, func(i int) draw.Row {
+	t.summary.draw(areas[summaryPane], border, []draw.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
 		r := remarkAt(report, i)
 		if r.Count > 1 {
 			r.label = r.label.Add(draw.Faint, " ×"+unit.Count(r.Count))
 		}
-		return draw.Row{r.label, nil, plain(r.Message)}
+		return draw.Row{r.label, plain(r.Message)}
 	})
 	t.drawDetail(areas[detailPane], remarkAt(report, t.summary.cursor))
 }
 
 func (t *findingsTab) drawDetail(pane draw.Area, r remark) {
 	const readableWidth = 110
-	t.rows = explain(r.Finding, min(pane.W-5, readableWidth))
+	page := explanation{width: min(pane.W-5, readableWidth), oneFile: len(t.session.Trace().Inputs()) <= 1}
+	page.finding(r.Finding)
+	t.rows = page.rows
 	border := t.panes.border(detailPane, "Explanation")
-	if first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil }); border.Focused && t.detail == (list{window: t.detail.window}) && t.detail.top == 0 && first < t.detail.height {
-		t.detail.cursor = max(first, 0)
-	}
 	t.detail.fit(pane, nil, len(t.rows))
+	if first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil }); t.detail.cursor == 0 && first > 0 && first < t.detail.height/2 {
+		t.detail.cursor = first
+	}
 	var rows []draw.Row
 	for _, row := range t.rows[t.detail.top:][:t.detail.visible()] {
 		rows = append(rows, draw.Row{row.line})
 	}
 	t.detail.table(pane, border, []draw.Column{{}}, rows, either(border.Focused, t.detail.cursor, -1))
-}
-
-// explain sets out a finding: what is wrong, where, how to mend it, and what follows from it.
-func explain(f diagnose.Finding, width int) (rows []detailRow) {
-	text := func(label, line draw.Line) {
-		for _, l := range hanging(label, line, width) {
-			rows = append(rows, detailRow{line: l})
-		}
-	}
-	gap := func() { rows = append(rows, detailRow{}) }
-	places := func(places []diagnose.Place) {
-		for i, p := range places {
-			rows = append(rows, detailRow{quoteLine(p).Join("  ", draw.Text(draw.Warning, p.Label)), &places[i]})
-		}
-	}
-
-	text(nil, title(f.Message))
-	if len(f.Cycle) > 0 {
-		gap()
-		rows = append(rows, cycleRows(f.Cycle)...)
-	}
-	if others := slices.DeleteFunc(slices.Clone(f.Places), func(p diagnose.Place) bool {
-		return slices.ContainsFunc(f.Cycle, func(w diagnose.Wait) bool { return w.Ref == p.Ref })
-	}); len(others) > 0 {
-		gap()
-		places(others)
-	}
-	if f.Hint != "" {
-		gap()
-		text(draw.Text(draw.Good|draw.Bold, "Hint  "), plain(f.Hint))
-	}
-	if len(f.Behind) > 0 {
-		gap()
-		text(nil, faint("Only stuck behind it:"))
-		for _, wait := range f.Behind {
-			rows = append(rows, waitRow(plain("  "), wait))
-		}
-	}
-	for _, c := range f.Consequences {
-		gap()
-		text(faint("As a result  "), plain(c.Message))
-		places(c.Places)
-	}
-	return rows
-}
-
-// quoteLine shows a line of the trace with its place, and its source position if it has one.
-func quoteLine(p diagnose.Place) draw.Line {
-	line := draw.Text(draw.Accent, fmt.Sprintf("%s:%d", shorten(filepath.Base(p.File), 24), p.Line)).Add(draw.Plain, "  "+p.Text)
-	return line.Join("  at ", faint(p.Source))
 }

@@ -9,9 +9,9 @@ import (
 // A grid is a sender-by-receiver matrix with a cursor. It prints the values where they
 // fit, and otherwise shades the cells.
 type grid struct {
-	rows, columns list
-	labelWidth    int
-	cellWidth     int
+	rows, columns         list
+	labelWidth            int
+	cellWidth, cellHeight int
 	// numeric says that the cells are wide enough for their text.
 	numeric bool
 	cells   draw.Area
@@ -36,7 +36,7 @@ func (g *grid) handle(in input) bool {
 		if !g.cells.Contains(in.x, in.y) || column >= g.columns.total {
 			return false
 		}
-		g.columns.cursor = column
+		g.columns.cursor, in.y = column, g.cells.Y+(in.y-g.cells.Y)/g.cellHeight
 	}
 	switch in.key {
 	case "home":
@@ -61,27 +61,24 @@ func gridRoom(a draw.Area, labelWidth int) (rows, columns int) {
 func (g *grid) fit(a draw.Area, rows, columns, labelWidth, textWidth int) {
 	height, room := gridRoom(a, labelWidth)
 	g.labelWidth = max(labelWidth, draw.Width(gridCorner))
-	if g.numeric = columns*(textWidth+2) <= room; g.numeric {
-		g.cellWidth = textWidth + 2
-	} else {
-		g.cellWidth = clamp(room/max(columns, 1), 1, 3)
-	}
+	g.numeric, g.cellHeight = columns*(textWidth+2) <= room, clamp(height/max(rows, 1), 1, 4)
+	g.cellWidth = clamp(room/max(columns, 1), 1, max(3*g.cellHeight, count(g.numeric)*(textWidth+2)))
 	g.rows.cursor, g.columns.cursor = clamp(g.rows.cursor, 0, rows-1), clamp(g.columns.cursor, 0, columns-1)
-	g.rows.show(g.rows.cursor, height, rows)
+	g.rows.show(g.rows.cursor, height/g.cellHeight, rows)
 	g.columns.show(g.columns.cursor, room/g.cellWidth, columns)
 	g.cells = a.Sub(g.labelWidth+1, 1, room, height)
 	g.rows.rows = g.cells
 }
 
 // draw paints the visible cells. The functions count rows and columns from the first visible one.
-func (g *grid) draw(a draw.Area, rowLabel, columnLabel func(int) string, cell func(row, column int) gridCell) {
+func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) string, cell func(row, column int) gridCell) {
 	labels := a.Sub(0, 0, g.labelWidth, a.H)
 	labels.Right(0, faint(gridCorner))
 	heading, free := a.Sub(g.labelWidth+1, 0, a.W, 1), 0
 	for x := range g.columns.visible() {
 		label, at := columnLabel(x), x*g.cellWidth
 		if g.numeric {
-			at += g.cellWidth - len(label)
+			at += g.cellWidth - 1 - len(label)
 		}
 		if at >= free && at+len(label) <= heading.W {
 			free = heading.Put(at, 0, draw.Faint, label) + 1
@@ -92,34 +89,43 @@ func (g *grid) draw(a draw.Area, rowLabel, columnLabel func(int) string, cell fu
 		if g.rows.top+y == g.rows.cursor {
 			style = draw.Accent | draw.Bold
 		}
-		labels.Right(y+1, draw.Text(style, rowLabel(y)))
+		labels.Right(y*g.cellHeight+1, draw.Text(style, rowLabel(y)))
 		for x := range g.columns.visible() {
-			g.drawCell(g.cells.Sub(x*g.cellWidth, y, g.cellWidth, 1), cell(y, x))
+			g.drawCell(g.place(y, x), cell(y, x))
 		}
 	}
-	cursor := g.cells.Sub((g.columns.cursor-g.columns.top)*g.cellWidth, g.rows.cursor-g.rows.top, g.cellWidth, 1)
-	if !g.numeric {
-		cursor.Clear()
-		cursor.Put(cursor.W/2, 0, draw.Bold, "+")
+	cursor := g.place(g.rows.cursor-g.rows.top, g.columns.cursor-g.columns.top)
+	if g.numeric {
+		cursor.Sub(1, cursor.H-1, cursor.W-2, 1).Emphasise(either(focused, draw.Reverse, draw.Underline))
+	} else {
+		cursor.Put(cursor.W/2, (cursor.H-1)/2, draw.Bold|either(focused, draw.Reverse, draw.Plain), "+")
 	}
-	cursor.Emphasise(draw.Reverse)
 }
 
+func (g *grid) place(row, column int) draw.Area {
+	return g.cells.Sub(column*g.cellWidth, row*g.cellHeight, g.cellWidth, g.cellHeight)
+}
+
+// drawCell paints a tile. If the value is printed, the tile is above it, or else a strip beside it.
 func (g *grid) drawCell(a draw.Area, c gridCell) {
-	shade := shades[clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)]
+	tile, text := a, draw.Area{}
 	switch {
-	case c.marked && g.numeric:
-		a.Right(0, draw.Text(draw.Bad|draw.Bold, "≠"+c.text))
-	case c.marked:
-		a.Put(a.W/2, 0, draw.Bad|draw.Bold, "≠")
-	case c.share == 0 && g.numeric:
-		a.Put(a.W-1, 0, draw.Faint, "·")
-	case c.share == 0:
-		a.Put(a.W/2, 0, draw.Faint, "·")
+	case g.numeric && a.H > 1:
+		tile, text = a.Sub(0, 0, a.W-1, a.H).CutBottom(1)
 	case g.numeric:
-		a.Right(0, draw.Text(draw.Blue, shade).Add(draw.Plain, c.text))
+		text, tile = a.CutLeft(a.W - 1)
+	}
+	switch {
+	case c.marked:
+		tile.Fill(draw.Bad|draw.Bold, "≠")
+		text.Right(0, draw.Text(draw.Bad|draw.Bold, c.text))
+	case c.share == 0 && g.numeric:
+		text.Right(0, faint("·"))
+	case c.share == 0:
+		tile.Put(tile.W/2, (tile.H-1)/2, draw.Faint, "·")
 	default:
-		a.Fill(draw.Blue, shade)
+		tile.Fill(draw.Blue, shades[clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)])
+		text.Right(0, plain(c.text))
 	}
 }
 

@@ -17,6 +17,9 @@ type window struct {
 func (w *window) show(cursor, height, total int) {
 	w.height, w.total = max(height, 0), total
 	if cursor >= 0 {
+		if cursor < w.top-height || cursor >= w.top+2*height {
+			w.top = cursor - height/2 // after a jump, show both sides
+		}
 		margin := min(max(height-1, 0)/3, 5)
 		w.top = clamp(w.top, cursor+margin+1-height, cursor-margin)
 	}

@@ -44,12 +44,14 @@ func (d *debugger) handleOverlay(in input) bool {
 	return d.overlay.pager.handle(in)
 }
 
-// inspectOverlay decodes the selected action, field by field.
+// inspect decodes the selected action, field by field.
+func inspect(session *debug.Session, width int) (title string, lines []draw.Line) {
+	sheet := session.Inspect(session.Selected())
+	return sheet.Title, sheetLines(sheet, draw.Faint, width)
+}
+
 func inspectOverlay(session *debug.Session) *overlay {
-	return &overlay{live: true, content: func(width int) (string, []draw.Line) {
-		sheet := session.Inspect(session.Selected())
-		return sheet.Title, sheetLines(sheet, draw.Faint, width)
-	}}
+	return &overlay{live: true, content: func(width int) (string, []draw.Line) { return inspect(session, width) }}
 }
 
 func textOverlay(name, text string) *overlay {
@@ -71,15 +73,13 @@ func fixedOverlay(name string, layout func(width int) []draw.Line) *overlay {
 // screenKeys are the keys that the screen keeps for itself.
 var screenKeys = []hint{
 	{"1…6", "choose a view"},
-	{"↑ ↓ j k", "select"},
-	{"← → h l", "change rank, or pan"},
-	{"pgup pgdn", "select by pages"},
-	{"home end", "first, last"},
+	{"↑↓ jk", "select"},
+	{"←→ hl", "change rank"},
 	{"tab", "next pane"},
 	{"z", "zoom the pane"},
 	{"esc", "back"},
 	{":", "type a command"},
-	{"ctrl+z", "suspend"},
+	{"/", "search"},
 }
 
 // helpOverlay shows every key at a glance, and below them every command.
@@ -98,7 +98,7 @@ func helpOverlay() *overlay {
 		}
 	}
 	keys = slices.DeleteFunc(keys, func(g keyGroup) bool { return len(g.hints) == 0 })
-	keys = append(keys, keyGroup{"The screen", screenKeys})
+	keys = slices.Insert(keys, 1, keyGroup{"The screen", screenKeys})
 	return fixedOverlay("Keys, and below them commands", func(width int) []draw.Line {
 		return slices.Concat(keyColumns(keys, width), []draw.Line{nil}, sheetLines(commands, draw.Accent, width))
 	})

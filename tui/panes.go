@@ -73,6 +73,15 @@ const wideScreen = 120
 // pass gives an input to the handler of the focused pane.
 func (p *panes) pass(in input, handlers ...func(input) bool) bool { return handlers[p.focus](in) }
 
+// stack puts a pane of the given height above another. Where rows are scarce, the two share
+// an edge, and the upper one must then be drawn first.
+func stack(a draw.Area, height int) (upper, lower draw.Area) {
+	if upper, lower = a.CutTop(height); a.W < wideScreen && upper.H > 0 {
+		_, lower = a.CutTop(upper.H - 1)
+	}
+	return upper, lower
+}
+
 // share gives one place to the first or the second of two panes, where there is no room for both.
 func share(place draw.Area, second bool) (_, _ draw.Area) {
 	if second {

@@ -15,7 +15,7 @@ const (
 	ranksPane = iota
 	tracePane
 	requestsPane
-	sourcePane
+	sidePane // the program's source, or else, where there is room, the inspector
 )
 
 // A replayTab shows the ranks, the selected rank's trace and source, and the pending requests.
@@ -25,6 +25,9 @@ type replayTab struct {
 	panes        panes
 	ranks, lines window
 	requests     requestList
+	details      pager
+	// listed is the rank whose trace was last drawn.
+	listed trace.Rank
 	// hasSource is set once a source file has been found. Its pane then stays.
 	hasSource bool
 }
@@ -34,6 +37,9 @@ func newReplayTab(d *debugger) *replayTab {
 }
 
 func (t *replayTab) hints() []hint {
+	if strings.HasPrefix(t.held, "finding") && t.session.CurrentFinding() > 0 {
+		return []hint{{"3", "explain"}, {"p", "back"}, {"e", "edit"}, {"enter", "inspect"}, {"2", "collective"}, {"f", "next finding"}}
+	}
 	return []hint{{"n", "step"}, {"p", "back"}, {"c", "continue"}, {"enter", "inspect"},
 		{"tab", "pane"}, {"b", "break"}, {"f", "finding"}, {"N/P", "step this rank"}, {"←→", "rank"},
 		{"m", "match"}, {"w", "why"}, {"/", "search"}, {"e", "edit"}, {"z", "zoom"}}
@@ -67,7 +73,7 @@ func (t *replayTab) handle(in input) bool {
 	case requestsPane:
 		return t.requests.handle(in)
 	}
-	return false
+	return t.details.handle(in)
 }
 
 // stepRank selects a neighbour of the selected rank, even one that is folded into its row.
@@ -93,32 +99,36 @@ func (t *replayTab) draw(body draw.Area) {
 	areas := t.panes.arrange(body, t.layout(body)...)
 	t.drawRanks(areas[ranksPane])
 	t.drawTrace(areas[tracePane])
-	t.requests.draw(areas[requestsPane], &t.panes)
 	if t.hasSource {
-		t.drawSource(areas[sourcePane])
+		t.drawSource(areas[sidePane])
+	} else if len(areas) > sidePane && areas[sidePane].H > 0 {
+		name, lines := inspect(t.session, textWidth(areas[sidePane]))
+		t.details.draw(areas[sidePane], t.panes.border(sidePane, name), lines)
 	}
+	t.requests.draw(areas[requestsPane], &t.panes)
 }
 
 // layout depends on the trace and not on the step, so that panes keep their place.
 // On a narrow screen they are stacked, because each needs the whole width.
 func (t *replayTab) layout(body draw.Area) []draw.Area {
-	var ranks, lines, requests, source draw.Area
-	body, requests = body.CutBottom(max(body.H*3/10, borderRows+1))
+	const twoFullColumns = 170
+	var ranks, lines, requests, side draw.Area
+	ranksHeight := t.session.Header().Ranks + borderRows + 1
+	if body.W >= twoFullColumns {
+		left, right := body.CutLeft(body.W * 11 / 20)
+		ranks, requests = stack(left, min(ranksHeight, body.H*3/5))
+		lines, side = stack(right, body.H/2)
+		return []draw.Area{ranks, lines, requests, side}
+	}
+	body, requests = stack(body, body.H-max(body.H/4, borderRows))
 	if body.W >= wideScreen {
-		ranks, lines = body.CutLeft(body.W / 2)
-		if t.hasSource {
-			lines, source = lines.CutTop(lines.H / 2)
+		if ranks, lines = body.CutLeft(body.W * 11 / 20); t.hasSource {
+			lines, side = stack(lines, lines.H/2)
 		}
-	} else {
-		ranks, lines = body.CutTop(min(t.session.Header().Ranks+borderRows+1, body.H/2))
-		if t.hasSource {
-			lines, source = lines.CutLeft(lines.W * 11 / 20)
-		}
+	} else if ranks, lines = stack(body, min(ranksHeight, body.H*3/5)); t.hasSource {
+		lines, side = lines.CutLeft(lines.W * 11 / 20)
 	}
-	if t.hasSource {
-		return []draw.Area{ranks, lines, requests, source}
-	}
-	return []draw.Area{ranks, lines, requests}
+	return []draw.Area{ranks, lines, requests, side}[:sidePane+count(t.hasSource)]
 }
 
 // fetch scrolls a window to the selection of a list, and gets the rows that then show.
@@ -189,19 +199,23 @@ func actionLine(action string) draw.Line {
 	return draw.Text(style, action[:end]).Add(draw.Plain, action[end:])
 }
 
-var traceColumns = []draw.Column{{}, {Right: true, Min: 3}, {Min: 8, Spare: 1}, {}}
+var traceColumns = []draw.Column{{}, {Min: 8, Spare: 1}, {}}
 
 func (t *replayTab) drawTrace(pane draw.Area) {
+	if rank := t.session.Selected().Rank; rank != t.listed {
+		t.listed, t.lines.top = rank, t.session.Lines(view.Follow, rowsIn(pane, traceColumns)).First
+	}
 	lines := fetch(&t.lines, rowsIn(pane, traceColumns), t.session.Lines)
 	border := t.panes.border(tracePane, fmt.Sprintf("Rank %d", t.session.Selected().Rank))
 	rows := make([]draw.Row, len(lines.Rows))
 	for i, r := range lines.Rows {
+		digits := max(len(strconv.Itoa(lines.Rows[len(rows)-1].Place.Line)), 2)
 		gutter := mark(r.Breakpoint, draw.Bad, "●").Join("", mark(r.Critical, draw.Magenta, "┃")).Join("", mark(r.Current, draw.Good|draw.Bold, "▶"))
 		var start draw.Line
 		if r.Started {
 			start = plain(r.Start.String())
 		}
-		rows[i] = draw.Row{gutter, faint(strconv.Itoa(r.Place.Line)), start, actionLine(r.Action)}
+		rows[i] = draw.Row{gutter.Add(draw.Faint, fmt.Sprintf(" %*d", digits, r.Place.Line)), start, actionLine(r.Action)}
 	}
 	if len(lines.Rows) > 0 {
 		border.Title = border.Title.Join("  ", faint(shorten(lines.Rows[0].Place.File, pane.W/2)))

@@ -56,10 +56,10 @@ func (l *requestList) rows(first, n int) view.Window[view.QueueRow] {
 }
 
 var (
-	requestColumns = []draw.Column{{}, {}, {Spare: 1}, {}, {}}
+	requestColumns = []draw.Column{{}, {}, {}, {}, {Loose: true}}
 	queueColumns   = []draw.Column{
 		{Title: "  ranks"}, {Title: "queue"}, {Title: "tag", Spare: 2}, {Title: "size", Spare: 3}, {Title: "protocol"},
-		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1}, {Title: "state", Spare: 4},
+		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1}, {Title: "state", Spare: 4, Loose: true},
 	}
 )
 

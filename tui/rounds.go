@@ -19,7 +19,7 @@ var phaseLooks = map[view.Phase]draw.Span{
 // It returns how many rounds it had room for.
 func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
 	const gap, widest = 2, 24
-	members := rounds.Members.Rows
+	members, lanes := rounds.Members.Rows, clamp(a.W/rounds.Rounds.Total/3, 8, 16)
 	heading, body := a.CutTop(1)
 	x := heading.Put(0, 0, draw.Faint, "rank")
 	for y, m := range members {
@@ -30,7 +30,7 @@ func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
 			break
 		}
 		end := heading.Put(x, 0, draw.Faint, "round "+strconv.Itoa(number))
-		column := body.Sub(x+drawArrows(body.Sub(x, 0, a.W, a.H), members, i), 0, widest, a.H)
+		column := body.Sub(x+drawArrows(body.Sub(x, 0, lanes, a.H), members, i), 0, widest, a.H)
 		for y, m := range members {
 			if round := m.Cells[i]; round.Text != "" {
 				look := phaseLooks[round.Phase]
@@ -48,15 +48,14 @@ type arrow struct {
 	style    draw.Style
 }
 
-// drawArrows paints the messages of a round as vertical arrows, if they are few enough to
-// read, and returns the width that they take.
+// drawArrows paints the messages of a round as vertical arrows, if the area is wide enough
+// for all of them, and returns the width that they take.
 func drawArrows(a draw.Area, members []view.RoundsRow, round int) (width int) {
-	const mostLanes = 8
 	var lanes [][]arrow
-	for _, next := range arrowsOf(members, round, mostLanes) {
+	for _, next := range arrowsOf(members, round, a.W) {
 		lane := slices.IndexFunc(lanes, func(lane []arrow) bool { return !slices.ContainsFunc(lane, next.crosses) })
 		if lane < 0 {
-			if lane, lanes = len(lanes), append(lanes, nil); lane == mostLanes {
+			if lane, lanes = len(lanes), append(lanes, nil); lane >= a.W {
 				return 0
 			}
 		}

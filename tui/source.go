@@ -10,7 +10,7 @@ var sourceColumns = []draw.Column{{Right: true}, {}}
 
 // drawSource shows the program's text around the call that the selected action records.
 func (t *replayTab) drawSource(pane draw.Area) {
-	border, source := t.panes.border(sourcePane, "Source"), t.session.SourceText(rowsIn(pane, sourceColumns))
+	border, source := t.panes.border(sidePane, "Source"), t.session.SourceText(rowsIn(pane, sourceColumns))
 	if source.Lines.Total == 0 {
 		notice(pane, border, "This action has no source here.")
 		return

@@ -85,7 +85,7 @@ func (p *startPage) draw(screen draw.Area) {
 	})
 
 	border := draw.Border{Title: title("Choose what to open"), Focused: !p.path.open}
-	p.list.draw(menu, border, []draw.Column{{Spare: 1}, {}, {}}, len(p.entries), func(i int) draw.Row {
+	p.list.draw(menu, border, []draw.Column{{Spare: either(menu.W < 100, 1, 0)}, {}, {}}, len(p.entries), func(i int) draw.Row {
 		e := p.entries[i]
 		if i > p.list.top && p.entries[i-1].section == e.section {
 			e.section = ""

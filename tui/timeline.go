@@ -7,6 +7,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/report"
+	"rankstep/replay/report/stats"
 	"rankstep/replay/report/timeline"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -26,6 +27,7 @@ type timelineTab struct {
 	*debugger
 	panes       panes
 	waits, path costList
+	summed      *stats.Stats // what those list
 
 	view    timeline.View
 	groups  report.Grouping
@@ -43,7 +45,7 @@ type timelineTab struct {
 
 func (t *timelineTab) hints() []hint {
 	if t.panes.focus != chartPane {
-		return []hint{{"enter", "go to the worst case"}, {"v", "by line or rank"}, {"tab", "pane"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
+		return []hint{{"enter", "go to the worst case"}, {"v", "next grouping"}, {"tab", "pane"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
 	}
 	hints := []hint{{"+/-", "zoom"}, {"←→", "point"}, {"enter", "go there"}, {"0", "fit"}, {"tab", "pane"}}
 	if t.groups.Size > 1 || t.ungrouped {
@@ -129,7 +131,11 @@ func (t *timelineTab) pointAt(rank trace.Rank, at unit.Seconds) {
 
 func (t *timelineTab) draw(body draw.Area) {
 	header := t.session.Header()
-	chart, below := body.CutTop(min(2*header.Ranks+chartMargins, max(body.H*2/3, min(header.Ranks+chartMargins, body.H-5))))
+	rows := 2 * header.Ranks // with a gap after each bar, if that leaves enough for the lists
+	if rows+chartMargins > body.H*2/3 {
+		rows = min(header.Ranks, max(body.H*4/5-chartMargins, 1))
+	}
+	chart, below := stack(body, rows+chartMargins)
 	waits, path := below.CutLeft(below.W * 11 / 20)
 	if body.W < wideScreen {
 		waits, path = share(below, t.panes.focus == pathPane)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	"rankstep/replay"
 	"rankstep/replay/history"
@@ -102,9 +103,9 @@ func (t *trafficTab) zoom(factor float64) {
 
 func (t *trafficTab) draw(body draw.Area) {
 	heat, side := body.CutLeft(body.W * 3 / 5)
-	sizes, links := side.CutTop(side.H * 3 / 5)
+	sizes, links := stack(side, side.H*3/5)
 	if body.W < wideScreen {
-		heat, side = body.CutTop(body.H * 2 / 3)
+		heat, side = stack(body, min(body.H*2/3, t.session.Header().Ranks+borderRows+2))
 		sizes, links = side.CutLeft(side.W / 2)
 	}
 	areas := t.panes.arrange(body, heat, sizes, links)
@@ -170,7 +171,7 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	textWidth := either(t.byMessages, len(mostText), len("999.9 KiB"))
 	t.grid.fit(a, m.Senders.Len(), m.Receivers.Len(), labelWidth, textWidth)
 	top, left := t.grid.rows.top, t.grid.columns.top
-	t.grid.draw(a,
+	t.grid.draw(a, border.Focused,
 		func(row int) string { return m.Senders.At(top + row).String() },
 		func(column int) string { return fmt.Sprint(m.Receivers.At(left + column).First) },
 		func(row, column int) (cell gridCell) {
@@ -189,25 +190,27 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	}
 }
 
+var sizeColumns = []draw.Column{{Right: true}, {Right: true}, {}}
+
 func (t *trafficTab) drawSizes(pane draw.Area) {
-	h, border := t.counts.sizes, t.panes.border(sizesPane, "Sizes")
-	border.Title = border.Title.Add(draw.Faint, "  eager below "+unit.ExactBytes(h.EagerLimit))
-	if len(h.Classes) == 0 {
-		notice(pane, border, "No messages.")
-		return
-	}
-	most := 1.0
-	for _, class := range h.Classes {
+	h, border := t.counts.sizes, t.panes.border(sizesPane, "Message sizes")
+	classes := slices.DeleteFunc(slices.Clone(h.Classes), func(c traffic.SizeClass) bool { return c.Messages == 0 })
+	most, eager := 1.0, 0
+	for _, class := range classes {
 		value, _ := t.measure(class.Volume)
-		most = max(most, value)
+		most, eager = max(most, value), eager+count(class.Eager)
 	}
-	columns := []draw.Column{{Right: true}, {Right: true}, {}, {Spare: 1}}
-	t.sizes.draw(pane, border, columns, len(h.Classes), func(i int) draw.Row {
-		class := h.Classes[i]
+	var rows []draw.Row
+	for _, class := range classes {
 		value, text := t.measure(class.Volume)
-		bar := draw.Text(either(class.Eager, draw.Blue, draw.Magenta), draw.Bar(value/most, pane.W-either(pane.W < 50, 32, 44)))
-		return draw.Row{plain("≥ " + unit.RoundBytes(class.Least)), plain(text), bar, faint(either(class.Eager, "eager", "rendezvous"))}
-	})
+		bar := draw.Text(either(class.Eager, draw.Blue, draw.Magenta), draw.Bar(value/most, pane.W-28))
+		rows = append(rows, draw.Row{faint("≥ " + unit.RoundBytes(class.Least)), plain(text), bar})
+	}
+	rows = slices.Insert(rows, eager, nil) // room for the limit, which spans the columns
+	t.sizes.draw(pane, border, sizeColumns, len(rows), func(i int) draw.Row { return rows[i] })
+	limit := t.sizes.rows.Row(eager - t.sizes.top).Inset(2)
+	limit.Fill(draw.Faint, "┄")
+	limit.Put(0, 0, draw.Warning, "eager limit "+unit.ExactBytes(h.EagerLimit)+" ")
 }
 
 func (t *trafficTab) drawLinks(pane draw.Area) {

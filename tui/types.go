@@ -91,7 +91,7 @@ func (t *typesTab) draw(body draw.Area) {
 		}
 		rows, expressions = append(rows, typeRow(use, expression)), append(expressions, expression)
 	}
-	used, layout := body.CutTop(min(max(len(rows), 1)+borderRows+1, body.H/3))
+	used, layout := stack(body, min(max(len(rows), 1)+borderRows+1, body.H/3))
 	if body.W >= wideScreen {
 		used, layout = body.CutLeft(min(body.W/3, 60))
 	}

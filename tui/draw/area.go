@@ -1,5 +1,7 @@
 package draw
 
+import "cmp"
+
 // An Area is a rectangle of a canvas. Its methods count from its own corner and
 // never paint outside it. The zero Area is empty.
 type Area struct {
@@ -124,7 +126,8 @@ type Border struct {
 	Focused bool
 }
 
-// Box blanks the area, frames it, and returns the inside.
+// Box blanks the area, frames it, and returns the inside. If its first row is the last of
+// a box above it, the two share that edge.
 func (a Area) Box(b Border) Area {
 	if a.W < 2 || a.H < 2 {
 		return Area{}
@@ -133,16 +136,16 @@ func (a Area) Box(b Border) Area {
 	if b.Focused {
 		style = Accent
 	}
+	left, right := a.canvas.row(a.Y)[a.X], a.canvas.row(a.Y)[a.X+a.W-1]
 	inside := a.Sub(1, 1, a.W-2, a.H-2)
 	inside.Clear()
-	a.Row(0).Fill(style, "─")
-	a.Row(a.H-1).Fill(style, "─")
 	a.Sub(0, 0, 1, a.H).Fill(style, "│")
 	a.Sub(a.W-1, 0, 1, a.H).Fill(style, "│")
-	a.Put(0, 0, style, "╭")
-	a.Put(a.W-1, 0, style, "╮")
-	a.Put(0, a.H-1, style, "╰")
-	a.Put(a.W-1, a.H-1, style, "╯")
+	a.Row(a.H-1).edge(style, "╰", "╯")
+	if left.style == Accent {
+		style = Accent // the box above has the focus
+	}
+	a.Row(0).edge(style, cmp.Or(junctions[left.text], "╭"), cmp.Or(junctions[right.text], "╮"))
 
 	top := a.Row(0).Inset(1)
 	end := top.Line(0, 0, padded(b.Title))
@@ -150,6 +153,15 @@ func (a Area) Box(b Border) Area {
 		top.Right(0, note)
 	}
 	return inside
+}
+
+// junctions has what a piece of a bottom edge becomes when a box starts on it.
+var junctions = map[string]string{"╰": "├", "╯": "┤", "─": "┬"}
+
+func (a Area) edge(style Style, left, right string) {
+	a.Fill(style, "─")
+	a.Put(0, 0, style, left)
+	a.Put(a.W-1, 0, style, right)
 }
 
 func padded(l Line) Line {

@@ -1,6 +1,10 @@
 package draw
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // A Column describes one column of a table.
 type Column struct {
@@ -11,12 +15,17 @@ type Column struct {
 	Min int
 	// Spare marks a column that is left out when the table is too wide. Higher values go first.
 	Spare int
+	// Loose marks a column of prose, which is cut short before any is left out.
+	Loose bool
 }
 
 // A Row holds one cell per column.
 type Row []Line
 
-const columnGap = 2
+const (
+	columnGap  = 2
+	leastLoose = 20
+)
 
 // Table paints rows in aligned columns, below their titles if any column has one.
 // Columns without content take no room, and the widest are cut when not all fit.
@@ -47,12 +56,7 @@ func (a Area) Table(columns []Column, rows []Row) {
 
 // Titled reports whether a table with these columns starts with a row of titles.
 func Titled(columns []Column) bool {
-	for _, c := range columns {
-		if c.Title != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(columns, func(c Column) bool { return c.Title != "" })
 }
 
 func fitColumns(columns []Column, rows []Row, room int) []int {
@@ -67,6 +71,11 @@ func fitColumns(columns []Column, rows []Row, room int) []int {
 		if widths[i] > 0 || c.Min > 0 {
 			widths[i] = max(widths[i], c.Min, Width(c.Title))
 			excess += widths[i] + columnGap
+		}
+	}
+	for i, c := range columns {
+		if cut := min(excess, widths[i]-leastLoose); c.Loose && cut > 0 {
+			widths[i], excess = widths[i]-cut, excess-cut
 		}
 	}
 	for excess > 0 {
@@ -90,15 +99,16 @@ func fitColumns(columns []Column, rows []Row, room int) []int {
 			excess--
 		}
 	}
+	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Loose }); i >= 0 && widths[i] > 0 {
+		widths[i] -= excess // what is left over
+	}
 	return widths
 }
 
-// Bar draws a share from 0 to 1 of the given width, in eighths of a cell.
-// Any share above zero shows.
+// Bar draws a share from 0 to 1 of the given width. Any share above zero shows.
 func Bar(share float64, width int) string {
 	if !(share > 0) || width <= 0 {
 		return ""
 	}
-	eighths := max(int(min(share, 1)*float64(8*width)+0.5), 1)
-	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+	return cmp.Or(strings.Repeat("▇", int(min(share, 1)*float64(width)+0.5)), "▏")
 }

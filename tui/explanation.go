@@ -1,0 +1,117 @@
+package tui
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"rankstep/replay/diagnose"
+	"rankstep/tui/draw"
+)
+
+// An explanation sets out a finding: what is wrong, where, how to mend it, and what follows from it.
+type explanation struct {
+	width int
+	// oneFile says that a line number is enough to name a place.
+	oneFile bool
+	rows    []detailRow
+}
+
+// A detailRow is a line of an explanation. Enter jumps to its place, if it has one.
+type detailRow struct {
+	line  draw.Line
+	place *diagnose.Place
+}
+
+func (e *explanation) finding(f diagnose.Finding) {
+	const mostBehind = 50
+	e.text(nil, title(f.Message))
+	others := slices.DeleteFunc(slices.Clone(f.Places), func(p diagnose.Place) bool {
+		return slices.ContainsFunc(f.Cycle, func(w diagnose.Wait) bool { return w.Ref == p.Ref })
+	})
+	if len(f.Cycle) > 0 {
+		e.cycle(f.Cycle)
+	} else {
+		e.places(others)
+	}
+	if f.Hint != "" {
+		e.gap()
+		e.text(draw.Text(draw.Good|draw.Bold, "Hint  "), plain(f.Hint))
+	}
+	if len(f.Cycle) > 0 {
+		e.places(others)
+	}
+	if len(f.Behind) > 0 {
+		e.gap()
+		e.text(nil, faint("Only stuck behind it:"))
+		for i := range min(len(f.Behind), mostBehind) {
+			e.wait(nil, &f.Behind[i])
+		}
+		if more := len(f.Behind) - mostBehind; more > 0 {
+			e.text(nil, faint("and "+plural(more, "more rank")))
+		}
+	}
+	for _, c := range f.Consequences {
+		e.gap()
+		e.text(faint("As a result  "), plain(c.Message))
+		e.places(c.Places)
+	}
+}
+
+func (e *explanation) gap() { e.rows = append(e.rows, detailRow{}) }
+
+func (e *explanation) text(label, text draw.Line) {
+	for _, line := range hanging(label, text, e.width) {
+		e.rows = append(e.rows, detailRow{line: line})
+	}
+}
+
+func (e *explanation) places(places []diagnose.Place) {
+	if len(places) > 0 {
+		e.gap()
+	}
+	for i, p := range places {
+		line, label := e.quote(p), draw.Text(draw.Warning, p.Label)
+		if line.Width()+2+label.Width() <= e.width {
+			line, label = line.Join("  ", label), nil
+		}
+		if e.rows = append(e.rows, detailRow{line, &places[i]}); label.Width() > 0 {
+			e.text(faint("  ╰ "), label)
+		}
+	}
+}
+
+// quote shows a line of the trace with its place, and its source position if it has one.
+func (e *explanation) quote(p diagnose.Place) draw.Line {
+	file := either(e.oneFile, "line ", shorten(filepath.Base(p.File), 24)+":")
+	return draw.Text(draw.Accent, fmt.Sprint(file, p.Line)).Add(draw.Plain, "  "+p.Text).Join("  at ", faint(p.Source))
+}
+
+// cycle draws who waits for whom: each rank points to the one below it, and the last to the first.
+//
+//	╭─▶ rank 1  recv from rank 3
+//	│     ↓     line 13  1 recv 3 0 16 0
+//	╰── rank 3  recv from rank 1
+func (e *explanation) cycle(cycle []diagnose.Wait) {
+	e.gap()
+	for i := range cycle {
+		edge, below := "│   ", "│     ↓"
+		switch last := i == len(cycle)-1; {
+		case i == 0 && last:
+			edge, below = "╭─▶ ", "╰─────╯"
+		case i == 0:
+			edge = "╭─▶ "
+		case last:
+			edge, below = "╰── ", ""
+		}
+		indent := e.wait(draw.Text(draw.Bad, edge), &cycle[i])
+		e.rows = append(e.rows, detailRow{line: draw.Text(draw.Bad, pad(below, indent)).Join("", e.quote(cycle[i].Place))})
+	}
+}
+
+// wait says what a rank waits in, and returns the column at which that text starts.
+func (e *explanation) wait(edge draw.Line, wait *diagnose.Wait) int {
+	name := edge.Add(draw.Bold, fmt.Sprintf("rank %d  ", wait.Ref.Rank))
+	e.rows = append(e.rows, detailRow{name.Add(draw.Plain, wait.What), &wait.Place})
+	return name.Width()
+}
