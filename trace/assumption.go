@@ -50,6 +50,7 @@ const (
 	AssumedFree                                 // file access and migration cost nothing
 	AssumedSkipped                              // custom actions are passed over
 	AssumedExtraFields                          // fields past the last known one are ignored
+	AssumedWholeLine                            // the last line of an aborted recording is complete
 	assumptionKinds       = iota
 )
 
@@ -123,6 +124,9 @@ var assumptionTexts = [assumptionKinds]struct{ name, message, advice string }{
 		"Custom actions are skipped, and take no time.", ""},
 	AssumedExtraFields: {"extra-fields",
 		"The line has more fields than its action takes; the extra ones are ignored, as in SimGrid.", ""},
+	AssumedWholeLine: {"whole-line",
+		"The recording stops in this line, without a newline; it is read as it stands, but may have lost its last digits or fields.",
+		"If an MPI error ended the run, record again with --cfg=smpi/errors-are-fatal:no."},
 }
 
 // String is a short, stable name such as "any-source".

@@ -10,9 +10,10 @@ type collector struct {
 	t *Trace
 	evidence
 	// doubts has, for each kind of collective, the first action that may fit several styles.
-	doubts     map[Kind]Ref
-	emptyFiles int
-	problem    *badLine
+	doubts       map[Kind]Ref
+	unterminated []Ref // the last lines that have no newline
+	emptyFiles   int
+	problem      *badLine
 
 	// About the file being read.
 	line   uint32
@@ -70,6 +71,7 @@ func (c *collector) noteUnterminated(f *file, l *lexed) {
 	} else if l.rank >= 0 && c.t.Len(l.rank) > 0 {
 		if ref := (Ref{l.rank, c.t.Len(l.rank) - 1}); c.t.entry(ref).line == c.line {
 			c.t.quirks.atAction(QuirkNoLastNewline, ref)
+			c.unterminated = append(c.unterminated, ref)
 		}
 	}
 }

@@ -113,6 +113,16 @@ func TestEmptyRankFileIsARank(t *testing.T) {
 	}
 }
 
+func TestAbortedRun(t *testing.T) {
+	const first, second = "t_files/1800000000.2_rank-1.txt", "t_files/1800000000.2_rank-2.txt"
+	if _, err := trace.Load([]string{folder(t, "t", "", first, "", second, "")}, trace.Options{}); err == nil || !strings.Contains(err.Error(), "aborted") {
+		t.Errorf("empty rank files give %v", err)
+	}
+	if tr := load(t, trace.Options{}, folder(t, "t", "", first, rank0, second, "1 init\n1 recv 0 7 3")); assumptions(tr) != "whole-line" {
+		t.Errorf("a line that may be cut off is read assuming %q", assumptions(tr))
+	}
+}
+
 func TestRankInTwoFiles(t *testing.T) {
 	tr := load(t, trace.Options{}, folder(t, "a", rank0, "b", rank0))
 	if p := tr.Problem(); p == nil || !strings.Contains(p.Error(), "all lines of this rank in one file") {

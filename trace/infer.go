@@ -91,7 +91,9 @@ func imbalance(rank, dst, src Rank) (sum uint64) {
 }
 
 // hash spreads keys so well that sums of hashes tell whether two multisets of keys are equal.
-func (k Key) hash() uint64 { return mix(mix(mix(hashSeed, pair(k.Src, k.Dst)), uint64(uint32(k.Tag))), 0) }
+func (k Key) hash() uint64 {
+	return mix(mix(mix(hashSeed, pair(k.Src, k.Dst)), uint64(uint32(k.Tag))), 0)
+}
 
 // An inbox counts the messages to one rank that no receive is sure to take.
 type inbox struct {

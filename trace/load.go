@@ -146,7 +146,10 @@ func (l *loader) complete(c *collector) (*Trace, error) {
 	t := c.t
 	if c.problem != nil {
 		t.problem = t.explain(c.problem.file, c.problem.line, c.problem.unterminated)
-	} else if len(t.ranks) == 0 {
+	} else if t.actions == 0 && t.reading.time != 0 {
+		return nil, fmt.Errorf("%s holds no actions: the recorded run aborted before SimGrid wrote its buffers. "+
+			"If an MPI error ended it, record again with --cfg=smpi/errors-are-fatal:no", l.name)
+	} else if t.actions == 0 {
 		return nil, fmt.Errorf("%s holds no actions", l.name)
 	}
 	if len(t.ranks) == 0 {
@@ -157,6 +160,12 @@ func (l *loader) complete(c *collector) (*Trace, error) {
 	}
 	if l.Dialect == Detect && t.reading.undecidable(&c.evidence) {
 		t.assumeDialect()
+	}
+	for _, ref := range c.unterminated {
+		// The recorder ends every line, and a line that lost its last digits is still valid.
+		if t.reading.time != 0 && t.Kind(ref) != Finalize {
+			t.assume(AssumedWholeLine, ref)
+		}
 	}
 	if err := t.infer(l.Context, &c.evidence); err != nil {
 		return nil, err
