@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -12,7 +13,8 @@ import (
 // than one has ended. So the heap holds one entry per solve, under its earliest date.
 type calendar struct {
 	heap
-	spare []*entry
+	// spare has unused entries by size, so that one flow never holds the room of thousands.
+	spare [bits.UintSize][]*entry
 }
 
 // entry is the flows that were dated together. Those that a later solve has taken are
@@ -34,16 +36,14 @@ const maxScans = 2
 
 // newEntry returns an empty entry with room for one more than that many flows.
 func (c *calendar) newEntry(flows int) *entry {
-	var e *entry
-	if last := len(c.spare) - 1; last >= 0 {
-		e, c.spare = c.spare[last], c.spare[:last]
-	} else {
-		e = new(entry)
+	class := bits.Len(uint(flows))
+	spare := c.spare[class]
+	if len(spare) == 0 {
+		return &entry{flows: make([]*flow, 0, 1<<class)}
 	}
+	e := spare[len(spare)-1]
+	c.spare[class] = spare[:len(spare)-1]
 	e.flows, e.scans = e.flows[:0], 0
-	if cap(e.flows) <= flows {
-		e.flows = make([]*flow, 0, flows+flows/4+1)
-	}
 	return e
 }
 
@@ -165,12 +165,12 @@ func (c *calendar) scan(e *entry, now, precision float64, due []*flow) []*flow {
 
 func (c *calendar) remove(e *entry) {
 	c.cut(int(e.place))
-	c.spare = append(c.spare, e)
+	class := bits.Len(uint(cap(e.flows) - 1))
+	c.spare[class] = append(c.spare[class], e)
 }
 
 func (c *calendar) clear() {
-	for _, s := range c.slots {
-		c.spare = append(c.spare, s.entry)
+	for len(c.slots) > 0 {
+		c.remove(c.slots[len(c.slots)-1].entry)
 	}
-	c.slots = c.slots[:0]
 }

@@ -87,7 +87,8 @@ type link struct {
 	// is 0 when the members have changed since it was summed.
 	fullLoad, fullLevel float64
 	capacity            float64
-	order               uint64 // its place in the last solve that took it: see settleOrder
+	heaviest            float64 // the load of a fat pipe during a solve
+	order               uint64  // its place in the last solve that took it: see settleOrder
 	id                  platform.LinkID
 }
 
@@ -98,6 +99,9 @@ type member struct {
 
 func newLink(id platform.LinkID, capacity float64, fatPipe bool, precision float64) *link {
 	l := &link{id: id, capacity: capacity, full: capacity * precision, fatPipe: fatPipe}
+	if fatPipe {
+		l.full = capacity // so that every subtraction is noticed, and undone
+	}
 	l.shut()
 	return l
 }

@@ -1,5 +1,7 @@
 package network
 
+import "slices"
+
 // marks are the links that the next solve sees. It ignores all others, and leaves the flows
 // that are on no marked link at their old rates.
 type marks struct {
@@ -15,11 +17,8 @@ func (s *system) countBusy(l *link, change int) {
 	s.markedBusy += change * count(l.marked == s.epoch)
 }
 
-// frame is a link whose members, from next down, marking has still to visit.
-type frame struct {
-	link *link
-	next int
-}
+// frame holds the members of a link that marking has still to visit.
+type frame struct{ members []member }
 
 // change is something that marks links.
 type change struct {
@@ -130,37 +129,49 @@ const visitBits = 20
 // spread marks depth first, newest flow first, from a link with members. It stops at the hub,
 // if there is one. The order decides how the solve breaks ties.
 func (s *system) spread(l *link) {
-	epoch, marked, path, unmarked := s.epoch, s.marked, s.path[:0], s.busy-s.markedBusy
-	start := uint64(epoch) << visitBits
+	unmarked := s.busy - s.markedBusy
+	if len(s.path) < unmarked {
+		s.path = make([]frame, 2*unmarked)
+	}
+	marked := slices.Grow(s.marked, unmarked)
+	found := s.search(l, marked[len(marked):len(marked)+unmarked], s.path)
+	s.marked = marked[:len(marked)+found]
+	s.markedBusy += found
+}
+
+// search is the loop of spread, apart so that it keeps its variables in registers. It stops
+// when it has filled marked, and returns the number of links that it put there.
+func (s *system) search(l *link, marked []*link, path []frame) (found int) {
+	depth, start := 0, uint64(s.epoch)<<visitBits
+	finished := start + 1<<visitBits - 1
 descend:
 	for {
-		l.marked = epoch
-		marked = append(marked, l)
-		if unmarked--; unmarked == 0 || l == s.hub.link {
-			break
+		l.marked, marked[found] = s.epoch, l
+		if found++; found == len(marked) || l == s.hub.link {
+			return found
 		}
-		for next := len(l.members) - 1; ; {
-			for members := l.members; next >= 0; next-- {
+		for members := l.members; ; members = path[depth].members {
+			for next := len(members) - 1; next >= 0; next-- {
 				f := members[next].flow
+				if f.visit == finished {
+					continue
+				}
 				uses := f.uses
 				for i := max(f.visit, start) - start; i < uint64(len(uses)); i++ {
-					if other := uses[i].link; other.marked != epoch {
+					if l = uses[i].link; l.marked != s.epoch {
 						f.visit = start + i + 1
-						path = append(path, frame{l, next})
-						l = other
+						path[depth].members = members[:next+1]
+						depth++
 						continue descend
 					}
 				}
-				f.visit = start + uint64(len(uses))
+				f.visit = finished
 			}
-			last := len(path) - 1
-			if last < 0 {
-				break descend
+			if depth--; depth < 0 {
+				return found
 			}
-			l, next, path = path[last].link, path[last].next, path[:last]
 		}
 	}
-	s.marked, s.path, s.markedBusy = marked, path, s.busy-unmarked
 }
 
 // clearMarks begins a new epoch.

@@ -12,10 +12,9 @@ const endless = math.MaxFloat64
 
 // solver is the scratch space of a solve.
 type solver struct {
-	open    []*link
-	levels  []float64 // room / load of each open link
-	filled  []*link   // the links that fill up first in a round
-	closing []*link
+	open   []*link
+	levels []float64 // room / load of each open link
+	filled []*link   // the links that fill up first in a round
 }
 
 // solve shares the marked links among their flows, and sets those flows' end dates.
@@ -81,7 +80,7 @@ func (s *system) openMarked() (flows int) {
 		}
 		levels = append(levels, l.level())
 		order++
-		l.room, l.load, l.place, l.order = l.capacity, l.fullLoad, int32(len(open)), order
+		l.room, l.load, l.heaviest, l.place, l.order = l.capacity, l.fullLoad, l.fullLoad, int32(len(open)), order
 		open = append(open, l)
 		flows += int(l.starts)
 	}
@@ -201,26 +200,18 @@ func (s *system) keepBounded(candidates []*flow, lowestBound float64) []*flow {
 // subtract takes the shares of newly fixed flows out of their links, and closes those that
 // have no room or no load left.
 func (s *system) subtract(fixed []*flow, uses int, level float64, bounded bool) {
-	closing, n := slices.Grow(s.closing[:0], uses+1)[:uses+1], 0
-	precision := s.workPrecision
 	for _, f := range fixed {
 		share := f.shareAt(level, bounded)
-		for _, u := range f.uses {
-			l := u.link
-			if l.fatPipe {
-				s.relieve(l, f)
-			} else {
-				l.room -= float64(u.weight * share)
-				l.load -= u.load
+		for rest := f.uses; len(rest) > 0; {
+			// Most uses only subtract. That loop makes no call, so it is short.
+			i := take(rest, share, s.workPrecision)
+			if i == len(rest) {
+				break
 			}
-			closing[n] = l
-			n += count(l.load <= precision) | count(l.room <= l.full)
-		}
-	}
-	s.closing = closing
-	for _, l := range closing[:n] {
-		if l.place != closed {
-			s.close(l)
+			l := rest[i].link
+			if rest = rest[i+1:]; !l.fatPipe || s.relieve(l, f) {
+				s.close(l)
+			}
 		}
 	}
 
@@ -240,18 +231,32 @@ func (s *system) subtract(fixed []*flow, uses int, level float64, bounded bool) 
 	}
 }
 
-// relieve takes a flow off a fat pipe, which keeps its room and has the load of the heaviest flow left.
-func (s *system) relieve(l *link, f *flow) {
-	if f.relieved = s.epoch; l.place == closed {
-		return
+// take subtracts a share from links until one is spent or is an open fat pipe, and returns the index of that one.
+func take(uses []use, share, precision float64) int {
+	for i := range uses {
+		u := &uses[i]
+		l := u.link
+		l.room -= float64(u.weight * share)
+		l.load -= u.load
+		if l.load <= precision || l.room <= l.full {
+			return i
+		}
 	}
+	return len(uses)
+}
+
+// relieve takes a flow off a fat pipe, which keeps its room and has the load of the heaviest flow
+// left. It reports whether that is none.
+func (s *system) relieve(l *link, f *flow) bool {
+	f.relieved = s.epoch
 	load := 0.0
-	for i := len(l.members) - 1; i >= 0 && load < l.load; i-- {
+	for i := len(l.members) - 1; i >= 0 && load < l.heaviest; i-- {
 		if m := l.members[i]; m.flow.relieved != s.epoch && m.load > load {
 			load = m.load
 		}
 	}
-	l.load = load
+	l.room, l.load, l.heaviest = l.capacity, load, load
+	return load <= s.workPrecision
 }
 
 // close takes a link out of the open list. The last entry takes its place.
