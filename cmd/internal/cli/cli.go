@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"rankstep/replay/diagnose"
 )
@@ -33,15 +35,15 @@ func usageErrorf(format string, args ...any) error { return usageError{fmt.Error
 
 // Run carries out a command line, without the program's name, and returns the exit status.
 func Run(args []string) int {
-	root := Commands()
-	command, err := execute(root, args)
+	command, err := execute(Commands(), args)
 	if err == nil {
 		return int(exitClean)
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	if wantsVerdictJSON(root, args) {
+	// The raw arguments are read, since the error may be that they cannot be parsed.
+	if command.Annotations[printsVerdict] != "" && slices.Contains(args, "--json") {
 		_ = printJSON(diagnose.FromError(err)) // err is told next, and matters more
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
@@ -52,12 +54,17 @@ func Run(args []string) int {
 }
 
 func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
-	args, notes, err := translate(root, args)
-	if err != nil {
-		return root, err
-	}
-	for _, note := range notes {
-		tell("note: %s", note)
+	// A shell that asks for completions passes words that are half typed.
+	if len(args) == 0 || !strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		translated, notes, err := translate(root, args)
+		if err != nil {
+			command, _, _ := root.Find(args)
+			return command, err
+		}
+		for _, note := range notes {
+			tell("note: %s", note)
+		}
+		args = translated
 	}
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	return root.ExecuteC()
@@ -71,9 +78,20 @@ func Commands() *cobra.Command {
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.PersistentPreRunE = refuseEmptyValues
 	root.InitDefaultHelpFlag()
 	root.InitDefaultVersionFlag()
 	return root
+}
+
+// refuseEmptyValues catches -platform "$UNSET", which must not pass for the built-in platform.
+func refuseEmptyValues(command *cobra.Command, _ []string) (err error) {
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "string" && flag.Value.String() == "" {
+			err = usageErrorf("the value of --%s is empty", flag.Name)
+		}
+	})
+	return err
 }
 
 func oneArgument(wanted string) cobra.PositionalArgs {
@@ -91,10 +109,4 @@ const printsVerdict = "prints a verdict"
 func verdictJSONFlag(command *cobra.Command) *bool {
 	command.Annotations = map[string]string{printsVerdict: "yes"}
 	return jsonFlag(command)
-}
-
-// wantsVerdictJSON reads the raw arguments, since the error may be that they cannot be parsed.
-func wantsVerdictJSON(root *cobra.Command, args []string) bool {
-	command, _, _ := root.Find(args)
-	return command.Annotations[printsVerdict] != "" && slices.Contains(args, "--json")
 }

@@ -70,7 +70,7 @@ func tellAssumptions(tr *trace.Trace) {
 		actions += assumption.Count
 	}
 	if len(assumptions) > 0 {
-		tell(`note: %s, made %s, where the recording lost information; see "rankstep check"`,
-			count(len(assumptions), "assumption"), count(actions, "time"))
+		tell(`note: %s about %s, where the recording lost information; see "rankstep check"`,
+			count(len(assumptions), "assumption"), count(actions, "action"))
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,7 @@ func findForeign(name string) (foreignOption, bool) {
 // with one dash, which cobra would take for a run of short ones, as it would the type id -1.
 func translate(root *cobra.Command, args []string) (translated, notes []string, err error) {
 	var operands []string // to go after "--"
+	sawWord := false
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg == "--" {
@@ -57,6 +59,11 @@ func translate(root *cobra.Command, args []string) (translated, notes []string, 
 		}
 		if number, err := strconv.Atoi(arg); err == nil && number < 0 {
 			operands = append(operands, arg)
+			continue
+		}
+		if !sawWord && (arg == "-" || !strings.HasPrefix(arg, "-")) {
+			// The first word goes in front, so that a command's flags may also stand before it.
+			translated, sawWord = slices.Insert(translated, 0, arg), true
 			continue
 		}
 		name, _, hasInlineValue := strings.Cut(arg, "=")
