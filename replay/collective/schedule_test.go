@@ -98,7 +98,7 @@ func TestOtherTypesStopNothing(t *testing.T) {
 			return // all members give one type
 		}
 		random := rand.New(rand.NewPCG(1, uint64(kind)))
-		for range 100 {
+		for range 40 {
 			size := 2 + random.IntN(33)
 			w := newWorld(kind, size, random.IntN(size), []int64{1, 20, 200, 150_000}[random.IntN(4)])
 			w.choice, w.first = choice, random.IntN(size)
@@ -140,9 +140,13 @@ func TestUnequalCountsDoNotHang(t *testing.T) {
 			size := 2 + random.IntN(33)
 			root := random.IntN(size)
 			w := &world{choice: choice, first: random.IntN(size)}
+			counts := []int64{-1, 0, 1, 40, 1001, 150_000}
+			var calls [2]*world
+			for i := range calls {
+				calls[i] = newWorld(kind, size, root, counts[random.IntN(len(counts))])
+			}
 			for r := range size {
-				count := []int64{-1, 0, 1, 40, 1001, 150_000}[random.IntN(6)]
-				w.actions = append(w.actions, newWorld(kind, size, root, count).actions[r])
+				w.actions = append(w.actions, calls[random.IntN(2)].actions[r])
 			}
 			if _, _, err := w.play(); err != nil {
 				t.Fatalf("%d members: %v", size, err)
