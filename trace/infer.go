@@ -1,6 +1,9 @@
 package trace
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // infer restores what the recording lost and only other lines can tell. Each pass is
 // linear, and runs only on traces that need it.
@@ -12,8 +15,7 @@ func (t *Trace) infer(ctx context.Context, e *evidence) error {
 	if e.has(signUndefinedPeer) {
 		t.resolveUndefinedSources()
 	}
-	unnamed := t.kinds[Waitall] || t.kinds[WaitAny] || t.kinds[Testany] || t.kinds[Testall] || t.kinds[Testsome]
-	if unnamed || e.has(signUnpaired) || t.kinds[Start] || t.kinds[Startall] || t.kinds[IsendRecv] {
+	if t.hasUnnamedCompletions() || e.has(signUnpaired) || t.kinds[Start] || t.kinds[Startall] || t.kinds[IsendRecv] {
 		p := newPairer(t)
 		for rank := range Rank(len(t.ranks)) {
 			if err := ctx.Err(); err != nil {
@@ -26,6 +28,11 @@ func (t *Trace) infer(ctx context.Context, e *evidence) error {
 		t.inferTags()
 	}
 	return ctx.Err()
+}
+
+// hasUnnamedCompletions reports whether any line completes requests without naming them.
+func (t *Trace) hasUnnamedCompletions() bool {
+	return slices.Contains(t.kinds[Waitall:Testsome+1], true)
 }
 
 // messages yields every point-to-point action of every rank. The action is reused from one to the next.

@@ -62,8 +62,15 @@ func (p *pairer) find(key Key) (requestID, bool) {
 // keptQueues is how many queues may exist before empty ones are removed. Most programs use the same few keys again.
 const keptQueues = 1024
 
-func (p *pairer) retire(key Key) {
-	if _, inUse := p.find(key); !inUse {
+// afterWait looks at what a wait for this request has left in its queue.
+func (p *pairer) afterWait(key Key, id requestID) {
+	_, othersLeft := p.find(key)
+	switch {
+	case othersLeft && p.t.hasUnnamedCompletions():
+		// Another may yet be Reserved. A wait prefers such requests, so all those that
+		// waits take must be, to be taken in their order.
+		p.t.flag(Ref{p.rank, p.requests.at(id).index}, Reserved)
+	case !othersLeft && len(p.queues) > keptQueues:
 		p.spare = append(p.spare, p.queues[key])
 		delete(p.queues, key)
 	}

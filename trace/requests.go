@@ -211,8 +211,8 @@ func (p *pairer) name(ref Ref, a *Action) {
 	if found {
 		p.take(p.requests.at(id), a.Kind == Wait)
 	}
-	if exact && len(p.queues) > keptQueues {
-		p.retire(written.blurred())
+	if exact && a.Kind == Wait {
+		p.afterWait(written.blurred(), id)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,6 +159,57 @@ func TestConvertKeepsTheClocks(t *testing.T) {
 		got, stillFinishes := simulationTime(parse(t, mustConvert(t, tr, trace.Current)))
 		if finishes != stillFinishes || math.Abs(got-want) > 1e-9 {
 			t.Errorf("%s ends at %v (%v), and converted at %v (%v)", path, want, finishes, got, stillFinishes)
+		}
+	}
+}
+
+// requestProgram has rank 0 post requests and complete them in every way that a recording
+// can hold, while rank 1 serves them slowly, so that each choice shows in the clocks.
+func requestProgram(random *rand.Rand, untagged bool) string {
+	var own, partner strings.Builder
+	var pending []string
+	for range 12 {
+		tag := fmt.Sprint(random.IntN(3), " ")
+		if untagged {
+			tag = ""
+		}
+		switch choice := random.IntN(7); {
+		case choice < 2:
+			fmt.Fprintf(&own, "0 Irecv 1 %s100000 \n", tag)
+			fmt.Fprintf(&partner, "1 compute 3e6\n1 send 0 %s100000 \n", tag)
+			pending = append(pending, "1 0 "+tag)
+		case choice < 4:
+			fmt.Fprintf(&own, "0 Isend 1 %s100000 \n", tag)
+			fmt.Fprintf(&partner, "1 compute 3e6\n1 recv 0 %s100000 \n", tag)
+			pending = append(pending, "0 1 "+tag)
+		case len(pending) == 0:
+		case choice < 6:
+			i := random.IntN(len(pending))
+			if untagged {
+				pending[i] = ""
+			}
+			fmt.Fprintf(&own, "0 wait %s\n0 compute %de6\n", pending[i], random.IntN(9))
+			pending = slices.Delete(pending, i, i+1)
+		case untagged:
+			own.WriteString("0 waitAll\n")
+			pending = nil
+		default:
+			fmt.Fprintf(&own, "0 waitall 26\n0 compute %de6\n", random.IntN(9))
+			pending = slices.DeleteFunc(pending, func(string) bool { return random.IntN(2) == 0 })
+		}
+	}
+	return own.String() + "0 waitall\n0 compute 1e8\n" + partner.String()
+}
+
+func TestConvertedRequestsKeepTheClocks(t *testing.T) {
+	for seed := range uint64(600) {
+		text := requestProgram(rand.New(rand.NewPCG(seed, 1)), seed%2 == 0)
+		tr := parse(t, text)
+		converted := mustConvert(t, tr, trace.Current)
+		back := parse(t, converted)
+		want, finishes := simulationTime(tr)
+		if got, _ := simulationTime(back); !finishes || math.Abs(got-want) > 1e-9 || assumptions(back) != "" {
+			t.Fatalf("this ends at %v:\n%s\nand this at %v, assuming %q:\n%s", want, text, got, assumptions(back), converted)
 		}
 	}
 }
