@@ -2,12 +2,13 @@ package tui
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
 	"rankstep/tui/draw"
 )
 
@@ -90,52 +91,32 @@ func (d *debugger) drawKeys(a draw.Area) {
 }
 
 // drawHeader keeps the step at any width. As room runs out, it drops the product's name,
-// the number of ranks and the start of the trace's name.
+// the number of ranks, the step of the failure, and part of the trace's name.
 func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	const gap = "   "
-	total := "?"
-	if h.Total != view.Unknown {
-		total = fmt.Sprint(h.Total)
-	}
+	total := either(h.Total == view.Unknown, "?", fmt.Sprint(h.Total))
 	place := faint("step ").Add(draw.Bold, h.Position.String()).Add(draw.Plain, "/"+total).
 		Add(draw.Faint, gap+"t ").Add(draw.Bold, h.Now.String()).Add(draw.Plain, " s")
+	// The step is given the width of a late one, so that the name does not change with it.
+	room := a.W - place.Width() - max(len(total+".1")-len(h.Position.String()), 0) - len(gap) - 2
+	if room-verdictLine(h).Width() < draw.Width(filepath.Base(h.Name)) {
+		h.Summary, _, _ = strings.Cut(h.Summary, " at step")
+	}
 	verdict := verdictLine(h)
 	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= wideScreen {
 		verdict = faint("ends at "+past.Now().String()+" s").Join(gap, verdict)
 	}
+	room -= verdict.Width()
 
-	// The step is given the width of the last one, so that nothing else moves with it.
-	room := a.W - len("step /"+gap+"t  s") - 2*len(total) - len(h.Now.String()) - verdict.Width() - 2*len(gap)
-	ranks := faint(plural(h.Ranks, "rank"))
 	name := title(shorten(h.Name, room))
-	if name.Width()+2+ranks.Width() <= room {
-		name = name.Join("  ", ranks)
+	if longer := name.Join("  ", faint(plural(h.Ranks, "rank"))); longer.Width() <= room {
+		name = longer
 	}
-	if branded := draw.Text(draw.Accent|draw.Bold, "rankstep").Join("  ", name); branded.Width() <= room {
-		name = branded
+	if longer := draw.Text(draw.Accent|draw.Bold, "rankstep").Join("  ", name); longer.Width() <= room {
+		name = longer
 	}
-	end := a.Line(0, 0, name.Join(gap, place))
-	_, rest := a.CutLeft(end + 2)
+	_, rest := a.CutLeft(a.Line(0, 0, name.Join(gap, place)) + 2)
 	rest.Right(0, verdict)
-}
-
-// shorten keeps the end of a name, which tells it from others.
-func shorten(name string, width int) string {
-	if draw.Width(name) <= width {
-		return name
-	}
-	if width < 4 {
-		return ""
-	}
-	runes := []rune(name)
-	return "…" + string(runes[max(len(runes)-width+1, 0):])
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return unit.Count(n) + " " + noun
 }
 
 func verdictLine(h view.Header) draw.Line {

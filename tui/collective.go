@@ -98,8 +98,9 @@ func (t *collectiveTab) turnTo(c *view.Collective) {
 	t.number, t.catalogue.cursor = c.Number, c.Number-1
 	t.rounds.first = view.Follow
 	if c.HasMatrix {
-		if odd := t.session.Matrix(0, 0, 0, 0).Examples; len(odd) > 0 {
-			t.counts.rows.cursor, t.counts.columns.cursor = int(odd[0].From), int(odd[0].To)
+		if m := t.session.Matrix(0, c.Size, 0, 0); len(m.Examples) > 0 {
+			t.counts.rows.cursor = slices.Index(m.Senders.Rows, m.Examples[0].From)
+			t.counts.columns.cursor = slices.Index(t.session.Matrix(0, 0, 0, c.Size).Receivers.Rows, m.Examples[0].To)
 		}
 	}
 }

@@ -83,7 +83,7 @@ func (l *costList) handle(in input, d *debugger) bool {
 	return true
 }
 
-var costColumns = []draw.Column{{Min: 9}, {}, {Right: true}, {Right: true}, {Min: 8, Spare: 2}, {Right: true, Spare: 3}, {Spare: 1, Loose: true}}
+var costColumns = []draw.Column{{Min: 9}, {}, {}, {Right: true}, {Right: true}, {Min: 8, Spare: 1}, {Right: true, Spare: 3}, {Spare: 2}}
 
 func (l *costList) draw(pane draw.Area, border draw.Border) {
 	border.Title = border.Title.Add(draw.Faint, "  "+l.whole.Short())
@@ -93,16 +93,15 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 	}
 	l.list.draw(pane, border, costColumns, len(l.costs), func(i int) draw.Row {
 		c := l.costs[i]
-		label := plain(c.name)
-		if c.State != 0 {
-			label = label.Join("  ", draw.Text(waiting.Style, c.State.String()))
+		name, state := plain(c.name), draw.Text(waiting.Style, c.State.String())
+		if c.State == 0 {
+			state = nil
+		} else if c.name == "" {
+			name, state = state, nil
 		}
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)
-		if c.Worst.For != nil {
-			worst += fmt.Sprint(", for rank ", *c.Worst.For)
-		}
 		part := float64(c.Time / l.whole)
-		return draw.Row{draw.Text(draw.Accent, c.by), label, plain(c.Time.Short()), plain(percent(part)),
+		return draw.Row{draw.Text(draw.Accent, c.by), name, state, plain(c.Time.Short()), plain(percent(part)),
 			draw.Text(draw.Blue, draw.Bar(part, 8)), faint("×" + unit.Count(c.Count)), faint(worst)}
 	})
 }

@@ -36,18 +36,23 @@ func (f *future[Question, Answer]) get(q Question, wake chan<- struct{}, work fu
 	return f.answer, true
 }
 
-// deliver passes a panic on to the receiver, where Bubble Tea can restore the terminal.
 func deliver[Answer any](work func() Answer, to chan<- func() Answer, wake chan<- struct{}) {
+	to <- contain(work)
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// contain does work in the background. The function that it returns gives the result, or
+// raises the work's panic again where Bubble Tea can restore the terminal and report it.
+func contain[Result any](work func() Result) (outcome func() Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			report := fmt.Sprintf("%v\n%s", cause, debug.Stack())
-			to <- func() Answer { panic(report) }
-		}
-		select {
-		case wake <- struct{}{}:
-		default:
+			outcome = func() Result { panic(report) }
 		}
 	}()
-	answer := work()
-	to <- func() Answer { return answer }
+	result := work()
+	return func() Result { return result }
 }

@@ -56,3 +56,8 @@ func keyInputs(m tea.KeyMsg) (split []input) {
 	}
 	return split
 }
+
+// sideways is -1 for a key that points left, 1 for one that points right, and otherwise 0.
+func sideways(key string) int {
+	return count(key == "right" || key == "l") - count(key == "left" || key == "h")
+}

@@ -34,6 +34,9 @@ type (
 	loadTick struct{ page *loadPage }
 	loaded   struct {
 		page    *loadPage
+		outcome func() opening
+	}
+	opening struct {
 		session *debug.Session
 		err     error
 	}
@@ -47,12 +50,15 @@ func (p *loadPage) open() tea.Cmd {
 	ctx, cancel := context.WithCancel(p.app.ctx)
 	p.cancel = cancel
 	open := p.app.options.Open
+	progress := func(done, total int64) {
+		p.done.Store(done)
+		p.total.Store(total)
+	}
 	return tea.Batch(p.tick(), func() tea.Msg {
-		session, err := open(ctx, p.trace, func(done, total int64) {
-			p.done.Store(done)
-			p.total.Store(total)
-		})
-		return loaded{p, session, err}
+		return loaded{p, contain(func() (o opening) {
+			o.session, o.err = open(ctx, p.trace, progress)
+			return o
+		})}
 	})
 }
 
@@ -89,25 +95,25 @@ func (p *loadPage) update(message tea.Msg) tea.Cmd {
 		}
 	case loaded:
 		if m.page == p {
-			return p.finish(m.session, m.err)
+			return p.finish(m.outcome())
 		}
 	}
 	return nil
 }
 
-func (p *loadPage) finish(session *debug.Session, err error) tea.Cmd {
+func (p *loadPage) finish(o opening) tea.Cmd {
 	switch {
-	case err == nil:
+	case o.err == nil:
 		p.cancel = nil // the session may go on using the context, to reload
-		opened := p.app.turnTo(newDebugger(p.app, session, p.app.options.Commands))
+		opened := p.app.turnTo(newDebugger(p.app, o.session, p.app.options.Commands))
 		p.app.options.Commands = nil
 		p.app.paint()
 		return tea.Batch(opened, p.app.handle(p.typedAhead))
 	case p.origin != nil:
-		p.origin.failure = err
+		p.origin.failure = o.err
 		return p.app.turnTo(p.origin)
 	}
-	p.app.failure = err
+	p.app.failure = o.err
 	return tea.Quit
 }
 

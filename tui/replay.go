@@ -82,18 +82,6 @@ func (d *debugger) stepRank(by int) {
 	d.session.SelectRank(trace.Rank(rank))
 }
 
-// sideways is -1 for a key that points left, 1 for one that points right, and otherwise 0.
-func sideways(key string) int {
-	return count(key == "right" || key == "l") - count(key == "left" || key == "h")
-}
-
-func count(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 func (t *replayTab) draw(body draw.Area) {
 	t.hasSource = t.hasSource || t.session.SourceText(0).Lines.Total > 0
 	areas := t.panes.arrange(body, t.layout(body)...)

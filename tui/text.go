@@ -2,9 +2,11 @@ package tui
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"rankstep/replay/debug/view"
+	"rankstep/replay/unit"
 	"rankstep/tui/draw"
 )
 
@@ -109,3 +111,28 @@ func either[T any](condition bool, then, otherwise T) T {
 	}
 	return otherwise
 }
+
+// shorten fits a path in a width. It leaves out folders first, and then the middle of the name.
+func shorten(path string, width int) string {
+	for rest := path; draw.Width(path) > width; path = "…/" + rest {
+		var found bool
+		if _, rest, found = strings.Cut(rest, "/"); !found {
+			name := []rune(filepath.Base(path))
+			if len(name) <= width || width < 5 {
+				return either(len(name) <= width, string(name), "")
+			}
+			return string(name[:width/2]) + "…" + string(name[len(name)-(width-1)/2:])
+		}
+	}
+	return path
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return unit.Count(n) + " " + noun
+}
+
+// count is 1 if the condition holds, and otherwise 0.
+func count(condition bool) int { return either(condition, 1, 0) }

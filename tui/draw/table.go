@@ -13,7 +13,8 @@ type Column struct {
 	Right bool
 	// Min is the least width, which keeps a column still while its cells change.
 	Min int
-	// Spare marks a column that is left out when the table is too wide. Higher values go first.
+	// Spare marks a column that is left out when the table is too wide. Higher values go
+	// first, and equal ones together.
 	Spare int
 	// Loose marks a column of prose, which is cut short before any is left out.
 	Loose bool
@@ -24,7 +25,7 @@ type Row []Line
 
 const (
 	columnGap  = 2
-	leastLoose = 20
+	leastLoose = 12
 )
 
 // Table paints rows in aligned columns, below their titles if any column has one.
@@ -79,19 +80,22 @@ func fitColumns(columns []Column, rows []Row, room int) []int {
 		}
 	}
 	for excess > 0 {
-		spare, widest := -1, 0
+		spare, widest := 0, 0
 		for i, c := range columns {
-			if widths[i] > 0 && c.Spare > 0 && (spare < 0 || c.Spare > columns[spare].Spare) {
-				spare = i
+			if widths[i] > 0 {
+				spare = max(spare, c.Spare)
 			}
 			if widths[i] >= widths[widest] {
 				widest = i
 			}
 		}
 		switch {
-		case spare >= 0:
-			excess -= widths[spare] + columnGap
-			widths[spare] = 0
+		case spare > 0:
+			for i, c := range columns {
+				if c.Spare == spare && widths[i] > 0 {
+					widths[i], excess = 0, excess-widths[i]-columnGap
+				}
+			}
 		case widths[widest] <= 1:
 			return widths
 		default:

@@ -1,0 +1,59 @@
+package tui
+
+import (
+	"flag"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"rankstep/replay/replaytest"
+)
+
+var (
+	benchRanks   = flag.Int("ranks", 4096, "of the benchmark's trace")
+	benchActions = flag.Int("actions", 10_000_000, "of the benchmark's trace")
+)
+
+// BenchmarkKeyToFrame times a key and the frame after it, at 200×50 and in the middle of a
+// halo exchange. It reports the 99th percentile beside the mean.
+func BenchmarkKeyToFrame(b *testing.B) {
+	const sample = 10
+	iterations := max(sample**benchActions/replaytest.Halo(*benchRanks, sample).Actions(), 1)
+	folder := b.TempDir()
+	if err := replaytest.Halo(*benchRanks, iterations).WriteFiles(folder); err != nil {
+		b.Fatal(err)
+	}
+	r := openRig(b, 200, 50, filepath.Join(folder, replaytest.IndexName))
+	middle := fmt.Sprint(":goto ", r.debugger().session.Header().Total/2)
+
+	for _, c := range []struct {
+		name        string
+		setUp, keys []string
+	}{
+		{"replay/step", []string{"1"}, []string{"n"}},
+		{"replay/back", []string{"1"}, []string{"p"}},
+		{"replay/select", []string{"1"}, []string{"down", "down", "up"}},
+		{"collective/step", []string{"2"}, []string{"n"}},
+		{"collective/message", []string{"2", "}"}, []string{"]"}},
+		{"findings/step", []string{"3"}, []string{"n"}},
+		{"timeline/step", []string{"4", "0"}, []string{"n"}},
+		{"timeline/zoom", []string{"4", "0"}, append(slices.Repeat([]string{"+"}, 16), slices.Repeat([]string{"-"}, 16)...)},
+		{"traffic/step", []string{"5", "t"}, []string{"n"}},
+		{"types/step", []string{"6"}, []string{"n"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r.press(middle, "enter")
+			r.press(c.setUp...)
+			var times []time.Duration
+			for b.Loop() {
+				began := time.Now()
+				r.press(c.keys[len(times)%len(c.keys)])
+				times = append(times, time.Since(began))
+			}
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+		})
+	}
+}

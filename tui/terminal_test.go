@@ -1,0 +1,174 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"rankstep/replay/debug"
+	"rankstep/trace/tracetest"
+	"rankstep/tui/screentest"
+)
+
+// binaryFolder holds the real program, which the tests of this file run in a virtual terminal.
+var binaryFolder string
+
+func TestMain(m *testing.M) {
+	if os.Getenv("TUI_TEST_PANIC") != "" {
+		fmt.Println(Run(context.Background(), Options{Trace: []string{"any"},
+			Open: func(context.Context, []string, func(int64, int64)) (*debug.Session, error) { panic("planted") }}))
+		return
+	}
+	var err error
+	if binaryFolder, err = os.MkdirTemp("", "rankstep"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(binaryFolder)
+	m.Run()
+}
+
+var build = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "build", "-o", binaryFolder, "rankstep/cmd/rankstep").CombinedOutput()
+})
+
+func rankstep(t *testing.T, arguments ...string) *exec.Cmd {
+	if output, err := build(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return exec.Command(filepath.Join(binaryFolder, "rankstep"), arguments...)
+}
+
+// backgroundQuery is what makes a program wait five seconds on a silent terminal.
+const backgroundQuery = "\x1b]11;?"
+
+func TestStartAsksTheTerminalNothing(t *testing.T) {
+	for text, arguments := range map[string][]string{"rankstep": {"--version"}, "step 0/": {"example:ring"}} {
+		s := screentest.Start(t, rankstep(t, arguments...), 80, 24)
+		if s.Expect(text); strings.Contains(s.Output(), backgroundQuery) {
+			t.Errorf("rankstep %v asks for the background colour", arguments)
+		}
+	}
+}
+
+func TestSteppingInATerminal(t *testing.T) {
+	for _, size := range [][2]int{{80, 24}, {200, 50}} {
+		s := screentest.Start(t, rankstep(t), size[0], size[1])
+		s.Expect("deadlock", "open your own trace")
+		s.Press(screentest.Enter)
+		s.Expect("step 0/", "✗ deadlock", "Ranks", "Pending requests", "q quit")
+		s.Press("nnnnnnn") // in one write, as a held key arrives over a slow link
+		s.Expect("step 7/")
+		s.Press("pp:step 4\r")
+		s.Expect("step 9/")
+		s.Press("G")
+		s.Expect("stuck", "recv ← 5 tag 4")
+		s.Press("3")
+		s.Expect("╭─▶ rank 1")
+		s.Resize(40, 10)
+		s.Press("g")
+		s.Expect("step 0/")
+		s.Press("q")
+		if status := s.Wait(); status != 0 {
+			t.Errorf("exit status %d", status)
+		}
+		s.ExpectRestored()
+	}
+}
+
+func TestRecordingEndsAtSimGridsTime(t *testing.T) {
+	s := screentest.Start(t, rankstep(t, filepath.Join(tracetest.Shared(t, "cases/apps"), "nas-is/trace.txt")), 80, 24)
+	s.Expect("✓")
+	s.Press("G")
+	s.Expect("t 0.022288 s")
+}
+
+func TestTraceFromAPipeLeavesTheKeysToTheTerminal(t *testing.T) {
+	command := rankstep(t, "-")
+	command.Stdin = strings.NewReader("0 init\n0 compute 1e9\n0 finalize\n")
+	s := screentest.Start(t, command, 80, 24)
+	s.Expect("step 0/")
+	s.Press("G")
+	s.Expect("t 1.000000 s")
+}
+
+func TestTerminalIsRestored(t *testing.T) {
+	for name, leave := range map[string]func(*screentest.Terminal, *os.Process){
+		"Ctrl-C":  func(s *screentest.Terminal, _ *os.Process) { s.Press(screentest.CtrlC) },
+		"SIGTERM": func(_ *screentest.Terminal, p *os.Process) { p.Signal(syscall.SIGTERM) },
+		"SIGINT":  func(_ *screentest.Terminal, p *os.Process) { p.Signal(syscall.SIGINT) },
+		"SIGHUP":  func(_ *screentest.Terminal, p *os.Process) { p.Signal(syscall.SIGHUP) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			command := rankstep(t, "example:ring")
+			s := screentest.Start(t, command, 80, 24)
+			s.Expect("step 0/")
+			leave(s, command.Process)
+			s.Wait()
+			s.ExpectRestored()
+		})
+	}
+}
+
+func TestTerminalIsRestoredAfterAPanic(t *testing.T) {
+	command := exec.Command(os.Args[0])
+	command.Env = []string{"TUI_TEST_PANIC=1"}
+	s := screentest.Start(t, command, 80, 200)
+	s.Wait()
+	s.Expect("planted")
+	s.ExpectRestored()
+}
+
+func TestSuspendAndResume(t *testing.T) {
+	// The shell controls jobs, and resumes the program once it has read a line.
+	script := `set -m; "$0" example:ring; echo stopped; read line; fg`
+	s := screentest.Start(t, exec.Command("sh", "-c", script, rankstep(t).Path), 80, 24)
+	s.Expect("step 0/")
+	s.Press(screentest.CtrlZ)
+	s.Expect("stopped")
+	s.ExpectRestored()
+	s.Press(screentest.Enter)
+	s.Expect("step 0/")
+	s.Press("n")
+	s.Expect("step 1/")
+}
+
+func TestEditorMendsTheTrace(t *testing.T) {
+	path := writeFile(t, "-a $(trace).txt", "0 init\n0 send 1 7 1 0\n0 finalize\n1 init\n1 recv 0 8 1 0\n1 finalize\n")
+	// The editor gets +LINE and the file, and gives that line the other side's tag.
+	editor := writeFile(t, "editor", `test "$TERM" = xterm-256color || exit 1
+		text=$(sed "${1#+}y/78/87/" "$2") && printf '%s\n' "$text" >"$2"`)
+	command := rankstep(t, path)
+	command.Env = []string{"EDITOR=sh " + editor}
+	s := screentest.Start(t, command, 80, 24)
+	s.Expect("✗")
+	s.Press("fe")
+	s.Expect("✓")
+}
+
+func TestNoColour(t *testing.T) {
+	colour := regexp.MustCompile(`\x1b\[([0-9]+;)*[349][0-7](;[0-9]+)*m`)
+	for _, value := range []string{"", "1"} {
+		command := rankstep(t, "example:deadlock")
+		command.Env = []string{"NO_COLOR=" + value}
+		s := screentest.Start(t, command, 80, 24)
+		if s.Expect("✗ deadlock"); colour.MatchString(s.Output()) != (value == "") {
+			t.Errorf("with NO_COLOR=%s, the output is %q", value, s.Output())
+		}
+	}
+}
+
+func TestUnreadableTraceIsReportedAfterTheScreen(t *testing.T) {
+	s := screentest.Start(t, rankstep(t, "missing.txt"), 80, 24)
+	if status := s.Wait(); status != 2 {
+		t.Errorf("exit status %d", status)
+	}
+	s.ExpectRestored()
+	s.Expect("missing.txt")
+}
