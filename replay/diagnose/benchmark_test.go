@@ -14,7 +14,7 @@ import (
 // load, which both need, left out. Each trace has 1,024 ranks.
 func BenchmarkCheck(b *testing.B) {
 	const ranks = 1024
-	halo := func() string { return replaytest.Halo(ranks, 100).String() }
+	halo := func() string { return replaytest.Halo(ranks, 10).String() }
 	for _, c := range []struct {
 		name string
 		text func() string

@@ -107,7 +107,7 @@ func (x *examination) tryRealRules(strict *trial) *trial {
 	if !x.anySource && !x.polls {
 		config = instantly(config)
 	}
-	if strict != nil && strict.sound() && x.retries() == 0 {
+	if strict != nil && strict.sound() && strict.retries() == 0 {
 		// The races are known, and in a large trace only a failure needs them as this replay meets them.
 		if t := x.try(config, watchNothing); t.sound() || !x.anySource {
 			t.races = strict.races

@@ -100,6 +100,14 @@ func TestVerdicts(t *testing.T) {
 		{"one of many like collectives is skipped", []string{
 			loop(3, "send 1 0 1 1,allreduce 1 0 0"), "recv 0 0 1 1,Ssend 2 0 1 1," + loop(2, "recv 0 0 1 1,Ssend 2 0 1 1,allreduce 1 0 0"), loop(3, "recv 1 0 1 1,allreduce 1 0 0")},
 			"fault; collective-mismatch 1 recv 0 0 1 1", "rank 1 skips the allreduce"},
+		{"one of many like collectives is repeated", []string{
+			loop(3, "recv 1 0 1 1,barrier"), "barrier," + loop(3, "send 0 0 1 1,send 2 0 1 1,barrier"), loop(3, "recv 1 0 1 1,barrier")},
+			"fault; collective-mismatch 1 barrier", "t.txt:10: error: rank 1 calls an extra barrier"},
+		{"groups that differ only in how often they meet", []string{
+			loop(2, "barrier,barrier,send 2 0 1 1,recv 2 0 1 1"), loop(4, "barrier"), loop(2, "barrier,recv 0 0 1 1,send 0 0 1 1"), loop(2, "barrier")},
+			"inconclusive; collective-mismatch 2 finalize", "--groups 0,1/2,3"},
+		{"persistent receives are no wildcards", []string{"Start 0 0 4 1,Start 0 0 4 1,waitall 2", "send 0 0 1 1", "send 0 0 1 1"}, "clean", ""},
+		{"a record that ends early but replays", []string{"barrier", "barrier,…"}, "clean", "ends without finalize"},
 		{"the root is the odd rank", []string{"bcast 4 0 1", "bcast 5 0 1", "bcast 5 0 1"}, "fault; collective-mismatch 0 bcast 4 0 1", ""},
 		{"every rank is its own root", []string{"bcast 1 0 1", "bcast 1 1 1", "bcast 1 2 1", "bcast 1 3 1"}, "fault; collective-mismatch 1 bcast 1 1 1", ""},
 		{"blocking meets non-blocking", []string{"barrier", "barrier", "ibarrier,wait 1 1 -779"}, "fault; collective-mismatch 2 ibarrier", ""},

@@ -32,14 +32,15 @@ type mismatch struct {
 	finding *Finding
 	// outOfStep is set if from here on the ranks are at different collectives.
 	outOfStep bool
-	// skip is set if one rank has fewer collectives than the others.
-	skip *skip
+	// slip is set if that is because one rank skips or repeats one of a run of like calls.
+	slip *slip
 }
 
-// skip is a collective that a rank leaves out. Since alike, all calls were the same, so it
-// may be any of those.
-type skip struct {
+// slip is a rank with one call too few or too many. From the instance alike on, all calls
+// were the same, so the lines cannot tell which.
+type slip struct {
 	rank  trace.Rank
+	extra bool
 	alike int
 }
 
@@ -176,8 +177,12 @@ func (m *meeting) compare() {
 		found := mismatch{instance: m.instance, outOfStep: surplus != 0}
 		if surplus != 0 && (d.inKind || m.outOfStep(odd, usual, surplus)) {
 			d.message, d.hint = m.stepMessage(d, surplus), stepHint
-			if surplus < 0 && len(d.odd) == 1 && shapeOf(&m.calls[usual]) == run {
-				found.skip = &skip{m.members[odd], alike}
+			longer := usual
+			if surplus > 0 {
+				longer = odd
+			}
+			if len(d.odd) == 1 && shapeOf(&m.calls[longer]) == run {
+				found.slip = &slip{m.members[odd], surplus > 0, alike}
 			}
 		}
 		found.finding = m.report(d)

@@ -35,6 +35,9 @@ func Assumptions(tr *trace.Trace) []Remark {
 func (x *examination) complete(r *Report) (*Report, error) {
 	r.Ranks, r.Actions = x.tr.Ranks(), x.tr.Actions()
 	r.Assumptions = Assumptions(x.tr)
+	if r.Completed {
+		r.Assumptions = append(r.Assumptions, x.earlyEnds()...)
+	}
 	for _, f := range r.Findings {
 		for _, c := range f.Consequences {
 			x.resolve(&c.Places[0])
@@ -58,4 +61,25 @@ func (x *examination) resolve(p *Place) {
 	if p.Ref.Index >= 0 && !x.cancelled() {
 		p.Place = x.tr.Place(p.Ref)
 	}
+}
+
+// earlyEnds keeps a replay that finishes from vouching for more than was recorded.
+func (x *examination) earlyEnds() []Remark {
+	remark := Remark{
+		Message: "The record of a rank ends without finalize; the rank is read as ending there, and what it did next is not checked.",
+		Hint:    "If the run was killed, aborted or hung, record it again to its end.",
+		Places:  []Place{},
+	}
+	for r := range x.ranks() {
+		if !x.endsEarly(r) {
+			continue
+		}
+		if remark.Count++; len(remark.Places) < shown && x.tr.Len(r) > 0 {
+			remark.Places = append(remark.Places, Place{Ref: x.last(r), Place: x.tr.Place(x.last(r))})
+		}
+	}
+	if remark.Count == 0 {
+		return nil
+	}
+	return []Remark{remark}
 }

@@ -76,28 +76,40 @@ func (s *stall) brokenCollective(hub *node) *Finding {
 		if m.nth <= hub.in.nth && (m.outOfStep || len(hub.needs) == 0 || m.nth == hub.in.nth) {
 			return m.finding
 		}
-		if m.skip != nil && m.skip.alike <= hub.in.nth && slices.Contains(hub.needs, s.nodes[m.skip.rank]) && s.skippedHere(m, hub) {
+		if m.slip != nil && m.slip.alike <= hub.in.nth && s.slippedHere(m, hub) {
 			return m.finding
 		}
 	}
-	if len(hub.needs) == 0 || x.shortList != nil {
+	// Among sub-communicators, no collective need wait for the ranks that ours waits for.
+	if i := slices.IndexFunc(x.list, suggestsGroups); i >= 0 {
+		return x.list[i]
+	}
+	if len(hub.needs) == 0 {
 		return x.collectiveCause()
 	}
 	return nil
 }
 
-// skippedHere moves a skipped collective, which the lines show only at the end of a run of
-// like calls, to where the replay shows it.
-func (s *stall) skippedHere(m mismatch, hub *node) bool {
-	odd, waiting := s.nodes[m.skip.rank], hub.neededBy
-	if !odd.stuck || len(waiting) == 0 {
+// slippedHere moves a skipped or repeated collective, which the lines show only at the end of
+// a run of like calls, to where the replay shows it.
+func (s *stall) slippedHere(m mismatch, hub *node) bool {
+	odd, f := s.nodes[m.slip.rank], m.finding
+	switch {
+	case !odd.stuck || len(hub.neededBy) == 0 || len(hub.needs) == 0:
+		return false
+	case m.slip.extra && slices.Contains(hub.neededBy, odd):
+		other := hub.needs[0]
+		f.Message = fmt.Sprintf("rank %d calls an extra %v, while rank %d goes on to %s",
+			odd.at.Rank, s.x.tr.Kind(odd.at), other.at.Rank, an(s.what(other, nil)))
+		f.Places = []Place{at(odd.at, ""), at(other.at, "does not call it")}
+	case !m.slip.extra && slices.Contains(hub.needs, odd):
+		call := hub.neededBy[0].at
+		f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
+			odd.at.Rank, s.x.tr.Kind(call), call.Rank, an(s.what(odd, nil)))
+		f.Places = []Place{at(odd.at, ""), at(call, "waits for it")}
+	default:
 		return false
 	}
-	call := waiting[0].at
-	f := m.finding
-	f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
-		odd.at.Rank, s.x.tr.Kind(call), call.Rank, an(s.what(odd, nil)))
-	f.Places = []Place{at(odd.at, ""), at(call, "waits for it")}
 	return true
 }
 
@@ -145,10 +157,17 @@ func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 
 func (s *stall) reportDeadlock(cycle []*node) *Finding {
 	cycle = startAt(cycle, func(n, _ *node) bool { return n.in == nil })
+	for _, n := range cycle {
+		n.inCycle = true
+	}
 	return s.x.addError(Deadlock, s.excuseForCycle(cycle), cycle[0].at, func(f *Finding) {
 		s.drawCycle(f, cycle)
 		f.Message = cycleMessage(f.Cycle)
 		f.Hint = s.deadlockHint(cycle)
+		if e, ok := cycle[0].towards(following(cycle, 0)); ok && s.hung(following(cycle, 0)) {
+			f.Hint += fmt.Sprintf(" The run hung here, so the trace cannot show whether a %s comes later; if none does, that is the fault.",
+				[...]string{replay.Sender: "receive", replay.Receiver: "send"}[e.side])
+		}
 		for i, n := range cycle[:min(len(cycle), shown/2)] {
 			if e, ok := n.towards(following(cycle, i)); ok {
 				s.showPartner(f, e, following(cycle, i))
@@ -159,7 +178,6 @@ func (s *stall) reportDeadlock(cycle []*node) *Finding {
 
 func (s *stall) drawCycle(f *Finding, cycle []*node) {
 	for i, n := range cycle {
-		n.inCycle = true
 		w := s.describe(n, following(cycle, i))
 		if f.Cycle = append(f.Cycle, w); i < shown {
 			f.also(n.at, "waits for "+w.waitsFor())

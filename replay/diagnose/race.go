@@ -12,9 +12,9 @@ import (
 const raceHint = "If the order matters, name the source, or give the messages different tags."
 
 // retries is how many more replays are worth spending on other choices of sender.
-func (x *examination) retries() int {
-	const actions, most = 1 << 19, 32
-	return min(most, actions/max(1, x.tr.Actions()))
+func (t *trial) retries() int {
+	const budget, most = 1 << 19, 32 // some tens of milliseconds in all
+	return int(min(most, budget/max(1, t.engine.Work())))
 }
 
 // choosing replays a trial again with the rival of a race as the sender.
@@ -42,10 +42,12 @@ func (x *examination) warnOfRaces(t *trial) {
 	if !t.raced() || slices.ContainsFunc(x.list, func(f *Finding) bool { return f.Kind == WildcardRace }) {
 		return
 	}
-	found := slices.SortedFunc(maps.Values(t.races.found), func(a, b *repeated) int { return compareRefs(a.receive, b.receive) })
-	for i, r := range found {
+	for i, r := range t.races.sorted() {
+		if x.tr.Kind(r.receive) == trace.Start {
+			continue // it most likely has a source, which is not recorded
+		}
 		severity, outcome := Warning, ""
-		if t.sound() && i < x.retries() {
+		if t.sound() && i < t.retries() {
 			severity, outcome = x.otherOutcome(t, r.race)
 		}
 		f := x.add(WildcardRace, severity, r.receive, func(f *Finding) {
@@ -108,6 +110,12 @@ func (t *trial) suspects() (races []race) {
 	for _, e := range t.loose {
 		if e.side == replay.Sender {
 			add(e.channel, func(r race) bool { return r.rival.channel == e.channel })
+			// A race knows one rival, and a message left over may be a better one.
+			if len(races) > 0 && len(races) < shown && e.dst == races[0].receive.Rank && e.tag == races[0].taken.tag && e.src != races[0].taken.src {
+				if r := (race{races[0].receive, races[0].taken, e}); !slices.Contains(races, r) {
+					races = slices.Insert(races, 0, r)
+				}
+			}
 		}
 	}
 	return races
@@ -132,8 +140,8 @@ func (x *examination) mend(t *trial, suspects []race, tries *int) (race, bool) {
 		if other.sound() {
 			return r, true
 		}
-		if other.progress() > t.progress() {
-			if _, ok := x.mend(other, other.suspects(), tries); ok || *tries < 0 {
+		if other.progress() >= t.progress() {
+			if _, ok := x.mend(other, other.suspects(), tries); ok || *tries < 0 && other.progress() > t.progress() {
 				return r, true
 			}
 		}
@@ -147,24 +155,25 @@ func (x *examination) blameRace(t *trial) *Finding {
 		return nil
 	}
 	suspects := t.suspects()
-	tries, candidates := max(1, x.retries()), slices.Clone(suspects)
-	for _, r := range slices.SortedFunc(maps.Values(t.races.found), func(a, b *repeated) int { return compareRefs(a.receive, b.receive) }) {
+	tries, candidates := max(1, t.retries()), slices.Clone(suspects)
+	for _, r := range t.races.sorted() {
 		if !slices.Contains(candidates, r.race) {
 			candidates = append(candidates, r.race)
 		}
 	}
-	r, mended := x.mend(t, candidates, &tries)
-	if !mended && len(suspects) > 0 {
-		r = suspects[0]
+	r, guilty := x.mend(t, candidates, &tries)
+	if !guilty && len(suspects) > 0 {
+		i := slices.IndexFunc(suspects, func(r race) bool { return x.starves(t, r) })
+		r, guilty = suspects[max(i, 0)], i >= 0
 	}
 	var e *excuse
-	if x.tr.Recorded() && x.byRank[r.receive.Rank].finalizes {
+	if (x.tr.Recorded() || x.tr.Kind(r.receive) == trace.Start) && x.byRank[r.receive.Rank].finalizes {
 		e = &excuse{
 			"but the recorded run went on, and the trace does not say which sender it took",
 			"Choose the sender with --sender. To record it, call MPI_Probe and then receive from the source that it names.", r.receive,
 		}
 	}
-	if !mended && (e == nil || len(suspects) == 0) {
+	if !guilty && (e == nil || len(suspects) == 0) {
 		return nil
 	}
 	return x.addError(WildcardRace, e, r.receive, func(f *Finding) {
@@ -173,6 +182,20 @@ func (x *examination) blameRace(t *trial) *Finding {
 		f.Message += fmt.Sprintf("; taking that of rank %d %s %s", r.taken.src, harm, x.line(victim, r.receive))
 		f.also(victim, "fails as a result")
 	})
+}
+
+// starves reports whether a race took a message for which a receive waits, with no other to come.
+func (x *examination) starves(t *trial, r race) bool {
+	i := slices.IndexFunc(t.loose, func(e end) bool { return e.src != trace.AnySource && e.fits(r.taken) })
+	if i < 0 || t.first != nil {
+		return false
+	}
+	for e := range x.endsAfter(t.engine.Rank(r.taken.src).Action) {
+		if e.fits(t.loose[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // victim is the action that a race made fail, and how.

@@ -318,6 +318,10 @@ func (w *raceWatch) finish(e *replay.Engine) {
 	}
 }
 
+func (w *raceWatch) sorted() []*repeated {
+	return slices.SortedFunc(maps.Values(w.found), func(a, b *repeated) int { return compareRefs(a.receive, b.receive) })
+}
+
 // involves reports whether the sends of a channel took part in a race.
 func (w *raceWatch) involves(c channel) bool { return w.bySend[c] != nil }
 

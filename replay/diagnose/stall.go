@@ -36,7 +36,7 @@ type node struct {
 	in *gathering
 	// choice is set if the rank has a finished request that it could have taken instead.
 	choice bool
-	// inCycle is set if a finding draws it as part of its cycle.
+	// inCycle is set if it is part of a deadlock, and not only behind one.
 	inCycle bool
 
 	needs, neededBy []*node
