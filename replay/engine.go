@@ -118,9 +118,21 @@ func (e *Engine) advance() {
 	case e.ready.First != 0:
 		e.takeTurn(e.ready.First)
 	default:
-		if e.handled = 0; !e.model.Advance(&e.batch) {
-			e.finish()
-		}
+		e.advanceClock()
+	}
+}
+
+// heavySolve is the number of flows in a solve that takes about a millisecond.
+const heavySolve = 8192
+
+func (e *Engine) advanceClock() {
+	before := e.model.Work()
+	switch e.handled = 0; {
+	case !e.model.Advance(&e.batch):
+		e.finish()
+	case len(e.batch.Local)+len(e.batch.Messages) == 0 && e.model.Work()-before > heavySolve:
+		// Messages only began to move. Many such instants in a row would keep a pause waiting.
+		e.move()
 	}
 }
 
