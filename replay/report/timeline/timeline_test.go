@@ -129,16 +129,18 @@ func TestViewStaysWithinTheReplay(t *testing.T) {
 // Each frame shows another place, so that little of it is in the cache.
 func BenchmarkDraw(b *testing.B) {
 	for _, ranks := range []int{49, 256, 4096} {
-		h := history.Of(historytest.Workload(b, replaytest.Halo, ranks, 10e6))
-		path, random := critical.Find(h), rand.New(rand.NewPCG(1, 2))
-		for _, zoom := range []float64{1, 4, 16, 45, 256, 65536} {
-			b.Run(fmt.Sprintf("%d ranks/zoom %g", ranks, zoom), func(b *testing.B) {
-				var f Frame
-				for b.Loop() {
-					f = Draw(h, path, View{Columns: 200, Rows: 50}.Fit(h.Now()).Zoom(zoom, h.Now()*unit.Seconds(random.Float64()), h.Now()))
-				}
-				b.ReportMetric(float64(f.Rows[0].Measured), "ranks/row")
-			})
-		}
+		b.Run(fmt.Sprint(ranks, " ranks"), func(b *testing.B) {
+			h := history.Of(historytest.Workload(b, replaytest.Halo, ranks, 10e6))
+			path, random := critical.Find(h), rand.New(rand.NewPCG(1, 2))
+			for _, zoom := range []float64{1, 4, 16, 64, 256, 65536} {
+				b.Run(fmt.Sprint("zoom ", zoom), func(b *testing.B) {
+					var f Frame
+					for b.Loop() {
+						f = Draw(h, path, View{Columns: 200, Rows: 50}.Fit(h.Now()).Zoom(zoom, h.Now()*unit.Seconds(random.Float64()), h.Now()))
+					}
+					b.ReportMetric(float64(f.Rows[0].Measured), "ranks/row")
+				})
+			}
+		})
 	}
 }
