@@ -54,19 +54,22 @@ func Run(args []string) int {
 }
 
 func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
-	// A shell that asks for completions passes words that are half typed.
-	if len(args) == 0 || !strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
-		translated, notes, err := translate(root, args)
-		if err != nil {
-			command, _, _ := root.Find(args)
-			return command, err
-		}
+	// When a shell asks for completions, the last word is half typed and notes would be noise.
+	var halfTyped []string
+	if last := len(args) - 1; last > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		args, halfTyped = args[:last], args[last:]
+	}
+	translated, notes, err := translate(root, args)
+	if err != nil {
+		command, _, _ := root.Find(args)
+		return command, err
+	}
+	if halfTyped == nil {
 		for _, note := range notes {
 			tell("note: %s", note)
 		}
-		args = translated
 	}
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	root.SetArgs(append([]string{}, slices.Concat(translated, halfTyped)...)) // cobra takes nil to mean os.Args
 	return root.ExecuteC()
 }
 
