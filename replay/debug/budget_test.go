@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"rankstep/replay"
-	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
 )
@@ -46,7 +46,11 @@ func BenchmarkExplored(b *testing.B) {
 		b.Run(fmt.Sprint(ranks, "-ranks"), func(b *testing.B) {
 			empty := heap()
 			tr := halo(b, ranks)
-			s := open(b, tr, replay.DefaultConfig(ranks))
+			config := replay.DefaultConfig(ranks)
+			if ranks > 1024 {
+				config.Network = network.Uncontended // or else the replay alone takes minutes
+			}
+			s := open(b, tr, config)
 			settle(s)
 			random := rand.New(rand.NewPCG(1, 2))
 			anywhere := func() { must(b, s, fmt.Sprint("goto ", random.IntN(tr.Actions()))) }
@@ -92,13 +96,12 @@ func BenchmarkCondition(b *testing.B) {
 
 // BenchmarkSlice gives how long a key may wait inside an all-to-all of 512 ranks.
 func BenchmarkSlice(b *testing.B) {
-	s := openText(b, replaytest.AllToAll(512, 4).String())
+	s := openText(b, replaytest.AllToAll(512, 100).String())
+	s.Exec("continue")
 	timed(b, func() {
-		if !s.Moving() {
-			must(b, s, "goto start")
-			s.Exec("continue")
+		if s.Advance(0); !s.Moving() {
+			b.Fatal("the replay is over; use a shorter -benchtime")
 		}
-		s.Advance(0)
 	})
 }
 
@@ -106,12 +109,10 @@ func BenchmarkSlice(b *testing.B) {
 func BenchmarkInspector(b *testing.B) {
 	s := openText(b, replaytest.AllToAll(1024, 1).String())
 	must(b, s, "next-collective 1023")
-	timed(b, func() { drawInspector(b, s) })
-}
-
-func drawInspector(b *testing.B, s *debug.Session) {
-	must(b, s, "message")
-	s.Collective()
-	s.Members(view.Follow, 20)
-	s.Rounds(view.Follow, 25, view.Follow, 12)
+	timed(b, func() {
+		must(b, s, "message")
+		s.Collective()
+		s.Members(view.Follow, 20)
+		s.Rounds(view.Follow, 25, view.Follow, 12)
+	})
 }

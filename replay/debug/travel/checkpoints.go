@@ -16,6 +16,10 @@ import (
 const (
 	// The grid starts at a millisecond or two between checkpoints.
 	firstSpacing replay.Work = 40_000
+	// Where states are large and steps slow, the budget could put minutes between checkpoints.
+	// From a spacing of a second or two the grid rather outgrows it, up to a ceiling.
+	widestSpacing replay.Work = 24_000_000
+	ceiling                   = 1 << 30
 	// nearSpacing is the replay that a step back may cost without being worth a checkpoint.
 	nearSpacing replay.Work = 4_000
 	// bytesPerWork is about how much can be copied in a tenth of a unit of work. Checkpoints
@@ -93,7 +97,7 @@ func (c *Checkpoints) extend(e *replay.Engine) {
 	}
 	snapshot := e.Snapshot()
 	c.grid, c.gridBytes = append(c.grid, snapshot), c.gridBytes+snapshot.Size()
-	for c.gridBytes > c.budget-c.budget/nearShare && len(c.grid) > 2 {
+	for len(c.grid) > 2 && c.gridBytes > c.budget-c.budget/nearShare && (c.spacing < widestSpacing || c.gridBytes > ceiling) {
 		c.coarsen()
 	}
 }
