@@ -94,6 +94,7 @@ func (x *examination) examine() {
 	x.warnOfRaces(actual)
 	x.warnOfLeaks(actual)
 	x.considerGroups()
+	x.doubtCutLines()
 }
 
 // needsRealRules reports whether the real replay might go otherwise than the strict one.

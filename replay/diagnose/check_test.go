@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -108,6 +110,8 @@ func TestVerdicts(t *testing.T) {
 			"inconclusive; collective-mismatch 2 finalize", "--groups 0,1/2,3"},
 		{"persistent receives are no wildcards", []string{"Start 0 0 4 1,Start 0 0 4 1,waitall 2", "send 0 0 1 1", "send 0 0 1 1"}, "clean", ""},
 		{"a record that ends early but replays", []string{"barrier", "barrier,…"}, "clean", "ends without finalize"},
+		{"two collectives in the other order", []string{"bcast 1 0 1,barrier", "bcast 1 0 1,barrier", "barrier,bcast 1 0 1"},
+			"fault; collective-mismatch 2 barrier", "bcast of rank 2 comes too late"},
 		{"the root is the odd rank", []string{"bcast 4 0 1", "bcast 5 0 1", "bcast 5 0 1"}, "fault; collective-mismatch 0 bcast 4 0 1", ""},
 		{"every rank is its own root", []string{"bcast 1 0 1", "bcast 1 1 1", "bcast 1 2 1", "bcast 1 3 1"}, "fault; collective-mismatch 1 bcast 1 1 1", ""},
 		{"blocking meets non-blocking", []string{"barrier", "barrier", "ibarrier,wait 1 1 -779"}, "fault; collective-mismatch 2 ibarrier", ""},
@@ -116,6 +120,8 @@ func TestVerdicts(t *testing.T) {
 			"allreduce 1 0 0,allreduce 3 0 0", "allreduce 1 0 0,allreduce 4 0 0", "allreduce 2 0 0,allreduce 3 0 0", "allreduce 2 0 0,allreduce 4 0 0"},
 			"inconclusive; collective-mismatch 2 allreduce 2 0 0", "sub-communicators"},
 		{"short count lists", slices.Repeat([]string{"allgatherv 2 2 2 1 1"}, 6), "inconclusive; collective-mismatch 0 allgatherv 2 2 2 1 1", "--groups 0,1/2,3/4,5"},
+		{"an odd rank within a group", []string{"barrier,barrier", "barrier,barrier", "bcast 1 0 1,bcast 2 0 1", "bcast 1 0 1,bcast 3 0 1", "bcast 1 0 1,bcast 2 0 1"},
+			"fault; collective-mismatch 3 bcast 3 0 1; collective-mismatch 0 barrier", "--groups 0,1/2-4"},
 		{"a fault beside sub-communicators", []string{"barrier,send 1 0 9 1", "barrier,recv 0 0 1 1", "allreduce 1 0 0", "allreduce 1 0 0"},
 			"fault; truncation 1 recv 0 0 1 1; collective-mismatch 2 allreduce 1 0 0", ""},
 
@@ -278,5 +284,17 @@ func TestReportAgreesWithTheReplay(t *testing.T) {
 		if r.Completed != (failure == nil) || stops == r.Completed || stops && r.Verdict.ExitStatus(false) == 0 {
 			t.Errorf("seed %d: the replay ends with %v, and the report is\n%s", seed, failure, r.Text(""))
 		}
+	}
+}
+
+func TestALineCutOffByAnAbortAccusesNobody(t *testing.T) {
+	dir := t.TempDir()
+	for i, text := range []string{"0 init\n0 send 1 7 300 1\n0 finalize\n", "1 init\n1 recv 0 7 30"} {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("1800000000.2_rank-%d.txt", i+1)), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if r := checkFile(t, dir); r.Verdict != diagnose.Inconclusive || cause(r, "") != "truncation" {
+		t.Error(r.Summary())
 	}
 }

@@ -44,111 +44,6 @@ type slip struct {
 	alike int
 }
 
-// meeting steps through the collectives of one communicator, with the calls of all members
-// side by side. Its slices are indexed by member.
-type meeting struct {
-	x *examination
-	instance
-	members []trace.Rank
-	// refs has the rank's length as its index once a member has no call left.
-	refs  []trace.Ref
-	calls []trace.Action
-	// present lists the members that have a call.
-	present []int
-}
-
-func (x *examination) newMeeting(members []trace.Rank) *meeting {
-	m := &meeting{x: x, instance: instance{leaderOf(members), -1}, members: members}
-	if members == nil {
-		m.members = slices.Collect(x.ranks())
-	}
-	m.calls = make([]trace.Action, len(m.members))
-	for _, r := range m.members {
-		m.refs = append(m.refs, trace.Ref{Rank: r, Index: -1})
-	}
-	return m
-}
-
-// nextCall is a rank's next collective within a communicator, or the end of the rank.
-func (x *examination) nextCall(ref trace.Ref, leader trace.Rank) (trace.Ref, bool) {
-	length := x.tr.Len(ref.Rank)
-	for ref.Index++; ref.Index < length; ref.Index++ {
-		if kind := x.tr.Kind(ref); kind.IsCollective() && leaderOf(x.members(ref, kind)) == leader {
-			return ref, true
-		}
-	}
-	return trace.Ref{Rank: ref.Rank, Index: length}, false
-}
-
-// advance goes to the next collective, and reports whether any member has one.
-func (m *meeting) advance() bool {
-	m.nth++
-	m.present = m.present[:0]
-	for i := range m.refs {
-		var ok bool
-		if m.refs[i], ok = m.x.nextCall(m.refs[i], m.leader); ok {
-			m.x.tr.Decode(m.refs[i], &m.calls[i])
-			m.present = append(m.present, i)
-		}
-	}
-	return len(m.present) > 0 && !m.x.cancelled()
-}
-
-func (m *meeting) has(i int) bool { return m.refs[i].Index < m.x.tr.Len(m.members[i]) }
-
-// place is a member's call, or its last line if it has none.
-func (m *meeting) place(i int) trace.Ref {
-	if m.has(i) {
-		return m.refs[i]
-	}
-	return m.x.last(m.members[i])
-}
-
-// left counts a member's collectives from the present one on.
-func (m *meeting) left(i int) (n int) {
-	for ref, ok := m.refs[i], m.has(i); ok; ref, ok = m.x.nextCall(ref, m.leader) {
-		n++
-	}
-	return n
-}
-
-// vote finds a member with the commonest key, and the members whose key differs from it.
-// A tie goes to the member that comes first, or for which prefer holds.
-func vote[K comparable](members int, key func(i int) (k K, votes bool), prefer func(i, over int) bool) (usual int, odd []int) {
-	var first K
-	usual, unanimous := -1, true
-	for i := 0; i < members && unanimous; i++ {
-		if k, votes := key(i); votes && usual < 0 {
-			first, usual = k, i
-		} else if votes {
-			unanimous = k == first
-		}
-	}
-	if unanimous {
-		return usual, nil
-	}
-	tally := map[K]int{}
-	for i := range members {
-		if k, votes := key(i); votes {
-			tally[k]++
-		}
-	}
-	seen := map[K]bool{first: true}
-	for i := range members {
-		if k, votes := key(i); votes && !seen[k] {
-			if seen[k] = true; tally[k] > tally[first] || tally[k] == tally[first] && prefer != nil && prefer(i, usual) {
-				first, usual = k, i
-			}
-		}
-	}
-	for i := range members {
-		if k, votes := key(i); votes && k != first {
-			odd = append(odd, i)
-		}
-	}
-	return usual, odd
-}
-
 func (x *examination) compareCollectives() {
 	x.newMeeting(nil).compare()
 	for _, members := range x.communicators {
@@ -158,8 +53,9 @@ func (x *examination) compareCollectives() {
 
 // compare stops where a rank is out of step, since all later calls then differ too.
 func (m *meeting) compare() {
-	var run shape
-	alike, inStep := 0, map[[2]int]bool{}
+	var run shape // of the calls from alike on
+	var alike int
+	var last swap
 	for m.advance() {
 		d := m.disagreement()
 		if d == nil {
@@ -169,38 +65,56 @@ func (m *meeting) compare() {
 			continue
 		}
 		odd, usual := d.odd[0], d.usual
-		var surplus int
-		if pair := [2]int{odd, usual}; !inStep[pair] && m.x.byRank[m.members[odd]].finalizes && m.x.byRank[m.members[usual]].finalizes {
-			surplus = m.left(odd) - m.left(usual)
-			inStep[pair] = true
+		if d.inKind && last.member == odd && last.early == m.kind(usual) && last.late == m.kind(odd) {
+			last.finding.follows(fmt.Sprintf("the %v of rank %d comes too late", last.late, m.members[odd]), m.place(odd))
+			last = swap{}
+			continue
 		}
+		surplus := m.surplus(d)
 		found := mismatch{instance: m.instance, outOfStep: surplus != 0}
-		if surplus != 0 && (d.inKind || m.outOfStep(odd, usual, surplus)) {
+		if surplus != 0 && (d.inKind || m.realigns(d, surplus)) {
 			d.message, d.hint = m.stepMessage(d, surplus), stepHint
-			longer := usual
-			if surplus > 0 {
-				longer = odd
-			}
-			if len(d.odd) == 1 && shapeOf(&m.calls[longer]) == run {
+			if longer, _ := d.byLength(surplus); len(d.odd) == 1 && shapeOf(&m.calls[longer]) == run {
 				found.slip = &slip{m.members[odd], surplus > 0, alike}
 			}
 		}
 		found.finding = m.report(d)
-		if m.x.mismatches = append(m.x.mismatches, found); surplus != 0 {
+		last = swap{odd, m.kind(odd), m.kind(usual), found.finding}
+		if m.x.mismatches = append(m.x.mismatches, found); found.outOfStep {
 			return
 		}
 	}
 }
 
+// swap is the first half of what may be two collectives in the wrong order.
+type swap struct {
+	member      int
+	early, late trace.Kind
+	finding     *Finding
+}
+
+// surplus is how many more collectives the odd member has than the usual one, where both
+// records are whole.
+func (m *meeting) surplus(d *disagreement) int {
+	if !m.x.byRank[m.members[d.odd[0]]].finalizes || !m.x.byRank[m.members[d.usual]].finalizes {
+		return 0
+	}
+	return m.total(d.odd[0]) - m.total(d.usual)
+}
+
+func (d *disagreement) byLength(surplus int) (longer, shorter int) {
+	if surplus < 0 {
+		return d.usual, d.odd[0]
+	}
+	return d.odd[0], d.usual
+}
+
 const stepHint = "Every rank must call the same collectives in the same order: look for a condition that only some ranks pass. " +
 	"If this call is on a sub-communicator, which a trace does not record, name its ranks with --groups."
 
-// outOfStep reports whether the two members agree again once the one with more calls drops one.
-func (m *meeting) outOfStep(odd, usual, surplus int) bool {
-	longer, shorter := odd, usual
-	if surplus < 0 {
-		longer, shorter = usual, odd
-	}
+// realigns reports whether the two members agree again once the one with more calls drops one.
+func (m *meeting) realigns(d *disagreement, surplus int) bool {
+	longer, shorter := d.byLength(surplus)
 	next, ok := m.x.nextCall(m.refs[longer], m.leader)
 	return ok && shapeOf(m.x.action(next)) == shapeOf(&m.calls[shorter])
 }
@@ -237,7 +151,7 @@ func (m *meeting) compareKinds() *disagreement {
 		}
 		// A record that ends early says nothing of the calls that would have followed.
 		return trace.Finalize, m.x.byRank[m.members[i]].finalizes
-	}, func(i, over int) bool { return m.left(i) > m.left(over) })
+	}, func(i, over int) bool { return m.total(i) > m.total(over) })
 	if odd == nil {
 		return nil
 	}

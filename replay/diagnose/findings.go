@@ -126,7 +126,11 @@ func (fs *findings) addError(kind Kind, e *excuse, culprit trace.Ref, describe f
 	}
 	return fs.add(kind, Unsure, culprit, func(f *Finding) {
 		describe(f)
-		f.Message, f.Hint = f.Message+"; "+e.reason, e.advice
-		f.also(e.lossy, "the recording is lossy here")
+		f.excuse(e)
 	})
+}
+
+func (f *Finding) excuse(e *excuse) {
+	f.Severity, f.Message, f.Hint = Unsure, f.Message+"; "+e.reason, e.advice
+	f.also(e.lossy, "the recording is lossy here")
 }

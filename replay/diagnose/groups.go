@@ -159,18 +159,50 @@ func (x *examination) inferGroups() *Groups {
 	}
 	for _, label := range labels {
 		g := x.groupBy(label)
-		lone := slices.ContainsFunc(g.sets, func(set []trace.Rank) bool { return len(set) < 2 })
-		if len(g.sets) < 2 || lone && x.shortList == nil {
-			continue
+		odd := trace.NoRank
+		if lone := slices.DeleteFunc(slices.Clone(g.sets), func(set []trace.Rank) bool { return len(set) > 1 }); len(lone) > 0 && x.shortList == nil {
+			// One rank that is a single call away from a group is at fault within it.
+			odd = lone[0][0]
+			home := slices.IndexFunc(g.sets, func(set []trace.Rank) bool { return len(set) > 1 && x.oneCallApart(odd, set[0]) })
+			if len(lone) > 1 || home < 0 {
+				continue
+			}
+			setOf := g.setOf
+			setOf[odd] = home
+			g = x.groupBy(func(r trace.Rank) uint64 { return uint64(setOf[r]) })
 		}
-		within := x.within(g)
-		within.survey()
-		if within.compareCollectives(); within.shortList == nil && len(within.mismatches) == 0 &&
-			!slices.ContainsFunc(within.byRank, func(r rankFacts) bool { return r.invalidCollective != nil }) {
+		if len(g.sets) > 1 && x.agreeWithin(g, odd) {
 			return g
 		}
 	}
 	return nil
+}
+
+// agreeWithin reports whether all ranks but the odd one agree with their groups.
+func (x *examination) agreeWithin(g *Groups, odd trace.Rank) bool {
+	within := x.within(g)
+	within.survey()
+	within.compareCollectives()
+	return !slices.ContainsFunc(within.byRank, func(r rankFacts) bool { return r.invalidCollective != nil }) &&
+		!slices.ContainsFunc(within.mismatches, func(m mismatch) bool { return m.finding.culprit().Rank != odd })
+}
+
+// oneCallApart reports whether adding, dropping or changing one collective makes two ranks agree.
+func (x *examination) oneCallApart(a, b trace.Rank) bool {
+	var calls [2][]shape
+	for i, r := range [...]trace.Rank{a, b} {
+		for _, call := range x.actions(r, trace.Kind.IsCollective) {
+			calls[i] = append(calls[i], shapeOf(call))
+		}
+	}
+	p, q := calls[0], calls[1]
+	for len(p) > 0 && len(q) > 0 && p[0] == q[0] {
+		p, q = p[1:], q[1:]
+	}
+	for len(p) > 0 && len(q) > 0 && p[len(p)-1] == q[len(q)-1] {
+		p, q = p[:len(p)-1], q[:len(q)-1]
+	}
+	return len(p) <= 1 && len(q) <= 1
 }
 
 func suggestsGroups(f *Finding) bool { return f.Kind == CollectiveMismatch && f.Severity == Unsure }
@@ -202,7 +234,10 @@ func (x *examination) considerGroups() {
 	}
 	cause := x.list[slices.IndexFunc(x.list, suggestsGroups)]
 	cause.Message += ": the collectives agree within " + strings.Join(sets, " and within ")
-	if within.completed {
+	if len(within.mismatches) > 0 {
+		cause.Message += ", but for " + rankName(within.mismatches[0].finding.culprit().Rank)
+	}
+	if within.completed && len(within.mismatches) == 0 {
 		cause.Message += ", and in those groups the replay finishes"
 	}
 	cause.Hint = "Add --groups " + x.groups.option() + " to replay the collectives within these groups. " + recordOneCommunicator
@@ -210,7 +245,7 @@ func (x *examination) considerGroups() {
 	for _, f := range within.list {
 		// The groups are a guess, so a wait in a collective may be of our own making.
 		guessed := slices.ContainsFunc(f.Cycle, func(w Wait) bool { return x.tr.Kind(w.Ref).IsCollective() })
-		known := slices.ContainsFunc(x.list, func(g *Finding) bool { return g.Kind == f.Kind })
+		known := slices.ContainsFunc(x.list, func(g *Finding) bool { return g.Kind == f.Kind && g.Severity == Error })
 		if f.Severity == Error && !guessed && !known {
 			f.Stops, f.Behind = false, nil
 			x.list = append(x.list, f)

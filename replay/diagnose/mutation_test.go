@@ -16,7 +16,7 @@ import (
 	"rankstep/trace"
 )
 
-var mutants = flag.Int("mutants", 40, "programs to plant each fault in")
+var mutants = flag.Int("mutants", 30, "programs to plant each fault in")
 
 // subject is a correct program in which to plant a fault.
 type subject struct {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -27,7 +28,7 @@ type raceWatch struct {
 	carried []carried
 	// recent has the any-source receives not yet known to race, oldest first, by channel.
 	// Once it is full it becomes older, and what was older is forgotten.
-	recent, older map[channel][]*receipt
+	recent, older map[channel][]receipt
 	meetings      map[instance]*pooled
 	// awaited has the non-blocking collectives under way.
 	awaited map[trace.Ref]share
@@ -71,7 +72,6 @@ type carried struct {
 	sent    stamp
 	posted  moment
 	matched moment
-	receipt *receipt
 }
 
 // receipt is an any-source receive that has matched.
@@ -101,9 +101,10 @@ const pending = math.MaxInt32
 
 func newRaceWatch(tr *trace.Trace, config replay.Config, choices bool) *raceWatch {
 	w := &raceWatch{
-		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), recent: map[channel][]*receipt{},
+		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), recent: map[channel][]receipt{},
 		meetings: map[instance]*pooled{}, awaited: map[trace.Ref]share{}, found: map[site]*repeated{},
 	}
+	w.order.ring = make([]predecessors, 0, min(remembered, tr.Actions()))
 	if choices {
 		w.bySend = map[channel]*[2]race{}
 	}
@@ -147,26 +148,27 @@ func (w *raceWatch) observe(e *replay.Event) {
 
 func (w *raceWatch) match(m *replay.Message) {
 	c, send, receive := &w.carried[m.ID], endOf(m, replay.Sender), endOf(m, replay.Receiver)
-	c.matched, c.receipt = w.order.join(c.sent.knows, w.challenge(send, c.sent, receive.ref.Index)), nil
+	c.matched = w.order.join(c.sent.knows, w.challenge(send, c.sent, receive.ref.Index))
 	if receive.src != trace.AnySource {
 		return
 	}
 	c.matched = w.order.after(c.matched, 0)
-	c.receipt = &receipt{index: receive.ref.Index, taken: send, ended: stamp{pending, c.matched}}
-	const channels, perChannel = 1 << 15, 1 << 10
+	r := receipt{index: receive.ref.Index, taken: send, ended: stamp{pending, c.matched}}
+	const channels, inAll = 1 << 15, 1 << 18
+	perChannel := min(max(16, inAll/len(w.ranks)), 1<<10)
 	receipts := w.receipts(receive.channel)
 	if len(receipts) == perChannel {
 		receipts = slices.Delete(receipts, 0, perChannel/2)
 	}
-	if w.recent[receive.channel] = append(receipts, c.receipt); len(w.recent) == channels {
-		w.recent, w.older = map[channel][]*receipt{}, w.recent
+	if w.recent[receive.channel] = append(receipts, r); len(w.recent) == channels {
+		w.recent, w.older = map[channel][]receipt{}, w.recent
 	}
 	if w.bySend != nil {
 		w.choices = append(w.choices, choice{receive.ref, send.src})
 	}
 }
 
-func (w *raceWatch) receipts(c channel) []*receipt {
+func (w *raceWatch) receipts(c channel) []receipt {
 	if receipts, ok := w.recent[c]; ok {
 		return receipts
 	}
@@ -188,7 +190,7 @@ func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied 
 		}
 		// What lies under a receive of the same sender has met that earlier send already.
 		raced := top
-		for raced > 0 && receipts[raced-1].taken.src != send.src && !w.before(receipts[raced-1], send.src, sent) {
+		for raced > 0 && receipts[raced-1].taken.src != send.src && !w.before(&receipts[raced-1], send.src, sent) {
 			raced--
 		}
 		for _, r := range receipts[raced:top] {
@@ -247,8 +249,11 @@ func (w *raceWatch) complete(rank *rankKnowledge, m *replay.Message, side replay
 		rank.knows = w.order.join(rank.knows, c.posted)
 	}
 	rank.knows = w.order.join(rank.knows, c.matched)
-	if c.receipt != nil {
-		c.receipt.ended.barriers = min(c.receipt.ended.barriers, rank.barriers)
+	if receive := endOf(m, replay.Receiver); receive.src == trace.AnySource {
+		receipts := w.receipts(receive.channel)
+		if i, ok := slices.BinarySearchFunc(receipts, receive.ref.Index, func(r receipt, i trace.Index) int { return cmp.Compare(r.index, i) }); ok {
+			receipts[i].ended.barriers = min(receipts[i].ended.barriers, rank.barriers)
+		}
 	}
 }
 

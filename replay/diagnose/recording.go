@@ -26,17 +26,36 @@ var excusedBy = map[trace.AssumptionKind]string{
 	trace.AssumedFirstToFinish: "however, the line does not name its requests, and may have completed others",
 	trace.AssumedNewestRequest: "however, the wait does not name its request, and may have waited for another",
 	trace.AssumedSendRecvTags:  "however, a sendRecv has no tags in the trace, and may have met another call",
+	trace.AssumedWholeLine:     "however, the recording stops in the middle of a line, which may have lost its last digits",
 	trace.AssumedStartSource:   "however, the source of a persistent receive is not recorded",
 }
 
 // assumed is the excuse of a line that was read by one of these assumptions, or nil.
 func (x *examination) assumed(ref trace.Ref, kinds ...trace.AssumptionKind) *excuse {
+	if ref.Index < 0 {
+		return nil
+	}
 	for _, a := range x.tr.AssumptionsAt(ref) {
 		if slices.Contains(kinds, a.Kind) {
 			return &excuse{excusedBy[a.Kind], a.Advice, ref}
 		}
 	}
 	return nil
+}
+
+// aborted reports whether the recorder was stopped in the middle of a line. The last lines of
+// the ranks then say nothing of where they were.
+func (x *examination) aborted() bool { return x.tr.Assumes(trace.AssumedWholeLine) }
+
+// doubtCutLines takes back the errors that rest on a line which may have lost its end.
+func (x *examination) doubtCutLines() {
+	for _, f := range x.list {
+		for _, place := range f.Places {
+			if e := x.assumed(place.Ref, trace.AssumedWholeLine); e != nil && f.Severity == Error {
+				f.excuse(e)
+			}
+		}
+	}
 }
 
 // endsEarly reports whether a rank's record seems to stop before the rank did.

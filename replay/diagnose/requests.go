@@ -16,8 +16,6 @@ type ledger struct {
 	named flat.Queues[entryID]
 	links flat.Links[entryID]
 	lists [states]flat.List[entryID]
-	// lastBlind is the last action that completed requests without naming them.
-	lastBlind trace.Index
 }
 
 type entryID int32
@@ -86,14 +84,12 @@ func (l *ledger) note(index trace.Index, a *trace.Action) bool {
 				l.complete(l.lists[s].First)
 			}
 		}
-		l.lastBlind = index
 	case a.Kind.IsCompletion():
 		for l.lists[0].First != 0 {
 			if l.test(l.lists[0].First, index); a.Kind == trace.Testany {
 				break
 			}
 		}
-		l.lastBlind = index
 	}
 	return true
 }
@@ -120,18 +116,19 @@ func (l *ledger) noteNamed(index trace.Index, a *trace.Action) bool {
 	return true
 }
 
-// find takes a request that no blind action has passed over, and otherwise one kept from them.
+// find prefers a reserved request, as the engine does.
 func (l *ledger) find(a *trace.Action, s state) entryID {
-	free := l.named.Get(queueOf(a.Key, s))
-	if free.Last == 0 || l.entries.At(free.Last).post < l.lastBlind {
-		if kept := l.named.Get(queueOf(a.Key, s|reserved)); kept.First != 0 {
-			free = kept
-		}
+	var queue flat.List[entryID]
+	if l.lists[s|reserved].First != 0 {
+		queue = l.named.Get(queueOf(a.Key, s|reserved))
+	}
+	if queue.First == 0 {
+		queue = l.named.Get(queueOf(a.Key, s))
 	}
 	if a.Flags&trace.Newest != 0 {
-		return free.Last
+		return queue.Last
 	}
-	return free.First
+	return queue.First
 }
 
 // drain yields what is pending after a rank's last action, and leaves the ledger empty.
@@ -143,7 +140,6 @@ func (l *ledger) drain(yield func(*entry) bool) {
 			}
 		}
 	}
-	l.lastBlind = 0
 }
 
 func (x *examination) closeLedger(l *ledger, r trace.Rank) {

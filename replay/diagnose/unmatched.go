@@ -13,7 +13,9 @@ import (
 // explain traces all that went wrong in a replay to its causes.
 func (x *examination) explain(t *trial) {
 	s := x.newStall(t)
-	s.addUnreturned()
+	if !x.aborted() {
+		s.addUnreturned()
+	}
 	imbalances := x.imbalances(t)
 	if x.cancelled() {
 		return
@@ -111,7 +113,7 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 		keys := loosened(b.channel)
 		if !s.mayGoOn(b.peer()) {
 			u.pair(b, near.first(keys[:]...))
-		} else if miss := near.first(keys[0]); miss != nil && x.sameData(miss.end, b.end) {
+		} else if miss := near.first(keys[0]); miss != nil && !x.aborted() && x.sameData(miss.end, b.end) {
 			// The sender may have had more to send, but this looks too like the message meant.
 			u.pair(b, miss)
 		}
