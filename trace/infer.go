@@ -148,7 +148,7 @@ func (t *Trace) resolveUndefinedSources() {
 				box.total, box.untagged = box.total-box.untagged, 0
 			}
 			// Receives with a tag choose first, since those with any tag can take the rest.
-			stuck := t.stuckReceive(rank)
+			stuck := t.stuckReceive(rank, hasNullPeers)
 			t.resolveSources(rank, box, stuck, false)
 			t.resolveSources(rank, box, stuck, true)
 		}
@@ -187,18 +187,31 @@ func (b *inbox) take(tag Tag) bool {
 	return true
 }
 
-// stuckReceive is the irecv from -333 in whose wait the rank's trace ends, or -1.
-// Such a wait never returned, which that for a null peer does at once.
-func (t *Trace) stuckReceive(rank Rank) Index {
-	last := Ref{rank, t.Len(rank) - 1}
-	if t.ranks[rank].finalized || t.ranks[rank].cut || t.Kind(last) != Wait {
-		return -1
+// stuckReceive is the irecv from -333 that the rank's trace ends waiting for, or -1.
+// Such a wait never returned, whereas that for a null peer does at once.
+func (t *Trace) stuckReceive(rank Rank, hasNullPeers bool) Index {
+	ref := Ref{rank, t.Len(rank) - 1}
+	last, stuck := t.Action(ref), Index(-1)
+	if t.ranks[rank].finalized || t.ranks[rank].cut || last.Kind != Wait && last.Kind != Waitall && last.Kind != WaitAny {
+		return stuck
 	}
-	key := t.Action(last).Key
-	for ref := last; ref.Index >= 0 && key.Src == undefinedPeer; ref.Index-- {
-		if a := t.Action(ref); a.Kind == Irecv && a.Key == key {
-			return ref.Index
+	for ref.Index--; ref.Index >= 0; ref.Index-- {
+		switch a := t.Action(ref); {
+		case last.Kind == Wait:
+			if a.Kind == Irecv && a.Key == last.Key {
+				return ref.Index
+			}
+		case a.Kind == Waitall:
+			return stuck
+		case a.Kind == Irecv && a.Recv.Peer == undefinedPeer:
+			stuck = max(stuck, ref.Index)
+		case a.Kind.PostsRequest() && a.Kind != Isend, a.Kind == Isend && a.Send.Peer != NullPeer && hasNullPeers:
+			if last.Kind == Waitall {
+				return -1 // this request explains the wait as well
+			}
+		case a.Kind.IsCompletion() && stuck >= 0:
+			return stuck
 		}
 	}
-	return -1
+	return stuck
 }

@@ -5,7 +5,10 @@ type requestQueue struct {
 	earlier []requestID // from earlier stretches, the newest last
 	current []requestID // from the present stretch, the oldest at head
 	head    int
+	waited  []waited // the requests that waits have taken since the queue was last empty
 }
+
+type waited struct{ post, at Index }
 
 func (p *pairer) file(key Key, id requestID) {
 	q := p.queues[key]
@@ -62,16 +65,25 @@ func (p *pairer) find(key Key) (requestID, bool) {
 // keptQueues is how many queues may exist before empty ones are removed. Most programs use the same few keys again.
 const keptQueues = 1024
 
-// afterWait looks at what a wait for this request has left in its queue.
-func (p *pairer) afterWait(key Key, id requestID) {
+// afterNaming keeps up a key's queue once the line at the given index has named one of its requests.
+func (p *pairer) afterNaming(key Key, r *request, at Index) {
 	_, othersLeft := p.find(key)
-	switch {
-	case othersLeft && p.t.hasUnnamedCompletions():
-		// Another may yet be Reserved. A wait prefers such requests, so all those that
-		// waits take must be, to be taken in their order.
-		p.t.flag(Ref{p.rank, p.requests.at(id).index}, Reserved)
-	case !othersLeft && len(p.queues) > keptQueues:
-		p.spare = append(p.spare, p.queues[key])
+	q := p.queues[key]
+	if r.isReserved {
+		// A wait prefers Reserved requests. So those that waits took while this one was
+		// pending must be Reserved too, or it would be taken in their place.
+		for n := len(q.waited); n > 0 && q.waited[n-1].at > r.index; n-- {
+			p.t.flag(Ref{p.rank, q.waited[n-1].post}, Reserved)
+			q.waited = q.waited[:n-1]
+		}
+	} else if r.claimed {
+		q.waited = append(q.waited, waited{r.index, at})
+	}
+	if othersLeft {
+		return
+	}
+	if q.waited = q.waited[:0]; len(p.queues) > keptQueues {
+		p.spare = append(p.spare, q)
 		delete(p.queues, key)
 	}
 }

@@ -211,8 +211,8 @@ func (p *pairer) name(ref Ref, a *Action) {
 	if found {
 		p.take(p.requests.at(id), a.Kind == Wait)
 	}
-	if exact && a.Kind == Wait {
-		p.afterWait(written.blurred(), id)
+	if exact {
+		p.afterNaming(written.blurred(), p.requests.at(id), ref.Index)
 	}
 }
 
