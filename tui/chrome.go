@@ -2,12 +2,14 @@ package tui
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
 	"rankstep/tui/draw"
 )
@@ -42,7 +44,7 @@ func (d *debugger) draw(screen draw.Area) {
 
 	status := d.status(body.W - 2)
 	rows := min(statusRows, body.H/5)
-	if d.message != nil {
+	if d.message != nil && !d.command.open {
 		rows = max(rows, min(len(status), body.H/2))
 	}
 	body, below := body.CutBottom(rows)
@@ -52,7 +54,7 @@ func (d *debugger) draw(screen draw.Area) {
 		body = d.companion.place(body)
 	}
 	if d.overlay != nil {
-		d.overlay.draw(body)
+		d.overlay.draw(body, d.tabs[d.current])
 	} else {
 		d.tabs[d.current].draw(body)
 	}
@@ -60,8 +62,8 @@ func (d *debugger) draw(screen draw.Area) {
 }
 
 func (d *debugger) status(width int) []draw.Line {
-	if d.prompt.open && len(d.prompt.choices) > 0 {
-		return []draw.Line{nil, d.prompt.choiceLine(width)}
+	if d.command.open {
+		return []draw.Line{usageLine(d.command.editor.Value()), d.command.choiceLine(width)}
 	}
 	narration := plain(d.session.Narration()).Wrap(width)
 	if d.message == nil {
@@ -72,6 +74,17 @@ func (d *debugger) status(width int) []draw.Line {
 		lines = append(lines, narration...)
 	}
 	return lines
+}
+
+// usageLine explains the command that a line begins with.
+func usageLine(line string) draw.Line {
+	name, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+	for _, c := range debug.Commands {
+		if c.Name == name || slices.Contains(c.Aliases, name) {
+			return title(c.Usage()).Add(draw.Plain, "  "+c.Help)
+		}
+	}
+	return hintLine([]hint{{"tab", "complete"}, {"↑↓", "history"}, {"enter", "run"}, {"esc", "cancel"}}, math.MaxInt)
 }
 
 func (d *debugger) drawKeys(a draw.Area) {

@@ -175,6 +175,9 @@ func (d *debugger) route(in input) {
 		d.prompt.handle(in)
 	case in.key == "ctrl+c":
 		d.effects = append(d.effects, tea.Quit)
+	case in.key == "ctrl+o":
+		d.effects = append(d.effects, d.app.turnTo(newStartPage(d.app)))
+		d.companion = nil
 	case in.key == ":":
 		d.ask(&d.command, "")
 	case in.key == "/":

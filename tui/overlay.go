@@ -16,8 +16,15 @@ type overlay struct {
 	pager pager
 }
 
-func (o *overlay) draw(body draw.Area) {
+// draw keeps the view in sight above a text that is short enough.
+func (o *overlay) draw(body draw.Area, covered tab) {
+	const leastView = 12
 	name, lines := o.content(textWidth(body))
+	if left := body.H - len(lines) - borderRows; left >= leastView && !o.live {
+		var above draw.Area
+		above, body = stack(body, left)
+		covered.draw(above)
+	}
 	o.pager.draw(body, draw.Border{Title: draw.Text(draw.Accent|draw.Bold, name), Focused: true}, lines)
 }
 
@@ -80,6 +87,7 @@ var screenKeys = []hint{
 	{"esc", "back"},
 	{":", "type a command"},
 	{"/", "search"},
+	{"ctrl+o", "open a trace"},
 }
 
 // helpOverlay shows every key at a glance, and below them every command.

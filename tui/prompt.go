@@ -102,7 +102,11 @@ func (p *prompt) choose(by int) {
 	if n == 0 {
 		return
 	}
-	if common := commonPrefix(p.choices); p.chosen < 0 && len(common) > len(p.editor.Value()) {
+	common := commonPrefix(p.choices)
+	if n == 1 && strings.TrimRight(common, "/:= ") == common {
+		common += " " // the word is whole
+	}
+	if p.chosen < 0 && len(common) > len(p.editor.Value()) {
 		p.set(common)
 		p.suggest()
 		return
