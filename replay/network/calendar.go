@@ -21,58 +21,48 @@ type calendar struct {
 // removed only when the entry comes to the top.
 type entry struct {
 	flows []*flow
-	// first has the earliest date, and second is the date that follows. Usually that spares a
-	// search. first is nil when it is not known.
-	first  *flow
-	second float64
-	kept   int32 // how many of flows are still here
-	place  int32 // in the heap
-	scans  int32
+	// The first few flows, soon of them, include all whose dates are up to the horizon, which is
+	// just after the earliest. Usually that spares a search of the rest.
+	earliest, horizon float64
+	soon              int32
+	kept              int32 // how many of flows are still here
+	place             int32 // in the heap
+	scans             int32
 }
 
 // maxScans is how often an entry is searched before its flows get one each. That happens
 // to flows that have nothing to do with each other, such as computations begun together.
 const maxScans = 2
 
-// newEntry returns an empty entry with room for one more than that many flows.
+// newEntry returns an empty entry with room for that many flows.
 func (c *calendar) newEntry(flows int) *entry {
-	class := bits.Len(uint(flows))
-	spare := c.spare[class]
-	if len(spare) == 0 {
-		return &entry{flows: make([]*flow, 0, 1<<class)}
+	class := bits.Len(uint(flows - 1))
+	var e *entry
+	if last := len(c.spare[class]) - 1; last >= 0 {
+		e, c.spare[class] = c.spare[class][last], c.spare[class][:last]
+	} else {
+		e = &entry{flows: make([]*flow, 0, 1<<class)}
 	}
-	e := spare[len(spare)-1]
-	c.spare[class] = spare[:len(spare)-1]
-	e.flows, e.scans = e.flows[:0], 0
+	e.flows, e.earliest, e.horizon, e.soon, e.scans = e.flows[:0], math.Inf(1), math.Inf(1), 0, 0
 	return e
 }
 
-// fill takes the flows of a new entry from their old ones, and files it.
-func (c *calendar) fill(e *entry) {
-	var (
-		from             *entry
-		taken            int32
-		first            = e.flows[0]
-		earliest, second = math.Inf(1), math.Inf(1)
-	)
-	for _, f := range e.flows {
-		if f.entry != from {
-			c.take(from, taken)
-			from, taken = f.entry, 0
-		}
-		taken++
-		f.entry = e
-		if f.date < earliest {
-			first, earliest, second = f, f.date, earliest
-		} else if f.date < second {
-			second = f.date
-		}
+// promote moves a flow whose date is up to the horizon among the first few.
+func (e *entry) promote(i int, precision float64) {
+	f := e.flows[i]
+	e.flows[i], e.flows[e.soon] = e.flows[e.soon], f
+	e.soon++
+	if f.date < e.earliest {
+		e.earliest, e.horizon = f.date, f.date+2*precision
 	}
-	c.take(from, taken)
-	e.first, e.second, e.kept = first, second, int32(len(e.flows))
-	c.push(earliest, e)
 }
 
+func (c *calendar) file(e *entry) {
+	e.kept = int32(len(e.flows))
+	c.push(e.earliest, e)
+}
+
+// take notes that some flows have left an entry, which may be nil.
 func (c *calendar) take(from *entry, flows int32) {
 	if from != nil {
 		if from.kept -= flows; from.kept == 0 {
@@ -85,8 +75,8 @@ func (c *calendar) take(from *entry, flows int32) {
 func (c *calendar) addAlone(f *flow) {
 	c.take(f.entry, 1)
 	e := c.newEntry(1)
-	e.flows, e.first, e.second, e.kept, f.entry = append(e.flows, f), f, math.Inf(1), 1, e
-	c.push(f.date, e)
+	e.flows, e.earliest, e.soon, f.entry = append(e.flows, f), f.date, 1, e
+	c.file(e)
 }
 
 // earliest is the next date, or infinity.
@@ -106,15 +96,23 @@ func (c *calendar) earliest() float64 {
 func (c *calendar) takeDue(now, precision float64, due []*flow) []*flow {
 	for len(c.slots) > 0 && c.slots[0].date-now < precision {
 		e := c.slots[0].entry
-		if e.first == nil || int(e.kept) != len(e.flows) || e.second-now < precision {
+		if e.soon == 0 || int(e.kept) != len(e.flows) || e.horizon-now < precision {
 			due = c.scan(e, now, precision, due)
 			continue
 		}
-		due, e.first.entry = append(due, e.first), nil
-		if e.kept--; e.kept == 0 {
+		next := e.horizon // no later than any date that stays
+		for _, f := range e.flows[:e.soon] {
+			if f.date-now < precision {
+				due, f.entry = append(due, f), nil
+				e.kept--
+			} else if f.date < next {
+				next = f.date
+			}
+		}
+		if e.kept == 0 {
 			c.remove(e)
 		} else {
-			c.sink(0, slot{e.second, e})
+			c.sink(0, slot{next, e})
 		}
 	}
 	if len(due) > 1 {
@@ -151,7 +149,7 @@ func (c *calendar) scan(e *entry, now, precision float64, due []*flow) []*flow {
 		}
 	}
 	if e.scans++; len(rest) > 0 && e.scans <= maxScans {
-		e.flows, e.kept, e.first = rest, int32(len(rest)), nil
+		e.flows, e.kept, e.soon = rest, int32(len(rest)), 0
 		c.sink(0, slot{earliest, e})
 		return due
 	}

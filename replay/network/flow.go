@@ -15,11 +15,13 @@ const (
 
 // flow is a message, a computation or a sleep. What a solve needs comes first.
 type flow struct {
-	uses           []use
-	visit          uint64 // how far marking has come through uses: see spread
-	fixed          epoch  // the solve that last took it
-	penalty, bound float64
-	entry          *entry // where the calendar holds its date
+	uses    []use
+	visit   uint64 // how far marking has come through uses: see spread
+	fixed   epoch  // the solve that last took it
+	penalty float64
+	ceiling float64 // the level at which it reaches the bound of its route
+	share   float64
+	entry   *entry // where the calendar holds its date
 	progress
 	route    *route
 	relieved epoch // the solve that last took it off its fat pipes
@@ -45,15 +47,15 @@ type progress struct {
 // bySolve marks an order that is only the first of its solve.
 const bySolve = 1 << 63
 
-// setShare accounts for what a flow has moved so far, and dates its end at a new share.
-// An amount below negligible counts as nothing. firstOrder is that of the solve's first link.
-func (f *flow) setShare(share, now, negligible float64, firstOrder uint64) {
+// redate accounts for what a flow has moved so far, and dates its end at its new share.
+// An amount below negligible counts as nothing.
+func (f *flow) redate(now, negligible float64) {
 	left := f.left - float64(f.rate*(now-f.updated))
 	if left < negligible {
 		left = 0
 	}
-	rate := share * f.factor
-	f.left, f.updated, f.rate, f.date, f.order = left, now, rate, now+left/rate, firstOrder|bySolve
+	rate := f.share * f.factor
+	f.left, f.updated, f.rate, f.date = left, now, rate, now+left/rate
 }
 
 // settleOrder works out when a flow's date was set. A solve dates flows in the order of its

@@ -32,7 +32,7 @@ func (s *system) findHub() {
 		s.hub.challenge(other)
 	}
 	for _, m := range l.members {
-		s.hub.rival = min(s.hub.rival, m.flow.bound*m.flow.penalty)
+		s.hub.rival = min(s.hub.rival, m.flow.ceiling)
 	}
 }
 
@@ -56,7 +56,7 @@ func (s *system) solveHub(now float64) bool {
 	// A flow that leaves only raises levels, so rival stays true without it.
 	for _, c := range h.changes {
 		if c.kind == joins {
-			h.rival = min(h.rival, c.route.bound*c.route.penalty)
+			h.rival = min(h.rival, c.route.ceiling())
 			for _, u := range c.route.uses {
 				h.challenge(u.link)
 			}
@@ -74,14 +74,13 @@ func (s *system) solveHub(now float64) bool {
 	}
 	e := s.calendar.newEntry(len(members))
 	flows := e.flows[:len(members)]
-	level, limit, negligible := h.link.level(), h.link.id, s.negligible()
+	level, limit := h.link.level(), h.link.id
 	for i, m := range members {
 		f := m.flow
-		f.setShare(level/f.penalty, now, negligible, order)
-		f.limit, flows[i] = limit, f
+		f.share, f.limit, flows[i] = level/f.penalty, limit, f
 	}
 	e.flows, h.changes = flows, h.changes[:0]
-	s.date(e)
+	s.date(e, now, order)
 	return true
 }
 

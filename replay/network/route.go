@@ -116,11 +116,14 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 			level, r.limit = full, u.link.id
 		}
 	}
-	if r.alone = level / r.penalty; r.bound*r.penalty < level {
+	if r.alone = level / r.penalty; r.ceiling() < level {
 		r.alone, r.limit = r.bound, NoLink
 	}
 	return r, nil
 }
+
+// ceiling is the level at which a flow on the route reaches its bound.
+func (r *route) ceiling() float64 { return float64(r.bound * r.penalty) }
 
 // claim adds weight on a link. A link that is used twice keeps its first place.
 func (r *route) claim(l *link, weight float64) {

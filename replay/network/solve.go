@@ -1,9 +1,6 @@
 package network
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // closed is the place of a link that is not in the open list.
 const closed = -1
@@ -36,8 +33,8 @@ func (s *system) solve(now float64) {
 	order := s.sequence + 1
 	flows := s.openMarked()
 	e := s.calendar.newEntry(flows)
-	s.fixAll(e, flows, now, order)
-	s.date(e)
+	s.fixAll(e, flows)
+	s.date(e, now, order)
 }
 
 // solveAlone does the solve if it has one flow with all its links, whose share its route knows.
@@ -55,18 +52,38 @@ func (s *system) solveAlone(now float64) bool {
 			return false
 		}
 	}
-	f.setShare(f.route.alone, now, s.negligible(), 0)
-	f.limit = f.route.limit
+	f.share, f.limit = f.route.alone, f.route.limit
+	f.redate(now, s.negligible())
 	s.schedule(f, f.date)
 	s.work++
 	s.clearMarks()
 	return true
 }
 
-// date ends a solve, whose flows are in the entry.
-func (s *system) date(e *entry) {
+// date ends a solve: it moves the flows of the entry at their new shares from now on.
+// firstOrder is that of the solve's first link.
+func (s *system) date(e *entry, now float64, firstOrder uint64) {
+	var (
+		from       *entry // the old entry of the last few flows
+		taken      int32
+		negligible = s.negligible()
+	)
+	for i, f := range e.flows {
+		f.redate(now, negligible)
+		f.order = firstOrder | bySolve
+		if f.entry != from {
+			s.calendar.take(from, taken)
+			from, taken = f.entry, 0
+		}
+		taken++
+		f.entry = e
+		if f.date <= e.horizon {
+			e.promote(i, s.timePrecision)
+		}
+	}
+	s.calendar.take(from, taken)
+	s.calendar.file(e)
 	s.work += int64(len(e.flows))
-	s.calendar.fill(e)
 	s.clearMarks()
 }
 
@@ -89,70 +106,60 @@ func (s *system) openMarked() (flows int) {
 }
 
 // fixAll runs the rounds, and puts the flows into the entry as it fixes them.
-func (s *system) fixAll(e *entry, flows int, now float64, order uint64) {
-	negligible, level := s.negligible(), 0.0
+func (s *system) fixAll(e *entry, flows int) {
+	level := 0.0
 	for round := 0; len(s.open) > 0; round++ {
 		level = s.findFilled()
 		done := len(e.flows)
-		e.flows = s.appendCandidates(e.flows)
-		candidates := e.flows[done:]
-		if len(candidates) == 0 {
+		fixed, lowestBound := s.fixFilled(e.flows[done:cap(e.flows)], level)
+		if len(fixed) == 0 {
 			// Rounding left load on a link with no flow to fix. SimGrid would loop for ever.
 			s.close(s.filled[0])
 			continue
 		}
-		lowestBound := level
-		for _, f := range candidates {
-			if limit := f.bound * f.penalty; limit < lowestBound {
-				lowestBound = limit
-			}
+		if lowestBound < level {
+			fixed = s.fixBounded(fixed, lowestBound)
 		}
-		bounded := lowestBound < level
-		if bounded {
-			candidates = s.keepBounded(candidates, lowestBound)
-			e.flows = e.flows[:done+len(candidates)]
-		}
-
-		uses := 0
-		for _, f := range candidates {
-			f.setShare(f.shareAt(level, bounded), now, negligible, order)
-			uses += len(f.uses)
-		}
-		if len(e.flows) == flows {
+		if e.flows = e.flows[:done+len(fixed)]; len(e.flows) == flows {
 			// That was the last round, and what it leaves of the links does not matter.
-			if round == 0 && !bounded {
+			if round == 0 {
 				s.findHub()
 			}
 			s.closeAll()
 			return
 		}
-		s.subtract(candidates, uses, level, bounded)
+		s.subtract(fixed)
 	}
-	s.fixLeftovers(e, level, now, order)
-}
-
-func (f *flow) shareAt(level float64, bounded bool) float64 {
-	if bounded {
-		return f.bound
-	}
-	return level / f.penalty
+	s.fixLeftovers(e, level)
 }
 
 // findFilled lists the open links with the lowest level, and returns that level.
 func (s *system) findFilled() float64 {
-	// Positive floats order as their bits do, and integers compare without a branch.
-	lowest := ^uint64(0)
-	for _, level := range s.levels {
-		lowest = min(lowest, math.Float64bits(level))
+	lowest, filled := math.Inf(1), s.filled[:0]
+	for i := 0; ; i++ {
+		if i += firstAtMost(s.levels[i:], lowest); i == len(s.levels) {
+			s.filled = filled
+			return lowest
+		}
+		if s.levels[i] < lowest {
+			lowest, filled = s.levels[i], filled[:0]
+		}
+		filled = append(filled, s.open[i])
 	}
-	open := s.open[:len(s.levels)]
-	filled, n := slices.Grow(s.filled[:0], len(open))[:len(open)], 0
-	for i, level := range s.levels {
-		filled[n] = open[i]
-		n += count(math.Float64bits(level) == lowest)
+}
+
+// firstAtMost is the index of the first level that is not above limit, or the number of levels.
+func firstAtMost(levels []float64, limit float64) int {
+	i := 0
+	for ; i+4 <= len(levels); i += 4 {
+		if four := levels[i : i+4]; four[0] <= limit || four[1] <= limit || four[2] <= limit || four[3] <= limit {
+			break
+		}
 	}
-	s.filled = filled[:n]
-	return math.Float64frombits(lowest)
+	for i < len(levels) && levels[i] > limit {
+		i++
+	}
+	return i
 }
 
 // count is 1 for true. The hot loops count rather than branch, as their conditions are
@@ -164,31 +171,34 @@ func count(condition bool) int {
 	return 0
 }
 
-// appendCandidates appends the unfixed flows of the filled links, oldest first on each.
-// The slice has room for one more flow than the solve has.
-func (s *system) appendCandidates(flows []*flow) []*flow {
-	n, flows, epoch := len(flows), flows[:cap(flows)], s.epoch
+// fixFilled gives the level to the unfixed flows of the filled links, and lists them, oldest
+// first on each link, in a buffer. It also returns the lowest
+// level at which one of them reaches its own bound, if that is lower.
+func (s *system) fixFilled(buffer []*flow, level float64) (fixed []*flow, lowestBound float64) {
+	n, epoch, lowestBound := 0, s.epoch, level
 	for _, l := range s.filled {
-		from := n
 		for _, m := range l.members {
 			f := m.flow
-			flows[n] = f
-			n += count(f.fixed != epoch)
-			f.fixed = epoch
-		}
-		for _, f := range flows[from:n] {
-			f.limit = l.id
+			if f.fixed == epoch {
+				continue
+			}
+			f.fixed, f.share, f.limit = epoch, level/f.penalty, l.id
+			if f.ceiling < lowestBound {
+				lowestBound = f.ceiling
+			}
+			buffer[n] = f
+			n++
 		}
 	}
-	return flows[:n]
+	return buffer[:n], lowestBound
 }
 
-// keepBounded keeps the candidates that reach their own bound first, and puts the rest back.
-func (s *system) keepBounded(candidates []*flow, lowestBound float64) []*flow {
-	kept := candidates[:0]
-	for _, f := range candidates {
-		if math.Abs(lowestBound-float64(f.bound*f.penalty)) < s.workPrecision {
-			f.limit = NoLink
+// fixBounded undoes a round but for the flows that reach their own bound first, which get that.
+func (s *system) fixBounded(fixed []*flow, lowestBound float64) []*flow {
+	kept := fixed[:0]
+	for _, f := range fixed {
+		if math.Abs(lowestBound-f.ceiling) < s.workPrecision {
+			f.share, f.limit = f.route.bound, NoLink
 			kept = append(kept, f)
 		} else {
 			f.fixed = 0
@@ -199,12 +209,11 @@ func (s *system) keepBounded(candidates []*flow, lowestBound float64) []*flow {
 
 // subtract takes the shares of newly fixed flows out of their links, and closes those that
 // have no room or no load left.
-func (s *system) subtract(fixed []*flow, uses int, level float64, bounded bool) {
+func (s *system) subtract(fixed []*flow) {
 	for _, f := range fixed {
-		share := f.shareAt(level, bounded)
 		for rest := f.uses; len(rest) > 0; {
 			// Most uses only subtract. That loop makes no call, so it is short.
-			i := take(rest, share, s.workPrecision)
+			i := take(rest, f.share, s.workPrecision)
 			if i == len(rest) {
 				break
 			}
@@ -215,7 +224,7 @@ func (s *system) subtract(fixed []*flow, uses int, level float64, bounded bool) 
 		}
 	}
 
-	if uses >= len(s.open) {
+	if len(fixed)*len(fixed[0].uses) >= len(s.open) { // whichever is less work
 		levels := s.levels[:len(s.open)]
 		for i, l := range s.open {
 			levels[i] = l.room / l.load
@@ -279,12 +288,11 @@ func (l *link) shut() { l.place, l.room, l.load = closed, endless, endless }
 
 // fixLeftovers serves the flows whose links all closed, within the precision, before their
 // turn. SimGrid aborts on those.
-func (s *system) fixLeftovers(e *entry, level, now float64, order uint64) {
+func (s *system) fixLeftovers(e *entry, level float64) {
 	for _, l := range s.marked {
 		for _, m := range l.members {
 			if f := m.flow; f.fixed != s.epoch {
-				f.fixed = s.epoch
-				f.setShare(min(level/f.penalty, f.bound), now, s.negligible(), order)
+				f.fixed, f.share = s.epoch, min(level/f.penalty, f.route.bound)
 				e.flows = append(e.flows, f)
 			}
 		}
@@ -297,13 +305,14 @@ func (s *system) solveProcessors(now float64) {
 		if len(l.members) == 0 {
 			continue
 		}
-		share := l.members[0].flow.bound
+		share := l.members[0].flow.route.bound
 		if even := l.capacity / float64(len(l.members)); even < share {
 			share = even
 		}
 		for i := len(l.members) - 1; i >= 0; i-- {
 			f := l.members[i].flow
-			f.setShare(share, now, s.negligible(), 0)
+			f.share = share
+			f.redate(now, s.negligible())
 			s.schedule(f, f.date)
 		}
 		s.work += int64(len(l.members))

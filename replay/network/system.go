@@ -42,7 +42,7 @@ func (s *system) reset(token Token, r *route) *flow {
 		}
 	}
 	f := s.flows[token]
-	f.route, f.uses, f.penalty, f.bound, f.visit, f.entry = r, r.uses, r.penalty, r.bound, 0, nil
+	f.route, f.uses, f.penalty, f.ceiling, f.visit, f.entry = r, r.uses, r.penalty, r.ceiling(), 0, nil
 	return f
 }
 
