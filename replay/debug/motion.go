@@ -114,7 +114,7 @@ func (s *Session) ownAction(d direction, r trace.Rank) trace.Ref {
 }
 
 func (s *Session) next(d direction, args string) (Result, error) {
-	return s.nextOf(d, args, "action", func(trace.Kind) bool { return true })
+	return s.nextOf(d, args, "action", func(kind trace.Kind) bool { return !s.hides(kind) })
 }
 
 func (s *Session) nextCollective(d direction, args string) (Result, error) {

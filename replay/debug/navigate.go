@@ -1,7 +1,6 @@
 package debug
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,57 +36,6 @@ func (s *Session) selectLine(args string) (Result, error) {
 		return Result{}, err
 	}
 	return s.choose(ref)
-}
-
-// search finds the selected rank's next line that holds a text, or else another rank's.
-func (s *Session) search(d direction, args string) (Result, error) {
-	if args != "" {
-		s.pattern = args
-	} else if s.pattern == "" {
-		return Result{Prompt: "search "}, s.needsScreen("search needs a text")
-	}
-	tr, pattern := s.Trace(), bytes.ToLower([]byte(s.pattern))
-	// distance orders the actions as the search meets them, with the selected one last.
-	distance := func(ref trace.Ref) int64 {
-		round := int64(tr.Ranks()) << 32
-		ahead := int64(ref.Rank-s.selected.Rank)<<32 + int64(ref.Index-s.selected.Index)
-		return (ahead*int64(d) - 1 + round) % round
-	}
-	// Most searches end a few lines on, and those are quicker to read than the whole trace.
-	for ref, n := s.selected, 0; n < nearLines; n++ {
-		if ref.Index += trace.Index(d); !view.Exists(tr, ref) {
-			break
-		} else if s.holds(ref, []byte(tr.Text(ref)), pattern) {
-			return s.choose(ref)
-		}
-	}
-	best, read := trace.Ref{Index: -1}, replay.Step(0)
-	defer s.doing(func() string { return fmt.Sprintf("searching: %d%%", 100*int(read)/tr.Actions()) })()
-	for ref, text := range tr.Texts() {
-		if (best.Index < 0 || distance(ref) < distance(best)) && s.holds(ref, text, pattern) {
-			best = ref
-		}
-		if read++; read%stepsPerBreath == 0 {
-			if err := s.breathe(); err != nil {
-				return Result{}, err
-			}
-		}
-	}
-	if best.Index < 0 {
-		return say("No line holds %q.", s.pattern)
-	}
-	return s.choose(best)
-}
-
-// nearLines is how many of the selected rank's lines a search tries first.
-const nearLines = 200
-
-// holds reports whether a line that is not hidden has a lower-case pattern, in any case.
-func (s *Session) holds(ref trace.Ref, text, pattern []byte) bool {
-	if bytes.ContainsFunc(text, func(r rune) bool { return 'A' <= r && r <= 'Z' || r > 127 }) {
-		text = bytes.ToLower(text)
-	}
-	return bytes.Contains(text, pattern) && !(s.hideCompute && s.Trace().Kind(ref) == trace.Compute)
 }
 
 // match selects the other end of the selected action.

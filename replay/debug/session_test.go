@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -271,6 +272,23 @@ func TestEveryCommandOnOddTraces(t *testing.T) {
 				drawAll(s)
 			}
 		}
+	}
+}
+
+func TestEveryViewAtEveryPositionOfTheRecordings(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(tracetest.Shared(t, "cases/tracer"), "*", "trace.txt"))
+	if len(paths) == 0 {
+		t.Fatal("no recordings")
+	}
+	for _, path := range paths {
+		s := openFile(t, path)
+		for settle(s); !s.Engine().Done(); must(t, s, "move") {
+			drawAll(s)
+			if text := s.Narration(); !strings.HasSuffix(text, ".") || strings.Contains(text, "%!") || strings.Contains(text, "goes on inside") {
+				t.Errorf("%s at %v: %s", path, s.Engine().Position(), text)
+			}
+		}
+		drawAll(s)
 	}
 }
 

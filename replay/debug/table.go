@@ -86,8 +86,8 @@ var selections = []Command{{
 	Name: "select", Args: "FILE:LINE", Help: "select a line", run: jump((*Session).selectLine), words: fileWords,
 }, {
 	Name: "search", Args: "[TEXT]", Help: "select the next line that holds a text",
-	Details: "It reads the lines as they stand in the file, in any letter case: the selected rank's first, then those of the next ranks. " +
-		"With no text it repeats the last search.",
+	Details: "It reads the selected rank's lines first, then those of the next ranks, in any letter case. " +
+		"If no line holds the text as written, it tries them as shown, such as `tag 4`. With no text it repeats the last search.",
 	Keys: []Key{{".", "search", "search on"}}, run: jump(towards(forwards, (*Session).search)), repeats: true,
 }, {
 	Name: "search-back", Args: "[TEXT]", Help: "select the previous one",
@@ -203,7 +203,8 @@ var displayCommands = []Command{{
 	Keys: []Key{{"U", "unfold", "unfold"}}, run: (*Session).unfold, words: onOrOff,
 }, {
 	Name: "hide-compute", Args: "[on|off]", Help: "leave compute lines out of the trace",
-	Keys: []Key{{"H", "hide-compute", "hide compute"}}, run: (*Session).toggleCompute, words: onOrOff,
+	Details: "Then `next`, `prev` and `search` pass over them too.",
+	Keys:    []Key{{"H", "hide-compute", "hide compute"}}, run: (*Session).toggleCompute, words: onOrOff,
 }}
 
 var sessionCommands = []Command{{

@@ -60,7 +60,8 @@ func script(t testing.TB, s *debug.Session, commands ...string) string {
 }
 
 // TestTranscripts runs the archives in testdata. A line "> command" is followed by what that
-// prints. "$ open TRACE" starts a session, "$ cp FROM TO" stands for an edit, and "$ cat FILE" shows a file.
+// prints, unless it ends in "| has TEXT", for a page that another package words and tests.
+// "$ open TRACE" starts a session, "$ cp FROM TO" stands for an edit, and "$ cat FILE" shows a file.
 func TestTranscripts(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
@@ -91,14 +92,21 @@ func play(t *testing.T, transcript string) string {
 	var out strings.Builder
 	for line := range strings.Lines(transcript) {
 		words := strings.Fields(line)
-		if len(words) > 0 && !slices.Contains([]string{">", "$", "##"}, words[0]) {
+		if len(words) < 2 || !slices.Contains([]string{">", "$", "##"}, words[0]) {
 			continue
 		}
+		if words[0] == "##" && out.Len() > 0 {
+			out.WriteString("\n")
+		}
 		out.WriteString(line)
-		switch {
-		case len(words) < 2 || words[0] == "##":
+		switch command, part, abridged := strings.Cut(strings.TrimSpace(line[2:]), " | has "); {
+		case words[0] == "##":
+		case abridged:
+			if got := script(t, s, command); !strings.Contains(got, part) {
+				t.Errorf("%s does not print %q:\n%s", command, part, got)
+			}
 		case words[0] == ">":
-			out.WriteString(script(t, s, line[2:]))
+			out.WriteString(script(t, s, command))
 		case words[1] == "open":
 			s = openFile(t, words[2])
 		default:

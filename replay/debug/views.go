@@ -101,6 +101,8 @@ func (s *Session) Lines(first, n int) view.Window[view.LineRow] {
 	return view.Cut(len(listed), min(at, len(listed)-1), first, n, func(i int) view.LineRow { return row(int(listed[i])) })
 }
 
+func (s *Session) hides(kind trace.Kind) bool { return s.hideCompute && kind == trace.Compute }
+
 func (s *Session) withoutCompute(r trace.Rank) []trace.Index {
 	listed, known := s.listed[r]
 	if !known {

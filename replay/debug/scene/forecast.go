@@ -11,6 +11,9 @@ import (
 // horizon is how many of a rank's coming actions are searched for the other end of a message.
 const horizon = 2000
 
+// mostRivals is the place in a queue beyond which a message gets no forecast.
+const mostRivals = 200
+
 // outlook is what the coming actions of a peer hold for a message that has one end.
 type outlook struct {
 	// partner is the action that will post the other end. Its index is -1 if none was found.
@@ -34,6 +37,9 @@ func (s *Scene) lookAhead(m *replay.Message) outlook {
 		return o
 	}
 	rivals := s.rivals(m, side)
+	if len(rivals) > mostRivals {
+		return o
+	}
 	from, end := s.Engine.Rank(own.Peer).Action.Index+1, s.trace.Len(own.Peer)
 	var a trace.Action
 	for ref := (trace.Ref{Rank: own.Peer, Index: from}); ref.Index < min(end, from+horizon); ref.Index++ {
@@ -67,7 +73,7 @@ func (s *Scene) rivals(m *replay.Message, side replay.Side) []*replay.End {
 	var rivals []*replay.End
 	if side == replay.Sender {
 		for other := range s.Engine.Unexpected(own.Peer) {
-			if other == m {
+			if other == m || len(rivals) == mostRivals {
 				break
 			} else if other.Send().Action.Rank == own.Action.Rank {
 				rivals = append(rivals, other.Send())
@@ -76,7 +82,7 @@ func (s *Scene) rivals(m *replay.Message, side replay.Side) []*replay.End {
 		return append(rivals, own)
 	}
 	for _, request := range s.requestsOf(own.Action.Rank) {
-		if other := request.Messages[side]; other == m {
+		if other := request.Messages[side]; other == m || len(rivals) == mostRivals {
 			break
 		} else if other != nil && !other.Matched() && !other.InCollective() {
 			if end := other.Receive(); end.Peer == own.Peer || end.Peer == trace.AnySource {
