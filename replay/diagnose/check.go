@@ -99,7 +99,8 @@ func (x *examination) examine() {
 
 // needsRealRules reports whether the real replay might go otherwise than the strict one.
 func (x *examination) needsRealRules(strict *trial) bool {
-	return strict == nil || !strict.sound() || strict.raced() || x.pollsCompete() || x.stopped != nil
+	return strict == nil || !strict.sound() || strict.raced() || x.pollsCompete() || x.stopped != nil ||
+		x.tr.Has(trace.WinFence) // which can meet the barrier that synchronises a collective
 }
 
 // tryRealRules replays as the user's settings say, with the clock only if a match depends on it.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -278,11 +279,48 @@ func TestReportAgreesWithTheReplay(t *testing.T) {
 			}
 		}
 		tr := parse(t, replaytest.FromRanks(s.lines...).String())
-		engine := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
-		failure, r := engine.Run(), check(t, tr)
-		stops := slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool { return f.Stops })
-		if r.Completed != (failure == nil) || stops == r.Completed || stops && r.Verdict.ExitStatus(false) == 0 {
-			t.Errorf("seed %d: the replay ends with %v, and the report is\n%s", seed, failure, r.Text(""))
+		agrees(t, seed, tr, replay.DefaultConfig(tr.Ranks()))
+	}
+}
+
+func agrees(t *testing.T, seed uint64, tr *trace.Trace, config replay.Config) {
+	t.Helper()
+	engine := replay.New(tr, config)
+	failure := engine.Run()
+	r, _ := diagnose.Check(t.Context(), tr, config)
+	stops := slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool { return f.Stops })
+	if text := r.Text(""); r.Completed != (failure == nil) || stops == r.Completed || stops && r.Verdict.ExitStatus(false) == 0 {
+		t.Errorf("seed %d: the replay ends with %v, and the report is\n%s", seed, failure, text)
+	}
+}
+
+// P is a peer, S a source and T a tag.
+var vocabulary = strings.Split("send P T 1 1,send P T 9e4 1,Ssend P T 1 0,isend P T 9e4 1,recv S T 9e4 1,recv S -444 1 1,irecv S T 9e4 1,irecv -333 T 1 1,"+
+	"sendRecv 1 P 1 S 1 1,isendRecv 1 P 1 P 1 1,Start P T 4 1,Startall,wait S P T,test S P T,waitall,waitall 1,waitall 5,waitAny 2,testany,"+
+	"barrier,barrier,bcast 1 P 1,reduce 1 0 P 1,allreduce 1 0 1,gather 1 1 P 1 1,allgatherv 1 1 1 1 1,ibarrier,wait 0 0 -779,Win_fence,Put P 0 1 1,compute 1e6", ",")
+
+func TestReportAgreesWithTheReplayOfNonsense(t *testing.T) {
+	for seed := range uint64(50 * *mutants) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		ranks := make([]string, 1+random.IntN(5))
+		words := random.Perm(len(vocabulary))[:2+random.IntN(4)]
+		for r := range ranks {
+			for range random.IntN(5) {
+				source := []int{random.IntN(len(ranks)), int(trace.AnySource)}[random.IntN(3)/2]
+				ranks[r] += strings.NewReplacer(" P", fmt.Sprint(" ", random.IntN(len(ranks))), " S", fmt.Sprint(" ", source),
+					" T", fmt.Sprint(" ", random.IntN(2))).Replace(vocabulary[words[random.IntN(len(words))]]) + ","
+			}
+			ranks[r] += []string{"", "", "…"}[random.IntN(3)]
+		}
+		// Rank 1 may have no line at all.
+		tr := parse(t, strings.Replace(program(ranks...), "\n1 init\n2", "\n2", 1))
+		config := replay.DefaultConfig(tr.Ranks())
+		config.Settings.FinalBarrier, config.Unbuffered = seed%7 == 0, seed%5 == 0
+		if groups, err := diagnose.NameGroups(tr, "0,1"); err == nil && seed%4 == 0 {
+			config.Groups = groups
+		}
+		if tr.Problem() == nil {
+			agrees(t, seed, tr, config)
 		}
 	}
 }

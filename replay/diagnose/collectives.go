@@ -96,8 +96,11 @@ type swap struct {
 // surplus is how many more collectives the odd member has than the usual one, where both
 // records are whole.
 func (m *meeting) surplus(d *disagreement) int {
-	if !m.x.byRank[m.members[d.odd[0]]].finalizes || !m.x.byRank[m.members[d.usual]].finalizes {
-		return 0
+	for _, i := range [...]int{d.odd[0], d.usual} {
+		// Without any finalize, a record that goes on from this call did not hang in it.
+		if r := m.members[i]; !m.x.byRank[r].finalizes && (m.x.endsEarly(r) || m.refs[i] == m.x.last(r)) {
+			return 0
+		}
 	}
 	return m.total(d.odd[0]) - m.total(d.usual)
 }

@@ -97,7 +97,7 @@ func (s *stall) slippedHere(m mismatch, hub *node) bool {
 	switch {
 	case !odd.stuck || len(hub.neededBy) == 0 || len(hub.needs) == 0:
 		return false
-	case m.slip.extra && slices.Contains(hub.neededBy, odd):
+	case m.slip.extra && slices.Contains(hub.neededBy, odd) && hub.needs[0].stuck:
 		other := hub.needs[0]
 		f.Message = fmt.Sprintf("rank %d calls an extra %v, while rank %d goes on to %s",
 			odd.at.Rank, s.x.tr.Kind(odd.at), other.at.Rank, an(s.what(other, nil)))

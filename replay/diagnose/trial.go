@@ -74,7 +74,8 @@ const (
 )
 
 func (x *examination) try(config replay.Config, w watch) *trial {
-	config.Lenient = true
+	// A last barrier changes no match, and would only make ranks that have ended look stuck.
+	config.Lenient, config.Settings.FinalBarrier = true, false
 	t := &trial{engine: replay.New(x.tr, config), byChannel: map[channel]*misfit{}, tallies: make([]tally, x.tr.Ranks())}
 	if x.anySource && w != watchNothing {
 		t.races = newRaceWatch(x.tr, config, w == watchChoices)
