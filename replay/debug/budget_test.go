@@ -4,7 +4,10 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,7 +22,16 @@ var actions = flag.Int("actions", 500_000, "about how many actions the traces of
 
 func halo(b *testing.B, ranks int) *trace.Trace {
 	perIteration := parse(b, replaytest.Halo(ranks, 2).String()).Actions() / 2
-	return parse(b, replaytest.Halo(ranks, max(2, *actions/perIteration)).String())
+	// From a file, since text that is held in memory would count against the budget.
+	path := filepath.Join(b.TempDir(), "halo.txt")
+	if err := os.WriteFile(path, []byte(replaytest.Halo(ranks, max(2, *actions/perIteration)).String()), 0o644); err != nil {
+		b.Fatal(err)
+	}
+	tr, err := trace.Load([]string{path}, trace.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	return tr
 }
 
 // timed runs an operation b.N times, and also reports the slowest.
@@ -107,7 +119,11 @@ func BenchmarkSlice(b *testing.B) {
 
 // BenchmarkInspector steps into an all-to-all, and draws the collective inspector each time.
 func BenchmarkInspector(b *testing.B) {
-	s := openText(b, replaytest.AllToAll(1024, 1).String())
+	var text strings.Builder
+	for rank := range 1024 {
+		fmt.Fprintln(&text, rank, "alltoall 8 8 0 0")
+	}
+	s := openText(b, text.String())
 	must(b, s, "next-collective 1023")
 	timed(b, func() {
 		must(b, s, "message")

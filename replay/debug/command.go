@@ -83,7 +83,7 @@ func lookUp(name string) (*Command, error) {
 }
 
 func (s *Session) dispatch(line string) (Result, error) {
-	name, args, _ := strings.Cut(strings.TrimSpace(trace.Printable(strings.TrimSpace(line))), " ")
+	name, args, _ := strings.Cut(trace.Printable(strings.Join(strings.Fields(line), " ")), " ")
 	if name == "" || name[0] == '#' {
 		return Result{}, nil
 	}

@@ -211,6 +211,7 @@ func TestScriptReadsStandardInputAsPeopleSaveIt(t *testing.T) {
 	for name, stdin := range map[string]string{
 		"plain":  "step\nwhere\nquit\nnonsense\n",
 		"crlf":   "\ufeff# a comment\r\n\r\n\tSTEP  # another\r\nwhere",
+		"pasted": "step\u00a01\nwhere\u00a0\n",
 		"utf-16": "\xff\xfes\x00\n\x00w\x00h\x00e\x00r\x00e\x00",
 	} {
 		var out strings.Builder

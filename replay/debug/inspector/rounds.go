@@ -69,18 +69,25 @@ func (in *Inspection) progress(m *member) (first, last int) {
 		return -1, -1
 	}
 	first, last = math.MaxInt, -1
-	for _, request := range in.Engine.Requests(m.ref.Rank) {
-		for _, message := range request.Messages {
-			if message != nil && request.Action == m.ref && !request.Finished {
-				first, last = min(first, int(message.Round)), max(last, int(message.Round))
+	state := in.Engine.Rank(m.ref.Rank)
+	inside := state.Action == m.ref && state.InCollective
+	if inside {
+		first, last = int(state.Round), int(state.Round)
+	}
+	// Messages of earlier rounds may still be pending. Among very many, the present round has to do.
+	if inside && state.Pending <= mostScanned || m.action.Kind.PostsRequest() {
+		for _, request := range in.Engine.Requests(m.ref.Rank) {
+			for _, message := range request.Messages {
+				if message != nil && request.Action == m.ref && !request.Finished {
+					first, last = min(first, int(message.Round)), max(last, int(message.Round))
+				}
 			}
 		}
 	}
-	if state := in.Engine.Rank(m.ref.Rank); state.Action == m.ref && state.InCollective {
-		return min(first, int(state.Round)), max(last, int(state.Round))
-	}
 	return first, max(first, last)
 }
+
+const mostScanned = 256
 
 func (in *Inspection) cells(m *member, ops []collective.Op, firstRound, rounds int) []view.Round {
 	cells := make([]view.Round, rounds)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"rankstep/datatype"
 	"rankstep/replay"
@@ -66,6 +67,9 @@ type look struct {
 	begun, fails bool
 }
 
+// spareRows saves growing a map as large as the ranks at every step.
+var spareRows = sync.Pool{New: func() any { return map[look]int32{} }}
+
 // Roll folds the ranks into rows, in time that grows with their number.
 func (s *Scene) Roll(layout Layout) *Roll {
 	states := s.allStates()
@@ -78,7 +82,9 @@ func (s *Scene) Roll(layout Layout) *Roll {
 		add(r)
 	}
 	unmet := s.unmet()
-	rows := map[look]int32{}
+	rows := spareRows.Get().(map[look]int32)
+	defer spareRows.Put(rows)
+	clear(rows)
 	var action trace.Action
 	for i := range states {
 		switch r := trace.Rank(i); {
