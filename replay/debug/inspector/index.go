@@ -7,16 +7,19 @@ import (
 	"slices"
 
 	"rankstep/replay"
+	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
 
 // Index lines up the collectives of a trace. As in MPI, the nth call of one member belongs
-// with the nth call of each other member. It never changes.
+// with the nth call of each other member.
 type Index struct {
 	trace  *trace.Trace
 	groups replay.Groups
 	series map[groupKey]*series
 	list   []Instance
+	// timed keeps finished rows of List, since each takes a pass over the members.
+	timed map[int]view.CollectiveRow
 }
 
 // groupKey is the zero value for all ranks.
@@ -40,7 +43,7 @@ type Instance struct {
 
 // NewIndex reads the kind of every action once. Groups may be nil.
 func NewIndex(tr *trace.Trace, groups replay.Groups) *Index {
-	x := &Index{trace: tr, groups: groups, series: map[groupKey]*series{}}
+	x := &Index{trace: tr, groups: groups, series: map[groupKey]*series{}, timed: map[int]view.CollectiveRow{}}
 	var order []int // by instance: how many collectives its first caller made before it
 	for r := range trace.Rank(tr.Ranks()) {
 		made := 0
