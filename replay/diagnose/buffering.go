@@ -19,7 +19,7 @@ func (x *examination) findUnsafeBuffering(strict, actual *trial) {
 		strict = x.try(config, watchNothing)
 	}
 	// Each hang costs a look at every rank, so a long loop is counted only so far.
-	for looks := 1<<14 + x.tr.Actions()/64; !x.cancelled() && strict.first == nil && !strict.completed(); looks -= x.tr.Ranks() {
+	for looks := 1<<14 + x.tr.Actions()/512; !x.cancelled() && strict.first == nil && !strict.completed(); looks -= x.tr.Ranks() {
 		if looks < 0 {
 			for _, f := range x.list {
 				f.AtLeast = f.Kind == UnsafeBuffering
