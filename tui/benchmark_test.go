@@ -25,7 +25,9 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	if err := replaytest.Halo(*benchRanks, iterations).WriteFiles(folder); err != nil {
 		b.Fatal(err)
 	}
-	r := openRig(b, 200, 50, filepath.Join(folder, replaytest.IndexName))
+	// Without contention the replay takes seconds and not minutes, and the screen has as much to draw.
+	r := startRig(b, 200, 50, Options{Trace: []string{filepath.Join(folder, replaytest.IndexName)}, Commands: []string{"whatif no-contention"}})
+	r.settle()
 	middle := fmt.Sprint(":goto ", r.debugger().session.Header().Total/2)
 
 	for _, c := range []struct {

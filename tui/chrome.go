@@ -166,7 +166,7 @@ func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 		x = a.Line(x, 0, label)
 	}
 
-	rest := a.Sub(x, 0, a.W-x-1, 1)
+	rest := a.Sub(x, 0, max(a.W-x-1, len(h.Dialect)), 1)
 	dialect := h.Dialect + " dialect"
 	if draw.Width(dialect) >= rest.W {
 		dialect = h.Dialect

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/unit"
 	"rankstep/tui/draw"
@@ -27,12 +26,7 @@ type collectiveTab struct {
 	members   window
 	catalogue list
 	counts    grid
-	rounds    struct {
-		members window
-		// first is the first round shown, and followed the position for which it was chosen.
-		first, shown int
-		followed     replay.Position
-	}
+	rounds    roundsWindow
 	// number is that of the collective last drawn.
 	number int
 }
@@ -44,7 +38,7 @@ func (t *collectiveTab) hints() []hint {
 
 func (t *collectiveTab) handle(in input) bool {
 	return t.session.Collective() != nil &&
-		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.handleRounds, t.handleCatalogue, t.counts.handle))
+		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, t.counts.handle))
 }
 
 func (t *collectiveTab) handleMembers(in input) bool {
@@ -53,14 +47,6 @@ func (t *collectiveTab) handleMembers(in input) bool {
 		t.session.Select(m.Ref)
 	}
 	return ok
-}
-
-func (t *collectiveTab) handleRounds(in input) bool {
-	down, ok := t.rounds.members.distance(in.key)
-	t.rounds.members.scroll(down)
-	across := sideways(in.key)
-	t.rounds.first = max(t.rounds.first+across, 0)
-	return ok || across != 0
 }
 
 func (t *collectiveTab) handleCatalogue(in input) bool {
@@ -86,7 +72,11 @@ func (t *collectiveTab) draw(body draw.Area) {
 	}
 	areas := t.panes.arrange(body, t.layout(body, c)...)
 	t.drawMembers(areas[membersPane], c)
-	t.drawRounds(areas[roundsPane], c)
+	if pane := areas[roundsPane]; pane.H > 0 {
+		border := t.panes.border(roundsPane, "Rounds")
+		border.Title = border.Title.Join("  ", faint(c.Algorithm))
+		t.rounds.draw(pane, border, t.session)
+	}
 	t.drawCatalogue(areas[cataloguePane])
 	if c.HasMatrix {
 		t.drawCounts(areas[countsPane], c)
@@ -96,7 +86,7 @@ func (t *collectiveTab) draw(body draw.Area) {
 // turnTo brings the cursors to another collective, and to its first pair that disagrees.
 func (t *collectiveTab) turnTo(c *view.Collective) {
 	t.number, t.catalogue.cursor = c.Number, c.Number-1
-	t.rounds.first = view.Follow
+	t.rounds = roundsWindow{}
 	if c.HasMatrix {
 		if m := t.session.Matrix(0, c.Size, 0, 0); len(m.Examples) > 0 {
 			t.counts.rows.cursor = slices.Index(m.Senders.Rows, m.Examples[0].From)
@@ -111,7 +101,7 @@ func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
 	if body.W >= wideScreen {
 		catalogue, body = body.CutLeft(min(body.W/3, 64))
 	}
-	members, below := stack(body, min(c.Size+headRows, (body.H+1)/2))
+	members, below := stack(body, min(c.Size+headRows, (body.H+1)/2, max(body.H/3, 10)))
 	switch focus := t.panes.focus; {
 	case focus == cataloguePane && catalogue.W == 0:
 		catalogue = below
@@ -160,29 +150,6 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	head, table := t.members.box(pane, border).CutTop(len(summary))
 	head.Inset(1).Lines(summary)
 	t.members.fill(table, memberColumns, rows, members.Selected, border.Focused)
-}
-
-func (t *collectiveTab) drawRounds(pane draw.Area, c *view.Collective) {
-	const leastRoundWidth = 9
-	if pane.H == 0 {
-		return
-	}
-	border := t.panes.border(roundsPane, "Rounds")
-	border.Title = border.Title.Join("  ", faint(c.Algorithm))
-	r := &t.rounds
-	if at := t.session.Header().Position; at != r.followed {
-		r.followed, r.first = at, view.Follow
-	}
-	r.members.show(-1, pane.H-borderRows-1, c.Size)
-	room := either(r.shown > 0, r.shown, max(pane.W/leastRoundWidth/2, 1))
-	r.first = t.session.Rounds(0, 0, r.first, room).Rounds.First
-	rounds := t.session.Rounds(r.members.top, r.members.visible(), r.first, min(pane.W/leastRoundWidth, t.session.Rounds(0, 0, 0, 0).Rounds.Total-r.first))
-	if rounds.Rounds.Total == 0 {
-		notice(pane, border, "It needs no messages.")
-		return
-	}
-	border.Note = faint(plural(rounds.Rounds.Total, "round")).Join("  ", border.Note)
-	r.shown = drawRounds(r.members.box(pane, border).Inset(1), rounds)
 }
 
 var catalogueColumns = []draw.Column{

@@ -88,7 +88,7 @@ func (r *rig) send(message tea.Msg) {
 
 func (r *rig) until(what string, holds func() bool) {
 	r.Helper()
-	for deadline := time.After(10 * time.Minute); !holds(); {
+	for deadline := time.After(3 * time.Minute); !holds(); {
 		select {
 		case message := <-r.messages:
 			r.send(message)

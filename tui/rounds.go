@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"rankstep/replay"
+	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/tui/draw"
@@ -13,6 +15,52 @@ var phaseLooks = map[view.Phase]draw.Span{
 	view.Planned: {Text: "  ", Style: draw.Faint},
 	view.Active:  {Text: "▶ ", Style: draw.Accent | draw.Bold},
 	view.Over:    {Text: "✓ ", Style: draw.Plain},
+}
+
+// A roundsWindow shows a part of a collective's algorithm. After each motion it scrolls
+// to the selected member and the round under way.
+type roundsWindow struct {
+	members window
+	// first is the index of the first round shown.
+	first    int
+	followed *moment
+}
+
+type moment struct {
+	position replay.Position
+	rank     trace.Rank
+}
+
+func (w *roundsWindow) handle(in input) bool {
+	down, ok := w.members.distance(in.key)
+	w.members.scroll(down)
+	across := sideways(in.key)
+	w.first += across
+	return ok || across != 0
+}
+
+func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *debug.Session) {
+	extent := session.Rounds(0, 0, view.Follow, 1)
+	total, member, round := extent.Rounds.Total, -1, -1
+	if total == 0 {
+		notice(pane, border, "It needs no messages.")
+		return
+	}
+	if now := (moment{session.Engine().Position(), session.Selected().Rank}); w.followed == nil || *w.followed != now {
+		w.followed, member, round = &now, extent.Members.Selected, extent.Rounds.First
+		w.first = min(w.first, round)
+	}
+	w.members.show(member, pane.H-borderRows-1, extent.Members.Total)
+	border.Note = faint(plural(total, "round")).Join("  ", border.Note)
+	paint := func() int {
+		w.first = clamp(w.first, 0, total-1)
+		most := min(pane.W/len("round 1  ")+1, total-w.first)
+		return drawRounds(w.members.box(pane, border).Inset(1), session.Rounds(w.members.top, w.members.visible(), w.first, most))
+	}
+	if shown := paint(); round >= w.first+shown {
+		w.first = round - shown/2
+		paint()
+	}
 }
 
 // drawRounds paints a column for each round, with what each member sends and receives in it.

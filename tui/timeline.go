@@ -191,6 +191,10 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 		t.drawMessageEnd(m.Completer.Rank, m.Received, "R")
 		text = text.Add(draw.Faint, fmt.Sprintf("  S sent by %d at %v, R received by %d at %v", m.Send.Rank, m.Sent, m.Receive.Rank, m.Received))
 	}
+	if first := frame.Rows[0]; first.Measured < first.Ranks.Count {
+		estimate := faint(fmt.Sprintf("estimated from %d of each row's %d ranks", first.Measured, first.Ranks.Count))
+		caption, _ = caption.CutLeft(caption.Right(0, estimate) - 2)
+	}
 	caption.Line(0, 0, text)
 }
 

@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rankstep/replay/debug"
+	"rankstep/replay/replaytest"
+)
+
+// lateSender has rank 1 wait one second for rank 0, on hosts of 1 Gflop/s.
+const lateSender = `0 init
+0 compute 1e9
+0 send 1 5 16 0
+0 finalize
+1 init
+1 recv 0 5 16 0
+1 compute 1e9
+1 finalize
+`
+
+func TestReplayView(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
+	r.press(":goto late.txt:6", "enter")
+	r.expect("▸ 1 0.000000 • blocked recv ← 0 tag 5", "▶ 6 0.000000 recv", "1 ← 0 recv tag 5 16 × double (8 B) = 128 B")
+	r.press("enter")
+	r.expect("late.txt:6", "source rank 0", "tag 5")
+	r.press("esc", "v")
+	r.expect("Queues of rank 1")
+
+	r.press("left", "tab", "home", "down", "down", "b")
+	r.expect("Rank 0", "▸ ● 3")
+	r.press("c")
+	r.expect("t 1.000000 s", "● ▶ 3 1.000000 send → 1 tag 5")
+	r.press("z")
+	r.expectNo("Ranks")
+	r.press("esc", "/recv", "enter")
+	r.expect("Ranks", "Rank 1", "▸ ┃▶ 6")
+}
+
+func TestSourceStandsBesideTheTrace(t *testing.T) {
+	path := writeFile(t, "trace.txt", "0 init\n0 location main.c 2\n0 barrier\n0 finalize\n")
+	if err := os.WriteFile(filepath.Join(filepath.Dir(path), "main.c"), []byte("int main() {\n\tMPI_Barrier(world);\n}\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	r := openRig(t, 80, 24, path)
+	r.press("nn")
+	r.expect("main.c:2", "▹ 2 MPI_Barrier(world);")
+}
+
+func TestCollectiveView(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "counts.txt", "0 bcast 4 0 1\n0 alltoallv 3 1 2 4 1 3 1 1\n1 bcast 4 0 1\n1 alltoallv 7 3 4 9 5 4 1 1\n"))
+	r.press("2")
+	r.expect("Collective 1 of 2", "round 1", "0 ● →1", "1 ▼ ←0")
+	r.press("tab", "tab", "down")
+	r.expect("All collectives", "Collective 2 of 2", "◀ odd")
+	r.press("tab")
+	r.expect("≠ 1 pair", "Rank 0 sends 8 B; rank 1 expects 20 B.")
+	r.press("left", "down")
+	r.expect("Rank 1 sends 12 B; rank 0 expects 12 B.")
+}
+
+func TestFindingsView(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "both.txt", "0 recv 1 0 1 0\n0 send 1 0 1 0\n1 recv 0 0 1 0\n1 send 0 0 1 0\n"))
+	r.press("3")
+	r.expect("✗ deadlock", "╭─▶ rank 0", "line 1 0 recv 1 0 1 0", "╰── rank 1", "Hint")
+	r.press("tab", "down", "enter")
+	r.expect("Rank 1", "▶ 3 0.000000 recv ← 0")
+}
+
+func TestTimelineView(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
+	r.press("4", "x")
+	// Each rank computes for half of the run, so for half of the 72 columns.
+	r.expect("▇compute"+strings.Repeat("▇", 27), "ecv"+strings.Repeat("░", 31)+"▇compute", "late sender 1 s 100%")
+	r.press("down", "end", "+", "+")
+	r.expectNo("░░")
+	r.press("enter")
+	r.expect("t 2.000")
+	r.press("0", "tab", "enter")
+	r.expect("t 0.000000 s", "rank 1 recv ← 0 tag 5", "S sent by 0 at 1.000000")
+}
+
+func TestTimelineGroupsRanksThatOutnumberRows(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "halo.txt", replaytest.Halo(64, 2).String()))
+	r.press("4")
+	r.expect("▸ 0-", "-63 ")
+	r.press("v")
+	r.expectNo("-63 ")
+}
+
+func TestTrafficView(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
+	r.press("5", "right")
+	r.expect("0 → 1 1 message, 128 B", "≥ 128 B", "eager limit 65,536 B", "host0_link_UP")
+	r.press("t")
+	r.expect("up to this step", "0 → 1 0 messages")
+	r.press("G", "v")
+	r.expect("Messages sent", "0 → 1 1 message")
+}
+
+func TestTypesView(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
+	r.press("6")
+	r.expect("0 double 8 B 2 256 B")
+	r.press("t", "vector(3,2,4,int)", "enter", "left", "left", "left", "left")
+	r.expect("size 24 bytes", "get_count undefined", "get_elements 5")
+	r.press("t", "vector(3,2", "enter")
+	r.expect("✗", "^")
+}
+
+func TestHelpNamesEveryCommand(t *testing.T) {
+	r := openRig(t, 200, 150, "example:ring")
+	r.press("?")
+	for _, c := range debug.Commands {
+		r.expect(":" + c.Usage())
+		for _, k := range c.Keys {
+			r.expect(fmt.Sprint(k.Key, " ", k.Label))
+		}
+	}
+	if r.press("q"); r.quit {
+		t.Error("q in the help quits")
+	}
+	r.expect("Pending requests")
+}
