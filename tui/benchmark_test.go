@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -16,8 +17,15 @@ var (
 	benchActions = flag.Int("actions", 10_000_000, "of the benchmark's trace")
 )
 
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail with these arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkKeyToFrame times a key and the frame after it, at 200×50 and in the middle of a
-// halo exchange. It reports the 99th percentile beside the mean.
+// halo exchange. Beside the mean it reports the 99th percentile, and the processor time of
+// all goroutines, which a busy machine does not distort.
 func BenchmarkKeyToFrame(b *testing.B) {
 	const sample = 10
 	iterations := max(sample**benchActions/replaytest.Halo(*benchRanks, sample).Actions(), 1)
@@ -49,11 +57,13 @@ func BenchmarkKeyToFrame(b *testing.B) {
 			r.press(middle, "enter")
 			r.press(c.setUp...)
 			var times []time.Duration
+			spent := processorTime()
 			for b.Loop() {
 				began := time.Now()
 				r.press(c.keys[len(times)%len(c.keys)])
 				times = append(times, time.Since(began))
 			}
+			b.ReportMetric((processorTime()-spent).Seconds()*1000/float64(len(times)), "cpu-ms/op")
 			slices.Sort(times)
 			b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
 		})

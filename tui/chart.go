@@ -6,6 +6,7 @@ import (
 
 	"rankstep/replay/report/timeline"
 	"rankstep/replay/unit"
+	"rankstep/trace"
 	"rankstep/tui/draw"
 )
 
@@ -40,6 +41,41 @@ func look(c timeline.Cell) draw.Span {
 		return waiting
 	}
 	return communicating
+}
+
+// A chart is a frame of the timeline, with the view that it shows and its place on the screen.
+type chart struct {
+	timeline.Frame
+	view       timeline.View
+	axis, bars draw.Area
+	// pitch is the distance between two bars, in rows.
+	pitch int
+}
+
+func (c *chart) draw(labels draw.Area, selected trace.Rank) {
+	drawAxis(c.axis, c.view)
+	for i, row := range c.Rows {
+		y, style := i*c.pitch, draw.Faint
+		if row.Ranks.Contains(selected) {
+			style = draw.Bold
+			labels.Put(0, y, draw.Accent, "▸")
+		}
+		labels.Sub(0, 0, labels.W-1, labels.H).Right(y, draw.Text(style, row.Ranks.String()))
+		drawBar(c.bars.Row(y), row)
+	}
+}
+
+// drawMoment draws a line through the chart at a time.
+func (c *chart) drawMoment(at unit.Seconds, head, line string) {
+	column := c.view.Column(at)
+	c.axis.Put(column, 0, draw.Bold, head)
+	c.bars.Sub(column, 0, 1, (len(c.Rows)-1)*c.pitch+1).Fill(draw.Bold, line)
+}
+
+func (c *chart) drawLetter(rank trace.Rank, at unit.Seconds, letter string) {
+	if c.Groups.Contains(rank) {
+		c.bars.Put(c.view.Column(at), c.Groups.Index(rank)*c.pitch, draw.Bold|draw.Reverse, letter)
+	}
 }
 
 // drawBar paints one row of the timeline, with the names of the actions that have room for one.

@@ -41,11 +41,11 @@ func (o *overlay) hints() []hint {
 
 // handleOverlay scrolls or closes the overlay. Other keys keep their meaning.
 func (d *debugger) handleOverlay(in input) bool {
-	switch in.key {
-	case "esc", "q", "enter":
+	switch {
+	case in.key == "esc", in.key == "q", in.key == "enter", in.key == "?" && d.held == "help":
 		d.overlay = nil
 		return true
-	case " ":
+	case in.key == " ":
 		in.key = "pgdown"
 	}
 	return d.overlay.pager.handle(in)

@@ -6,7 +6,9 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/history"
 	"rankstep/replay/report"
+	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
 	"rankstep/replay/report/timeline"
 	"rankstep/replay/unit"
@@ -30,7 +32,6 @@ type timelineTab struct {
 	summed      *stats.Stats // what those list
 
 	view    timeline.View
-	groups  report.Grouping
 	pointer unit.Seconds
 	// followed is the position at which the pointer was last brought to the replay's time.
 	followed replay.Position
@@ -38,9 +39,18 @@ type timelineTab struct {
 	zoomed, ungrouped, pathHidden bool
 	// ranks scrolls the rows while they are ungrouped.
 	ranks window
-	// bars is where the bars were drawn, pitch rows apart.
-	bars  draw.Area
-	pitch int
+
+	// The chart is kept while only the replay moves, and may lag a frame behind the view.
+	chart    chart
+	charting future[chartQuestion, chart]
+}
+
+type chartQuestion struct {
+	history  *history.History
+	recorded replay.Step
+	finished bool
+	path     *critical.Path
+	view     timeline.View
 }
 
 func (t *timelineTab) hints() []hint {
@@ -48,7 +58,7 @@ func (t *timelineTab) hints() []hint {
 		return []hint{{"enter", "go to the worst case"}, {"v", "next grouping"}, {"tab", "pane"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
 	}
 	hints := []hint{{"+/-", "zoom"}, {"←→", "point"}, {"enter", "go there"}, {"0", "fit"}, {"tab", "pane"}}
-	if t.groups.Size > 1 || t.ungrouped {
+	if t.chart.Groups.Size > 1 || t.ungrouped {
 		hints = append(hints, hint{"v", either(t.ungrouped, "group ranks", "single ranks")})
 	}
 	return append(hints, []hint{{"pgup/pgdn", "pan"}, {"</>", "walk the path"}, {"x", either(t.pathHidden, "show path", "hide path")}, {"i", "inspect"}, {"w", "why"}}...)
@@ -90,15 +100,15 @@ func (t *timelineTab) handleChart(in input) bool {
 	case "end":
 		t.pointer = end
 	case "up", "k":
-		rank -= trace.Rank(t.groups.Size)
+		rank -= trace.Rank(t.chart.Groups.Size)
 	case "down", "j":
-		rank += trace.Rank(t.groups.Size)
+		rank += trace.Rank(t.chart.Groups.Size)
 	case click:
-		row := (in.y - t.bars.Y) / max(t.pitch, 1)
-		if !t.bars.Contains(in.x, in.y) || row >= t.groups.Len() {
+		row := (in.y - t.chart.bars.Y) / max(t.chart.pitch, 1)
+		if !t.chart.bars.Contains(in.x, in.y) || row >= len(t.chart.Rows) {
 			return false
 		}
-		t.pointer, rank = t.view.Time(in.x-t.bars.X)+column/2, t.groups.At(row).First
+		t.pointer, rank = t.view.Time(in.x-t.chart.bars.X)+column/2, t.chart.Groups.At(row).First
 	case "v":
 		t.ungrouped = !t.ungrouped
 	case "enter":
@@ -157,41 +167,35 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	a, caption := a.CutBottom(1)
 	grouped := !t.ungrouped && header.Ranks > a.H
 	labels, bars := a.CutLeft(len(fmt.Sprint(header.Ranks-1))*either(grouped, 2, 1) + count(grouped) + 3)
-	t.bars, t.pitch = bars, either(2*header.Ranks <= a.H, 2, 1)
-	t.aim(header)
+	t.aim(header, bars)
 
-	h, selected := t.session.History(), t.session.Selected()
-	frame := timeline.Draw(h, either(t.pathHidden, nil, t.session.Critical()), t.view)
-	if len(frame.Rows) == 0 {
+	h := t.session.History()
+	q := chartQuestion{h, h.Steps(), h.Done(), either(t.pathHidden, nil, t.session.Critical()), t.view}
+	t.chart, _ = t.charting.get(q, t.wake, func() chart { return chart{Frame: timeline.Draw(h, q.path, q.view), view: q.view} })
+	if len(t.chart.Rows) == 0 {
 		return
 	}
-	t.groups = frame.Groups
-	_, axis = axis.CutLeft(labels.W)
-	drawAxis(axis, t.view)
-	for i, row := range frame.Rows {
-		y, style := i*t.pitch, draw.Faint
-		if row.Ranks.Contains(selected.Rank) {
-			style = draw.Bold
-			labels.Put(0, y, draw.Accent, "▸")
-		}
-		labels.Sub(0, 0, labels.W-1, labels.H).Right(y, draw.Text(style, row.Ranks.String()))
-		drawBar(bars.Row(y), row)
-	}
+	_, t.chart.axis = axis.CutLeft(labels.W)
+	t.chart.bars, t.chart.pitch = bars, either(2*header.Ranks <= a.H, 2, 1)
+	t.chart.draw(labels, t.session.Selected().Rank)
+	t.chart.drawMoment(t.pointer, "▽", "┊")
+	t.chart.drawMoment(header.Now, "▼", "│")
+	t.drawSelection(caption)
+}
 
-	t.drawMoment(axis, header.Now, "▼", "│")
-	if t.view.Column(t.pointer) != t.view.Column(header.Now) {
-		t.drawMoment(axis, t.pointer, "▽", "┊")
-	}
+// drawSelection names the selected action, and marks the two ends of its messages.
+func (t *timelineTab) drawSelection(caption draw.Area) {
+	selected := t.session.Selected()
 	text := faint("at ").Add(draw.Bold, t.pointer.String()+" s").Add(draw.Plain, fmt.Sprintf("  rank %d  ", selected.Rank))
 	for _, line := range t.session.Lines(view.Follow, 1).Rows {
 		text = text.Join("", actionLine(line.Action))
 	}
-	for _, m := range timeline.Messages(h, selected) {
-		t.drawMessageEnd(m.Send.Rank, m.Sent, "S")
-		t.drawMessageEnd(m.Completer.Rank, m.Received, "R")
+	for _, m := range timeline.Messages(t.session.History(), selected) {
+		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")
+		t.chart.drawLetter(m.Completer.Rank, m.Received, "R")
 		text = text.Add(draw.Faint, fmt.Sprintf("  S sent by %d at %v, R received by %d at %v", m.Send.Rank, m.Sent, m.Receive.Rank, m.Received))
 	}
-	if first := frame.Rows[0]; first.Measured < first.Ranks.Count {
+	if first := t.chart.Rows[0]; first.Measured < first.Ranks.Count {
 		estimate := faint(fmt.Sprintf("estimated from %d of each row's %d ranks", first.Measured, first.Ranks.Count))
 		caption, _ = caption.CutLeft(caption.Right(0, estimate) - 2)
 	}
@@ -199,11 +203,11 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 }
 
 // aim fits the view to the room for the bars, and keeps the replay's time and the selected rank in it.
-func (t *timelineTab) aim(header view.Header) {
+func (t *timelineTab) aim(header view.Header, bars draw.Area) {
 	end := max(t.session.History().Now(), header.Now)
-	t.view.Columns, t.view.Rows, t.view.Ranks = t.bars.W, t.bars.H, report.Ranks{}
+	t.view.Columns, t.view.Rows, t.view.Ranks = bars.W, bars.H, report.Ranks{}
 	if t.ungrouped {
-		t.ranks.show(int(t.session.Selected().Rank), t.bars.H, header.Ranks)
+		t.ranks.show(int(t.session.Selected().Rank), bars.H, header.Ranks)
 		t.view.Ranks = report.Ranks{First: trace.Rank(t.ranks.top), Count: t.ranks.visible()}
 	}
 	if !t.zoomed {
@@ -212,18 +216,5 @@ func (t *timelineTab) aim(header view.Header) {
 	if header.Position != t.followed {
 		t.followed, t.pointer = header.Position, header.Now
 		t.view = t.view.Reveal(t.pointer, end)
-	}
-}
-
-// drawMoment draws a line through the chart at a time.
-func (t *timelineTab) drawMoment(axis draw.Area, at unit.Seconds, head, line string) {
-	column := t.view.Column(at)
-	axis.Put(column, 0, draw.Bold, head)
-	t.bars.Sub(column, 0, 1, (t.groups.Len()-1)*t.pitch+1).Fill(draw.Bold, line)
-}
-
-func (t *timelineTab) drawMessageEnd(rank trace.Rank, at unit.Seconds, letter string) {
-	if t.groups.Contains(rank) {
-		t.bars.Put(t.view.Column(at), t.groups.Index(rank)*t.pitch, draw.Bold|draw.Reverse, letter)
 	}
 }

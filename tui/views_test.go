@@ -77,6 +77,7 @@ func TestTimelineView(t *testing.T) {
 	// Each rank computes for half of the run, so for half of the 72 columns.
 	r.expect("▇compute"+strings.Repeat("▇", 27), "ecv"+strings.Repeat("░", 31)+"▇compute", "late sender 1 s 100%")
 	r.press("down", "end", "+", "+")
+	r.expect("▏1.8 s")
 	r.expectNo("░░")
 	r.press("enter")
 	r.expect("t 2.000")
@@ -89,6 +90,7 @@ func TestTimelineGroupsRanksThatOutnumberRows(t *testing.T) {
 	r.press("4")
 	r.expect("▸ 0-", "-63 ")
 	r.press("v")
+	r.expect("▸ 0 ")
 	r.expectNo("-63 ")
 }
 
