@@ -37,9 +37,10 @@ func (d *debugger) draw(screen draw.Area) {
 	tabs, body := body.CutTop(1)
 	d.drawTabs(tabs, header)
 	if header.WhatIf != "" {
-		var row draw.Area
-		row, body = body.CutTop(1)
-		row.Inset(1).Line(0, 0, draw.Text(draw.Magenta|draw.Bold, "what if ").Add(draw.Magenta, header.WhatIf).Join(": ", plain(header.Outcome)))
+		lines := hanging(draw.Text(draw.Magenta|draw.Bold, "what if "), draw.Text(draw.Magenta, header.WhatIf).Join(": ", plain(header.Outcome)), body.W-2)
+		var rows draw.Area
+		rows, body = body.CutTop(min(len(lines), 2))
+		rows.Inset(1).Lines(lines)
 	}
 
 	status := d.status(body.W - 2)

@@ -32,7 +32,7 @@ type collectiveTab struct {
 }
 
 func (t *collectiveTab) hints() []hint {
-	return []hint{{"}/{", "collective"}, {"]/[", "message"}, {"tab", "pane"},
+	return []hint{{"}/{", "collective"}, {"]/[", "message"}, t.panes.next("members", "rounds", "the list", "byte counts"),
 		{"enter", either(t.panes.focus == cataloguePane, "go there", "inspect")}, {"z", "zoom"}, {"n/p", "step"}, {"e", "edit"}}
 }
 

@@ -56,7 +56,7 @@ func remarkAt(r *diagnose.Report, i int) remark {
 }
 
 func (t *findingsTab) hints() []hint {
-	return []hint{{"enter", "go there"}, {"tab", either(t.panes.focus == summaryPane, "its places", "the list")},
+	return []hint{{"enter", "go there"}, t.panes.next("the list", "its places"),
 		{"e", "edit the line"}, {"f", "next"}, {"↑↓", "choose"}, {"z", "zoom"}}
 }
 

@@ -70,6 +70,11 @@ func (p *panes) handle(in input) bool {
 // wideScreen is the width from which panes stand side by side without cutting their text.
 const wideScreen = 120
 
+// next is the hint for the Tab key, given the names of the panes. Some may be out of sight.
+func (p *panes) next(names ...string) hint {
+	return hint{"tab", names[(p.focus+1)%max(len(p.areas), 1)]}
+}
+
 // pass gives an input to the handler of the focused pane.
 func (p *panes) pass(in input, handlers ...func(input) bool) bool { return handlers[p.focus](in) }
 

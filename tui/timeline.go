@@ -54,10 +54,11 @@ type chartQuestion struct {
 }
 
 func (t *timelineTab) hints() []hint {
+	tab := t.panes.next("timeline", "waits", "critical path")
 	if t.panes.focus != chartPane {
-		return []hint{{"enter", "go to the worst case"}, {"v", "next grouping"}, {"tab", "pane"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
+		return []hint{{"enter", "worst case"}, tab, {"v", "next grouping"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
 	}
-	hints := []hint{{"+/-", "zoom"}, {"←→", "point"}, {"enter", "go there"}, {"0", "fit"}, {"tab", "pane"}}
+	hints := []hint{{"+/-", "zoom"}, {"←→", "point"}, {"enter", "go there"}, tab, {"0", "fit"}}
 	if t.chart.Groups.Size > 1 || t.ungrouped {
 		hints = append(hints, hint{"v", either(t.ungrouped, "group ranks", "single ranks")})
 	}
