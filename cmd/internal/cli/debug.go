@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	runtimedebug "runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -148,6 +149,7 @@ func (w *watchedWriter) Write(p []byte) (int, error) {
 }
 
 func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) (*debug.Session, error) {
+	limitGarbage(tr)
 	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf}
 	if !j.readsStdin() {
 		input.Reload = func() (*trace.Trace, replay.Config, error) {
@@ -155,6 +157,15 @@ func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) 
 		}
 	}
 	return debug.New(input)
+}
+
+// limitGarbage keeps the memory for a large trace near what is in use, where Go would allow twice that.
+// Collecting often costs little, since actions and their history hold no pointers.
+func limitGarbage(tr *trace.Trace) {
+	const large, garbagePercent = 1 << 19, 15
+	if tr.Actions() >= large && os.Getenv("GOGC") == "" {
+		runtimedebug.SetGCPercent(garbagePercent)
+	}
 }
 
 func exampleList() string {
