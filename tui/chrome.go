@@ -93,7 +93,11 @@ func (d *debugger) drawKeys(a draw.Area) {
 	case d.prompt.open:
 		d.prompt.draw(a)
 	case d.overlay != nil:
-		a.Line(0, 0, hintLine(d.overlay.hints(), a.W))
+		hints := d.overlay.hints()
+		if d.companion != nil { // it has the space bar
+			hints = slices.Concat(slices.DeleteFunc(hints, func(h hint) bool { return h.key == "space" }), d.companion.hints())
+		}
+		a.Line(0, 0, hintLine(hints, a.W))
 	default:
 		hints := d.tabs[d.current].hints()
 		if d.companion != nil {

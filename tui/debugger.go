@@ -17,7 +17,7 @@ import (
 const motionSlice = 12 * time.Millisecond
 
 // A debugger is the page that shows a session. It routes input by mode: a running motion
-// first, then the prompt, an overlay, the companion, the view, and last the command table.
+// first, then the prompt, the companion, an overlay, the view, and last the command table.
 type debugger struct {
 	app     *app
 	session *debug.Session
@@ -182,8 +182,8 @@ func (d *debugger) route(in input) {
 		d.ask(&d.command, "")
 	case in.key == "/":
 		d.ask(&d.search, "")
-	case d.overlay != nil && d.handleOverlay(in):
 	case d.companion != nil && d.companion.handle(in):
+	case d.overlay != nil && d.handleOverlay(in):
 	case d.handleTabs(in):
 	case d.overlay == nil && d.tabs[d.current].handle(in):
 	case in.key == "esc":

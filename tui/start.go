@@ -36,7 +36,7 @@ func newStartPage(a *app) *startPage {
 			return p.load("example:" + example.Name)
 		}})
 	}
-	p.entries = append(p.entries, entry{"Your own", "open…", "An index file, a merged trace or a folder of rank files.", p.askForPath})
+	p.entries = append(p.entries, courseEntry(a), entry{"Your own", "open…", "An index file, a merged trace or a folder of rank files.", p.askForPath})
 	return p
 }
 

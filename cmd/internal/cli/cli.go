@@ -77,7 +77,7 @@ func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := debugCommand()
-	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand())
+	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand(), learnCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })

@@ -92,8 +92,17 @@ func hasScreen(stdinHoldsTrace bool) bool {
 }
 
 func (d *debugger) show(ctx context.Context) error {
-	if err := d.setUp(); err != nil {
+	options, err := d.screen()
+	if err != nil {
 		return err
+	}
+	return tui.Run(ctx, options)
+}
+
+// screen tells the screen what to open, and how.
+func (d *debugger) screen() (tui.Options, error) {
+	if err := d.setUp(); err != nil {
+		return tui.Options{}, err
 	}
 	open := func(ctx context.Context, paths []string, progress func(done, total int64)) (*debug.Session, error) {
 		tr, config, err := d.place(d.read(ctx, paths, progress))
@@ -102,7 +111,7 @@ func (d *debugger) show(ctx context.Context) error {
 		}
 		return d.newSession(paths, tr, config)
 	}
-	return tui.Run(ctx, tui.Options{Trace: d.paths, Open: open, Commands: d.commands, Mouse: d.mouse, Derived: d.derived})
+	return tui.Options{Trace: d.paths, Open: open, Commands: d.commands, Mouse: d.mouse, Derived: d.derived}, nil
 }
 
 func (d *debugger) script(ctx context.Context) error {

@@ -1,0 +1,126 @@
+package lesson
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"rankstep/replay/debug"
+)
+
+// A Player is one student's way through a lesson.
+type Player struct {
+	*Lesson
+	// At is the index of the open page.
+	At int
+	// replies has what the student said to each question, by page.
+	replies map[int]Reply
+}
+
+// A Reply is a student's prediction. Its Text is empty if they only asked for the answer.
+type Reply struct {
+	Text  string
+	Right bool
+}
+
+// Play opens a lesson at its first page.
+func Play(l *Lesson) *Player { return &Player{Lesson: l, replies: map[int]Reply{}} }
+
+// Page is the open page.
+func (p *Player) Page() *Page { return &p.Pages[p.At] }
+
+// Stage opens a session in the scene of the open page, with no trace of what the student did before.
+// The caller shows the scene's view and sheet.
+func (p *Player) Stage(ctx context.Context) (*debug.Session, error) {
+	session, err := p.newSession()
+	if err != nil {
+		return nil, err
+	}
+	for _, command := range p.script[:p.Page().cue] {
+		if _, err := execute(ctx, session, command); err != nil {
+			session.Close()
+			return nil, err
+		}
+	}
+	return session, nil
+}
+
+// Forward turns the page. It reports whether there was another, and if so whether a debugger
+// in the given state can go on as it is, without Stage.
+func (p *Player) Forward(now State) (turned, inScene bool) {
+	if p.At == len(p.Pages)-1 {
+		return false, false
+	}
+	p.At++
+	return true, !p.Page().staged && now == p.Page().Scene
+}
+
+// Back turns to the page before, if there is one.
+func (p *Player) Back() { p.At = max(p.At-1, 0) }
+
+// Asking reports whether the page waits for a prediction.
+func (p *Player) Asking() bool {
+	_, replied := p.Reply()
+	return p.Page().Answer != nil && !replied
+}
+
+// Reply is what the student said to the open page's question, if they have.
+func (p *Player) Reply() (Reply, bool) {
+	reply, replied := p.replies[p.At]
+	return reply, replied
+}
+
+// Predict takes a reply to the page's question. If it cannot be understood, the error says
+// how to write one, and the question stays open.
+func (p *Player) Predict(text string) (err error) {
+	reply := Reply{Text: strings.TrimSpace(text)}
+	if reply.Text != "" {
+		if reply.Right, err = p.Page().Answer.judge(reply.Text); err != nil {
+			return err
+		}
+	}
+	p.replies[p.At] = reply
+	return nil
+}
+
+// Score counts the right predictions and the lesson's questions.
+func (p *Player) Score() (right, questions int) {
+	for i, page := range p.Pages {
+		if page.Answer != nil {
+			questions++
+		}
+		if p.replies[i].Right {
+			right++
+		}
+	}
+	return right, questions
+}
+
+// Remaining lists the page's moves that are still to be made from a state, however the student
+// came to it. If it is not on the page's path, astray is set.
+func (page *Page) Remaining(now State) (moves []Move, astray bool) {
+	path := page.path()
+	if i := slices.Index(path, now); i >= 0 {
+		return page.Moves[i:], false
+	}
+	// Looking at another rank or view does no harm between two moves of the replay.
+	for i, state := range path {
+		cameByMotion := i == 0 || !path[i-1].sameMoment(state)
+		leftByMotion := i == len(path)-1 || !path[i+1].sameMoment(state)
+		if now.sameMoment(state) && cameByMotion && leftByMotion && len(page.Moves) > 0 {
+			return page.Moves[i:], false
+		}
+	}
+	return nil, true
+}
+
+// path lists the states that the page leads through, which all differ.
+func (page *Page) path() []State {
+	path := []State{page.Scene}
+	for _, m := range page.Moves {
+		path = append(path, m.After)
+	}
+	return path
+}
+
+func (s State) sameMoment(t State) bool { return s.Position == t.Position && s.WhatIf == t.WhatIf }

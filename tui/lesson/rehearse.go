@@ -1,0 +1,235 @@
+package lesson
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"rankstep/replay/debug"
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+)
+
+const (
+	commandSlice = 20 * time.Millisecond
+	// patience bounds a rehearsal, which takes milliseconds unless a rank polls for hours.
+	patience = 20 * time.Second
+)
+
+var errTooLong = errors.New("the replay takes too long for a lesson")
+
+// harmless lists the commands that a lesson may run. None touches a file or starts a program,
+// and a command that is new to the debugger is refused until it is added here.
+var harmless = strings.Fields(`step back next prev continue reverse-continue goto until finding message message-back
+	move move-back undo bookmark bookmarks rank select search search-back match request break tbreak breakpoints ignore
+	disable enable delete where ranks requests queues list inspect findings assumptions types collective matrix rounds
+	collectives next-collective prev-collective why stats traffic waits worst critical critical-next critical-prev
+	filter pin unfold hide-compute whatif`)
+
+// A namedView is what a view line can ask for. The first six are in the order of their keys.
+type namedView struct {
+	name   string
+	screen view.Screen
+	zoom   Pane
+}
+
+var views = []namedView{
+	{"replay", view.ReplayScreen, NoPane}, {"collective", view.CollectiveScreen, NoPane},
+	{"findings", view.FindingsScreen, NoPane}, {"timeline", view.TimelineScreen, NoPane},
+	{"traffic", view.TrafficScreen, NoPane}, {"types", view.TypesScreen, NoPane},
+	{"trace", view.ReplayScreen, TracePane}, {"rounds", view.CollectiveScreen, RoundsPane},
+}
+
+// A rehearsal plays a draft as a student would who does just what it says.
+type rehearsal struct {
+	ctx     context.Context
+	lesson  *Lesson
+	log     *mistakes
+	session *debug.Session
+	labels  map[string]trace.Ref
+	// replays has the facts under each what-if that a figure has needed.
+	replays map[string]*facts
+
+	view  view.Screen
+	zoom  Pane
+	sheet string
+}
+
+func rehearse(ctx context.Context, written *draft, tr *trace.Trace, log *mistakes) (*Lesson, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errTooLong)
+	defer cancel()
+	r := rehearsal{ctx: ctx, lesson: &Lesson{Title: written.title, trace: tr}, log: log,
+		labels: map[string]trace.Ref{}, replays: map[string]*facts{}, view: view.ReplayScreen}
+	var err error
+	if r.session, err = r.lesson.newSession(); err != nil {
+		return nil, err
+	}
+	defer r.session.Close()
+	for _, label := range slices.Sorted(maps.Keys(written.labels)) {
+		if r.labels[label], err = tr.Find(tr.Name(), written.labels[label]); err != nil {
+			log.add(written.labels[label], "%w", err)
+		}
+	}
+	if _, err := r.facts(""); err != nil {
+		return nil, fmt.Errorf("%s: %w", log.file, err)
+	}
+	for _, page := range written.pages {
+		if r.page(page); ctx.Err() != nil {
+			log.add(page.heading.number, "%w", context.Cause(ctx))
+			break
+		}
+	}
+	if log.any() {
+		return nil, log.err()
+	}
+	return r.lesson, nil
+}
+
+func (r *rehearsal) page(written *draftPage) {
+	page := Page{Heading: written.heading.text, staged: len(written.setup) > 0}
+	// A sheet stays for the page after the one that told the student to open it.
+	if n := len(r.lesson.Pages); page.staged || n > 0 && len(r.lesson.Pages[n-1].Moves) == 0 {
+		r.sheet = ""
+	}
+	for _, d := range written.setup {
+		if err := r.setUp(d); err != nil {
+			r.log.add(d.number, "%w", err)
+		}
+	}
+	page.Scene, page.Zoom, page.cue = r.state(), r.zoom, len(r.lesson.script)
+	for _, d := range written.task {
+		if err := r.addMoves(&page, d); err != nil {
+			r.log.add(d.number, "%w", err)
+		}
+	}
+
+	// The figures come last, so that a page can ask what its own what-if will do.
+	page.Text, page.Explanation = r.prose(written.text), r.prose(written.explanation)
+	if written.answer != nil {
+		var err error
+		if page.Answer, err = r.answer(written.answer.text); err != nil {
+			r.log.add(written.answer.number, "%w", err)
+		}
+	}
+	r.lesson.Pages = append(r.lesson.Pages, page)
+}
+
+func (r *rehearsal) state() State { return StateOf(r.session, r.view, r.sheet) }
+
+// StateOf is the state of a debugger that shows a session in a view, under a command's sheet or none.
+func StateOf(s *debug.Session, screen view.Screen, sheet string) State {
+	header := s.Header()
+	return State{header.Position, header.WhatIf, s.Selected(), screen, sheet}
+}
+
+func (r *rehearsal) setUp(d directive) error {
+	if d.name == "start" {
+		_, err := r.run(d.text)
+		return err
+	}
+	var names []string
+	for _, v := range views {
+		if strings.EqualFold(v.name, d.text) {
+			r.view, r.zoom = v.screen, v.zoom
+			return nil
+		}
+		names = append(names, v.name)
+	}
+	return fmt.Errorf("there is no view %q; the views are %s", d.text, strings.Join(names, ", "))
+}
+
+func (r *rehearsal) addMoves(page *Page, d directive) error {
+	words, perform := strings.Fields(d.text), r.press
+	if d.name == "type" {
+		words, perform = []string{strings.TrimPrefix(d.text, ":")}, r.run
+	}
+	for _, word := range words {
+		if len(page.Moves) == maxMoves {
+			return fmt.Errorf("a page has at most %d keys and commands", maxMoves)
+		}
+		move, err := perform(word)
+		if err != nil {
+			return err
+		}
+		if move.After = r.state(); slices.Contains(page.path(), move.After) {
+			return fmt.Errorf("%q leads to a state that this page has already been in, at step %v, so the lesson could not tell that it was done",
+				word, move.After.Position)
+		}
+		page.Moves = append(page.Moves, move)
+	}
+	return nil
+}
+
+func (r *rehearsal) press(key string) (Move, error) {
+	if len(key) > 1 {
+		key = strings.ToLower(key)
+	}
+	if len(key) == 1 && '1' <= key[0] && key[0] <= '6' {
+		v := views[key[0]-'1']
+		r.view, r.zoom, r.sheet = v.screen, NoPane, ""
+		return Move{Key: key, Does: v.name + " view"}, nil
+	}
+	if by, ok := map[string]trace.Rank{"left": -1, "right": 1}[key]; ok && r.view == view.ReplayScreen && r.sheet == "" {
+		_, err := r.run(fmt.Sprint("rank ", r.session.Selected().Rank+by))
+		return Move{Key: key, Does: "change rank"}, err
+	}
+	for _, c := range debug.Commands {
+		if i := slices.IndexFunc(c.Keys, func(k debug.Key) bool { return k.Key == key }); i >= 0 {
+			_, err := r.run(c.Keys[i].Line)
+			return Move{Key: key, Does: c.Keys[i].Label}, err
+		}
+	}
+	return Move{}, fmt.Errorf("a lesson cannot follow the key %q here; it follows the keys of commands, 1 to 6, and in the open Replay view left and right", key)
+}
+
+func (r *rehearsal) run(command string) (Move, error) {
+	command, err := r.fill(strings.TrimSpace(command))
+	if err != nil {
+		return Move{}, err
+	}
+	if name, _, _ := strings.Cut(command, " "); !slices.Contains(harmless, name) {
+		return Move{}, fmt.Errorf("a lesson cannot run %q; give the full name of a command that moves, selects or shows, or whatif", name)
+	}
+	result, err := execute(r.ctx, r.session, command)
+	if err != nil {
+		return Move{}, err
+	}
+	r.lesson.script = append(r.lesson.script, command)
+	if r.sheet = ""; result.Show == view.InspectScreen || result.Show == view.SheetScreen {
+		r.sheet = command
+	} else if next := cmp.Or(result.Show, r.view); next != r.view {
+		r.view, r.zoom = next, NoPane
+	}
+	return Move{Command: command}, nil
+}
+
+// prose joins lines into paragraphs. One that is indented keeps a row to itself.
+func (r *rehearsal) prose(lines []line) string {
+	var text strings.Builder
+	separator := ""
+	for _, l := range lines {
+		filled, err := r.fill(l.text)
+		if err != nil {
+			r.log.add(l.number, "%w", err)
+		}
+		if strings.Count(l.text, "`")%2 == 1 {
+			r.log.add(l.number, "a backquote is not closed on its line")
+		}
+		if filled == "" {
+			separator = "\n"
+			continue
+		}
+		next := " "
+		if strings.HasPrefix(filled, " ") {
+			filled, separator, next = "  "+strings.TrimSpace(filled), "\n", "\n"
+		}
+		text.WriteString(separator + filled)
+		separator = next
+	}
+	return strings.TrimPrefix(text.String(), "\n")
+}
