@@ -93,19 +93,19 @@ func (d *debugger) drawKeys(a draw.Area) {
 	case d.prompt.open:
 		d.prompt.draw(a)
 	case d.overlay != nil:
-		hints := d.overlay.hints()
-		if d.companion != nil { // it has the space bar
-			hints = slices.Concat(slices.DeleteFunc(hints, func(h hint) bool { return h.key == "space" }), d.companion.hints())
-		}
-		a.Line(0, 0, hintLine(hints, a.W))
+		a.Line(0, 0, hintLine(d.withCompanion(d.overlay.hints()), a.W))
 	default:
-		hints := d.tabs[d.current].hints()
-		if d.companion != nil {
-			hints = slices.Concat(d.companion.hints(), hints)
-		}
+		hints := d.withCompanion(d.tabs[d.current].hints())
 		always := a.Right(0, hintLine([]hint{{":", "command"}, {"?", "help"}, {"q", "quit"}}, a.W))
 		a.Line(0, 0, hintLine(hints, always-2))
 	}
+}
+
+func (d *debugger) withCompanion(hints []hint) []hint {
+	if d.companion == nil {
+		return hints
+	}
+	return d.companion.hints(hints)
 }
 
 // drawHeader keeps the step at any width. As room runs out, it drops the product's name,

@@ -63,8 +63,8 @@ type companion interface {
 	// observe is called after each command has ended, with its line, and with an empty
 	// line after any other input.
 	observe(line string)
-	// hints come first in the line of keys.
-	hints() []hint
+	// hints makes the line of keys from that of the view or overlay.
+	hints(others []hint) []hint
 }
 
 type (

@@ -196,9 +196,13 @@ func (p *lessonPane) forward() {
 
 // leave goes on to the next lesson, and after the last to the user's own trace.
 func (p *lessonPane) leave() tea.Cmd {
-	course, number := lesson.Course(), p.player.Number
-	if 0 < number && number < len(course) {
+	switch course, number := lesson.Course(), p.player.Number; number {
+	case 0:
+		return p.app.turnTo(newCoursePage(p.app, 1))
+	case len(course):
+		page := newCoursePage(p.app, number+1)
+		return tea.Batch(p.app.turnTo(page), page.askForPath())
+	default:
 		return takeLesson(p.app, course[number])
 	}
-	return p.app.turnTo(newCoursePage(p.app, len(course)+1))
 }

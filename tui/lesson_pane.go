@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"rankstep/tui/draw"
@@ -49,7 +50,7 @@ func (p *lessonPane) border() draw.Border {
 // question stays only if there are rows for all.
 func (p *lessonPane) text(width, rows int) []draw.Line {
 	page := p.player.Page()
-	text := marked(page.Text).Wrap(width)
+	text := either(page.Answer == nil, marked, markedQuestion)(page.Text).Wrap(width)
 	reply, replied := p.player.Reply()
 	if !replied {
 		return text
@@ -75,6 +76,18 @@ func marked(text string) (line draw.Line) {
 	return line
 }
 
+// lastQuestion cuts a text around the last sentence that asks something.
+var lastQuestion = regexp.MustCompile("(?s)^(.*(?:\\. |\\n))([^`\\n]*\\?)(.*)$")
+
+// markedQuestion also makes the question stand out from what leads up to it.
+func markedQuestion(text string) draw.Line {
+	parts := lastQuestion.FindStringSubmatch(text)
+	if parts == nil {
+		return marked(text)
+	}
+	return slices.Concat(marked(parts[1]), title(parts[2]), marked(parts[3]))
+}
+
 // instruction says what to do next, in whatever state the debugger is.
 func (p *lessonPane) instruction() draw.Line {
 	page := p.player.Page()
@@ -98,10 +111,14 @@ func (p *lessonPane) instruction() draw.Line {
 	if right, questions := p.player.Score(); questions > 0 {
 		score = fmt.Sprintf("You predicted %d of %d. ", right, questions)
 	}
-	if number := p.player.Number; 0 < number && number < len(lesson.Course()) {
+	switch number := p.player.Number; number {
+	case 0:
+		return marked(score + "Press `space` for more lessons, or `q` to quit.")
+	case len(lesson.Course()):
+		return marked(score + "Press `space` to open a trace of your own.")
+	default:
 		return marked(fmt.Sprintf("%sPress `space` for lesson %d.", score, number+1))
 	}
-	return marked(score + "Press `space` to open a trace of your own.")
 }
 
 // describeMoves names the next move, and how often it comes in a row.
@@ -118,6 +135,12 @@ func describeMoves(moves []lesson.Move) draw.Line {
 	return marked("Press `" + key + "` (" + next.Does + ")" + either(times > 1, often, "") + ".")
 }
 
-func (p *lessonPane) hints() []hint {
-	return []hint{{"space", either(p.player.Asking(), "answer", "next")}, {"backspace", "previous"}, {"x", "reset"}, {"L", "lessons"}}
+// hints leaves out the keys that the lesson has taken for itself.
+func (p *lessonPane) hints(others []hint) []hint {
+	asking := p.player.Asking()
+	others = slices.DeleteFunc(others, func(h hint) bool {
+		first, _, _ := strings.Cut(h.key, "/") // of a pair such as n/p
+		return first == "space" || asking && beginsReply(first)
+	})
+	return slices.Concat([]hint{{"space", either(asking, "answer", "next")}, {"backspace", "back"}, {"x", "reset"}, {"L", "lessons"}}, others)
 }

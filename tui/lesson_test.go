@@ -11,6 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/tui/lesson"
+	"rankstep/tui/screentest"
 )
 
 func lessonRig(t *testing.T, width, height int, l *lesson.Lesson) *rig {
@@ -18,11 +19,7 @@ func lessonRig(t *testing.T, width, height int, l *lesson.Lesson) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{TB: t, app: a, messages: make(chan tea.Msg)}
-	t.Cleanup(func() { r.app.page.close() })
-	r.start(a.Init())
-	r.send(tea.WindowSizeMsg{Width: width, Height: height})
-	return r
+	return newRig(t, width, height, a)
 }
 
 func builtinRig(t *testing.T, name string) *rig {
@@ -105,7 +102,6 @@ func TestTheCourseCanBeTakenByItsInstructions(t *testing.T) {
 			t.Errorf("lesson %d showed %d of %d pages and ended with %q", b.Number, len(seen), len(player.Pages), last)
 		}
 	}
-	r.press("enter")
 	r.expect("Trace file or folder")
 	r.press("example:ring", "enter")
 	r.settle()
@@ -191,7 +187,7 @@ func TestALongPageIsReadInParts(t *testing.T) {
 	r.press("e")
 	r.expect("✗") // and no editor
 	r.press(" ")
-	r.expect("▸ open…")
+	r.expect("▸ 1 What a trace is")
 }
 
 func TestLessonsSurviveAnyKeysAtAnySize(t *testing.T) {
@@ -210,4 +206,15 @@ func TestLessonsSurviveAnyKeysAtAnySize(t *testing.T) {
 			r.take(rightReply, func(*lessonPane) {})
 		}
 	}
+}
+
+func TestALessonInATerminal(t *testing.T) {
+	s := screentest.Start(t, rankstep(t, "learn", "2"), 80, 24)
+	s.Expect("Lesson 2", "Press n (step) twice.")
+	s.Press("nn2 ms\r")
+	s.Expect("Right: 2")
+	s.Press("Lo")
+	s.Expect("Hunt a deadlock", "Trace file or folder")
+	s.Press("example:ring\r")
+	s.Expect("step 0/", "4 ranks")
 }

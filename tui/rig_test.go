@@ -34,7 +34,11 @@ func startRig(t testing.TB, width, height int, options Options) *rig {
 	if options.Open == nil {
 		options.Open = openSession
 	}
-	r := &rig{TB: t, app: newApp(t.Context(), options), messages: make(chan tea.Msg)}
+	return newRig(t, width, height, newApp(t.Context(), options))
+}
+
+func newRig(t testing.TB, width, height int, a *app) *rig {
+	r := &rig{TB: t, app: a, messages: make(chan tea.Msg)}
 	t.Cleanup(func() { r.app.page.close() })
 	r.start(r.app.Init())
 	r.send(tea.WindowSizeMsg{Width: width, Height: height})

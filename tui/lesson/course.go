@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The files are named NN-NAME.txt, and are taken in that order.
@@ -24,7 +26,9 @@ type Builtin struct {
 }
 
 // Course lists the built-in lessons in order.
-func Course() []Builtin {
+func Course() []Builtin { return slices.Clone(course()) }
+
+var course = sync.OnceValue(func() []Builtin {
 	paths, _ := fs.Glob(courseFiles, "lessons/*.txt") // the pattern is well formed
 	course := make([]Builtin, len(paths))
 	for i, path := range paths {
@@ -37,7 +41,7 @@ func Course() []Builtin {
 		course[i] = Builtin{i + 1, name, written.title, written.about, string(source)}
 	}
 	return course
-}
+})
 
 // Load rehearses the lesson.
 func (b Builtin) Load(ctx context.Context) (*Lesson, error) {

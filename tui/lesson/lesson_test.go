@@ -105,6 +105,7 @@ var faulty = map[string]string{
 	head + "## Empty\n":                     ":10: this page has no text",
 	head + "caf\xe9":                        ":10: this line is not UTF-8",
 	head + "anwser: {total}":                `:10: "anwser:" is no directive; did you mean "answer:"?`,
+	head + "\x1b[1m## Bold":                 ":10: this line has a control character",
 	head + "press:":                         `:10: nothing follows "press:"`,
 	head + "answer: {total}":                ":10: an explanation must follow",
 	head + "answer: 3 ms\nSo.":              ":10: an answer is one figure",
@@ -176,13 +177,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestTextStaysText(t *testing.T) {
-	l := read(t, strings.NewReplacer("Pair", "\x1b[2J", "Page", "\x1b]0;x\a", "Text", "\u009b").Replace(head))
-	if shown := l.Title + l.Pages[0].Heading + l.Pages[0].Text; strings.ContainsAny(shown, "\x1b\a\u009b") {
-		t.Errorf("got %q", shown)
-	}
-}
-
 func TestTheCourseTakesItsFiguresFromTheEngine(t *testing.T) {
 	typedFigure := regexp.MustCompile(`\d ?([mµun]?s|[kKM]?i?B|bytes|[kMG]?flop)\b`)
 	for _, b := range Course() {
@@ -239,6 +233,7 @@ func FuzzRead(f *testing.F) {
 	for _, b := range Course() {
 		f.Add(b.Source)
 	}
+	f.Add(head + "start: until {line in}\nview: trace\nanswer: {was took in}\n`So`.\npress: n w 2\n## Next\n{hop in}\ntype: whatif speed 2x")
 	f.Fuzz(func(t *testing.T, text string) {
 		l, err := Read(t.Context(), "fuzz.txt", strings.NewReader(text))
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -62,14 +63,17 @@ func parse(text string, log *mistakes) *draft {
 	lines := strings.Split(lineEnds.Replace(text), "\n")
 	p := parser{draft: draft{labels: map[string]int{}}, log: log, actions: make([]string, len(lines))}
 	for i, text := range lines {
-		l := line{i + 1, trace.Printable(strings.TrimRight(text, " "))}
+		l := line{i + 1, strings.TrimRight(text, " ")}
 		if len(text) > maxLine {
 			log.add(l.number, "a line has at most %d bytes", maxLine)
 			return &p.draft
 		}
 		if !utf8.ValidString(text) {
 			log.add(l.number, "this line is not UTF-8; save the file in that encoding")
+		} else if strings.ContainsFunc(text, unicode.IsControl) {
+			log.add(l.number, "this line has a control character, such as a colour code; save the file as plain text")
 		}
+		l.text = trace.Printable(l.text)
 		if p.title == "" && l.text != "" {
 			if p.readTitle(l); p.title == "" {
 				return &p.draft // it is some other file, in which every line would be a mistake
