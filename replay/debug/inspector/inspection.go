@@ -45,6 +45,8 @@ type likeness struct {
 	root       trace.Rank
 	counts     [2]int64
 	types      [2]datatype.ID
+	// piece is what a member of a reducescatter receives, which its counts do not tell apart.
+	piece int64
 	// doing is the kind of action that a missing member is in.
 	doing trace.Kind
 }
@@ -62,6 +64,9 @@ func Inspect(c *Comparison, at Moment) *Inspection {
 			if key.counts[i] = -1; side != nil {
 				key.counts[i], key.types[i] = side.Count, side.Type
 			}
+		}
+		if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
+			key.piece = m.action.Recv.CountFor(m.place)
 		}
 		if !in.arrived(place) && state.Action.Index >= 0 {
 			key.doing = c.trace.Kind(state.Action)
