@@ -100,29 +100,6 @@ func (s *system) mark(l *link) {
 	}
 }
 
-// alone reports whether an active flow has all its links to itself.
-func (f *flow) alone() bool {
-	members := 0
-	for _, u := range f.uses {
-		members += len(u.link.members)
-	}
-	return members == len(f.uses)
-}
-
-// markAlone is spread from a link whose only flow is alone.
-func (s *system) markAlone(l *link) {
-	l.marked = s.epoch
-	marked := append(s.marked, l)
-	for _, u := range l.members[0].flow.uses {
-		if u.link.marked != s.epoch {
-			u.link.marked = s.epoch
-			marked = append(marked, u.link)
-		}
-	}
-	s.markedBusy += len(marked) - len(s.marked)
-	s.marked = marked
-}
-
 // visitBits is the part of a flow's visit that counts its links. The rest is the epoch.
 const visitBits = 20
 

@@ -163,13 +163,3 @@ func (m *Model) Advance(batch *Batch) bool {
 	}
 	return true
 }
-
-// processor is a host's CPU as a route of one link, so that one solver serves both.
-func (m *Model) processor(id platform.HostID) *route {
-	if m.hosts[id] == nil {
-		host := m.platform.Host(id)
-		cpu := newLink(platform.LinkID(id), float64(host.Cores)*float64(host.Speed), false, 0)
-		m.hosts[id] = &route{src: id, dst: id, penalty: 1, bound: float64(host.Speed), uses: []use{{cpu, 1, 1}}}
-	}
-	return m.hosts[id]
-}

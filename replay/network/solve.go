@@ -5,6 +5,7 @@ import "math"
 // closed is the place of a link that is not in the open list.
 const closed = -1
 
+// endless is the room and the load of a closed link. No subtraction changes it.
 const endless = math.MaxFloat64
 
 // solver is the scratch space of a solve.
@@ -35,29 +36,6 @@ func (s *system) solve(now float64) {
 	e := s.calendar.newEntry(flows)
 	s.fixAll(e, flows)
 	s.date(e, now, order)
-}
-
-// solveAlone does the solve if it has one flow with all its links, whose share its route knows.
-func (s *system) solveAlone(now float64) bool {
-	i := 0
-	for len(s.marked[i].members) == 0 {
-		i++
-	}
-	f := s.marked[i].members[0].flow
-	if s.markedBusy != len(f.uses) || !f.alone() || s.noShortcuts {
-		return false
-	}
-	for _, u := range f.uses {
-		if u.link.marked != s.epoch {
-			return false
-		}
-	}
-	f.share, f.limit = f.route.alone, f.route.limit
-	f.redate(now, s.negligible())
-	s.schedule(f, f.date)
-	s.work++
-	s.clearMarks()
-	return true
 }
 
 // date ends a solve: it moves the flows of the entry at their new shares from now on.
@@ -162,8 +140,7 @@ func firstAtMost(levels []float64, limit float64) int {
 	return i
 }
 
-// count is 1 for true. The hot loops count rather than branch, as their conditions are
-// close to random.
+// count is 1 for true. Hot loops count rather than branch where the condition is close to random.
 func count(condition bool) int {
 	if condition {
 		return 1
@@ -283,9 +260,6 @@ func (s *system) closeAll() {
 	}
 }
 
-// shut makes the link immune to subtractions, so that those need not ask whether it is open.
-func (l *link) shut() { l.place, l.room, l.load = closed, endless, endless }
-
 // fixLeftovers serves the flows whose links all closed, within the precision, before their
 // turn. SimGrid aborts on those.
 func (s *system) fixLeftovers(e *entry, level float64) {
@@ -297,25 +271,4 @@ func (s *system) fixLeftovers(e *entry, level float64) {
 			}
 		}
 	}
-}
-
-// solveProcessors is solve for a system whose flows have one link each and are all alike.
-func (s *system) solveProcessors(now float64) {
-	for _, l := range s.marked {
-		if len(l.members) == 0 {
-			continue
-		}
-		share := l.members[0].flow.route.bound
-		if even := l.capacity / float64(len(l.members)); even < share {
-			share = even
-		}
-		for i := len(l.members) - 1; i >= 0; i-- {
-			f := l.members[i].flow
-			f.share = share
-			f.redate(now, s.negligible())
-			s.schedule(f, f.date)
-		}
-		s.work += int64(len(l.members))
-	}
-	s.clearMarks()
 }

@@ -1,0 +1,76 @@
+package network
+
+import "rankstep/replay/platform"
+
+// link is a capacity that flows share: one direction of a cable, or the cores of a host.
+type link struct {
+	// During a solve: what is left to give, the load of the unfixed flows, and the room at
+	// which it is full. A link that is not open has endless room and load.
+	room, load, full float64
+	marked           epoch
+	members          []member // the active flows, oldest first
+	place            int32    // in the open list, or closed
+	starts           int32    // the members whose first link this is
+	users            int32    // the members, and the flows that are still in their delay
+	fatPipe          bool
+
+	// fullLoad is the load of all members, and fullLevel is capacity / fullLoad. The load
+	// is 0 when the members have changed since it was summed.
+	fullLoad, fullLevel float64
+	capacity            float64
+	heaviest            float64 // the load of a fat pipe during a solve
+	order               uint64  // its place in the last solve that took it: see settleOrder
+	id                  platform.LinkID
+}
+
+type member struct {
+	flow *flow
+	load float64
+}
+
+func newLink(id platform.LinkID, capacity float64, fatPipe bool, precision float64) *link {
+	l := &link{id: id, capacity: capacity, full: capacity * precision, fatPipe: fatPipe}
+	if fatPipe {
+		l.full = capacity // so that every subtraction is noticed, and undone
+	}
+	l.shut()
+	return l
+}
+
+// level is the share per unit of penalty at which a link with members fills up.
+func (l *link) level() float64 {
+	if l.fullLoad == 0 {
+		l.sumLoad()
+	}
+	return l.fullLevel
+}
+
+// sumLoad adds newest first. A fat pipe limits each flow alone, so there the heaviest counts.
+func (l *link) sumLoad() {
+	load := 0.0
+	if l.fatPipe {
+		for _, m := range l.members {
+			load = max(load, m.load)
+		}
+	} else {
+		for i := len(l.members) - 1; i >= 0; i-- {
+			load += l.members[i].load
+		}
+	}
+	l.fullLoad, l.fullLevel = load, l.capacity/load
+}
+
+func (l *link) remove(f *flow) {
+	place := 0
+	for l.members[place].flow != f {
+		place++
+	}
+	last := len(l.members) - 1
+	if place < last {
+		copy(l.members[place:], l.members[place+1:])
+	}
+	l.members, l.fullLoad = l.members[:last], 0
+}
+
+// shut makes the link immune to subtractions, so that those need not ask whether it is open.
+func (l *link) shut() { l.place, l.room, l.load = closed, endless, endless }
