@@ -41,7 +41,7 @@ const (
 	AssumedLoneSendRecv                         // a sendRecv's partner was not recorded
 	AssumedStartSource                          // a persistent receive's source is not recorded
 	AssumedStartall                             // Startall does not say what it starts
-	AssumedZeroRoom                             // a receive count of 0 was left out
+	AssumedZeroRoom                             // a count of 0 was left out
 	AssumedBlock                                // a run of zeros is a block size
 	AssumedMixedTypes                           // an alltoallv stands for MPI_Alltoallw
 	AssumedUnknownSize                          // a derived type's size is not recorded
@@ -104,7 +104,7 @@ var assumptionTexts = [assumptionKinds]struct{ name, message, advice string }{
 		"Startall does not say which requests it starts, so their messages are missing and cost nothing.",
 		"Start persistent requests one by one with MPI_Start."},
 	AssumedZeroRoom: {"zero-count",
-		"The receive count is missing; it is read as 0, which the recorder leaves out.",
+		"A count is missing; it is read as 0, which the recorder leaves out.",
 		"If these lines were typed, write every field: both counts, the root and both types."},
 	AssumedBlock: {"block-zeros",
 		"A reducescatter of zeros is read as MPI_Reduce_scatter_block, with one zero for each element of a block.", ""},

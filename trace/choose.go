@@ -24,11 +24,7 @@ const (
 
 // choose finds the layout that the line follows, and fills the action from it.
 func (p *lineParser) choose(k Kind) bool {
-	r, n := p.reading, len(p.fields)
-	l := layouts[k].tagged
-	if r.dialect == Untagged {
-		l = layouts[k].untagged
-	}
+	r, n, l := p.reading, len(p.fields), k.layout(p.reading.dialect)
 	if l.lists > 0 {
 		return p.chooseListed(k, l) && p.checkSizes()
 	}
@@ -42,10 +38,6 @@ func (p *lineParser) choose(k Kind) bool {
 	case Test:
 		if n == 0 {
 			l = bareLayout
-		}
-	case SendRecv:
-		if r.dialect == EarlyTagged && n == 4 && r.recorded {
-			l = emptySendRecv
 		}
 	case Scan, Exscan:
 		if r.dialect == EarlyTagged && n == 3 {
@@ -82,13 +74,17 @@ func (p *lineParser) fillWithoutRoom(l *layout) bool {
 func (p *lineParser) withoutSource() *layout {
 	n := len(p.fields)
 	switch r := p.reading; {
-	case r.dialect == Untagged && n == 1 && p.trailing:
+	case r.dialect == Untagged && n == 1 && p.trailing > 0:
 		return untaggedWithoutSource
 	case !r.typedSends:
 	case r.dialect == EarlyTagged && n == 3:
 		return taggedWithoutSource
-	case r.dialect == Untagged && n == 2 && !p.trailing && isOldType(p.fields[1]):
-		return untaggedWithoutSource
+	case r.dialect == Untagged && n == 2 && p.trailing == 0 && isOldType(p.fields[1]):
+		// A person who types a source and a small count means those.
+		p.signs |= signListed
+		if first, _ := parseDigits(p.fields[0]); r.recorded || first >= int64(r.world) {
+			return untaggedWithoutSource
+		}
 	}
 	return nil
 }
@@ -113,11 +109,13 @@ func (p *lineParser) chooseListed(k Kind, l *layout) bool {
 	}
 	members := l.members(len(p.fields))
 	full := members > 0 && p.fill(l, members)
-	if full && members == world {
+	if full && members == world && p.countWithEmptyFields() == len(p.fields) {
 		return true
 	}
 	p.signs |= signDoubtful
 	switch {
+	case full && members == world:
+		return true
 	case world == 0:
 		// This is a first look, which finds the number of ranks. Another follows if need be.
 		if !full {
@@ -181,11 +179,19 @@ func (p *lineParser) fillInPlace() bool {
 		p.fill(gathervInPlace, r.world) && p.action.Root == p.rank
 }
 
+// countWithEmptyFields is the number of fields, with those that an untagged recorder wrote as nothing.
+func (p *lineParser) countWithEmptyFields() int {
+	if p.reading.dialect != Untagged {
+		return len(p.fields)
+	}
+	return len(p.fields) + bytes.Count(p.text, []byte("  ")) + p.trailing
+}
+
 // fillWithUnit reads a line that has the stray unit field.
 func (p *lineParser) fillWithUnit(k Kind) bool {
 	l, n := layouts[k].stray, len(p.fields)
-	if l == nil {
-		return false
+	if l == nil || k == ReduceScatter && p.reading.dialect == Untagged && !p.reading.recorded && p.trailing == 0 {
+		return false // a typed reduceScatter has as many fields, but not the recorder's last space
 	}
 	offRoot := map[Kind]*layout{Gatherv: gathervOffRoot, Scatterv: scattervOffRoot}[k.Blocking()]
 	p.ownRank = true
@@ -197,7 +203,8 @@ func (p *lineParser) fillWithUnit(k Kind) bool {
 		members = p.reading.world
 	}
 	switch {
-	case offRoot != nil && n <= len(offRoot.roles) && p.fill(offRoot, 0) && p.action.Root != p.rank:
+	case offRoot != nil && p.countWithEmptyFields() <= len(offRoot.roles) && p.fill(offRoot, 0) && p.action.Root != p.rank &&
+		(int(p.action.Root) < p.reading.world || p.reading.world == 0):
 		listed := &p.action.Recv
 		if k.Blocking() == Scatterv {
 			listed = &p.action.Send
@@ -215,15 +222,20 @@ func (p *lineParser) fillWithUnit(k Kind) bool {
 	return true
 }
 
+var byteTypeField = []byte("6")
+
 // fillBlock reads MPI_Reduce_scatter_block, which is recorded as one zero for each
 // element of a block, and then the type.
 func (p *lineParser) fillBlock() bool {
 	r, n := p.reading, len(p.fields)
-	if n == 0 || r.dialect == Untagged || slices.ContainsFunc(p.fields[:n-1], func(f []byte) bool { return !isZero(f) }) {
+	if n == 0 || !allZero(p.fields[:n-1]) || r.dialect == Untagged && (p.trailing == 0 || !isOldType(p.fields[n-1])) {
 		return false
 	}
-	block := p.zeros + n - 1
-	if !p.trailing {
+	block, id := p.zeros+n-1, p.fields[n-1]
+	if r.dialect == Untagged && p.trailing > 1 {
+		block, id = block+1, byteTypeField
+	}
+	if p.trailing == 0 {
 		// Without the recorder's last space, this may be a list of zeros and the flops.
 		p.signs |= signDoubtful
 		if block == r.world || block == r.world+1 {
@@ -232,11 +244,11 @@ func (p *lineParser) fillBlock() bool {
 	}
 	a := &p.action
 	a.reset(a.Kind)
-	if !p.set(roleType, p.fields[n-1]) {
+	if !p.set(roleType, id) {
 		return false
 	}
-	if r.dialect == EarlyTagged && !r.since(release328) {
-		block = max(block-1, 0)
+	if r.dialect != Current && !(r.since(release328) && r.before(release329)) {
+		block = max(block-1, 0) // 3.18 to 3.27 write one more zero
 	}
 	a.Recv.Count = int64(block)
 	p.layout, p.used = blockLayout, p.fields

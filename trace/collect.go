@@ -43,7 +43,9 @@ func (c *collector) add(b *block, checksum uint32, lines []lexed) error {
 	}
 	for i := range lines {
 		l := &lines[i]
-		c.line++
+		if !l.glued {
+			c.line++
+		}
 		if uint(l.rank) < uint(len(t.ranks)) && t.ranks[l.rank].file == f && !c.broken {
 			c.addToRank(l)
 		} else if err := c.addUnusual(f, l); err != nil {

@@ -67,6 +67,9 @@ const (
 
 var recordedName = regexp.MustCompile(`^((\d{9,10})\.\d+)_rank-\d+\.txt`)
 
+// sixDecimals finds a number that later releases, which write six significant digits, cannot have written.
+var sixDecimals = regexp.MustCompile(` (0\.000000|[1-9]\d*\.\d{6})\s`)
+
 func timeInName(path string) unixTime {
 	match := recordedName.FindStringSubmatch(filepath.Base(path))
 	if match == nil {
@@ -120,7 +123,7 @@ func (p *lineParser) noteSigns(k Kind) {
 			p.signs |= signEarly | signRecorded
 		}
 	case k == Bcast, k == Reduce, k == Allreduce:
-		if p.trailing {
+		if p.trailing > 0 {
 			p.signs |= signRecorded
 		}
 	case k.IsPointToPoint() && k != IsendRecv:
@@ -137,7 +140,7 @@ func (p *lineParser) noteMessageSigns(k Kind, n int) {
 	default:
 		p.signs |= signTagged
 	}
-	typed := n >= 4 || p.reading.dialect == Untagged && (n == 3 || p.trailing)
+	typed := n >= 4 || p.reading.dialect == Untagged && (n == 3 || p.trailing > 0)
 	switch receives := k == Recv || k == Irecv; {
 	case receives && !typed:
 		p.signs |= signShortReceive
@@ -171,6 +174,7 @@ type reading struct {
 	oldTypeIDs  bool
 	recorded    bool // by SimGrid, as opposed to typed or generated
 	late        bool // untagged, from 3.18 or 3.19
+	sixDecimals bool // its flops are written as releases up to 3.17 write them
 	declared    bool // untagged by its first line, and so written as the replayers expect
 	time        unixTime
 	skip        []string
@@ -210,12 +214,13 @@ func (r *reading) isUntagged(e *evidence) bool {
 	case e.has(signOldName | signNewName):
 		return !e.has(signNewName)
 	}
-	return r.before(release320)
+	// Later recorders write four fields in every message.
+	return r.before(release320) || r.time != 0 && e.has(signEitherMessage)
 }
 
 // undecidable reports whether nothing tells if the trace's messages have tags.
 func (r *reading) undecidable(e *evidence) bool {
-	return e.tagged+e.untagged == 0 && e.has(signEitherMessage) && !e.has(signOldName|signNewName) && !r.before(release320)
+	return e.tagged+e.untagged == 0 && e.has(signEitherMessage) && !e.has(signOldName|signNewName) && r.time == 0
 }
 
 // revised is the reading that the evidence calls for. A dialect other than Detect is kept.
@@ -238,7 +243,7 @@ func (r reading) revised(e *evidence, forced Dialect) reading {
 		r.defaultType = datatype.Double
 	}
 	r.recorded = r.time != 0 || r.shiftedKeys || e.has(signRecorded|signUndefinedPeer)
-	r.late = r.dialect == Untagged && !r.declared && (e.has(signLateUntagged) || r.since(release318) || was.late)
+	r.late = r.dialect == Untagged && !r.declared && (e.has(signLateUntagged) || r.since(release318) && !r.sixDecimals || was.late)
 	r.typedSends = r.dialect != Current && e.has(signShortReceive) && e.has(signTypedSend) && !e.has(signUntypedSend)
 	r.oldTypeIDs = r.dialect == EarlyTagged && r.before(release327)
 	if r.dialect != was.dialect || r.late != was.late {
@@ -261,5 +266,5 @@ func (r *reading) resetStyles() {
 func (r *reading) readsLike(o *reading, e *evidence) bool {
 	return r.dialect == o.dialect && r.defaultType == o.defaultType && r.styles == o.styles && r.late == o.late &&
 		r.shiftedKeys == o.shiftedKeys && r.typedSends == o.typedSends && r.oldTypeIDs == o.oldTypeIDs &&
-		(r.recorded == o.recorded || r.dialect != EarlyTagged) && (r.world == o.world || !e.has(signListed))
+		(r.recorded == o.recorded || r.dialect == Current || r.dialect == Untagged && !r.typedSends) && (r.world == o.world || !e.has(signListed))
 }

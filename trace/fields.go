@@ -24,7 +24,7 @@ const shownItems = 64
 
 // Fields decodes the action at ref field by field. It is empty if the file has changed on disk.
 func (t *Trace) Fields(ref Ref) []Field {
-	_, line, _ := splitRank(t.rawLine(t.ranks[ref.Rank].file, t.entry(ref).line))
+	_, line, _ := splitRank(t.rawText(ref))
 	p := t.newParser(&t.reading)
 	if !p.parse(ref.Rank, line) {
 		return nil
@@ -32,6 +32,9 @@ func (t *Trace) Fields(ref Ref) []Field {
 	d := describer{t: t, rank: ref.Rank, action: t.Action(ref)}
 	var fields []Field
 	rest := p.used
+	for _, i := range p.restored {
+		rest[i] = nil // shown as left out
+	}
 	for _, r := range p.layout.roles {
 		width := 1
 		if r.isList() {

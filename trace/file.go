@@ -47,14 +47,15 @@ func (f *file) open() (text io.ReaderAt, done func(), err error) {
 	return disk, func() { disk.Close() }, nil
 }
 
-func (f *file) startsWith(prefix string) bool {
+// head is the start of the file's text. If that cannot be read, reading its lines will tell why.
+func (f *file) head() []byte {
 	text, done, err := f.open()
 	if err != nil {
-		return false
+		return nil
 	}
 	defer done()
 	head, _ := readHead(text)
-	return bytes.HasPrefix(head, []byte(prefix))
+	return head
 }
 
 var (

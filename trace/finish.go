@@ -21,6 +21,10 @@ func (p *lineParser) finish(a *Action) {
 	if p.reading.dialect == Untagged && layouts[k].untagged != layouts[k].tagged {
 		p.quirks.add(QuirkUntagged)
 	}
+	if len(p.restored) > 0 {
+		p.assumed.add(AssumedZeroRoom)
+		p.quirks.add(QuirkMissingCount)
+	}
 	takesAnyFields := k == Init || CommSize <= k && k <= CommDup || p.layout == blockLayout
 	if len(p.used) > p.layout.width(p.members) && !takesAnyFields {
 		p.assumed.add(AssumedExtraFields)

@@ -10,15 +10,12 @@ import (
 // appendLine writes an action with every field of its layout. Its counts must already be
 // in the units of the dialect.
 func appendLine(line []byte, rank Rank, a *Action, dialect Dialect) []byte {
-	name, l := a.Kind.String(), layouts[a.Kind].tagged
-	if dialect == Untagged {
-		l = layouts[a.Kind].untagged
-		if old := syntaxes[a.Kind].oldName; old != "" {
-			name = old
-		}
+	name := a.Kind.String()
+	if old := syntaxes[a.Kind].oldName; dialect == Untagged && old != "" {
+		name = old
 	}
 	line = append(append(strconv.AppendInt(line, int64(rank), 10), ' '), name...)
-	for _, r := range l.roles {
+	for _, r := range a.Kind.layout(dialect).roles {
 		line = appendField(line, r, rank, a)
 	}
 	return append(line, '\n')

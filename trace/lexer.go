@@ -47,6 +47,7 @@ type lexed struct {
 	word word
 	rank Rank
 	notes
+	glued bool // to the line before
 }
 
 // A lexer turns blocks of text into lexed lines. Each goroutine of a load has its own.
@@ -102,7 +103,12 @@ func (l *lexer) lex(block []byte) []lexed {
 		if n := len(line); n > 0 && line[n-1] == '\r' {
 			line = line[:n-1]
 		}
-		l.lexLine(line, out)
+		for line, glued := cutGlued(line); ; line, glued = cutGlued(glued) {
+			if l.lexLine(line, &lines[len(lines)-1]); glued == nil {
+				break
+			}
+			lines = append(lines, lexed{glued: true})
+		}
 	}
 	l.lines = lines
 	return lines

@@ -26,7 +26,8 @@ type lineParser struct {
 	name     []byte
 	fields   [][]byte
 	text     []byte // from the name to the last field
-	trailing bool   // a blank ends the line, as the recorder leaves after an empty field
+	trailing int    // spaces at the end: the recorder leaves one for each empty field
+	restored []int  // the places in fields of zeros that the recorder dropped
 	zeros    int    // leading fields "0" that are left out of fields, in a reduce-scatter
 
 	// What was made of it.
@@ -60,8 +61,8 @@ func (p *lineParser) split(line []byte) {
 		line = bytes.TrimRight(line[:i], " \t")
 		p.quirks.add(QuirkTrailingComment)
 	}
-	p.trailing = len(line) > 0 && line[len(line)-1] == ' '
-	p.name, p.fields, p.zeros = nil, p.fields[:0], 0
+	p.trailing = len(line) - len(bytes.TrimRight(line, " "))
+	p.name, p.fields, p.restored, p.zeros = nil, p.fields[:0], p.restored[:0], 0
 	countZeros := false
 	end := 0
 	for i := 0; i < len(line) && len(p.fields) < 2*MaxRanks+8; i++ {
@@ -115,6 +116,7 @@ func (p *lineParser) parse(rank Rank, line []byte) bool {
 	}
 	p.action.Kind = kind
 	p.noteSigns(kind)
+	p.restoreZeros(kind)
 	if !p.choose(kind) {
 		return false
 	}
@@ -155,7 +157,7 @@ func (p *lineParser) fill(l *layout, members int) bool {
 		return true
 	}
 	a.Send.Type, a.Recv.Type = p.reading.defaultType, p.reading.defaultType
-	if p.reading.dialect == Untagged && l.roles[len(l.roles)-1] == roleRecvType && p.endsAfterEmptyField() {
+	if p.reading.dialect == Untagged && l.roles[len(l.roles)-1] == roleRecvType && len(fields) > l.required && p.endsAfterEmptyField() {
 		// The send type was MPI_BYTE, which these releases write as nothing.
 		if !p.set(roleRecvType, fields[len(fields)-1]) {
 			return p.fail(roles[roleRecvType].name, expectedType, fields[len(fields)-1])
@@ -189,9 +191,6 @@ func (p *lineParser) fill(l *layout, members int) bool {
 
 // endsAfterEmptyField reports whether the fields are one space apart, but for two before the last.
 func (p *lineParser) endsAfterEmptyField() bool {
-	if len(p.fields) < 2 || p.trailing {
-		return false
-	}
 	gap := len(p.text) - len(p.fields[len(p.fields)-1]) - 2
 	return bytes.Index(p.text, []byte("  ")) == gap
 }

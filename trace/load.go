@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -76,31 +77,25 @@ const (
 	probeBytes = 2 * blockBytes
 	// maxReadings bounds the search for a reading. Each settles more: the dialect, the
 	// number of ranks, the keys of waits, and the styles of collectives.
-	maxReadings = 6
+	maxReadings = 10
 )
 
 func (l *loader) load() (*Trace, error) {
-	r := reading{time: timeInName(l.files[0].name), derived: l.Derived, skip: slices.Clone(l.Skip)}
-	if l.Dialect != Current && l.Dialect != EarlyTagged && l.files[0].startsWith(untaggedHeader) {
-		l.Dialect, r.declared = Untagged, true
+	r, err := l.firstReading()
+	if err != nil {
+		return nil, err
 	}
-	if len(l.files) > 1 {
-		r.world = len(l.files)
-	}
-	r = r.revised(&evidence{}, l.Dialect)
-	if l.textBytes() > 8*probeBytes {
-		c, err := l.read(r, probeBytes)
-		if err != nil {
-			return nil, err
-		}
-		r = c.revisedDialect(l.Dialect)
-	}
-	for readings := 1; ; readings++ {
+	for readings, lookedPast := 1, false; ; readings++ {
 		c, err := l.read(r, 0)
 		if err != nil {
 			return nil, err
 		}
 		next, settled := c.revise(l.Dialect)
+		if settled && c.problem != nil && c.has(signListed) && !lookedPast {
+			// The bad line may be a list in an older style, and hide the lines that show it.
+			// A reading that does not know the number of ranks takes any list.
+			next.world, settled, lookedPast = 0, false, true
+		}
 		if settled {
 			c.t.reading = next
 		}
@@ -109,6 +104,27 @@ func (l *loader) load() (*Trace, error) {
 		}
 		r = next
 	}
+}
+
+// firstReading guesses from the files' names and their first lines, so that most traces are read only once.
+func (l *loader) firstReading() (reading, error) {
+	head := l.files[0].head()
+	r := reading{time: timeInName(l.files[0].name), sixDecimals: sixDecimals.Match(head), derived: l.Derived, skip: slices.Clone(l.Skip)}
+	if l.Dialect != Current && l.Dialect != EarlyTagged && bytes.HasPrefix(head, []byte(untaggedHeader)) {
+		l.Dialect, r.declared = Untagged, true
+	}
+	r = r.revised(&evidence{}, l.Dialect)
+	if l.textBytes() > 8*probeBytes {
+		c, err := l.read(r, probeBytes)
+		if err != nil {
+			return r, err
+		}
+		r = c.revisedDialect(l.Dialect)
+	}
+	if len(l.files) > 1 {
+		r.world = len(l.files)
+	}
+	return r, nil
 }
 
 func (l *loader) textBytes() (total int64) {

@@ -44,6 +44,9 @@ var processName = regexp.MustCompile(`^p\d+$`)
 // explain reads a bad line again, to say what is wrong with it.
 func (t *Trace) explain(f *file, line uint32, unterminated bool) *LineError {
 	text := t.rawLine(f, line)
+	for first, rest := cutGlued(text); rest != nil && t.isValid(first); first, rest = cutGlued(text) {
+		text = rest
+	}
 	e := &LineError{Place: Place{Rank: NoRank, File: f.name, Line: int(line), Text: shorten(bytes.TrimSpace(text), 200)}}
 	rank, rest, _ := splitRank(text)
 	switch {
@@ -70,6 +73,11 @@ func (t *Trace) explain(f *file, line uint32, unterminated bool) *LineError {
 	return e
 }
 
+func (t *Trace) isValid(line []byte) bool {
+	rank, rest, _ := splitRank(line)
+	return t.newParser(&t.reading).parse(rank, rest)
+}
+
 // hint helps with the line that the parser has just refused.
 func (p *lineParser) hint() string {
 	switch {
@@ -84,10 +92,6 @@ func (p *lineParser) hint() string {
 		}
 		return skip
 	}
-	k := p.action.Kind
-	l := layouts[k].tagged
-	if p.reading.dialect == Untagged {
-		l = layouts[k].untagged
-	}
+	l := p.action.Kind.layout(p.reading.dialect)
 	return fmt.Sprintf("In the %s dialect the line is written %q.", p.reading.dialect, strings.TrimSpace(string(p.name)+" "+l.text))
 }

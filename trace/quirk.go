@@ -55,7 +55,7 @@ var quirkTexts = [quirkKinds]struct {
 	QuirkShiftedPeers:    {"shifted-peers", "SimGrid takes the shifted peers of a sendRecv for ranks", false},
 	QuirkPartialWaitall:  {"partial-waitall", "SimGrid's waitall waits for every pending request, whatever its count", false},
 	QuirkSendRecvTags:    {"sendrecv-tags", "SimGrid's sendRecv uses tag 0, and never meets a tagged send or receive", false},
-	QuirkMissingCount:    {"missing-count", "SimGrid does not notice that the receive count is missing, and takes a type id for the root or a count", false},
+	QuirkMissingCount:    {"missing-count", "SimGrid does not notice that a count is missing, and takes a type id for the root or a count", false},
 	QuirkNegativeCount:   {"negative-count", "SimGrid aborts on a negative count, even where MPI ignores it", true},
 	QuirkStrayField:      {"stray-field", "SimGrid takes the unit field of this older recording for a count", false},
 	QuirkBlockZeros:      {"block-zeros", "SimGrid aborts on the zeros of a block reduce-scatter, or moves no data", false},

@@ -1,7 +1,9 @@
 package trace_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +76,9 @@ func TestUntaggedDialect(t *testing.T) {
 		{"unit", "0 allGatherV 2 1 2 4 1 1|1 allGatherV 4 1 2 4 1 1", "allgatherv >2*4/1 <[2 4]*4/1", ""},
 		{"missing source", "0 recv 9 1|0 recv 9 |1 send 0 9 1|1 send 0 9 ", "recv <any#0:9*4/1|recv <any#0:9*1/6", "missing-source"},
 		{"typed receive", "0 recv 1 1|1 send 0 1", "recv <1#0:1*1/6", ""},
+		{"typed receive among full sends", "0 Irecv 1 4|1 send 0 1 1", "irecv <1#0:4*1/6", ""},
+		{"typed reduceScatter has no unit", "0 reduceScatter 1 1 5 0|0 waitAll 0|1 reduceScatter 1 1 5 0", "reducescatter >[1 1]*8/0 <[1 1]*8/0 5|waitall -1", ""},
+		{"glued to another rank's line", "0 allGather 2 1 1 01 allGather 2 1 1 00 barrier|1 barrier", "allgather >2*4/1 <1*8/0|barrier", ""},
 		{"header", "# dialect: untagged|0 send 1 5 0", "send >1#0:5*8/0", ""},
 	})
 }
@@ -86,6 +91,10 @@ func TestLostPeers(t *testing.T) {
 		{"stuck in a waitall", "0 irecv -333 7 1 1|0 waitall 1", "irecv <any#7:1*4/1|waitall 1", "any-source"},
 		{"stuck on another request", "0 irecv -333 7 1 1|0 irecv 1 7 1 1|0 waitall 2", "irecv <none#7:1*4/1|irecv <1#7:1*4/1|waitall 2", "null-peer"},
 		{"one of each", "0 irecv -333 -444 1 1|0 irecv -333 7 1 1|0 waitall|1 send 0 7 1 1", "irecv <none#-444:1*4/1|irecv <any#7:1*4/1|waitall -1", "any-source null-peer"},
+		{"a wildcard with the tag of a halo", "0 irecv -333 7 1 1|0 isend -333 7 1 1|0 waitall|0 irecv -333 7 1 1|0 waitall|1 send 0 7 1 1",
+			"irecv <none#7:1*4/1|isend >none#7:1*4/1|waitall -1|irecv <any#7:1*4/1|waitall -1", "any-source null-peer"},
+		{"any tag after a shift", "0 irecv -333 7 1 1|0 send 1 7 1 1|0 waitall|0 irecv -333 -444 1 1|0 waitall|1 recv 0 7 1 1|1 send 0 7 1 1",
+			"irecv <none#7:1*4/1|send >1#7:1*4/1|waitall -1|irecv <any#-444:1*4/1|waitall -1", "any-source null-peer"},
 		{"null send", "0 isend -333 7 1 1|0 wait 0 -333 7", "isend >none#7:1*4/1|wait 0 none 7", "null-peer"},
 		{"persistent", "0 Start 0 7 12 1|0 Start 0 7 12 1|0 test 2 0 7|0 wait 1 0 7|0 wait 2 0 7|0 wait 2 0 7",
 			"Start <2#7:12*1/1|Start <1#7:12*1/1|test 2 0 7|wait 1 0 7|wait 2 0 7|wait 2 0 7 untraced", "untraced-request start-source"},
@@ -138,6 +147,30 @@ func TestDateInFileNames(t *testing.T) {
 		if got := showRank(load(t, trace.Options{}, filepath.Join(dir, name)), 0); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
+	}
+}
+
+func TestDatedMessagesWithThreeFieldsHaveNoTag(t *testing.T) {
+	tr := load(t, trace.Options{}, folder(t, "1700000000.000000_rank-0.txt", "0 send 1 5 0\n"))
+	if got := showRank(tr, 0); got != "send >1#0:5*8/0" || assumptions(tr) != "" {
+		t.Errorf("got %s assuming %q", got, assumptions(tr))
+	}
+}
+
+func TestGluedActionsKeepTheirOwnText(t *testing.T) {
+	tr := parse(t, "0 allGather 2 2 1 10 allGather 8 8  0 Isend 0 3 1\n0 allGather 2 2 1 10 wiat\n")
+	want := []string{"1: 0 allGather 2 2 1 1", "1: 0 allGather 8 8", "1: 0 Isend 0 3 1", "2: 0 allGather 2 2 1 1"}
+	var got []string
+	for ref, text := range tr.Texts() {
+		if place := tr.Place(ref); place.Text == string(text) {
+			got = append(got, fmt.Sprint(place.Line, ": ", place.Text))
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if p := tr.Problem(); p == nil || p.Line != 2 || p.Found != "wiat" {
+		t.Errorf("got %v", p)
 	}
 }
 

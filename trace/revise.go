@@ -24,7 +24,7 @@ func (c *collector) revise(forced Dialect) (r reading, settled bool) {
 	t, used := c.t, c.t.reading
 	r = c.revisedDialect(forced)
 	r.world = len(t.ranks)
-	if used.world == 0 && r.dialect != Untagged && t.listsCoverWorld() {
+	if used.world == 0 && r.dialect == Current && t.listsCoverWorld() {
 		used.world = r.world
 	}
 	if r.dialect == used.dialect {
@@ -157,7 +157,7 @@ func (t *Trace) sameCall(ref Ref) map[Rank][]byte {
 		skip := nth
 		for at := range t.each(rank, func(k Kind) bool { return k == kind }) {
 			if skip--; skip < 0 {
-				_, lines[rank], _ = splitRank(t.rawLine(t.ranks[rank].file, t.entry(at).line))
+				_, lines[rank], _ = splitRank(t.rawText(at))
 				break
 			}
 		}

@@ -237,6 +237,14 @@ var layouts = func() (all [Kinds]struct{ tagged, untagged, stray *layout }) {
 	return all
 }()
 
+// layout is the fields that the dialect has for an action of this kind.
+func (k Kind) layout(d Dialect) *layout {
+	if d == Untagged {
+		return layouts[k].untagged
+	}
+	return layouts[k].tagged
+}
+
 // Layouts that result when a recorder drops a field or adds one.
 var (
 	bareLayout            = newLayout("")
@@ -249,7 +257,6 @@ var (
 	allgathervTypedDispls = newLayout("scount rcounts[N] stype rtype displs[N]")
 	blockLayout           = newLayout("zeros (type)")
 	lateScanLayout        = newLayout("0 0 count type")
-	emptySendRecv         = newLayout("dst src stype rtype")
 	taggedWithoutSource   = newLayout("tag room type")
 	untaggedWithoutSource = newLayout("room (type)")
 )

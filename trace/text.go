@@ -88,10 +88,15 @@ func (t *Trace) rawLine(f *file, line uint32) (text []byte) {
 	return text
 }
 
+// rawText is the text of an action as it stands in the file, with its blanks.
+func (t *Trace) rawText(ref Ref) []byte {
+	return t.ownPart(ref, t.rawLine(t.ranks[ref.Rank].file, t.entry(ref).line))
+}
+
 // Text is the action's line as it stands in the file, without the blanks around it, or
 // ChangedText. It may hold control characters: see Printable.
 func (t *Trace) Text(ref Ref) (text string) {
-	t.text.withLine(t.ranks[ref.Rank].file, t.entry(ref).line, func(b []byte) { text = string(bytes.TrimSpace(b)) })
+	t.text.withLine(t.ranks[ref.Rank].file, t.entry(ref).line, func(b []byte) { text = string(bytes.TrimSpace(t.ownPart(ref, b))) })
 	return text
 }
 
@@ -100,24 +105,35 @@ func (t *Trace) Text(ref Ref) (text string) {
 func (t *Trace) Texts() iter.Seq2[Ref, []byte] {
 	return func(yield func(Ref, []byte) bool) {
 		next := make([]Index, len(t.ranks))
-		var b textBlock
 		for _, f := range t.files {
-			for i := range f.blocks {
-				f.readBack(i, &b)
-				for line := b.firstLine; b.holds(line); line++ {
-					text := b.line(line)
-					rank, _, _ := splitRank(text)
-					if rank < 0 || int(rank) >= len(t.ranks) || t.ranks[rank].file != f {
-						continue
-					}
-					ref := Ref{rank, next[rank]}
-					for ref.Index < t.Len(rank) && t.entry(ref).line < line {
-						ref.Index++
-					}
-					next[rank] = ref.Index
-					if ref.Index < t.Len(rank) && t.entry(ref).line == line && !yield(ref, bytes.TrimSpace(text)) {
+			for line, text := range f.linesBack {
+				rank, _, _ := splitRank(text)
+				if !t.isRank(rank) || t.ranks[rank].file != f {
+					continue
+				}
+				for next[rank] < t.Len(rank) && t.entry(Ref{rank, next[rank]}).line < line {
+					next[rank]++
+				}
+				if ref := (Ref{rank, next[rank]}); ref.Index < t.Len(rank) && t.entry(ref).line == line {
+					if next[rank]++; !yield(ref, bytes.TrimSpace(text)) {
 						return
 					}
+				}
+			}
+		}
+	}
+}
+
+// linesBack yields the lines of every block that has not changed, with glued actions apart.
+func (f *file) linesBack(yield func(line uint32, text []byte) bool) {
+	var b textBlock
+	for i := range f.blocks {
+		f.readBack(i, &b)
+		for line := b.firstLine; b.holds(line); line++ {
+			for rest := b.line(line); rest != nil; {
+				var text []byte
+				if text, rest = cutGlued(rest); !yield(line, text) {
+					return
 				}
 			}
 		}
