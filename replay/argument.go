@@ -85,8 +85,15 @@ func checkCollective(a *trace.Action, ranks int) *ArgumentError {
 		}
 	}
 	// Gathers and scatters have a count that MPI ignores on some ranks, or in place.
-	if kind := a.Kind.Blocking(); kind <= trace.Exscan && a.Send.Count < 0 {
-		return &ArgumentError{"count", a.Send.Count, ranks}
+	count := min(a.Send.Count, a.Recv.Count)
+	switch a.Kind.Blocking() {
+	case trace.Gather, trace.Scatter:
+		count = max(a.Send.Count, a.Recv.Count)
+	case trace.Gatherv, trace.Scatterv, trace.Allgatherv, trace.Alltoallv, trace.ReduceScatter:
+		return nil
+	}
+	if count < 0 {
+		return &ArgumentError{"count", count, ranks}
 	}
 	return nil
 }

@@ -20,14 +20,14 @@ type wait struct {
 func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 	candidates := e.set(t, candidateSet)
 	switch a.Kind {
-	case trace.Wait:
-		if id := e.takeNamed(t, a); id != 0 {
-			return e.waitForOne(t, id)
+	case trace.Wait, trace.Test:
+		if t.request = e.takeNamed(t, a); t.request == 0 {
+			break
 		}
-	case trace.Test:
-		if t.request = e.takeNamed(t, a); t.request != 0 {
-			return e.startTest(t)
+		if a.Kind == trace.Wait || e.config.Succeeding[t.action] {
+			return e.waitForOne(t, t.request)
 		}
+		return e.startTest(t)
 	case trace.Waitall, trace.WaitAny:
 		if a.Kind == trace.Waitall {
 			for id := range e.members.All(e.set(t, markerSet).running) {
@@ -40,9 +40,16 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 		t.wait = wait{left: min(a.Requests, candidates.size), set: candidateSet}
 		return e.continueWait(t)
 	default:
-		if t.request = 0; candidates.size > 0 {
+		if t.request = 0; candidates.size == 0 {
+			break
+		}
+		if !e.config.Succeeding[t.action] {
 			return e.startTest(t)
 		}
+		if t.wait = (wait{left: 1, set: candidateSet}); a.Kind == trace.Testall {
+			t.wait.left = candidates.size
+		}
+		return e.continueWait(t)
 	}
 	e.tell(Missed, t)
 	return keep

@@ -24,6 +24,8 @@ type Config struct {
 	SyncCollectives bool
 	// Senders gives any-source receives the one sender that they must take.
 	Senders map[trace.Ref]trace.Rank
+	// Succeeding has tests that wait until they succeed, as the last test of a polling loop does.
+	Succeeding map[trace.Ref]bool
 	// Groups, if set, runs collectives among some ranks only.
 	Groups Groups
 	// Lenient goes on after a message that does not fit its receive, and passes over an

@@ -12,40 +12,59 @@ import (
 type mark struct {
 	bytes datatype.Bytes
 	index trace.Index
-	// phase counts the collectives that its rank has called before it.
-	phase int32
+	landmarks
 }
 
-// marks lists the calls on one side of a channel.
-func (x *examination) marks(c channel, side replay.Side) (marks []mark) {
-	var phase int32
+// landmarks counts what a rank has done before a call that its peer takes part in.
+type landmarks struct {
+	collectives int32
+	// replies are the messages that go the other way between the two.
+	replies int32
+}
+
+func (l landmarks) minus(other landmarks) landmarks {
+	return landmarks{l.collectives - other.collectives, l.replies - other.replies}
+}
+
+// marks lists the calls on one side of a channel, and counts the landmarks of that whole rank.
+func (x *examination) marks(c channel, side replay.Side) (marks []mark, passed landmarks) {
 	wanted := func(k trace.Kind) bool { return k.IsPointToPoint() || k.IsCollective() }
 	for ref, a := range x.actions(c.rank(side), wanted) {
-		if s := sidesOf(a)[side]; a.Kind.IsCollective() {
-			phase++
-		} else if channelOf(ref.Rank, side, s.Peer, s.Tag) == c {
-			marks = append(marks, mark{s.Bytes(), ref.Index, phase})
+		if a.Kind.IsCollective() {
+			passed.collectives++
+			continue
+		}
+		if s := sidesOf(a)[side]; channelOf(ref.Rank, side, s.Peer, s.Tag) == c {
+			marks = append(marks, mark{s.Bytes(), ref.Index, passed})
+		}
+		if sidesOf(a)[1-side].Peer == c.rank(1-side) {
+			passed.replies++
 		}
 	}
-	return marks
+	return marks, passed
 }
 
 // odd finds the first call whose partner is missing, and counts the calls on its side.
 //
 // Messages match in order, so after a skipped call every later one takes its neighbour's
 // partner, and the replay leaves the last one loose. The real gap is where sizes and
-// collectives line up best on both sides of it, and otherwise where the other rank pauses longest.
+// landmarks line up best on both sides of it, and otherwise where the other rank pauses longest.
 func (x *examination) odd(b *imbalance) (ref trace.Ref, calls int) {
-	long, short := x.marks(b.channel, b.side), x.marks(b.channel, 1-b.side)
-	excess := len(long) - len(short)
-	if excess <= 0 { // some are invalid
+	long, longEnd := x.marks(b.channel, b.side)
+	short, shortEnd := x.marks(b.channel, 1-b.side)
+	if len(long) <= len(short) { // some are invalid
 		return b.ref, len(long)
 	}
-	best := gap{}
+	var best gap
 	if len(short) > 0 {
-		best = bestGap(long, short, 0)
-		for _, lag := range [...]int32{long[0].phase - short[0].phase, long[len(long)-1].phase - short[len(short)-1].phase} {
-			if g := bestGap(long, short, lag); g.cost < best.cost {
+		first, last := long[0].minus(short[0].landmarks), long[len(long)-1].minus(short[len(short)-1].landmarks)
+		// Of two lags that fit alike the earlier wins, so the likeliest come first.
+		lags := []landmarks{{0, first.replies}, {0, last.replies}, first, last}
+		if kind := x.tr.Kind(b.ref); !kind.PostsRequest() && !isExchange(kind) {
+			lags = slices.Insert(lags, 0, landmarks{}) // ranks that block take turns
+		}
+		for i, lag := range slices.Compact(lags) {
+			if g := bestGap(long, short, lag, longEnd.replies == shortEnd.replies); i == 0 || g.cost < best.cost {
 				best = g
 			}
 		}
@@ -56,17 +75,21 @@ func (x *examination) odd(b *imbalance) (ref trace.Ref, calls int) {
 // gap is a place at which the shorter side may lack its calls.
 type gap struct {
 	at int
-	// cost counts the differences between the partners that remain.
+	// cost weighs the differences between the partners that remain.
 	cost int
 }
 
-// bestGap expects the longer side to be lag collectives ahead of the shorter.
-func bestGap(long, short []mark, lag int32) gap {
+// bestGap expects the longer side to be ahead of the shorter by lag. Replies only break ties,
+// and only if none of them is missing too.
+func bestGap(long, short []mark, lag landmarks, repliesWhole bool) gap {
 	differences := func(a, b mark) (n int) {
 		if a.bytes != b.bytes {
-			n++
+			n += len(long)
 		}
-		if a.phase-b.phase != lag {
+		if a.collectives-b.collectives != lag.collectives {
+			n += len(long)
+		}
+		if a.replies-b.replies != lag.replies && repliesWhole {
 			n++
 		}
 		return n

@@ -123,7 +123,7 @@ func (s *stall) reportUnsynchronised(cycle []*node) *Finding {
 	return s.x.add(UnsafeBuffering, Warning, n.at, func(f *Finding) {
 		s.drawCycle(f, cycle)
 		f.Message = fmt.Sprintf("this finishes only because rank %d leaves its %v before rank %d has entered it; "+
-			"it hangs at any size if the collective synchronises", n.at.Rank, s.x.tr.Kind(n.at), following(cycle, 0).at.Rank)
+			"it hangs if the collective synchronises", n.at.Rank, s.x.tr.Kind(n.at), following(cycle, 0).at.Rank)
 		if kind := s.x.tr.Kind(n.at); kind.IsCollective() && kind != trace.Barrier {
 			f.Message += fmt.Sprintf(", as it may from %s on", unit.ExactBytes(s.x.config.Settings.EagerLimit))
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,7 +59,7 @@ func TestVerdicts(t *testing.T) {
 		{"hung: sends that we would buffer", []string{"send 1 0 1 -1,…", "send 0 0 1 -1,…"},
 			"fault; deadlock 0 send 1 0 1 -1", "whatever its size"},
 		{"hung: wrong tag", []string{"send 1 7 1 1,barrier,…", "recv 0 8 1 1,…"},
-			"fault; unmatched-recv 1 recv 0 8 1 1", "sends tag 7 at line 2, and this waits for tag 8"},
+			"fault; unmatched-recv 1 recv 0 8 1 1", "with tag 8, but rank 0 sends tag 7 at line 2"},
 		{"hung: a barrier that one rank passes by", []string{"barrier,…", "", "barrier,…"},
 			"fault; collective-mismatch 1 finalize", ""},
 		{"hung: two and two in different collectives", []string{"barrier,…", "barrier,…", "allreduce 1 0 0,…", "allreduce 1 0 0,…"},
@@ -73,8 +72,10 @@ func TestVerdicts(t *testing.T) {
 			"fault; wildcard-race 0 recv -333 0 1 1", "where the recorded run hung"},
 		{"the sender's record is cut short", []string{"recv 1 0 1 1", "compute 1,…"},
 			"inconclusive; unmatched-recv 0 recv 1 0 1 1", "cut short"},
-		{"typed without any finalize", []string{"recv 1 0 1 1,…", "compute 1,…"},
-			"fault; unmatched-recv 0 recv 1 0 1 1", ""},
+		{"all records are cut short", []string{"recv 1 0 1 1,…", "compute 1,…"},
+			"inconclusive; unmatched-recv 0 recv 1 0 1 1", "cut short"},
+		{"one cut is one finding", []string{"send 1 0 1 1,recv 1 0 1 1,barrier", "compute 1,…", "barrier"},
+			"inconclusive; unmatched-send 0 send 1 0 1 1", "as a result, rank 0 has no partner for its recv"},
 
 		{"any source waits behind a cycle", []string{"recv -555 0 1 1,send 3 0 1 1,recv -555 0 1 1", "recv 2 1 1 1,send 2 1 1 1,send 0 0 1 1", "recv 1 1 1 1,send 1 1 1 1", "recv 0 0 1 1,send 0 0 1 1"},
 			"fault; deadlock 1 recv 2 1 1 1", "stuck: ranks 0 and 3"},
@@ -89,14 +90,28 @@ func TestVerdicts(t *testing.T) {
 			"fault; deadlock 0 waitall 2", ""},
 
 		{"a skipped send looks like a cycle", []string{"send 1 0 1 1,barrier,barrier,send 1 0 1 1,barrier", "recv 0 0 1 1,barrier,recv 0 0 2 1,barrier,recv 0 0 1 1,barrier"},
-			"fault; unmatched-recv 1 recv 0 0 2 1", "only 2 of these 3"},
+			"fault; unmatched-recv 1 recv 0 0 2 1", "only 2 sends for its 3 receives"},
 		{"a skipped receive truncates the next", []string{"send 1 0 9 1,send 1 0 5 1,send 1 0 3 1", "recv 0 0 5 1,recv 0 0 3 1"},
 			"fault; unmatched-send 0 send 1 0 9 1", "as a result"},
 		{"wrong destination", []string{"send 2 0 1 1", "recv 0 0 1 1", "", ""}, "fault; unmatched-recv 1 recv 0 0 1 1", "Correct the destination"},
 		{"a wrong peer in a sendRecv", []string{"sendRecv 1 2 1 2 1 1", "sendRecv 1 2 1 0 1 1", "sendRecv 1 0 1 1 1 1"},
 			"fault; unmatched-recv 1 sendRecv 1 2 1 0 1 1", ""},
 		{"a sendRecv skipped once", []string{loop(3, "sendRecv 1 1 1 1 1 1"), loop(2, "sendRecv 1 0 1 0 1 1")},
-			"fault; unmatched-recv 0 sendRecv 1 1 1 1 1 1; unmatched-send 0 sendRecv 1 1 1 1 1 1", ""},
+			"fault; unmatched-recv 0 sendRecv 1 1 1 1 1 1", ""},
+		{"a swap has no ends", []string{"sendRecv 1 1 1 1 1 1", ""}, "fault; unmatched-recv 0 sendRecv 1 1 1 1 1 1", "fault: 1 error;"},
+		{"nor has a ring", []string{"sendRecv 1 1 1 2 1 1", "", "sendRecv 1 0 1 1 1 1"}, "fault; unmatched-recv 2 sendRecv 1 0 1 1 1 1", ""},
+		{"a skipped irecv", []string{"send 1 0 1 1", "wait 0 1 0"}, "fault; bad-wait 1 wait 0 1 0", "as a result, rank 0 has no partner"},
+		{"a skipped isend", []string{"wait 0 1 0", "recv 0 0 1 1"}, "fault; bad-wait 0 wait 0 1 0", "stuck: rank 1"},
+		{"a skipped wait in a loop", []string{"isend 1 0 1 1,wait 0 1 0,isend 1 0 2 1," + loop(3, "isend 1 0 3 1,wait 0 1 0"), loop(5, "recv 0 0 9 1")},
+			"risky; request-leak 0 isend 1 0 2 1", "left over"},
+		{"a last wait is missing from a pipeline", []string{"isend 1 0 1 1,isend 1 0 2 1,wait 0 1 0,isend 1 0 3 1,wait 0 1 0", loop(3, "recv 0 0 9 1")},
+			"risky; request-leak 0 isend 1 0 3 1", ""},
+		{"the first reply is skipped", []string{loop(5, "send 1 0 1 1,recv 1 0 1 1"), "recv 0 0 1 1," + loop(4, "recv 0 0 1 1,send 0 0 1 1")},
+			"fault; unmatched-recv 0 recv 1 0 1 1", "t.txt:3: error"},
+		{"a request is sent twice", []string{"send 1 0 1 1,recv 1 0 1 1,send 1 0 1 1," + loop(4, "send 1 0 1 1,recv 1 0 1 1"), loop(5, "recv 0 0 1 1,send 0 0 1 1")},
+			"fault; unmatched-send 0 send 1 0 1 1", "t.txt:5: error"},
+		{"a negative count on all ranks", []string{"alltoall -1 -1 0 0", "alltoall -1 -1 0 0"}, "fault; invalid-argument 0 alltoall -1 -1 0 0", ""},
+		{"the root of a scatter expects another count", []string{"scatter 2 3 0 1 1", "scatter 2 2 0 1 1"}, "fault; collective-mismatch 0 scatter 2 3 0 1 1", ""},
 		{"the partner starts persistent requests", []string{"recv 1 0 1 1", "Startall,waitall 1"}, "inconclusive; unmatched-recv 0 recv 1 0 1 1", "Startall"},
 		{"a wait with the wrong key", []string{"isend 1 0 1 1,wait 0 1 5", "recv 0 0 1 1"}, "fault; bad-wait 0 wait 0 1 5", "may be the request meant"},
 
@@ -143,6 +158,12 @@ func TestVerdicts(t *testing.T) {
 			"risky; wildcard-race 0 recv -555 0 1 1", ""},
 		{"a pending receive spans a barrier", []string{"irecv -555 0 1 1,barrier,waitall,recv -555 0 1 1", "send 0 0 1 1,barrier", "barrier,send 0 0 1 1"},
 			"risky; wildcard-race 0 irecv -555 0 1 1", ""},
+		{"the last test of a loop has succeeded", []string{loop(2, "irecv -555 0 1 1,test -555 0 0,test -555 0 0,barrier"),
+			"compute 1e9,send 0 0 1 1,barrier,barrier", "barrier,send 0 0 1 1,barrier"}, "clean", ""},
+		{"so has the last testany", []string{loop(2, "irecv -555 0 1 1,testany,testany,barrier"),
+			"compute 1e9,send 0 0 1 1,barrier,barrier", "barrier,send 0 0 1 1,barrier"}, "clean", ""},
+		{"a test before a wait need not", []string{"irecv -555 0 1 1,test -555 0 0,barrier,wait -555 0 0,recv -555 0 1 1",
+			"compute 1e9,send 0 0 1 1,barrier", "barrier,send 0 0 1 1"}, "risky; wildcard-race 0 irecv -555 0 1 1", ""},
 		{"an earlier receive takes the rival", []string{"irecv 2 0 1 1,recv -555 0 1 1,waitall", "send 0 0 1 1", "compute 1e9,send 0 0 1 1"}, "clean", ""},
 		{"a race truncates", []string{"recv -555 0 1 1,recv -555 0 9 1", "compute 1e9,send 0 0 1 1", "send 0 0 9 1"},
 			"fault; wildcard-race 0 recv -555 0 1 1", "wrong message"},
@@ -169,6 +190,12 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestATraceWithoutInitIsNotCutShort(t *testing.T) {
+	if r := check(t, parse(t, "0 recv 1 0 1 1\n1 compute 1\n")); r.Verdict != diagnose.Fault {
+		t.Error(r.Summary())
+	}
+}
+
 func TestCycleIsApartFromTheRanksBehindIt(t *testing.T) {
 	r := check(t, parse(t, program("barrier", "recv 3 0 1 1,send 3 0 1 1,send 2 0 1 1,barrier", "recv 1 0 1 1,barrier", "barrier,send 1 0 1 1,recv 1 0 1 1")))
 	var got []string
@@ -192,7 +219,7 @@ t.txt:3: note: rank 0: sends it
      3 | 0 send 1 0 3 2 # �[2J    (a.c:3)
   hint: Make the receive at least as large as the send.
 
-fault: 1 error, 1 note; the replay of 2 ranks and 6 actions does not finish
+fault: 1 error, 1 note; the replay does not finish (2 ranks, 6 actions)
 To debug it: rankstep t.txt -x 'finding 1'
 `
 	if got := r.CauseText("rankstep t.txt"); got != want {
@@ -279,49 +306,7 @@ func TestReportAgreesWithTheReplay(t *testing.T) {
 			}
 		}
 		tr := parse(t, replaytest.FromRanks(s.lines...).String())
-		agrees(t, seed, tr, replay.DefaultConfig(tr.Ranks()))
-	}
-}
-
-func agrees(t *testing.T, seed uint64, tr *trace.Trace, config replay.Config) {
-	t.Helper()
-	engine := replay.New(tr, config)
-	failure := engine.Run()
-	r, _ := diagnose.Check(t.Context(), tr, config)
-	stops := slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool { return f.Stops })
-	if text := r.Text(""); r.Completed != (failure == nil) || stops == r.Completed || stops && r.Verdict.ExitStatus(false) == 0 {
-		t.Errorf("seed %d: the replay ends with %v, and the report is\n%s", seed, failure, text)
-	}
-}
-
-// P is a peer, S a source and T a tag.
-var vocabulary = strings.Split("send P T 1 1,send P T 9e4 1,Ssend P T 1 0,isend P T 9e4 1,recv S T 9e4 1,recv S -444 1 1,irecv S T 9e4 1,irecv -333 T 1 1,"+
-	"sendRecv 1 P 1 S 1 1,isendRecv 1 P 1 P 1 1,Start P T 4 1,Startall,wait S P T,test S P T,waitall,waitall 1,waitall 5,waitAny 2,testany,"+
-	"barrier,barrier,bcast 1 P 1,reduce 1 0 P 1,allreduce 1 0 1,gather 1 1 P 1 1,allgatherv 1 1 1 1 1,ibarrier,wait 0 0 -779,Win_fence,Put P 0 1 1,compute 1e6", ",")
-
-func TestReportAgreesWithTheReplayOfNonsense(t *testing.T) {
-	for seed := range uint64(50 * *mutants) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		ranks := make([]string, 1+random.IntN(5))
-		words := random.Perm(len(vocabulary))[:2+random.IntN(4)]
-		for r := range ranks {
-			for range random.IntN(5) {
-				source := []int{random.IntN(len(ranks)), int(trace.AnySource)}[random.IntN(3)/2]
-				ranks[r] += strings.NewReplacer(" P", fmt.Sprint(" ", random.IntN(len(ranks))), " S", fmt.Sprint(" ", source),
-					" T", fmt.Sprint(" ", random.IntN(2))).Replace(vocabulary[words[random.IntN(len(words))]]) + ","
-			}
-			ranks[r] += []string{"", "", "…"}[random.IntN(3)]
-		}
-		// Rank 1 may have no line at all.
-		tr := parse(t, strings.Replace(program(ranks...), "\n1 init\n2", "\n2", 1))
-		config := replay.DefaultConfig(tr.Ranks())
-		config.Settings.FinalBarrier, config.Unbuffered = seed%7 == 0, seed%5 == 0
-		if groups, err := diagnose.NameGroups(tr, "0,1"); err == nil && seed%4 == 0 {
-			config.Groups = groups
-		}
-		if tr.Problem() == nil {
-			agrees(t, seed, tr, config)
-		}
+		checkReport(t, check(t, tr), replay.New(tr, replay.DefaultConfig(tr.Ranks())).Run())
 	}
 }
 

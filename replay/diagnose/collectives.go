@@ -112,8 +112,10 @@ func (d *disagreement) byLength(surplus int) (longer, shorter int) {
 	return d.odd[0], d.usual
 }
 
+const groupsAdvice = "If the collective is on a sub-communicator, name its ranks with --groups."
+
 const stepHint = "Every rank must call the same collectives in the same order: look for a condition that only some ranks pass. " +
-	"If this call is on a sub-communicator, which a trace does not record, name its ranks with --groups."
+	groupsAdvice
 
 // realigns reports whether the two members agree again once the one with more calls drops one.
 func (m *meeting) realigns(d *disagreement, surplus int) bool {

@@ -20,8 +20,15 @@ func FromError(err error) *Report {
 
 // Assumptions lists the readings that were chosen where a trace lost information.
 func Assumptions(tr *trace.Trace) []Remark {
+	return remarksOn(tr, func(trace.Assumption) bool { return true })
+}
+
+func remarksOn(tr *trace.Trace, wanted func(trace.Assumption) bool) []Remark {
 	remarks := []Remark{}
 	for _, a := range tr.Assumptions() {
+		if !wanted(a) {
+			continue
+		}
 		remark := Remark{Message: a.Message, Hint: a.Advice, Count: a.Count, Places: []Place{}}
 		for _, ref := range a.Refs {
 			remark.Places = append(remark.Places, Place{Ref: ref, Place: tr.Place(ref)})
@@ -34,7 +41,8 @@ func Assumptions(tr *trace.Trace) []Remark {
 // complete adds what the trace says of itself, and reads the text of every place.
 func (x *examination) complete(r *Report) (*Report, error) {
 	r.Ranks, r.Actions = x.tr.Ranks(), x.tr.Actions()
-	r.Assumptions = Assumptions(x.tr)
+	// Where no finding is unsure, a null peer has been ruled out as what a lone sendRecv lacks.
+	r.Assumptions = remarksOn(x.tr, func(a trace.Assumption) bool { return a.Kind != trace.AssumedLoneSendRecv || x.has(Unsure) })
 	if r.Completed {
 		r.Assumptions = append(r.Assumptions, x.earlyEnds()...)
 	}

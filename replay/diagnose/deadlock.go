@@ -138,8 +138,13 @@ func (s *stall) explainAbandoned(n *node) {
 // reportAbsent is a collective that a rank ends without calling.
 func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 	x := s.x
+	message := fmt.Sprintf("rank %d waits in %s that rank %d never calls", waiting.at.Rank, an(x.tr.Kind(waiting.at)), absent.at.Rank)
 	var e *excuse
 	if x.endsEarly(absent.at.Rank) {
+		if f := s.unmatched.lacking[absent.at.Rank]; f != nil {
+			f.follows(message, waiting.at)
+			return f
+		}
 		e = x.cutShort(absent.at.Rank)
 	} else if len(hub.needs) > 1 && len(hub.neededBy) > 1 {
 		e = x.subcommunicator(waiting.at)
@@ -149,8 +154,7 @@ func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 		culprit, other, label = other, culprit, "ends here"
 	}
 	return x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {
-		f.Message = fmt.Sprintf("rank %d waits in %s that rank %d never calls", waiting.at.Rank, an(x.tr.Kind(waiting.at)), absent.at.Rank)
-		f.Hint = stepHint
+		f.Message, f.Hint = message, stepHint
 		f.also(other, label)
 	})
 }
@@ -166,7 +170,7 @@ func (s *stall) reportDeadlock(cycle []*node) *Finding {
 		f.Hint = s.deadlockHint(cycle)
 		if e, ok := cycle[0].towards(following(cycle, 0)); ok && s.hung(following(cycle, 0)) {
 			f.Hint += fmt.Sprintf(" The run hung here, so the trace cannot show whether a %s comes later; if none does, that is the fault.",
-				[...]string{replay.Sender: "receive", replay.Receiver: "send"}[e.side])
+				sideNames[1-e.side])
 		}
 		for i, n := range cycle[:min(len(cycle), shown/2)] {
 			if e, ok := n.towards(following(cycle, i)); ok {
@@ -227,7 +231,7 @@ func ranksOf(waits []Wait) []trace.Rank {
 func (s *stall) showPartner(f *Finding, e end, peer *node) {
 	for other := range s.x.endsAfter(peer.at) {
 		if e.fits(other) {
-			f.also(other.ref, fmt.Sprintf("would let rank %d go on, but is never reached", e.ref.Rank))
+			f.also(other.ref, fmt.Sprintf("would let rank %d go on, but comes too late", e.ref.Rank))
 			return
 		}
 	}
@@ -253,8 +257,7 @@ const reorderAdvice = "Let one rank receive first, post the receives with MPI_Ir
 
 func (s *stall) deadlockHint(cycle []*node) string {
 	if slices.ContainsFunc(cycle, func(n *node) bool { return n.in != nil }) {
-		return "Put the send and its receive on the same side of the collective. " +
-			"If that collective is on a sub-communicator, which a trace does not record, name its ranks with --groups."
+		return "Put the send and its receive on the same side of the collective. " + groupsAdvice
 	}
 	for i, n := range cycle {
 		if e, ok := s.standardSend(n, following(cycle, i)); ok {

@@ -110,21 +110,21 @@ func FuzzPrograms(f *testing.F) {
 			data[i] = byte(random.Uint32())
 		}
 		data[1] = byte(form)
-		f.Add(data)
+		f.Add(data, byte(form))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) { exercise(t, compose(data)) })
+	f.Fuzz(func(t *testing.T, data []byte, options byte) { exercise(t, compose(data), options) })
 }
 
 func FuzzText(f *testing.F) {
 	for form := range forms {
-		f.Add(compose([]byte{1, byte(form), 8, 0, 255, 255}))
+		f.Add(compose([]byte{1, byte(form), 8, 0, 255, 255}), byte(0))
 	}
-	f.Add("# dialect: untagged\n0 Isend 1 8\n0 wait\n1 Irecv 0 8\n1 test\n1 waitAll\n")
+	f.Add("# dialect: untagged\n0 Isend 1 8\n0 wait\n1 Irecv 0 8\n1 test\n1 waitAll\n", byte(0))
 	f.Fuzz(exercise)
 }
 
-// exercise replays and checks a text, if it is a trace of modest size.
-func exercise(t *testing.T, text string) {
+// exercise replays and checks a text, if it is a trace of modest size. The bits of options change the config.
+func exercise(t *testing.T, text string, options byte) {
 	tr, err := trace.Parse("t.txt", text)
 	if err != nil || tr.Ranks() > 64 {
 		return
@@ -135,6 +135,13 @@ func exercise(t *testing.T, text string) {
 		}
 	}()
 	config := replay.DefaultConfig(tr.Ranks())
+	config.Unbuffered, config.SyncCollectives, config.Settings.FinalBarrier = options&1 != 0, options&2 != 0, options&4 != 0
+	if options&8 != 0 {
+		config.Settings.AsyncLimit = 10
+	}
+	if groups, err := diagnose.NameGroups(tr, "0,1"); err == nil && options&16 != 0 {
+		config.Groups = groups
+	}
 	var ended *replay.Engine
 	for _, config.Lenient = range []bool{true, false} {
 		for _, config.Network = range []network.Mode{network.Instant, network.Shared} {
@@ -147,6 +154,10 @@ func exercise(t *testing.T, text string) {
 	report, err := diagnose.Check(context.Background(), tr, config)
 	if err != nil {
 		t.Fatal(err)
+	}
+	printed := report.Text("")
+	if _, err := json.Marshal(report); err != nil || strings.Contains(printed, "%!") && !strings.Contains(text, "%") {
+		t.Errorf("the report cannot be printed: %v\n%s", err, printed)
 	}
 	checkReport(t, report, ended.Failure())
 }
@@ -176,17 +187,14 @@ func replayTwice(t *testing.T, tr *trace.Trace, config replay.Config) *replay.En
 	return e
 }
 
+// checkReport holds a report against what stopped the replay.
 func checkReport(t *testing.T, report *diagnose.Report, failure *replay.Failure) {
-	printed := report.Text("")
-	if _, err := json.Marshal(report); err != nil || strings.Contains(printed, "%!") {
-		t.Errorf("the report cannot be printed: %v\n%s", err, printed)
-	}
 	if failure != nil && failure.Reason == replay.Endless {
 		return // only a timed replay meets this
 	}
-	passes := report.Verdict == diagnose.Clean || report.Verdict == diagnose.Risky
-	if passes && (failure != nil || !report.Completed) || report.Completed && failure != nil {
-		t.Errorf("the replay ends with %v, but the report is:\n%s", failure, printed)
+	stops := slices.ContainsFunc(report.Findings, func(f diagnose.Finding) bool { return f.Stops })
+	if report.Completed != (failure == nil) || stops == report.Completed || stops && report.Verdict.ExitStatus(false) == 0 {
+		t.Errorf("the replay ends with %v, but the report is:\n%s", failure, report.Text(""))
 	}
 	for _, f := range report.Findings {
 		if f.Message == "" || f.Count < 1 || len(f.Places) == 0 || f.Hint == "" && f.Kind != diagnose.BadLine {

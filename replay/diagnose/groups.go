@@ -233,12 +233,12 @@ func (x *examination) considerGroups() {
 		sets = append(sets, counted(more, "more group"))
 	}
 	cause := x.list[slices.IndexFunc(x.list, suggestsGroups)]
-	cause.Message += ": the collectives agree within " + strings.Join(sets, " and within ")
+	cause.Message += ": the calls agree within " + strings.Join(sets, " and within ")
 	if len(within.mismatches) > 0 {
 		cause.Message += ", but for " + rankName(within.mismatches[0].finding.culprit().Rank)
 	}
 	if within.completed && len(within.mismatches) == 0 {
-		cause.Message += ", and in those groups the replay finishes"
+		cause.Message += ", and the replay then finishes"
 	}
 	cause.Hint = "Add --groups " + x.groups.option() + " to replay the collectives within these groups. " + recordOneCommunicator
 

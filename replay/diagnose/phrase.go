@@ -12,6 +12,8 @@ import (
 	"rankstep/trace"
 )
 
+var sideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
+
 func rankName(r trace.Rank) string {
 	if r == trace.AnySource {
 		return "any rank"

@@ -31,16 +31,64 @@ func (x *examination) describeRace(f *Finding, r race) {
 	if second.src < first.src {
 		first, second = second, first
 	}
-	f.Message = fmt.Sprintf("the any-source %v of rank %d can take the message of rank %d or that of rank %d",
+	f.Message = fmt.Sprintf("the any-source %v of rank %d can match rank %d or rank %d",
 		x.tr.Kind(r.receive), r.receive.Rank, first.src, second.src)
 	f.Hint = raceHint
 	f.also(first.ref, "one sender")
-	f.also(second.ref, "another, which nothing orders after the receive")
+	f.also(second.ref, "another sender")
+}
+
+// lastPolls finds the tests that must have succeeded, since no line can complete their requests
+// before the rank posts them anew or ends.
+func (x *examination) lastPolls() map[trace.Ref]bool {
+	last := map[trace.Ref]bool{}
+	for r := range x.ranks() {
+		named := map[trace.Key]trace.Ref{} // the latest test of each request
+		blind := trace.Ref{Index: -1}      // and the latest that names none
+		for ref, a := range x.actions(r, concernsRequests) {
+			switch {
+			case a.Kind.PostsRequest():
+				delete(named, a.Key)
+				blind.Index = -1
+			case a.Kind == trace.Wait || a.Kind == trace.Test:
+				if earlier, ok := named[a.Key]; ok {
+					delete(last, earlier)
+				}
+				if a.Kind == trace.Test {
+					named[a.Key], last[ref] = ref, true
+				}
+			case a.Kind == trace.Waitall || a.Kind == trace.WaitAny:
+				for _, earlier := range named {
+					delete(last, earlier)
+				}
+				clear(named)
+				delete(last, blind)
+			default:
+				blind, last[ref] = ref, true
+			}
+		}
+	}
+	return last
+}
+
+// afterPolling replays a trial with its polling loops run to success, which orders what follows
+// them. It returns the trial itself if that cannot have been.
+func (x *examination) afterPolling(t *trial) *trial {
+	config := t.engine.Config()
+	if config.Succeeding = x.lastPolls(); len(config.Succeeding) > 0 {
+		if patient := x.try(instantly(config), watchRaces); patient.sound() {
+			return patient
+		}
+	}
+	return t
 }
 
 func (x *examination) warnOfRaces(t *trial) {
 	if !t.raced() || slices.ContainsFunc(x.list, func(f *Finding) bool { return f.Kind == WildcardRace }) {
 		return
+	}
+	if x.polls {
+		t = x.afterPolling(t)
 	}
 	for i, r := range t.races.sorted() {
 		if x.tr.Kind(r.receive) == trace.Start {
@@ -71,7 +119,7 @@ func (x *examination) otherOutcome(t *trial, r race) (Severity, string) {
 	if other.first != nil {
 		f = other.first
 	}
-	outcome := fmt.Sprintf("; with that of rank %d, the replay fails at %s", r.rival.src, x.line(f.Action, r.receive))
+	outcome := fmt.Sprintf("; with rank %d, the replay fails at %s", r.rival.src, x.line(f.Action, r.receive))
 	switch {
 	case f.Reason == replay.Deadlock && !slices.ContainsFunc(f.Stuck, func(s replay.Stuck) bool {
 		return !x.endsEarly(s.Action.Rank) || s.Action != x.last(s.Action.Rank)
@@ -179,7 +227,7 @@ func (x *examination) blameRace(t *trial) *Finding {
 	return x.addError(WildcardRace, e, r.receive, func(f *Finding) {
 		x.describeRace(f, r)
 		victim, harm := t.victim(r)
-		f.Message += fmt.Sprintf("; taking that of rank %d %s %s", r.taken.src, harm, x.line(victim, r.receive))
+		f.Message += fmt.Sprintf("; matching rank %d %s %s", r.taken.src, harm, x.line(victim, r.receive))
 		f.also(victim, "fails as a result")
 	})
 }

@@ -14,7 +14,7 @@ const recordOneCommunicator = "To check the program fully, record a run that kee
 
 func (x *examination) subcommunicator(call trace.Ref) *excuse {
 	return &excuse{
-		"this points to sub-communicators, which a trace does not record",
+		"however, this looks like unrecorded sub-communicators",
 		"Name the ranks of each communicator with --groups, as in --groups 0-3/4-7. " + recordOneCommunicator,
 		call,
 	}
@@ -58,9 +58,10 @@ func (x *examination) doubtCutLines() {
 	}
 }
 
-// endsEarly reports whether a rank's record seems to stop before the rank did.
+// endsEarly reports whether a rank's record seems to stop before the rank did. Only a
+// typed trace with neither init nor finalize gives no way to tell.
 func (x *examination) endsEarly(r trace.Rank) bool {
-	return !x.byRank[r].finalizes && (x.finalized > 0 || x.tr.Recorded())
+	return !x.byRank[r].finalizes && (x.finalized > 0 || x.tr.Has(trace.Init) || x.tr.Recorded())
 }
 
 func (x *examination) cutShort(r trace.Rank) *excuse {
@@ -117,101 +118,6 @@ func (s *stall) unrecordedPartner(peer trace.Rank) *excuse {
 		return x.cutShort(peer)
 	}
 	return nil
-}
-
-func isExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }
-
-// nullPeerGap reports whether calls lack partners as they do next to the end of a shift. The
-// rank at the end has fewer sendRecv lines than its neighbour, and none for that shift.
-func (u *unmatched) nullPeerGap(b *imbalance) bool {
-	own, theirs := u.exchangesOf(b.ref.Rank), u.exchangesOf(b.peer())
-	if theirs.lines >= own.lines {
-		return false
-	}
-	lone := 0
-	for h, n := range own.halves[halfKey{b.side, b.peer()}] {
-		if theirs.halves[halfKey{1 - b.side, b.ref.Rank}][h] == 0 {
-			lone += n
-		}
-	}
-	return lone >= b.excess && (isExchange(u.x.tr.Kind(b.ref)) || b.tag == 0)
-}
-
-// exchanges counts a rank's sendRecv lines, and their halves by peer and size.
-type exchanges struct {
-	lines  int
-	halves map[halfKey]map[signature]int
-}
-
-type halfKey struct {
-	side replay.Side
-	peer trace.Rank
-}
-
-func (u *unmatched) exchangesOf(r trace.Rank) *exchanges {
-	if u.exchanges[r] == nil {
-		counts := &exchanges{halves: map[halfKey]map[signature]int{}}
-		for _, a := range u.x.actions(r, isExchange) {
-			counts.lines++
-			for side, s := range sidesOf(a) {
-				key := halfKey{replay.Side(side), s.Peer}
-				if counts.halves[key] == nil {
-					counts.halves[key] = map[signature]int{}
-				}
-				counts.halves[key][signatureFor(s, 0)]++
-			}
-		}
-		u.exchanges[r] = counts
-	}
-	return u.exchanges[r]
-}
-
-// localPeers reports whether all calls without a partner pair up once peers are read as ranks
-// within blocks, strides, or two parts of the world.
-func (x *examination) localPeers(all []*imbalance) bool {
-	if x.tr.Assumes(trace.AssumedAnySource) || x.tr.Assumes(trace.AssumedNullPeer) {
-		return false // releases that write -333 write world ranks
-	}
-	receives := map[channel]int{}
-	for _, b := range all {
-		if b.side == replay.Receiver {
-			receives[b.channel] = b.excess
-		}
-	}
-	if len(all) == 0 || 2*len(receives) != len(all) {
-		return false
-	}
-	ranks := trace.Rank(x.tr.Ranks())
-	for n := trace.Rank(1); n <= ranks-2; n++ {
-		for _, local := range [...]func(r trace.Rank) (first, step trace.Rank){
-			func(r trace.Rank) (first, step trace.Rank) { return r / n * n, 1 },
-			func(r trace.Rank) (first, step trace.Rank) { return r % n, n },
-			func(r trace.Rank) (first, step trace.Rank) { return min(r/n, 1) * n, 1 },
-		} {
-			if pairsUp(all, receives, local) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// pairsUp takes each rank's communicator to be first, first + step and so on.
-func pairsUp(all []*imbalance, receives map[channel]int, local func(trace.Rank) (first, step trace.Rank)) bool {
-	// One wrong peer can pair up by chance, so both ends of some message must be off.
-	bothOff := false
-	for _, b := range all {
-		if b.side != replay.Sender {
-			continue
-		}
-		first, step := local(b.src)
-		seen := channel{(b.src - first) / step, first + b.dst*step, b.tag}
-		if other, _ := local(seen.dst); other != first || receives[seen] != b.excess {
-			return false
-		}
-		bothOff = bothOff || seen.src != b.src && seen.dst != b.dst
-	}
-	return bothOff
 }
 
 // excuseForCycle is how the recording can explain a cycle of waits, or nil.

@@ -65,19 +65,22 @@ func (m *meeting) transfer(from, to int) transfer {
 }
 
 // transfers yields enough of the present collective's transfers to show any disagreement.
-// It leaves out what MPI ignores, and what a root exchanges with itself.
+// It leaves out what MPI ignores.
 func (m *meeting) transfers() iter.Seq[transfer] {
 	first := &m.calls[m.present[0]]
 	return func(yield func(transfer) bool) {
 		switch kind := first.Kind.Blocking(); kind {
 		case trace.Barrier:
 		case trace.Bcast, trace.Scatter, trace.Scatterv, trace.Gather, trace.Gatherv:
+			collects := kind == trace.Gather || kind == trace.Gatherv
 			for _, i := range m.present {
 				from, to := int(first.Root), i
-				if kind == trace.Gather || kind == trace.Gatherv {
+				if collects {
 					from, to = to, from
 				}
-				if from != to && m.has(int(first.Root)) && !yield(m.transfer(from, to)) {
+				// In place, the root's own count is arbitrary in a gather, and right or 0 in a scatter.
+				ignored := from == to && (collects || m.calls[i].Recv.Count == 0)
+				if !ignored && m.has(int(first.Root)) && !yield(m.transfer(from, to)) {
 					return
 				}
 			}

@@ -63,7 +63,7 @@ func (s *stall) newNode() *node {
 
 func (x *examination) newStall(t *trial) *stall {
 	s := &stall{x: x, trial: t, gatherings: map[gathering]*node{}}
-	s.unmatched = &unmatched{x: x, stall: s, exchanges: map[trace.Rank]*exchanges{}}
+	s.unmatched = &unmatched{x: x, stall: s, exchanges: map[trace.Rank]*exchanges{}, lacking: map[trace.Rank]*Finding{}}
 	for r := range x.ranks() {
 		state := t.engine.Rank(r)
 		s.nodes = append(s.nodes, &node{at: state.Action, stuck: state.Activity == replay.Waits})

@@ -37,6 +37,8 @@ type rankFacts struct {
 	// invalid is the finding for its first invalid send and receive, and collective.
 	invalid           [2]*Finding
 	invalidCollective *Finding
+	// unposted has the findings for its waits and tests that name no pending request.
+	unposted map[channel]*Finding
 }
 
 // shortList is a length of count lists, with the first such call of each rank.

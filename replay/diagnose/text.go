@@ -65,8 +65,8 @@ func (r *Report) Summary() string {
 	if !r.Completed {
 		outcome = "does not finish"
 	}
-	return fmt.Sprintf("%s: %s; the replay of %s and %s %s", r.Verdict, strings.Join(parts, ", "),
-		counted(r.Ranks, "rank"), counted(r.Actions, "action"), outcome)
+	return fmt.Sprintf("%s: %s; the replay %s (%s, %s)", r.Verdict, strings.Join(parts, ", "),
+		outcome, counted(r.Ranks, "rank"), counted(r.Actions, "action"))
 }
 
 // printer writes lines in which nothing from a trace can act on the terminal.
@@ -164,7 +164,7 @@ func (p *printer) behind(waits []Wait) {
 	}
 	for _, call := range calls {
 		first := byCall[call][0]
-		p.line("  stuck: %s in %s, %s%s:%d", rankList(ranksOf(byCall[call])), call, agree(len(byCall[call]), "at ", "such as "), first.File, first.Line)
+		p.line("  stuck: %s in %s, %s%s:%d", rankList(ranksOf(byCall[call])), call, agree(len(byCall[call]), "at ", "the first at "), first.File, first.Line)
 	}
 }
 

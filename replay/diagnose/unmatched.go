@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
@@ -103,7 +102,7 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 			b.owner = x.byRank[b.peer()].invalid[1-b.side]
 		}
 		if b.owner != nil {
-			b.owner.follows(fmt.Sprintf("rank %d has no partner for its %s", b.ref.Rank, x.call(b.ref)), b.ref)
+			u.fold(b)
 		}
 	}
 	for _, b := range all {
@@ -118,11 +117,17 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 			u.pair(b, miss)
 		}
 	}
+	// A skipped sendRecv starves one neighbour and leaves another's message over. The first is what hangs.
+	for _, exchangeSends := range [...]bool{false, true} {
+		for _, b := range all {
+			due := exchangeSends || b.side == replay.Receiver || !isExchange(x.tr.Kind(b.ref))
+			if due && b.owner == nil && !s.mayGoOn(b.peer()) && !x.cancelled() {
+				u.explain(b)
+			}
+		}
+	}
 	found := owners{}
 	for _, b := range all {
-		if b.owner == nil && !s.mayGoOn(b.peer()) && !x.cancelled() {
-			b.owner = u.report(b, nil)
-		}
 		if b.owner != nil {
 			found[b.channel] = b.owner
 			if inbox := b.takers()[3]; found[inbox] == nil && x.byRank[b.dst].wildcards {
@@ -155,6 +160,29 @@ type unmatched struct {
 	exchanges  map[trace.Rank]*exchanges
 	// located counts those for which both ranks were read again.
 	located int
+	// lacking has, by the rank that lacks it, the finding for a sendRecv or for the end of a record.
+	// Such a gap leaves calls on several channels without a partner.
+	lacking map[trace.Rank]*Finding
+}
+
+// explain gives an imbalance to the finding that it follows from, or else to one of its own.
+func (u *unmatched) explain(b *imbalance) {
+	x := u.x
+	shared := b.peer() != trace.AnySource && (isExchange(x.tr.Kind(b.ref)) || x.endsEarly(b.peer()))
+	if b.owner = x.unposted(b.end); b.owner == nil && shared {
+		b.owner = u.lacking[b.peer()]
+	}
+	if b.owner != nil {
+		u.fold(b)
+	} else if b.owner = u.report(b, nil); shared {
+		u.lacking[b.peer()] = b.owner
+	}
+}
+
+// fold lists an imbalance as a consequence of its owner.
+func (u *unmatched) fold(b *imbalance) {
+	ref, _ := u.locate(b)
+	b.owner.follows(fmt.Sprintf("rank %d has no partner for its %v %s", ref.Rank, u.x.tr.Kind(ref), b.towards(b.side)), ref)
 }
 
 func (u *unmatched) pair(receive, miss *imbalance) {
@@ -179,12 +207,11 @@ func (u *unmatched) report(b, miss *imbalance) *Finding {
 	kind := [...]Kind{replay.Sender: UnmatchedSend, replay.Receiver: UnmatchedRecv}[b.side]
 	e := u.excuse(b)
 	f := x.addError(kind, e, culprit, func(f *Finding) {
-		f.Message, f.Hint = x.unmatchedMessage(b, culprit, calls), unmatchedHint(b.side)
-		switch {
-		case miss != nil:
+		f.Message = x.describeEnd(b, culprit) + ", but "
+		if miss != nil {
 			ref, _ := u.locate(miss)
 			x.describeMiss(f, b.end, end{ref, miss.side, miss.channel})
-		case calls <= b.excess && e == nil:
+		} else if describeLack(f, b, calls); calls <= b.excess && e == nil {
 			x.showNearest(f, b.end)
 		}
 		if b.ref != culprit && b.suspicion == leftLoose {
@@ -198,46 +225,42 @@ func (u *unmatched) report(b, miss *imbalance) *Finding {
 	return f
 }
 
-func (x *examination) unmatchedMessage(b *imbalance, culprit trace.Ref, calls int) string {
-	data := sidesOf(x.action(culprit))[b.side]
+// describeEnd is "rank 1 expects 16 × double (128 B) from rank 0 with tag 4".
+func (x *examination) describeEnd(b *imbalance, call trace.Ref) string {
 	what := "a message"
-	if data.Sized() {
+	if data := sidesOf(x.action(call))[b.side]; data.Sized() {
 		what = amount(data.Bytes(), data.Type)
 	}
-	verb, lacking := "sends", "receives"
-	if b.side == replay.Receiver {
-		verb, lacking = "expects", "sends"
-	}
-	message := fmt.Sprintf("rank %d %s %s %s, but ", culprit.Rank, verb, what, b.towards(b.side))
-	switch {
-	case b.peer() == trace.AnySource:
-		return message + "no rank has one left to send"
-	case calls > b.excess:
-		return message + fmt.Sprintf("rank %d %s only %s of these %s messages", b.peer(), lacking, unit.Count(calls-b.excess), unit.Count(calls))
-	}
-	return message + fmt.Sprintf("rank %d never %s it", b.peer(), lacking)
+	verb := [...]string{replay.Sender: "sends", replay.Receiver: "expects"}[b.side]
+	return fmt.Sprintf("rank %d %s %s %s", call.Rank, verb, what, b.towards(b.side))
 }
 
-func unmatchedHint(side replay.Side) string {
-	if side == replay.Sender {
-		return "Add the receive, or leave out the send: look for a loop bound or a condition that differs between the two ranks."
+func describeLack(f *Finding, b *imbalance, calls int) {
+	own, lacking := sideNames[b.side], sideNames[1-b.side]
+	switch {
+	case b.peer() == trace.AnySource:
+		f.Message += "no rank has one left to send"
+	case calls > b.excess:
+		f.Message += fmt.Sprintf("rank %d has only %s for its %s", b.peer(), counted(calls-b.excess, lacking), counted(calls, own))
+	default:
+		f.Message += fmt.Sprintf("rank %d never %ss it", b.peer(), lacking)
 	}
-	return "Add the send, or leave out the receive: look for a loop bound or a condition that differs between the two ranks."
+	f.Hint = fmt.Sprintf("Add the %s, or leave out the %s: look for a loop bound or a condition that differs between the two ranks.", lacking, own)
 }
 
 func (x *examination) describeMiss(f *Finding, receive, send end) {
-	where := x.line(send.ref, f.culprit())
 	switch {
 	case send.dst != receive.dst:
-		f.Message += fmt.Sprintf("; rank %d sends %s to rank %d at %s, which does not receive it", send.src, trace.TagName(send.tag), send.dst, where)
+		f.Message += fmt.Sprintf("rank %d sends it to rank %d", send.src, send.dst)
 		f.Hint = "Correct the destination of the send."
 	case receive.src != trace.AnySource && send.src != receive.src:
-		f.Message += fmt.Sprintf("; rank %d sends it %s at %s, and this waits for rank %d", send.src, trace.TagName(send.tag), where, receive.src)
+		f.Message += fmt.Sprintf("it comes from rank %d", send.src)
 		f.Hint = "Correct the source of the receive, or let the other rank send."
 	default:
-		f.Message += fmt.Sprintf("; rank %d sends %s at %s, and this waits for %s", send.src, trace.TagName(send.tag), where, trace.TagName(receive.tag))
+		f.Message += fmt.Sprintf("rank %d sends %s", send.src, trace.TagName(send.tag))
 		f.Hint = "Use the same tag on both sides."
 	}
+	f.Message += " at " + x.line(send.ref, f.culprit())
 	f.also(send.ref, "nearest miss, which nothing receives")
 }
 

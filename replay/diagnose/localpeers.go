@@ -1,0 +1,54 @@
+package diagnose
+
+import (
+	"rankstep/replay"
+	"rankstep/trace"
+)
+
+// localPeers reports whether all calls without a partner pair up once peers are read as ranks
+// within blocks, strides, or two parts of the world.
+func (x *examination) localPeers(all []*imbalance) bool {
+	if x.tr.Assumes(trace.AssumedAnySource) || x.tr.Assumes(trace.AssumedNullPeer) {
+		return false // releases that write -333 write world ranks
+	}
+	receives := map[channel]int{}
+	for _, b := range all {
+		if b.side == replay.Receiver {
+			receives[b.channel] = b.excess
+		}
+	}
+	if len(all) == 0 || 2*len(receives) != len(all) {
+		return false
+	}
+	ranks := trace.Rank(x.tr.Ranks())
+	for n := trace.Rank(1); n <= ranks-2; n++ {
+		for _, local := range [...]func(r trace.Rank) (first, step trace.Rank){
+			func(r trace.Rank) (first, step trace.Rank) { return r / n * n, 1 },
+			func(r trace.Rank) (first, step trace.Rank) { return r % n, n },
+			func(r trace.Rank) (first, step trace.Rank) { return min(r/n, 1) * n, 1 },
+		} {
+			if pairsUp(all, receives, local) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// pairsUp takes each rank's communicator to be first, first + step and so on.
+func pairsUp(all []*imbalance, receives map[channel]int, local func(trace.Rank) (first, step trace.Rank)) bool {
+	// One wrong peer can pair up by chance, so both ends of some message must be off.
+	bothOff := false
+	for _, b := range all {
+		if b.side != replay.Sender {
+			continue
+		}
+		first, step := local(b.src)
+		seen := channel{(b.src - first) / step, first + b.dst*step, b.tag}
+		if other, _ := local(seen.dst); other != first || receives[seen] != b.excess {
+			return false
+		}
+		bothOff = bothOff || seen.src != b.src && seen.dst != b.dst
+	}
+	return bothOff
+}
