@@ -66,7 +66,8 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *debug.S
 // drawRounds paints a column for each round, with what each member sends and receives in it.
 // It returns how many rounds it had room for.
 func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
-	const gap, widest = 2, 24
+	const gap = 2
+	widest := max(a.W/rounds.Rounds.Total-gap, 24)
 	members, lanes := rounds.Members.Rows, clamp(a.W/rounds.Rounds.Total/3, 8, 16)
 	heading, body := a.CutTop(1)
 	x := heading.Put(0, 0, draw.Faint, "rank")

@@ -74,9 +74,9 @@ func (p *startPage) handle(in input) tea.Cmd {
 }
 
 func (p *startPage) draw(screen draw.Area) {
-	const headingRows, footRows = 3, 4
+	const fullWidth, headingRows, footRows = 100, 3, 4
 	screen.Clear()
-	a := screen.Centre(100, headingRows+len(p.entries)+borderRows+footRows)
+	a := screen.Centre(fullWidth, headingRows+len(p.entries)+borderRows+footRows)
 	heading, a := a.CutTop(headingRows)
 	menu, foot := a.CutBottom(footRows)
 	heading.Inset(1).Lines([]draw.Line{
@@ -85,7 +85,7 @@ func (p *startPage) draw(screen draw.Area) {
 	})
 
 	border := draw.Border{Title: title("Choose what to open"), Focused: !p.path.open}
-	p.list.draw(menu, border, []draw.Column{{Spare: either(menu.W < 100, 1, 0)}, {}, {}}, len(p.entries), func(i int) draw.Row {
+	p.list.draw(menu, border, []draw.Column{{Spare: either(menu.W < fullWidth, 1, 0)}, {}, {}}, len(p.entries), func(i int) draw.Row {
 		e := p.entries[i]
 		if i > p.list.top && p.entries[i-1].section == e.section {
 			e.section = ""
@@ -103,7 +103,7 @@ func (p *startPage) draw(screen draw.Area) {
 	keys.Line(0, 0, hintLine([]hint{{"↑↓", "choose"}, {"enter", "open"}, {"o", "open your own trace"}, {"q", "quit"}}, keys.W))
 	if p.failure != nil {
 		below.Lines(errorLine(p.failure).Wrap(below.W))
-	} else {
+	} else if menu.W < fullWidth { // the list may have cut it short
 		below.Lines(faint(p.entries[p.list.cursor].about).Wrap(below.W))
 	}
 }

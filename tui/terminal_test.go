@@ -152,6 +152,19 @@ func TestEditorMendsTheTrace(t *testing.T) {
 	s.Expect("✓")
 }
 
+func TestMouseIsOffUnlessAskedFor(t *testing.T) {
+	const reporting, clickOnTypes = "\x1b[?1002h", "\x1b[<0;64;2M"
+	s := screentest.Start(t, rankstep(t, "example:ring"), 80, 24)
+	if s.Expect("step 0/"); strings.Contains(s.Output(), reporting) {
+		t.Error("the mouse is on by default")
+	}
+	s = screentest.Start(t, rankstep(t, "--mouse", "example:ring"), 80, 24)
+	s.Until("the mouse is on", func() bool { return strings.Contains(s.Output(), reporting) })
+	s.Expect("step 0/")
+	s.Press(clickOnTypes)
+	s.Expect("Types in this trace")
+}
+
 func TestNoColour(t *testing.T) {
 	colour := regexp.MustCompile(`\x1b\[([0-9]+;)*[349][0-7](;[0-9]+)*m`)
 	for _, value := range []string{"", "1"} {

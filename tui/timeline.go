@@ -33,8 +33,9 @@ type timelineTab struct {
 
 	view    timeline.View
 	pointer unit.Seconds
-	// followed is the position at which the pointer was last brought to the replay's time.
-	followed replay.Position
+	// followed and followedTime are where the replay was when the pointer was last brought to it.
+	followed     replay.Position
+	followedTime unit.Seconds
 	// zoomed is set while the view is the user's choice and not the whole run.
 	zoomed, ungrouped, pathHidden bool
 	// ranks scrolls the rows while they are ungrouped.
@@ -101,9 +102,9 @@ func (t *timelineTab) handleChart(in input) bool {
 	case "end":
 		t.pointer = end
 	case "up", "k":
-		rank -= trace.Rank(t.chart.Groups.Size)
+		rank -= trace.Rank(max(t.chart.Groups.Size, 1))
 	case "down", "j":
-		rank += trace.Rank(t.chart.Groups.Size)
+		rank += trace.Rank(max(t.chart.Groups.Size, 1))
 	case click:
 		row := (in.y - t.chart.bars.Y) / max(t.chart.pitch, 1)
 		if !t.chart.bars.Contains(in.x, in.y) || row >= len(t.chart.Rows) {
@@ -214,8 +215,8 @@ func (t *timelineTab) aim(header view.Header, bars draw.Area) {
 	if !t.zoomed {
 		t.view = t.view.Fit(end)
 	}
-	if header.Position != t.followed {
-		t.followed, t.pointer = header.Position, header.Now
+	if header.Position != t.followed || header.Now != t.followedTime {
+		t.followed, t.followedTime, t.pointer = header.Position, header.Now, header.Now
 		t.view = t.view.Reveal(t.pointer, end)
 	}
 }

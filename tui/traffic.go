@@ -163,11 +163,12 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	case m.Total.Messages > 0:
 		border.Note = shadeLegend(mostText).Join("  ", border.Note)
 	}
+	a, caption := pane.Box(border).Inset(1).CutBottom(1)
 	if m.Cells == nil {
-		pane.Box(border)
+		ranks := t.session.Header().Ranks
+		t.grid.fit(a, ranks, ranks, labelWidth, 0) // so that keys count before the first numbers come
 		return
 	}
-	a, caption := pane.Box(border).Inset(1).CutBottom(1)
 	textWidth := either(t.byMessages, len(mostText), len("999.9 KiB"))
 	t.grid.fit(a, m.Senders.Len(), m.Receivers.Len(), labelWidth, textWidth)
 	top, left := t.grid.rows.top, t.grid.columns.top

@@ -98,7 +98,7 @@ func (t *typesTab) draw(body draw.Area) {
 	areas := t.panes.arrange(body, used, layout)
 	border := t.panes.border(usedPane, "Types in this trace")
 	if len(rows) == 0 {
-		notice(areas[usedPane], border, "None found. Press t to try one of your own.")
+		notice(areas[usedPane], border, either(t.session.Types() == nil, "Counting…", "None. Press t to try one of your own."))
 		areas[layoutPane].Box(t.panes.border(layoutPane, "Layout"))
 		return
 	}

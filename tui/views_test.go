@@ -112,6 +112,10 @@ func TestTypesView(t *testing.T) {
 	r.expect("size 24 bytes", "get_count undefined", "get_elements 5")
 	r.press("t", "vector(3,2", "enter")
 	r.expect("✗", "^")
+
+	r = openRig(t, 80, 24, writeFile(t, "idle.txt", "0 init\n0 finalize\n"))
+	r.press("6")
+	r.expect("None. Press t")
 }
 
 func TestHelpNamesEveryCommand(t *testing.T) {

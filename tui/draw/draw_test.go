@@ -40,10 +40,10 @@ func TestPictures(t *testing.T) {
 
 func TestWrap(t *testing.T) {
 	var got []string
-	for _, line := range Text(Plain, "rank 1 waits for ").Add(Bold, "abcdefghijkl\nok").Wrap(8) {
-		got = append(got, picture(8, 1, func(a Area) { a.Line(0, 0, line) }))
+	for _, line := range Text(Plain, "rank 1 waits for ").Add(Bold, "abcdefghijkl\npress up").Add(Plain, ".").Wrap(8) {
+		got = append(got, strings.TrimSpace(picture(8, 1, func(a Area) { a.Line(0, 0, line) })))
 	}
-	if want := []string{"rank 1", "waits", "for", "abcdefgh", "ijkl", "ok"}; !slices.Equal(got, want) {
+	if want := []string{"rank 1", "waits", "for", "abcdefgh", "ijkl", "press", "up."}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

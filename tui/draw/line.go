@@ -51,41 +51,58 @@ func Width(text string) (width int) {
 // Wrap breaks the line at spaces and newlines into lines of at most the given width.
 // A longer word is broken where it must be.
 func (l Line) Wrap(width int) []Line {
-	width = max(width, 2) // the widest glyph
-	lines, used := []Line{nil}, 0
-	put := func(style Style, text string, w int) {
-		lines[len(lines)-1] = lines[len(lines)-1].Add(style, text)
-		used += w
-	}
-	newline := func() { lines, used = append(lines, nil), 0 }
+	w := wrapper{width: max(width, 2), lines: []Line{nil}} // 2 is the widest glyph
 	for _, span := range l {
-		for i, paragraph := range strings.Split(span.Text, "\n") {
-			if i > 0 {
-				newline()
+		for text := span.Text; text != ""; {
+			end := strings.IndexAny(text, " \n")
+			if end < 0 {
+				w.word = w.word.Add(span.Style, text) // the next span may go on with it
+				break
 			}
-			for piece := range strings.SplitAfterSeq(paragraph, " ") {
-				word, spaced := strings.CutSuffix(piece, " ")
-				w := Width(word)
-				if w > 0 && used > 0 && used+w > width {
-					newline()
-				}
-				if w <= width {
-					put(span.Style, word, w)
-				} else {
-					for glyph, w := range glyphs(word) {
-						if used+w > width {
-							newline()
-						}
-						put(span.Style, glyph, w)
-					}
-				}
-				if spaced && used < width {
-					put(span.Style, " ", 1)
-				}
+			w.word = w.word.Add(span.Style, text[:end])
+			if w.placeWord(); text[end] == '\n' {
+				w.newLine()
+			} else if w.used < w.width {
+				w.put(Span{" ", span.Style}, 1)
 			}
+			text = text[end+1:]
 		}
 	}
-	return lines
+	w.placeWord()
+	return w.lines
+}
+
+type wrapper struct {
+	width, used int
+	lines       []Line
+	word        Line
+}
+
+func (w *wrapper) newLine() { w.lines, w.used = append(w.lines, nil), 0 }
+
+func (w *wrapper) put(span Span, width int) {
+	if w.used+width > w.width {
+		w.newLine()
+	}
+	last := &w.lines[len(w.lines)-1]
+	*last, w.used = append(*last, span), w.used+width
+}
+
+func (w *wrapper) placeWord() {
+	width := w.word.Width()
+	if w.used > 0 && w.used+width > w.width {
+		w.newLine()
+	}
+	for _, span := range w.word {
+		if width <= w.width {
+			w.put(span, Width(span.Text))
+			continue
+		}
+		for glyph, cells := range glyphs(span.Text) {
+			w.put(Span{glyph, span.Style}, cells)
+		}
+	}
+	w.word = w.word[:0]
 }
 
 // glyphs yields what each cell or pair of cells shows, and its width. A tab becomes a
