@@ -22,7 +22,8 @@ archives:
     wrap_in_directory: true
     files:
       - README.md
-      - docs/*
+      - docs/*.md
+      - docs/*.png
       - { src: build/man/*.gz, dst: man, strip_parent: true }
       - { src: build/completions/*, dst: completions, strip_parent: true }
 
@@ -41,7 +42,8 @@ nfpms:
       - { src: build/completions/rankstep.zsh, dst: /usr/share/zsh/vendor-completions/_rankstep }
       - { src: build/completions/rankstep.fish, dst: /usr/share/fish/vendor_completions.d/rankstep.fish }
       - { src: README.md, dst: /usr/share/doc/rankstep/README.md }
-      - { src: docs, dst: /usr/share/doc/rankstep/docs, type: tree }
+      - { src: docs/*.md, dst: /usr/share/doc/rankstep/docs/ }
+      - { src: docs/*.png, dst: /usr/share/doc/rankstep/docs/ }
 
 changelog:
   disable: true

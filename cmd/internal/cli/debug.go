@@ -16,6 +16,8 @@ import (
 	"rankstep/tui"
 )
 
+const mouseHelp = "use the mouse, at the price of selecting text"
+
 // A debugger is the bare command, which chooses between the screen, a script and run.
 type debugger struct {
 	*job
@@ -44,7 +46,7 @@ It also takes the options of smpirun, such as -np, -platform, -hostfile and -rep
 	flags := command.Flags()
 	flags.StringArrayVarP(&d.commands, "execute", "x", nil, "run a debugger `COMMAND` at start (repeatable)")
 	flags.BoolVar(&d.batch, "batch", false, "print the results of -x and of the commands on standard input, and exit")
-	flags.BoolVar(&d.mouse, "mouse", false, "use the mouse, at the price of selecting text")
+	flags.BoolVar(&d.mouse, "mouse", false, mouseHelp)
 	d.job = newJob(command)
 
 	command.Args = func(command *cobra.Command, args []string) error {

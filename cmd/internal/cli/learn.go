@@ -29,7 +29,7 @@ Without a terminal, a lesson is checked and its pages are listed.`,
 			return oneArgument("a LESSON, such as 3 or a file")(command, args)
 		},
 	}
-	mouse := command.Flags().Bool("mouse", false, "use the mouse, at the price of selecting text")
+	mouse := command.Flags().Bool("mouse", false, mouseHelp)
 	source := command.Flags().Bool("source", false, "print the file of a built-in lesson, to start your own from")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
