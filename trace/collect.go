@@ -13,6 +13,8 @@ type collector struct {
 	doubts       map[Kind]Ref
 	unterminated []Ref // the last lines that have no newline
 	emptyFiles   int
+	present      int    // ranks that have a line
+	highestLine  uint32 // the first line of the highest rank
 	problem      *badLine
 
 	// About the file being read.
@@ -96,6 +98,9 @@ func (c *collector) addUnusual(f *file, l *lexed) error {
 	r := &t.ranks[l.rank]
 	if r.file == nil {
 		r.file = f
+		if c.present++; int(l.rank) == len(t.ranks)-1 {
+			c.highestLine = c.line
+		}
 		c.ranks = append(c.ranks, l.rank)
 	}
 	if r.file != f {
@@ -103,6 +108,15 @@ func (c *collector) addUnusual(f *file, l *lexed) error {
 	}
 	r.cut = r.cut || c.broken || r.file != f
 	c.addToRank(l)
+	return nil
+}
+
+func (c *collector) checkAbsentRanks() error {
+	highest := len(c.t.ranks) - 1
+	if absent := highest + 1 - c.present - c.emptyFiles; absent > MaxAbsentRanks {
+		return fmt.Errorf("%s:%d: rank %d is %w: %d of the ranks below it have no line, and at most %d may have none",
+			c.t.ranks[highest].file.name, c.highestLine, highest, ErrLimit, absent, MaxAbsentRanks)
+	}
 	return nil
 }
 
@@ -126,9 +140,7 @@ func (c *collector) endFile() {
 func (c *collector) addToRank(l *lexed) {
 	t := c.t
 	r := &t.ranks[l.rank]
-	c.tagged += int(l.signs & signTagged)
-	c.untagged += int(l.signs & signUntagged / signUntagged)
-	c.signs |= l.signs
+	c.evidence.add(l.signs)
 	if r.cut {
 		return
 	}

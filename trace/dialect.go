@@ -160,6 +160,12 @@ type evidence struct {
 	lastInit         Rank
 }
 
+func (e *evidence) add(s sign) {
+	e.signs |= s
+	e.tagged += int(s & signTagged) // without a branch, since it runs for every line
+	e.untagged += int(s&signUntagged) / int(signUntagged)
+}
+
 func (e *evidence) has(s sign) bool { return e.signs&s != 0 }
 
 // A reading is every choice that must be made before a line can be understood.

@@ -91,6 +91,8 @@ func TestLayouts(t *testing.T) {
 		"blanks in paths":   {[]string{"t", "my run/a\nmy run/b\n", "my run/a", rank0, "my run/b", rank1}, []string{"t"}},
 		"aborted run":       {append(recorded, "t", ""), []string{"t"}},
 		"its folder":        {append(recorded, "t", ""), []string{"."}},
+		"index gone":        {recorded, []string{"."}},
+		"one rank's file":   {recorded, []string{recent + "2.txt"}},
 		"its files' folder": {recorded, []string{"t_files"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -136,6 +138,7 @@ func TestRefusals(t *testing.T) {
 		is         error
 	}{
 		{"2000000000 init\n", "t:1: the rank is past a limit", trace.ErrLimit},
+		{"0 init\n1000000 compute 0\n1 init\n", "t:2: rank 1000000 is past a limit: 999998 of the ranks", trace.ErrLimit},
 		{gzipped("0 init " + strings.Repeat("x", trace.MaxLineBytes)), "a line of more than", trace.ErrLimit},
 		{"gone.txt\n", `t:1: the index lists "gone.txt", which does not exist`, fs.ErrNotExist},
 		{"t\n", "the index lists itself", nil},

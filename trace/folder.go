@@ -12,10 +12,11 @@ import (
 
 // A folderSurvey sorts the files of a folder by what they hold.
 type folderSurvey struct {
-	indexes  []string // one for each set of files that is listed
-	listed   map[string]bool
-	traces   []string
-	recorded []string // the rank files of the newest run, by their names
+	indexes     []string // one for each set of files that is listed
+	listed      map[string]bool
+	traces      []string
+	rankFolders []string // whose index may be gone
+	recorded    []string // the rank files of the newest run, by their names
 }
 
 // addFolder adds the one trace that a folder holds.
@@ -33,9 +34,27 @@ func (l *loader) addFolder(folder string) error {
 			folder, len(s.indexes), filepath.Base(s.indexes[0]), filepath.Base(s.indexes[1]))
 	case len(s.recorded) > 0:
 		paths = s.recorded
+	case len(paths) == 0 && len(s.rankFolders) == 1:
+		return l.addFolder(s.rankFolders[0])
 	case len(paths) == 0:
 		return fmt.Errorf("%s holds no trace and no index file", folder)
 	}
+	return l.addFiles(paths)
+}
+
+// filesOfRun lists the rank files that were recorded together with this one.
+func filesOfRun(path string) (run []string) {
+	stamp, _, _ := strings.Cut(filepath.Base(path), "_")
+	listing, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range listing {
+		if match := recordedName.FindStringSubmatch(entry.Name()); match != nil && match[1] == stamp && filepath.Ext(entry.Name()) == filepath.Ext(path) {
+			run = append(run, filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+	return run
+}
+
+func (l *loader) addFiles(paths []string) error {
 	// Shorter names first, so that rank-2 comes before rank-10.
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
 	for _, path := range paths {
@@ -63,6 +82,8 @@ func surveyFolder(folder string) (s folderSurvey, err error) {
 				newest, s.recorded = match[1], nil
 			}
 			s.recorded = append(s.recorded, path)
+		} else if entry.IsDir() && strings.HasSuffix(path, filesSuffix) {
+			s.rankFolders = append(s.rankFolders, path)
 		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
 			s.add(path)
 		}

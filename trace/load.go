@@ -90,6 +90,9 @@ func (l *loader) load() (*Trace, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := c.checkAbsentRanks(); err != nil {
+			return nil, err
+		}
 		next, settled := c.revise(l.Dialect)
 		if settled && c.problem != nil && c.has(signListed) && !lookedPast {
 			// The bad line may be a list in an older style, and hide the lines that show it.

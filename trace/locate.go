@@ -51,6 +51,12 @@ func (l *loader) addArgument(path string, alone bool) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != stdinPath {
 		return l.addFolder(path)
 	}
+	if alone && recordedName.MatchString(filepath.Base(path)) {
+		// One rank's file stands for its recording, since the rank alone could only look stuck.
+		if run := filesOfRun(path); len(run) > 1 && slices.Contains(run, filepath.Clean(path)) {
+			return l.addFiles(run)
+		}
+	}
 	f, err := l.openArgument(path)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,9 @@ type document struct {
 
 func newDocument(path string, text []byte) *document {
 	blankComments(text)
+	if at := xmlVersion.FindIndex(text); at != nil {
+		text[at[1]-1] = '0' // Go's decoder knows only 1.0, and SimGrid does not look at the version
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
@@ -35,6 +39,8 @@ func newDocument(path string, text []byte) *document {
 	}
 	return &document{path: path, decoder: decoder}
 }
+
+var xmlVersion = regexp.MustCompile(`^\s*<\?xml\s+version\s*=\s*["']1\.\d`)
 
 // blankComments wipes the dashes inside comments. XML forbids "--" there, but SimGrid does not,
 // and people draw their networks with it.

@@ -38,6 +38,7 @@ func TestPlatformFilesAsPeopleSaveThem(t *testing.T) {
 	variants["Latin-1"], _ = charmap.ISO8859_1.NewEncoder().String(strings.Replace(clean, "?>", ` encoding="ISO-8859-1"?>`, 1))
 	variants["letter case"] = strings.NewReplacer("host", "HOST", "speed", "Speed", "Floyd", "floyd", "UP", "up").Replace(clean)
 	variants["typed units"] = strings.NewReplacer("1MBps", " 1 MB/s ", "Gf", " Gflop/s").Replace(clean)
+	variants["XML 1.1"] = `<?xml version="1.1"?>` + clean[strings.Index(clean, "<platform"):]
 	variants["no header"] = clean[strings.Index(clean, "<platform"):]
 	variants["version 3"] = strings.NewReplacer(`"4.1"`, `"3"`, "speed", `state="ON" power`, "zone", "AS", "Gf", "E9", "MBps", "000000").Replace(clean)
 	variants["what changes no clock"] = strings.Replace(clean, `"2Gf"/>`,
