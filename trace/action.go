@@ -15,6 +15,9 @@ const (
 	NullPeer  Rank = -666
 )
 
+// NoRank stands where a line or a file belongs to no rank.
+const NoRank Rank = -1
+
 // undefinedPeer is what recent recorders write for both AnySource and NullPeer.
 // The reader resolves it.
 const undefinedPeer Rank = -333
@@ -34,13 +37,6 @@ type Ref struct {
 	Index Index
 }
 
-// Key names a request. The action that posts a request and the wait or test that
-// names it carry equal keys, however the recording spelled them.
-type Key struct {
-	Src, Dst Rank
-	Tag      Tag
-}
-
 // Side is what an action sends, or what it has room to receive.
 type Side struct {
 	// Peer is the destination or source of a point-to-point or one-sided action.
@@ -58,6 +54,9 @@ type Side struct {
 	Unit datatype.Bytes
 	Type datatype.ID
 }
+
+// absent is the side that an action does not have.
+var absent = Side{Peer: NullPeer}
 
 // Bytes is the size of the side, or 0 if that is unknown.
 func (s *Side) Bytes() datatype.Bytes { return datatype.Bytes(max(s.Count, 0)) * s.Unit }
@@ -121,6 +120,12 @@ type Action struct {
 	Send, Recv Side
 }
 
+// reset makes a an action of the given kind that has no sides.
+func (a *Action) reset(k Kind) {
+	*a = Action{}
+	a.Kind, a.Send.Peer, a.Recv.Peer = k, NullPeer, NullPeer
+}
+
 // Equal reports whether two actions agree in every field.
 func (a *Action) Equal(b *Action) bool {
 	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Root == b.Root && a.Key == b.Key &&
@@ -158,41 +163,6 @@ func (a *Action) ignoredSide(rank Rank) *Side {
 		return &a.Send
 	}
 	return nil
-}
-
-// Tags in the keys of requests that have no tag of their own. They are SimGrid's, but for
-// isendRecvTag: a recording has the send tag there, which the isendRecv line itself lacks.
-const (
-	isendRecvTag  Tag = -2
-	putTag        Tag = -6665
-	getTag        Tag = -6664
-	accumulateTag Tag = -6669 // and all below it
-	alltoallwTag  Tag = -1021
-)
-
-var collectiveTags = [Kinds]Tag{
-	Ibarrier: -779, Ibcast: -3335, Ireduce: -113, Iallreduce: -4446, Iscan: -889, Iexscan: -889,
-	Igather: -446, Igatherv: -2224, Iscatter: -224, Iscatterv: -335, Iallgather: -557, Iallgatherv: -668,
-	Ialltoall: -1113, Ialltoallv: -1001, IreduceScatter: -890,
-}
-
-// postedKey is the key of the request that the action posts on this rank.
-func (a *Action) postedKey(rank Rank) Key {
-	switch k := a.Kind; {
-	case k == Irecv, k == Start && a.Recv.Peer != NullPeer:
-		return Key{a.Recv.Peer, rank, a.Recv.Tag}
-	case k == IsendRecv:
-		return Key{a.Recv.Peer, a.Send.Peer, isendRecvTag}
-	case k.IsPointToPoint():
-		return Key{rank, a.Send.Peer, a.Send.Tag}
-	case k == Rput:
-		return Key{rank, a.Send.Peer, putTag}
-	case k == Rget:
-		return Key{a.Recv.Peer, rank, getTag}
-	case k.IsOneSided():
-		return Key{rank, a.Send.Peer, accumulateTag}
-	}
-	return Key{NullPeer, NullPeer, collectiveTags[a.Kind]}
 }
 
 // Access is a file operation, such as write_at_all.

@@ -1,24 +1,5 @@
 package trace
 
-import (
-	"cmp"
-	"iter"
-	"math/bits"
-	"slices"
-)
-
-// A set holds small enumerated values.
-type set[T ~uint8] uint32
-
-func (s *set[T]) add(v T) { *s |= 1 << v }
-
-func (s set[T]) all() iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for ; s != 0 && yield(T(bits.TrailingZeros32(uint32(s)))); s &= s - 1 {
-		}
-	}
-}
-
 // AssumptionKind is a kind of information that a recording loses.
 type AssumptionKind uint8
 
@@ -41,7 +22,7 @@ const (
 	AssumedLoneSendRecv                         // a sendRecv's partner was not recorded
 	AssumedStartSource                          // a persistent receive's source is not recorded
 	AssumedStartall                             // Startall does not say what it starts
-	AssumedZeroRoom                             // a count of 0 was left out
+	AssumedZeroCount                            // a count of 0 was left out
 	AssumedBlock                                // a run of zeros is a block size
 	AssumedMixedTypes                           // an alltoallv stands for MPI_Alltoallw
 	AssumedUnknownSize                          // a derived type's size is not recorded
@@ -103,7 +84,7 @@ var assumptionTexts = [assumptionKinds]struct{ name, message, advice string }{
 	AssumedStartall: {"startall",
 		"Startall does not say which requests it starts, so their messages are missing and cost nothing.",
 		"Start persistent requests one by one with MPI_Start."},
-	AssumedZeroRoom: {"zero-count",
+	AssumedZeroCount: {"zero-count",
 		"A count is missing; it is read as 0, which the recorder leaves out.",
 		"If these lines were typed, write every field: both counts, the root and both types."},
 	AssumedBlock: {"block-zeros",
@@ -146,71 +127,6 @@ type Assumption struct {
 
 // shownRefs is how many of its actions an assumption lists.
 const shownRefs = 8
-
-// marks are the actions that one kind of assumption touches: a bit for each, by rank.
-type marks struct {
-	count int
-	ranks []column[uint64]
-}
-
-func (m *marks) has(ref Ref) bool {
-	return int(ref.Rank) < len(m.ranks) && m.ranks[ref.Rank].get(ref.Index/64)>>(ref.Index%64)&1 != 0
-}
-
-func (m *marks) add(ref Ref) {
-	if m.has(ref) {
-		return
-	}
-	m.ranks = grown(m.ranks, int(ref.Rank)+1)
-	words := &m.ranks[ref.Rank]
-	words.set(ref.Index/64, words.get(ref.Index/64)|1<<(ref.Index%64))
-	m.count++
-}
-
-// first lists the first few marked actions of each rank.
-func (m *marks) first() (refs []Ref) {
-	for rank := range m.ranks {
-		words, enough := &m.ranks[rank], len(refs)+shownRefs
-		for i := Index(0); i < words.len && len(refs) < enough; i++ {
-			for w := *words.at(i); w != 0 && len(refs) < enough; w &= w - 1 {
-				refs = append(refs, Ref{Rank(rank), i*64 + Index(bits.TrailingZeros64(w))})
-			}
-		}
-	}
-	return refs
-}
-
-// grown pads a slice with zero values to at least n elements.
-func grown[T any](s []T, n int) []T {
-	if n <= len(s) {
-		return s
-	}
-	return append(s, make([]T, n-len(s))...)
-}
-
-// assume records that an action was read by an assumption.
-func (t *Trace) assume(kind AssumptionKind, ref Ref) {
-	t.marks[kind].add(ref)
-	t.flag(ref, Assumed)
-}
-
-// listAssumptions turns the marks into the list that Assumptions returns.
-func (t *Trace) listAssumptions() {
-	for kind := range AssumptionKind(assumptionKinds) {
-		if m := &t.marks[kind]; m.count > 0 {
-			refs := m.first()
-			slices.SortFunc(refs, t.compareLines)
-			text := assumptionTexts[kind]
-			refs = slices.Clone(refs[:min(len(refs), shownRefs)])
-			t.assumptions = append(t.assumptions, Assumption{kind, text.message, text.advice, m.count, refs})
-		}
-	}
-}
-
-// compareLines orders actions as they stand in the files.
-func (t *Trace) compareLines(a, b Ref) int {
-	return cmp.Or(cmp.Compare(t.ranks[a.Rank].file.order, t.ranks[b.Rank].file.order), cmp.Compare(t.entry(a).line, t.entry(b).line))
-}
 
 // Assumptions lists every reading that had to be chosen. The list must not be changed.
 func (t *Trace) Assumptions() []Assumption { return t.assumptions }

@@ -214,6 +214,6 @@ func (d *describer) typeField(s *Side, f *Field) {
 	case s.Type == datatype.Derived:
 		f.Value = "a derived type, or one that the trace does not tell"
 	default:
-		f.Value = fmt.Sprintf("%s, %s", typeName(s.Type), byteCount(s.Type.Size()))
+		f.Value = fmt.Sprintf("%s, %s", s.Type, byteCount(s.Type.Size()))
 	}
 }

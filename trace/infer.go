@@ -48,13 +48,6 @@ func (t *Trace) messages(yield func(Ref, *Action) bool) {
 
 func (t *Trace) isRank(r Rank) bool { return r >= 0 && int(r) < len(t.ranks) }
 
-func isSendRecv(k Kind) bool { return k == SendRecv || k == IsendRecv }
-
 // startsReceive reports whether the action, on this rank, is a Start that may be a receive:
 // its line has the rank itself for a destination.
 func (a *Action) startsReceive(rank Rank) bool { return a.Kind == Start && a.Send.Peer == rank }
-
-// hash spreads keys so well that sums of hashes tell whether two multisets of keys are equal.
-func (k Key) hash() uint64 {
-	return mix(mix(mix(hashSeed, pair(k.Src, k.Dst)), uint64(uint32(k.Tag))), 0)
-}

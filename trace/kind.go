@@ -135,3 +135,6 @@ func (k Kind) IsRooted() bool {
 	k = k.Blocking()
 	return k == Bcast || k == Reduce || Gather <= k && k <= Scatterv
 }
+
+// isSendRecv reports whether the action sends and receives at once.
+func isSendRecv(k Kind) bool { return k == SendRecv || k == IsendRecv }

@@ -137,8 +137,6 @@ func (l *loader) textBytes() (total int64) {
 	return total
 }
 
-func (t *Trace) newParser(r *reading) *lineParser { return &lineParser{reading: r, codec: &t.codec} }
-
 // read goes through the files once, or through their first bytes if limit is not 0.
 func (l *loader) read(r reading, limit int64) (*collector, error) {
 	t := &Trace{name: l.name, index: l.index, files: l.files, reading: r}

@@ -33,35 +33,32 @@ const (
 	quirkKinds = iota
 )
 
-var quirkTexts = [quirkKinds]struct {
-	name, effect string
-	aborts       bool
-}{
-	QuirkNoIndex:         {"no-index", "SimGrid needs an index file that lists the trace, and aborts on the trace itself", true},
-	QuirkEncoding:        {"encoding", "SimGrid reads only plain text, without compression or a byte order mark, with LF or CRLF line ends", false},
-	QuirkIndexSyntax:     {"index-syntax", "SimGrid takes comments, blanks and carriage returns in an index for part of a path, and aborts", true},
-	QuirkIndexPath:       {"index-path", "SimGrid looks for this index entry from the working directory only, does not find it, and aborts", true},
-	QuirkIndexOrder:      {"index-order", "SimGrid gives the nth file of the index to rank n, and skips its lines if they belong to another rank", false},
-	QuirkNoLastNewline:   {"no-last-newline", "SimGrid drops a last line that has no newline", false},
-	QuirkRankSpelling:    {"rank-spelling", "SimGrid compares ranks as text, and skips this line", false},
-	QuirkTrailingComment: {"trailing-comment", "SimGrid takes a comment at the end of a line for fields, and aborts if an optional field is missing", false},
-	QuirkUnknownAction:   {"unknown-action", "SimGrid does not know this action, and aborts", true},
-	QuirkSpelling:        {"spelling", "SimGrid knows this action only in another letter case, and aborts", true},
-	QuirkUntagged:        {"untagged", "SimGrid expects the fields of the tagged dialect, and aborts or takes the count for a tag", true},
-	QuirkBareTest:        {"bare-test", "SimGrid aborts on a test without fields", true},
-	QuirkUndefinedPeer:   {"undefined-peer", "SimGrid takes peer -333 for a real rank: a send aborts, and a receive never matches", false},
-	QuirkAnySourceKey:    {"any-source-key", "SimGrid files a receive from any source under -556, so a wait that names -555 does not wait", false},
-	QuirkShiftedKey:      {"shifted-key", "SimGrid finds no request for a wait with shifted ranks, and skips it", false},
-	QuirkShiftedPeers:    {"shifted-peers", "SimGrid takes the shifted peers of a sendRecv for ranks", false},
-	QuirkPartialWaitall:  {"partial-waitall", "SimGrid's waitall waits for every pending request, whatever its count", false},
-	QuirkSendRecvTags:    {"sendrecv-tags", "SimGrid's sendRecv uses tag 0, and never meets a tagged send or receive", false},
-	QuirkMissingCount:    {"missing-count", "SimGrid does not notice that a count is missing, and takes a type id for the root or a count", false},
-	QuirkNegativeCount:   {"negative-count", "SimGrid aborts on a negative count, even where MPI ignores it", true},
-	QuirkStrayField:      {"stray-field", "SimGrid takes the unit field of this older recording for a count", false},
-	QuirkBlockZeros:      {"block-zeros", "SimGrid aborts on the zeros of a block reduce-scatter, or moves no data", false},
-	QuirkByteCounts:      {"byte-counts", "SimGrid multiplies these byte counts by the size of the type again", false},
-	QuirkMixedTypes:      {"mixed-types", "SimGrid uses one type for all peers of an MPI_Alltoallw", false},
-	QuirkDerivedType:     {"derived-type", "SimGrid gives type -1 no size: such a send is empty, and such a receive overflows", false},
+var quirkTexts = [quirkKinds]struct{ name, effect string }{
+	QuirkNoIndex:         {"no-index", "SimGrid needs an index file that lists the trace, and aborts on the trace itself"},
+	QuirkEncoding:        {"encoding", "SimGrid reads only plain text, without compression or a byte order mark, with LF or CRLF line ends"},
+	QuirkIndexSyntax:     {"index-syntax", "SimGrid takes comments, blanks and carriage returns in an index for part of a path, and aborts"},
+	QuirkIndexPath:       {"index-path", "SimGrid looks for this index entry from the working directory only, does not find it, and aborts"},
+	QuirkIndexOrder:      {"index-order", "SimGrid gives the nth file of the index to rank n, and skips its lines if they belong to another rank"},
+	QuirkNoLastNewline:   {"no-last-newline", "SimGrid drops a last line that has no newline"},
+	QuirkRankSpelling:    {"rank-spelling", "SimGrid compares ranks as text, and skips this line"},
+	QuirkTrailingComment: {"trailing-comment", "SimGrid takes a comment at the end of a line for fields, and aborts if an optional field is missing"},
+	QuirkUnknownAction:   {"unknown-action", "SimGrid does not know this action, and aborts"},
+	QuirkSpelling:        {"spelling", "SimGrid knows this action only in another letter case, and aborts"},
+	QuirkUntagged:        {"untagged", "SimGrid expects the fields of the tagged dialect, and aborts or takes the count for a tag"},
+	QuirkBareTest:        {"bare-test", "SimGrid aborts on a test without fields"},
+	QuirkUndefinedPeer:   {"undefined-peer", "SimGrid takes peer -333 for a real rank: a send aborts, and a receive never matches"},
+	QuirkAnySourceKey:    {"any-source-key", "SimGrid files a receive from any source under -556, so a wait that names -555 does not wait"},
+	QuirkShiftedKey:      {"shifted-key", "SimGrid finds no request for a wait with shifted ranks, and skips it"},
+	QuirkShiftedPeers:    {"shifted-peers", "SimGrid takes the shifted peers of a sendRecv for ranks"},
+	QuirkPartialWaitall:  {"partial-waitall", "SimGrid's waitall waits for every pending request, whatever its count"},
+	QuirkSendRecvTags:    {"sendrecv-tags", "SimGrid's sendRecv uses tag 0, and never meets a tagged send or receive"},
+	QuirkMissingCount:    {"missing-count", "SimGrid does not notice that a count is missing, and takes a type id for the root or a count"},
+	QuirkNegativeCount:   {"negative-count", "SimGrid aborts on a negative count, even where MPI ignores it"},
+	QuirkStrayField:      {"stray-field", "SimGrid takes the unit field of this older recording for a count"},
+	QuirkBlockZeros:      {"block-zeros", "SimGrid aborts on the zeros of a block reduce-scatter, or moves no data"},
+	QuirkByteCounts:      {"byte-counts", "SimGrid multiplies these byte counts by the size of the type again"},
+	QuirkMixedTypes:      {"mixed-types", "SimGrid uses one type for all peers of an MPI_Alltoallw"},
+	QuirkDerivedType:     {"derived-type", "SimGrid gives type -1 no size: such a send is empty, and such a receive overflows"},
 }
 
 // String is a short, stable name such as "shifted-key".
@@ -69,9 +66,6 @@ func (k QuirkKind) String() string { return quirkTexts[k].name }
 
 // Effect says what SimGrid 3.32 does, as a clause that starts with "SimGrid".
 func (k QuirkKind) Effect() string { return quirkTexts[k].effect }
-
-// Aborts reports whether SimGrid 3.32 stops there, and does not go on with a wrong reading.
-func (k QuirkKind) Aborts() bool { return quirkTexts[k].aborts }
 
 // A Quirk is the first place where a trace has one kind of quirk.
 type Quirk struct {
@@ -81,9 +75,6 @@ type Quirk struct {
 	Place Place
 }
 
-// NoRank stands where a line or a file belongs to no rank.
-const NoRank Rank = -1
-
 // quirkLog keeps the first quirk of each kind.
 type quirkLog struct {
 	seen  set[QuirkKind]
@@ -91,7 +82,7 @@ type quirkLog struct {
 }
 
 func (l *quirkLog) add(kind QuirkKind, ref Ref, place Place) {
-	if before := l.seen; before>>kind&1 == 0 {
+	if !l.seen.has(kind) {
 		l.seen.add(kind)
 		l.first = append(l.first, Quirk{kind, ref, place})
 	}

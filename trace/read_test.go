@@ -56,6 +56,7 @@ func TestEarlyTaggedDialect(t *testing.T) {
 		{"any size", shifted + "0 recv 1 5 0 1", shiftedRead + "recv <1#5:0*0/-1", "shifted-keys any-size"},
 		{"scan", "0 scan -1 0 5 1", "scan >5*4/1 <5*4/1", ""},
 		{"unit", "0 allgatherv 2 1 2 4 1 1|1 allgatherv 4 1 2 4 1 1", "allgatherv >2*4/1 <[2 4]*4/1", ""},
+		{"no unit beside shifted waits", shifted + "0 gatherv 4 4 2 0 1 1|1 gatherv 2 0 0 0 1 1", shiftedRead + "gatherv >4*4/1 <[4 2]*4/1 root=0", "shifted-keys"},
 		{"no list off the root", "0 gatherv 2 1 1 1 1|1 gatherv 4 1 2 4 1 1 1", "gatherv >2*4/1 <[0 0]*4/1 root=1", ""},
 		{"reducescatter", shifted + "0 reducescatter 1 2 4 1|0 reducescatter 0 0 0 0 0 1 |1 reducescatter 1 2 4 1",
 			shiftedRead + "reducescatter >[2 4]*4/1 <[2 4]*4/1|reducescatter >4*4/1 <4*4/1", "shifted-keys block-zeros"},

@@ -3,7 +3,6 @@ package trace
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -29,8 +28,6 @@ func TagName(tag Tag) string {
 	return "tag " + strconv.Itoa(int(tag))
 }
 
-func typeName(id datatype.ID) string { return strings.ToLower(strings.TrimPrefix(id.String(), "MPI_")) }
-
 func byteCount(n datatype.Bytes) string { return humanize.Comma(int64(n)) + " B" }
 
 // InBytes reports whether the side's count is in bytes although its type is larger or derived.
@@ -42,9 +39,9 @@ func (s *Side) Items() string {
 	case s.Count < 0:
 		return "any size"
 	case s.InBytes():
-		return byteCount(s.Bytes()) + " of " + typeName(s.Type)
+		return byteCount(s.Bytes()) + " of " + s.Type.String()
 	}
-	return humanize.Comma(s.Count) + " × " + typeName(s.Type)
+	return humanize.Comma(s.Count) + " × " + s.Type.String()
 }
 
 // Size spells out how large the side is, such as "16 × double (8 B) = 128 B".
@@ -139,14 +136,4 @@ func (k Key) describe(rank Rank) string {
 		return "→ " + PeerName(k.Dst) + " " + TagName(k.Tag)
 	}
 	return PeerName(k.Src) + " → " + PeerName(k.Dst) + " " + TagName(k.Tag)
-}
-
-// collective is the kind of non-blocking collective that has this key's tag.
-func (k Key) collective() (Kind, bool) {
-	for kind := Ibarrier; kind <= IreduceScatter && k.Tag < 0; kind++ {
-		if collectiveTags[kind] == k.Tag {
-			return kind, true
-		}
-	}
-	return 0, false
 }

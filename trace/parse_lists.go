@@ -22,78 +22,6 @@ const (
 	mixedTypes
 )
 
-// choose finds the layout that the line follows, and fills the action from it.
-func (p *lineParser) choose(k Kind) bool {
-	r, n, l := p.reading, len(p.fields), k.layout(p.reading.dialect)
-	if l.lists > 0 {
-		return p.chooseListed(k, l) && p.checkSizes()
-	}
-	switch k.Blocking() {
-	case Recv, Irecv:
-		if lost := p.withoutSource(); lost != nil && p.fill(lost, 0) {
-			p.action.Recv.Peer = AnySource
-			p.assumed.add(AssumedMissingSource)
-			return p.checkSizes()
-		}
-	case Test:
-		if n == 0 {
-			l = bareLayout
-		}
-	case Scan, Exscan:
-		if r.dialect == EarlyTagged && n == 3 {
-			l = layouts[k].stray
-		} else if r.dialect == EarlyTagged && n == 4 {
-			l = lateScanLayout
-		}
-	case Gather, Scatter:
-		if n == 4 && r.dialect != Untagged {
-			p.signs |= signDoubtful
-			if r.styles[k] == asRecorded && p.fillWithoutRoom(rootedWithoutRoom) {
-				return p.checkSizes()
-			}
-		}
-	case Allgather, Alltoall:
-		if n == 3 && r.dialect != Untagged && isZero(p.fields[0]) && p.fillWithoutRoom(allWithoutRoom) {
-			return p.checkSizes()
-		}
-	}
-	return p.fill(l, 0) && p.checkSizes()
-}
-
-func (p *lineParser) fillWithoutRoom(l *layout) bool {
-	if !p.fill(l, 0) {
-		return false
-	}
-	p.assumed.add(AssumedZeroRoom)
-	p.quirks.add(QuirkMissingCount)
-	return true
-}
-
-// withoutSource is the layout of a receive from any source as 3.18 to 3.21 recorded it,
-// if this line is one.
-func (p *lineParser) withoutSource() *layout {
-	n := len(p.fields)
-	switch r := p.reading; {
-	case r.dialect == Untagged && n == 1 && p.trailing > 0:
-		return untaggedWithoutSource
-	case !r.typedSends:
-	case r.dialect == EarlyTagged && n == 3:
-		return taggedWithoutSource
-	case r.dialect == Untagged && n == 2 && p.trailing == 0 && isOldType(p.fields[1]):
-		// A person who types a source and a small count means those.
-		p.signs |= signListed
-		if first, _ := parseDigits(p.fields[0]); r.recorded || first >= int64(r.world) {
-			return untaggedWithoutSource
-		}
-	}
-	return nil
-}
-
-func isOldType(field []byte) bool {
-	id, ok := parseDigits(field)
-	return ok && int64(datatype.Derived) <= id && id <= int64(datatype.Byte)
-}
-
 // chooseListed reads a collective that lists a count for each rank.
 func (p *lineParser) chooseListed(k Kind, l *layout) bool {
 	p.signs |= signListed
@@ -193,7 +121,14 @@ func (p *lineParser) fillWithUnit(k Kind) bool {
 	if l == nil || k == ReduceScatter && p.reading.dialect == Untagged && !p.reading.recorded && p.trailing == 0 {
 		return false // a typed reduceScatter has as many fields, but not the recorder's last space
 	}
-	offRoot := map[Kind]*layout{Gatherv: gathervOffRoot, Scatterv: scattervOffRoot}[k.Blocking()]
+	var offRoot *layout
+	listed := &p.action.Recv
+	switch k.Blocking() {
+	case Gatherv:
+		offRoot = gathervOffRoot
+	case Scatterv:
+		offRoot, listed = scattervOffRoot, &p.action.Send
+	}
 	p.ownRank = true
 	members := l.members(n)
 	if p.reading.dialect == Untagged || members != p.reading.world {
@@ -203,12 +138,7 @@ func (p *lineParser) fillWithUnit(k Kind) bool {
 		members = p.reading.world
 	}
 	switch {
-	case offRoot != nil && p.countWithEmptyFields() <= len(offRoot.roles) && p.fill(offRoot, 0) && p.action.Root != p.rank &&
-		(int(p.action.Root) < p.reading.world || p.reading.world == 0):
-		listed := &p.action.Recv
-		if k.Blocking() == Scatterv {
-			listed = &p.action.Send
-		}
+	case offRoot != nil && p.fillOffRoot(offRoot):
 		listed.Counts = make([]int64, p.reading.world)
 	case members == 0 || n > l.width(members) || !p.fill(l, members):
 		return false
@@ -220,6 +150,15 @@ func (p *lineParser) fillWithUnit(k Kind) bool {
 	}
 	p.quirks.add(QuirkStrayField)
 	return true
+}
+
+// fillOffRoot reads a line that has no list, because its rank is not the root.
+func (p *lineParser) fillOffRoot(l *layout) bool {
+	if p.countWithEmptyFields() > len(l.roles) || !p.fill(l, 0) {
+		return false
+	}
+	root, world := p.action.Root, p.reading.world
+	return root != p.rank && (int(root) < world || world == 0)
 }
 
 var byteTypeField = []byte("6")
@@ -254,15 +193,5 @@ func (p *lineParser) fillBlock() bool {
 	p.layout, p.used = blockLayout, p.fields
 	p.assumed.add(AssumedBlock)
 	p.quirks.add(QuirkBlockZeros)
-	return true
-}
-
-// checkSizes refuses a side whose size in bytes is past the limit.
-func (p *lineParser) checkSizes() bool {
-	for _, s := range [...]*Side{&p.action.Send, &p.action.Recv} {
-		if float64(s.Count)*float64(p.codec.unit(s.Type)) > MaxBytes {
-			return p.fail("count", "a size of at most 4 TiB", bytes.TrimSpace(p.text[len(p.name):]))
-		}
-	}
 	return true
 }

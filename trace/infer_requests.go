@@ -105,14 +105,6 @@ func (k Key) blurred() Key {
 // byTagAlone is the key of the queue of requests that are known only by this tag.
 func byTagAlone(tag Tag) Key { return Key{unknownPeer, unknownPeer, tag} }
 
-// recordedPeer is how the wait for an isendRecv or a collective names a rank: one too low.
-func recordedPeer(r Rank) Rank {
-	if r <= 0 {
-		return undefinedPeer
-	}
-	return r - 1
-}
-
 func (p *pairer) post(ref Ref, a *Action) {
 	hasBareLines := p.mayBeNamed(unnamed)
 	if Isend <= a.Kind && a.Kind <= Irecv && !hasBareLines && !p.mayBeNamed(a.Key) {

@@ -5,10 +5,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"sort"
-	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 )
 
 var checksums = crc32.MakeTable(crc32.Castagnoli)
@@ -138,26 +135,4 @@ func (f *file) linesBack(yield func(line uint32, text []byte) bool) {
 			}
 		}
 	}
-}
-
-// Printable makes text from a trace safe for a terminal. Tabs become spaces, and
-// control characters, invisible ones and invalid bytes become U+FFFD.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t':
-			return ' '
-		case !unicode.IsGraphic(r):
-			return utf8.RuneError
-		}
-		return r
-	}, strings.ToValidUTF8(text, string(utf8.RuneError)))
-}
-
-// shorten cuts text to about n bytes, for a message.
-func shorten(text []byte, n int) string {
-	if len(text) <= n {
-		return string(text)
-	}
-	return strings.ToValidUTF8(string(text[:n]), "") + "…"
 }

@@ -2,14 +2,6 @@ package trace
 
 import "rankstep/datatype"
 
-// unnamed is the key of a wait or test that names no request, until the reader finds one.
-var unnamed = Key{NullPeer, NullPeer, 0}
-
-// anySourceInKey is the source under which SimGrid's replayer files an irecv from any source.
-const anySourceInKey = AnySource - 1
-
-var absent = Side{Peer: NullPeer}
-
 // finish brings a filled action into the one form that the engine sees.
 func (p *lineParser) finish(a *Action) {
 	k := a.Kind
@@ -22,7 +14,7 @@ func (p *lineParser) finish(a *Action) {
 		p.quirks.add(QuirkUntagged)
 	}
 	if len(p.restored) > 0 {
-		p.assumed.add(AssumedZeroRoom)
+		p.assumed.add(AssumedZeroCount)
 		p.quirks.add(QuirkMissingCount)
 	}
 	takesAnyFields := k == Init || CommSize <= k && k <= CommDup || p.layout == blockLayout
@@ -152,14 +144,6 @@ func (p *lineParser) finishKey(a *Action) {
 	case key.Src == undefinedPeer, key.Dst == undefinedPeer, key.Tag < 0 && key.Tag != AnyTag:
 		p.signs |= signUnpaired
 	}
-}
-
-// unshift turns a process id, which counts from 1, into a rank. Special peers stay.
-func unshift(id Rank) Rank {
-	if id < 0 {
-		return id
-	}
-	return id - 1
 }
 
 func (p *lineParser) finishCollective(a *Action) {

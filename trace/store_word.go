@@ -159,12 +159,6 @@ func inlineMessage(peer Rank, tag Tag, count int64, id datatype.ID) (payload uin
 	return 0, false
 }
 
-// reset makes a an action of the given kind that has no sides.
-func (a *Action) reset(k Kind) {
-	*a = Action{}
-	a.Kind, a.Send.Peer, a.Recv.Peer = k, NullPeer, NullPeer
-}
-
 // unpack sets every field of a.
 func (c *codec) unpack(w word, rank Rank, a *Action) {
 	if w.isCompute() {

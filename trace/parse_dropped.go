@@ -14,6 +14,9 @@ func (p *lineParser) restoreZeros(k Kind) {
 	if r.dialect != EarlyTagged || !r.recorded || r.before(release328) || len(p.fields) < 3 {
 		return
 	}
+	if layouts[k].stray != nil && r.styles[k] != withUnit {
+		return // the line is not in that release's style, and is one field shorter anyway
+	}
 	var places []int
 	switch k.Blocking() {
 	case SendRecv:

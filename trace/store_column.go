@@ -47,3 +47,11 @@ func (c *column[T]) get(i Index) (v T) {
 	}
 	return v
 }
+
+// grown pads a slice with zero values to at least n elements.
+func grown[T any](s []T, n int) []T {
+	if n <= len(s) {
+		return s
+	}
+	return append(s, make([]T, n-len(s))...)
+}

@@ -1,0 +1,123 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+// A Place is where an action stands in the trace and in the program.
+type Place struct {
+	Rank   Rank   `json:"rank"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Text   string `json:"text"`
+	Source string `json:"source,omitempty"`
+}
+
+// String is the place as FILE:LINE.
+func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
+
+// Place tells all about where the action at ref comes from. It reads the text from the file.
+func (t *Trace) Place(ref Ref) Place {
+	file, line := t.Line(ref)
+	return Place{ref.Rank, file, line, t.Text(ref), t.Source(ref).String()}
+}
+
+// Line is the file and line of the action at ref. It does not read the file.
+func (t *Trace) Line(ref Ref) (file string, line int) {
+	return t.ranks[ref.Rank].file.name, int(t.entry(ref).line)
+}
+
+// A SourcePosition is a line of the traced program. The zero value means that it is unknown.
+type SourcePosition struct {
+	File string
+	Line int
+}
+
+// String is the position as FILE:LINE, or "" if it is unknown.
+func (s SourcePosition) String() string {
+	if s.File == "" {
+		return ""
+	}
+	return s.File + ":" + strconv.Itoa(s.Line)
+}
+
+// Source is the line of the program that made the action at ref, if the trace has location lines.
+func (t *Trace) Source(ref Ref) SourcePosition {
+	r := &t.ranks[ref.Rank]
+	i := int(r.sourceHigh.get(ref.Index))<<16 | int(r.sourceLow.get(ref.Index))
+	if i == 0 {
+		return SourcePosition{}
+	}
+	return t.sources[i-1]
+}
+
+// Sources lists the distinct source positions of the trace, by file and line.
+func (t *Trace) Sources() []SourcePosition {
+	return slices.SortedFunc(slices.Values(t.sources), func(a, b SourcePosition) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+}
+
+// HasPathEnding reports whether ending is the path, or its last components.
+func HasPathEnding(path, ending string) bool {
+	path, ending = filepath.ToSlash(filepath.Clean(path)), filepath.ToSlash(filepath.Clean(ending))
+	return path == ending || strings.HasSuffix(path, "/"+ending)
+}
+
+// Find is the action at a line of the trace. The file may be any ending of a path that
+// fits one file, or "" if the trace has only one. A line that holds no action stands for
+// the next that does.
+func (t *Trace) Find(fileEnding string, line int) (Ref, error) {
+	f, err := t.findFile(fileEnding)
+	if err != nil {
+		return Ref{}, err
+	}
+	best := Ref{Rank: NoRank}
+	for rank := range Rank(len(t.ranks)) {
+		if t.ranks[rank].file != f {
+			continue
+		}
+		i := sort.Search(int(t.Len(rank)), func(i int) bool { return int(t.entry(Ref{rank, Index(i)}).line) >= line })
+		if ref := (Ref{rank, Index(i)}); ref.Index < t.Len(rank) && (best.Rank == NoRank || t.compareLines(ref, best) < 0) {
+			best = ref
+		}
+	}
+	if best.Rank == NoRank || line < 1 {
+		return Ref{}, fmt.Errorf("%s has no action at line %d", f.name, line)
+	}
+	return best, nil
+}
+
+// findFile prefers a whole name to an ending of whole components, and that to any ending.
+func (t *Trace) findFile(ending string) (*file, error) {
+	for _, fits := range []func(*file) bool{
+		func(f *file) bool { return f.name == ending },
+		func(f *file) bool { return HasPathEnding(f.name, ending) || HasPathEnding(f.path, ending) },
+		func(f *file) bool { return strings.HasSuffix(f.name, ending) },
+	} {
+		var found []*file
+		for _, f := range t.files {
+			if fits(f) {
+				found = append(found, f)
+			}
+		}
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			return nil, fmt.Errorf("%q fits %d files of the trace, such as %s and %s", ending, len(found), found[0].name, found[1].name)
+		}
+	}
+	return nil, &NoFileError{ending}
+}
+
+// A NoFileError says that no file of the trace has this path ending. It may be a source file's.
+type NoFileError struct{ Ending string }
+
+func (e *NoFileError) Error() string { return fmt.Sprintf("the trace has no file %q", e.Ending) }
