@@ -165,13 +165,16 @@ func (t *Trace) sameCall(ref Ref) map[Rank][]byte {
 	return lines
 }
 
-// parseAll reads one line of each rank, or returns nil if any is bad.
+// parseAll reads one line of each rank, or returns nil if any is bad or not in the style of the reading.
 func (t *Trace) parseAll(r *reading, lines map[Rank][]byte) map[Rank]Action {
 	calls := map[Rank]Action{}
 	for rank, line := range lines {
 		p := t.newParser(r) // its action keeps the parser's lists
 		if !p.parse(rank, line) {
 			return nil
+		}
+		if r.styles[p.action.Kind] == withUnit && !p.quirks.has(QuirkStrayField) && p.layout != blockLayout {
+			return nil // the parser fell back on another style
 		}
 		calls[rank] = p.action
 	}
