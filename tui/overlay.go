@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
@@ -62,7 +63,15 @@ func inspectOverlay(session *debug.Session) *overlay {
 }
 
 func textOverlay(name, text string) *overlay {
-	return fixedOverlay(name, func(width int) []draw.Line { return plain(text).Wrap(width) })
+	return fixedOverlay(name, func(width int) (lines []draw.Line) {
+		for row := range strings.SplitSeq(text, "\n") {
+			// The rest of a table's row goes on under its last column that begins in the left half.
+			gap := strings.LastIndex(row[:clamp(width/2, 0, len(row))], "  ")
+			column := either(gap < 0, 0, gap+2)
+			lines = append(lines, hanging(plain(row[:column]), plain(row[column:]), width)...)
+		}
+		return lines
+	})
 }
 
 // fixedOverlay lays its content out once for each width.
