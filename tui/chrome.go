@@ -67,6 +67,9 @@ func (d *debugger) status(width int) []draw.Line {
 		return []draw.Line{usageLine(d.command.editor.Value()), d.command.choiceLine(width)}
 	}
 	narration := plain(d.session.Narration()).Wrap(width)
+	if _, hidden := d.hidden(); hidden {
+		narration = nil
+	}
 	if d.message == nil {
 		return narration
 	}
@@ -108,6 +111,13 @@ func (d *debugger) withCompanion(hints []hint) []hint {
 	return d.companion.hints(hints)
 }
 
+func (d *debugger) hidden() (verdict, narration bool) {
+	if d.companion == nil {
+		return false, false
+	}
+	return d.companion.hides()
+}
+
 // drawHeader keeps the step at any width. As room runs out, it drops the product's name,
 // the number of ranks, the step of the failure, and part of the trace's name.
 func (d *debugger) drawHeader(a draw.Area, h view.Header) {
@@ -123,6 +133,9 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	verdict := verdictLine(h)
 	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= wideScreen {
 		verdict = faint("ends at "+past.Now().String()+" s").Join(gap, verdict)
+	}
+	if hidden, _ := d.hidden(); hidden {
+		verdict = nil
 	}
 	room -= verdict.Width()
 

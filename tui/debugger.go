@@ -65,6 +65,8 @@ type companion interface {
 	observe(line string)
 	// hints makes the line of keys from that of the view or overlay.
 	hints(others []hint) []hint
+	// hides names the parts of the screen that are to stay blank.
+	hides() (verdict, narration bool)
 }
 
 type (

@@ -84,17 +84,23 @@ func stage(a *app, player *lesson.Player) (*debugger, error) {
 	}
 	d.companion = &lessonPane{debugger: d, player: player}
 	d.show(page.Scene.View)
-	switch t := d.tabs[d.current].tab.(type) {
-	case *replayTab:
-		if page.Zoom == lesson.TracePane {
-			t.panes = panes{focus: tracePane, zoomed: true}
-		}
-	case *collectiveTab:
-		if page.Zoom == lesson.RoundsPane {
-			t.panes = panes{focus: roundsPane, zoomed: true}
+	if focus, zoomed := zoomablePanes[page.Zoom]; zoomed {
+		enlarged := panes{focus: focus, zoomed: true}
+		switch t := d.tabs[d.current].tab.(type) {
+		case *replayTab:
+			t.panes = enlarged
+		case *collectiveTab:
+			t.panes = enlarged
+		case *typesTab:
+			t.panes = enlarged
 		}
 	}
 	return d, nil
+}
+
+var zoomablePanes = map[lesson.Pane]int{
+	lesson.RanksPane: ranksPane, lesson.TracePane: tracePane,
+	lesson.RoundsPane: roundsPane, lesson.PairsPane: countsPane, lesson.TypeListPane: usedPane,
 }
 
 // A lessonPane is the companion that teaches. It lives as long as its debugger, and the player
@@ -143,7 +149,7 @@ func (p *lessonPane) handle(in input) bool {
 
 // beginsReply takes nearly every letter, or one who types "rank 1" would run four commands.
 func beginsReply(key string) bool {
-	return len(key) == 1 && strings.Contains("0123456789.abcdefghijklmnoprstuvwyz", strings.ToLower(key)) && key != "L"
+	return len(key) == 1 && strings.Contains("0123456789.~abcdefghijklmnoprstuvwyz", strings.ToLower(key)) && key != "L"
 }
 
 func (p *lessonPane) askForReply(begun string) {

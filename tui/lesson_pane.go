@@ -135,6 +135,11 @@ func describeMoves(moves []lesson.Move) draw.Line {
 	return marked("Press `" + key + "` (" + next.Does + ")" + either(times > 1, often, "") + ".")
 }
 
+func (p *lessonPane) hides() (verdict, narration bool) {
+	hidden := p.player.Page().Hidden
+	return hidden.Verdict, hidden.Narration
+}
+
 // hints leaves out the keys that the lesson has taken for itself.
 func (p *lessonPane) hints(others []hint) []hint {
 	asking := p.player.Asking()

@@ -140,6 +140,34 @@ func TestEveryPageFitsASmallScreen(t *testing.T) {
 	}
 }
 
+func TestTheScreenKeepsTheAnswersBack(t *testing.T) {
+	for name, secret := range map[string]string{
+		"protocols": "unsafe buffering", "matching": "wildcard race", "datatypes": "truncation at", "vectors": "mismatch", "deadlock": "Deadlock: rank",
+	} {
+		r := builtinRig(t, name)
+		r.take(rightReply, func(p *lessonPane) {
+			if p.player.Asking() {
+				r.expectNo(secret)
+			} else if p.onLastPage() {
+				r.expect(secret)
+			}
+		})
+	}
+}
+
+func TestALongPartOfWhyGoesOnUnderItsColumn(t *testing.T) {
+	r := builtinRig(t, "messages")
+	r.press(":until 7", "enter", "w")
+	r.expect("transfer")
+	column := func(text string) int {
+		before, _, _ := strings.Cut(r.text(), text)
+		return len([]rune(before[strings.LastIndex(before, "\n"):]))
+	}
+	if column("(1,000,000") != column("0.940694)") {
+		t.Errorf("the factor is not under its formula:\n%s", r.text())
+	}
+}
+
 func TestAStudentWhoWandersOffIsLedBack(t *testing.T) {
 	r := builtinRig(t, "clocks")
 	r.press("n", "right")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,11 +24,6 @@ type Figure struct {
 	judge func(reply string) (right bool, err error)
 }
 
-// tolerance lets a student round a time, and leave out the small terms.
-const tolerance = 0.05
-
-func near(a, b unit.Seconds) bool { return math.Abs(float64(a-b)) <= tolerance*math.Abs(float64(b)) }
-
 func shown(text string) Figure { return Figure{Text: text} }
 
 func seconds(t unit.Seconds) Figure {
@@ -37,77 +31,33 @@ func seconds(t unit.Seconds) Figure {
 	if t == 0 {
 		scale = "ms" // any other would give the answer away
 	}
-	return Figure{Text: t.Short(), Form: "in " + scale, judge: func(reply string) (bool, error) {
-		given, err := unit.ParseSeconds(reply)
-		if err != nil {
-			return false, errors.New("give a time, such as 1.5 ms or 200 us")
-		}
-		// A bare number is in the unit that was asked for, or in seconds like the clocks on the screen.
-		scaled, err := unit.ParseSeconds(reply + scale)
-		return near(given, t) || err == nil && near(scaled, t), nil
-	}}
+	return Figure{t.Short(), "in " + scale, func(reply string) (bool, error) { return judgeTime(reply, t, scale) }}
 }
 
 func size(n datatype.Bytes) Figure {
-	return Figure{Text: unit.ExactBytes(n), Form: "in bytes", judge: func(reply string) (bool, error) {
-		given, err := unit.ParseBytes(strings.NewReplacer(",", "", "bytes", "").Replace(reply))
-		if err != nil {
-			return false, errors.New("give a number of bytes, such as 800")
-		}
-		return given == n, nil
-	}}
+	return Figure{unit.ExactBytes(n), "in bytes", func(reply string) (bool, error) { return judgeSize(reply, n) }}
 }
 
 func number[N ~int | ~int32 | ~int64](n N) Figure {
-	return Figure{Text: unit.Count(n), Form: "a number", judge: func(reply string) (bool, error) {
-		given, err := wholeNumbers(strings.ReplaceAll(reply, ",", ""))
-		if err != nil || len(given) != 1 {
-			return false, errors.New("give one whole number")
-		}
-		return given[0] == int64(n), nil
-	}}
+	return Figure{unit.Count(n), "a number", func(reply string) (bool, error) { return judgeNumber(reply, int64(n)) }}
 }
 
 func rankSet(ranks []trace.Rank) Figure {
 	var names []string
-	slices.Sort(ranks)
-	for _, r := range ranks {
-		names = append(names, fmt.Sprint(r))
+	var numbers []int64
+	for _, r := range slices.Sorted(slices.Values(ranks)) {
+		names, numbers = append(names, fmt.Sprint(r)), append(numbers, int64(r))
 	}
-	return Figure{Text: strings.Join(names, ", "), Form: "a list of ranks", judge: func(reply string) (bool, error) {
-		given, err := wholeNumbers(strings.ReplaceAll(reply, ",", " "))
-		if err != nil || len(given) == 0 {
-			return false, errors.New("give ranks with spaces between them")
-		}
-		slices.Sort(given)
-		return slices.EqualFunc(slices.Compact(given), ranks, func(n int64, r trace.Rank) bool { return n == int64(r) }), nil
-	}}
-}
-
-// wholeNumbers reads the numbers among the words of a reply, such as "ranks 1 and 3".
-func wholeNumbers(reply string) (numbers []int64, err error) {
-	for word := range strings.FieldsSeq(reply) {
-		if !strings.ContainsAny(word, "0123456789") {
-			continue
-		}
-		n, err := strconv.ParseInt(word, 10, 64)
-		if err != nil {
-			return nil, err
-		}
-		numbers = append(numbers, n)
-	}
-	return numbers, nil
+	return Figure{strings.Join(names, ", "), "a list of ranks", func(reply string) (bool, error) { return judgeRanks(reply, numbers) }}
 }
 
 // oneOf is one of a few words, which must begin with different letters.
 func oneOf(word string, words ...string) Figure {
 	last := len(words) - 1
 	form := strings.Join(words[:last], ", ") + " or " + words[last]
-	return Figure{Text: word, Form: form, judge: func(reply string) (bool, error) {
-		for _, w := range words {
-			if strings.HasPrefix(w, strings.ToLower(reply)) {
-				return w == word, nil
-			}
+	return Figure{word, form, func(reply string) (bool, error) {
+		if answer, clear := chosen(reply, words); clear {
+			return answer == word, nil
 		}
 		return false, errors.New("say " + form)
 	}}

@@ -57,6 +57,8 @@ type Page struct {
 	Scene State
 	// Zoom is the pane that fills the view.
 	Zoom Pane
+	// Hidden is what the screen keeps back, because it would give an answer away.
+	Hidden Hidden
 	// Moves are what the student is told to do.
 	Moves []Move
 
@@ -88,9 +90,20 @@ type Pane uint8
 
 const (
 	NoPane Pane = iota
+	RanksPane
 	TracePane
 	RoundsPane
+	PairsPane
+	TypeListPane
 )
+
+// Hidden marks the parts of the screen that tell more than the panes do.
+type Hidden struct {
+	// Verdict is how and when the replay will end, in the top line.
+	Verdict bool
+	// Narration is the sentence at the foot.
+	Narration bool
+}
 
 // A Mistake is something wrong in a lesson file.
 type Mistake struct {

@@ -64,16 +64,25 @@ func TestFiguresFollowTheWhatIfOfTheirPage(t *testing.T) {
 	}
 }
 
+func TestPartsStayHiddenUntilTheNextHideLine(t *testing.T) {
+	l := read(t, head+"hide: Verdict, narration\n## B\nx\n## C\nx\nhide: narration\n## D\nx\nhide: nothing")
+	for i, want := range []Hidden{{true, true}, {true, true}, {Narration: true}, {}} {
+		if got := l.Pages[i].Hidden; got != want {
+			t.Errorf("page %d hides %+v, want %+v", i+1, got, want)
+		}
+	}
+}
+
 func TestRepliesAsStudentsTypeThem(t *testing.T) {
 	cycle := "# C\n## Trace\n0 recv 1 0 1\n1 recv 2 0 1\n2 recv 1 0 1\n1 send 0 0 1\n1 send 2 0 1\n2 send 1 0 1\n## Page\nText.\n"
 	for _, c := range []struct{ lesson, figure, right, wrong, unclear string }{
-		{head, "took work", "2|2ms|2.0 ms|2000 us|2000 µs|0.002|2e-3 s|2.05", "2 s|2us|2.2|0|200", "two|2,0|2 apples"},
-		{head, "took out", "0|0 ms|0.0", "0.001|1", "none"},
+		{head, "took work", "2|2ms|2.0 ms|2000 us|2000 µs|0.002|2e-3 s|2.05|two|2,0|2,000 us|0,002|about 2|~2|2 MS.|2 milliseconds|2 msec|2000 microseconds", "2 s|2us|2.2|0|200|0,2|2 seconds|none", "soon|2 apples|-2|about|."},
+		{head, "took out", "0|0 ms|0.0|zero|None|no time", "0.001|1", "never"},
 		{head, "bytes out", "1000|1,000|1000 B|1 kB|1000 bytes", "125|1001|1KiB", "many"},
-		{head, "sender in", "0|rank 0", "1|rank 10", "0 1|0.5|zero"},
-		{head, "protocol out", "eager|Eager|e", "rendezvous|r", "yes"},
-		{cycle, "outcome", "hangs", "finishes|aborts", "no"},
-		{cycle, "cycle", "1 2|2,1|ranks 1 and 2|1 2 1", "0 1 2|1|12", "all"},
+		{head, "sender in", "0|rank 0|zero|Rank 0.", "1|rank 10|one", "0 1|0.5|0-1|mine"},
+		{head, "protocol out", "eager|Eager|e|an eager send", "rendezvous|r|rendez-vous|a rendezvous", "yes|not eager|?"},
+		{cycle, "outcome", "hangs|Hang.|it hangs|a deadlock", "finishes|aborts|it crashes", "no|it doesn't hang|hangs or aborts"},
+		{cycle, "cycle", "1 2|2,1|ranks 1 and 2|1 2 1|1-2|1->2->1|2 → 1", "0 1 2|1|12|0-2", "all"},
 	} {
 		l := read(t, c.lesson+"answer: {"+c.figure+"}\nBecause.")
 		for verdict, replies := range map[string]string{"right": c.right, "wrong": c.wrong, "unclear": c.unclear} {
@@ -119,7 +128,9 @@ var faulty = map[string]string{
 	head + "{peer work}":                    ":10: {peer work}: the action names no single peer",
 	head + "{count-for deal 2}":             ":10: expected a rank from 0 to 1",
 	head + "{cycle}":                        ":10: {cycle}: no ranks wait",
-	head + "view: ranks":                    `:10: there is no view "ranks"`,
+	head + "view: hosts":                    `:10: there is no view "hosts"`,
+	head + "hide: clocks":                   `:10: a page can hide verdict, narration or nothing, but not "clocks"`,
+	head + "hide: verdict\nhide: narration": ":11: name all that the page hides on line 10",
 	head + "start: goto nowhere":            ":10: ",
 	head + "press: tab":                     `:10: a lesson cannot follow the key "tab"`,
 	head + "press: 1":                       `:10: "1" leads to a state that this page has already been in`,

@@ -25,7 +25,7 @@ type draft struct {
 type draftPage struct {
 	heading           line
 	text, explanation []line
-	answer            *line
+	answer, hide      *line
 	// setup has the start and view lines, and task the press and type lines.
 	setup, task []directive
 }
@@ -41,7 +41,7 @@ type directive struct {
 	line
 }
 
-var directiveNames = []string{"start", "view", "answer", "press", "type"}
+var directiveNames = []string{"start", "view", "hide", "answer", "press", "type"}
 
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\t", "    ")
@@ -188,6 +188,10 @@ func (p *parser) readPageLine(l line) {
 		p.log.add(l.number, "a page has one question, and its answer is on line %d", page.answer.number)
 	case d.name == "answer":
 		page.answer = &d.line
+	case d.name == "hide" && page.hide != nil:
+		p.log.add(l.number, "name all that the page hides on line %d", page.hide.number)
+	case d.name == "hide":
+		page.hide = &d.line
 	case d.name == "start", d.name == "view":
 		page.setup = append(page.setup, d)
 	default:

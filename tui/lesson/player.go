@@ -75,7 +75,7 @@ func (p *Player) Reply() (Reply, bool) {
 func (p *Player) Predict(text string) (err error) {
 	reply := Reply{Text: strings.TrimSpace(text)}
 	if reply.Text != "" {
-		if reply.Right, err = p.Page().Answer.judge(reply.Text); err != nil {
+		if reply.Right, err = p.Page().Answer.judge(tidy(reply.Text)); err != nil {
 			return err
 		}
 	}

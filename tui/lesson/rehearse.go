@@ -42,7 +42,9 @@ var views = []namedView{
 	{"replay", view.ReplayScreen, NoPane}, {"collective", view.CollectiveScreen, NoPane},
 	{"findings", view.FindingsScreen, NoPane}, {"timeline", view.TimelineScreen, NoPane},
 	{"traffic", view.TrafficScreen, NoPane}, {"types", view.TypesScreen, NoPane},
-	{"trace", view.ReplayScreen, TracePane}, {"rounds", view.CollectiveScreen, RoundsPane},
+	{"ranks", view.ReplayScreen, RanksPane}, {"trace", view.ReplayScreen, TracePane},
+	{"rounds", view.CollectiveScreen, RoundsPane}, {"pairs", view.CollectiveScreen, PairsPane},
+	{"type-list", view.TypesScreen, TypeListPane},
 }
 
 // A rehearsal plays a draft as a student would who does just what it says.
@@ -55,9 +57,10 @@ type rehearsal struct {
 	// replays has the facts under each what-if that a figure has needed.
 	replays map[string]*facts
 
-	view  view.Screen
-	zoom  Pane
-	sheet string
+	view   view.Screen
+	zoom   Pane
+	sheet  string
+	hidden Hidden
 }
 
 func rehearse(ctx context.Context, written *draft, tr *trace.Trace, log *mistakes) (*Lesson, error) {
@@ -101,7 +104,10 @@ func (r *rehearsal) page(written *draftPage) {
 			r.log.add(d.number, "%w", err)
 		}
 	}
-	page.Scene, page.Zoom, page.cue = r.state(), r.zoom, len(r.lesson.script)
+	if written.hide != nil {
+		r.hide(*written.hide)
+	}
+	page.Scene, page.Zoom, page.Hidden, page.cue = r.state(), r.zoom, r.hidden, len(r.lesson.script)
 	for _, d := range written.task {
 		if err := r.addMoves(&page, d); err != nil {
 			r.log.add(d.number, "%w", err)
@@ -141,6 +147,21 @@ func (r *rehearsal) setUp(d directive) error {
 		names = append(names, v.name)
 	}
 	return fmt.Errorf("there is no view %q; the views are %s", d.text, strings.Join(names, ", "))
+}
+
+func (r *rehearsal) hide(l line) {
+	r.hidden = Hidden{}
+	for part := range strings.FieldsSeq(strings.ReplaceAll(l.text, ",", " ")) {
+		switch strings.ToLower(part) {
+		case "verdict":
+			r.hidden.Verdict = true
+		case "narration":
+			r.hidden.Narration = true
+		case "nothing":
+		default:
+			r.log.add(l.number, "a page can hide verdict, narration or nothing, but not %q", part)
+		}
+	}
 }
 
 func (r *rehearsal) addMoves(page *Page, d directive) error {
