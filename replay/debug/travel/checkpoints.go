@@ -22,9 +22,11 @@ const (
 	ceiling                   = 1 << 30
 	// nearSpacing is the replay that a step back may cost without being worth a checkpoint.
 	nearSpacing replay.Work = 4_000
-	// bytesPerWork is about how much can be copied in a tenth of a unit of work. Checkpoints
-	// that are spaced by their size over this slow a run by about a tenth.
-	bytesPerWork = 8
+	// bytesPerWork is about how much of a large state can be copied in a unit of its work.
+	bytesPerWork = 1024
+	// gridThrift is how many times its own cost a checkpoint of the grid must save, which keeps
+	// the scout fast and its garbage small.
+	gridThrift = 128
 	// nearShare is the part of the budget that goes to checkpoints near the cursor.
 	nearShare = 4
 	// fewestNear are kept whatever their size, since a held step back needs them.
@@ -92,7 +94,7 @@ func (c *Checkpoints) extend(e *replay.Engine) {
 		c.end = e.Position()
 	}
 	last := c.grid[len(c.grid)-1]
-	if !last.Position().Before(e.Position()) || e.Work()-last.Work() < max(c.spacing, costOf(last)) {
+	if !last.Position().Before(e.Position()) || e.Work()-last.Work() < max(c.spacing, gridThrift*costOf(last)) {
 		return
 	}
 	snapshot := e.Snapshot()
@@ -121,7 +123,7 @@ func (c *Checkpoints) coarsen() {
 func (c *Checkpoints) keepNear(e *replay.Engine) {
 	here := e.Position()
 	last := c.before(replay.Position{Step: here.Step, Move: here.Move + 1})
-	if e.Work()-last.Work() < max(nearSpacing, costOf(last)/bytesPerWork) {
+	if e.Work()-last.Work() < max(nearSpacing, costOf(last)) {
 		return
 	}
 	snapshot := e.Snapshot()
@@ -138,7 +140,7 @@ func (c *Checkpoints) keepNear(e *replay.Engine) {
 	}
 }
 
-// costOf is the work of which copying the snapshot would be a tenth.
+// costOf is the work that takes as long as copying the snapshot.
 func costOf(s *replay.Snapshot) replay.Work { return replay.Work(s.Size() / bytesPerWork) }
 
 func countBefore(snapshots []*replay.Snapshot, p replay.Position) int {

@@ -90,7 +90,7 @@ func halfway(from, to replay.Position) (replay.Position, bool) {
 // shortcut jumps to a checkpoint before the target if that saves work.
 func (c *Cursor) shortcut(target replay.Position) {
 	best := c.checkpoints.before(target)
-	if c.engine.Position().Before(best.Position()) && best.Work()-c.engine.Work() > costOf(best)/bytesPerWork {
+	if c.engine.Position().Before(best.Position()) && best.Work()-c.engine.Work() > costOf(best) {
 		c.restore(best)
 	}
 }
