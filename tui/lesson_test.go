@@ -186,6 +186,17 @@ func TestAStudentWhoWandersOffIsLedBack(t *testing.T) {
 	r.expect("▸ 2 Clocks and compute")
 }
 
+func TestLookingAtTheTracesAsToldIsNoWandering(t *testing.T) {
+	r := builtinRig(t, "deadlock")
+	for !r.shows("Mend it") {
+		r.obey(rightReply)
+	}
+	r.press("right", "right", "3", "enter")
+	r.expect("✓ Right: 3.", "Press 3 (findings view).")
+	r.press("3")
+	r.expect("Your own trace", "ranks 1-3 wait for each other")
+}
+
 func TestEveryReplyLeadsOn(t *testing.T) {
 	for reply, verdict := range map[string]string{"2000us": "✓ Right: 2 ms.", "3": "You said 3; the replay says 2 ms.", " ": "The answer is 2 ms."} {
 		r := builtinRig(t, "clocks")

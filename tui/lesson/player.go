@@ -100,6 +100,10 @@ func (p *Player) Score() (right, questions int) {
 // came to it. If it is not on the page's path, astray is set.
 func (page *Page) Remaining(now State) (moves []Move, astray bool) {
 	path := page.path()
+	// The selection is the student's own, unless the page changes it or opens a sheet about it.
+	if !slices.ContainsFunc(path, func(s State) bool { return s.Selected != page.Scene.Selected || s.Sheet != "" }) {
+		now.Selected = page.Scene.Selected
+	}
 	if i := slices.Index(path, now); i >= 0 {
 		return page.Moves[i:], false
 	}
