@@ -84,16 +84,9 @@ func checkCollective(a *trace.Action, ranks int) *ArgumentError {
 			return &ArgumentError{"counts", int64(len(s.Counts)), ranks}
 		}
 	}
-	// Gathers and scatters have a count that MPI ignores on some ranks, or in place.
-	count := min(a.Send.Count, a.Recv.Count)
-	switch a.Kind.Blocking() {
-	case trace.Gather, trace.Scatter:
-		count = max(a.Send.Count, a.Recv.Count)
-	case trace.Gatherv, trace.Scatterv, trace.Allgatherv, trace.Alltoallv, trace.ReduceScatter:
-		return nil
-	}
-	if count < 0 {
-		return &ArgumentError{"count", count, ranks}
+	// MPI may ignore one of the two counts, off the root or in place, but never both.
+	if a.Send.Count < 0 && a.Recv.Count < 0 {
+		return &ArgumentError{"count", a.Send.Count, ranks}
 	}
 	return nil
 }

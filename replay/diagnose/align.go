@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"rankstep/datatype"
@@ -26,10 +27,11 @@ func (l landmarks) minus(other landmarks) landmarks {
 	return landmarks{l.collectives - other.collectives, l.replies - other.replies}
 }
 
+func involvesOthers(k trace.Kind) bool { return k.IsPointToPoint() || k.IsCollective() }
+
 // marks lists the calls on one side of a channel, and counts the landmarks of that whole rank.
 func (x *examination) marks(c channel, side replay.Side) (marks []mark, passed landmarks) {
-	wanted := func(k trace.Kind) bool { return k.IsPointToPoint() || k.IsCollective() }
-	for ref, a := range x.actions(c.rank(side), wanted) {
+	for ref, a := range x.actions(c.rank(side), involvesOthers) {
 		if a.Kind.IsCollective() {
 			passed.collectives++
 			continue
@@ -70,6 +72,47 @@ func (x *examination) odd(b *imbalance) (ref trace.Ref, calls int) {
 		}
 	}
 	return trace.Ref{Rank: b.ref.Rank, Index: long[best.at].index}, len(long)
+}
+
+// oddInPool finds the spare send among those that wildcard receives share. It is in the first
+// stretch between collectives from which on the receiver stays behind. That reads the whole trace.
+func (x *examination) oddInPool(b *imbalance) trace.Ref {
+	type stretch struct {
+		surplus int
+		send    *trace.Ref
+	}
+	var stretches []stretch
+	for r := range x.ranks() {
+		n := 0
+		for ref, a := range x.actions(r, involvesOthers) {
+			if a.Kind.IsCollective() {
+				n++
+				continue
+			}
+			stretches = append(stretches, make([]stretch, max(0, n+1-len(stretches)))...)
+			s := &stretches[n]
+			if r == b.dst && a.Recv.Peer != trace.NullPeer {
+				s.surplus--
+			}
+			if a.Send.Peer != b.dst {
+				continue
+			}
+			if s.surplus++; a.Send.Tag == b.tag && (s.send == nil || *s.send != b.ref) {
+				s.send = new(ref)
+			}
+		}
+	}
+	var odd *trace.Ref
+	behind := 0
+	for _, s := range stretches {
+		if behind <= 0 {
+			odd = s.send
+		}
+		if behind += s.surplus; behind <= 0 {
+			odd = nil
+		}
+	}
+	return *cmp.Or(odd, &b.ref)
 }
 
 // gap is a place at which the shorter side may lack its calls.

@@ -2,89 +2,11 @@ package diagnose
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"rankstep/replay"
 	"rankstep/trace"
 )
-
-// channel is what a send and a receive must share. A receive's may hold wildcards.
-type channel struct {
-	src, dst trace.Rank
-	tag      trace.Tag
-}
-
-func channelOf(owner trace.Rank, side replay.Side, peer trace.Rank, tag trace.Tag) channel {
-	if side == replay.Sender {
-		return channel{owner, peer, tag}
-	}
-	return channel{peer, owner, tag}
-}
-
-// rank is the one at a side of the channel.
-func (c channel) rank(side replay.Side) trace.Rank {
-	if side == replay.Sender {
-		return c.src
-	}
-	return c.dst
-}
-
-func (c channel) wildcard() bool { return c.src == trace.AnySource || c.tag == trace.AnyTag }
-
-// takers lists the channels of the receives that fit a send on this one, the exact one first.
-func (c channel) takers() [4]channel {
-	return [...]channel{c, {c.src, c.dst, trace.AnyTag}, {trace.AnySource, c.dst, c.tag}, {trace.AnySource, c.dst, trace.AnyTag}}
-}
-
-// takes reports whether a receive on this channel fits a send on another.
-func (c channel) takes(send channel) bool {
-	takers := send.takers()
-	return slices.Contains(takers[:], c)
-}
-
-// fits reports whether two ends could meet.
-func (e end) fits(other end) bool {
-	if e.side == replay.Sender {
-		e, other = other, e
-	}
-	return e.side != other.side && e.takes(other.channel)
-}
-
-func (e end) peer() trace.Rank { return e.rank(1 - e.side) }
-
-func sidesOf(a *trace.Action) [2]*trace.Side {
-	return [...]*trace.Side{replay.Sender: &a.Send, replay.Receiver: &a.Recv}
-}
-
-// endsOf yields the send and the receive of a point-to-point action, where it has them.
-func endsOf(ref trace.Ref, a *trace.Action) iter.Seq[end] {
-	return func(yield func(end) bool) {
-		for i, s := range sidesOf(a) {
-			side := replay.Side(i)
-			if s.Peer != trace.NullPeer && !yield(end{ref, side, channelOf(ref.Rank, side, s.Peer, s.Tag)}) {
-				return
-			}
-		}
-	}
-}
-
-// endsAfter yields the later sends and receives of a rank.
-func (x *examination) endsAfter(ref trace.Ref) iter.Seq[end] {
-	return func(yield func(end) bool) {
-		for ref, a := range x.after(ref, trace.Kind.IsPointToPoint) {
-			for e := range endsOf(ref, a) {
-				if !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (x *examination) endsOfRank(r trace.Rank) iter.Seq[end] {
-	return x.endsAfter(trace.Ref{Rank: r, Index: -1})
-}
 
 // imbalance is a channel on which, over the whole trace, one side has more calls than the other.
 type imbalance struct {
@@ -92,6 +14,7 @@ type imbalance struct {
 	end
 	suspicion int
 	excess    int
+	line      int
 	// pooled is set if wildcard receives take some of its sends.
 	pooled bool
 	// owner is the finding that accounts for it.
@@ -124,14 +47,18 @@ func (x *examination) imbalances(t *trial) []*imbalance {
 	}
 	all := make([]*imbalance, 0, len(open))
 	for _, b := range open {
+		_, b.line = x.tr.Line(b.ref)
 		all = append(all, b)
 	}
 	slices.SortFunc(all, func(a, b *imbalance) int {
-		_, lineA := x.tr.Line(a.ref)
-		_, lineB := x.tr.Line(b.ref)
-		return cmp.Or(cmp.Compare(lineA, lineB), compareRefs(a.ref, b.ref), cmp.Compare(a.side, b.side))
+		if a.line != b.line {
+			return cmp.Compare(a.line, b.line)
+		}
+		return compareEnds(a.end, b.end)
 	})
-	settleWildcards(all, open)
+	if slices.ContainsFunc(all, (*imbalance).wildcard) {
+		settleWildcards(all, open)
+	}
 	return slices.DeleteFunc(all, func(b *imbalance) bool { return b.excess == 0 })
 }
 

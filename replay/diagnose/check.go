@@ -33,6 +33,7 @@ type examination struct {
 	facts
 	// mismatches has the collectives on which ranks disagree, in order.
 	mismatches []mismatch
+	owners     owners
 	groups     *Groups
 	completed  bool
 }
@@ -99,7 +100,7 @@ func (x *examination) examine() {
 
 // needsRealRules reports whether the real replay might go otherwise than the strict one.
 func (x *examination) needsRealRules(strict *trial) bool {
-	return strict == nil || !strict.sound() || strict.raced() || x.pollsCompete() || x.stopped != nil ||
+	return strict == nil || !strict.sound() || strict.raced() || x.polls || x.stopped != nil ||
 		x.tr.Has(trace.WinFence) // which can meet the barrier that synchronises a collective
 }
 

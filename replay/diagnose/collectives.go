@@ -98,7 +98,7 @@ type swap struct {
 func (m *meeting) surplus(d *disagreement) int {
 	for _, i := range [...]int{d.odd[0], d.usual} {
 		// Without any finalize, a record that goes on from this call did not hang in it.
-		if r := m.members[i]; !m.x.byRank[r].finalizes && (m.x.endsEarly(r) || m.refs[i] == m.x.last(r)) {
+		if r := m.members[i]; !m.x.finalizes(r) && (m.x.endsEarly(r) || m.refs[i] == m.x.last(r)) {
 			return 0
 		}
 	}
@@ -155,7 +155,7 @@ func (m *meeting) compareKinds() *disagreement {
 			return m.calls[i].Kind, true
 		}
 		// A record that ends early says nothing of the calls that would have followed.
-		return trace.Finalize, m.x.byRank[m.members[i]].finalizes
+		return trace.Finalize, m.x.finalizes(m.members[i])
 	}, func(i, over int) bool { return m.total(i) > m.total(over) })
 	if odd == nil {
 		return nil
@@ -214,7 +214,7 @@ func (m *meeting) likeUsual(d *disagreement, one, many string) string {
 	var like []int
 	for i := range m.members {
 		if m.kind(i) == m.kind(d.usual) && !slices.Contains(d.odd[:min(shown, len(d.odd))], i) &&
-			(!m.kind(i).IsRooted() || m.calls[i].Root == m.calls[d.usual].Root) && (m.has(i) || m.x.byRank[m.members[i]].finalizes) {
+			(!m.kind(i).IsRooted() || m.calls[i].Root == m.calls[d.usual].Root) && (m.has(i) || m.x.finalizes(m.members[i])) {
 			like = append(like, i)
 		}
 	}
@@ -245,7 +245,7 @@ func (m *meeting) splits() bool {
 	for i, r := range m.members {
 		if m.has(i) {
 			sets[shapeOf(&m.calls[i])]++
-		} else if m.x.byRank[r].finalizes {
+		} else if m.x.finalizes(r) {
 			sets[shape{kind: trace.Finalize}]++
 		}
 	}

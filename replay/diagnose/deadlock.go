@@ -11,7 +11,7 @@ import (
 )
 
 // explain gives every stuck rank to a finding, and returns the findings that have some.
-func (s *stall) explain(owners owners) map[*Finding]bool {
+func (s *stall) explain() map[*Finding]bool {
 	s.connect()
 	for _, n := range s.nodes {
 		if !n.isRank() && n.in != nil {
@@ -22,7 +22,7 @@ func (s *stall) explain(owners owners) map[*Finding]bool {
 	}
 	for _, n := range s.ranks() {
 		for _, e := range n.ends {
-			if f := owners.of(e.channel); f != nil {
+			if f := s.x.owners.of(e.channel); f != nil {
 				s.blame(f, n)
 			}
 		}

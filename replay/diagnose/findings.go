@@ -42,19 +42,24 @@ type findings struct {
 func (fs *findings) add(kind Kind, severity Severity, culprit trace.Ref, describe func(*Finding)) *Finding {
 	key := siteOf(fs.tr, culprit)
 	key.kind, key.severity = kind, severity
-	f := fs.bySite[key]
-	if f == nil {
-		f = &Finding{Kind: kind, Severity: severity, Places: []Place{at(culprit, "")}}
-		describe(f)
-		fs.list, fs.bySite[key] = append(fs.list, f), f
-	} else if f.Count < shown {
-		f.also(culprit, againLabel)
+	if f := fs.bySite[key]; f != nil {
+		f.again(culprit)
+		return f
 	}
-	f.Count++
+	f := &Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{at(culprit, "")}}
+	describe(f)
+	fs.list, fs.bySite[key] = append(fs.list, f), f
 	return f
 }
 
 const againLabel = "again"
+
+// again counts a repeat.
+func (f *Finding) again(culprit trace.Ref) {
+	if f.Count++; f.Count <= shown {
+		f.also(culprit, againLabel)
+	}
+}
 
 func (fs *findings) has(severity Severity) bool {
 	return slices.ContainsFunc(fs.list, func(f *Finding) bool { return f.Severity == severity })

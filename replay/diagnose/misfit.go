@@ -5,23 +5,25 @@ import (
 	"fmt"
 	"slices"
 
+	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/trace"
 )
 
 // explainMisfits reports the messages that did not fit their receives, and returns the
 // finding for the first.
-func (x *examination) explainMisfits(t *trial, owners owners) (first *Finding) {
-	for _, m := range t.misfits {
+func (s *stall) explainMisfits() (first *Finding) {
+	x := s.x
+	for _, m := range s.trial.misfits {
 		receive := m.Message.Receive().Action
-		f := owners.of(endOf(&m.Message, replay.Sender).channel)
+		f := x.owners.of(endOf(&m.Message, replay.Sender).channel)
 		if m.Message.InCollective() {
 			f = x.collectiveCause()
 		}
 		if f != nil {
 			f.follows("a message does not fit where it lands: "+m.Error(), receive)
 		} else {
-			f = x.reportMisfit(m)
+			f = s.reportMisfit(m)
 		}
 		first = cmp.Or(first, f)
 	}
@@ -41,7 +43,8 @@ func (x *examination) collectiveCause() *Finding {
 	return nil
 }
 
-func (x *examination) reportMisfit(m *misfit) *Finding {
+func (s *stall) reportMisfit(m *misfit) *Finding {
+	x := s.x
 	send, receive := m.Message.Send(), m.Message.Receive()
 	from, to := send.Action.Rank, receive.Action.Rank
 	sent, room := amount(send.Bytes, send.Type), amount(receive.Bytes, receive.Type)
@@ -54,16 +57,20 @@ func (x *examination) reportMisfit(m *misfit) *Finding {
 	}
 
 	c := endOf(&m.Message, replay.Sender).channel
+	e := x.lostTags(m)
+	if lost := cmp.Or(s.lostSender(to), x.guessedPeers(receive.Action)); e == nil && lost != nil && x.fitsSomewhere(&m.Message) {
+		e = lost
+	}
 	var f *Finding
 	// Where the types differ, that is the cause, and the size follows from it.
-	if typed := (replay.Message{Ends: [2]replay.End{*send, {Type: receive.Type, Unsized: true}}}); typed.Mismatch() == replay.TypeMismatch {
-		f = x.addError(TypeMismatch, x.lostTags(m), send.Action, func(f *Finding) {
+	if !datatype.Compatible(send.Type, receive.Type) {
+		f = x.addError(TypeMismatch, e, send.Action, func(f *Finding) {
 			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v", from, sent, c.towards(replay.Sender), receive.Type)
 			f.Hint = "Use the same datatype on both sides, even where the sizes agree." + x.reorderHint(c)
 			f.also(receive.Action, "receives it")
 		})
 	} else {
-		f = x.addError(Truncation, x.lostTags(m), receive.Action, func(f *Finding) {
+		f = x.addError(Truncation, e, receive.Action, func(f *Finding) {
 			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, trace.TagName(c.tag))
 			f.Hint = "Make the receive at least as large as the send." + x.reorderHint(c)
 			f.also(send.Action, "sends it")
@@ -71,6 +78,22 @@ func (x *examination) reportMisfit(m *misfit) *Finding {
 	}
 	f.Count += m.count - 1
 	return f
+}
+
+// fitsSomewhere reports whether any receive of the trace could take the send of a message.
+func (x *examination) fitsSomewhere(m *replay.Message) bool {
+	send := endOf(m, replay.Sender)
+	for e := range x.endsOfRank(send.dst) {
+		if !e.fits(send) {
+			continue
+		}
+		room := x.action(e.ref).Recv
+		tried := replay.Message{Ends: [2]replay.End{*m.Send(), {Bytes: room.Bytes(), Type: room.Type, Unsized: !room.Sized()}}}
+		if tried.Mismatch() == replay.NoReason {
+			return true
+		}
+	}
+	return x.byRank[send.dst].guessesNull
 }
 
 func (x *examination) reorderHint(c channel) string {
@@ -95,6 +118,20 @@ func (x *examination) fitsReordered(c channel) bool {
 	return len(sizes[0]) > 1 && slices.EqualFunc(sizes[replay.Sender], sizes[replay.Receiver], func(sent, room signature) bool {
 		return sent.id == room.id && sent.bytes <= room.bytes
 	})
+}
+
+// guessedPeers excuses a misfit at a rank whose peer -333 was read both ways, since other
+// receives may have been the wildcards.
+func (x *examination) guessedPeers(receive trace.Ref) *excuse {
+	if rank := &x.byRank[receive.Rank]; !rank.guessesNull || !rank.anySource {
+		return nil
+	}
+	for ref := range x.actions(receive.Rank, func(k trace.Kind) bool { return k == trace.Irecv }) {
+		if e := x.assumed(ref, trace.AssumedNullPeer); e != nil {
+			return e
+		}
+	}
+	return nil
 }
 
 // lostTags excuses a message that may have landed in the wrong receive for lack of its tag.

@@ -38,54 +38,12 @@ func (x *examination) describeRace(f *Finding, r race) {
 	f.also(second.ref, "another sender")
 }
 
-// lastPolls finds the tests that must have succeeded, since no line can complete their requests
-// before the rank posts them anew or ends.
-func (x *examination) lastPolls() map[trace.Ref]bool {
-	last := map[trace.Ref]bool{}
-	for r := range x.ranks() {
-		named := map[trace.Key]trace.Ref{} // the latest test of each request
-		blind := trace.Ref{Index: -1}      // and the latest that names none
-		for ref, a := range x.actions(r, concernsRequests) {
-			switch {
-			case a.Kind.PostsRequest():
-				delete(named, a.Key)
-				blind.Index = -1
-			case a.Kind == trace.Wait || a.Kind == trace.Test:
-				if earlier, ok := named[a.Key]; ok {
-					delete(last, earlier)
-				}
-				if a.Kind == trace.Test {
-					named[a.Key], last[ref] = ref, true
-				}
-			case a.Kind == trace.Waitall || a.Kind == trace.WaitAny:
-				for _, earlier := range named {
-					delete(last, earlier)
-				}
-				clear(named)
-				delete(last, blind)
-			default:
-				blind, last[ref] = ref, true
-			}
-		}
-	}
-	return last
-}
-
-// afterPolling replays a trial with its polling loops run to success, which orders what follows
-// them. It returns the trial itself if that cannot have been.
-func (x *examination) afterPolling(t *trial) *trial {
-	config := t.engine.Config()
-	if config.Succeeding = x.lastPolls(); len(config.Succeeding) > 0 {
-		if patient := x.try(instantly(config), watchRaces); patient.sound() {
-			return patient
-		}
-	}
-	return t
-}
-
 func (x *examination) warnOfRaces(t *trial) {
 	if !t.raced() || slices.ContainsFunc(x.list, func(f *Finding) bool { return f.Kind == WildcardRace }) {
 		return
+	}
+	if slices.ContainsFunc(x.mismatches, func(m mismatch) bool { return m.outOfStep }) {
+		return // the collectives no longer order what they were meant to
 	}
 	if x.polls {
 		t = x.afterPolling(t)
@@ -93,6 +51,9 @@ func (x *examination) warnOfRaces(t *trial) {
 	for i, r := range t.races.sorted() {
 		if x.tr.Kind(r.receive) == trace.Start {
 			continue // it most likely has a source, which is not recorded
+		}
+		if x.owners.of(r.taken.channel) != nil {
+			continue // a call that is missing or spare has upset the order
 		}
 		severity, outcome := Warning, ""
 		if t.sound() && i < t.retries() {
@@ -199,7 +160,7 @@ func (x *examination) mend(t *trial, suspects []race, tries *int) (race, bool) {
 
 // blameRace is the finding for a replay that fails by its choice of senders, or nil.
 func (x *examination) blameRace(t *trial) *Finding {
-	if !t.raced() {
+	if !t.raced() || t.first != nil && !t.first.Message.InCollective() && !x.fitsSomewhere(&t.first.Message) {
 		return nil
 	}
 	suspects := t.suspects()
@@ -215,7 +176,7 @@ func (x *examination) blameRace(t *trial) *Finding {
 		r, guilty = suspects[max(i, 0)], i >= 0
 	}
 	var e *excuse
-	if (x.tr.Recorded() || x.tr.Kind(r.receive) == trace.Start) && x.byRank[r.receive.Rank].finalizes {
+	if (x.tr.Recorded() || x.tr.Kind(r.receive) == trace.Start) && x.finalizes(r.receive.Rank) {
 		e = &excuse{
 			"but the recorded run went on, and the trace does not say which sender it took",
 			"Choose the sender with --sender. To record it, call MPI_Probe and then receive from the source that it names.", r.receive,

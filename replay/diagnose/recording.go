@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"rankstep/replay"
@@ -23,6 +24,7 @@ func (x *examination) subcommunicator(call trace.Ref) *excuse {
 // excusedBy has the assumptions that can explain a failure, with the reason that each gives.
 var excusedBy = map[trace.AssumptionKind]string{
 	trace.AssumedAnySource:     "however, its peer -333 may as well be MPI_PROC_NULL",
+	trace.AssumedNullPeer:      "however, a receive with peer -333 may have been from any source, and have taken it",
 	trace.AssumedFirstToFinish: "however, the line does not name its requests, and may have completed others",
 	trace.AssumedNewestRequest: "however, the wait does not name its request, and may have waited for another",
 	trace.AssumedSendRecvTags:  "however, a sendRecv has no tags in the trace, and may have met another call",
@@ -61,7 +63,7 @@ func (x *examination) doubtCutLines() {
 // endsEarly reports whether a rank's record seems to stop before the rank did. Only a
 // typed trace with neither init nor finalize gives no way to tell.
 func (x *examination) endsEarly(r trace.Rank) bool {
-	return !x.byRank[r].finalizes && (x.finalized > 0 || x.tr.Has(trace.Init) || x.tr.Recorded())
+	return !x.finalizes(r) && (x.finalized > 0 || x.tr.Has(trace.Init) || x.tr.Recorded())
 }
 
 func (x *examination) cutShort(r trace.Rank) *excuse {
@@ -73,6 +75,27 @@ func (x *examination) cutShort(r trace.Rank) *excuse {
 	}
 }
 
+// findCut looks for a record that ends early although the run did not hang there: the rank is not
+// stuck in its last line, or a rank that is stuck in our replay got to its end.
+func (s *stall) findCut() {
+	wentOn := slices.ContainsFunc(s.ranks(), func(n *node) bool { return n.stuck && s.x.finalizes(n.at.Rank) })
+	for _, n := range s.ranks() {
+		if r := n.at.Rank; s.x.endsEarly(r) && (wentOn || !n.stuck || n.at != s.x.last(r)) {
+			s.cut = s.x.cutShort(r)
+			return
+		}
+	}
+}
+
+// lostSender excuses what goes wrong with the messages to a rank whose wildcard receives may have
+// been meant for sends that a cut record lacks, and so take others.
+func (s *stall) lostSender(receiver trace.Rank) *excuse {
+	if rank := &s.x.byRank[receiver]; rank.anySource || rank.guessesNull {
+		return s.cut
+	}
+	return nil
+}
+
 // excuse is how the recording can explain a call without a partner, or nil.
 func (u *unmatched) excuse(b *imbalance) *excuse {
 	x := u.x
@@ -82,16 +105,16 @@ func (u *unmatched) excuse(b *imbalance) *excuse {
 			"Record again with SimGrid 3.30 or later, which writes world ranks.", b.ref,
 		}
 	}
-	if e := u.stall.unrecordedPartner(b.peer()); e != nil {
+	if e := cmp.Or(u.stall.unrecordedPartner(b.peer()), u.stall.lostSender(b.dst)); e != nil {
 		return e
 	}
-	if b.peer() != trace.AnySource && x.byRank[b.peer()].finalizes && u.nullPeerGap(b) {
+	if b.peer() != trace.AnySource && x.finalizes(b.peer()) && u.nullPeerGap(b) {
 		return &excuse{
 			"however, the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, so the partner is probably there",
 			"Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.", b.ref,
 		}
 	}
-	if b.side == replay.Receiver && x.tr.Kind(b.ref) == trace.Irecv && x.byRank[b.dst].finalizes {
+	if b.side == replay.Receiver && x.tr.Kind(b.ref) == trace.Irecv && x.finalizes(b.dst) {
 		return x.assumed(b.ref, trace.AssumedAnySource)
 	}
 	return x.assumed(b.ref, trace.AssumedSendRecvTags, trace.AssumedStartSource)
@@ -131,7 +154,7 @@ func (s *stall) excuseForCycle(cycle []*node) *excuse {
 			return x.subcommunicator(n.at)
 		}
 		for _, e := range n.ends {
-			if excuse := x.assumed(e.ref, trace.AssumedSendRecvTags); excuse != nil {
+			if excuse := cmp.Or(x.assumed(e.ref, trace.AssumedSendRecvTags), s.lostSender(e.dst)); excuse != nil {
 				return excuse
 			}
 			if e.peer() != trace.AnySource && x.byRank[e.peer()].startall != nil {
@@ -146,7 +169,7 @@ func (s *stall) excuseForCycle(cycle []*node) *excuse {
 // requests than ours.
 func (s *stall) unnamedRequests(n *node) *excuse {
 	x := s.x
-	if n.at == x.last(n.at.Rank) && !x.byRank[n.at.Rank].finalizes {
+	if n.at == x.last(n.at.Rank) && !x.finalizes(n.at.Rank) {
 		return nil
 	}
 	a := x.action(n.at)

@@ -36,7 +36,18 @@ func (x *examination) candidates(waitall trace.Ref) (n int32) {
 }
 
 func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
-	f := x.add(BadWait, Error, ref, func(f *Finding) {
+	rank, named := &x.byRank[ref.Rank], channel{a.Key.Src, a.Key.Dst, a.Key.Tag}
+	if a.Flags&trace.Newest != 0 {
+		named = anyChannel
+	}
+	if f := rank.unposted[named]; f != nil {
+		f.again(ref)
+		return
+	}
+	if rank.unposted == nil {
+		rank.unposted = map[channel]*Finding{}
+	}
+	rank.unposted[named] = x.add(BadWait, Error, ref, func(f *Finding) {
 		verb := "waits for"
 		if a.Kind == trace.Test {
 			verb = "tests"
@@ -52,14 +63,6 @@ func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
 		f.also(post, "posts the request")
 		f.also(taker, "completes it")
 	})
-	named := channel{a.Key.Src, a.Key.Dst, a.Key.Tag}
-	if a.Flags&trace.Newest != 0 {
-		named = anyChannel
-	}
-	if rank := &x.byRank[ref.Rank]; rank.unposted == nil {
-		rank.unposted = map[channel]*Finding{}
-	}
-	x.byRank[ref.Rank].unposted[named] = f
 }
 
 // anyChannel stands for the request of a wait that has no fields.
@@ -148,7 +151,7 @@ func (x *examination) warnOfLeaks(t *trial) {
 		kind := x.tr.Kind(post)
 		switch f := misnamed[post.Rank]; {
 		case accused[post]:
-		case !x.byRank[post.Rank].finalizes && (x.endsEarly(post.Rank) || !t.sound()): // its wait may be past the end
+		case !x.finalizes(post.Rank) && (x.endsEarly(post.Rank) || !t.sound()): // its wait may be past the end
 		case f != nil && post.Index < f.culprit().Index:
 			f.follows(fmt.Sprintf("nothing completes this %v, which may be the request meant", kind), post)
 		default:

@@ -16,6 +16,8 @@ type stall struct {
 	// gatherings has the collectives that ranks wait in.
 	gatherings map[gathering]*node
 	unmatched  *unmatched
+	// cut is how a record that is cut short can explain a failure, or nil if none is.
+	cut *excuse
 	// anyHung stands for any rank whose record ends in the call that it is stuck in.
 	anyHung *node
 }
@@ -66,7 +68,9 @@ func (x *examination) newStall(t *trial) *stall {
 	s.unmatched = &unmatched{x: x, stall: s, exchanges: map[trace.Rank]*exchanges{}, lacking: map[trace.Rank]*Finding{}}
 	for r := range x.ranks() {
 		state := t.engine.Rank(r)
-		s.nodes = append(s.nodes, &node{at: state.Action, stuck: state.Activity == replay.Waits})
+		// Where a record is cut short, it is only our replay that waits for what is still pending.
+		stuck := state.Activity == replay.Waits && !(state.Closing && x.endsEarly(r))
+		s.nodes = append(s.nodes, &node{at: state.Action, stuck: stuck})
 	}
 	for _, n := range s.ranks() {
 		if n.stuck && !x.cancelled() {
@@ -166,7 +170,7 @@ func (s *stall) addUnreturned() {
 		}
 	}
 	for _, n := range s.ranks() {
-		if n.stuck || x.byRank[n.at.Rank].finalizes || n.at.Index < 0 {
+		if n.stuck || x.finalizes(n.at.Rank) || n.at.Index < 0 {
 			continue
 		}
 		switch a := x.action(n.at); {
@@ -189,7 +193,7 @@ func (s *stall) addUnreturned() {
 // hung reports whether a rank is stuck, and its record lacks what it would have done next.
 func (s *stall) hung(n *node) bool {
 	r := n.at.Rank
-	return n.stuck && !s.x.byRank[r].finalizes && (n.at == s.x.last(r) || s.x.endsEarly(r))
+	return n.stuck && !s.x.finalizes(r) && (n.at == s.x.last(r) || s.x.endsEarly(r))
 }
 
 // mayGoOn reports whether a rank, or any rank, may have had calls to come that the trace lacks.

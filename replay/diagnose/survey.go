@@ -11,8 +11,6 @@ import (
 type facts struct {
 	// anySource and polls are set if a receive takes any sender, and if a rank tests a request.
 	anySource, polls bool
-	// blindPolls and blindWaits are set if tests, and waits, choose among requests.
-	blindPolls, blindWaits bool
 
 	byRank []rankFacts
 	// finalized counts the ranks that call finalize.
@@ -30,8 +28,10 @@ type facts struct {
 
 type rankFacts struct {
 	finalizes bool
-	// wildcards is set if it receives from any source or with any tag.
-	wildcards bool
+	// anySource is set if it receives from any source, and wildcards also if with any tag.
+	anySource, wildcards bool
+	// guessesNull is set if an irecv was read as having a null peer, and may be from any source.
+	guessesNull bool
 	// startall is its first Startall, which starts transfers that have no line.
 	startall *trace.Ref
 	// invalid is the finding for its first invalid send and receive, and collective.
@@ -47,8 +47,7 @@ type shortList struct {
 	calls  []trace.Ref
 }
 
-// pollsCompete reports whether the time of a test decides what a later wait must wait for.
-func (f *facts) pollsCompete() bool { return f.blindPolls && f.blindWaits }
+func (f *facts) finalizes(r trace.Rank) bool { return f.byRank[r].finalizes }
 
 func (x *examination) survey() {
 	x.byRank = make([]rankFacts, x.tr.Ranks())
@@ -100,15 +99,15 @@ func (x *examination) noteFacts(ref trace.Ref, a *trace.Action) {
 		if rank.startall == nil {
 			rank.startall = &trace.Ref{Rank: ref.Rank, Index: ref.Index}
 		}
-	case trace.Test:
+	case trace.Test, trace.Testany, trace.Testall, trace.Testsome:
 		x.polls = true
-	case trace.Testany, trace.Testall, trace.Testsome:
-		x.polls, x.blindPolls = true, true
-	case trace.Waitall, trace.WaitAny:
-		x.blindWaits = x.blindWaits || a.Requests != trace.AllRequests
 	default:
+		if a.Kind == trace.Irecv && a.Recv.Peer == trace.NullPeer && a.Flags&trace.Assumed != 0 {
+			rank.guessesNull = true
+		}
 		if a.Kind.IsPointToPoint() && (a.Recv.Peer == trace.AnySource || a.Recv.Tag == trace.AnyTag) {
-			rank.wildcards, x.anySource = true, x.anySource || a.Recv.Peer == trace.AnySource
+			rank.wildcards, rank.anySource = true, rank.anySource || a.Recv.Peer == trace.AnySource
+			x.anySource = x.anySource || rank.anySource
 		}
 	}
 }

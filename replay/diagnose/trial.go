@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"slices"
 
 	"rankstep/replay"
@@ -27,30 +26,6 @@ type trial struct {
 type misfit struct {
 	*replay.Failure
 	count int
-}
-
-// end is one side of a point-to-point action.
-type end struct {
-	ref  trace.Ref
-	side replay.Side
-	channel
-}
-
-func endOf(m *replay.Message, side replay.Side) end {
-	e := &m.Ends[side]
-	return end{e.Action, side, channelOf(e.Action.Rank, side, e.Peer, e.Tag)}
-}
-
-// looseEnd is the one end of a message that is not matched.
-func looseEnd(m *replay.Message) end {
-	if m.Has[replay.Sender] {
-		return endOf(m, replay.Sender)
-	}
-	return endOf(m, replay.Receiver)
-}
-
-func compareRefs(a, b trace.Ref) int {
-	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Index, b.Index))
 }
 
 func instantly(config replay.Config) replay.Config {
@@ -103,7 +78,7 @@ func (x *examination) finish(t *trial) {
 			t.loose = append(t.loose, looseEnd(m))
 		}
 	}
-	slices.SortFunc(t.loose, func(a, b end) int { return cmp.Or(compareRefs(a.ref, b.ref), cmp.Compare(a.side, b.side)) })
+	slices.SortFunc(t.loose, compareEnds)
 }
 
 func (t *trial) observe(event replay.Event) {

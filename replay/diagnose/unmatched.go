@@ -3,54 +3,10 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"rankstep/replay"
 	"rankstep/trace"
 )
-
-// explain traces all that went wrong in a replay to its causes.
-func (x *examination) explain(t *trial) {
-	s := x.newStall(t)
-	if !x.aborted() {
-		s.addUnreturned()
-	}
-	imbalances := x.imbalances(t)
-	if x.cancelled() {
-		return
-	}
-	if len(imbalances) == 0 && !x.has(Error) && !x.has(Unsure) {
-		if race := x.blameRace(t); race != nil {
-			race.Stops = !t.completed()
-			s.blameAll(race)
-			return
-		}
-	}
-	owners := x.findUnmatched(s, imbalances)
-	first := x.explainMisfits(t, owners)
-	stuck := s.explain(owners)
-	switch {
-	case t.first != nil && t.first.Reason == replay.InvalidArgument:
-		first = x.invalidFinding(t.first.Action)
-	case t.first == nil && !t.completed():
-		if i := slices.IndexFunc(x.list, func(f *Finding) bool { return stuck[f] }); i >= 0 {
-			first = x.list[i]
-		}
-	}
-	if first != nil {
-		first.Stops = true
-	}
-}
-
-// invalidFinding is the finding for the first invalid action of a rank.
-func (x *examination) invalidFinding(ref trace.Ref) *Finding {
-	if a := x.action(ref); a.Kind.IsPointToPoint() {
-		for e := range endsOf(ref, a) {
-			return x.byRank[ref.Rank].invalid[e.side]
-		}
-	}
-	return x.byRank[ref.Rank].invalidCollective
-}
 
 // nearMisses finds, for a receive without a send, a spare send that differs in one field.
 type nearMisses map[channel][]*imbalance
@@ -63,10 +19,19 @@ func loosened(c channel) [3]channel {
 func newNearMisses(all []*imbalance) nearMisses {
 	n := nearMisses{}
 	for _, b := range all {
+		if b.side == replay.Receiver {
+			for _, key := range loosened(b.channel) {
+				n[key] = nil
+			}
+		}
+	}
+	for _, b := range all {
 		if b.side == replay.Sender {
-			takers, loose := b.takers(), loosened(b.channel)
-			for _, key := range append(loose[:], takers[3]) {
-				n[key] = append(n[key], b)
+			loose := loosened(b.channel)
+			for _, key := range append(loose[:], inbox(b.dst)) {
+				if sends, wanted := n[key]; wanted {
+					n[key] = append(sends, b)
+				}
 			}
 		}
 	}
@@ -121,7 +86,7 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 	for _, exchangeSends := range [...]bool{false, true} {
 		for _, b := range all {
 			due := exchangeSends || b.side == replay.Receiver || !isExchange(x.tr.Kind(b.ref))
-			if due && b.owner == nil && !s.mayGoOn(b.peer()) && !x.cancelled() {
+			if due && b.owner == nil && !x.cancelled() {
 				u.explain(b)
 			}
 		}
@@ -130,9 +95,15 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 	for _, b := range all {
 		if b.owner != nil {
 			found[b.channel] = b.owner
-			if inbox := b.takers()[3]; found[inbox] == nil && x.byRank[b.dst].wildcards {
-				found[inbox] = b.owner
+			if found[inbox(b.dst)] == nil && x.byRank[b.dst].wildcards {
+				found[inbox(b.dst)] = b.owner
 			}
+		}
+	}
+	for r := range x.ranks() {
+		// For lack of the invalid send, a wildcard receive was taken for one with a null peer.
+		if found[inbox(r)] == nil && x.byRank[r].guessesNull {
+			found[inbox(r)] = invalidSend
 		}
 	}
 	return found
@@ -142,7 +113,7 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 // has wildcard receives, one missing call can upset all its messages.
 type owners map[channel]*Finding
 
-func (o owners) of(c channel) *Finding { return cmp.Or(o[c], o[c.takers()[3]]) }
+func (o owners) of(c channel) *Finding { return cmp.Or(o[c], o[inbox(c.dst)]) }
 
 func (x *examination) sameData(send, receive end) bool {
 	out, in := x.action(send.ref).Send, x.action(receive.ref).Recv
@@ -150,7 +121,7 @@ func (x *examination) sameData(send, receive end) bool {
 }
 
 // thorough is how many imbalances are located by reading both their ranks again.
-const thorough = 64
+const thorough = 2 * shown
 
 // unmatched reports imbalances.
 type unmatched struct {
@@ -174,7 +145,12 @@ func (u *unmatched) explain(b *imbalance) {
 	}
 	if b.owner != nil {
 		u.fold(b)
-	} else if b.owner = u.report(b, nil); shared {
+		return
+	}
+	if u.stall.mayGoOn(b.peer()) {
+		return // it is part of a hang
+	}
+	if b.owner = u.report(b, nil); shared {
 		u.lacking[b.peer()] = b.owner
 	}
 }
@@ -195,7 +171,10 @@ func (u *unmatched) pair(receive, miss *imbalance) {
 // locate is the call that lacks its partner, and the number of calls on its side of the
 // channel, or 0 if they were not counted.
 func (u *unmatched) locate(b *imbalance) (trace.Ref, int) {
-	if u.located++; u.located > thorough || b.wildcard() || b.pooled {
+	switch u.located++; {
+	case b.pooled && u.located == 1:
+		return u.x.oddInPool(b), 0
+	case b.pooled || b.wildcard() || u.located > thorough:
 		return b.ref, 0
 	}
 	return u.x.odd(b)
@@ -217,7 +196,7 @@ func (u *unmatched) report(b, miss *imbalance) *Finding {
 		if b.ref != culprit && b.suspicion == leftLoose {
 			f.also(b.ref, "left over, since later messages move up by one")
 		}
-		if x.tr.Kind(culprit).PostsRequest() && x.byRank[culprit.Rank].finalizes && miss == nil {
+		if x.tr.Kind(culprit).PostsRequest() && x.finalizes(culprit.Rank) && miss == nil {
 			f.Hint += " If the program cancels this request, all is well: MPI_Cancel is not recorded."
 		}
 	})
