@@ -43,7 +43,7 @@ func Run(args []string) int {
 		return int(status)
 	}
 	// The raw arguments are read, since the error may be that they cannot be parsed.
-	if command.Annotations[printsVerdict] != "" && slices.Contains(args, "--json") {
+	if command.Annotations[printsVerdict] != "" && (slices.Contains(args, "--json") || slices.Contains(args, "--json=true")) {
 		_ = printJSON(diagnose.FromError(err)) // err is told next, and matters more
 	}
 	if _, ok := errors.AsType[usageError](err); ok {

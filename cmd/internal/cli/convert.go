@@ -1,11 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"io"
-	"path/filepath"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"rankstep/cmd/internal/output"
@@ -61,27 +56,6 @@ What the dialect cannot express is refused, and nothing is written.
 		return err
 	}
 	return command
-}
-
-// writeSplit lays files out as SimGrid's tracer does. The index holds paths from the working
-// directory, which is where smpirun looks for them.
-func writeSplit(files *output.Set, index string, writer *trace.Writer, ranks int) error {
-	folder := index + "_files"
-	if !filepath.IsAbs(folder) {
-		folder = "./" + strings.TrimPrefix(folder, "./") // so that no entry looks like a comment or an action
-	}
-	if err := files.Folder(folder); err != nil {
-		return err
-	}
-	var entries strings.Builder
-	for rank := range trace.Rank(ranks) {
-		path := fmt.Sprintf("%s/rank-%d.txt", folder, rank)
-		if err := files.File(path, func(w io.Writer) error { return writer.WriteRank(w, rank) }); err != nil {
-			return err
-		}
-		entries.WriteString(path + "\n")
-	}
-	return files.File(index, output.Text(entries.String()))
 }
 
 func outputFlag(command *cobra.Command) *string {

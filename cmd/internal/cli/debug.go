@@ -143,9 +143,10 @@ func (d *debugger) script(ctx context.Context) error {
 	if !stdout.used && !d.batch && len(d.commands) == 0 {
 		tell(`note: there is no terminal for the debugger; give it commands with -x, or use "rankstep run" or "rankstep check"`)
 	}
-	if problem := tr.Problem(); problem != nil {
+	if problem := session.Trace().Problem(); problem != nil {
 		return problem // the commands saw only the part of the trace before it
 	}
+	tellAssumptions(session.Trace())
 	return nil
 }
 

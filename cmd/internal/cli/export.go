@@ -39,7 +39,7 @@ func exportCommand() *cobra.Command {
 		if flags.Changed("until") && selection.To <= selection.From {
 			return usageErrorf("--until must be later than --from")
 		}
-		tr, config, err := job.prepare(command.Context())
+		tr, config, err := job.prepareWhole(command.Context())
 		if err != nil {
 			return err
 		}

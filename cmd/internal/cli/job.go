@@ -112,6 +112,15 @@ func (j *job) prepare(ctx context.Context) (*trace.Trace, replay.Config, error) 
 	return tr, config, err
 }
 
+// prepareWhole is prepare for a command whose result would lack all after a bad line.
+func (j *job) prepareWhole(ctx context.Context) (*trace.Trace, replay.Config, error) {
+	tr, config, err := j.prepare(ctx)
+	if err == nil && tr.Problem() != nil {
+		err = tr.Problem()
+	}
+	return tr, config, err
+}
+
 // debuggerLine is the shell command that opens this job in the debugger.
 func (j *job) debuggerLine() string {
 	words := []string{"rankstep"}

@@ -19,7 +19,7 @@ func statsCommand() *cobra.Command {
 	asJSON := jsonFlag(command)
 	job := newJob(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		tr, config, err := job.prepare(command.Context())
+		tr, config, err := job.prepareWhole(command.Context())
 		if err != nil {
 			return err
 		}

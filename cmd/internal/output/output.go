@@ -26,6 +26,7 @@ type Set struct {
 
 	mu      sync.Mutex // an interrupt discards from another goroutine
 	pending []rename
+	dropped map[string]bool
 	folders []string // those that the set created
 }
 
@@ -41,7 +42,7 @@ func fingerprintOf(info fs.FileInfo) fingerprint {
 // Write calls fill, and gives the files that it creates their names only if it succeeds.
 // None of them may be one of the inputs, or the file on standard input, by any path.
 func Write(inputs []string, fill func(*Set) error) error {
-	s := &Set{inputs: map[fingerprint][]fs.FileInfo{}}
+	s := &Set{inputs: map[fingerprint][]fs.FileInfo{}, dropped: map[string]bool{}}
 	s.protect(os.Stdin.Stat())
 	for _, path := range inputs {
 		s.protect(os.Stat(path))
@@ -79,6 +80,22 @@ func (s *Set) protect(info fs.FileInfo, err error) {
 	}
 }
 
+var errInput = errors.New("it is one of the inputs, which are never overwritten")
+
+func (s *Set) isInput(info fs.FileInfo) bool {
+	same := func(input fs.FileInfo) bool { return os.SameFile(info, input) }
+	return info.Mode().IsRegular() && slices.ContainsFunc(s.inputs[fingerprintOf(info)], same)
+}
+
+// Drop removes an older file once the set is complete, unless File is then given the same path.
+func (s *Set) Drop(path string) error {
+	if old, err := os.Stat(path); err == nil && s.isInput(old) {
+		return cannotWrite(path, errInput)
+	}
+	s.dropped[path] = true
+	return nil
+}
+
 // Folder makes sure that a folder exists. One that it creates is removed again on failure.
 func (s *Set) Folder(path string) error {
 	s.mu.Lock()
@@ -94,6 +111,7 @@ func (s *Set) Folder(path string) error {
 
 // File adds a file with the content that write gives it.
 func (s *Set) File(path string, write func(io.Writer) error) error {
+	delete(s.dropped, path)
 	file, err := s.open(path)
 	if err != nil {
 		return cannotWrite(path, err)
@@ -124,11 +142,10 @@ func (s *Set) open(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	isOld := func(other fs.FileInfo) bool { return os.SameFile(old, other) }
-	if old.Mode().IsRegular() && slices.ContainsFunc(s.inputs[fingerprintOf(old)], isOld) {
-		return nil, errors.New("it is one of the inputs, which are never overwritten")
+	if s.isInput(old) {
+		return nil, errInput
 	}
-	if stdout, err := os.Stdout.Stat(); err == nil && isOld(stdout) {
+	if stdout, err := os.Stdout.Stat(); err == nil && os.SameFile(old, stdout) {
 		return os.Stdout, nil
 	}
 	// Opening respects a read-only file, which a rename would not.
@@ -166,6 +183,11 @@ func (s *Set) commit() error {
 		}
 	}
 	s.pending, s.folders = nil, nil
+	for path := range s.dropped {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

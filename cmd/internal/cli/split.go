@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"rankstep/cmd/internal/output"
+	"rankstep/trace"
+)
+
+// writeSplit lays files out as SimGrid's tracer does. The index holds paths from the working
+// directory, which is where smpirun looks for them.
+func writeSplit(files *output.Set, index string, writer *trace.Writer, ranks int) error {
+	folder := index + "_files"
+	if !filepath.IsAbs(folder) {
+		folder = "./" + strings.TrimPrefix(folder, "./") // so that no entry looks like a comment or an action
+	}
+	if err := files.Folder(folder); err != nil {
+		return err
+	}
+	if err := dropRankFiles(files, index, folder); err != nil {
+		return err
+	}
+	var entries strings.Builder
+	for rank := range trace.Rank(ranks) {
+		path := fmt.Sprintf("%s/rank-%d.txt", folder, rank)
+		if err := files.File(path, func(w io.Writer) error { return writer.WriteRank(w, rank) }); err != nil {
+			return err
+		}
+		entries.WriteString(path + "\n")
+	}
+	return files.File(index, output.Text(entries.String()))
+}
+
+var rankFileName = regexp.MustCompile(`^rank-\d+\.txt$`)
+
+// dropRankFiles lets the rank files of an older index go with it, so that the folder never mixes
+// two traces. The user has named only the index, so a rank file that it does not list is a refusal.
+func dropRankFiles(files *output.Set, index, folder string) error {
+	present, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	listed := map[string]bool{}
+	if info, err := os.Stat(index); err == nil && info.Mode().IsRegular() {
+		text, _ := os.ReadFile(index) // one that cannot be read lists nothing
+		for entry := range strings.Lines(string(text)) {
+			if parent, name := filepath.Split(strings.TrimSpace(entry)); filepath.Base(parent) == filepath.Base(folder) {
+				listed[name] = true
+			}
+		}
+	}
+	for _, file := range present {
+		if !rankFileName.MatchString(file.Name()) {
+			continue
+		}
+		path := folder + "/" + file.Name()
+		if !listed[file.Name()] {
+			return fmt.Errorf("%s exists and is no part of %s; remove it, or choose another name", path, index)
+		}
+		if err := files.Drop(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
