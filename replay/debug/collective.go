@@ -179,7 +179,7 @@ const printedRanks = 16
 func (s *Session) matrixPage() string {
 	m := s.Matrix(view.Follow, printedRanks, view.Follow, printedRanks)
 	if m.Cells == nil {
-		return "It has the same count for every rank."
+		return "It lists no counts by rank."
 	}
 	rows := [][]string{{"bytes"}}
 	for _, to := range m.Receivers.Rows {

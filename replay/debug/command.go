@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -57,6 +58,7 @@ func LineForKey(key string) (line string, ok bool) {
 
 // lookUp finds a command by its name, an alias, or a beginning that fits only it.
 func lookUp(name string) (*Command, error) {
+	name = strings.ToLower(name)
 	var fitting []string
 	var found, nearest *Command
 	for i := range Commands {
@@ -82,16 +84,24 @@ func lookUp(name string) (*Command, error) {
 	return nil, fmt.Errorf("unknown command %q; help lists them all", name)
 }
 
+// plainSpace turns a tab or a no-break space into a space. Runs of them stay, as a file's name may have one.
+func plainSpace(r rune) rune {
+	if unicode.IsSpace(r) {
+		return ' '
+	}
+	return r
+}
+
 func (s *Session) dispatch(line string) (Result, error) {
-	name, args, _ := strings.Cut(trace.Printable(strings.Join(strings.Fields(line), " ")), " ")
+	name, args, _ := strings.Cut(strings.TrimSpace(trace.Printable(strings.Map(plainSpace, line))), " ")
 	if name == "" || name[0] == '#' {
 		return Result{}, nil
 	}
-	c, err := lookUp(strings.ToLower(name))
+	c, err := lookUp(name)
 	if err != nil {
 		return Result{}, err
 	}
-	args, _, _ = strings.Cut(" "+args, " # ")
+	args, _, _ = strings.Cut(" "+args+" ", " # ")
 	if args = strings.TrimSpace(args); args != "" && c.Args == "" {
 		return Result{}, fmt.Errorf("%s takes no argument", c.Name)
 	}

@@ -50,7 +50,7 @@ func (s *Session) match(args string) (Result, error) {
 	case kind.IsCompletion():
 		return s.request("")
 	case !kind.IsPointToPoint():
-		return say("A %v has no other end. Select a send, a receive, a wait or a collective.", kind)
+		return say("This %v has no other end. Select a send, a receive, a wait or a collective.", kind)
 	}
 	return s.follow(ref, "No action matches this one in the replay.", s.scene().Expected, func(h *history.History) (trace.Ref, bool) {
 		if partner, ok := h.Partner(ref, replay.Receiver); ok {
@@ -80,7 +80,7 @@ func (s *Session) request(string) (Result, error) {
 			return wait, ok && !h.IsClosing(wait)
 		})
 	default:
-		return say("A %v posts no request and waits for none.", kind)
+		return say("This %v posts no request and waits for none.", kind)
 	}
 }
 

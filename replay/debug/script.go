@@ -1,8 +1,8 @@
 package debug
 
 import (
-	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -10,9 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"rankstep/replay/debug/view"
 )
@@ -28,7 +25,7 @@ func (s *Session) Script(ctx context.Context, commands []string, stdin io.Reader
 	if stdin == nil {
 		return nil
 	}
-	lines := bufio.NewScanner(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)))
+	lines := scanLines(stdin)
 	for number := 1; lines.Scan(); number++ {
 		if quit, err := s.scriptLine(ctx, lines.Text(), stdout); err != nil {
 			return fmt.Errorf("standard input, line %d: %w", number, err)
@@ -36,7 +33,10 @@ func (s *Session) Script(ctx context.Context, commands []string, stdin io.Reader
 			return nil
 		}
 	}
-	return lines.Err()
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("standard input: %w", err)
+	}
+	return nil
 }
 
 func (s *Session) scriptLine(ctx context.Context, line string, stdout io.Writer) (quit bool, err error) {
@@ -105,7 +105,7 @@ func (s *Session) save(path string) (Result, error) {
 		return Result{}, errors.New("save needs a file")
 	}
 	target := expand(path)
-	if old, err := readLines(target); !errors.Is(err, fs.ErrNotExist) && (err != nil || old[0] != savedMark && strings.Join(old, "") != "") {
+	if old, err := readLines(target); !errors.Is(err, fs.ErrNotExist) && (err != nil || len(old) > 0 && old[0] != savedMark) {
 		return Result{}, fmt.Errorf("%s exists and is no saved session; choose another name", path)
 	}
 	if err := replaceFile(target, paragraphs(s.asScript()...)+"\n"); err != nil {
@@ -134,16 +134,19 @@ func (s *Session) asScript() []string {
 	return lines
 }
 
-// replaceFile leaves either the old text or all of the new.
+// replaceFile leaves either the old text or all of the new. A link stays one.
 func replaceFile(path, text string) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".rankstep-*")
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft := filepath.Join(filepath.Dir(path), ".rankstep-"+rand.Text())
+	defer os.Remove(draft)
+	err := os.WriteFile(draft, []byte(text), 0o666)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(text)
-	if err = errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return nil
 }

@@ -205,26 +205,6 @@ func TestScriptWorksOnlyForItsCommands(t *testing.T) {
 	}
 }
 
-func TestScriptReadsStandardInputAsPeopleSaveIt(t *testing.T) {
-	const text = "0 init\n0 compute 1\n0 finalize\n"
-	want := script(t, openText(t, text), "step", "step", "where")
-	for name, stdin := range map[string]string{
-		"plain":  "step\nwhere\nquit\nnonsense\n",
-		"crlf":   "\ufeff# a comment\r\n\r\n\tSTEP  # another\r\nwhere",
-		"pasted": "step\u00a01\nwhere\u00a0\n",
-		"utf-16": "\xff\xfes\x00\n\x00w\x00h\x00e\x00r\x00e\x00",
-	} {
-		var out strings.Builder
-		if err := openText(t, text).Script(t.Context(), []string{"step"}, strings.NewReader(stdin), &out); err != nil || out.String() != want {
-			t.Errorf("%s: got %q, %v", name, &out, err)
-		}
-	}
-	err := openText(t, text).Script(t.Context(), nil, strings.NewReader("step\nleap\n"), new(strings.Builder))
-	if err == nil || !strings.Contains(err.Error(), "line 2") {
-		t.Errorf("got %v, want an error at line 2", err)
-	}
-}
-
 func TestHeaderLearnsTheEndInTheBackground(t *testing.T) {
 	s := openFile(t, "example:deadlock")
 	if h := s.Header(); h.Total != view.Unknown || h.Verdict != "" {

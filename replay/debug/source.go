@@ -2,35 +2,12 @@ package debug
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
-
-// largestText is the size beyond which a file is no script and no source.
-const largestText = 16 << 20
-
-// readLines reads a regular text file, in any encoding that a byte order mark names.
-func readLines(path string) ([]string, error) {
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > largestText {
-		return nil, fmt.Errorf("%s is not a text file of at most %d MiB", path, largestText>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	return strings.Split(strings.TrimSuffix(lineEnds.Replace(string(data)), "\n"), "\n"), err
-}
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // SourceText is n lines of the traced program around the selected action's call.
 func (s *Session) SourceText(n int) view.Source {

@@ -80,14 +80,14 @@ type Location struct {
 var ErrNoLocation = errors.New("expected FILE:LINE")
 
 // Locate reads FILE:LINE, where FILE is any ending of a path that fits one file. Without FILE,
-// the line is one in the given file.
+// or with the "-" of standard input, the line is one in the given file.
 func Locate(tr *trace.Trace, text, file string) (Location, error) {
 	colon := strings.LastIndexByte(text, ':')
 	line, err := strconv.Atoi(text[colon+1:])
 	if err != nil {
 		return Location{}, ErrNoLocation
 	}
-	if colon > 0 {
+	if colon > 0 && text[:colon] != "-" {
 		file = text[:colon]
 	}
 	ref, err := tr.Find(file, line)

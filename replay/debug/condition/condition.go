@@ -74,8 +74,8 @@ func Compile(text string) (*Condition, error) {
 
 var (
 	loneEquals = regexp.MustCompile(`(?:^|[^=!<>])(=)(?:[^=]|$)`)
-	// A number and a unit. The second group is empty for the numbers and names around them.
-	quantity = regexp.MustCompile(`[\pL_]\w*|(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?: ?(?:and|or|in|not)\b|( ?\pL+))?`)
+	// A number and a unit. The second group is empty for the numbers, names and ranges around them.
+	quantity = regexp.MustCompile(`[\pL_]\w*|\.\.|(\d*\.?\d+(?:[eE][-+]?\d+)?)(?: ?(?:and|or|in|not)\b|( ?\pL+))?`)
 )
 
 // takeUnits replaces each number that has a unit, which the parser does not know, by a zero of

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"rankstep/replay"
+	"rankstep/replay/debug/inspector"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -34,22 +35,8 @@ func (s *Subject) decode() *trace.Action {
 		return a
 	}
 	s.trace.Decode(s.Ref, a)
-	s.decoded, s.sides = true, [2]*trace.Side{}
-	var sends, receives bool
-	switch kind := a.Kind; {
-	case kind.IsCollective():
-		sends = kind.Blocking() != trace.Barrier
-		receives = sends
-	case kind.IsPointToPoint() || kind.IsOneSided():
-		sends, receives = a.Send.Peer != trace.NullPeer, a.Recv.Peer != trace.NullPeer
-	}
-	switch {
-	case sends && receives:
-		s.sides = [2]*trace.Side{&a.Send, &a.Recv}
-	case sends:
-		s.sides[0] = &a.Send
-	case receives:
-		s.sides[0] = &a.Recv
+	if s.decoded, s.sides = true, inspector.Sides(a, int(s.Ref.Rank)); s.sides[0] == nil {
+		s.sides = [2]*trace.Side{s.sides[1]}
 	}
 	return a
 }

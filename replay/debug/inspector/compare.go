@@ -103,27 +103,8 @@ func keepUsual[T comparable](members []*member, respect string, of func(*member)
 	})
 }
 
-// sides has, by replay.Side, the member's sides that MPI looks at. The others are nil.
-func (m *member) sides() (sides [2]*trace.Side) {
-	sends, receives, isRoot := true, true, int(m.action.Root) == m.place
-	switch m.action.Kind.Blocking() {
-	case trace.Barrier:
-		sends, receives = false, false
-	case trace.Bcast:
-		sends, receives = isRoot, !isRoot
-	case trace.Reduce, trace.Gather, trace.Gatherv:
-		receives = isRoot
-	case trace.Scatter, trace.Scatterv:
-		sends = isRoot
-	}
-	if sends && m.present() {
-		sides[replay.Sender] = &m.action.Send
-	}
-	if receives && m.present() {
-		sides[replay.Receiver] = &m.action.Recv
-	}
-	return sides
-}
+// sides are both nil for a member that makes no call.
+func (m *member) sides() [2]*trace.Side { return Sides(&m.action, m.place) }
 
 // compareSides marks the members with a side that does not fit the usual value of all sides.
 func compareSides[T comparable](members []*member, respect string, of func(*trace.Side) (T, bool), fits func(a, b T) bool) {

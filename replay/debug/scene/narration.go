@@ -222,7 +222,24 @@ func (s *Scene) failure(f *replay.Failure) string {
 	if f.Reason != replay.Deadlock {
 		text = fmt.Sprintf("%v: %s", f.Reason, text)
 	}
-	return capital(strings.TrimSuffix(text, ".")) + "."
+	return capital(strings.TrimSuffix(text, ".")) + "." + s.gone(f)
+}
+
+// gone names the ranks that a deadlock waits for in vain, since they have finished.
+func (s *Scene) gone(f *replay.Failure) string {
+	var ranks []trace.Rank
+	for _, stuck := range f.Stuck {
+		for _, r := range stuck.For {
+			if r >= 0 && s.allStates()[r].Activity == replay.Done {
+				ranks = append(ranks, r)
+			}
+		}
+	}
+	if len(ranks) == 0 || f.Reason != replay.Deadlock {
+		return ""
+	}
+	slices.Sort(ranks)
+	return fmt.Sprintf(" Nothing more will come from %s, whose trace has ended.", view.RanksNamed(slices.Compact(ranks)))
 }
 
 // mostStuck is how many of the ranks of a deadlock are spelled out.

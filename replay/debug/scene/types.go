@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"rankstep/datatype"
+	"rankstep/replay"
+	"rankstep/replay/debug/inspector"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -26,17 +28,13 @@ func Types(ctx context.Context, tr *trace.Trace) []view.TypeRow {
 	for r := trace.Rank(0); int(r) < tr.Ranks() && ctx.Err() == nil; r++ {
 		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
 			tr.Decode(ref, &a)
-			sends, receives := a.Kind.Blocking() != trace.Barrier, a.Kind.Blocking() != trace.Barrier
-			if a.Kind.IsPointToPoint() || a.Kind.IsOneSided() {
-				sends, receives = a.Send.Peer != trace.NullPeer, a.Recv.Peer != trace.NullPeer
-			} else if !a.Kind.IsCollective() {
-				continue
+			sides := inspector.Sides(&a, int(r))
+			send, receive := sides[replay.Sender], sides[replay.Receiver]
+			if send != nil {
+				note(ref, send)
 			}
-			if sends {
-				note(ref, &a.Send)
-			}
-			if receives && (!sends || a.Recv.Type != a.Send.Type) {
-				note(ref, &a.Recv)
+			if receive != nil && (send == nil || receive.Type != send.Type) {
+				note(ref, receive)
 			}
 		}
 	}

@@ -196,7 +196,7 @@ func (x *explainer) whyFree() string {
 	case a.Kind.IsCompletion():
 		return "Nothing that it waits for was still under way."
 	case a.Kind.IsCollective():
-		return "This rank had no message to wait for: all that it sent was buffered."
+		return "This rank had no message to wait for, and any that it sent was buffered."
 	}
 	return "The timing model charges nothing for it."
 }
