@@ -19,6 +19,8 @@ func FuzzParse(f *testing.F) {
 		"0 location a.c 1|0 irecv -333 -444 1 1|0 Start 0 7 4 1|0 waitall 9|0 wait -333 0 -444|0 test 1 0 7|0 waitAny 2|1 isend -333 1 1 -1",
 		"0 isendRecv 1 1 1 -333 1 1|0 wait -333 0 3|1 recv 0 3 1 1|1 ibcast 1 0 1 |1 wait 0 0 -3335|1 Rput 0 0 1 1|1 wait 1 0 -6665|1 testany",
 		"0 alltoallv 24 2 2 24 2 2 1 1|1 alltoallv 24 2 2 24 2 2 0 0|0 reducescatter 0 0 0 1 |1 gather 3 0 1 -1|0 IO - read 1|0 sleep 1e-9",
+		"0 allGather 2 2 1 10 allGather 1 1  -11 Isend 0 1|0 reduceScatter 0 0 0  |1 waitAll 1",
+		"0 isend 1 5 1 1|0 wait 1 2 5|0 gatherv 1 0 2 0 1 1|1 gatherv 2 0 1 -1|1 sendRecv 1 4 1 1 1|1 alltoallv 0 0 4 4 0 1 1|1 scatterv 1 4 0 1 1 1",
 		"\xff\xfe0\x00 \x00i\x00n\x00i\x00t\x00", "\x1f\x8b", "p0 init\r0 x",
 	} {
 		f.Add(lines(seed))

@@ -99,6 +99,7 @@ type rankWriter struct {
 	ref            Ref
 	lines          []byte
 	pending        *pending
+	run            waitRun
 	sent, received map[Rank]Tag // how many messages, by peer, if they are numbered
 }
 

@@ -23,9 +23,6 @@ type pending struct {
 	taken int
 	// uncertain says that it is not known which of the unreserved ones are still pending.
 	uncertain bool
-	// The waits before the action coveredUntil take all requests from the order coveredFrom on.
-	coveredFrom  int
-	coveredUntil Index
 }
 
 func newPending() *pending { return &pending{byKey: map[Key][]*posted{}} }

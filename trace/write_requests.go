@@ -1,5 +1,7 @@
 package trace
 
+import "math"
+
 // waitFor writes a wait or a test for each key.
 func (r *rankWriter) waitFor(kind Kind, keys ...Key) {
 	for _, key := range keys {
@@ -34,12 +36,10 @@ func (r *rankWriter) named(a *Action) (reason string) {
 		r.waitFor(a.Kind, a.Key)
 		return ""
 	}
-	// Waits that follow each other end at the same time in any order.
-	if r.to == Untagged && !r.pending.isNewest(request) && !r.waitsCover(request, func(*posted) bool { return true }) {
+	if r.to == Untagged && !r.pending.isNewest(request) && !r.waitsCover(request) {
 		return "it does not take the newest request, as a wait without a key does"
 	}
-	sameKey := func(p *posted) bool { return p.key == request.key }
-	if oldest := r.pending.find(a.Key, false); r.to == Current && !r.numbered && a.Flags&Newest != 0 && oldest != request && !r.waitsCover(oldest, sameKey) {
+	if sameKey := len(r.pending.byKey[a.Key]); r.to == Current && !r.numbered && a.Flags&Newest != 0 && sameKey > 1 && r.waitRun().waits[a.Key] < sameKey {
 		return outOfOrder
 	}
 	r.waitFor(a.Kind, request.written...)
@@ -49,24 +49,43 @@ func (r *rankWriter) named(a *Action) (reason string) {
 	return ""
 }
 
-// waitsCover reports whether the run of waits that starts here takes every pending
-// request that counts, from this one to the newest.
-func (r *rankWriter) waitsCover(from *posted, counts func(*posted) bool) bool {
-	if r.ref.Index < r.pending.coveredUntil && from.order >= r.pending.coveredFrom && r.to == Untagged {
+// A waitRun is waits that follow each other. They end at the same time in any order.
+type waitRun struct {
+	end   Index
+	waits map[Key]int
+	// They are known to take every pending request from this order on.
+	coveredFrom int
+}
+
+// waitRun is the rest of the run that the present action belongs to.
+func (r *rankWriter) waitRun() *waitRun {
+	if r.ref.Index >= r.run.end {
+		r.run = waitRun{waits: map[Key]int{}, coveredFrom: math.MaxInt}
+		next := r.ref
+		for ; next.Index < r.t.Len(next.Rank) && r.t.Kind(next) == Wait; next.Index++ {
+			r.run.waits[r.t.Action(next).Key]++
+		}
+		r.run.end = next.Index
+	}
+	return &r.run
+}
+
+// waitsCover reports whether the waits from here on take every pending request from this one to the newest.
+func (r *rankWriter) waitsCover(from *posted) bool {
+	if from.order >= r.waitRun().coveredFrom {
 		return true
 	}
-	waits, next := map[Key]int{}, r.ref
-	for ; next.Index < r.t.Len(next.Rank) && r.t.Kind(next) == Wait; next.Index++ {
-		waits[r.t.Action(next).Key]++
-	}
+	r.run.end = 0 // count again, without the waits already written
+	run, needed := r.waitRun(), map[Key]int{}
 	for _, p := range r.pending.since(from) {
-		if !p.done && counts(p) {
-			if waits[p.key]--; waits[p.key] < 0 {
-				return false
-			}
+		if p.done {
+			continue
+		}
+		if needed[p.key]++; needed[p.key] > run.waits[p.key] {
+			return false
 		}
 	}
-	r.pending.coveredFrom, r.pending.coveredUntil = from.order, next.Index
+	run.coveredFrom = from.order
 	return true
 }
 
