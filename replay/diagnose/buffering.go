@@ -66,13 +66,15 @@ func (s *stall) guessedSender(cycle []*node, actual *trial) bool {
 	})
 }
 
+// needsBuffer reports whether a rank waits for another in a send that the real rules buffer.
+func (s *stall) needsBuffer(n, next *node) bool {
+	e, ok := s.standardSend(n, next)
+	return ok && s.x.action(e.ref).Send.Bytes() < s.x.config.Settings.EagerLimit
+}
+
 func (s *stall) reportUnsafe(cycle []*node) *Finding {
 	x := s.x
-	isSend := func(n, next *node) bool {
-		_, ok := s.standardSend(n, next)
-		return ok
-	}
-	if cycle = startAt(cycle, isSend); !isSend(cycle[0], following(cycle, 0)) {
+	if cycle = startAt(cycle, s.needsBuffer); !s.needsBuffer(cycle[0], following(cycle, 0)) {
 		return s.reportUnsynchronised(cycle)
 	}
 	send, _ := s.standardSend(cycle[0], following(cycle, 0))
@@ -98,7 +100,7 @@ func (s *stall) hangsAt(cycle []*node, id datatype.ID) string {
 	}
 	sends := 0
 	for i, n := range cycle {
-		if _, ok := s.standardSend(n, following(cycle, i)); ok {
+		if s.needsBuffer(n, following(cycle, i)) {
 			sends++
 		}
 	}

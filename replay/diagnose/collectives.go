@@ -86,6 +86,16 @@ func (m *meeting) compare() {
 	}
 }
 
+// quits is the finding for a rank that finalizes while others still call collectives, or nil.
+func (x *examination) quits(r trace.Rank) *Finding {
+	for _, m := range x.mismatches {
+		if culprit := m.finding.culprit(); m.outOfStep && m.finding.Severity == Error && culprit.Rank == r && culprit == x.last(r) {
+			return m.finding
+		}
+	}
+	return nil
+}
+
 // swap is the first half of what may be two collectives in the wrong order.
 type swap struct {
 	member      int

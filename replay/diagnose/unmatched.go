@@ -140,7 +140,7 @@ type unmatched struct {
 func (u *unmatched) explain(b *imbalance) {
 	x := u.x
 	shared := b.peer() != trace.AnySource && (isExchange(x.tr.Kind(b.ref)) || x.endsEarly(b.peer()))
-	if b.owner = x.unposted(b.end); b.owner == nil && shared {
+	if b.owner = cmp.Or(x.unposted(b.end), x.quits(b.peer())); b.owner == nil && shared {
 		b.owner = u.lacking[b.peer()]
 	}
 	if b.owner != nil {
