@@ -3,9 +3,9 @@
 // [Check] reads the trace once for what single lines and single ranks show, compares the
 // collectives across ranks, and then asks the replay engine. It has no matcher of its own.
 // The first replay takes no time, buffers nothing and synchronises every collective: a
-// program that passes it without a wildcard race is correct, and nothing more is run. Only
-// otherwise does it replay with the real rules, and with the real clock only if a match
-// depends on it.
+// program that passes it, and has no wildcard race and no test, is correct, and nothing more is
+// run. Only otherwise does it replay with the real rules, and with the real clock only if a
+// match depends on it.
 //
 // Every rank that is stuck and every message that does not fit is traced to one finding, so
 // consequences fold under their cause. A finding is [Unsure] only where a line that takes part
