@@ -110,28 +110,3 @@ func (s *Session) dispatch(line string) (Result, error) {
 	}
 	return c.run(s, args)
 }
-
-// Complete lists the command lines that begin as this one does, up to the end of its last word.
-func (s *Session) Complete(line string) []string {
-	line = strings.TrimLeft(line, " ")
-	name, args, hasArgs := strings.Cut(line, " ")
-	var lines []string
-	offer := func(before, begun string, words []string) {
-		for _, word := range words {
-			if strings.HasPrefix(word, begun) {
-				lines = append(lines, before+word)
-			}
-		}
-	}
-	c, err := lookUp(name)
-	switch last := strings.LastIndexAny(line, " (!"); {
-	case !hasArgs:
-		offer("", name, commandNames(s))
-	case err != nil || c.words == nil:
-	case strings.HasSuffix(c.Name, "break") && strings.Contains(line, " if "):
-		offer(line[:last+1], line[last+1:], conditionWords())
-	default:
-		offer(name+" ", args, c.words(s))
-	}
-	return lines
-}

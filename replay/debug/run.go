@@ -154,57 +154,29 @@ func (s *Session) Types() []view.TypeRow {
 	return s.types.peek()
 }
 
-// future is a value that is worked out in the background, once somebody wants it.
-type future[T any] struct {
-	start func()
-	done  chan struct{}
-	value T
-}
-
-func later[T any](s *Session, work func() T) *future[T] {
-	f := &future[T]{done: make(chan struct{})}
-	f.start = sync.OnceFunc(func() {
-		s.spawn(func() {
-			f.value = work()
-			close(f.done)
-		})
-	})
-	return f
-}
-
-func (f *future[T]) ready() bool {
-	select {
-	case <-f.done:
-		return true
-	default:
-		return false
+// rerun replaces the run, and comes back to the same action in the new one. If the trace was
+// edited, moved finds its actions again.
+func (s *Session) rerun(config replay.Config, moved func(trace.Ref) (trace.Ref, bool)) error {
+	place := s.here()
+	if s.Engine().Done() || s.Failure() != nil {
+		place.position = replay.Last
 	}
-}
-
-// peek is the zero value until the future is ready.
-func (f *future[T]) peek() (value T) {
-	if f.ready() {
-		return f.value
+	carry := func(p *spot) {
+		p.latest, _ = moved(p.latest)
+		p.selected, _ = moved(p.selected)
+		p.stale = true
 	}
-	return value
-}
+	carry(&place)
+	s.eachSpot(carry)
 
-// wait is for work in the background. A command uses await, which can be interrupted.
-func (f *future[T]) wait() T {
-	f.start()
-	<-f.done
-	return f.value
-}
-
-const pollInterval = 500 * time.Microsecond
-
-func await[T any](s *Session, f *future[T], what string) (value T, err error) {
-	defer s.doing(func() string { return what })()
-	for f.start(); !f.ready() && err == nil; err = s.breathe() {
-		select {
-		case <-f.done:
-		case <-time.After(pollInterval):
-		}
+	s.cancel()
+	s.run, s.finding = s.newRun(config), 0
+	s.Select(place.selected)
+	if s.live {
+		s.explore(s.run)
 	}
-	return f.peek(), err
+	if err := s.revisit(place); err != nil {
+		return err
+	}
+	return s.awaitOutcome()
 }

@@ -152,3 +152,11 @@ func (s *Session) progress(step replay.Step) string {
 	}
 	return text
 }
+
+// needsScreen is the error of a request that only a screen can serve, or nil if there is one.
+func (s *Session) needsScreen(otherwise string) error {
+	if s.live {
+		return nil
+	}
+	return errors.New(otherwise)
+}

@@ -35,23 +35,32 @@ func (t *Table) Len() int { return t.added }
 
 // String is the table, indented by two spaces.
 func (t *Table) String() string {
-	widths := make([]int, len(t.right))
-	for _, row := range t.rows {
+	var b strings.Builder
+	for _, line := range Align(t.rows, t.right) {
+		b.WriteString("  " + line + "\n")
+	}
+	return b.String()
+}
+
+// Align makes a line of each row, with its cells in columns. Those that right marks are flush right.
+func Align(rows [][]string, right []bool) []string {
+	widths := map[int]int{}
+	for _, row := range rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
 		}
 	}
-	var b strings.Builder
-	for _, row := range t.rows {
-		line := ""
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		var line strings.Builder
 		for i, cell := range row {
-			if gap := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)); t.right[i] {
-				line += "  " + gap + cell
+			if gap := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)); i < len(right) && right[i] {
+				line.WriteString(gap + cell + "  ")
 			} else {
-				line += "  " + cell + gap
+				line.WriteString(cell + gap + "  ")
 			}
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		lines[n] = strings.TrimRight(line.String(), " ")
 	}
-	return b.String()
+	return lines
 }

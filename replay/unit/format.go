@@ -29,6 +29,14 @@ func Flops(flops float64) string { return scaled(flops, 1000, decimalPrefixes, "
 // Count prints a whole number with its digits grouped: 1,048,576.
 func Count[N ~int | ~int32 | ~int64 | ~uint32](n N) string { return humanize.Comma(int64(n)) }
 
+// Counted is a number with its noun: "1 rank", "1,024 ranks".
+func Counted[N ~int | ~int32 | ~int64 | ~uint32](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
 // ExactBytes prints every digit of a size, for sizes that are compared: 65,537 B.
 func ExactBytes(n datatype.Bytes) string { return Count(n) + " B" }
 

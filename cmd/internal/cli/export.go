@@ -9,6 +9,7 @@ import (
 
 	"rankstep/cmd/internal/output"
 	"rankstep/replay"
+	"rankstep/replay/rankset"
 	"rankstep/replay/report/export"
 	"rankstep/replay/unit"
 )
@@ -28,7 +29,7 @@ func exportCommand() *cobra.Command {
 	path := outputFlag(command)
 	flags.Func("from", "leave out what ends before `TIME`, such as 1.5ms", parsedBy(unit.ParseSeconds, &selection.From))
 	flags.Func("until", "leave out what starts after `TIME`", parsedBy(unit.ParseSeconds, &selection.To))
-	flags.Func("ranks", "write only these `RANKS`, such as 0-3,8", parsedBy(export.ParseRanks, &selection.Ranks))
+	flags.Func("ranks", "write only these `RANKS`, such as 0-3,8", parsedBy(rankset.Parse, &selection.Ranks))
 	completeWith(command, "format", "csv", "perfetto", "paje")
 	job := newJob(command)
 

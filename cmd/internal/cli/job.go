@@ -14,6 +14,7 @@ import (
 	"rankstep/replay/debug/whatif"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
+	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
@@ -76,7 +77,7 @@ func (j *job) place(tr *trace.Trace, err error) (*trace.Trace, replay.Config, er
 	}
 	// A bad line may hide ranks, and is the thing to report.
 	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
-		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), count(tr.Ranks(), "rank"))
+		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), unit.Counted(tr.Ranks(), "rank"))
 	}
 	if j.platform == nil {
 		config.Platform = replay.DefaultConfig(tr.Ranks()).Platform

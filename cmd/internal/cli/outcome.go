@@ -9,6 +9,7 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
+	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
@@ -71,6 +72,6 @@ func tellAssumptions(tr *trace.Trace) {
 	}
 	if len(assumptions) > 0 {
 		tell(`note: %s about %s, where the recording lost information; see "rankstep check"`,
-			count(len(assumptions), "assumption"), count(actions, "action"))
+			unit.Counted(len(assumptions), "assumption"), unit.Counted(actions, "action"))
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"rankstep/cmd/internal/output"
-	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
@@ -38,14 +37,6 @@ func tell(format string, args ...any) {
 		lines[i] = trace.Printable(line)
 	}
 	fmt.Fprintln(os.Stderr, "rankstep:", strings.Join(lines, "\n"))
-}
-
-// count is a number with its noun: "1 rank", "1,024 ranks".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return unit.Count(n) + " " + noun
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

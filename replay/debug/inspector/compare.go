@@ -7,6 +7,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -250,7 +251,7 @@ func (c *Comparison) problem() string {
 			ranks = append(ranks, c.members[i].ref.Rank)
 		}
 	}
-	who := view.RanksNamed(ranks)
+	who := rankset.Named(ranks...)
 	switch odd.odd {
 	case "no such call":
 		return fmt.Sprintf("The trace has no such call for %s.", who)

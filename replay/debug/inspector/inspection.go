@@ -8,6 +8,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
+	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -156,7 +157,7 @@ func (in *Inspection) Overview(total int) *view.Collective {
 	case v.Arrived == 0:
 		v.Summary = "No rank has arrived yet."
 	case len(missing) > 0:
-		v.Summary = fmt.Sprintf("%d of %d have arrived. Missing: %s.", v.Arrived, v.Size, view.RanksNamed(missing))
+		v.Summary = fmt.Sprintf("%d of %d have arrived. Missing: %s.", v.Arrived, v.Size, rankset.Named(missing...))
 	case timed && last > first:
 		v.Summary = fmt.Sprintf("All %d have arrived and %d left. Rank %d came last, %s after the first.", v.Size, v.Left, latest, (last - first).Short())
 	default:
@@ -183,7 +184,7 @@ func group(tr *trace.Trace, c Instance) string {
 	if len(c.Members()) == tr.Ranks() {
 		return ""
 	}
-	return view.Label(c.Members())
+	return rankset.Label(c.Members())
 }
 
 // Rows is a window on the members, with those that are alike folded into one row.
@@ -197,7 +198,7 @@ func (in *Inspection) Rows(selected trace.Rank, first, n int) view.Window[view.M
 
 func (in *Inspection) memberRow(r row) view.MemberRow {
 	m := r.first
-	v := view.MemberRow{Ref: m.ref, Label: view.Label(r.ranks), Count: len(r.ranks), Attendance: in.attendance[m.place], Odd: m.odd}
+	v := view.MemberRow{Ref: m.ref, Label: rankset.Label(r.ranks), Count: len(r.ranks), Attendance: in.attendance[m.place], Odd: m.odd}
 	if !in.arrived(m.place) {
 		if v.Where = in.Doing(m.ref.Rank); len(r.ranks) > 1 {
 			v.Where = fmt.Sprintf("rank %d: %s", m.ref.Rank, v.Where)
@@ -238,55 +239,6 @@ func (in *Inspection) amount(m *member, side *trace.Side, perMember ...trace.Kin
 		return side.Items() + " each", side.Bytes() * datatype.Bytes(len(in.members))
 	}
 	return side.Items(), side.Bytes()
-}
-
-// List is a window on all collectives of a trace. The history may be nil, and is otherwise the
-// same in every call.
-func (x *Index) List(h *history.History, places view.Places, selected, first, n int) view.Window[view.CollectiveRow] {
-	return view.Cut(x.Len(), selected-1, first, n, func(i int) view.CollectiveRow {
-		if row, known := x.timed[i]; known {
-			return row
-		}
-		c := x.list[i]
-		ref := c.First()
-		row := view.CollectiveRow{Number: i + 1, Ref: ref, Place: places.Of(ref), Title: title(x.trace, ref), Group: group(x.trace, c)}
-		if h != nil {
-			timeRow(&row, c, h)
-		}
-		if row.Timed {
-			if len(x.timed) == mostTimed {
-				clear(x.timed)
-			}
-			x.timed[i] = row
-		}
-		return row
-	})
-}
-
-// mostTimed is how many rows of the list are kept, which is many screens.
-const mostTimed = 4096
-
-// timeRow sets the times of a collective that all its members have finished.
-func timeRow(row *view.CollectiveRow, c Instance, h *history.History) {
-	var first, last, end unit.Seconds
-	for place := range c.Members() {
-		call, _ := c.Call(place)
-		start, _ := h.Start(call)
-		if completer, ok := h.Completer(call); ok {
-			call = completer
-		} else if call.Index >= 0 && h.Trace().Kind(call).PostsRequest() {
-			return
-		}
-		left, ended := h.End(call)
-		if !ended {
-			return
-		}
-		if place == 0 {
-			first = start
-		}
-		first, last, end = min(first, start), max(last, start), max(end, left)
-	}
-	row.Timed, row.Start, row.Duration, row.Imbalance = true, first, end-first, last-first
 }
 
 // opener is the call of the member that entered first, from which all take their algorithm.

@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay/collective"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/rankset"
 	"rankstep/trace"
 )
 
@@ -121,5 +122,5 @@ func peers(arrow string, ranks []trace.Rank) string {
 		return ""
 	}
 	slices.Sort(ranks)
-	return arrow + view.Label(ranks)
+	return arrow + rankset.Label(ranks)
 }

@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -98,7 +99,7 @@ func (s *Scene) awaits(ref trace.Ref, kind trace.Kind) string {
 	case kind != trace.Wait && kind != trace.Waitall && kind != trace.WaitAny:
 		return "polls with " + Summary(s.trace, ref)
 	case len(lacks) > 0:
-		return "waits for " + peers(lacks) + s.meanwhile(ref.Rank, lacks)
+		return "waits for " + rankset.Named(lacks...) + s.meanwhile(ref.Rank, lacks)
 	case s.Engine.Rank(ref.Rank).Activity == replay.Waits:
 		return "waits for data that is on its way"
 	}
@@ -110,7 +111,7 @@ func (s *Scene) sends(m *replay.Message, kind trace.Kind) string {
 	config := s.Engine.Config()
 	switch {
 	case kind == trace.SendRecv:
-		return fmt.Sprintf("sends %s while it receives from %s", what, peer(s.trace.Action(m.Send().Action).Recv.Peer))
+		return fmt.Sprintf("sends %s while it receives from %s", what, rankset.Named(s.trace.Action(m.Send().Action).Recv.Peer))
 	case m.Matched():
 		return fmt.Sprintf("sends %s, whose receive is already posted, so the data leaves at once", what)
 	case kind == trace.Bsend || kind == trace.Ibsend:
@@ -128,7 +129,7 @@ func (s *Scene) sends(m *replay.Message, kind trace.Kind) string {
 		return fmt.Sprintf("posts a send of %s, which %s and cannot leave before the receive", what, why)
 	}
 	to := []trace.Rank{m.Send().Peer}
-	return fmt.Sprintf("waits, since its send of %s %s, for %s%s", unit.ExactBytes(m.Bytes()), why, peers(to), s.meanwhile(m.Send().Action.Rank, to))
+	return fmt.Sprintf("waits, since its send of %s %s, for %s%s", unit.ExactBytes(m.Bytes()), why, rankset.Named(to...), s.meanwhile(m.Send().Action.Rank, to))
 }
 
 func (s *Scene) receives(m *replay.Message, kind trace.Kind) string {
@@ -145,9 +146,9 @@ func (s *Scene) receives(m *replay.Message, kind trace.Kind) string {
 		what = unit.ExactBytes(own.Bytes)
 	}
 	if kind.PostsRequest() {
-		return fmt.Sprintf("posts a receive for %s from %s, and goes on without waiting", what, peer(own.Peer))
+		return fmt.Sprintf("posts a receive for %s from %s, and goes on without waiting", what, rankset.Named(own.Peer))
 	}
-	return fmt.Sprintf("waits for %s from %s%s", what, peer(own.Peer), s.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
+	return fmt.Sprintf("waits for %s from %s%s", what, rankset.Named(own.Peer), s.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
 }
 
 // meanwhile is a clause on what the one rank that another waits for is doing.
@@ -164,7 +165,7 @@ func (s *Scene) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
 		return fmt.Sprintf(", which is in the %v", s.trace.Kind(state.Action))
 	}
 	if lacks := s.Engine.Lacks(awaited[0]); len(lacks) > 0 {
-		return ", which is itself waiting for " + peers(lacks)
+		return ", which is itself waiting for " + rankset.Named(lacks...)
 	}
 	return ", which has not come that far"
 }
@@ -204,7 +205,7 @@ func (s *Scene) move() string {
 	case event.Side == replay.Sender:
 		text = fmt.Sprintf("rank %d sends %s to rank %d", r, unit.ExactBytes(m.Bytes()), m.Send().Peer)
 	default:
-		text = fmt.Sprintf("rank %d posts its receive from %s", r, peer(m.Receive().Peer))
+		text = fmt.Sprintf("rank %d posts its receive from %s", r, rankset.Named(m.Receive().Peer))
 	}
 	if event.Kind != replay.Arrived && slices.ContainsFunc(s.events, func(e replay.Event) bool { return e.Kind == replay.Matched }) {
 		text += ", which finds its match"
@@ -239,7 +240,7 @@ func (s *Scene) gone(f *replay.Failure) string {
 		return ""
 	}
 	slices.Sort(ranks)
-	return fmt.Sprintf(" Nothing more will come from %s, whose trace has ended.", view.RanksNamed(slices.Compact(ranks)))
+	return fmt.Sprintf(" Nothing more will come from %s, whose trace has ended.", rankset.Named(slices.Compact(ranks)...))
 }
 
 // mostStuck is how many of the ranks of a deadlock are spelled out.
@@ -267,7 +268,7 @@ func (s *Scene) Culprits() string {
 			if len(stuck.For) == 0 {
 				add(stuck.Action, "waits")
 			} else {
-				add(stuck.Action, "waits for "+peers(stuck.For))
+				add(stuck.Action, "waits for "+rankset.Named(stuck.For...))
 			}
 		}
 	default:

@@ -9,6 +9,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/rankset"
 	"rankstep/trace"
 )
 
@@ -163,7 +164,7 @@ func (roll *Roll) Window(selected trace.Rank, first, n int) view.Window[view.Ran
 		}
 		state := s.states[run.first]
 		row := view.RankRow{
-			Rank: run.first, Label: view.Label(ranks), Count: run.count, Clock: state.Clock,
+			Rank: run.first, Label: rankset.Label(ranks), Count: run.count, Clock: state.Clock,
 			State: s.stateOf(state), Action: s.action(state), Place: s.Places.Of(state.Action),
 			Pinned: i < roll.pinned, Changed: actor.Index >= 0 && int(roll.rowOf[actor.Rank]) == i && !s.Engine.Done(),
 		}

@@ -140,19 +140,3 @@ func (s *Scene) changed(m *replay.Message) bool {
 func (s *Scene) justStarted(ref trace.Ref) bool {
 	return ref.Index >= 0 && ref == s.Engine.Latest() && s.Engine.Position().Move == 0 && !s.Engine.Done()
 }
-
-// peer is "rank 3" or "any rank".
-func peer(r trace.Rank) string {
-	if r == trace.AnySource {
-		return "any rank"
-	}
-	return fmt.Sprintf("rank %d", r)
-}
-
-// peers names the ranks of Engine.Lacks.
-func peers(ranks []trace.Rank) string {
-	if ranks[0] == trace.AnySource {
-		return peer(ranks[0])
-	}
-	return view.RanksNamed(ranks)
-}

@@ -2,11 +2,10 @@ package view
 
 import (
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
-	"text/tabwriter"
 
-	"rankstep/trace"
+	"rankstep/replay/report"
 )
 
 // Table lays out rows in columns. It leaves out a column that is empty in every row but the
@@ -18,23 +17,15 @@ func Table(rows [][]string) string {
 			used[column] = used[column] || cell != ""
 		}
 	}
-	var table, text strings.Builder
-	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
+	kept := make([][]string, len(rows))
+	for i, row := range rows {
 		for column, cell := range row {
 			if used[column] {
-				fmt.Fprint(w, cell, "\t")
+				kept[i] = append(kept[i], cell)
 			}
 		}
-		fmt.Fprintln(w)
 	}
-	w.Flush()
-	for line := range strings.Lines(table.String()) {
-		if line = strings.TrimRight(line, " \n"); line != "" {
-			text.WriteString(line + "\n")
-		}
-	}
-	return strings.TrimSuffix(text.String(), "\n")
+	return strings.Join(slices.DeleteFunc(report.Align(kept, nil), func(line string) bool { return line == "" }), "\n")
 }
 
 // Tabulate lays out a window under headings, and says how many rows it leaves out.
@@ -59,35 +50,4 @@ func (s Sheet) String() string {
 		parts = append(parts, section.Title, Table(rows))
 	}
 	return strings.Join(parts, "\n")
-}
-
-// mostRuns is how many runs of ranks a label spells out.
-const mostRuns = 4
-
-// Label lists ranks, which must be in rising order, in short: "0,4-7", "1,3,5,7,… (512)".
-func Label(ranks []trace.Rank) string {
-	var runs []string
-	for i := 0; i < len(ranks); i++ {
-		if len(runs) == mostRuns {
-			return fmt.Sprintf("%s,… (%d)", strings.Join(runs, ","), len(ranks))
-		}
-		first := ranks[i]
-		for i+1 < len(ranks) && ranks[i+1] == ranks[i]+1 {
-			i++
-		}
-		run := strconv.Itoa(int(first))
-		if ranks[i] > first {
-			run += "-" + strconv.Itoa(int(ranks[i]))
-		}
-		runs = append(runs, run)
-	}
-	return strings.Join(runs, ",")
-}
-
-// RanksNamed is "rank 3" or "ranks 0,4-7".
-func RanksNamed(ranks []trace.Rank) string {
-	if len(ranks) == 1 {
-		return "rank " + Label(ranks)
-	}
-	return "ranks " + Label(ranks)
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"rankstep/replay/debug/view"
-	"rankstep/trace"
 )
 
 func TestCut(t *testing.T) {
@@ -22,16 +21,6 @@ func TestCut(t *testing.T) {
 	} {
 		if got := view.Cut(c.total, c.selected, c.first, c.n, func(i int) int { return i }); !slices.Equal(got.Rows, c.want) || got.Total != c.total {
 			t.Errorf("%+v: got %+v", c, got)
-		}
-	}
-}
-
-func TestLabel(t *testing.T) {
-	for want, ranks := range map[string][]trace.Rank{
-		"3": {3}, "0,4-6": {0, 4, 5, 6}, "1,3,5,7": {1, 3, 5, 7}, "1,3,5,7,… (6)": {1, 3, 5, 7, 9, 10},
-	} {
-		if got := view.Label(ranks); got != want {
-			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/history/historytest"
+	"rankstep/replay/rankset"
 	"rankstep/replay/replaytest"
 	"rankstep/replay/report"
 	"rankstep/replay/report/export"
@@ -58,7 +59,7 @@ func TestCSV(t *testing.T) {
 		{export.Selection{}, []int{1, 2, 3, 4, 5}},
 		{export.Selection{From: 3, To: 4}, []int{2, 3}},
 		{export.Selection{From: 5}, []int{4, 5}},
-		{export.Selection{To: 4, Ranks: []report.Ranks{{Count: 1}}}, []int{1, 3}},
+		{export.Selection{To: 4, Ranks: rankSet("0")}, []int{1, 3}},
 	} {
 		want := rows[0] + "\n"
 		for _, step := range c.steps {
@@ -99,25 +100,22 @@ func TestErrors(t *testing.T) {
 			t.Errorf("%s to a full disk: %v", format, err)
 		}
 	}
-	for _, s := range []export.Selection{{From: 2, To: 1}, {From: -1}, {From: 6}, {Ranks: []report.Ranks{{First: 1, Count: 2}}}} {
+	for _, s := range []export.Selection{{From: 2, To: 1}, {From: -1}, {From: 6}, {Ranks: rankSet("1-2")}} {
 		var b bytes.Buffer
 		if err := export.Write(&b, h, export.Paje, s); err == nil || b.Len() > 0 {
 			t.Errorf("%+v gives %d bytes and error %v", s, b.Len(), err)
 		}
 	}
-	if set, err := export.ParseRanks("0-3, 8"); err != nil || fmt.Sprint(set) != "[0-3 8]" {
-		t.Errorf("ranks %v, error %v", set, err)
-	}
-	for _, text := range []string{"", "1,", "-1", "3-1", "a", "1-2-3", "99999999999"} {
-		if set, err := export.ParseRanks(text); err == nil {
-			t.Errorf("%q is read as %v", text, set)
-		}
-	}
+}
+
+func rankSet(text string) rankset.Set {
+	set, _ := rankset.Parse(text)
+	return set
 }
 
 // selections are all of a replay, and its middle third for two ranks.
 func selections(h *history.History) []export.Selection {
-	return []export.Selection{{}, {From: h.Now() / 3, To: h.Now() * 2 / 3, Ranks: []report.Ranks{{Count: min(2, h.Trace().Ranks())}}}}
+	return []export.Selection{{}, {From: h.Now() / 3, To: h.Now() * 2 / 3, Ranks: rankSet(fmt.Sprint("0-", min(1, h.Trace().Ranks()-1)))}}
 }
 
 type event struct {

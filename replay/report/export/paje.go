@@ -51,7 +51,7 @@ type paje struct {
 func writePaje(out *output, p *part) {
 	w := paje{part: p, out: out}
 	w.define()
-	for r := range p.ranks() {
+	for _, r := range p.ranks {
 		w.event(createContainer, p.from).text(" r").integer(int64(r)).text(" P 0 rank-").integer(int64(r)).end()
 	}
 	for ref, span := range p.closings() {
@@ -69,7 +69,7 @@ func writePaje(out *output, p *part) {
 		}
 	}
 	w.catchUp(entry{time: p.to, order: closingOrder + 1})
-	for r := range p.ranks() {
+	for _, r := range p.ranks {
 		// pj_dump leaves out states that begin at the file's last instant, as a finalize does.
 		w.event(destroyContainer, p.to+1e-9).text(" P r").integer(int64(r)).end()
 	}

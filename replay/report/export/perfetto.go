@@ -24,7 +24,7 @@ func writePerfetto(out *output, p *part) {
 	w := perfetto{p, out, memo(jsonString)}
 	out.text(`{"displayTimeUnit":"ns","traceEvents":[`).end()
 	out.text(`{"ph":"M","pid":1,"name":"process_name","args":{"name":`).text(w.quote(p.Trace().Name())).text(`}}`)
-	for r := range p.ranks() {
+	for _, r := range p.ranks {
 		w.event("M", r, "thread_name").text(`,"args":{"name":"rank `).integer(int64(r)).text(`"}}`)
 		w.event("M", r, "thread_sort_index").text(`,"args":{"sort_index":`).integer(int64(r)).text(`}}`)
 	}

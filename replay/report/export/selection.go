@@ -5,13 +5,11 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/history"
-	"rankstep/replay/report"
+	"rankstep/replay/rankset"
 	"rankstep/replay/report/timeline"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -21,32 +19,14 @@ import (
 type Selection struct {
 	// From and To choose the actions that run at some time between them. A To of 0 is the end.
 	From, To unit.Seconds
-	// Ranks is empty for all.
-	Ranks []report.Ranks
-}
-
-// ParseRanks reads a set of ranks such as "0-3,8".
-func ParseRanks(text string) ([]report.Ranks, error) {
-	var set []report.Ranks
-	for item := range strings.SplitSeq(text, ",") {
-		low, high, isRun := strings.Cut(item, "-")
-		if !isRun {
-			high = low
-		}
-		first, errFirst := strconv.ParseUint(strings.TrimSpace(low), 10, 30)
-		last, errLast := strconv.ParseUint(strings.TrimSpace(high), 10, 30)
-		if errFirst != nil || errLast != nil || last < first {
-			return nil, fmt.Errorf("%q is not a rank or a rising range: write a set such as 0-3,8", item)
-		}
-		set = append(set, report.Ranks{First: trace.Rank(first), Count: int(last-first) + 1})
-	}
-	return set, nil
+	Ranks    rankset.Set
 }
 
 // part is a selection applied to a history.
 type part struct {
 	*history.History
 	from, to unit.Seconds
+	ranks    []trace.Rank
 	chosen   []bool // by rank
 	action   trace.Action
 }
@@ -61,28 +41,12 @@ func newPart(h *history.History, s Selection) (*part, error) {
 	case s.To != 0:
 		p.to = min(p.to, s.To)
 	}
-	if len(s.Ranks) == 0 {
-		s.Ranks = []report.Ranks{{Count: len(p.chosen)}}
+	var err error
+	p.ranks, err = s.Ranks.Ranks(len(p.chosen))
+	for _, r := range p.ranks {
+		p.chosen[r] = true
 	}
-	for _, run := range s.Ranks {
-		if run.First < 0 || int(run.End()) > len(p.chosen) {
-			return nil, fmt.Errorf("cannot export rank %v: the trace has ranks 0 to %d", run, len(p.chosen)-1)
-		}
-		for r := run.First; r < run.End(); r++ {
-			p.chosen[r] = true
-		}
-	}
-	return p, nil
-}
-
-func (p *part) ranks() iter.Seq[trace.Rank] {
-	return func(yield func(trace.Rank) bool) {
-		for r, chosen := range p.chosen {
-			if chosen && !yield(trace.Rank(r)) {
-				return
-			}
-		}
-	}
+	return p, err
 }
 
 // actions yields those selected in step order, until the output fails.
@@ -90,7 +54,7 @@ func (p *part) actions(out *output) iter.Seq2[replay.Step, trace.Ref] {
 	return func(yield func(replay.Step, trace.Ref) bool) {
 		before := unit.Seconds(math.Nextafter(float64(p.from), -1))
 		var running []replay.Step // when the window begins
-		for r := range p.ranks() {
+		for _, r := range p.ranks {
 			ref := trace.Ref{Rank: r, Index: p.IndexAt(r, before)}
 			if span, started := p.Span(ref); started && (span.End > p.from || !span.Ended) {
 				step, _ := p.Step(ref)
@@ -127,7 +91,7 @@ func (p *part) clipped(ref trace.Ref) history.Span {
 // closings yields those that take time within the window.
 func (p *part) closings() iter.Seq2[trace.Ref, history.Span] {
 	return func(yield func(trace.Ref, history.Span) bool) {
-		for r := range p.ranks() {
+		for _, r := range p.ranks {
 			if span := p.clipped(p.Closing(r)); span.End > span.Start && !yield(p.Closing(r), span) {
 				return
 			}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"rankstep/replay/report"
 	"rankstep/replay/report/traffic"
 	"rankstep/replay/unit"
@@ -116,7 +114,7 @@ func (s *Stats) CriticalText() string {
 		lines.Add(l.line(), l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
 	}
 	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
-		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), english.Plural(len(c.Ranks), "rank", "")) +
+		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), unit.Counted(len(c.Ranks), "rank")) +
 		table("rank", headSums(c.Ranks), Case.rank).String() +
 		section("Critical path by action", table("action", c.Actions, func(c Case) string { return c.Action })) +
 		section("Critical path by source line", table("source", c.Sources, Case.source)) +
@@ -151,7 +149,7 @@ func (s *Stats) TrafficText() string {
 }
 
 func volume(v traffic.Volume) string {
-	return fmt.Sprintf("%s in %s %s", unit.RoundBytes(v.Bytes), unit.Count(v.Messages), english.PluralWord(int(v.Messages), "message", ""))
+	return unit.RoundBytes(v.Bytes) + " in " + unit.Counted(v.Messages, "message")
 }
 
 // section is a table under a title, or nothing if it has no row.

@@ -126,7 +126,7 @@ func (x *explainer) addChainParts() {
 		x.add(Transfer, transfer, "(%s + %s envelope) / (%v × factor %g)",
 			unit.ExactBytes(first.Bytes), unit.ExactBytes(network.Envelope), first.Cost.Share, first.Cost.BandwidthFactor)
 	} else {
-		x.add(Latency, latency, "of %s, one after another", plural(len(x.Chain), "message"))
+		x.add(Latency, latency, "of %s, one after another", unit.Counted(len(x.Chain), "message"))
 		x.add(Transfer, transfer, "of their %s with envelopes, each as if alone", unit.ExactBytes(size))
 	}
 	x.add(Contention, contention, "%s", x.contentionDetail())

@@ -13,8 +13,8 @@ import (
 
 // How many items a list shows before it counts the rest.
 const (
-	shownRanks = 4
-	shownHops  = 12
+	shownRivals = 4
+	shownHops   = 12
 )
 
 // String is the explanation as a sum, followed by the chain if that has several messages.
@@ -104,26 +104,10 @@ func (x *explainer) pollDetail() string {
 	return detail
 }
 
-func rankList(ranks []trace.Rank) string {
-	if ranks[0] == trace.AnySource {
-		return "any rank"
-	}
-	var names []string
-	for _, r := range ranks {
-		names = append(names, fmt.Sprint(r))
-	}
-	if len(ranks) == 1 {
-		return "rank " + names[0]
-	}
-	return "ranks " + list(names)
-}
-
 // list joins the first few items, and counts the rest.
 func list(items []string) string {
-	if more := len(items) - shownRanks; more > 1 {
-		items = append(items[:shownRanks], unit.Count(more)+" more")
+	if more := len(items) - shownRivals; more > 1 {
+		items = append(items[:shownRivals], unit.Count(more)+" more")
 	}
 	return english.WordSeries(items, "and")
 }
-
-func plural(n int, noun string) string { return english.Plural(n, noun, "") }

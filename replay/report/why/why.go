@@ -8,6 +8,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/history"
+	"rankstep/replay/rankset"
 	"rankstep/replay/report"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -154,10 +155,10 @@ func (x *explainer) computation(flops float64, from, to unit.Seconds) {
 	}
 	with := "other work"
 	if len(rivals) > 0 {
-		with = rankList(rivals)
+		with = rankset.Named(rivals...)
 	}
 	x.add(SharedCores, excess, "it got %v, sharing the %s of %s with %s",
-		unit.Speed(flops/float64(to-from)), plural(host.Cores, "core"), trace.Printable(x.config.Platform.HostName(id)), with)
+		unit.Speed(flops/float64(to-from)), unit.Counted(host.Cores, "core"), trace.Printable(x.config.Platform.HostName(id)), with)
 }
 
 // unfinished explains an action in which the replay stopped.
@@ -172,7 +173,7 @@ func (x *explainer) unfinished() {
 		x.Note = fmt.Sprintf("It never ends: the replay stops (%v).", failure.Reason)
 		for _, stuck := range failure.Stuck {
 			if stuck.Action.Rank == x.Action.Rank && len(stuck.For) > 0 {
-				x.Note = fmt.Sprintf("It never ends: it waits for %s.", rankList(stuck.For))
+				x.Note = fmt.Sprintf("It never ends: it waits for %s.", rankset.Named(stuck.For...))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package debug
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rankstep/replay/debug/condition"
 	"rankstep/replay/debug/whatif"
@@ -65,3 +66,28 @@ func switchWords(s *Session) []string {
 }
 
 func onOrOff(*Session) []string { return []string{"on", "off"} }
+
+// Complete lists the command lines that begin as this one does, up to the end of its last word.
+func (s *Session) Complete(line string) []string {
+	line = strings.TrimLeft(line, " ")
+	name, args, hasArgs := strings.Cut(line, " ")
+	var lines []string
+	offer := func(before, begun string, words []string) {
+		for _, word := range words {
+			if strings.HasPrefix(word, begun) {
+				lines = append(lines, before+word)
+			}
+		}
+	}
+	c, err := lookUp(name)
+	switch last := strings.LastIndexAny(line, " (!"); {
+	case !hasArgs:
+		offer("", name, commandNames(s))
+	case err != nil || c.words == nil:
+	case strings.HasSuffix(c.Name, "break") && strings.Contains(line, " if "):
+		offer(line[:last+1], line[last+1:], conditionWords())
+	default:
+		offer(name+" ", args, c.words(s))
+	}
+	return lines
+}

@@ -1,7 +1,6 @@
 package debug
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -113,12 +112,4 @@ func (s *Session) listBookmarks(string) (Result, error) {
 		rows = append(rows, []string{b.name, s.address(b.spot), s.scene().Mention(b.latest)})
 	}
 	return sheet(view.Table(rows))
-}
-
-// needsScreen is the error of a request that only a screen can serve, or nil if there is one.
-func (s *Session) needsScreen(otherwise string) error {
-	if s.live {
-		return nil
-	}
-	return errors.New(otherwise)
 }

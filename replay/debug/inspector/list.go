@@ -1,0 +1,56 @@
+package inspector
+
+import (
+	"rankstep/replay/debug/view"
+	"rankstep/replay/history"
+	"rankstep/replay/unit"
+)
+
+// List is a window on all collectives of a trace. The history may be nil, and is otherwise the
+// same in every call.
+func (x *Index) List(h *history.History, places view.Places, selected, first, n int) view.Window[view.CollectiveRow] {
+	return view.Cut(x.Len(), selected-1, first, n, func(i int) view.CollectiveRow {
+		if row, known := x.timed[i]; known {
+			return row
+		}
+		c := x.list[i]
+		ref := c.First()
+		row := view.CollectiveRow{Number: i + 1, Ref: ref, Place: places.Of(ref), Title: title(x.trace, ref), Group: group(x.trace, c)}
+		if h != nil {
+			timeRow(&row, c, h)
+		}
+		if row.Timed {
+			if len(x.timed) == mostTimed {
+				clear(x.timed)
+			}
+			x.timed[i] = row
+		}
+		return row
+	})
+}
+
+// mostTimed is how many rows of the list are kept, which is many screens.
+const mostTimed = 4096
+
+// timeRow sets the times of a collective that all its members have finished.
+func timeRow(row *view.CollectiveRow, c Instance, h *history.History) {
+	var first, last, end unit.Seconds
+	for place := range c.Members() {
+		call, _ := c.Call(place)
+		start, _ := h.Start(call)
+		if completer, ok := h.Completer(call); ok {
+			call = completer
+		} else if call.Index >= 0 && h.Trace().Kind(call).PostsRequest() {
+			return
+		}
+		left, ended := h.End(call)
+		if !ended {
+			return
+		}
+		if place == 0 {
+			first = start
+		}
+		first, last, end = min(first, start), max(last, start), max(end, left)
+	}
+	row.Timed, row.Start, row.Duration, row.Imbalance = true, first, end-first, last-first
+}

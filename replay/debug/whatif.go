@@ -1,0 +1,85 @@
+package debug
+
+import (
+	"fmt"
+	"strings"
+
+	"rankstep/replay/debug/view"
+	"rankstep/replay/debug/whatif"
+	"rankstep/trace"
+)
+
+func (s *Session) whatIf(args string) (Result, error) {
+	name, value, _ := strings.Cut(args, " ")
+	changes := s.input.WhatIf
+	switch name {
+	case "":
+		return s.listSwitches()
+	case "reset", "off":
+		changes = whatif.Changes{}
+	default:
+		if before, after, joined := strings.Cut(name, "="); joined {
+			name, value = before, after
+		}
+		if err := changes.Set(name, s.spellOut(name, strings.Fields(value))); err != nil {
+			return Result{}, err
+		}
+	}
+	config, err := changes.Apply(s.Trace(), s.input.Config)
+	if err != nil {
+		return Result{}, err
+	}
+	if changes.String() != "" {
+		s.needBaseline()
+	}
+	s.input.WhatIf = changes
+	if err := s.rerun(config, func(ref trace.Ref) (trace.Ref, bool) { return ref, true }); err != nil {
+		return Result{}, err
+	}
+	if changes.String() == "" {
+		return say("The replay runs without changes%s.", s.outcomeClause())
+	}
+	if compared := s.comparedOutcome(); compared != "" {
+		return say("What if %v: %s.", changes, compared)
+	}
+	return say("What if %v%s.", changes, s.outcomeClause())
+}
+
+// spellOut fills in the value of a switch from what the prompt lets a user leave out.
+func (s *Session) spellOut(name string, words []string) string {
+	switch {
+	case name == "groups" && len(words) == 0:
+		return "inferred"
+	case name == "sender" && len(words) == 1 && words[0] != "off" && !strings.Contains(words[0], "="):
+		return fmt.Sprintf("%v=%s", s.stage.Places.Of(s.selected), words[0])
+	case (name == "sender" || name == "algorithm") && len(words) == 2 && !strings.Contains(words[0], "="):
+		return words[0] + "=" + words[1]
+	case name == "algorithm" && len(words) == 1 && words[0] != "off" && !strings.Contains(words[0], "="):
+		c, found := s.focus()
+		for _, setting := range s.input.Config.Settings.Algorithms.Settings() {
+			if found && setting.Kind == s.Trace().Kind(c.First()).Blocking() {
+				return setting.Collective + "=" + words[0]
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (s *Session) outcomeClause() string {
+	if now, known := s.outcome(); known {
+		return ": " + now.String()
+	}
+	return ""
+}
+
+func (s *Session) listSwitches() (Result, error) {
+	rows := [][]string{nil}
+	for _, sw := range whatif.Switches {
+		rows = append(rows, []string{strings.TrimRight("  whatif "+sw.Name+" "+sw.Value, " "), sw.Help})
+	}
+	now := "Nothing is changed."
+	if changes := s.input.WhatIf.String(); changes != "" {
+		now = "Changed: " + changes + ". whatif NAME off takes one back, and whatif reset all."
+	}
+	return sheet(paragraphs(now, view.Table(rows)))
+}
