@@ -93,3 +93,23 @@ func TestUnitsAfterAnyKindOfNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestWildcardsAreNoNumbers(t *testing.T) {
+	for condition, want := range map[string]debug.Stop{
+		"peer < 2": debug.AtEnd, "tag % 2 == 0": debug.AtEnd, "tag in -500..9": debug.AtEnd,
+		"peer == any_source": debug.AtBreakpoint, "tag in [any_tag, 3]": debug.AtBreakpoint, "peer != 1": debug.AtBreakpoint,
+	} {
+		s := openText(t, "0 recv -555 -444 1 0\n1 send 0 4 1 0\n")
+		if must(t, s, "break recv if "+condition); must(t, s, "continue").Stop != want {
+			t.Errorf("%s stops at %v", condition, s.Engine().Position())
+		}
+	}
+}
+
+func TestFailureNamesTheRanksThatHaveEnded(t *testing.T) {
+	for text, want := range map[string]bool{"0 recv 1 0 1 0\n1 finalize\n": true, "0 recv 1 0 1 0\n1 recv 0 0 1 0\n": false} {
+		if got := script(t, openText(t, text), "continue"); strings.Contains(got, "rank 1, whose trace has ended") != want {
+			t.Errorf("%q gives:\n%s", text, got)
+		}
+	}
+}

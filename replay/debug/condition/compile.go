@@ -21,20 +21,34 @@ const (
 	duration
 	action
 	typeName
+	envelope // a peer or a tag, which is negative for a wildcard
 )
 
 func (s sort) String() string {
-	return [...]string{"a number", "a size", "a time", "an action", "a datatype"}[s]
+	return [...]string{"a number", "a size", "a time", "an action", "a datatype", "a number"}[s]
 }
 
 // goesWith reports whether two sorts can be compared. A bare number may be bytes, seconds or a type id.
 func (s sort) goesWith(t sort) bool {
-	return s == t || s != action && t != action && (s == number || t == number)
+	return s == t || s != action && t != action && (s == number || t == number || s == envelope || t == envelope)
 }
 
 type operand struct {
 	sort  sort
 	value func(*Subject) float64
+}
+
+// numeric is the operand for order and arithmetic, in which a wildcard has no place.
+func (o operand) numeric() operand {
+	if o.sort != envelope {
+		return o
+	}
+	return operand{number, func(s *Subject) float64 {
+		if value := o.value(s); value >= 0 {
+			return value
+		}
+		return absent
+	}}
 }
 
 func constant(s sort, value float64) operand {
@@ -117,6 +131,9 @@ func (c *compiler) compare(left ast.Node, operator string, right ast.Node) (test
 	if !a.sort.goesWith(b.sort) {
 		return nil, c.mistake(right.Location().From, "cannot compare %v with %v", a.sort, b.sort)
 	}
+	if operator != "==" && operator != "!=" {
+		a, b = a.numeric(), b.numeric()
+	}
 	holds := comparisons[operator]
 	return func(s *Subject) bool { return holds(a.value(s), b.value(s)) }, nil
 }
@@ -177,6 +194,7 @@ func (c *compiler) operand(node ast.Node) (operand, error) {
 			if zero, ok := n.Right.(*ast.IntegerNode); err == nil && ok && strings.Contains("/%", n.Operator) && b.value(nil) == 0 {
 				err = c.mistake(zero.Location().From, "division by zero")
 			}
+			a, b = a.numeric(), b.numeric()
 			return operand{number, func(s *Subject) float64 { return apply(a.value(s), b.value(s)) }}, err
 		}
 	}

@@ -80,11 +80,11 @@ type Field struct {
 var Fields = []Field{
 	{"rank", "the rank that starts the action", number, func(s *Subject) float64 { return float64(s.Ref.Rank) }},
 	{"action", "its name, such as `isend`", action, func(s *Subject) float64 { return float64(s.trace.Kind(s.Ref)) }},
-	{"peer", "the rank that it sends to or receives from, or `any_source`", number, func(s *Subject) float64 {
+	{"peer", "the rank that it sends to or receives from, or `any_source`", envelope, func(s *Subject) float64 {
 		peer, _ := s.envelope()
 		return peer
 	}},
-	{"tag", "its tag, or `any_tag`", number, func(s *Subject) float64 {
+	{"tag", "its tag, or `any_tag`", envelope, func(s *Subject) float64 {
 		_, tag := s.envelope()
 		return tag
 	}},
