@@ -2,7 +2,7 @@ package datatype
 
 import "fmt"
 
-// A Generation is a range of SimGrid releases whose tracers write counts and types in the same way.
+// A Generation is a range of SimGrid releases whose recorders write counts and types in the same way.
 type Generation uint8
 
 // The generations, newest first.
@@ -31,7 +31,7 @@ func (w Written) String() string { return fmt.Sprintf("%d %d", w.Count, w.ID) }
 // CountsBytes reports whether a count written beside id is in bytes, and not in copies of the type.
 func (g Generation) CountsBytes(id ID) bool { return g != Since329 && !id.Replayable() }
 
-// Write is how this generation's tracer records copies of a type. The size of one copy is needed only
+// Write is how this generation's recorder records copies of a type. The size of one copy is needed only
 // for Derived. The error is [ErrOverflow].
 func (g Generation) Write(copies int64, id ID, derivedSize Bytes) (Written, error) {
 	if !g.CountsBytes(id) {
@@ -63,7 +63,7 @@ type Reading struct {
 	Why string
 }
 
-// Read says what a count and type mean when this generation's tracer wrote them. The definition of
+// Read says what a count and type mean when this generation's recorder wrote them. The definition of
 // Derived may be nil. The error is [ErrOverflow].
 func (g Generation) Read(w Written, derived *Type) (Reading, error) {
 	reading := Reading{InBytes: g.CountsBytes(w.ID), Known: true}

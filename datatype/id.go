@@ -73,7 +73,7 @@ func Lookup(name string) (ID, bool) {
 }
 
 // Replayable reports whether id is one of the seven types whose count every SimGrid release writes
-// in elements. Up to 3.28, the tracer writes the count of any other type in bytes.
+// in elements. Up to 3.28, the recorder writes the count of any other type in bytes.
 func (id ID) Replayable() bool { return id >= Double && id <= Byte }
 
 // FromOldNumbering translates an id written by SimGrid 3.20 to 3.26. Those releases lack the four

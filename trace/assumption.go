@@ -7,7 +7,7 @@ type AssumptionKind uint8
 const (
 	AssumedDialect        AssumptionKind = iota // messages are valid with and without a tag
 	AssumedShiftedKeys                          // waits name ranks by process id
-	AssumedShiftedPeers                         // so do sendRecv lines
+	AssumedShiftedPeers                         // so do sendRecv and Start lines
 	AssumedByteCounts                           // counts are bytes, though the type is larger
 	AssumedElementCounts                        // an old allToAllV counts elements, not bytes
 	AssumedAnySource                            // -333 is any source
@@ -44,7 +44,7 @@ var assumptionTexts = [assumptionKinds]struct{ name, message, advice string }{
 	AssumedShiftedKeys: {"shifted-keys",
 		"Both ranks in each wait are one too high, as SimGrid 3.20 to 3.28 recorded them; they are read as shifted by one.", recordAgain},
 	AssumedShiftedPeers: {"shifted-peers",
-		"Both peers of each sendRecv are one too high, as SimGrid 3.19 to 3.29 recorded them; they are read as shifted by one.", recordAgain},
+		"The peers of each sendRecv or Start are one too high, as SimGrid 3.19 to 3.29 recorded them; they are read as shifted by one.", recordAgain},
 	AssumedByteCounts: {"byte-counts",
 		"These counts are read as bytes, not elements, as SimGrid recorded them before 3.29.",
 		"If the trace is newer or was typed, use --dialect current."},

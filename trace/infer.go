@@ -12,6 +12,9 @@ func (t *Trace) infer(ctx context.Context, e *evidence) error {
 	if hasSendRecv {
 		t.unshiftSendRecvs()
 	}
+	if t.kinds[Start] {
+		t.unshiftStarts()
+	}
 	if e.has(signUndefinedPeer) {
 		t.resolveUndefinedSources()
 	}

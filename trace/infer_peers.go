@@ -1,9 +1,12 @@
 package trace
 
-// Releases 3.19 to 3.29 record the peers of a sendRecv as process ids, which count from 1.
+// Releases 3.19 to 3.29 record the peers of a sendRecv or a Start as process ids, which count from 1.
+
+// anySourceByProcessID is what 3.28 and 3.29 write for any source in a sendRecv.
+const anySourceByProcessID Rank = -1
 
 // unshiftSendRecvs takes 1 from the peers of every sendRecv, if they are process ids.
-// They are if none is 0, and either one is past the last rank or the messages meet only so.
+// They are if none is 0, and the messages meet only so or the recording is of that age.
 func (t *Trace) unshiftSendRecvs() {
 	var plain, shifted, plainHalves, shiftedHalves uint64
 	highest, leavesRank := Rank(0), false
@@ -11,7 +14,7 @@ func (t *Trace) unshiftSendRecvs() {
 		dst, src := a.Send.Peer, a.Recv.Peer
 		plain += imbalance(ref.Rank, dst, src)
 		if a.Kind == SendRecv {
-			if dst == 0 || src == 0 || dst == -1 || src == -1 {
+			if dst == 0 || src == 0 || dst == NoRank || src == anySourceByProcessID && !t.reading.recorded {
 				return
 			}
 			highest = max(highest, dst, src)
@@ -24,15 +27,43 @@ func (t *Trace) unshiftSendRecvs() {
 	}
 	// Wildcards spoil the sum of all messages, and exchanges of a rank with itself always meet.
 	meets := plain != 0 && (shifted == 0 || plainHalves != 0 && shiftedHalves == 0) && leavesRank
-	if !meets && (int(highest) != len(t.ranks) || !t.reading.recorded) {
-		return
+	if meets || plain != 0 && t.recordsProcessIDs(highest) {
+		t.unshiftPeers(SendRecv)
 	}
+}
+
+// unshiftStarts takes 1 from the destination of every Start, if those are process ids.
+func (t *Trace) unshiftStarts() {
+	highest := Rank(0)
+	for _, a := range t.messages {
+		if a.Kind == Start && a.Send.Peer == 0 {
+			return
+		} else if a.Kind == Start {
+			highest = max(highest, a.Send.Peer)
+		}
+	}
+	if t.recordsProcessIDs(highest) {
+		t.unshiftPeers(Start)
+	}
+}
+
+// recordsProcessIDs reports whether peers that run from 1 to highest are process ids.
+func (t *Trace) recordsProcessIDs(highest Rank) bool {
+	return t.reading.recorded && (t.reading.dialect == EarlyTagged || int(highest) == len(t.ranks))
+}
+
+func (t *Trace) unshiftPeers(kind Kind) {
 	for ref, a := range t.messages {
-		if a.Kind == SendRecv {
+		if a.Kind == kind {
+			if a.Recv.Peer == anySourceByProcessID {
+				a.Recv.Peer = AnySource
+			}
 			a.Send.Peer, a.Recv.Peer = unshift(a.Send.Peer), unshift(a.Recv.Peer)
 			t.replace(ref, a)
 			t.assume(AssumedShiftedPeers, ref)
-			t.quirks.atAction(QuirkShiftedPeers, ref)
+			if kind.Replayed() {
+				t.quirks.atAction(QuirkShiftedPeers, ref)
+			}
 		}
 	}
 }

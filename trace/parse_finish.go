@@ -64,7 +64,9 @@ func (p *lineParser) finishMessage(a *Action) {
 	k := a.Kind
 	if a.Send.Peer == undefinedPeer || a.Recv.Peer == undefinedPeer {
 		p.quirks.add(QuirkUndefinedPeer)
-		p.signs |= signUndefinedPeer
+		if p.signs |= signRecorded; k != SendRecv { // there, 3.19 to 3.27 write it too
+			p.signs |= signUndefinedPeer
+		}
 	}
 	if a.Send.Peer == undefinedPeer {
 		a.Send.Peer = NullPeer

@@ -60,6 +60,8 @@ func TestEarlyTaggedDialect(t *testing.T) {
 		{"no list off the root", "0 gatherv 2 1 1 1 1|1 gatherv 4 1 2 4 1 1 1", "gatherv >2*4/1 <[0 0]*4/1 root=1", ""},
 		{"reducescatter", shifted + "0 reducescatter 1 2 4 1|0 reducescatter 0 0 0 0 0 1 |1 reducescatter 1 2 4 1",
 			shiftedRead + "reducescatter >[2 4]*4/1 <[2 4]*4/1|reducescatter >4*4/1 <4*4/1", "shifted-keys block-zeros"},
+		{"Start by process id", "0 Start 2 7 12 1|0 wait 1 2 7|0 Start 1 8 4 1|0 wait 2 1 8|1 Start 2 7 12 1|1 wait 1 2 7",
+			"Start >1#7:12*1/1|wait 0 1 7|Start <1#8:4*1/1|wait 1 0 8", "shifted-keys shifted-peers start-source"},
 		{"sendRecv by process id", shifted + "0 sendRecv 1 2 1 2 1 1|1 sendRecv 1 1 1 1 1 1",
 			shiftedRead + "sendRecv >1#0:1*4/1 <1#0:1*4/1", "shifted-keys shifted-peers"},
 	})
@@ -99,6 +101,8 @@ func TestLostPeers(t *testing.T) {
 		{"null send", "0 isend -333 7 1 1|0 wait 0 -333 7", "isend >none#7:1*4/1|wait 0 none 7", "null-peer"},
 		{"persistent", "0 Start 0 7 12 1|0 Start 0 7 12 1|0 test 2 0 7|0 wait 1 0 7|0 wait 2 0 7|0 wait 2 0 7",
 			"Start <2#7:12*1/1|Start <1#7:12*1/1|test 2 0 7|wait 1 0 7|wait 2 0 7|wait 2 0 7 untraced", "untraced-request start-source"},
+		{"persistent, as 3.29 records it", "0 location m.c 1|0 Start 2 7 12 1|0 wait 0 1 7|1 Start 2 7 12 1|1 wait 0 1 7",
+			"Start >1#7:12*1/1|wait 0 1 7", "shifted-peers start-source"},
 		{"persistent, to itself", "0 Start 0 7 4 1|0 Start 0 7 4 1|0 wait 0 0 7|0 wait 0 0 7", "Start >0#7:4*1/1|Start <0#7:4*1/1|wait 0 0 7|wait 0 0 7", "start-source"},
 	})
 }

@@ -86,7 +86,7 @@ func (r reading) revised(e *evidence, forced Dialect) reading {
 	if e.doubles {
 		r.defaultType = datatype.Double
 	}
-	r.recorded = r.time != 0 || r.shiftedKeys || e.has(signRecorded|signUndefinedPeer)
+	r.recorded = r.time != 0 || r.shiftedKeys || e.has(signRecorded)
 	r.late = r.dialect == Untagged && !r.declared && (e.has(signLateUntagged) || r.since(release318) && !r.sixDecimals || was.late)
 	r.typedSends = r.dialect != Current && e.has(signShortReceive) && e.has(signTypedSend) && !e.has(signUntypedSend)
 	r.oldTypeIDs = r.dialect == EarlyTagged && r.before(release327)

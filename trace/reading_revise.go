@@ -64,13 +64,18 @@ func (t *Trace) keysAreShifted() bool {
 	for rank := range Rank(min(len(t.ranks), sampledRanks)) {
 		posted, waits := map[Key]bool{}, 0
 		for ref, a := range t.each(rank, concernsRequests) {
-			if a.Kind.IsPointToPoint() {
-				posted[a.Key] = true
-			} else if (a.Kind == Wait || a.Kind == Test) && a.Key.Dst >= 0 {
-				if posted[a.Key] {
+			if key := a.Key; a.Kind == Start {
+				posted[Key{unknownPeer, key.Dst, key.Tag}] = true
+			} else if a.Kind.IsPointToPoint() {
+				posted[key] = true
+			} else if (a.Kind == Wait || a.Kind == Test) && key.Dst >= 0 {
+				// A Start is shifted with its wait, which then lacks the rank itself.
+				started := posted[Key{unknownPeer, key.Dst, key.Tag}]
+				if posted[key] || started && (key.Src == rank || key.Dst == rank) {
 					plain++
 				}
-				if posted[Key{unshift(a.Key.Src), unshift(a.Key.Dst), a.Key.Tag}] {
+				key.Src, key.Dst = unshift(key.Src), unshift(key.Dst)
+				if posted[key] || started && (key.Src == rank || key.Dst == rank) {
 					shifted++
 				}
 				waits++

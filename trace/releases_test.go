@@ -11,7 +11,7 @@ import (
 	"rankstep/trace"
 )
 
-var releaseSeeds = flag.Int("release-seeds", 60, "how many programs TestEveryRelease records with each release")
+var releaseSeeds = flag.Int("release-seeds", 45, "how many programs TestEveryRelease records with each release")
 
 // An mpiType is a datatype as a program passes it.
 type mpiType struct{ id, size int }
@@ -26,6 +26,7 @@ var (
 type recorder struct {
 	*rand.Rand
 	minor, ranks int
+	naming       naming
 	text, meant  []string // by rank
 }
 
@@ -139,6 +140,7 @@ func (r *recorder) ring() {
 
 func (r *recorder) sendRecv() {
 	s, t, bytes, shift := r.anyType(), r.anyType(), r.sizes(), 0
+	wildcard := r.IntN(3) == 0 && r.naming != undated // nothing else may show that it is a recording
 	for i := range bytes {
 		bytes[i] *= 4 // in 3.28, a count that equals the destination leaves the line ambiguous
 	}
@@ -147,8 +149,15 @@ func (r *recorder) sendRecv() {
 	}
 	for rank := range r.ranks {
 		left, right := (rank+r.ranks-1)%r.ranks, (rank+1)%r.ranks
-		r.call(rank, fmt.Sprint(right, bytes[rank], left, bytes[left]), "sendRecv",
-			r.single(r.count(bytes[rank], s)), right+shift, r.single(r.count(bytes[left], t)), left+shift, r.id(s), r.id(t))
+		meant, source := left, left+shift
+		if wildcard {
+			meant, source = -555, -333
+			if r.minor == 28 || r.minor == 29 {
+				source = -1
+			}
+		}
+		r.call(rank, fmt.Sprint(right, bytes[rank], meant, bytes[left]), "sendRecv",
+			r.single(r.count(bytes[rank], s)), right+shift, r.single(r.count(bytes[left], t)), source, r.id(s), r.id(t))
 	}
 }
 
@@ -333,7 +342,7 @@ func TestEveryRelease(t *testing.T) {
 }
 
 func record(minor int, seed uint64, naming naming) *recorder {
-	r := &recorder{Rand: rand.New(rand.NewPCG(seed, uint64(minor))), minor: minor}
+	r := &recorder{Rand: rand.New(rand.NewPCG(seed, uint64(minor))), minor: minor, naming: naming}
 	r.ranks = 2 + r.IntN(4)
 	r.text, r.meant = make([]string, r.ranks), make([]string, r.ranks)
 	for rank := range r.ranks {

@@ -46,7 +46,7 @@ func TestConvert(t *testing.T) {
 		{"receive count", trace.Current, "0 gather 3 1 1 -1|1 gather 3 3 1 1 1", "0 gather 3 0 1 1 -1|1 gather 3 3 1 1 1"},
 		{"block", trace.Current, "0 reducescatter 0 0 0 1 |1 init", "0 reducescatter 3 3 0 1|1 init"},
 		{"partial waitall", trace.Current, "0 irecv 1 1 1 1|0 isend 1 2 1 1|0 waitall 9|0 wait 1 0 1", "0 irecv 1 1 1 1|0 isend 1 2 1 1|0 wait 0 1 2|0 wait 1 0 1"},
-		{"Start", trace.Current, "0 location m.c 3|0 Start 1 7 12 1", "0 location m.c 3|0 isend 1 7 3 1"},
+		{"Start", trace.Current, "0 location m.c 3|0 Start 1 7 12 1|1 init", "0 location m.c 3|0 isend 1 7 3 1|1 init"},
 		{"tags", trace.Current, "0 sendRecv 1 1 1 1 1 1|1 recv 0 7 1 1|1 send 0 8 1 1", "0 isend 1 7 1 1|0 irecv 1 8 1 1|0 wait 0 1 7|0 wait 1 0 8|1 recv 0 7 1 1|1 send 0 8 1 1"},
 		{"byte counts", trace.Current, "0 isend 1 5 20 11|0 wait 1 2 5", "0 isend 1 5 5 11|0 wait 0 1 5"},
 		{"old", trace.Current, "0 init 1|0 Irecv 1 20 -1|0 Isend 1 3|0 wait|0 wait|1 recv 0 0", "0 init|0 irecv 1 0 20 6|0 isend 1 0 3 0|0 wait 0 1 0|0 wait 1 0 0|1 recv 0 0 24 6"},
