@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"rankstep/replay/diagnose"
+	"rankstep/replay/unit"
 	"rankstep/tui/draw"
 )
 
@@ -48,7 +49,7 @@ func (e *explanation) finding(f diagnose.Finding) {
 			e.wait(nil, &f.Behind[i])
 		}
 		if more := len(f.Behind) - mostBehind; more > 0 {
-			e.text(nil, faint("and "+plural(more, "more rank")))
+			e.text(nil, faint("and "+unit.Counted(more, "more rank")))
 		}
 	}
 	for _, c := range f.Consequences {

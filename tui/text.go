@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
 	"rankstep/tui/draw"
 )
 
@@ -125,13 +124,6 @@ func shorten(path string, width int) string {
 		}
 	}
 	return path
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return unit.Count(n) + " " + noun
 }
 
 // count is 1 if the condition holds, and otherwise 0.

@@ -148,7 +148,7 @@ func (t *trafficTab) measure(v traffic.Volume) (float64, string) {
 }
 
 func volumeText(v traffic.Volume) string {
-	return plural(int(v.Messages), "message") + ", " + unit.ExactBytes(v.Bytes)
+	return unit.Counted(int(v.Messages), "message") + ", " + unit.ExactBytes(v.Bytes)
 }
 
 func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {

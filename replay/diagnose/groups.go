@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"rankstep/replay"
+	"rankstep/replay/rankset"
 	"rankstep/trace"
 )
 
@@ -30,37 +30,26 @@ type rooted struct {
 func NameGroups(tr *trace.Trace, text string) (*Groups, error) {
 	labels := make([]int, tr.Ranks())
 	for i, set := range strings.Split(text, "/") {
-		for span := range strings.SplitSeq(set, ",") {
-			first, last, err := parseSpan(span, tr.Ranks())
-			if err != nil {
-				return nil, err
+		ranks, err := parseGroup(set, tr.Ranks())
+		if err != nil {
+			return nil, fmt.Errorf("%w; a / separates groups", err)
+		}
+		for _, r := range ranks {
+			if labels[r] != 0 {
+				return nil, fmt.Errorf("rank %d is named twice", r)
 			}
-			for r := first; r <= last; r++ {
-				if labels[r] != 0 {
-					return nil, fmt.Errorf("groups: rank %d is named twice", r)
-				}
-				labels[r] = i + 1
-			}
+			labels[r] = i + 1
 		}
 	}
 	return newExamination(context.Background(), tr, replay.Config{}).groupBy(func(r trace.Rank) uint64 { return uint64(labels[r]) }), nil
 }
 
-func parseSpan(span string, ranks int) (first, last int, err error) {
-	from, to, isRange := strings.Cut(span, "-")
-	if !isRange {
-		to = from
+func parseGroup(text string, ranks int) ([]trace.Rank, error) {
+	set, err := rankset.Parse(text)
+	if err != nil {
+		return nil, err
 	}
-	if first, err = strconv.Atoi(strings.TrimSpace(from)); err == nil {
-		last, err = strconv.Atoi(strings.TrimSpace(to))
-	}
-	switch {
-	case err != nil || first > last:
-		return 0, 0, fmt.Errorf("groups: %q is not a rank or a range; write groups as 0-4/5-7 or 0,2/1,3", span)
-	case last >= ranks:
-		return 0, 0, fmt.Errorf("groups: there is no rank %d; ranks go from 0 to %d", last, ranks-1)
-	}
-	return first, last, nil
+	return set.Ranks(ranks)
 }
 
 // Sets lists the groups in the order of their lowest ranks. They must not be changed.

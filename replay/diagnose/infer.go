@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"rankstep/replay"
+	"rankstep/replay/rankset"
+	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
@@ -113,12 +115,12 @@ func (x *examination) considerGroups() {
 		sets = append(sets, rankList(set))
 	}
 	if more := len(x.groups.sets) - len(sets); more > 0 {
-		sets = append(sets, counted(more, "more group"))
+		sets = append(sets, unit.Counted(more, "more group"))
 	}
 	cause := x.list[slices.IndexFunc(x.list, suggestsGroups)]
 	cause.Message += ": the calls agree within " + strings.Join(sets, " and within ")
 	if len(within.mismatches) > 0 {
-		cause.Message += ", but for " + rankName(within.mismatches[0].finding.culprit().Rank)
+		cause.Message += ", but for " + rankset.Named(within.mismatches[0].finding.culprit().Rank)
 	}
 	if within.completed && len(within.mismatches) == 0 {
 		cause.Message += ", and the replay then finishes"

@@ -8,25 +8,19 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
+	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
 var sideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
 
-func rankName(r trace.Rank) string {
-	if r == trace.AnySource {
-		return "any rank"
-	}
-	return fmt.Sprintf("rank %d", r)
-}
-
 // towards describes a channel as one of its sides sees it: "to rank 3 with tag 4".
 func (c channel) towards(side replay.Side) string {
 	if side == replay.Sender {
-		return "to " + rankName(c.dst) + " with " + trace.TagName(c.tag)
+		return "to " + rankset.Named(c.dst) + " with " + trace.TagName(c.tag)
 	}
-	return "from " + rankName(c.src) + " with " + trace.TagName(c.tag)
+	return "from " + rankset.Named(c.src) + " with " + trace.TagName(c.tag)
 }
 
 // spans writes rising ranks as "0-4", "6" and so on.
@@ -50,7 +44,7 @@ func spans(ranks []trace.Rank) []string {
 // rankList is "rank 3", "ranks 0, 2 and 4-7", or for many "ranks 0, 2, … (512 ranks)".
 func rankList(ranks []trace.Rank) string {
 	if len(ranks) == 1 {
-		return rankName(ranks[0])
+		return rankset.Named(ranks[0])
 	}
 	parts := spans(slices.Sorted(slices.Values(ranks)))
 	if len(parts) > shown {
@@ -82,11 +76,6 @@ func an(call any) string {
 		return "an " + name
 	}
 	return "a " + name
-}
-
-// counted is "1 rank" or "1,024 ranks".
-func counted[N int | int64](n N, noun string) string {
-	return unit.Count(n) + " " + noun + agree(int(n), "", "s")
 }
 
 // amount is "16 × double (128 B)".

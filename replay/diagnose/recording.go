@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rankstep/replay"
+	"rankstep/replay/rankset"
 	"rankstep/trace"
 )
 
@@ -68,7 +69,7 @@ func (x *examination) endsEarly(r trace.Rank) bool {
 
 func (x *examination) cutShort(r trace.Rank) *excuse {
 	return &excuse{
-		"the record of " + rankName(r) + " ends without finalize, so it was probably cut short",
+		"the record of " + rankset.Named(r) + " ends without finalize, so it was probably cut short",
 		"Record the run again, to its end. If the rank really hung there, it was in a call that writes no line, " +
 			"such as MPI_Probe, MPI_Waitsome or MPI_Comm_split.",
 		x.last(r),
@@ -133,7 +134,7 @@ func (s *stall) unrecordedPartner(peer trace.Rank) *excuse {
 	}
 	if startall := x.byRank[peer].startall; startall != nil {
 		return &excuse{
-			"however, " + rankName(peer) + " has a Startall, whose sends and receives are not recorded",
+			"however, " + rankset.Named(peer) + " has a Startall, whose sends and receives are not recorded",
 			"Start persistent requests one by one with MPI_Start, and record again.", *startall,
 		}
 	}

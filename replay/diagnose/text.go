@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -55,7 +56,7 @@ func (r *Report) Summary() string {
 		{len(r.Assumptions), "assumption"}, {len(r.Notes), "note"},
 	} {
 		if part.n > 0 {
-			parts = append(parts, counted(part.n, part.noun))
+			parts = append(parts, unit.Counted(part.n, part.noun))
 		}
 	}
 	if len(r.Findings) == 0 {
@@ -66,7 +67,7 @@ func (r *Report) Summary() string {
 		outcome = "does not finish"
 	}
 	return fmt.Sprintf("%s: %s; the replay %s (%s, %s)", r.Verdict, strings.Join(parts, ", "),
-		outcome, counted(r.Ranks, "rank"), counted(r.Actions, "action"))
+		outcome, unit.Counted(r.Ranks, "rank"), unit.Counted(r.Actions, "action"))
 }
 
 // printer writes lines in which nothing from a trace can act on the terminal.
@@ -106,9 +107,9 @@ func (p *printer) heading(places []Place, word, message string) {
 func (p *printer) finding(f *Finding) {
 	message := f.Message
 	if f.AtLeast {
-		message += " (at least " + counted(f.Count, "time") + ")"
+		message += " (at least " + unit.Counted(f.Count, "time") + ")"
 	} else if f.Count > 1 {
-		message += " (" + counted(f.Count, "time") + ")"
+		message += " (" + unit.Counted(f.Count, "time") + ")"
 	}
 	if len(f.Places) > 0 || f.Kind != BadLine {
 		message += " [" + string(f.Kind) + "]"
@@ -122,7 +123,7 @@ func (p *printer) finding(f *Finding) {
 				continue
 			}
 		}
-		p.heading(f.Places[i:], "note", rankName(place.Rank)+": "+place.Label)
+		p.heading(f.Places[i:], "note", rankset.Named(place.Rank)+": "+place.Label)
 	}
 	for _, c := range f.Consequences {
 		if c.Count > 1 {
@@ -171,7 +172,7 @@ func (p *printer) behind(waits []Wait) {
 func (p *printer) remark(word string, r Remark) {
 	message := r.Message
 	if r.Count > 1 {
-		message += " (" + counted(r.Count, "line") + ")"
+		message += " (" + unit.Counted(r.Count, "line") + ")"
 	}
 	p.heading(r.Places, word, message)
 	if r.Hint != "" {

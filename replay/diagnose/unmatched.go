@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"rankstep/replay"
+	"rankstep/replay/unit"
 	"rankstep/trace"
 )
 
@@ -220,7 +221,7 @@ func describeLack(f *Finding, b *imbalance, calls int) {
 	case b.peer() == trace.AnySource:
 		f.Message += "no rank has one left to send"
 	case calls > b.excess:
-		f.Message += fmt.Sprintf("rank %d has only %s for its %s", b.peer(), counted(calls-b.excess, lacking), counted(calls, own))
+		f.Message += fmt.Sprintf("rank %d has only %s for its %s", b.peer(), unit.Counted(calls-b.excess, lacking), unit.Counted(calls, own))
 	default:
 		f.Message += fmt.Sprintf("rank %d never %ss it", b.peer(), lacking)
 	}
