@@ -11,8 +11,8 @@ import (
 )
 
 // blockBytes is how much text is read at a time: small enough to stay in the processor's
-// cache and to read back for one line, large enough to make handing it over cheap.
-const blockBytes = 64 << 10
+// cache and to read back for one line, large enough that the goroutines seldom have to wake each other.
+const blockBytes = 256 << 10
 
 // A block is a run of whole lines of one file.
 type block struct {
