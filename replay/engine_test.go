@@ -11,21 +11,13 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
-// parse reads a trace whose lines are separated by semicolons.
-func parse(tb testing.TB, lines string) *trace.Trace {
-	tb.Helper()
-	tr, err := trace.Parse("test.txt", strings.ReplaceAll(lines, ";", "\n")+"\n")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return tr
-}
-
+// newEngine is at step 0 of a trace whose lines are separated by semicolons.
 func newEngine(tb testing.TB, lines string, adjust func(*replay.Config)) *replay.Engine {
 	tb.Helper()
-	tr := parse(tb, lines)
+	tr := tracetest.Parse(tb, strings.ReplaceAll(lines, ";", "\n")+"\n")
 	config := replay.DefaultConfig(tr.Ranks())
 	if adjust != nil {
 		adjust(&config)

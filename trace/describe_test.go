@@ -7,6 +7,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 func TestSummaryAndBytes(t *testing.T) {
@@ -27,7 +28,7 @@ func TestSummaryAndBytes(t *testing.T) {
 		{"sleep 0.0015", "sleep 1.5 ms", 0},
 		{"IO - read 4096", "IO read 4,096 B", 4096},
 	} {
-		a := parse(t, "0 "+c.line).Action(trace.Ref{})
+		a := tracetest.Parse(t, "0 "+c.line).Action(trace.Ref{})
 		if a.Summary(0) != c.summary || a.Bytes(0) != c.bytes {
 			t.Errorf("%s: got %q and %d bytes, want %q and %d", c.line, a.Summary(0), a.Bytes(0), c.summary, c.bytes)
 		}
@@ -43,7 +44,7 @@ func TestFields(t *testing.T) {
 		"0 bcast 5":                            "count 5: 5 × byte (1 B) = 5 B|root : rank 0|type : byte, 1 B",
 	} {
 		var got []string
-		for _, f := range parse(t, lines(text)).Fields(trace.Ref{}) {
+		for _, f := range tracetest.Parse(t, lines(text)).Fields(trace.Ref{}) {
 			got = append(got, fmt.Sprintf("%s %s: %s", f.Name, f.Text, f.Value))
 		}
 		if strings.Join(got, "|") != want {
@@ -53,7 +54,7 @@ func TestFields(t *testing.T) {
 }
 
 func TestFieldsSayWhatIsCounted(t *testing.T) {
-	tr := parse(t, lines("0 Isend 1 20 -1|0 Isend 1 5 1"))
+	tr := tracetest.Parse(t, lines("0 Isend 1 20 -1|0 Isend 1 5 1"))
 	inBytes, inElements := tr.Fields(trace.Ref{})[1], tr.Fields(trace.Ref{Index: 1})[1]
 	if !strings.Contains(inBytes.Note, "bytes") || inElements.Note == "" || inElements.Note == inBytes.Note {
 		t.Errorf("got %+v and %+v", inBytes, inElements)
@@ -61,7 +62,7 @@ func TestFieldsSayWhatIsCounted(t *testing.T) {
 }
 
 func TestAssumptionsNameTheirLines(t *testing.T) {
-	tr := parse(t, lines("1 send 0 1 1 -1|0 init|"+strings.Repeat("0 send 1 1 1 -1|", 100)))
+	tr := tracetest.Parse(t, lines("1 send 0 1 1 -1|0 init|"+strings.Repeat("0 send 1 1 1 -1|", 100)))
 	a := tr.Assumptions()[0]
 	if a.Count != 101 || a.Refs[0] != (trace.Ref{Rank: 1}) || a.Refs[1] != (trace.Ref{Index: 1}) {
 		t.Errorf("got %+v", a)

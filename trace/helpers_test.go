@@ -8,19 +8,11 @@ import (
 	"testing"
 
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 // lines turns "0 init|0 finalize" into the text of a file.
 func lines(text string) string { return strings.ReplaceAll(text, "|", "\n") + "\n" }
-
-func parse(t testing.TB, text string) *trace.Trace {
-	t.Helper()
-	tr, err := trace.Parse("t.txt", text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tr
-}
 
 func load(t testing.TB, opts trace.Options, paths ...string) *trace.Trace {
 	t.Helper()
@@ -124,7 +116,7 @@ type readingCase struct{ name, text, want, assumed string }
 func checkReadings(t *testing.T, dialect trace.Dialect, cases []readingCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			tr := parse(t, lines(c.text))
+			tr := tracetest.Parse(t, lines(c.text))
 			if tr.Problem() != nil {
 				t.Fatal(tr.Problem())
 			}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 func TestCurrentDialect(t *testing.T) {
@@ -163,7 +164,7 @@ func TestDatedMessagesWithThreeFieldsHaveNoTag(t *testing.T) {
 }
 
 func TestGluedActionsKeepTheirOwnText(t *testing.T) {
-	tr := parse(t, "0 allGather 2 2 1 10 allGather 8 8  0 Isend 0 3 1\n0 allGather 2 2 1 10 wiat\n")
+	tr := tracetest.Parse(t, "0 allGather 2 2 1 10 allGather 8 8  0 Isend 0 3 1\n0 allGather 2 2 1 10 wiat\n")
 	want := []string{"1: 0 allGather 2 2 1 1", "1: 0 allGather 8 8", "1: 0 Isend 0 3 1", "2: 0 allGather 2 2 1 1"}
 	var got []string
 	for ref, text := range tr.Texts() {
@@ -199,7 +200,7 @@ func TestOptions(t *testing.T) {
 
 // The probe at the start of a large trace sees nothing of what decides its dialect.
 func TestEvidenceFarIntoTheFile(t *testing.T) {
-	tr := parse(t, strings.Repeat("0 send 1 5 0\n", 200_000)+"0 Isend 1 5\n0 wait\n")
+	tr := tracetest.Parse(t, strings.Repeat("0 send 1 5 0\n", 200_000)+"0 Isend 1 5\n0 wait\n")
 	if got := show(tr.Action(trace.Ref{})); got != "send >1#0:5*8/0" {
 		t.Errorf("got %s", got)
 	}
@@ -232,7 +233,7 @@ func TestBadLines(t *testing.T) {
 		"0 send 1 0 1 1|0 send 1 0 1 1|0 send 1 9": "t.txt:3: the count field is missing",
 		"0 \x1b[2Jx 1|0 init":                      `"\x1b[2Jx"`,
 	} {
-		problem := parse(t, lines(text)).Problem()
+		problem := tracetest.Parse(t, lines(text)).Problem()
 		if problem == nil || !strings.Contains(problem.Error(), want) || strings.Contains(problem.Error(), "\x1b") {
 			t.Errorf("%q: got %v, want %s", text, problem, want)
 		}
@@ -240,18 +241,18 @@ func TestBadLines(t *testing.T) {
 }
 
 func TestBadLineCutsOnlyItsRank(t *testing.T) {
-	tr := parse(t, lines("0 init|1 init|0 oops|0 finalize|1 finalize"))
+	tr := tracetest.Parse(t, lines("0 init|1 init|0 oops|0 finalize|1 finalize"))
 	if tr.Len(0) != 1 || !tr.Cut(0) || tr.Len(1) != 2 || tr.Cut(1) || tr.Problem().Rank != 0 {
 		t.Errorf("got\n%s", showAll(tr))
 	}
-	tr = parse(t, lines("0 finalize|1 init|oops|1 finalize|2 init"))
+	tr = tracetest.Parse(t, lines("0 finalize|1 init|oops|1 finalize|2 init"))
 	if tr.Ranks() != 3 || tr.Actions() != 2 || tr.Cut(0) || !tr.Cut(1) || !tr.Cut(2) || tr.Problem().Rank != trace.NoRank {
 		t.Errorf("a line without a rank must cut every rank that it may belong to; got\n%s", showAll(tr))
 	}
 }
 
 func TestCutOffLastLine(t *testing.T) {
-	tr := parse(t, "0 recv 1 7 3 1\n0 send 1 7")
+	tr := tracetest.Parse(t, "0 recv 1 7 3 1\n0 send 1 7")
 	if p := tr.Problem(); tr.Dialect() != trace.Current || p == nil || p.Line != 2 || !strings.Contains(p.Hint, "cut off") {
 		t.Errorf("got %v in the %s dialect", p, tr.Dialect())
 	}
@@ -265,7 +266,7 @@ func TestQuirks(t *testing.T) {
 		"0 init\n0 send 1 0 1 1\n":         "",
 	} {
 		var got []string
-		for _, q := range parse(t, text).Quirks() {
+		for _, q := range tracetest.Parse(t, text).Quirks() {
 			got = append(got, q.Kind.String()+"@"+strings.TrimPrefix(q.Place.String(), "t.txt:"))
 		}
 		if strings.Join(got, " ") != want {

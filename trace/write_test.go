@@ -54,7 +54,7 @@ func TestConvert(t *testing.T) {
 			"0 irecv 1 0 1 6|0 irecv 1 1 2 6|0 wait 1 0 1|0 compute 1|0 wait 1 0 0|1 send 0 0 1 6|1 send 0 1 2 6"},
 		{"replayable rule", trace.Untagged, "0 isend 1 0 5 11|0 irecv 1 0 5 1|0 wait 0 1 0|0 wait 1 0 0|0 allreduce 2 0 26", header + "0 Isend 1 20 -1|0 Irecv 1 5 1|0 wait|0 wait|0 allReduce 32 0 -1"},
 	} {
-		if got := mustConvert(t, parse(t, lines(c.text)), c.to); got != lines(c.want) {
+		if got := mustConvert(t, tracetest.Parse(t, lines(c.text)), c.to); got != lines(c.want) {
 			t.Errorf("%s: got\n%swant\n%s", c.name, got, lines(c.want))
 		}
 	}
@@ -69,7 +69,7 @@ func TestConvertRefuses(t *testing.T) {
 		"0 irecv 1 0 1 1|0 irecv 2 0 1 1|0 wait 1 0 0|0 compute 1|0 wait 2 0 0": 3,
 		"0 irecv 1 0 1 1|0 irecv 2 0 1 1|0 waitall 1":                           3,
 	} {
-		_, err := convert(parse(t, lines(text)), trace.Untagged)
+		_, err := convert(tracetest.Parse(t, lines(text)), trace.Untagged)
 		if refusal, ok := errors.AsType[*trace.ConvertError](err); !ok || refusal.Line != line {
 			t.Errorf("%s: got %v, want a refusal of line %d", text, err, line)
 		}
@@ -108,7 +108,7 @@ func anyLine(random *rand.Rand, kind trace.Kind, ranks int, types int) string {
 func TestReadWriteReadIsTheIdentity(t *testing.T) {
 	for seed := range uint64(200) {
 		// Programs, whose requests and messages pair up.
-		tr := parse(t, replaytest.Random(seed, replaytest.Options{Ranks: 4}).String())
+		tr := tracetest.Parse(t, replaytest.Random(seed, replaytest.Options{Ranks: 4}).String())
 		if assumed := assumptions(tr); assumed != "" {
 			t.Errorf("seed %d: SimGrid replays the program as it is, but it is read assuming %s", seed, assumed)
 		}
@@ -128,14 +128,14 @@ func TestReadWriteReadIsTheIdentity(t *testing.T) {
 				}
 			}
 		}
-		checkIdentity(t, parse(t, all.String()), trace.Current)
-		checkIdentity(t, parse(t, old.String()), trace.Untagged)
+		checkIdentity(t, tracetest.Parse(t, all.String()), trace.Current)
+		checkIdentity(t, tracetest.Parse(t, old.String()), trace.Untagged)
 	}
 }
 
 func checkIdentity(t *testing.T, tr *trace.Trace, to trace.Dialect) {
 	t.Helper()
-	back := parse(t, mustConvert(t, tr, to))
+	back := tracetest.Parse(t, mustConvert(t, tr, to))
 	if back.Dialect() != to || back.Actions() != tr.Actions() {
 		t.Fatalf("%d actions came back as %d in the %s dialect (%v)", tr.Actions(), back.Actions(), back.Dialect(), back.Problem())
 	}
@@ -156,7 +156,7 @@ func TestConvertKeepsTheClocks(t *testing.T) {
 	for _, path := range recordings(t) {
 		tr := load(t, trace.Options{}, path)
 		want, finishes := simulationTime(tr)
-		got, stillFinishes := simulationTime(parse(t, mustConvert(t, tr, trace.Current)))
+		got, stillFinishes := simulationTime(tracetest.Parse(t, mustConvert(t, tr, trace.Current)))
 		if finishes != stillFinishes || math.Abs(got-want) > 1e-9 {
 			t.Errorf("%s ends at %v (%v), and converted at %v (%v)", path, want, finishes, got, stillFinishes)
 		}
@@ -204,9 +204,9 @@ func requestProgram(random *rand.Rand, untagged bool) string {
 func TestConvertedRequestsKeepTheClocks(t *testing.T) {
 	for seed := range uint64(600) {
 		text := requestProgram(rand.New(rand.NewPCG(seed, 1)), seed%2 == 0)
-		tr := parse(t, text)
+		tr := tracetest.Parse(t, text)
 		converted := mustConvert(t, tr, trace.Current)
-		back := parse(t, converted)
+		back := tracetest.Parse(t, converted)
 		want, finishes := simulationTime(tr)
 		if got, _ := simulationTime(back); !finishes || math.Abs(got-want) > 1e-9 || assumptions(back) != "" {
 			t.Fatalf("this ends at %v:\n%s\nand this at %v, assuming %q:\n%s", want, text, got, assumptions(back), converted)
@@ -228,7 +228,7 @@ func TestConvertedTracesReplayInSimGrid(t *testing.T) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			t.Parallel()
 			tr := load(t, trace.Options{}, tracetest.Shared(t, name))
-			converted := parse(t, mustConvert(t, tr, trace.Current))
+			converted := tracetest.Parse(t, mustConvert(t, tr, trace.Current))
 			byRank := make([][]string, tr.Ranks())
 			for ref, text := range converted.Texts() {
 				_, action, _ := strings.Cut(string(text), " ")

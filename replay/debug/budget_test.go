@@ -16,12 +16,13 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 var actions = flag.Int("actions", 500_000, "about how many actions the traces of the benchmarks have")
 
 func halo(b *testing.B, ranks int) *trace.Trace {
-	perIteration := parse(b, replaytest.Halo(ranks, 2).String()).Actions() / 2
+	perIteration := tracetest.Parse(b, replaytest.Halo(ranks, 2).String()).Actions() / 2
 	// From a file, since text that is held in memory would count against the budget.
 	path := filepath.Join(b.TempDir(), "halo.txt")
 	if err := os.WriteFile(path, []byte(replaytest.Halo(ranks, max(2, *actions/perIteration)).String()), 0o644); err != nil {

@@ -21,17 +21,8 @@ import (
 	"rankstep/trace/tracetest"
 )
 
-func parse(t testing.TB, text string) *trace.Trace {
-	t.Helper()
-	tr, err := trace.Parse("t.txt", text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tr
-}
-
 func openText(t testing.TB, text string) *debug.Session {
-	tr := parse(t, text)
+	tr := tracetest.Parse(t, text)
 	return open(t, tr, replay.DefaultConfig(tr.Ranks()))
 }
 
@@ -124,7 +115,7 @@ func TestEveryRouteGivesTheSameState(t *testing.T) {
 // The steps at which continue stops are known here from a plain run of the engine.
 func TestBreakpointsStopAlikeInBothDirections(t *testing.T) {
 	text := replaytest.Halo(9, 30).String()
-	tr := parse(t, text)
+	tr := tracetest.Parse(t, text)
 	var want []replay.Step
 	e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
 	e.Observe(func(event replay.Event) {

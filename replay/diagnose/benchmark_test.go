@@ -8,6 +8,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/replaytest"
+	"rankstep/trace/tracetest"
 )
 
 // BenchmarkCheck reports how many times as long as the timed replay a check takes, with the
@@ -42,7 +43,7 @@ func BenchmarkCheck(b *testing.B) {
 		{"stray send", func() string { return halo() + "0 send 1 99 1 1\n" }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			tr := parse(b, c.text())
+			tr := tracetest.Parse(b, c.text())
 			start := time.Now()
 			replay.New(tr, replay.DefaultConfig(ranks)).Run()
 			timed := time.Since(start)

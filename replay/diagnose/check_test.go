@@ -15,17 +15,8 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/platform"
 	"rankstep/replay/replaytest"
-	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
-
-func parse(t testing.TB, text string) *trace.Trace {
-	t.Helper()
-	tr, err := trace.Parse("t.txt", text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tr
-}
 
 // program has each rank's actions between commas. A rank ends with finalize unless its last is "…".
 func program(ranks ...string) string {
@@ -198,7 +189,7 @@ func TestVerdicts(t *testing.T) {
 			"inconclusive; deadlock 2 recv 0 0 1 1", "sub-communicators"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := check(t, parse(t, program(c.ranks...)))
+			r := check(t, tracetest.Parse(t, program(c.ranks...)))
 			got := r.Verdict.String()
 			for _, f := range r.Findings {
 				got += fmt.Sprintf("; %v %s", f.Kind, f.Places[0].Text)
@@ -211,13 +202,13 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestATraceWithoutInitIsNotCutShort(t *testing.T) {
-	if r := check(t, parse(t, "0 recv 1 0 1 1\n1 compute 1\n")); r.Verdict != diagnose.Fault {
+	if r := check(t, tracetest.Parse(t, "0 recv 1 0 1 1\n1 compute 1\n")); r.Verdict != diagnose.Fault {
 		t.Error(r.Summary())
 	}
 }
 
 func TestCycleIsApartFromTheRanksBehindIt(t *testing.T) {
-	r := check(t, parse(t, program("barrier", "recv 3 0 1 1,send 3 0 1 1,send 2 0 1 1,barrier", "recv 1 0 1 1,barrier", "barrier,send 1 0 1 1,recv 1 0 1 1")))
+	r := check(t, tracetest.Parse(t, program("barrier", "recv 3 0 1 1,send 3 0 1 1,send 2 0 1 1,barrier", "recv 1 0 1 1,barrier", "barrier,send 1 0 1 1,recv 1 0 1 1")))
 	var got []string
 	for _, waits := range [][]diagnose.Wait{r.Findings[0].Cycle, r.Findings[0].Behind} {
 		for _, w := range waits {
@@ -232,7 +223,7 @@ func TestCycleIsApartFromTheRanksBehindIt(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	r := check(t, parse(t, program("location a.c 3,send 1 0 3 2 # \x1b[2J", "recv 0 0 2 2")))
+	r := check(t, tracetest.Parse(t, program("location a.c 3,send 1 0 3 2 # \x1b[2J", "recv 0 0 2 2")))
 	want := `t.txt:6: error: rank 1 has room for 2 × char (2 B), but rank 0 sends 3 × char (3 B) with tag 0 [truncation]
      6 | 1 recv 0 0 2 2
 t.txt:3: note: rank 0: sends it
@@ -269,7 +260,7 @@ func TestExitStatus(t *testing.T) {
 func TestExplainBlamesThePlatformForAnEndlessAction(t *testing.T) {
 	config := replay.DefaultConfig(1)
 	config.Platform = platform.Uniform(1, 1e-300, platform.DefaultBandwidth, platform.DefaultLatency)
-	engine := replay.New(parse(t, program("compute 1e99")), config)
+	engine := replay.New(tracetest.Parse(t, program("compute 1e99")), config)
 	engine.Run()
 	if r, err := diagnose.Explain(t.Context(), engine); err != nil || r.Verdict != diagnose.Unreadable || r.Findings[0].Places[0].Line != 2 {
 		t.Errorf("got %+v, %v", r, err)
@@ -293,7 +284,7 @@ func TestCancellingAtAnyPoint(t *testing.T) {
 	for _, m := range mutations {
 		s := newSubject(t, correct(2), 2)
 		m.plant(s)
-		tr := parse(t, replaytest.FromRanks(s.lines...).String())
+		tr := tracetest.Parse(t, replaytest.FromRanks(s.lines...).String())
 		for n := 0; ; n++ {
 			ctx := &countdown{t.Context(), n}
 			r, err := diagnose.Check(ctx, tr, replay.DefaultConfig(tr.Ranks()))
@@ -325,7 +316,7 @@ func TestReportAgreesWithTheReplay(t *testing.T) {
 				s.lines[r] = lines[:i+1]
 			}
 		}
-		tr := parse(t, replaytest.FromRanks(s.lines...).String())
+		tr := tracetest.Parse(t, replaytest.FromRanks(s.lines...).String())
 		checkReport(t, check(t, tr), replay.New(tr, replay.DefaultConfig(tr.Ranks())).Run())
 	}
 }

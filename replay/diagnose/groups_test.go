@@ -37,7 +37,7 @@ func TestInferredGroupsReplayToTheEnd(t *testing.T) {
 }
 
 func TestOneOddRankIsNoGroup(t *testing.T) {
-	if groups := diagnose.InferGroups(parse(t, program("", "barrier", "barrier"))); groups != nil {
+	if groups := diagnose.InferGroups(tracetest.Parse(t, program("", "barrier", "barrier"))); groups != nil {
 		t.Errorf("got %v", groups)
 	}
 }
@@ -45,7 +45,7 @@ func TestOneOddRankIsNoGroup(t *testing.T) {
 func TestNamedGroupsLeaveWorldCallsToTheWorld(t *testing.T) {
 	const world = "bcast 1 2 1,allgatherv 1 1 1 1 1 1 1 1,"
 	worker := "barrier," + world + "gather 1 0 1 1"
-	tr := parse(t, program(world+"gather 1 1 0 1 1", world+"gather 1 0 1 1", worker, worker, worker))
+	tr := tracetest.Parse(t, program(world+"gather 1 1 0 1 1", world+"gather 1 0 1 1", worker, worker, worker))
 	groups, err := diagnose.NameGroups(tr, "2-4")
 	if err != nil || groups.String() != "0,1/2-4" {
 		t.Fatalf("got %v, %v", groups, err)

@@ -14,6 +14,7 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 var mutants = flag.Int("mutants", 30, "programs to plant each fault in")
@@ -33,7 +34,7 @@ type pair struct{ send, receive replay.End }
 const planted = " # planted"
 
 func newSubject(t *testing.T, program replaytest.Trace, seed uint64) *subject {
-	s := &subject{Rand: rand.New(rand.NewPCG(seed, 7)), tr: parse(t, program.String()), lines: program.ByRank()}
+	s := &subject{Rand: rand.New(rand.NewPCG(seed, 7)), tr: tracetest.Parse(t, program.String()), lines: program.ByRank()}
 	config := replay.DefaultConfig(program.Ranks)
 	config.Network = network.Instant
 	engine := replay.New(s.tr, config)
@@ -247,7 +248,7 @@ func correct(seed uint64) replaytest.Trace {
 
 func TestUnmutatedProgramsAreClean(t *testing.T) {
 	for seed := range uint64(5 * *mutants) {
-		if r := check(t, parse(t, correct(seed).String())); r.Verdict != diagnose.Clean {
+		if r := check(t, tracetest.Parse(t, correct(seed).String())); r.Verdict != diagnose.Clean {
 			t.Errorf("seed %d:\n%s", seed, r.Text(""))
 		}
 	}
@@ -255,7 +256,7 @@ func TestUnmutatedProgramsAreClean(t *testing.T) {
 
 func TestProgramsThatFinishAreNeverAtFault(t *testing.T) {
 	for seed := range uint64(2 * *mutants) {
-		r := check(t, parse(t, replaytest.Random(seed, replaytest.Options{}).String()))
+		r := check(t, tracetest.Parse(t, replaytest.Random(seed, replaytest.Options{}).String()))
 		if r.Verdict != diagnose.Clean && r.Verdict != diagnose.Risky {
 			t.Errorf("seed %d:\n%s", seed, r.Text(""))
 		}
@@ -274,7 +275,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 					continue
 				}
 				tried++
-				r := check(t, parse(t, replaytest.FromRanks(s.lines...).String()))
+				r := check(t, tracetest.Parse(t, replaytest.FromRanks(s.lines...).String()))
 				if cause(r, "") != m.kind.String() || r.Verdict == diagnose.Inconclusive || len(r.Findings) > 1 {
 					t.Errorf("seed %d:\n%s", seed, r.Text(""))
 					continue

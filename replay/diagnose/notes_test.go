@@ -46,7 +46,7 @@ func TestNotesNameTheirLine(t *testing.T) {
 		"0 send 1 7 100\n1 recv 0 7 100\n":                                                    "0 send 1 7 100",
 		"0 compute 5\n0 init\n":                                                               "0 compute 5",
 	} {
-		if r := check(t, parse(t, text)); len(r.Notes) == 0 || r.Notes[0].Places[0].Text != want {
+		if r := check(t, tracetest.Parse(t, text)); len(r.Notes) == 0 || r.Notes[0].Places[0].Text != want {
 			t.Errorf("want a note at %q:\n%s", want, r.Text(""))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 // chatter is a short program of small messages, some received from any source.
@@ -73,7 +74,7 @@ func TestRacesAreExactlyTheOtherPossibleMatches(t *testing.T) {
 	seen := map[bool]int{}
 	for seed := range uint64(10 * *mutants) {
 		text := chatter(rand.New(rand.NewPCG(seed, 0)))
-		tr := parse(t, text)
+		tr := tracetest.Parse(t, text)
 		r := check(t, tr)
 		want := canGoOtherwise(tr)
 		got := slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool { return f.Kind == diagnose.WildcardRace })

@@ -1,6 +1,6 @@
-// Package tracetest finds what some tests need from outside the repository: the folder of shared
-// cases, and programs such as smpirun. A test whose need is not met is skipped, except with CI=true,
-// where it fails, so that continuous integration cannot pass by testing nothing.
+// Package tracetest reads traces for tests, and finds what some tests need from outside the repository:
+// the folder of shared cases, and programs such as smpirun. A test whose need is not met is skipped,
+// except with CI=true, where it fails, so that continuous integration cannot pass by testing nothing.
 package tracetest
 
 import (

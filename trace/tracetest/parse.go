@@ -1,0 +1,17 @@
+package tracetest
+
+import (
+	"testing"
+
+	"rankstep/trace"
+)
+
+// Parse reads text as the merged trace t.txt. A bad line is no failure: see Trace.Problem.
+func Parse(tb testing.TB, text string) *trace.Trace {
+	tb.Helper()
+	tr, err := trace.Parse("t.txt", text)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return tr
+}
