@@ -28,7 +28,8 @@ func (e *Engine) membersOf(ref trace.Ref, a *trace.Action) []trace.Rank {
 
 func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 	r, grouped := &e.ranks[t.action.Rank], e.membersOf(t.action, a) != nil
-	if t.first = t.action; !grouped {
+	t.first = t.action
+	if !grouped {
 		t.first = e.openings.enter(t.action, r.collectives, len(e.ranks))
 		r.collectives++
 	}
@@ -157,7 +158,8 @@ func (e *Engine) reduce(t *task) turn {
 		t.phase = reducing
 		return e.compute(t, flops)
 	}
-	if t.phase = starting; t.background == 0 {
+	t.phase = starting
+	if t.background == 0 {
 		return keep
 	}
 	e.move()

@@ -21,7 +21,8 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 	candidates := e.set(t, candidateSet)
 	switch a.Kind {
 	case trace.Wait, trace.Test:
-		if t.request = e.takeNamed(t, a); t.request == 0 {
+		t.request = e.takeNamed(t, a)
+		if t.request == 0 {
 			break
 		}
 		if a.Kind == trace.Wait || e.config.Succeeding[t.action] {
@@ -40,13 +41,15 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 		t.wait = wait{left: min(a.Requests, candidates.size), set: candidateSet}
 		return e.continueWait(t)
 	default:
-		if t.request = 0; candidates.size == 0 {
+		t.request = 0
+		if candidates.size == 0 {
 			break
 		}
 		if !e.config.Succeeding[t.action] {
 			return e.startTest(t)
 		}
-		if t.wait = (wait{left: 1, set: candidateSet}); a.Kind == trace.Testall {
+		t.wait = wait{left: 1, set: candidateSet}
+		if a.Kind == trace.Testall {
 			t.wait.left = candidates.size
 		}
 		return e.continueWait(t)
@@ -83,7 +86,8 @@ func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
 		if e.requests.At(marker).set != markerSet {
 			break
 		}
-		if e.discard(t, marker); id == 0 {
+		e.discard(t, marker)
+		if id == 0 {
 			break // it stands for this wait's request, and the others for later ones
 		}
 	}
@@ -135,7 +139,8 @@ func (e *Engine) continueWait(t *task) turn {
 		}
 		free := e.requests.At(id).free
 		t.wait.left--
-		if e.collect(t, id); !free {
+		e.collect(t, id)
+		if !free {
 			return requeue
 		}
 	}

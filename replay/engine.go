@@ -127,7 +127,8 @@ const heavySolve = 8192
 
 func (e *Engine) advanceClock() {
 	before := e.model.Work()
-	switch e.handled = 0; {
+	e.handled = 0
+	switch {
 	case !e.model.Advance(&e.batch):
 		e.finish()
 	case len(e.batch.Local)+len(e.batch.Messages) == 0 && e.model.Work()-before > heavySolve:

@@ -74,7 +74,8 @@ func (e *Engine) unlock(t *task) turn {
 	lock := &e.ranks[t.visit.rank].lock
 	t.visit = visit{}
 	next := lock.waiting.First
-	if lock.held = next != 0; lock.held {
+	lock.held = next != 0
+	if lock.held {
 		e.queued.Remove(&lock.waiting, next)
 		e.queued.Append(&e.ready, next)
 	}

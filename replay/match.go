@@ -146,7 +146,8 @@ func (e *Engine) dequeue(m *Message, side Side) {
 func (e *Engine) match(t *task, second Side, m *Message) {
 	e.tellMessage(Matched, t, second, m)
 	if reason := m.Mismatch(); reason != NoReason {
-		if e.fault(t, &Failure{Reason: reason, Message: *m}); e.failure != nil {
+		e.fault(t, &Failure{Reason: reason, Message: *m})
+		if e.failure != nil {
 			return
 		}
 	}

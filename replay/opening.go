@@ -22,7 +22,8 @@ func (o *openings) enter(call trace.Ref, nth int32, ranks int) trace.Ref {
 		o.open = append(o.open, opening{first: call})
 	}
 	current := &o.open[nth-o.closed]
-	if current.entered++; current.entered == ranks {
+	current.entered++
+	if current.entered == ranks {
 		// Ranks enter collectives in order, so the one that fills up is the oldest.
 		o.open, o.closed = o.open[1:], o.closed+1
 	}

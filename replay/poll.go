@@ -31,7 +31,8 @@ func (e *Engine) check(t *task) turn {
 		return requeue
 	}
 	r := e.requests.At(t.request)
-	if t.found = r.finished; r.finished && r.free {
+	t.found = r.finished
+	if r.finished && r.free {
 		return keep
 	}
 	return requeue
@@ -119,7 +120,8 @@ func (e *Engine) awaitedSend(t *task) MessageID {
 func (e *Engine) onlyProbesLeft() bool {
 	busy := e.model.Pending()
 	for range e.queued.All(e.ready) {
-		if busy++; busy > e.probing {
+		busy++
+		if busy > e.probing {
 			return false
 		}
 	}

@@ -117,7 +117,8 @@ func sides(a *trace.Action) (n int8) {
 // that finished it.
 func (e *Engine) finishPart(id requestID) bool {
 	r := e.requests.At(id)
-	if r.open--; r.open > 0 {
+	r.open--
+	if r.open > 0 {
 		return false
 	}
 	e.finishRequest(id)

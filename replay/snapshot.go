@@ -40,9 +40,7 @@ func (e *Engine) Snapshot() *Snapshot {
 func (e *Engine) Restore(s *Snapshot) {
 	e.copyFrom(&s.state)
 	e.model.Restore(s.model)
-	for int(e.tasks.Last()) >= len(e.scripts) {
-		e.scripts = append(e.scripts, script{})
-	}
+	e.growScripts()
 }
 
 // Clone returns a second engine at the same position, without the observer.

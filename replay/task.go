@@ -121,10 +121,15 @@ func (e *Engine) newTask(action trace.Ref) taskID {
 	id, t := e.tasks.New()
 	t.id, t.action = id, action
 	e.queued.Append(&e.ready, id)
-	for int(id) >= len(e.scripts) {
+	e.growScripts()
+	return id
+}
+
+// growScripts gives every task a script.
+func (e *Engine) growScripts() {
+	for int(e.tasks.Last()) >= len(e.scripts) {
 		e.scripts = append(e.scripts, script{})
 	}
-	return id
 }
 
 func (e *Engine) script(t *task) *script {
@@ -194,7 +199,8 @@ func (e *Engine) act(t *task) turn {
 
 func (e *Engine) compute(t *task, flops float64) turn {
 	// SimGrid spends two turns on setting a computation up, and a third on the bound of a probe.
-	if t.doing, t.flops, t.setup = computing, flops, 2; t.phase == peeking {
+	t.doing, t.flops, t.setup = computing, flops, 2
+	if t.phase == peeking {
 		t.setup++
 	}
 	return e.setUpComputation(t)

@@ -65,7 +65,8 @@ func (c *calendar) file(e *entry) {
 // take notes that some flows have left an entry, which may be nil.
 func (c *calendar) take(from *entry, flows int32) {
 	if from != nil {
-		if from.kept -= flows; from.kept == 0 {
+		from.kept -= flows
+		if from.kept == 0 {
 			c.remove(from)
 		}
 	}
@@ -148,7 +149,8 @@ func (c *calendar) scan(e *entry, now, precision float64, due []*flow) []*flow {
 			}
 		}
 	}
-	if e.scans++; len(rest) > 0 && e.scans <= maxScans {
+	e.scans++
+	if len(rest) > 0 && e.scans <= maxScans {
 		e.flows, e.kept, e.soon = rest, int32(len(rest)), 0
 		c.sink(0, slot{earliest, e})
 		return due

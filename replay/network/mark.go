@@ -124,7 +124,8 @@ func (s *system) search(l *link, marked []*link, path []frame) (found int) {
 descend:
 	for {
 		l.marked, marked[found] = s.epoch, l
-		if found++; found == len(marked) || l == s.hub.link {
+		found++
+		if found == len(marked) || l == s.hub.link {
 			return found
 		}
 		for members := l.members; ; members = path[depth].members {
@@ -135,7 +136,8 @@ descend:
 				}
 				uses := f.uses
 				for i := max(f.visit, start) - start; i < uint64(len(uses)); i++ {
-					if l = uses[i].link; l.marked != s.epoch {
+					l = uses[i].link
+					if l.marked != s.epoch {
 						f.visit = start + i + 1
 						path[depth].members = members[:next+1]
 						depth++
@@ -144,7 +146,8 @@ descend:
 				}
 				f.visit = finished
 			}
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return found
 			}
 		}

@@ -158,7 +158,8 @@ func (m *Model) Advance(batch *Batch) bool {
 	}
 	m.now += next - m.now // not always the same as next
 	batch.Local = m.cpus.expire(m.now, batch.Local)
-	if batch.Messages = m.links.expire(m.now, batch.Messages); len(batch.Messages) > 0 {
+	batch.Messages = m.links.expire(m.now, batch.Messages)
+	if len(batch.Messages) > 0 {
 		m.links.change(change{kind: settles})
 	}
 	return true

@@ -60,7 +60,8 @@ func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	if r := *recent; r != nil && r.src == src && r.dst == dst {
 		return r, nil
 	}
-	if *recent = c.routes[pair]; *recent != nil {
+	*recent = c.routes[pair]
+	if *recent != nil {
 		return *recent, nil
 	}
 	r, err := c.build(src, dst)
@@ -116,7 +117,8 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 			level, r.limit = full, u.link.id
 		}
 	}
-	if r.alone = level / r.penalty; r.ceiling() < level {
+	r.alone = level / r.penalty
+	if r.ceiling() < level {
 		r.alone, r.limit = r.bound, NoLink
 	}
 	return r, nil

@@ -82,7 +82,8 @@ func (s *system) snapshot() systemSnapshot {
 func (s *system) pendingFlows(yield func(*flow) bool) {
 	for i, left := 0, s.pending; left > 0; i++ {
 		if f := s.flows[i]; f.phase != idle {
-			if left--; !yield(f) {
+			left--
+			if !yield(f) {
 				return
 			}
 		}

@@ -98,7 +98,8 @@ func (s *system) fixAll(e *entry, flows int) {
 		if lowestBound < level {
 			fixed = s.fixBounded(fixed, lowestBound)
 		}
-		if e.flows = e.flows[:done+len(fixed)]; len(e.flows) == flows {
+		e.flows = e.flows[:done+len(fixed)]
+		if len(e.flows) == flows {
 			// That was the last round, and what it leaves of the links does not matter.
 			if round == 0 {
 				s.findHub()
@@ -115,7 +116,8 @@ func (s *system) fixAll(e *entry, flows int) {
 func (s *system) findFilled() float64 {
 	lowest, filled := math.Inf(1), s.filled[:0]
 	for i := 0; ; i++ {
-		if i += firstAtMost(s.levels[i:], lowest); i == len(s.levels) {
+		i += firstAtMost(s.levels[i:], lowest)
+		if i == len(s.levels) {
 			s.filled = filled
 			return lowest
 		}
@@ -149,8 +151,8 @@ func count(condition bool) int {
 }
 
 // fixFilled gives the level to the unfixed flows of the filled links, and lists them, oldest
-// first on each link, in a buffer. It also returns the lowest
-// level at which one of them reaches its own bound, if that is lower.
+// first on each link, in a buffer. It also returns the lowest level at which one of them
+// reaches its own bound, if that is lower.
 func (s *system) fixFilled(buffer []*flow, level float64) (fixed []*flow, lowestBound float64) {
 	n, epoch, lowestBound := 0, s.epoch, level
 	for _, l := range s.filled {
@@ -195,7 +197,8 @@ func (s *system) subtract(fixed []*flow) {
 				break
 			}
 			l := rest[i].link
-			if rest = rest[i+1:]; !l.fatPipe || s.relieve(l, f) {
+			rest = rest[i+1:]
+			if !l.fatPipe || s.relieve(l, f) {
 				s.close(l)
 			}
 		}

@@ -51,7 +51,8 @@ func (q *Queues[I]) Push(key Key, id I) {
 // Delete takes an id out of a key's list.
 func (q *Queues[I]) Delete(key Key, id I) {
 	hole := q.find(key)
-	if q.Remove(&q.slots[hole].list, id); q.slots[hole].list.First != 0 {
+	q.Remove(&q.slots[hole].list, id)
+	if q.slots[hole].list.First != 0 {
 		return
 	}
 	q.used--
