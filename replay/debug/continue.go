@@ -57,14 +57,17 @@ func (s *Session) findBreakpoint(d direction) (hit *breakpoint.Breakpoint, err e
 	}
 	// What the history holds is read from it, which is many times faster than a replay.
 	undo := s.doing(func() string { return "looking for a breakpoint: " + s.progress(step) })
-	for ; h != nil && step >= 1 && step <= h.Steps() && err == nil; step += replay.Step(d) {
-		ref, _ := h.At(step)
-		start, _ := h.Start(ref)
-		if hit = s.breakpoints.Meet(tr, condition.Start{Ref: ref, Step: step, Time: start}); hit != nil {
-			break
-		}
-		if step%stepsPerBreath == 0 {
-			err = s.breathe()
+	if h != nil {
+		for _, ref := range h.Walk(step, int(d)) {
+			start, _ := h.Start(ref)
+			if hit = s.breakpoints.Meet(tr, condition.Start{Ref: ref, Step: step, Time: start}); hit != nil {
+				break
+			}
+			if step += replay.Step(d); step%stepsPerBreath == 0 {
+				if err = s.breathe(); err != nil {
+					break
+				}
+			}
 		}
 	}
 	switch undo(); {

@@ -12,7 +12,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/history"
+	"rankstep/replay/history/historytest"
 	"rankstep/replay/network"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -148,7 +148,7 @@ func exercise(t *testing.T, text string, options byte) {
 			ended = replayTwice(t, tr, config)
 		}
 	}
-	if h := history.Of(replay.New(tr, config)); h.Now() != ended.Now() || (h.Failure() == nil) != (ended.Failure() == nil) {
+	if h := historytest.Run(replay.New(tr, config)); h.Now() != ended.Now() || (h.Failure() == nil) != (ended.Failure() == nil) {
 		t.Errorf("the history ends at %v with %v, and the replay at %v with %v", h.Now(), h.Failure(), ended.Now(), ended.Failure())
 	}
 	report, err := diagnose.Check(context.Background(), tr, config)

@@ -1,9 +1,11 @@
 package history_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"rankstep/replay"
@@ -126,6 +128,29 @@ func TestAgreesWithTheEngine(t *testing.T) {
 	})
 }
 
+// The ranks of steps take no byte, one or two.
+func TestWalkAgreesWithSteps(t *testing.T) {
+	for _, ranks := range []int{1, 256, 300} {
+		var lines strings.Builder
+		for i := range 5 * ranks {
+			fmt.Fprintf(&lines, "%d compute %d;", i%ranks, i*i%7)
+		}
+		h := historytest.Of(t, lines.String())
+		from := h.Steps() / 2
+		for direction, want := range map[int]replay.Step{1: h.Steps() - from + 1, -1: from} {
+			for step, action := range h.Walk(from, direction) {
+				if back, _ := h.Step(action); back != step {
+					t.Fatalf("%d ranks: step %d has %v, which starts at step %d", ranks, step, action, back)
+				}
+				want--
+			}
+			if want != 0 {
+				t.Errorf("%d ranks: the walk in direction %d misses %d steps", ranks, direction, want)
+			}
+		}
+	}
+}
+
 func TestMeterAddsUpSpans(t *testing.T) {
 	historytest.Each(t, 40, func(t *testing.T, h *history.History) {
 		random := rand.New(rand.NewPCG(1, 2))
@@ -159,7 +184,7 @@ func TestMeterAddsUpSpans(t *testing.T) {
 // This test means most under the race detector.
 func TestReadWhileRecording(t *testing.T) {
 	e := historytest.Workload(t, replaytest.Mix, 8, 40_000)
-	final := history.Of(e.Clone())
+	final := historytest.Run(e.Clone())
 	recorder := history.NewRecorder(e)
 	go func() {
 		e.Observe(recorder.Observe)
@@ -202,7 +227,7 @@ func BenchmarkRecord(b *testing.B) {
 			runtime.GC()
 			runtime.ReadMemStats(&before)
 			for b.Loop() {
-				h = history.Of(start.Clone())
+				h = historytest.Run(start.Clone())
 			}
 			runtime.GC()
 			runtime.ReadMemStats(&after)

@@ -1,6 +1,9 @@
 package history
 
 import (
+	"math"
+	"sync/atomic"
+
 	"rankstep/replay"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -13,28 +16,50 @@ type Recorder struct {
 	ranks  []progress
 	// background holds the non-blocking collectives that no action has yet seen complete.
 	background map[slot]*dependence
-	// posters has, by message and side, what the poster of that end depended on at the time.
-	posters [][2]dependence
-	action  trace.Action
+	// posters has, by message and side, what the poster of that end had hung on at the time.
+	posters [][2]origin
+	pairs   pairNumbers
+	// unread is set if nobody reads the history before it is done.
+	unread bool
+	note   note
+	action trace.Action
 }
 
-// dependence is what the progress of an action has hung on so far. Messages carry it from rank
+// origin is what the progress of an action has hung on so far. Messages carry it from rank
 // to rank, so that a collective of any shape needs no record of its rounds.
-type dependence struct {
-	// latest is the last to start among the actions that it has needed, and state how it needed it.
+type origin struct {
+	// latest is the last to start among the actions that it has needed, and since is when that was.
 	latest slot
-	state  WaitState
 	// cause is the action whose start set off the chain of messages that last woke it.
 	cause slot
+	since unit.Seconds
 }
 
-func independent(s slot) dependence { return dependence{latest: s, cause: s} }
+// dependence is an origin, and how its latest action was needed.
+type dependence struct {
+	origin
+	state WaitState
+}
+
+func independent(s slot, start unit.Seconds) dependence {
+	return dependence{origin: origin{s, s, start}}
+}
+
+// need notes that another action was needed. Of a sender and a receiver that are equally
+// late, the sender is blamed.
+func (d *dependence) need(other *origin, state WaitState) {
+	if other.since > d.since || other.since == d.since && d.state == LateReceiver && state == LateSender {
+		d.latest, d.since, d.state = other.latest, other.since, state
+	}
+}
 
 // progress is where the record of one rank stands.
 type progress struct {
 	dependence
 	current slot
-	used    Usage // up to the start of current
+	fields  fields // of current
+	start   unit.Seconds
+	used    Usage // up to start
 	// active is when the action last did something, and paused when it began its last
 	// computation or sleep, or -1.
 	active, paused unit.Seconds
@@ -45,22 +70,13 @@ type progress struct {
 func NewRecorder(e *replay.Engine) *Recorder {
 	tr := e.Trace()
 	r := &Recorder{engine: e, h: newHistory(tr, e.Config()), ranks: make([]progress, tr.Ranks()), background: map[slot]*dependence{}}
+	r.pairs = newPairNumbers(tr.Ranks())
 	for rank := range trace.Rank(tr.Ranks()) {
 		if tr.Len(rank) == 0 {
-			r.beginClosing(rank)
+			r.beginClosing(rank, &note{})
 		}
 	}
 	return r
-}
-
-// Of runs an engine from step 0 to its end, and returns what it did.
-func Of(e *replay.Engine) *History {
-	r := NewRecorder(e)
-	e.Observe(r.Observe)
-	e.Run()
-	e.Observe(nil)
-	r.Finish()
-	return r.History()
 }
 
 // History is what has been recorded, and will be.
@@ -73,70 +89,97 @@ func (r *Recorder) Finish() {
 
 // Observe is a replay.Observer.
 func (r *Recorder) Observe(ev replay.Event) {
-	rank := ev.Action.Rank
-	switch ev.Kind {
+	if r.note.take(r.engine, &ev) {
+		r.apply(&r.note)
+	}
+}
+
+func (r *Recorder) apply(n *note) {
+	switch h, rank := r.h, n.action.Rank; n.kind {
 	case replay.Started:
-		step := r.engine.Position().Step
-		r.h.order[step-1] = r.h.slot(ev.Action)
-		r.begin(ev.Action)
-		r.h.steps.Store(int64(step))
+		h.order.set(n.at.Step, rank)
+		r.begin(n.action, n)
+		r.publish(&h.taken, uint32(n.at.Step))
 	case replay.Ended:
-		if r.end(ev.Action); ev.Action.Index+1 == r.h.trace.Len(rank) {
-			r.beginClosing(rank)
-		}
+		r.beginClosing(rank, n)
 	case replay.Finished:
-		r.endClosing(rank)
+		r.endClosing(rank, n)
 	case replay.Posted:
-		r.post(&ev)
+		r.post(n)
 	case replay.Matched:
-		r.match(ev.Message)
+		send, receive := h.slot(n.other), h.slot(n.action)
+		r.link(send, receiveField, receive)
+		r.link(receive, sendField, send)
 	case replay.Released:
-		r.release(&ev)
+		r.release(n)
 	case replay.Completed:
-		r.complete(&ev)
+		r.complete(n)
 	case replay.Resumed:
-		if p := &r.ranks[rank]; !ev.Background {
-			p.paused, p.active = p.active, r.engine.Now()
-		}
+		p := &r.ranks[rank]
+		p.paused, p.active = p.active, n.now
+	}
+}
+
+// publish sets a word that readers may be looking at. An atomic store waits for all stores
+// before it, which takes much of a recording's time.
+func (r *Recorder) publish(word *uint32, value uint32) {
+	if r.unread {
+		*word = value
+	} else {
+		atomic.StoreUint32(word, value)
+	}
+}
+
+// link makes a field name another slot, if the slot has that field.
+func (r *Recorder) link(s slot, f fields, other slot) {
+	if l := &r.h.links; l.has(s, f) {
+		r.publish(&l.words[l.place(s, f)], uint32(other))
 	}
 }
 
 // begin starts a slot, which ends the one before, and publishes both.
-func (r *Recorder) begin(ref trace.Ref) {
-	h, p, s, now := r.h, &r.ranks[ref.Rank], r.h.slot(ref), r.engine.Now()
-	h.timings[s].start, h.timings[s].step = now, uint32(r.engine.Position().Step)
+func (r *Recorder) begin(ref trace.Ref, n *note) {
+	h, p, s := r.h, &r.ranks[ref.Rank], r.h.slot(ref)
 	if ref.Index == 0 {
-		p.used.Communicating = now
+		p.used.Communicating = n.now
 	} else {
-		p.used = p.used.Plus(h.endedSpan(s - 1).Usage())
+		p.used = p.used.Plus(r.end(p, trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}, n.now).Usage())
 	}
+	h.starts[s], h.steps[s] = n.now, uint32(n.at.Step)
 	if s%markSpacing == 0 {
-		h.marks[s/markSpacing] = mark{now, p.used}
+		h.marks[s/markSpacing] = mark{n.now, p.used}
 	}
-	p.current, p.dependence, p.active, p.paused = s, independent(s), now, -1
-	h.begun[ref.Rank].Store(int32(ref.Index) + 1)
+	p.current, p.fields, p.dependence = s, h.links.fields(s), independent(s, n.now)
+	p.start, p.active, p.paused = n.now, n.now, -1
+	r.publish(&h.begun[ref.Rank], uint32(ref.Index)+1)
 }
 
-// end sums up a rank's current action.
-func (r *Recorder) end(ref trace.Ref) {
-	h, p := r.h, &r.ranks[ref.Rank]
-	s, kind := p.current, h.kind(ref)
-	if isLocal(kind) {
-		h.traits[s] = computes
-		return
+// end sums up a rank's current action, and returns its times.
+func (r *Recorder) end(p *progress, ref trace.Ref, now unit.Seconds) Span {
+	h, s := r.h, p.current
+	span := Span{Start: p.start, Met: p.start, Local: now, End: now}
+	if p.fields == 0 {
+		span.Local = p.start
 	}
-	if p.latest != s && !polls(kind) {
-		h.timings[s].awaited, h.traits[s] = p.latest, traits(p.state)
-	}
-	if p.cause != s {
-		h.links[s].next.Store(uint32(p.cause))
-	}
-	if p.paused >= 0 && kind.IsCollective() && !kind.PostsRequest() {
-		if h.trace.Decode(ref, &r.action); r.action.Amount > 0 {
-			h.traits[s] |= reduces
-			h.links[s].setReductionStart(p.paused)
+	if p.fields&endingField != 0 && (p.latest != s || p.cause != s) {
+		var e ending
+		if p.cause != s {
+			e = newEnding(noSlot, p.cause, NoWait)
 		}
+		if p.latest != s && (p.fields&requestField == 0 || !polls(h.trace.Kind(ref))) {
+			e, span.Met = newEnding(p.latest, e.cause(), p.state), p.since
+		}
+		h.links.setDouble(s, endingField, uint64(e))
 	}
+	if p.fields&reductionField != 0 {
+		if p.paused >= 0 {
+			if h.trace.Decode(ref, &r.action); r.action.Amount > 0 {
+				span.Local = p.paused
+			}
+		}
+		h.links.setDouble(s, reductionField, math.Float64bits(float64(span.Local)))
+	}
+	return span
 }
 
 // polls reports whether an action takes its time whatever other ranks do.
@@ -144,128 +187,98 @@ func polls(k trace.Kind) bool {
 	return k == trace.Test || k == trace.Testany || k == trace.Testall || k == trace.Testsome
 }
 
-func (r *Recorder) beginClosing(rank trace.Rank) {
-	if r.begin(r.h.Closing(rank)); r.h.trace.Cut(rank) {
-		r.endClosing(rank) // the engine will say no more of it
+func (r *Recorder) beginClosing(rank trace.Rank, n *note) {
+	if r.begin(r.h.Closing(rank), n); r.h.trace.Cut(rank) {
+		r.endClosing(rank, n) // the engine will say no more of it
 	}
 }
 
-func (r *Recorder) endClosing(rank trace.Rank) {
+func (r *Recorder) endClosing(rank trace.Rank, n *note) {
 	ref := r.h.Closing(rank)
-	r.end(ref)
 	ref.Index++
-	r.begin(ref)
+	r.begin(ref, n)
 }
 
 // dependenceOf is that of the task in which an event happens, which is active now.
-func (r *Recorder) dependenceOf(ev *replay.Event) *dependence {
-	if !ev.Background {
-		p := &r.ranks[ev.Action.Rank]
-		p.active = r.engine.Now()
-		return &p.dependence
+func (r *Recorder) dependenceOf(n *note) *dependence {
+	if n.background {
+		return r.inBackground(r.h.slot(n.action))
 	}
-	s := r.h.slot(ev.Action)
+	p := &r.ranks[n.action.Rank]
+	p.active = n.now
+	return &p.dependence
+}
+
+func (r *Recorder) inBackground(s slot) *dependence {
 	if r.background[s] == nil {
-		d := independent(s)
-		r.background[s] = &d
+		r.background[s] = new(independent(s, r.h.starts[s]))
 	}
 	return r.background[s]
 }
 
-func (r *Recorder) post(ev *replay.Event) {
-	m := ev.Message
-	for int(m.ID) >= len(r.posters) {
-		r.posters = append(r.posters, [2]dependence{})
+func (r *Recorder) post(n *note) {
+	for int(n.id) >= len(r.posters) {
+		r.posters = append(r.posters, [2]origin{})
 	}
-	d := *r.dependenceOf(ev)
-	r.posters[m.ID][ev.Side] = d
-	if m.Protocol == replay.OneSided {
-		r.posters[m.ID][1-ev.Side] = d // the target takes no part
+	posters := &r.posters[n.id]
+	posters[n.side] = r.dependenceOf(n).origin
+	if n.message.any(oneSided) {
+		posters[1-n.side] = posters[n.side] // the target takes no part
 	}
-	if ev.Side == replay.Sender || m.Protocol == replay.OneSided {
-		r.h.sends.add(r.engine.Position(), m)
+	if log := &r.h.sends; n.side == replay.Sender || n.message.any(oneSided) {
+		r.publish(&log.opened, log.add(Send{n.at, n.bytes, r.pairs.number(n.pair, log), n.message.any(inCollective)}))
 	}
 }
 
-func (r *Recorder) match(m *replay.Message) {
-	if m.InCollective() || m.Protocol == replay.OneSided {
-		return
-	}
-	send, receive := r.h.slot(m.Send().Action), r.h.slot(m.Receive().Action)
-	r.h.links[send].partners[replay.Sender].Store(uint32(receive))
-	r.h.links[receive].partners[replay.Receiver].Store(uint32(send))
-}
-
-func (r *Recorder) release(ev *replay.Event) {
-	d, m := r.dependenceOf(ev), ev.Message
-	if m == nil {
-		d.cause = r.h.slot(ev.Request)
+func (r *Recorder) release(n *note) {
+	switch d := r.dependenceOf(n); {
+	case n.message == 0:
+		d.cause = r.h.slot(n.other)
 		if collective := r.background[d.cause]; collective != nil {
 			d.cause = collective.cause
 		}
-		return
+	case n.message.any(leftOnItsSend) || r.probedFor(n):
+		d.cause = r.posters[n.id][replay.Sender].cause
+	default:
+		d.cause = r.posters[n.id][replay.Receiver].cause
 	}
-	posters, side := &r.posters[m.ID], Trigger(m, ev.Side)
-	if r.probedFor(m) {
-		side = replay.Sender
-	}
-	d.cause = posters[side].cause
 }
 
 // probedFor reports whether the receive of a message was posted late only because it had to
 // learn the size from a send that came later.
-func (r *Recorder) probedFor(m *replay.Message) bool {
-	posters := &r.posters[m.ID]
-	return m.Receive().Unsized && !m.InCollective() &&
-		r.startOf(posters[replay.Sender].cause) > r.startOf(posters[replay.Receiver].cause)
+func (r *Recorder) probedFor(n *note) bool {
+	posters := &r.posters[n.id]
+	return n.message&(unsized|inCollective) == unsized &&
+		r.h.starts[posters[replay.Sender].cause] > r.h.starts[posters[replay.Receiver].cause]
 }
 
-// Trigger is the end whose posting let a message leave. If both came at once, it is tie.
-func Trigger(m *replay.Message, tie replay.Side) replay.Side {
+func (r *Recorder) complete(n *note) {
+	d := r.dependenceOf(n)
+	if n.message.any(inCollective) {
+		if n.side == replay.Receiver || !n.message.any(eager) {
+			d.need(&r.posters[n.id][1-n.side], WaitAtCollective)
+		}
+		return
+	}
+	request := r.h.slot(n.other)
+	if r.h.links.has(request, completerField) {
+		current := r.ranks[n.action.Rank].current
+		r.link(request, completerField, current)
+		r.link(current, requestField, request)
+	}
 	switch {
-	case m.Send().Posted != m.Departed:
-		return replay.Receiver
-	case m.Receive().Posted != m.Departed:
-		return replay.Sender
-	}
-	return tie
-}
-
-func (r *Recorder) complete(ev *replay.Event) {
-	h, d, request := r.h, r.dependenceOf(ev), r.h.slot(ev.Request)
-	if (ev.Message == nil || !ev.Message.InCollective()) && leavesRequest(h.kind(ev.Request)) {
-		current := r.ranks[ev.Action.Rank].current
-		h.links[request].next.Store(uint32(current))
-		h.links[current].partners[0].Store(uint32(request))
-	}
-	switch m := ev.Message; {
-	case m == nil:
+	case n.message == 0:
 		if collective := r.background[request]; collective != nil {
-			r.depend(d, collective.latest, WaitAtCollective)
+			d.need(&collective.origin, WaitAtCollective)
 			delete(r.background, request)
 		}
-	case ev.Side == replay.Sender && m.Protocol == replay.Eager:
-		// A buffered send needs nobody.
-	case m.InCollective():
-		r.depend(d, r.posters[m.ID][1-ev.Side].latest, WaitAtCollective)
-	case ev.Side == replay.Sender:
-		r.depend(d, r.posters[m.ID][replay.Receiver].latest, LateReceiver)
-	default:
-		sender := r.posters[m.ID][replay.Sender]
-		r.depend(d, sender.latest, LateSender)
-		if d.cause == request && ev.Request == ev.Action && r.probedFor(m) {
+	case n.side == replay.Receiver:
+		sender := &r.posters[n.id][replay.Sender]
+		d.need(sender, LateSender)
+		if d.cause == request && n.other == n.action && r.probedFor(n) {
 			d.cause = sender.cause // the message had arrived by the last look, so nothing blocked
 		}
+	case !n.message.any(eager): // a buffered send needs nobody
+		d.need(&r.posters[n.id][replay.Receiver], LateReceiver)
 	}
 }
-
-// depend notes that another action was needed. Of a sender and a receiver that are equally
-// late, the sender is blamed.
-func (r *Recorder) depend(d *dependence, other slot, state WaitState) {
-	start, latest := r.startOf(other), r.startOf(d.latest)
-	if start > latest || start == latest && d.state == LateReceiver && state == LateSender {
-		d.latest, d.state = other, state
-	}
-}
-
-func (r *Recorder) startOf(s slot) unit.Seconds { return r.h.timings[s].start }

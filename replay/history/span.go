@@ -85,36 +85,27 @@ func (h *History) Span(ref trace.Ref) (Span, bool) {
 		return Span{}, false
 	}
 	now := max(start, h.Now())
-	if isLocal(h.kind(ref)) {
+	if h.links.fields(h.slot(ref)) == 0 {
 		return Span{Start: start, Met: start, Local: start, End: now}, true
 	}
 	return Span{Start: start, Met: now, Local: now, End: now, State: Unfinished}, true
 }
 
-func isLocal(k trace.Kind) bool { return k == trace.Compute || k == trace.Sleep }
-
 func (h *History) endedSpan(s slot) Span {
-	t, traits, end := &h.timings[s], h.traits[s], h.timings[s+1].start
-	span := Span{Start: t.start, Met: t.start, Local: end, End: end, State: WaitState(traits & waitMask), Ended: true}
-	if t.awaited != noSlot {
-		span.Met = h.timings[t.awaited].start
-	}
-	if traits&computes != 0 {
-		span.Local = t.start
-	} else if traits&reduces != 0 {
-		span.Local = h.links[s].reductionStart()
+	start, end := h.starts[s], h.starts[s+1]
+	span := Span{Start: start, Met: start, Local: end, End: end, Ended: true}
+	switch fields := h.links.fields(s); {
+	case fields == 0:
+		span.Local = start
+	case fields&endingField != 0:
+		if e := ending(h.links.double(s, endingField)); e.awaited() != noSlot {
+			span.Met, span.State = h.starts[e.awaited()], e.state()
+		}
+		if fields&reductionField != 0 {
+			span.Local = unit.Seconds(math.Float64frombits(h.links.double(s, reductionField)))
+		}
 	}
 	return span
-}
-
-func (l *links) reductionStart() unit.Seconds {
-	return unit.Seconds(math.Float64frombits(uint64(l.partners[0].Load())<<32 | uint64(l.partners[1].Load())))
-}
-
-func (l *links) setReductionStart(t unit.Seconds) {
-	bits := math.Float64bits(float64(t))
-	l.partners[0].Store(uint32(bits >> 32))
-	l.partners[1].Store(uint32(bits))
 }
 
 // Wait is the time for which an action was held up by another rank.
@@ -132,7 +123,7 @@ func (h *History) Wait(ref trace.Ref) Wait {
 	}
 	s := h.slot(ref)
 	span := h.endedSpan(s)
-	awaited, _ := h.ref(h.timings[s].awaited)
+	awaited, _ := h.ref(h.links.ending(s).awaited())
 	return Wait{State: span.State, For: awaited, Time: span.Met - span.Start}
 }
 
@@ -163,9 +154,9 @@ type Meter struct {
 
 // Meter returns a meter for what has been recorded of a rank so far.
 func (h *History) Meter(r trace.Rank) Meter {
-	m := Meter{h: h, rank: r, at: h.first[r], last: h.first[r] + slot(h.begun[r].Load()) - 1}
+	m := Meter{h: h, rank: r, at: h.first[r], last: h.first[r] + slot(h.slotsBegun(r)) - 1}
 	if m.at <= m.last {
-		m.begin = h.timings[m.at].start
+		m.begin = h.starts[m.at]
 		m.used.Communicating = m.begin
 	}
 	return m

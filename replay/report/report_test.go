@@ -80,7 +80,7 @@ func TestEveryAnalysisOnRecordings(t *testing.T) {
 				continue // some are meant to be unreadable
 			}
 			t.Run(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), func(t *testing.T) {
-				analyse(t, history.Of(replay.New(tr, replay.DefaultConfig(tr.Ranks()))))
+				analyse(t, historytest.Run(replay.New(tr, replay.DefaultConfig(tr.Ranks()))))
 			})
 		}
 	}

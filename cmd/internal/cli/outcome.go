@@ -26,12 +26,8 @@ func finish(engine *replay.Engine) {
 
 // record is finish for a command that needs to know what happened on the way.
 func record(engine *replay.Engine) *history.History {
-	recorder := history.NewRecorder(engine)
-	engine.Observe(recorder.Observe)
-	finish(engine)
-	engine.Observe(nil)
-	recorder.Finish()
-	return recorder.History()
+	limitGarbage(engine.Trace())
+	return history.Record(engine, finish)
 }
 
 func contentionAdvice(config replay.Config) string {

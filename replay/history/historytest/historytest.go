@@ -45,7 +45,12 @@ const (
 // Of records the replay of Engine.
 func Of(tb testing.TB, lines string, adjust ...func(*replay.Config)) *history.History {
 	tb.Helper()
-	return history.Of(Engine(tb, lines, adjust...))
+	return Run(Engine(tb, lines, adjust...))
+}
+
+// Run records an engine from step 0 to its end.
+func Run(e *replay.Engine) *history.History {
+	return history.Record(e, func(e *replay.Engine) { e.Run() })
 }
 
 // Again is a new engine at step 0 of a recorded replay.
@@ -79,7 +84,7 @@ var variants = [][]string{
 func Each(t *testing.T, n int, test func(*testing.T, *history.History)) {
 	run := func(name string, engine func(*testing.T) *replay.Engine) {
 		t.Run(name, func(t *testing.T) {
-			h := history.Of(engine(t))
+			h := Run(engine(t))
 			if failure := h.Failure(); failure != nil {
 				t.Fatal(failure)
 			}

@@ -5,7 +5,6 @@ package critical
 
 import (
 	"iter"
-	"slices"
 	"sort"
 
 	"rankstep/replay/history"
@@ -41,18 +40,20 @@ type leg struct {
 // After a failure the path ends there too, short of the actions that never ended.
 func Find(h *history.History) *Path {
 	p := &Path{h: h, byRank: make([][]int32, h.Trace().Ranks())}
-	for at := lastToEnd(h); at.Index >= 0; at.Index-- {
-		l := leg{rank: at.Rank, last: at.Index}
-		cause := h.Cause(at)
-		for cause == at && at.Index > 0 {
-			at.Index--
-			cause = h.Cause(at)
-		}
-		l.first, at = at.Index, cause
-		p.legs = append(p.legs, l)
+	// It walks twice, since lists that grow would for a moment take several times their size.
+	total, counts := 0, make([]int, len(p.byRank))
+	for l := range legsBackwards(h) {
+		total++
+		counts[l.rank]++
 	}
-	slices.Reverse(p.legs)
-	p.legs = slices.Clone(p.legs) // frees the spare capacity
+	p.legs = make([]leg, total)
+	for l := range legsBackwards(h) {
+		total--
+		p.legs[total] = l
+	}
+	for r, n := range counts {
+		p.byRank[r] = make([]int32, 0, n)
+	}
 	for i := range p.legs {
 		l := &p.legs[i]
 		l.before = uint32(p.len)
@@ -60,6 +61,22 @@ func Find(h *history.History) *Path {
 		p.byRank[l.rank] = append(p.byRank[l.rank], int32(i))
 	}
 	return p
+}
+
+func legsBackwards(h *history.History) iter.Seq[leg] {
+	return func(yield func(leg) bool) {
+		for at := lastToEnd(h); at.Index >= 0; at.Index-- {
+			l := leg{rank: at.Rank, last: at.Index}
+			cause := h.Cause(at)
+			for cause == at && at.Index > 0 {
+				at.Index--
+				cause = h.Cause(at)
+			}
+			if l.first, at = at.Index, cause; !yield(l) {
+				return
+			}
+		}
+	}
 }
 
 // lastToEnd has index -1 if no action has ended. It passes over closings that took no time.

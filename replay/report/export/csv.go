@@ -8,14 +8,19 @@ import (
 	"rankstep/trace"
 )
 
-func writeCSV(out *output, p *part) {
+func writeCSV(out *stream, p *part) {
+	out.text("step,rank,action,start,end,bytes,file,line,source,waiting,wait_state").end()
+	writeAll(out, p.actions(), p.csvRows)
+}
+
+func (p *part) csvRows() func(*output, stepped) {
 	tr := p.Trace()
 	file, source := memo(csvPath), memo(func(s trace.SourcePosition) string { return csvPath(s.String()) })
-	out.text("step,rank,action,start,end,bytes,file,line,source,waiting,wait_state").end()
-	for step, ref := range p.actions(out) {
+	return func(out *output, action stepped) {
+		ref := action.ref
 		span, _ := p.Span(ref)
 		name, line := tr.Line(ref)
-		out.integer(int64(step)).text(",").integer(int64(ref.Rank)).text(",").text(tr.Kind(ref).String()).text(",")
+		out.integer(int64(action.step)).text(",").integer(int64(ref.Rank)).text(",").text(tr.Kind(ref).String()).text(",")
 		if out.seconds(span.Start).text(","); span.Ended {
 			out.seconds(span.End)
 		}

@@ -3,7 +3,6 @@
 package export
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -43,7 +42,7 @@ func Write(w io.Writer, h *history.History, format Format, s Selection) error {
 	if err != nil {
 		return err
 	}
-	out := &output{w: bufio.NewWriterSize(w, 1<<16)}
+	out := &stream{w: w}
 	switch format {
 	case CSV:
 		writeCSV(out, part)
@@ -52,5 +51,6 @@ func Write(w io.Writer, h *history.History, format Format, s Selection) error {
 	case Paje:
 		writePaje(out, part)
 	}
-	return out.w.Flush()
+	out.drain(&out.output)
+	return out.err
 }

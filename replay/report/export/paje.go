@@ -1,7 +1,6 @@
 package export
 
 import (
-	"container/heap"
 	"fmt"
 
 	"rankstep/replay/report"
@@ -10,7 +9,7 @@ import (
 )
 
 // pajeEvent is the number by which a line names its event.
-type pajeEvent int64
+type pajeEvent uint8
 
 const (
 	defineContainerType pajeEvent = iota
@@ -39,57 +38,35 @@ var pajeEvents = [...][]string{
 	endLink:             {"PajeEndLink", "Time date", "Type string", "Container string", "Value string", "EndContainer string", "Key string"},
 }
 
-// paje writes a container for each rank, a state for each action and a link for each message.
+// writePaje writes a container for each rank, a state for each action and a link for each message.
 // The types have the names that SimGrid gives them, so that scripts for its traces work.
-type paje struct {
-	*part
-	out *output
-	// Paje wants events in order of time, so those that lie ahead wait here.
-	later agenda
-}
-
-func writePaje(out *output, p *part) {
-	w := paje{part: p, out: out}
-	w.define()
+func writePaje(out *stream, p *part) {
+	definePaje(&out.output, p.Trace())
 	for _, r := range p.ranks {
-		w.event(createContainer, p.from).text(" r").integer(int64(r)).text(" P 0 rank-").integer(int64(r)).end()
+		out.event(createContainer, p.from).text(" r").integer(int64(r)).text(" P 0 rank-").integer(int64(r)).end()
 	}
-	for ref, span := range p.closings() {
-		w.put(entry{event: pushState, time: span.Start, rank: ref.Rank, order: closingOrder})
-		w.put(entry{event: popState, time: span.End, rank: ref.Rank, order: closingOrder})
-	}
-	for step, ref := range p.actions(out) {
-		span := p.clipped(ref)
-		w.catchUp(entry{time: span.Start, order: int64(step)})
-		w.state(pushState, span.Start, ref.Rank).text(" ").text(report.Name(p.History, ref)).end()
-		w.put(entry{event: popState, time: span.End, rank: ref.Rank, order: int64(step)})
-		if m, ok := p.message(ref); ok {
-			w.link(startLink, m.Sent, ref.Rank, int64(step)).text(" ").integer(int64(p.bytes(ref))).end()
-			w.put(entry{event: endLink, time: m.Received, rank: m.Receive.Rank, order: int64(step)})
-		}
-	}
-	w.catchUp(entry{time: p.to, order: closingOrder + 1})
+	writeAll(out, p.entries, func() func(*output, entry) { return p.writeEntry })
 	for _, r := range p.ranks {
 		// pj_dump leaves out states that begin at the file's last instant, as a finalize does.
-		w.event(destroyContainer, p.to+1e-9).text(" P r").integer(int64(r)).end()
+		out.event(destroyContainer, p.to+1e-9).text(" P r").integer(int64(r)).end()
 	}
 }
 
-func (w *paje) define() {
+func definePaje(out *output, tr *trace.Trace) {
 	for id, definition := range pajeEvents {
-		w.out.text("%EventDef " + definition[0] + " ").integer(int64(id)).end()
+		out.text("%EventDef " + definition[0] + " ").integer(int64(id)).end()
 		for _, field := range definition[1:] {
-			w.out.text("%\t" + field).end()
+			out.text("%\t" + field).end()
 		}
-		w.out.text("%EndEventDef").end()
+		out.text("%EndEventDef").end()
 	}
-	line := func(event pajeEvent, fields string) { w.out.integer(int64(event)).text(" " + fields).end() }
+	line := func(event pajeEvent, fields string) { out.integer(int64(event)).text(" " + fields).end() }
 	value := func(name, colour string) { line(defineEntityValue, fmt.Sprintf("%s S %[1]s %q", name, colour)) }
 	line(defineContainerType, "P 0 MPI")
 	line(defineStateType, "S P MPI_STATE")
 	line(defineLinkType, "L 0 P P MPI_LINK")
 	for kind := range trace.Kind(trace.Kinds) {
-		if w.Trace().Has(kind) {
+		if tr.Has(kind) {
 			value(kind.String(), colourOf(kind))
 		}
 	}
@@ -110,60 +87,105 @@ func colourOf(k trace.Kind) string {
 	return "0.6 0.6 0.6"
 }
 
-func (w *paje) event(event pajeEvent, t unit.Seconds) *output {
-	return w.out.integer(int64(event)).text(" ").seconds(t)
+func (o *output) event(event pajeEvent, t unit.Seconds) *output {
+	return o.integer(int64(event)).text(" ").seconds(t)
 }
 
-func (w *paje) state(event pajeEvent, t unit.Seconds, rank trace.Rank) *output {
-	return w.event(event, t).text(" S r").integer(int64(rank))
+func (p *part) writeEntry(out *output, e entry) {
+	switch out.event(e.event, e.time); e.event {
+	case pushState:
+		out.text(" S r").integer(int64(e.ref.Rank)).text(" ").text(report.Name(p.History, e.ref))
+	case popState:
+		out.text(" S r").integer(int64(e.ref.Rank))
+	case startLink:
+		out.text(" L 0 PTP r").integer(int64(e.ref.Rank)).text(" ").integer(e.order).text(" ").integer(int64(p.bytes(e.ref)))
+	case endLink:
+		out.text(" L 0 PTP r").integer(int64(e.ref.Rank)).text(" ").integer(e.order)
+	}
+	out.end()
 }
 
-func (w *paje) link(event pajeEvent, t unit.Seconds, rank trace.Rank, key int64) *output {
-	return w.event(event, t).text(" L 0 PTP r").integer(int64(rank)).text(" ").integer(key)
-}
-
-// entry is an event that lies ahead.
+// entry is an event of a state or a link.
 type entry struct {
-	time unit.Seconds
+	event pajeEvent
+	time  unit.Seconds
+	ref   trace.Ref
 	// order is the step of its action, which is also the key of a link.
 	order int64
-	event pajeEvent
-	rank  trace.Rank
 }
 
 // closingOrder puts a closing after every action of its instant.
 const closingOrder = 1 << 62
 
-func (e entry) before(f entry) bool {
+// entries yields them in order of time, as Paje wants. Those that lie ahead wait in an agenda,
+// except for the end of an action, which the start of its rank's next brings along.
+func (p *part) entries(yield func(entry) bool) {
+	var later agenda
+	wanted := true
+	emit := func(e entry) { wanted = wanted && yield(e) }
+	catchUp := func(t unit.Seconds, order int64) {
+		for len(later) > 0 && later[0].before(&entry{time: t, order: order}) {
+			emit(later.take())
+		}
+	}
+	for ref, span := range p.closings() {
+		later.put(entry{pushState, span.Start, ref, closingOrder})
+		later.put(entry{popState, span.End, ref, closingOrder + 1})
+	}
+	open := make([]bool, len(p.chosen))
+	for action := range p.actions() {
+		ref, order := action.ref, int64(action.step)
+		start, _ := p.Start(ref)
+		start = max(start, p.from)
+		if catchUp(start, order); open[ref.Rank] {
+			emit(entry{popState, start, ref, order})
+		}
+		emit(entry{pushState, start, ref, order})
+		end, _ := p.End(ref)
+		if open[ref.Rank] = ref.Index+1 < p.Started(ref.Rank) && end <= p.to; !open[ref.Rank] {
+			later.put(entry{popState, p.clipped(ref).End, ref, order})
+		}
+		if m, ok := p.message(ref); ok {
+			emit(entry{startLink, m.Sent, ref, order})
+			later.put(entry{endLink, m.Received, m.Receive, order})
+		}
+		if !wanted {
+			return
+		}
+	}
+	catchUp(p.to, closingOrder+2)
+}
+
+func (e *entry) before(f *entry) bool {
 	return e.time < f.time || e.time == f.time && e.order < f.order
 }
 
-func (w *paje) put(e entry) { heap.Push(&w.later, e) }
-
-// catchUp writes the entries that come before another.
-func (w *paje) catchUp(next entry) {
-	for len(w.later) > 0 && w.later[0].before(next) {
-		switch e := heap.Pop(&w.later).(entry); e.event {
-		case endLink:
-			w.link(endLink, e.time, e.rank, e.order).end()
-		case pushState:
-			w.state(pushState, e.time, e.rank).text(" " + report.ClosingName).end()
-		default:
-			w.state(popState, e.time, e.rank).end()
-		}
-	}
-}
-
-// agenda is a heap of entries.
+// agenda is a heap of entries. With container/heap, each would be allocated.
 type agenda []entry
 
-func (a agenda) Len() int           { return len(a) }
-func (a agenda) Less(i, j int) bool { return a[i].before(a[j]) }
-func (a agenda) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
-func (a *agenda) Push(e any)        { *a = append(*a, e.(entry)) }
+func (a *agenda) put(e entry) {
+	*a = append(*a, e)
+	a.raise(len(*a)-1, e)
+}
 
-func (a *agenda) Pop() any {
-	last := (*a)[len(*a)-1]
-	*a = (*a)[:len(*a)-1]
-	return last
+// raise puts an entry in the gap at i, or above it.
+func (a agenda) raise(i int, e entry) {
+	for ; i > 0 && e.before(&a[(i-1)/2]); i = (i - 1) / 2 {
+		a[i] = a[(i-1)/2]
+	}
+	a[i] = e
+}
+
+func (a *agenda) take() entry {
+	heap, last := *a, len(*a)-1
+	first, gap := heap[0], 0
+	for child := 1; child < last; child = 2*gap + 1 {
+		if heap[child+1].before(&heap[child]) && child+1 < last {
+			child++
+		}
+		heap[gap], gap = heap[child], child
+	}
+	heap.raise(gap, heap[last])
+	*a = heap[:last]
+	return first
 }

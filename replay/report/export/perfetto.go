@@ -16,40 +16,52 @@ import (
 // a slice inside that, and each message a flow.
 type perfetto struct {
 	*part
-	out   *output
-	quote func(string) string
+	out    *output
+	quote  func(string) string
+	source func(trace.SourcePosition) string
 }
 
-func writePerfetto(out *output, p *part) {
-	w := perfetto{p, out, memo(jsonString)}
+func newPerfetto(out *output, p *part) *perfetto {
+	return &perfetto{p, out, memo(jsonString), memo(func(s trace.SourcePosition) string { return jsonString(s.String()) })}
+}
+
+func writePerfetto(out *stream, p *part) {
+	w := newPerfetto(&out.output, p)
 	out.text(`{"displayTimeUnit":"ns","traceEvents":[`).end()
 	out.text(`{"ph":"M","pid":1,"name":"process_name","args":{"name":`).text(w.quote(p.Trace().Name())).text(`}}`)
 	for _, r := range p.ranks {
 		w.event("M", r, "thread_name").text(`,"args":{"name":"rank `).integer(int64(r)).text(`"}}`)
 		w.event("M", r, "thread_sort_index").text(`,"args":{"sort_index":`).integer(int64(r)).text(`}}`)
 	}
-	source := memo(func(s trace.SourcePosition) string { return jsonString(s.String()) })
-	for step, ref := range p.actions(out) {
-		span := p.clipped(ref)
-		file, line := p.Trace().Line(ref)
-		w.slice(ref.Rank, report.Name(p.History, ref), "action", span.Start, span.End)
-		out.text(`,"args":{"step":`).integer(int64(step)).text(`,"bytes":`).integer(int64(p.bytes(ref)))
-		out.text(`,"file":`).text(w.quote(file)).text(`,"line":`).integer(int64(line))
-		if s := p.Trace().Source(ref); s.File != "" {
-			out.text(`,"source":`).text(source(s))
+	writeAll(out, p.actions(), func() func(*output, stepped) {
+		w := newPerfetto(nil, p)
+		return func(out *output, action stepped) {
+			w.out = out
+			w.action(action.step, action.ref)
 		}
-		out.text(`}}`)
-		w.waiting(ref, span)
-		if m, ok := p.message(ref); ok {
-			w.flow(step, m)
-		}
-	}
+	})
 	for ref, span := range p.closings() {
 		w.slice(ref.Rank, report.ClosingName, "action", span.Start, span.End).text(`}`)
 		w.waiting(ref, span)
 	}
 	out.end()
 	out.text("]}").end()
+}
+
+func (w *perfetto) action(step replay.Step, ref trace.Ref) {
+	out, span := w.out, w.clipped(ref)
+	file, line := w.Trace().Line(ref)
+	w.slice(ref.Rank, report.Name(w.History, ref), "action", span.Start, span.End)
+	out.text(`,"args":{"step":`).integer(int64(step)).text(`,"bytes":`).integer(int64(w.bytes(ref)))
+	out.text(`,"file":`).text(w.quote(file)).text(`,"line":`).integer(int64(line))
+	if s := w.Trace().Source(ref); s.File != "" {
+		out.text(`,"source":`).text(w.source(s))
+	}
+	out.text(`}}`)
+	w.waiting(ref, span)
+	if m, ok := w.message(ref); ok {
+		w.flow(step, m)
+	}
 }
 
 func jsonString(s string) string {
@@ -69,7 +81,7 @@ type nanoseconds float64
 func rounded(t unit.Seconds) nanoseconds { return nanoseconds(math.Round(float64(t) * 1e9)) }
 
 func (w *perfetto) time(key string, t nanoseconds) *output {
-	return w.out.text(`,"`).text(key).text(`":`).decimal(float64(t)/1e3, 3)
+	return w.out.text(`,"`).text(key).text(`":`).thousandths(float64(t))
 }
 
 func (w *perfetto) slice(rank trace.Rank, name, category string, from, to unit.Seconds) *output {

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -28,7 +29,6 @@ type part struct {
 	from, to unit.Seconds
 	ranks    []trace.Rank
 	chosen   []bool // by rank
-	action   trace.Action
 }
 
 func newPart(h *history.History, s Selection) (*part, error) {
@@ -49,30 +49,33 @@ func newPart(h *history.History, s Selection) (*part, error) {
 	return p, err
 }
 
-// actions yields those selected in step order, until the output fails.
-func (p *part) actions(out *output) iter.Seq2[replay.Step, trace.Ref] {
-	return func(yield func(replay.Step, trace.Ref) bool) {
+// stepped is an action with its step.
+type stepped struct {
+	step replay.Step
+	ref  trace.Ref
+}
+
+// actions yields those selected in step order.
+func (p *part) actions() iter.Seq[stepped] {
+	return func(yield func(stepped) bool) {
 		before := unit.Seconds(math.Nextafter(float64(p.from), -1))
-		var running []replay.Step // when the window begins
+		var running []stepped // when the window begins
 		for _, r := range p.ranks {
 			ref := trace.Ref{Rank: r, Index: p.IndexAt(r, before)}
 			if span, started := p.Span(ref); started && (span.End > p.from || !span.Ended) {
 				step, _ := p.Step(ref)
-				running = append(running, step)
+				running = append(running, stepped{step, ref})
 			}
 		}
-		slices.Sort(running)
-		visit := func(step replay.Step) bool {
-			ref, _ := p.At(step)
-			return !out.failed && (!p.chosen[ref.Rank] || yield(step, ref))
-		}
-		for _, step := range running {
-			if !visit(step) {
+		slices.SortFunc(running, func(a, b stepped) int { return cmp.Compare(a.step, b.step) })
+		for _, action := range running {
+			if !yield(action) {
 				return
 			}
 		}
-		for step, last := p.StepAt(before)+1, p.StepAt(p.to); step <= last; step++ {
-			if !visit(step) {
+		last := p.StepAt(p.to)
+		for step, ref := range p.Walk(p.StepAt(before)+1, 1) {
+			if step > last || p.chosen[ref.Rank] && !yield(stepped{step, ref}) {
 				return
 			}
 		}
@@ -82,8 +85,10 @@ func (p *part) actions(out *output) iter.Seq2[replay.Step, trace.Ref] {
 // clipped is the span of an action, cut to the window.
 func (p *part) clipped(ref trace.Ref) history.Span {
 	s, _ := p.Span(ref)
-	for _, t := range [...]*unit.Seconds{&s.Start, &s.Met, &s.Local, &s.End} {
-		*t = max(p.from, min(*t, p.to))
+	if s.Start < p.from || s.End > p.to {
+		for _, t := range [...]*unit.Seconds{&s.Start, &s.Met, &s.Local, &s.End} {
+			*t = max(p.from, min(*t, p.to))
+		}
 	}
 	return s
 }
@@ -107,6 +112,7 @@ func (p *part) message(send trace.Ref) (timeline.Message, bool) {
 
 // bytes is the size that an action's line states.
 func (p *part) bytes(ref trace.Ref) datatype.Bytes {
-	p.Trace().Decode(ref, &p.action)
-	return p.action.Bytes(ref.Rank)
+	var a trace.Action
+	p.Trace().Decode(ref, &a)
+	return a.Bytes(ref.Rank)
 }

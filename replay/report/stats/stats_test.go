@@ -100,7 +100,7 @@ func TestOutputOfOddReplays(t *testing.T) {
 }
 
 func BenchmarkOf(b *testing.B) {
-	h := history.Of(historytest.Workload(b, replaytest.Halo, 64, 1e6))
+	h := historytest.Run(historytest.Workload(b, replaytest.Halo, 64, 1e6))
 	for b.Loop() {
 		of(h)
 	}

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"rankstep/replay"
@@ -127,7 +126,7 @@ func kindName(kind int) string {
 type grouping struct {
 	h       *history.History
 	kinds   [(closingKind + 1) * history.WaitStates]tally
-	sources map[sourceState]tally
+	sources map[sourceState]*tally
 	lines   *report.Top[share]
 }
 
@@ -137,7 +136,7 @@ type sourceState struct {
 }
 
 func newGrouping(h *history.History) *grouping {
-	return &grouping{h: h, sources: map[sourceState]tally{}, lines: report.NewTop[share](Listed)}
+	return &grouping{h: h, sources: map[sourceState]*tally{}, lines: report.NewTop[share](Listed)}
 }
 
 func (g *grouping) add(s share) {
@@ -145,13 +144,20 @@ func (g *grouping) add(s share) {
 	g.lines.Offer(s, float64(s.time))
 	if key := (sourceState{g.h.Trace().Source(s.ref), s.state}); key.source.File != "" {
 		t := g.sources[key]
+		if t == nil {
+			t = new(tally)
+			g.sources[key] = t
+		}
 		t.add(s)
-		g.sources[key] = t
 	}
 }
 
 func (g *grouping) breakdown() Breakdown {
-	b := Breakdown{sums(g.h, g.kinds[:]), sums(g.h, slices.Collect(maps.Values(g.sources))), []Case{}}
+	var sources []tally
+	for _, t := range g.sources {
+		sources = append(sources, *t)
+	}
+	b := Breakdown{sums(g.h, g.kinds[:]), sums(g.h, sources), []Case{}}
 	for _, s := range g.lines.Items() {
 		b.Lines = append(b.Lines, s.describe(g.h))
 	}

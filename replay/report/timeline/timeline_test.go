@@ -83,7 +83,7 @@ func TestSpreadIsFair(t *testing.T) {
 
 // Slack can move half a column's time at each edge, of which a quarter at most is misplaced.
 func TestSlackBlursLittle(t *testing.T) {
-	h := history.Of(historytest.Workload(t, replaytest.Wavefront, 4, 40_000))
+	h := historytest.Run(historytest.Workload(t, replaytest.Wavefront, 4, 40_000))
 	v := View{Columns: 100}.Fit(h.Now())
 	exact, blurred := Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}, Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}
 	newSweep(h, v).fill(&exact)
@@ -130,7 +130,7 @@ func TestViewStaysWithinTheReplay(t *testing.T) {
 func BenchmarkDraw(b *testing.B) {
 	for _, ranks := range []int{49, 256, 4096} {
 		b.Run(fmt.Sprint(ranks, " ranks"), func(b *testing.B) {
-			h := history.Of(historytest.Workload(b, replaytest.Halo, ranks, 10e6))
+			h := historytest.Run(historytest.Workload(b, replaytest.Halo, ranks, 10e6))
 			path, random := critical.Find(h), rand.New(rand.NewPCG(1, 2))
 			for _, zoom := range []float64{1, 4, 16, 64, 256, 65536} {
 				b.Run(fmt.Sprint("zoom ", zoom), func(b *testing.B) {

@@ -90,7 +90,7 @@ func TestBytesSentAreReceived(t *testing.T) {
 }
 
 func TestEveryRouteGivesTheSameTally(t *testing.T) {
-	h := history.Of(historytest.Workload(t, replaytest.Solver, 16, 3000))
+	h := historytest.Run(historytest.Workload(t, replaytest.Solver, 16, 3000))
 	var positions []replay.Position
 	var sent []int64
 	e, count := historytest.Again(h), int64(0)
@@ -120,7 +120,7 @@ func TestEveryRouteGivesTheSameTally(t *testing.T) {
 }
 
 func BenchmarkTally(b *testing.B) {
-	h := history.Of(historytest.Workload(b, replaytest.Halo, 16384, 10e6))
+	h := historytest.Run(historytest.Workload(b, replaytest.Halo, 16384, 10e6))
 	tally := all(h)
 	b.Run("seek all", func(b *testing.B) {
 		for b.Loop() {
