@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -54,6 +55,8 @@ type app struct {
 	page    page
 	// failure ends the program, and is reported once the terminal is restored.
 	failure error
+	// lent is set while an editor has the terminal.
+	lent atomic.Bool
 
 	width, height int
 	theme         *draw.Theme
@@ -77,7 +80,9 @@ func (a *app) run() error {
 	// Bubble Tea handles SIGINT and SIGTERM itself.
 	ctx, stop := signal.NotifyContext(a.ctx, syscall.SIGHUP)
 	defer stop()
-	_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithFPS(framesPerSecond)).Run()
+	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithFPS(framesPerSecond))
+	defer a.catchStops(program)()
+	_, err := program.Run()
 	a.page.close()
 	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
 		err = nil // a signal is one more way to leave
@@ -108,6 +113,8 @@ func (a *app) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		return a, nil
 	case tea.KeyMsg, tea.MouseMsg:
 		return a, a.handle(inputs(m))
+	case stopAsked:
+		return a, suspend(os.Getpid())
 	case resumed:
 		return a, tea.Batch(a.mouseMode(), a.page.update(m))
 	}
@@ -121,7 +128,7 @@ func (a *app) handle(inputs []input) tea.Cmd {
 			a.paint() // a pane learns its size and length by being drawn
 		}
 		if in.key == "ctrl+z" {
-			commands = append(commands, suspend())
+			commands = append(commands, suspend(ownGroup))
 		} else {
 			commands = append(commands, a.page.handle(in))
 		}

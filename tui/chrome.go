@@ -27,8 +27,12 @@ func (d *debugger) draw(screen draw.Area) {
 	if d.session.Moving() {
 		// The engine is at passing positions, so the panes keep their last picture.
 		top.Clear()
+		_, status := body.CutBottom(d.statusHeight)
+		status.Clear() // it tells of where the motion began
 		keys.Clear()
 		d.drawHeader(top.Inset(1), header)
+		body.Row(0).Clear()
+		d.drawTabs(body.Row(0), header)
 		keys.Line(1, 0, draw.Text(draw.Accent, spinner(int(time.Since(d.began)/(80*time.Millisecond)))).
 			Add(draw.Plain, " "+header.Motion+"  ").Join("", hint{"any key", "stops it"}.line()))
 		return
@@ -50,6 +54,7 @@ func (d *debugger) draw(screen draw.Area) {
 		rows = max(rows, min(len(status), body.H/2))
 	}
 	body, below := body.CutBottom(rows)
+	d.statusHeight = below.H
 	below.Inset(1).Lines(status)
 
 	if d.companion != nil {

@@ -2,10 +2,10 @@ package tui
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"rankstep/replay/debug/view"
+	"rankstep/replay/rankset"
 	"rankstep/replay/report/stats"
 	"rankstep/replay/unit"
 	"rankstep/tui/draw"
@@ -20,28 +20,30 @@ type costList struct {
 
 // A cost is one sum. The first of each way of summing says which way that is.
 type cost struct {
-	by, name string
-	stats.Sum
+	by   string
+	name func(worst *stats.Case) string
+	*stats.Sum
 }
 
-func costsBy[T any](by string, items []T, describe func(T) (string, stats.Sum)) []cost {
-	costs := make([]cost, len(items))
-	for i, item := range items {
-		costs[i].name, costs[i].Sum = describe(item)
-		costs[i].by = either(i == 0, "by "+by, "")
+func (l *costList) add(by string, n int, sum func(i int) *stats.Sum, name func(*stats.Case) string) {
+	l.costs = slices.Grow(l.costs, n)
+	for i := range n {
+		l.costs = append(l.costs, cost{either(i == 0, by, ""), name, sum(i)})
 	}
-	return costs
 }
 
-// breakdown has the sums that waiting and the critical path share.
-func breakdown(b stats.Breakdown, ranks []stats.RankSum) []cost {
-	return slices.Concat(
-		costsBy("action", b.Actions, func(s stats.Sum) (string, stats.Sum) { return s.Worst.Action, s }),
-		costsBy("source", b.Sources, func(s stats.Sum) (string, stats.Sum) { return s.Worst.Source, s }),
-		costsBy("rank", ranks, func(r stats.RankSum) (string, stats.Sum) { return fmt.Sprint("rank ", r.Rank), r.Sum }),
-		costsBy("line", b.Lines, func(c stats.Case) (string, stats.Sum) {
-			return fmt.Sprintf("%s:%d", shorten(filepath.Base(c.File), 14), c.Line), stats.Sum{State: c.State, Time: c.Time, Count: 1, Worst: c}
-		}))
+func (l *costList) addSums(by string, sums []stats.Sum, name func(*stats.Case) string) {
+	l.add(by, len(sums), func(i int) *stats.Sum { return &sums[i] }, name)
+}
+
+// addBreakdown adds the sums that waiting and the critical path share.
+func (l *costList) addBreakdown(b stats.Breakdown, ranks []stats.RankSum) {
+	l.addSums("by action", b.Actions, func(c *stats.Case) string { return c.Action })
+	l.addSums("by source", b.Sources, func(c *stats.Case) string { return c.Source })
+	l.add("by rank", len(ranks), func(i int) *stats.Sum { return &ranks[i].Sum }, func(c *stats.Case) string { return rankset.Named(c.Rank) })
+	l.add("by line", len(b.Lines), func(i int) *stats.Sum {
+		return &stats.Sum{State: b.Lines[i].State, Time: b.Lines[i].Time, Count: 1, Worst: b.Lines[i]}
+	}, func(c *stats.Case) string { return shortPlace(c.File, c.Line, 14) })
 }
 
 func (t *timelineTab) drawCosts(waits, path draw.Area) {
@@ -54,9 +56,10 @@ func (t *timelineTab) drawCosts(waits, path draw.Area) {
 		return
 	}
 	if s != t.summed {
-		states := costsBy("state", s.Waits.States, func(s stats.Sum) (string, stats.Sum) { return "", s })
-		t.waits = costList{costs: append(states, breakdown(s.Waits.Breakdown, s.Waits.Ranks)...), whole: s.Total.Waiting}
-		t.path = costList{costs: breakdown(s.Critical.Breakdown, s.Critical.Ranks), whole: s.Critical.Length}
+		t.waits, t.path = costList{whole: s.Total.Waiting}, costList{whole: s.Critical.Length}
+		t.waits.addSums("by state", s.Waits.States, func(*stats.Case) string { return "" })
+		t.waits.addBreakdown(s.Waits.Breakdown, s.Waits.Ranks)
+		t.path.addBreakdown(s.Critical.Breakdown, s.Critical.Ranks)
 		t.summed = s
 	}
 	if s.LoadBalance != nil {
@@ -93,10 +96,10 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 	}
 	l.list.draw(pane, border, costColumns, len(l.costs), func(i int) draw.Row {
 		c := l.costs[i]
-		name, state := plain(c.name), draw.Text(waiting.Style, c.State.String())
+		name, state := plain(c.name(&c.Worst)), draw.Text(waiting.Style, c.State.String())
 		if c.State == 0 {
 			state = nil
-		} else if c.name == "" {
+		} else if name.Width() == 0 {
 			name, state = state, nil
 		}
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)

@@ -32,6 +32,8 @@ type debugger struct {
 	command, search prompt
 	// message stands in for the narration until the next command.
 	message draw.Line
+	// statusHeight is the room that it, or the narration, last had.
+	statusHeight int
 
 	// queued holds the command lines that wait for a motion to end.
 	queued []string
@@ -272,7 +274,7 @@ func (d *debugger) present(result debug.Result) {
 	case result.Quit:
 		d.queued, d.effects = nil, append(d.effects, tea.Quit)
 	case result.Edit != nil:
-		d.effects = append(d.effects, edit(result.Edit.Path, result.Edit.Line))
+		d.effects = append(d.effects, d.app.edit(result.Edit.Path, result.Edit.Line))
 	case result.Prompt != "":
 		d.ask(&d.command, result.Prompt)
 	case result.Show == view.HelpScreen:

@@ -55,8 +55,10 @@ func TestWhatIfShowsInTheHeader(t *testing.T) {
 func TestAKeyInterruptsALongMotion(t *testing.T) {
 	r := startRig(t, 80, 24, Options{Trace: []string{writeFile(t, "long.txt", replaytest.AllToAll(128, 200).String())}})
 	r.expect("step 0/?", "checking…")
+	r.expect("No action has started yet")
 	r.send(keyMessage("c"))
 	r.expect("any key stops it", "Pending requests")
+	r.expectNo("No action has started yet")
 	r.send(keyMessage("q"))
 	if r.debugger().session.Moving() || r.debugger().session.Engine().Done() {
 		t.Fatal("the motion did not stop on its way")

@@ -2,11 +2,11 @@ package tui
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"rankstep/replay/diagnose"
 	"rankstep/replay/unit"
+	"rankstep/trace"
 	"rankstep/tui/draw"
 )
 
@@ -27,9 +27,11 @@ type detailRow struct {
 func (e *explanation) finding(f diagnose.Finding) {
 	const mostBehind = 50
 	e.text(nil, title(f.Message))
-	others := slices.DeleteFunc(slices.Clone(f.Places), func(p diagnose.Place) bool {
-		return slices.ContainsFunc(f.Cycle, func(w diagnose.Wait) bool { return w.Ref == p.Ref })
-	})
+	inCycle := map[trace.Ref]bool{}
+	for _, w := range f.Cycle {
+		inCycle[w.Ref] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(f.Places), func(p diagnose.Place) bool { return inCycle[p.Ref] })
 	if len(f.Cycle) > 0 {
 		e.cycle(f.Cycle)
 	} else {
@@ -84,8 +86,8 @@ func (e *explanation) places(places []diagnose.Place) {
 
 // quote shows a line of the trace with its place, and its source position if it has one.
 func (e *explanation) quote(p diagnose.Place) draw.Line {
-	file := either(e.oneFile, "line ", shorten(filepath.Base(p.File), 24)+":")
-	return draw.Text(draw.Accent, fmt.Sprint(file, p.Line)).Add(draw.Plain, "  "+p.Text).Join("  at ", faint(p.Source))
+	place := either(e.oneFile, fmt.Sprint("line ", p.Line), shortPlace(p.File, p.Line, 24))
+	return draw.Text(draw.Accent, place).Add(draw.Plain, "  "+p.Text).Join("  at ", faint(p.Source))
 }
 
 // cycle draws who waits for whom: each rank points to the one below it, and the last to the first.

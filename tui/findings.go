@@ -24,6 +24,12 @@ type findingsTab struct {
 	// followed is the finding that the session was last seen at.
 	followed int
 	rows     []detailRow
+	laidOut  detailQuestion // what those explain
+}
+
+type detailQuestion struct {
+	report        *diagnose.Report
+	remark, width int
 }
 
 // A remark is one entry of the view: a finding, or a note or assumption in the same form.
@@ -140,14 +146,16 @@ func (t *findingsTab) draw(body draw.Area) {
 		}
 		return draw.Row{r.label, plain(r.Message)}
 	})
-	t.drawDetail(areas[detailPane], remarkAt(report, t.summary.cursor))
+	t.drawDetail(areas[detailPane], report)
 }
 
-func (t *findingsTab) drawDetail(pane draw.Area, r remark) {
+func (t *findingsTab) drawDetail(pane draw.Area, report *diagnose.Report) {
 	const readableWidth = 110
-	page := explanation{width: min(pane.W-5, readableWidth), oneFile: len(t.session.Trace().Inputs()) <= 1}
-	page.finding(r.Finding)
-	t.rows = page.rows
+	if q := (detailQuestion{report, t.summary.cursor, min(pane.W-5, readableWidth)}); q != t.laidOut {
+		page := explanation{width: q.width, oneFile: len(t.session.Trace().Inputs()) <= 1}
+		page.finding(remarkAt(report, q.remark).Finding)
+		t.rows, t.laidOut = page.rows, q
+	}
 	border := t.panes.border(detailPane, "Explanation")
 	t.detail.fit(pane, nil, len(t.rows))
 	if first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil }); t.detail.cursor == 0 && first > 0 && first < t.detail.height/2 {

@@ -7,7 +7,7 @@ import (
 )
 
 // frameWait is how long a frame waits for slow work before it is drawn without.
-const frameWait = 3 * time.Millisecond
+const frameWait = 2 * time.Millisecond
 
 // A future answers questions that can take longer than a frame, one at a time.
 type future[Question comparable, Answer any] struct {

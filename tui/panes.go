@@ -87,6 +87,14 @@ func stack(a draw.Area, height int) (upper, lower draw.Area) {
 	return upper, lower
 }
 
+// beside puts a pane of the given width left of another on a narrow screen. The two share an
+// edge, and the left one must be drawn first.
+func beside(a draw.Area, width int) (left, right draw.Area) {
+	left, _ = a.CutLeft(width)
+	_, right = a.CutLeft(width - 1)
+	return left, right
+}
+
 // share gives one place to the first or the second of two panes, where there is no room for both.
 func share(place draw.Area, second bool) (_, _ draw.Area) {
 	if second {

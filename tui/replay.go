@@ -114,7 +114,7 @@ func (t *replayTab) layout(body draw.Area) []draw.Area {
 			lines, side = stack(lines, lines.H/2)
 		}
 	} else if ranks, lines = stack(body, min(ranksHeight, body.H*3/5)); t.hasSource {
-		lines, side = lines.CutLeft(lines.W * 11 / 20)
+		lines, side = beside(lines, lines.W*11/20)
 	}
 	return []draw.Area{ranks, lines, requests, side}[:sidePane+count(t.hasSource)]
 }
@@ -148,15 +148,12 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 		if r.Pinned {
 			label = label.Add(draw.Accent, "*")
 		}
-		var since, place draw.Line
+		var since draw.Line
 		if r.Since > 0 && r.State != view.Done {
 			since = faint("+" + r.Since.Short())
 		}
-		if r.Place.Line > 0 {
-			place = faint("line " + strconv.Itoa(r.Place.Line))
-		}
 		state := changeMark(r.Changed).Add(stateStyles[r.State], " "+string(r.State))
-		rows[i] = draw.Row{label, plain(r.Clock.String()), since, state, actionLine(r.Action), place}
+		rows[i] = draw.Row{label, plain(r.Clock.String()), since, state, actionLine(r.Action), faint(r.Places.Lines())}
 	}
 	border := t.panes.border(ranksPane, "Ranks")
 	t.ranks.table(pane, border, rankColumns, rows, ranks.Selected)

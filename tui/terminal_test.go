@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -127,14 +128,39 @@ func TestTerminalIsRestoredAfterAPanic(t *testing.T) {
 
 func TestSuspendAndResume(t *testing.T) {
 	// The shell controls jobs, and resumes the program once it has read a line.
-	script := `set -m; "$0" example:ring; echo stopped; read line; fg`
-	s := screentest.Start(t, exec.Command("sh", "-c", script, rankstep(t).Path), 80, 24)
+	const script = `set -m; sh -c 'echo $$ >"$2"; exec "$0" "$1"' "$0" "$1" "$2"; echo stopped; read line; fg`
+	for name, stop := range map[string]func(s *screentest.Terminal, process int){
+		"Ctrl-Z":        func(s *screentest.Terminal, _ int) { s.Press(screentest.CtrlZ) },
+		"SIGTSTP":       func(_ *screentest.Terminal, process int) { syscall.Kill(process, syscall.SIGTSTP) },
+		"in the editor": func(s *screentest.Terminal, _ int) { s.Press("e") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			idFile := writeFile(t, "id", "")
+			command := exec.Command("sh", "-c", script, rankstep(t).Path, writeFile(t, "late.txt", lateSender), idFile)
+			command.Env = []string{"EDITOR=kill -TSTP 0; :"}
+			s := screentest.Start(t, command, 80, 24)
+			s.Expect("step 0/")
+			id, _ := os.ReadFile(idFile)
+			process, err := strconv.Atoi(strings.TrimSpace(string(id)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			stop(s, process)
+			s.Expect("stopped")
+			s.ExpectRestored()
+			s.Press(screentest.Enter)
+			s.Expect("step 0/")
+			s.Press("n")
+			s.Expect("step 1/")
+		})
+	}
+}
+
+func TestSuspendWithoutJobControlGoesOn(t *testing.T) {
+	s := screentest.Start(t, rankstep(t, "example:ring"), 80, 24)
 	s.Expect("step 0/")
 	s.Press(screentest.CtrlZ)
-	s.Expect("stopped")
-	s.ExpectRestored()
-	s.Press(screentest.Enter)
-	s.Expect("step 0/")
+	s.Until("the screen is back", func() bool { return strings.Count(s.Output(), "\x1b[?1049h") == 2 })
 	s.Press("n")
 	s.Expect("step 1/")
 }

@@ -126,5 +126,10 @@ func shorten(path string, width int) string {
 	return path
 }
 
+// shortPlace is FILE:LINE, with the file's base name fitted in a width.
+func shortPlace(file string, line, width int) string {
+	return view.Place{File: shorten(filepath.Base(file), width), Line: line}.String()
+}
+
 // count is 1 if the condition holds, and otherwise 0.
 func count(condition bool) int { return either(condition, 1, 0) }

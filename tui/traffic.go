@@ -106,7 +106,7 @@ func (t *trafficTab) draw(body draw.Area) {
 	sizes, links := stack(side, side.H*3/5)
 	if body.W < wideScreen {
 		heat, side = stack(body, min(body.H*2/3, t.session.Header().Ranks+borderRows+2))
-		sizes, links = side.CutLeft(side.W / 2)
+		sizes, links = beside(side, side.W/2)
 	}
 	areas := t.panes.arrange(body, heat, sizes, links)
 	if areas[heatPane].H > 0 {

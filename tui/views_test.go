@@ -104,6 +104,19 @@ func TestTrafficView(t *testing.T) {
 	r.expect("Messages sent", "0 → 1 1 message")
 }
 
+func TestNarrowPanesShareAnEdge(t *testing.T) {
+	r := openRig(t, 80, 24, "example:ring")
+	r.press("5")
+	r.expect("─┬ Busiest links", "─┴─")
+	r.expectNo("││")
+}
+
+func TestFoldedRowNamesTheLinesOfAllItsRanks(t *testing.T) {
+	r := openRig(t, 200, 50, writeFile(t, "alike.txt", "0 compute 1\n1 compute 2\n2 compute 1\n"))
+	r.press("nnn")
+	r.expect("compute 1 flop lines 1,3", "compute 2 flop line 2")
+}
+
 func TestTypesView(t *testing.T) {
 	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
 	r.press("6")

@@ -167,7 +167,7 @@ func (s *Session) membersPage() string {
 	table := view.Tabulate(s.Members(0, mostRows), headings, func(m view.MemberRow) []string {
 		return []string{
 			m.Label, string(m.Attendance), m.Arrival, m.Call, m.Root, total(m.Send, unit.ExactBytes(m.Sent)),
-			total(m.Receive, unit.ExactBytes(m.Received)), m.Place.String(), m.Odd, m.Where,
+			total(m.Receive, unit.ExactBytes(m.Received)), m.Places.String(), m.Odd, m.Where,
 		}
 	})
 	return paragraphs(table, mark(s.Collective().HasMatrix, s.matrixPage()))

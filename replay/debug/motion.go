@@ -1,7 +1,6 @@
 package debug
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -169,20 +168,55 @@ func (s *Session) message(d direction, args string) (Result, error) {
 	})
 }
 
+// moveUntil goes to the nth position that counts. Every start of a step must.
 func (s *Session) moveUntil(d direction, args string, counts func() bool) (Result, error) {
 	n, err := parseCount(args)
-	for ; n > 0 && err == nil; err = errors.Join(err, s.breathe()) {
-		if d == forwards && s.Engine().Done() || d == backwards && s.position() == (replay.Position{}) {
-			break
-		}
-		if d == forwards {
-			s.cursor.Move()
-		} else {
-			err = s.cursor.Previous()
-		}
-		if counts() {
+	if err == nil && d == backwards {
+		return s.land(s.moveBack(n, counts))
+	}
+	for ; n > 0 && err == nil && !s.Engine().Done(); err = s.breathe() {
+		if s.cursor.Move(); counts() {
 			n--
 		}
 	}
 	return s.land(err)
+}
+
+// widestStretch bounds, in steps or moves, what moveBack replays at once and so the positions that it holds.
+const widestStretch = 1 << 16
+
+// moveBack replays ever longer stretches before the cursor, since only a replay tells what
+// positions they have.
+func (s *Session) moveBack(n int64, counts func() bool) error {
+	end := s.position()
+	for width := min(n, widestStretch); n > 0 && end != (replay.Position{}); width = min(2*width, widestStretch) {
+		from := replay.Position{Step: end.Step, Move: max(end.Move-width, 0)}
+		if end.Move == 0 {
+			from.Step = max(end.Step-replay.Step(width), 0)
+		}
+		counted, err := s.countBetween(from, end, counts)
+		if err != nil {
+			return err
+		}
+		if n -= int64(len(counted)); n <= 0 {
+			return s.cursor.Seek(counted[-n])
+		}
+		end = from
+	}
+	return s.cursor.Seek(end)
+}
+
+// countBetween lists the positions that count, from one on and before another.
+func (s *Session) countBetween(from, end replay.Position, counts func() bool) (counted []replay.Position, err error) {
+	for err = s.cursor.Seek(from); err == nil && s.position().Before(end); err = s.breathe() {
+		here := s.position()
+		if counts() {
+			counted = append(counted, here)
+		}
+		if here.Step == end.Step && here.Move+1 == end.Move {
+			break // the cursor may be where it is to go
+		}
+		s.cursor.Move()
+	}
+	return counted, err
 }

@@ -87,7 +87,7 @@ func (s *Session) ranks(string) (Result, error) {
 	return s.show(view.ReplayScreen, func() (string, error) {
 		return view.Tabulate(s.Ranks(0, mostRows), []string{"rank", "clock", "since", "state", "action", "line"}, func(r view.RankRow) []string {
 			since := mark(r.Since > 0, "+"+r.Since.Short())
-			return []string{r.Label, r.Clock.String(), since, string(r.State), r.Action, r.Place.String()}
+			return []string{r.Label, r.Clock.String(), since, string(r.State), r.Action, r.Places.String()}
 		}), nil
 	})
 }

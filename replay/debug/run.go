@@ -33,6 +33,8 @@ type run struct {
 	path  *future[*critical.Path]
 	stats *future[*stats.Stats]
 
+	// shown is to be read through Session.scene, which brings it up to date.
+	shown      *scene.Scene
 	seen       seen
 	comparison *inspector.Comparison
 	// listed has, by rank, the actions that are no compute.
@@ -49,6 +51,7 @@ func (s *Session) newRun(config replay.Config) *run {
 		Engine: e, Places: view.PlacesOf(tr),
 		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr, config.Groups) }),
 	}
+	r.shown = scene.New(r.stage)
 	r.verdict = later(s, func() *diagnose.Report {
 		report, _ := diagnose.Check(r.ctx, tr, config) // it fails only once nobody asks any more
 		return report

@@ -112,6 +112,53 @@ func TestEveryRouteGivesTheSameState(t *testing.T) {
 	})
 }
 
+func TestGoingBackRetracesTheWayForwards(t *testing.T) {
+	text := replaytest.Solver(5, 2).String()
+	for _, motion := range []string{"move", "message"} {
+		s := openText(t, text)
+		var way []replay.Position
+		for ; !s.Engine().Done(); must(t, s, motion) {
+			way = append(way, s.Engine().Position())
+		}
+		way = append(way, s.Engine().Position())
+		for from, p := range way {
+			for _, n := range []int{1, 2, 7, 40, 1e9} {
+				must(t, s, fmt.Sprint("goto ", p))
+				must(t, s, fmt.Sprint(motion, "-back ", n))
+				if got, want := s.Engine().Position(), way[max(from-n, 0)]; got != want {
+					t.Fatalf("%s-back %d from %v comes to %v, want %v", motion, n, p, got, want)
+				}
+			}
+		}
+	}
+}
+
+// The lines lie further apart than a search looks before it reads the file.
+func TestSearchMeetsLinesInOrder(t *testing.T) {
+	var text strings.Builder
+	var want []trace.Ref
+	for _, rank := range []trace.Rank{0, 2} {
+		for i := range trace.Index(1000) {
+			amount := 1000 + i
+			if i%300 == 0 {
+				amount, want = 77777, append(want, trace.Ref{Rank: rank, Index: i})
+			}
+			fmt.Fprintln(&text, rank, "compute", amount)
+		}
+	}
+	for _, pattern := range []string{"77777", "77.8 KFLOP"} {
+		s := openText(t, text.String())
+		for command, by := range map[string]int{"search ": 1, "search-back ": len(want) - 1} {
+			for i := range want {
+				must(t, s, command+pattern)
+				if next := want[(i+1)*by%len(want)]; s.Selected() != next {
+					t.Fatalf("%s%s selects %v, want %v", command, pattern, s.Selected(), next)
+				}
+			}
+		}
+	}
+}
+
 // The steps at which continue stops are known here from a plain run of the engine.
 func TestBreakpointsStopAlikeInBothDirections(t *testing.T) {
 	text := replaytest.Halo(9, 30).String()

@@ -18,16 +18,16 @@ type seen struct {
 	position replay.Position
 	// generation tells when the cursor has left the position and come back.
 	generation int
-	scene      *scene.Scene
 	roll       *scene.Roll
 	inspection *inspector.Inspection
 }
 
 func (s *Session) scene() *scene.Scene {
-	if s.seen.scene == nil || s.seen.position != s.position() || s.seen.generation != s.cursor.Generation() {
-		s.seen = seen{position: s.position(), generation: s.cursor.Generation(), scene: scene.New(s.stage, s.cursor.Events())}
+	if s.seen.position != s.position() || s.seen.generation != s.cursor.Generation() {
+		s.seen = seen{position: s.position(), generation: s.cursor.Generation()}
+		s.shown.Show(s.cursor.Events())
 	}
-	return s.seen.scene
+	return s.shown
 }
 
 // Header is the top line of the screen.

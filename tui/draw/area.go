@@ -1,6 +1,9 @@
 package draw
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // An Area is a rectangle of a canvas. Its methods count from its own corner and
 // never paint outside it. The zero Area is empty.
@@ -127,7 +130,7 @@ type Border struct {
 }
 
 // Box blanks the area, frames it, and returns the inside. If its first row is the last of
-// a box above it, the two share that edge.
+// a box above it, or its first column the last of a box beside it, the two share that edge.
 func (a Area) Box(b Border) Area {
 	if a.W < 2 || a.H < 2 {
 		return Area{}
@@ -136,16 +139,27 @@ func (a Area) Box(b Border) Area {
 	if b.Focused {
 		style = Accent
 	}
-	left, right := a.canvas.row(a.Y)[a.X], a.canvas.row(a.Y)[a.X+a.W-1]
+	first, last := a.canvas.row(a.Y)[a.X:][:a.W], a.canvas.row(a.Y + a.H - 1)[a.X]
+	left, right := first[0], first[a.W-1]
+	// A shared edge shows the focus of either box.
+	above, beside := style, style
+	if right.style == Accent {
+		above = Accent
+	}
+	if last.style == Accent {
+		beside = Accent
+	}
+	fork := slices.IndexFunc(first, func(c cell) bool { return c.text == "┴" })
 	inside := a.Sub(1, 1, a.W-2, a.H-2)
 	inside.Clear()
-	a.Sub(0, 0, 1, a.H).Fill(style, "│")
+	a.Sub(0, 0, 1, a.H).Fill(beside, "│")
 	a.Sub(a.W-1, 0, 1, a.H).Fill(style, "│")
 	a.Row(a.H-1).edge(style, "╰", "╯")
-	if left.style == Accent {
-		style = Accent // the box above has the focus
+	if last.text == "╯" {
+		a.Put(0, a.H-1, beside, "┴")
 	}
-	a.Row(0).edge(style, cmp.Or(junctions[left.text], "╭"), cmp.Or(junctions[right.text], "╮"))
+	a.Row(0).edge(above, cmp.Or(junctions[left.text], "╭"), cmp.Or(junctions[right.text], "╮"))
+	a.Put(fork, 0, above, "┴")
 
 	top := a.Row(0).Inset(1)
 	end := top.Line(0, 0, padded(b.Title))
@@ -155,8 +169,8 @@ func (a Area) Box(b Border) Area {
 	return inside
 }
 
-// junctions has what a piece of a bottom edge becomes when a box starts on it.
-var junctions = map[string]string{"╰": "├", "╯": "┤", "─": "┬"}
+// junctions has what a piece of another box's edge becomes when a box starts on it.
+var junctions = map[string]string{"╰": "├", "╯": "┤", "─": "┬", "╮": "┬", "┬": "┬"}
 
 func (a Area) edge(style Style, left, right string) {
 	a.Fill(style, "─")

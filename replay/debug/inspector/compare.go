@@ -6,6 +6,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
+	"rankstep/replay/collective"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
@@ -24,6 +25,8 @@ type Comparison struct {
 	largest       datatype.Bytes
 	disagreements int
 	examples      []view.Pair
+	// ops is room for a schedule, which at a root is as long as the members.
+	ops []collective.Op
 }
 
 type member struct {

@@ -212,7 +212,8 @@ func (in *Inspection) memberRow(r row) view.MemberRow {
 		v.Ref.Index = in.trace.Len(m.ref.Rank) - 1
 		return v
 	}
-	v.Call, v.Place = m.action.Kind.String(), in.Places.Of(m.ref)
+	v.Call = m.action.Kind.String()
+	v.Places = in.Places.OfAll(r.ranks, func(r trace.Rank) trace.Ref { return in.members[in.series.place(r)].ref })
 	if m.action.Kind.IsRooted() {
 		v.Root = fmt.Sprint(m.action.Root)
 	}

@@ -22,12 +22,11 @@ func (in *Inspection) call(m *member, opener *trace.Action) collective.Call {
 // view.Follow, which shows the selected rank and the round that it is in.
 func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRound, rounds int) view.Rounds {
 	opener, algorithms := in.opener(), in.Engine.Config().Settings.Algorithms
-	var ops []collective.Op
 	schedule := func(m *member) []collective.Op {
-		if ops = ops[:0]; m.valid {
-			ops = algorithms.Schedule(ops, in.call(m, opener))
+		if in.ops = in.ops[:0]; m.valid {
+			in.ops = algorithms.Schedule(in.ops, in.call(m, opener))
 		}
-		return ops
+		return in.ops
 	}
 	place, isMember := in.Place(selected)
 	if !isMember {

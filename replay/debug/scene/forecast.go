@@ -16,6 +16,7 @@ const mostRivals = 200
 
 // outlook is what the coming actions of a peer hold for a message that has one end.
 type outlook struct {
+	end *replay.End
 	// partner is the action that will post the other end. Its index is -1 if none was found.
 	partner trace.Ref
 	// unsure is set if an any-source receive lies on the way, which may take another message.
@@ -24,73 +25,115 @@ type outlook struct {
 	final bool
 }
 
-// lookAhead reads the trace and not the history, so that it also tells of the lines that a
-// deadlock keeps the replay from reaching.
+// channel names the unmatched sends of a rank to a peer, or its receives that the peer can meet.
+type channel struct {
+	rank, peer trace.Rank
+	side       replay.Side
+}
+
 func (s *Scene) lookAhead(m *replay.Message) outlook {
 	side := replay.Sender
 	if m.Has[replay.Receiver] {
 		side = replay.Receiver
 	}
 	own := &m.Ends[side]
-	o := outlook{partner: trace.Ref{Rank: own.Peer, Index: -1}}
-	if own.Peer == trace.AnySource || m.InCollective() {
-		return o
+	if own.Peer != trace.AnySource && !m.InCollective() {
+		outlooks := kept(&s.outlooks, channel{own.Action.Rank, own.Peer, side}, s.foresee)
+		if i := slices.IndexFunc(outlooks, func(o outlook) bool { return o.end == own }); i >= 0 {
+			return outlooks[i]
+		}
 	}
-	rivals := s.rivals(m, side)
-	if len(rivals) > mostRivals {
-		return o
+	return outlook{partner: trace.Ref{Rank: own.Peer, Index: -1}}
+}
+
+// foresee matches the oldest ends of a channel with the peer's coming actions. It reads the trace
+// and not the history, so that it also tells of the lines that a deadlock keeps the replay from reaching.
+func (s *Scene) foresee(c channel) []outlook {
+	rivals := s.rivals(c)
+	outlooks, open := make([]outlook, len(rivals)), make([]int, len(rivals))
+	for i, rival := range rivals {
+		outlooks[i], open[i] = outlook{end: rival, partner: trace.Ref{Rank: c.peer, Index: -1}}, i
 	}
-	from, end := s.Engine.Rank(own.Peer).Action.Index+1, s.trace.Len(own.Peer)
+	doubted := len(rivals) // a wildcard has met this rival, which puts all after it in doubt too
+	from, end := s.Engine.Rank(c.peer).Action.Index+1, s.trace.Len(c.peer)
 	var a trace.Action
-	for ref := (trace.Ref{Rank: own.Peer, Index: from}); ref.Index < min(end, from+horizon); ref.Index++ {
+	for ref := (trace.Ref{Rank: c.peer, Index: from}); ref.Index < min(end, from+horizon) && len(open) > 0; ref.Index++ {
 		if !s.trace.Kind(ref).IsPointToPoint() {
 			continue
 		}
 		s.trace.Decode(ref, &a)
-		other := [...]*trace.Side{&a.Recv, &a.Send}[side]
-		if other.Peer != own.Action.Rank && other.Peer != trace.AnySource {
+		other := [...]*trace.Side{&a.Recv, &a.Send}[c.side]
+		if other.Peer != c.rank && other.Peer != trace.AnySource {
 			continue
 		}
-		taken := slices.IndexFunc(rivals, func(rival *replay.End) bool {
-			return rival.Tag == other.Tag || rival.Tag == trace.AnyTag || other.Tag == trace.AnyTag
+		at := slices.IndexFunc(open, func(i int) bool {
+			return rivals[i].Tag == other.Tag || rivals[i].Tag == trace.AnyTag || other.Tag == trace.AnyTag
 		})
-		if taken < 0 {
+		if at < 0 {
 			continue
 		}
-		if o.unsure = o.unsure || other.Peer == trace.AnySource || rivals[taken].Peer == trace.AnySource; rivals[taken] == own {
-			o.partner = ref
-			return o
+		taken := open[at]
+		if other.Peer == trace.AnySource || rivals[taken].Peer == trace.AnySource {
+			doubted = min(doubted, taken)
 		}
-		rivals = slices.Delete(rivals, taken, taken+1)
+		outlooks[taken].partner, outlooks[taken].unsure = ref, taken >= doubted
+		open = slices.Delete(open, at, at+1)
 	}
-	o.final = end <= from+horizon && !s.trace.Cut(own.Peer) && !o.unsure
-	return o
+	for _, i := range open {
+		o := &outlooks[i]
+		o.unsure = i >= doubted
+		o.final = end <= from+horizon && !s.trace.Cut(c.peer) && !o.unsure
+	}
+	return outlooks
 }
 
-// rivals lists, oldest first and up to the message's own, the unmatched ends that the same peer can meet.
-func (s *Scene) rivals(m *replay.Message, side replay.Side) []*replay.End {
-	own := &m.Ends[side]
-	var rivals []*replay.End
-	if side == replay.Sender {
-		for other := range s.Engine.Unexpected(own.Peer) {
-			if other == m || len(rivals) == mostRivals {
-				break
-			} else if other.Send().Action.Rank == own.Action.Rank {
-				rivals = append(rivals, other.Send())
-			}
-		}
-		return append(rivals, own)
+// rivals lists the oldest ends of a channel, in order.
+func (s *Scene) rivals(c channel) []*replay.End {
+	name, source := queueName{c.rank, c.side}, c.peer
+	if c.side == replay.Sender {
+		name.receiver, source = c.peer, c.rank
 	}
-	for _, request := range s.requestsOf(own.Action.Rank) {
-		if other := request.Messages[side]; other == m || len(rivals) == mostRivals {
-			break
-		} else if other != nil && !other.Matched() && !other.InCollective() {
-			if end := other.Receive(); end.Peer == own.Peer || end.Peer == trace.AnySource {
-				rivals = append(rivals, end)
-			}
+	q := kept(&s.queues, name, s.sortOut)
+	places := slices.Concat(q.bySource[source], q.bySource[trace.AnySource])
+	slices.Sort(places)
+	rivals := make([]*replay.End, min(len(places), mostRivals))
+	for i := range rivals {
+		rivals[i] = q.ends[places[i]]
+	}
+	return rivals
+}
+
+// queueName is that of the unmatched sends to a rank, or of its unmatched receives.
+type queueName struct {
+	receiver trace.Rank
+	side     replay.Side
+}
+
+// queue has the oldest ends from each source, in order.
+type queue struct {
+	ends     []*replay.End
+	bySource map[trace.Rank][]int
+}
+
+func (s *Scene) sortOut(name queueName) *queue {
+	q := &queue{bySource: map[trace.Rank][]int{}}
+	add := func(source trace.Rank, end *replay.End) {
+		if places := q.bySource[source]; len(places) < mostRivals {
+			q.bySource[source], q.ends = append(places, len(q.ends)), append(q.ends, end)
 		}
 	}
-	return append(rivals, own)
+	if name.side == replay.Sender {
+		for m := range s.Engine.Unexpected(name.receiver) {
+			add(m.Send().Action.Rank, m.Send())
+		}
+		return q
+	}
+	for _, request := range s.requestsOf(name.receiver) {
+		if m := request.Messages[replay.Receiver]; m != nil && !m.Matched() && !m.InCollective() {
+			add(m.Receive().Peer, m.Receive())
+		}
+	}
+	return q
 }
 
 // forecast is a clause on where the other end of an unmatched message will come from.
@@ -150,13 +193,4 @@ func (s *Scene) Awaited(wait trace.Ref) (trace.Ref, bool) {
 		}
 	}
 	return trace.Ref{}, false
-}
-
-func (s *Scene) requestsOf(r trace.Rank) []replay.Request {
-	requests, known := s.requests[r]
-	if !known {
-		requests = s.Engine.Requests(r)
-		s.requests[r] = requests
-	}
-	return requests
 }

@@ -95,7 +95,7 @@ func (s *Scene) entered(ref trace.Ref, kind trace.Kind) string {
 }
 
 func (s *Scene) awaits(ref trace.Ref, kind trace.Kind) string {
-	switch lacks := s.Engine.Lacks(ref.Rank); {
+	switch lacks := s.lacks(ref.Rank); {
 	case kind != trace.Wait && kind != trace.Waitall && kind != trace.WaitAny:
 		return "polls with " + Summary(s.trace, ref)
 	case len(lacks) > 0:
@@ -164,7 +164,7 @@ func (s *Scene) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
 	case state.InCollective:
 		return fmt.Sprintf(", which is in the %v", s.trace.Kind(state.Action))
 	}
-	if lacks := s.Engine.Lacks(awaited[0]); len(lacks) > 0 {
+	if lacks := s.lacks(awaited[0]); len(lacks) > 0 {
 		return ", which is itself waiting for " + rankset.Named(lacks...)
 	}
 	return ", which has not come that far"

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"rankstep/datatype"
 	"rankstep/replay"
@@ -42,6 +41,7 @@ type Roll struct {
 	// By rank: its row or -1, and the next rank of that row.
 	rowOf []int32
 	next  []trace.Rank
+	looks map[look]int32
 }
 
 type run struct {
@@ -68,13 +68,11 @@ type look struct {
 	begun, fails bool
 }
 
-// spareRows saves growing a map as large as the ranks at every step.
-var spareRows = sync.Pool{New: func() any { return map[look]int32{} }}
-
-// Roll folds the ranks into rows, in time that grows with their number.
+// Roll folds the ranks into rows, in time that grows with their number. It replaces the roll before.
 func (s *Scene) Roll(layout Layout) *Roll {
-	states := s.allStates()
-	roll := &Roll{scene: s, pinned: len(layout.Pinned), rowOf: make([]int32, len(states)), next: make([]trace.Rank, len(states))}
+	states, roll := s.allStates(), &s.roll
+	roll.scene, roll.pinned, roll.rows = s, len(layout.Pinned), roll.rows[:0]
+	roll.rowOf, roll.next = zeroed(roll.rowOf, len(states)), zeroed(roll.next, len(states))
 	add := func(r trace.Rank) {
 		roll.rowOf[r] = int32(len(roll.rows))
 		roll.rows = append(roll.rows, run{r, r, 1})
@@ -83,8 +81,10 @@ func (s *Scene) Roll(layout Layout) *Roll {
 		add(r)
 	}
 	unmet := s.unmet()
-	rows := spareRows.Get().(map[look]int32)
-	defer spareRows.Put(rows)
+	if roll.looks == nil {
+		roll.looks = map[look]int32{}
+	}
+	rows := roll.looks
 	clear(rows)
 	var action trace.Action
 	for i := range states {
@@ -165,7 +165,7 @@ func (roll *Roll) Window(selected trace.Rank, first, n int) view.Window[view.Ran
 		state := s.states[run.first]
 		row := view.RankRow{
 			Rank: run.first, Label: rankset.Label(ranks), Count: run.count, Clock: state.Clock,
-			State: s.stateOf(state), Action: s.action(state), Place: s.Places.Of(state.Action),
+			State: s.stateOf(state), Action: s.action(state), Places: s.Places.OfAll(ranks, func(r trace.Rank) trace.Ref { return s.states[r].Action }),
 			Pinned: i < roll.pinned, Changed: actor.Index >= 0 && int(roll.rowOf[actor.Rank]) == i && !s.Engine.Done(),
 		}
 		if state.Activity != replay.Done {
@@ -192,7 +192,7 @@ func (s *Scene) stateOf(state replay.RankState) view.State {
 		return view.Ready
 	case f != nil && f.Reason == replay.Deadlock:
 		return view.Stuck
-	case !state.InCollective && len(s.Engine.Lacks(state.Action.Rank)) > 0:
+	case !state.InCollective && len(s.lacks(state.Action.Rank)) > 0:
 		return view.Blocked
 	}
 	return view.Waiting

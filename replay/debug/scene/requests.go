@@ -24,9 +24,25 @@ type entry struct {
 	unexpected bool
 }
 
-// entriesOf lists a rank's own requests. Of one that both sends and receives, it has the message
+// census counts the pending messages of all ranks.
+type census struct {
+	// starts has, by rank, how many rows of the requests pane come before its own.
+	starts     []int
+	unexpected []int // by receiver
+	// sent lists the unexpected messages whose send has completed. Those of a rank begin at sentFrom.
+	sent, unsorted []*replay.Message
+	sentFrom       []int
+}
+
+// part names the rows of one rank, among the requests or among the queues.
+type part struct {
+	rank   trace.Rank
+	queues bool
+}
+
+// ownEntries lists a rank's own requests. Of one that both sends and receives, it has the message
 // that is less far along.
-func (s *Scene) entriesOf(r trace.Rank) []entry {
+func (s *Scene) ownEntries(r trace.Rank) []entry {
 	entries := make([]entry, s.states[r].Pending)
 	for i, request := range s.requestsOf(r)[:len(entries)] {
 		e := entry{ref: request.Action, finished: request.Finished}
@@ -42,22 +58,34 @@ func (s *Scene) entriesOf(r trace.Rank) []entry {
 
 // count numbers the rows of the requests and the queues without making them.
 func (s *Scene) count() {
-	if s.entries != nil {
+	c := &s.census
+	if len(c.starts) > 0 {
 		return
 	}
 	states := s.allStates()
-	s.unexpected = make([]int, len(states))
-	s.sent, s.entries = map[trace.Rank][]*replay.Message{}, make([]int, len(states)+1)
+	c.starts, c.sentFrom, c.unexpected = zeroed(c.starts, len(states)+1), zeroed(c.sentFrom, len(states)+1), zeroed(c.unexpected, len(states))
+	c.unsorted = c.unsorted[:0]
 	for r := range states {
 		for m := range s.Engine.Unexpected(trace.Rank(r)) {
-			s.unexpected[r]++
+			c.unexpected[r]++
 			if send := m.Send(); !send.Pending() {
-				s.sent[send.Action.Rank] = append(s.sent[send.Action.Rank], m)
+				c.unsorted = append(c.unsorted, m)
+				c.sentFrom[send.Action.Rank]++
 			}
 		}
 	}
+	// A counting sort by sender: each entry of sentFrom becomes an end, and then falls to its start.
+	sent := 0
 	for r, state := range states {
-		s.entries[r+1] = s.entries[r] + len(s.sent[trace.Rank(r)]) + state.Pending
+		c.starts[r+1] = c.starts[r] + c.sentFrom[r] + state.Pending
+		sent += c.sentFrom[r]
+		c.sentFrom[r] = sent
+	}
+	c.sent, c.sentFrom[len(states)] = zeroed(c.sent, sent), sent
+	for _, m := range slices.Backward(c.unsorted) {
+		from := &c.sentFrom[m.Send().Action.Rank]
+		*from--
+		c.sent[*from] = m
 	}
 }
 
@@ -65,11 +93,24 @@ func (s *Scene) count() {
 // no receive has taken. The selection is the first row of a rank.
 func (s *Scene) Requests(selected trace.Rank, first, n int) view.Window[view.RequestRow] {
 	s.count()
-	return cut(s.entries, int(selected), first, n, s.requestRow, func(r int) (own []entry) {
-		for _, m := range s.sent[trace.Rank(r)] {
-			own = append(own, entry{ref: m.Send().Action, message: m, finished: true})
+	c := &s.census
+	return cut(c.starts, int(selected), first, n, func(r, i int) view.RequestRow {
+		sent := c.sent[c.sentFrom[r]:c.sentFrom[r+1]]
+		if i < len(sent) {
+			return s.requestRow(entry{ref: sent[i].Send().Action, message: sent[i], finished: true})
 		}
-		return append(own, s.entriesOf(trace.Rank(r))...)
+		return s.requestRow(s.entriesOf(part{rank: trace.Rank(r)})[i-len(sent)])
+	})
+}
+
+// entriesOf lists a rank's own requests, oldest first. Among the queues, its sends come before its receives.
+func (s *Scene) entriesOf(p part) []entry {
+	return kept(&s.entries, p, func(p part) []entry {
+		own := s.ownEntries(p.rank)
+		if p.queues {
+			slices.SortStableFunc(own, func(a, b entry) int { return cmp.Compare(a.side, b.side) })
+		}
+		return own
 	})
 }
 
@@ -87,21 +128,21 @@ func (s *Scene) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) vi
 	s.count()
 	starts := make([]int, len(ranks)+1)
 	for i, r := range ranks {
-		starts[i+1] = starts[i] + s.states[r].Pending + s.unexpected[r]
+		starts[i+1] = starts[i] + s.states[r].Pending + s.census.unexpected[r]
 	}
-	return cut(starts, slices.Index(ranks, selected), first, n, s.queueRow, func(i int) []entry {
-		own := s.entriesOf(ranks[i])
-		slices.SortStableFunc(own, func(a, b entry) int { return cmp.Compare(a.side, b.side) })
-		for m := range s.Engine.Unexpected(ranks[i]) {
-			own = append(own, entry{ref: m.Send().Action, message: m, unexpected: true})
+	return cut(starts, slices.Index(ranks, selected), first, n, func(at, i int) view.QueueRow {
+		own := s.entriesOf(part{ranks[at], true})
+		if i < len(own) {
+			return s.queueRow(own[i])
 		}
-		return own
+		m := s.inboxOf(ranks[at])[i-len(own)]
+		return s.queueRow(entry{ref: m.Send().Action, message: m, unexpected: true})
 	})
 }
 
-// cut makes a window on a list whose ith part has the entries from starts[i] on. It lists only
-// the parts that the window touches. The selection is the first entry of a part, or none for -1.
-func cut[Row any](starts []int, selected, first, n int, row func(entry) Row, part func(i int) []entry) view.Window[Row] {
+// cut makes a window on a list of parts, each of which has the rows from its start on. The
+// selection is the first row of a part, or none for -1.
+func cut[Row any](starts []int, selected, first, n int, row func(part, i int) Row) view.Window[Row] {
 	if selected >= 0 {
 		from, to := starts[selected], starts[selected+1]
 		if first == view.Follow {
@@ -111,13 +152,9 @@ func cut[Row any](starts []int, selected, first, n int, row func(entry) Row, par
 			selected = -1
 		}
 	}
-	i, entries := -1, []entry(nil)
 	return view.Cut(starts[len(starts)-1], selected, first, n, func(at int) Row {
-		if at >= starts[i+1] {
-			i = sort.SearchInts(starts, at+1) - 1
-			entries = part(i)
-		}
-		return row(entries[at-starts[i]])
+		part := sort.SearchInts(starts, at+1) - 1
+		return row(part, at-starts[part])
 	})
 }
 

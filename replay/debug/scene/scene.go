@@ -6,6 +6,7 @@ package scene
 
 import (
 	"fmt"
+	"slices"
 
 	"rankstep/replay"
 	"rankstep/replay/debug/inspector"
@@ -22,39 +23,73 @@ type Stage struct {
 	Collectives func() *inspector.Index
 }
 
-// Scene is one position of a replay. It is good until the engine moves.
+// Scene is one position of a replay. Once the engine has moved, it must be shown again.
 type Scene struct {
 	Stage
 	trace *trace.Trace
 	// events are those of the last move, if the position lies inside a step.
 	events []replay.Event
 
-	// These are worked out when first needed.
-	states     []replay.RankState
-	arrived    map[inspector.Instance]int
-	entries    []int // by rank: how many rows of the requests pane come before its own
-	unexpected []int // by receiver
-	// sent has, by sender, the unexpected messages whose send has completed.
-	sent     map[trace.Rank][]*replay.Message
+	// These are worked out when first needed. The lists are empty until then.
+	states   []replay.RankState
+	roll     Roll
+	census   census
+	arrived  map[inspector.Instance]int
+	lacking  map[trace.Rank][]trace.Rank
 	requests map[trace.Rank][]replay.Request
+	inboxes  map[trace.Rank][]*replay.Message
+	entries  map[part][]entry
+	queues   map[queueName]*queue
+	outlooks map[channel][]outlook
 }
 
-// New looks at the engine's present position.
-func New(stage Stage, lastMove []replay.Event) *Scene {
-	return &Scene{
-		Stage: stage, trace: stage.Engine.Trace(), events: lastMove,
-		arrived: map[inspector.Instance]int{}, requests: map[trace.Rank][]replay.Request{},
-	}
+// Show turns the scene to the engine's present position. All that was read from it before is
+// void, since its lists are used again: they are as long as the ranks, and every step needs them.
+func (s *Scene) Show(lastMove []replay.Event) {
+	s.events, s.states, s.census.starts = lastMove, s.states[:0], s.census.starts[:0]
+	s.arrived, s.lacking, s.requests, s.inboxes, s.entries, s.queues, s.outlooks = nil, nil, nil, nil, nil, nil, nil
 }
+
+// New looks at the position of an engine that has made no move.
+func New(stage Stage) *Scene { return &Scene{Stage: stage, trace: stage.Engine.Trace()} }
+
+// kept is the value of a key in a map that may be nil. It is worked out if it is not there yet.
+func kept[K comparable, V any](m *map[K]V, key K, work func(K) V) V {
+	value, known := (*m)[key]
+	if !known {
+		if value = work(key); *m == nil {
+			*m = map[K]V{}
+		}
+		(*m)[key] = value
+	}
+	return value
+}
+
+// zeroed is a list of n zero values, in the memory of an old one.
+func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
 
 func (s *Scene) allStates() []replay.RankState {
-	if s.states == nil {
-		s.states = make([]replay.RankState, s.trace.Ranks())
+	if len(s.states) == 0 {
+		s.states = zeroed(s.states, s.trace.Ranks())
 		for r := range s.states {
 			s.states[r] = s.Engine.Rank(trace.Rank(r))
 		}
 	}
 	return s.states
+}
+
+func (s *Scene) lacks(r trace.Rank) []trace.Rank { return kept(&s.lacking, r, s.Engine.Lacks) }
+
+func (s *Scene) requestsOf(r trace.Rank) []replay.Request {
+	return kept(&s.requests, r, s.Engine.Requests)
+}
+
+// inboxOf lists a rank's unexpected messages, oldest first.
+func (s *Scene) inboxOf(r trace.Rank) []*replay.Message {
+	return kept(&s.inboxes, r, func(r trace.Rank) []*replay.Message {
+		s.count()
+		return slices.AppendSeq(make([]*replay.Message, 0, s.census.unexpected[r]), s.Engine.Unexpected(r))
+	})
 }
 
 // Summary is an action in a few words.
@@ -88,16 +123,15 @@ func (s *Scene) Moment(h *history.History) inspector.Moment {
 // attendance is how many members have come to the collective of a call, and how many it has.
 func (s *Scene) attendance(call trace.Ref) (arrived, size int) {
 	c := s.Collectives().Of(call)
-	arrived, known := s.arrived[c]
-	if !known {
+	arrived = kept(&s.arrived, c, func(c inspector.Instance) (n int) {
 		states := s.allStates()
 		for place := range c.Members() {
 			if ref, ok := c.Call(place); ok && states[ref.Rank].Action.Index >= ref.Index {
-				arrived++
+				n++
 			}
 		}
-		s.arrived[c] = arrived
-	}
+		return n
+	})
 	return arrived, len(c.Members())
 }
 

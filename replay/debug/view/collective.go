@@ -49,7 +49,7 @@ type MemberRow struct {
 	// Send and Receive are "16 × double". They are empty for a side that MPI ignores on this rank.
 	Send, Receive  string
 	Sent, Received datatype.Bytes
-	Place          Place
+	Places         PlaceList
 	// Odd names what sets the row apart from most members, such as "root". It is empty for most rows.
 	Odd string
 }

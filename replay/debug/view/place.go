@@ -3,6 +3,8 @@ package view
 import (
 	"fmt"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"rankstep/trace"
 )
@@ -47,6 +49,62 @@ func (p Places) Of(ref trace.Ref) Place {
 		return Place{}
 	}
 	return p.At(p.trace.Line(ref))
+}
+
+// PlaceList is the first few places of a row that stands for several ranks.
+type PlaceList struct {
+	Places []Place
+	// More is set if there are others.
+	More bool
+	// oneLine is set if all have the same number.
+	oneLine bool
+}
+
+// mostPlaces is how many a list spells out.
+const mostPlaces = 3
+
+// OfAll lists the lines of one action for each of some ranks. It leaves out a ref that names none.
+func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (list PlaceList) {
+	list.oneLine = true
+	for _, r := range ranks {
+		ref := action(r)
+		if !Exists(p.trace, ref) {
+			continue
+		}
+		if list.More = len(list.Places) == mostPlaces; !list.More {
+			list.Places = append(list.Places, p.Of(ref))
+		}
+		_, line := p.trace.Line(ref)
+		if list.oneLine = list.oneLine && line == list.Places[0].Line; list.More && !list.oneLine {
+			break
+		}
+	}
+	return list
+}
+
+// String is "ring.txt:19 ring.txt:21", each as a command takes it.
+func (l PlaceList) String() string { return l.join(" ", Place.String) }
+
+// Lines leaves out the files: "line 19" or "lines 19,21". Ranks with a file each may all be at one line.
+func (l PlaceList) Lines() string {
+	switch {
+	case len(l.Places) == 0:
+		return ""
+	case l.oneLine:
+		return "line " + strconv.Itoa(l.Places[0].Line)
+	}
+	return "lines " + l.join(",", func(p Place) string { return strconv.Itoa(p.Line) })
+}
+
+func (l PlaceList) join(separator string, name func(Place) string) string {
+	var parts []string
+	for _, p := range l.Places {
+		parts = append(parts, name(p))
+	}
+	if l.More {
+		parts = append(parts, "…")
+	}
+	return strings.Join(parts, separator)
 }
 
 // At names a line of one of the trace's files.

@@ -31,8 +31,8 @@ type RankRow struct {
 	State        State
 	Action       string
 	Kind         trace.Kind
-	// Place is that of Rank's action. Its line is 0 if there is none.
-	Place           Place
+	// Places are those of the ranks' actions.
+	Places          PlaceList
 	Changed, Pinned bool
 }
 

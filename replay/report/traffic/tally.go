@@ -3,6 +3,8 @@
 package traffic
 
 import (
+	"slices"
+
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/history"
@@ -54,32 +56,58 @@ type Tally struct {
 	sizes   sizeCounts
 	links   linkCounts
 	page    []history.Send
+	// stops are copies from along the way, in order, so that no seek has far to go.
+	stops []stop
 }
+
+type stop struct {
+	counted int
+	volumes []split
+	sizes   *sizeCounts
+}
+
+// Stops lie so many sends apart, for each pair and at least, that they take a small part of the log's memory.
+const (
+	sendsPerPair = 128
+	fewestSends  = 1 << 15
+)
 
 // New returns a tally at the start of a replay.
 func New(h *history.History) *Tally {
-	return &Tally{h: h, sizes: sizeCounts{limit: h.Config().Settings.EagerLimit}}
+	sizes := sizeCounts{limit: h.Config().Settings.EagerLimit}
+	return &Tally{h: h, sizes: sizes, stops: []stop{{sizes: &sizes}}}
 }
 
 // Seek moves the tally to a position, or as near as has been recorded; replay.Last gives all the
-// traffic. The cost is in proportion to the messages between there and the old position, or the start.
+// traffic. The cost is in proportion to the messages that it passes for the first time, and
+// otherwise to the pairs.
 func (t *Tally) Seek(at replay.Position) {
 	log := t.h.Sends()
 	target := log.Count(at)
 	t.pairs = log.Pairs()
 	t.volumes = append(t.volumes, make([]split, len(t.pairs)-len(t.volumes))...)
-	if target < t.counted-target {
-		clear(t.volumes)
-		clear(t.sizes.classes[:])
-		t.counted = 0
+	distance := func(counted int) int { return max(counted-target, target-counted) }
+	near := slices.MinFunc(t.stops, func(a, b stop) int { return distance(a.counted) - distance(b.counted) })
+	if distance(near.counted)+len(t.volumes) < distance(t.counted) {
+		clear(t.volumes[copy(t.volumes, near.volumes):])
+		t.counted, t.sizes = near.counted, *near.sizes
 	}
+	spacing := max(sendsPerPair*len(t.pairs), fewestSends)
+	for next := t.stops[len(t.stops)-1].counted + spacing; next <= target; next += spacing {
+		t.countTo(next)
+		t.stops = append(t.stops, stop{next, slices.Clone(t.volumes), new(t.sizes)})
+	}
+	t.countTo(target)
+}
+
+func (t *Tally) countTo(target int) {
 	low, high, sign := t.counted, target, int64(1)
 	if target < t.counted {
 		low, high, sign = target, t.counted, -1
 	}
 	for low < high {
 		first := low / history.PageLen * history.PageLen
-		t.page = log.Page(low/history.PageLen, t.page[:0])
+		t.page = t.h.Sends().Page(low/history.PageLen, t.page[:0])
 		for _, send := range t.page[low-first : min(high-first, len(t.page))] {
 			v := Volume{sign, datatype.Bytes(sign) * send.Bytes}
 			t.volumes[send.Pair].of(send.Collective).add(v)

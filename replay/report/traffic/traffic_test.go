@@ -90,7 +90,7 @@ func TestBytesSentAreReceived(t *testing.T) {
 }
 
 func TestEveryRouteGivesTheSameTally(t *testing.T) {
-	h := historytest.Run(historytest.Workload(t, replaytest.Solver, 16, 3000))
+	h := historytest.Run(historytest.Workload(t, replaytest.Solver, 16, 200_000))
 	var positions []replay.Position
 	var sent []int64
 	e, count := historytest.Again(h), int64(0)
@@ -102,14 +102,14 @@ func TestEveryRouteGivesTheSameTally(t *testing.T) {
 	for ; !e.Done(); e.Next() {
 		positions, sent = append(positions, e.Position()), append(sent, count)
 	}
-	if count < 4*history.PageLen {
-		t.Fatalf("%d messages do not fill several pages", count)
+	if count < 100_000 {
+		t.Fatalf("%d messages do not pass several stops", count)
 	}
 	views := func(t *traffic.Tally) []any {
 		return []any{t.Matrix(traffic.View{Rows: 16, Columns: 16, Collectives: true}), t.Sizes(true), t.Links(true, 99)}
 	}
 	moving, random := traffic.New(h), rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range 100 {
 		i, fresh := random.IntN(len(positions)), traffic.New(h)
 		moving.Seek(positions[i])
 		fresh.Seek(positions[i])
