@@ -56,8 +56,8 @@ type PlaceList struct {
 	Places []Place
 	// More is set if there are others.
 	More bool
-	// oneLine is set if all have the same number.
-	oneLine bool
+	// OneLine is set if all have the same number.
+	OneLine bool
 }
 
 // mostPlaces is how many a list spells out.
@@ -65,7 +65,7 @@ const mostPlaces = 3
 
 // OfAll lists the lines of one action for each of some ranks. It leaves out a ref that names none.
 func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (list PlaceList) {
-	list.oneLine = true
+	list.OneLine = true
 	for _, r := range ranks {
 		ref := action(r)
 		if !Exists(p.trace, ref) {
@@ -75,7 +75,7 @@ func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (li
 			list.Places = append(list.Places, p.Of(ref))
 		}
 		_, line := p.trace.Line(ref)
-		if list.oneLine = list.oneLine && line == list.Places[0].Line; list.More && !list.oneLine {
+		if list.OneLine = list.OneLine && line == list.Places[0].Line; list.More && !list.OneLine {
 			break
 		}
 	}
@@ -90,7 +90,7 @@ func (l PlaceList) Lines() string {
 	switch {
 	case len(l.Places) == 0:
 		return ""
-	case l.oneLine:
+	case l.OneLine:
 		return "line " + strconv.Itoa(l.Places[0].Line)
 	}
 	return "lines " + l.join(",", func(p Place) string { return strconv.Itoa(p.Line) })
