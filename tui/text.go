@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
+	"rankstep/trace"
 	"rankstep/tui/draw"
 )
 
@@ -128,7 +129,7 @@ func shorten(path string, width int) string {
 
 // shortPlace is FILE:LINE, with the file's base name fitted in a width.
 func shortPlace(file string, line, width int) string {
-	return view.Place{File: shorten(filepath.Base(file), width), Line: line}.String()
+	return trace.Place{File: shorten(filepath.Base(file), width), Line: line}.String()
 }
 
 // count is 1 if the condition holds, and otherwise 0.

@@ -1,14 +1,12 @@
 package debug
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"rankstep/replay/debug/view"
+	"rankstep/replay/report/output"
 )
 
 // savedMark begins every file that save writes. It overwrites no other.
@@ -22,7 +20,7 @@ func (s *Session) save(path string) (Result, error) {
 	if old, err := readLines(target); !errors.Is(err, fs.ErrNotExist) && (err != nil || len(old) > 0 && old[0] != savedMark) {
 		return Result{}, fmt.Errorf("%s exists and is no saved session; choose another name", path)
 	}
-	if err := replaceFile(target, paragraphs(s.asScript()...)+"\n"); err != nil {
+	if err := output.Replace(target, paragraphs(s.asScript()...)+"\n"); err != nil {
 		return Result{}, err
 	}
 	return say("Saved the breakpoints and the position in %s.", path)
@@ -46,21 +44,4 @@ func (s *Session) asScript() []string {
 		lines = append(lines, "select "+s.stage.Places.Of(s.selected).String())
 	}
 	return lines
-}
-
-// replaceFile leaves either the old text or all of the new. A link stays one.
-func replaceFile(path, text string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	draft := filepath.Join(filepath.Dir(path), ".rankstep-"+rand.Text())
-	defer os.Remove(draft)
-	err := os.WriteFile(draft, []byte(text), 0o666)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	return nil
 }

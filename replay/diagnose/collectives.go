@@ -7,6 +7,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
+	"rankstep/replay/diagnose/agreement"
 	"rankstep/trace"
 )
 
@@ -160,7 +161,7 @@ func (m *meeting) disagreement() *disagreement {
 }
 
 func (m *meeting) compareKinds() *disagreement {
-	usual, odd := vote(len(m.members), func(i int) (trace.Kind, bool) {
+	usual, odd := agreement.Vote(len(m.members), func(i int) (trace.Kind, bool) {
 		if m.has(i) {
 			return m.calls[i].Kind, true
 		}
@@ -189,7 +190,7 @@ func (m *meeting) compareRoots() *disagreement {
 	if !kind.IsRooted() {
 		return nil
 	}
-	usual, odd := vote(len(m.members), func(i int) (trace.Rank, bool) { return m.calls[i].Root, m.has(i) }, nil)
+	usual, odd := agreement.Vote(len(m.members), func(i int) (trace.Rank, bool) { return m.calls[i].Root, m.has(i) }, nil)
 	if odd == nil {
 		return nil
 	}
@@ -263,8 +264,8 @@ func (m *meeting) splits() bool {
 		// Beside a lone rank, types that may rightly differ are too little to go on.
 		bySize := map[shape]int{}
 		for s, size := range sets {
-			if s.block.id != datatype.Derived {
-				s.block = signature{bytes: s.block.bytes}
+			if s.block.Type != datatype.Derived {
+				s.block = agreement.Signature{Bytes: s.block.Bytes}
 				bySize[s] += size
 			}
 		}

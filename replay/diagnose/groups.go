@@ -59,7 +59,7 @@ func (g *Groups) Sets() [][]trace.Rank { return g.sets }
 func (g *Groups) String() string {
 	var sets []string
 	for _, set := range g.sets {
-		sets = append(sets, strings.Join(spans(set), ","))
+		sets = append(sets, strings.Join(rankset.Spans(set), ","))
 	}
 	return strings.Join(sets, "/")
 }

@@ -7,6 +7,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
+	"rankstep/replay/diagnose/agreement"
 	"rankstep/trace"
 )
 
@@ -106,17 +107,19 @@ func (x *examination) reorderHint(c channel) string {
 
 // fitsReordered reports whether some order of a channel's messages fits its receives.
 func (x *examination) fitsReordered(c channel) bool {
-	var sizes [2][]signature
+	var sizes [2][]agreement.Signature
 	for side := range sizes {
 		for e := range x.endsOfRank(c.rank(replay.Side(side))) {
 			if e.channel == c && e.side == replay.Side(side) {
-				sizes[side] = append(sizes[side], signatureFor(sidesOf(x.action(e.ref))[side], 0))
+				sizes[side] = append(sizes[side], agreement.SignatureFor(sidesOf(x.action(e.ref))[side], 0))
 			}
 		}
-		slices.SortFunc(sizes[side], func(a, b signature) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.bytes, b.bytes)) })
+		slices.SortFunc(sizes[side], func(a, b agreement.Signature) int {
+			return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Bytes, b.Bytes))
+		})
 	}
-	return len(sizes[0]) > 1 && slices.EqualFunc(sizes[replay.Sender], sizes[replay.Receiver], func(sent, room signature) bool {
-		return sent.id == room.id && sent.bytes <= room.bytes
+	return len(sizes[0]) > 1 && slices.EqualFunc(sizes[replay.Sender], sizes[replay.Receiver], func(sent, room agreement.Signature) bool {
+		return sent.Type == room.Type && sent.Bytes <= room.Bytes
 	})
 }
 

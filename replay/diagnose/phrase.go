@@ -2,13 +2,13 @@ package diagnose
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/rankset"
+	"rankstep/replay/report"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -23,30 +23,12 @@ func (c channel) towards(side replay.Side) string {
 	return "from " + rankset.Named(c.src) + " with " + trace.TagName(c.tag)
 }
 
-// spans writes rising ranks as "0-4", "6" and so on.
-func spans(ranks []trace.Rank) []string {
-	var parts []string
-	for len(ranks) > 0 {
-		n := 1
-		for n < len(ranks) && ranks[n] == ranks[n-1]+1 {
-			n++
-		}
-		if n < 3 {
-			n, parts = 1, append(parts, fmt.Sprint(ranks[0]))
-		} else {
-			parts = append(parts, fmt.Sprintf("%d-%d", ranks[0], ranks[n-1]))
-		}
-		ranks = ranks[n:]
-	}
-	return parts
-}
-
 // rankList is "rank 3", "ranks 0, 2 and 4-7", or for many "ranks 0, 2, … (512 ranks)".
 func rankList(ranks []trace.Rank) string {
 	if len(ranks) == 1 {
 		return rankset.Named(ranks[0])
 	}
-	parts := spans(slices.Sorted(slices.Values(ranks)))
+	parts := rankset.Spans(slices.Sorted(slices.Values(ranks)))
 	if len(parts) > shown {
 		return fmt.Sprintf("ranks %s, … (%s ranks)", strings.Join(parts[:shown/2], ", "), unit.Count(len(ranks)))
 	}
@@ -104,7 +86,7 @@ func (x *examination) call(ref trace.Ref) string {
 func (x *examination) line(ref, from trace.Ref) string {
 	file, line := x.tr.Line(ref)
 	if other, _ := x.tr.Line(from); other != file {
-		return fmt.Sprintf("%s:%d", trace.Printable(filepath.Base(file)), line)
+		return report.ShortPlace(file, line)
 	}
 	return fmt.Sprintf("line %d", line)
 }

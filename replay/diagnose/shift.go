@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"rankstep/replay"
+	"rankstep/replay/diagnose/agreement"
 	"rankstep/trace"
 )
 
@@ -43,7 +44,7 @@ func (u *unmatched) closesRing(e end) bool {
 // exchanges counts a rank's sendRecv lines, and their halves by peer and size.
 type exchanges struct {
 	lines  int
-	halves map[halfKey]map[signature]int
+	halves map[halfKey]map[agreement.Signature]int
 	// opposite has the peer of the other half of the line.
 	opposite map[halfKey]trace.Rank
 }
@@ -55,15 +56,15 @@ type halfKey struct {
 
 func (u *unmatched) exchangesOf(r trace.Rank) *exchanges {
 	if u.exchanges[r] == nil {
-		counts := &exchanges{halves: map[halfKey]map[signature]int{}, opposite: map[halfKey]trace.Rank{}}
+		counts := &exchanges{halves: map[halfKey]map[agreement.Signature]int{}, opposite: map[halfKey]trace.Rank{}}
 		for _, a := range u.x.actions(r, isExchange) {
 			counts.lines++
 			for side, s := range sidesOf(a) {
 				key := halfKey{replay.Side(side), s.Peer}
 				if counts.halves[key] == nil {
-					counts.halves[key] = map[signature]int{}
+					counts.halves[key] = map[agreement.Signature]int{}
 				}
-				counts.halves[key][signatureFor(s, 0)]++
+				counts.halves[key][agreement.SignatureFor(s, 0)]++
 				counts.opposite[key] = sidesOf(a)[1-side].Peer
 			}
 		}

@@ -3,6 +3,7 @@ package rankset
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,21 +61,48 @@ const mostRuns = 4
 // Label lists ranks, which must be in rising order, in short: "0,4-7", "1,3,5,7,… (512)".
 func Label(ranks []trace.Rank) string {
 	var runs []string
-	for i := 0; i < len(ranks); i++ {
+	for run := range runsOf(ranks) {
 		if len(runs) == mostRuns {
 			return fmt.Sprintf("%s,… (%d)", strings.Join(runs, ","), len(ranks))
 		}
-		first := ranks[i]
-		for i+1 < len(ranks) && ranks[i+1] == ranks[i]+1 {
-			i++
-		}
-		run := strconv.Itoa(int(first))
-		if ranks[i] > first {
-			run += "-" + strconv.Itoa(int(ranks[i]))
-		}
-		runs = append(runs, run)
+		runs = append(runs, run.String())
 	}
 	return strings.Join(runs, ",")
+}
+
+// Spans writes all of some rising ranks for a sentence, where two neighbours are no range: "0-4", "6", "7".
+func Spans(ranks []trace.Rank) (spans []string) {
+	for r := range runsOf(ranks) {
+		if r.last == r.first+1 {
+			spans, r.first = append(spans, run{r.first, r.first}.String()), r.last
+		}
+		spans = append(spans, r.String())
+	}
+	return spans
+}
+
+func runsOf(ranks []trace.Rank) iter.Seq[run] {
+	return func(yield func(run) bool) {
+		for i := 0; i < len(ranks); i++ {
+			first := ranks[i]
+			for i+1 < len(ranks) && ranks[i+1] == ranks[i]+1 {
+				i++
+			}
+			if !yield(run{first, ranks[i]}) {
+				return
+			}
+		}
+	}
+}
+
+func (r run) String() string { return Range(r.first, r.last) }
+
+// Range is "4-7", or "4" if that is the last too.
+func Range(first, last trace.Rank) string {
+	if first == last {
+		return strconv.Itoa(int(first))
+	}
+	return fmt.Sprintf("%d-%d", first, last)
 }
 
 // Named is "rank 3" or "ranks 0,4-7", or "any rank" if the first is trace.AnySource.

@@ -4,8 +4,7 @@
 package report
 
 import (
-	"fmt"
-
+	"rankstep/replay/rankset"
 	"rankstep/trace"
 )
 
@@ -22,12 +21,7 @@ func (r Ranks) End() trace.Rank { return r.First + trace.Rank(r.Count) }
 func (r Ranks) Contains(rank trace.Rank) bool { return r.First <= rank && rank < r.End() }
 
 // String is "4" or "4-7".
-func (r Ranks) String() string {
-	if r.Count == 1 {
-		return fmt.Sprint(r.First)
-	}
-	return fmt.Sprintf("%d-%d", r.First, r.End()-1)
-}
+func (r Ranks) String() string { return rankset.Range(r.First, r.End()-1) }
 
 // Grouping divides a run of ranks into groups of one size. The last group may be smaller.
 type Grouping struct {

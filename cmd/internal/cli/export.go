@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/rankset"
 	"rankstep/replay/report/export"
+	"rankstep/replay/report/output"
 	"rankstep/replay/unit"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"rankstep/cmd/internal/output"
+	"rankstep/replay/report/output"
 	"rankstep/trace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"rankstep/cmd/internal/output"
+	"rankstep/replay/report/output"
 	"rankstep/trace"
 )
 

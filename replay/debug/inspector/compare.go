@@ -8,6 +8,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/collective"
 	"rankstep/replay/debug/view"
+	"rankstep/replay/diagnose/agreement"
 	"rankstep/replay/rankset"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -19,6 +20,8 @@ type Comparison struct {
 	Instance
 	trace   *trace.Trace
 	members []member
+	// compared has the members that follow the model.
+	compared agreement.Collective
 	// model is the call of the first member that has the kind and root of most.
 	model *member
 
@@ -32,7 +35,7 @@ type Comparison struct {
 type member struct {
 	place  int
 	ref    trace.Ref
-	action trace.Action
+	action *trace.Action
 	// valid is set if it makes a call whose root and count lists fit the members.
 	valid bool
 	odd   string
@@ -46,16 +49,17 @@ const mostExamples = 8
 // Compare takes time in proportion to the text of the collective's lines.
 func Compare(tr *trace.Trace, instance Instance) *Comparison {
 	c := &Comparison{Instance: instance, trace: tr, members: make([]member, len(instance.Members()))}
+	c.compared.Calls = make([]trace.Action, len(c.members))
 	var callers []*member
 	for place := range c.members {
 		m := &c.members[place]
-		m.place = place
+		m.place, m.action = place, &c.compared.Calls[place]
 		if m.ref, _ = instance.Call(place); !m.present() {
 			m.odd = "no such call"
 			continue
 		}
-		tr.Decode(m.ref, &m.action)
-		m.valid = replay.CheckArguments(&m.action, tr.Ranks(), len(c.members)) == nil
+		tr.Decode(m.ref, m.action)
+		m.valid = replay.CheckArguments(m.action, tr.Ranks(), len(c.members)) == nil
 		callers = append(callers, m)
 	}
 	callers = keepUsual(callers, "call", func(m *member) trace.Kind { return m.action.Kind })
@@ -64,87 +68,45 @@ func Compare(tr *trace.Trace, instance Instance) *Comparison {
 	}
 	c.model = callers[0]
 	for _, m := range callers {
-		if !m.valid {
+		if m.valid {
+			c.compared.Present = append(c.compared.Present, m.place)
+		} else {
 			m.odd = "invalid argument"
 		}
 	}
-	callers = slices.DeleteFunc(callers, func(m *member) bool { return !m.valid })
 	if c.HasMatrix() {
 		c.comparePairs()
-	} else {
-		compareBlocks(callers)
 	}
-	compareTypes(callers)
+	if len(c.compared.Present) > 0 {
+		for _, culprit := range c.compared.Culprits() {
+			c.members[culprit.Member].odd = c.respect(culprit.Transfer)
+		}
+	}
 	return c
 }
 
-// usual is the commonest of some values. Of several, it is the one that comes first.
-func usual[T comparable](values []T) (best T) {
-	counts := map[T]int{}
-	for _, v := range values {
-		counts[v]++
+// respect names what the ends of a transfer disagree on.
+func (c *Comparison) respect(t agreement.Transfer) string {
+	switch {
+	case !datatype.Compatible(t.Sent.Type, t.Expected.Type):
+		return "type"
+	case c.disagreements > 0:
+		return "counts"
 	}
-	for _, v := range values {
-		if counts[v] > counts[best] {
-			best = v
-		}
-	}
-	return best
+	return "size"
 }
 
 // keepUsual marks the members that differ from most in some respect, and returns the others.
 func keepUsual[T comparable](members []*member, respect string, of func(*member) T) []*member {
-	values := make([]T, len(members))
-	for i, m := range members {
-		values[i] = of(m)
+	_, odd := agreement.Vote(len(members), func(i int) (T, bool) { return of(members[i]), true }, nil)
+	for _, i := range odd {
+		members[i].odd = respect
 	}
-	want := usual(values)
-	return slices.DeleteFunc(members, func(m *member) bool {
-		if of(m) != want {
-			m.odd = respect
-		}
-		return m.odd != ""
-	})
+	return slices.DeleteFunc(members, func(m *member) bool { return m.odd != "" })
 }
 
 // sides are both nil for a member that makes no call.
-func (m *member) sides() [2]*trace.Side { return Sides(&m.action, m.place) }
-
-// compareSides marks the members with a side that does not fit the usual value of all sides.
-func compareSides[T comparable](members []*member, respect string, of func(*trace.Side) (T, bool), fits func(a, b T) bool) {
-	var values []T
-	var owners []*member
-	for _, m := range members {
-		for which, side := range m.sides() {
-			// A root may leave its own block in place, and then states none.
-			inPlace := m.action.Kind.IsRooted() && m.sides()[1-which] != nil && side != nil && side.Count == 0
-			if side == nil || !side.Sized() || inPlace {
-				continue
-			}
-			if value, ok := of(side); ok {
-				values, owners = append(values, value), append(owners, m)
-			}
-		}
-	}
-	want := usual(values)
-	for i, value := range values {
-		if !fits(value, want) {
-			owners[i].odd = respect
-		}
-	}
-}
-
-func compareBlocks(members []*member) {
-	compareSides(members, "size",
-		func(side *trace.Side) (datatype.Bytes, bool) { return side.Bytes(), true },
-		func(a, b datatype.Bytes) bool { return a == b })
-}
-
-func compareTypes(members []*member) {
-	compareSides(members, "type",
-		func(side *trace.Side) (datatype.ID, bool) { return side.Type, side.Bytes() > 0 },
-		datatype.Compatible)
-}
+func (m *member) sides() [2]*trace.Side { return Sides(m.action, m.place) }
 
 // HasMatrix reports whether the collective lists counts by rank.
 func (c *Comparison) HasMatrix() bool {
@@ -164,7 +126,7 @@ func (c *Comparison) receivers() []member {
 }
 
 func (c *Comparison) rootOrAll(onlyRoot ...trace.Kind) []member {
-	if a := &c.model.action; c.model.valid && slices.Contains(onlyRoot, a.Kind.Blocking()) {
+	if a := c.model.action; c.model.valid && slices.Contains(onlyRoot, a.Kind.Blocking()) {
 		return c.members[a.Root : a.Root+1]
 	}
 	return c.members
@@ -176,41 +138,30 @@ func (c *Comparison) follows(m *member) bool {
 
 func (c *Comparison) pair(from, to *member) view.Pair {
 	p := view.Pair{From: from.ref.Rank, To: to.ref.Rank}
-	send, receive := &from.action.Send, &to.action.Recv
 	if c.follows(from) {
-		p.Sent = send.BytesFor(to.place)
+		p.Sent = c.compared.Sent(from.place, to.place).Bytes
 	}
-	if !c.follows(to) {
-		return p
+	if c.follows(to) {
+		p.Expected = c.compared.Expected(from.place, to.place).Bytes
 	}
-	if p.Expected = receive.BytesFor(from.place); to.action.Kind.Blocking() == trace.ReduceScatter {
-		p.Expected = receive.BytesFor(to.place)
+	if p.Sent != p.Expected && c.follows(from) && c.follows(to) {
+		_, agreed := c.compared.Transfer(from.place, to.place)
+		p.Disagrees = !agreed
 	}
-	inPlace := from == to && min(p.Sent, p.Expected) == 0
-	p.Disagrees = p.Sent != p.Expected && c.follows(from) && send.Sized() && receive.Sized() && !inPlace
 	return p
 }
 
 func (c *Comparison) comparePairs() {
 	senders, receivers := c.senders(), c.receivers()
-	blame := make([]int, len(c.members))
 	for i := range senders {
 		for j := range receivers {
 			p := c.pair(&senders[i], &receivers[j])
 			if c.largest = max(c.largest, p.Sent); !p.Disagrees {
 				continue
 			}
-			blame[senders[i].place]++
-			blame[receivers[j].place]++
 			if c.disagreements++; len(c.examples) < mostExamples {
 				c.examples = append(c.examples, p)
 			}
-		}
-	}
-	// One pair cannot tell which of its ends is wrong, but a member that is in most of them stands out.
-	for place, most := 0, slices.Max(blame); place < len(blame) && most > 0; place++ {
-		if blame[place] == most {
-			c.members[place].odd = "counts"
 		}
 	}
 }

@@ -254,5 +254,5 @@ func (in *Inspection) opener() *trace.Action {
 			opener, earliest = m, step
 		}
 	}
-	return &opener.action
+	return opener.action
 }

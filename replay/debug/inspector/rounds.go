@@ -15,7 +15,7 @@ func (in *Inspection) call(m *member, opener *trace.Action) collective.Call {
 	if !in.follows(m) {
 		opener = nil
 	}
-	return collective.Call{Action: &m.action, Rank: trace.Rank(m.place), Size: len(in.members), First: opener}
+	return collective.Call{Action: m.action, Rank: trace.Rank(m.place), Size: len(in.members), First: opener}
 }
 
 // Rounds is a window on the algorithm's messages, by member and round. Either first may be

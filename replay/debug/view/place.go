@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -20,7 +19,7 @@ func (p Place) String() string {
 	if p.Line == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
+	return trace.Place{File: p.File, Line: p.Line}.String()
 }
 
 // Places names the lines of one trace.

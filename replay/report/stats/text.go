@@ -178,7 +178,7 @@ func percent[T ~float64](part, whole T) string {
 
 // line is short, as the ending of a path is enough for the debugger.
 func (c Case) line() string {
-	return trace.Printable(fmt.Sprintf("%s:%d", filepath.Base(c.File), c.Line))
+	return report.ShortPlace(c.File, c.Line)
 }
 
 func (c Case) rank() string { return fmt.Sprint(c.Rank) }

@@ -48,8 +48,21 @@ func Write(inputs []string, fill func(*Set) error) error {
 		s.protect(os.Stat(path))
 	}
 	defer s.discardOnSignal()()
-	err := fill(s)
+	return s.conclude(fill(s))
+}
 
+// Replace gives one file a new text, or leaves it as it was. Unlike Write it leaves signals alone,
+// for a caller that has a terminal to restore, and takes "-" for a name like any other.
+func Replace(path, text string) error {
+	if path == Stdout {
+		path = "./" + path
+	}
+	s := new(Set)
+	return s.conclude(s.File(path, Text(text)))
+}
+
+// conclude gives the files their names, unless there was an error in writing them.
+func (s *Set) conclude(err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err == nil {
