@@ -3,7 +3,7 @@ package trace
 import (
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"rankstep/trace/spelling"
 )
 
 // A syntax says how an action is written. The reader, the writer, the inspector and the
@@ -179,12 +179,11 @@ func ParseKind(name string) (Kind, bool) {
 // NearestKind finds the action whose name is closest to a misspelt one, if any is close.
 func NearestKind(name string) (Kind, bool) {
 	name = strings.TrimPrefix(strings.ToLower(name), "mpi_")
-	nearest, least := Kind(0), min(len(name)/2, 4)+1
-	found := false
+	var kinds []Kind
 	for k := range Kind(Kinds) {
-		if d := levenshtein.ComputeDistance(name[:min(len(name), 64)], strings.ToLower(k.String())); d < least && k != Skipped {
-			nearest, least, found = k, d, true
+		if k != Skipped {
+			kinds = append(kinds, k)
 		}
 	}
-	return nearest, found
+	return spelling.Nearest(kinds, min(len(name)/2, 4), func(k Kind) int { return spelling.Slips(name, strings.ToLower(k.String())) })
 }

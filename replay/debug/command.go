@@ -6,9 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
-
 	"rankstep/trace"
+	"rankstep/trace/spelling"
 )
 
 // Command is one entry of the table that feeds keys, prompt, completion, help, scripts and the
@@ -60,7 +59,7 @@ func LineForKey(key string) (line string, ok bool) {
 func lookUp(name string) (*Command, error) {
 	name = strings.ToLower(name)
 	var fitting []string
-	var found, nearest *Command
+	var found *Command
 	for i := range Commands {
 		c := &Commands[i]
 		if c.Name == name || slices.Contains(c.Aliases, name) {
@@ -69,16 +68,14 @@ func lookUp(name string) (*Command, error) {
 		if strings.HasPrefix(c.Name, name) {
 			found, fitting = c, append(fitting, c.Name)
 		}
-		if nearest == nil && len(name) < 2*len(c.Name) && levenshtein.ComputeDistance(name, c.Name) <= min(2, len(name)/2) {
-			nearest = c
-		}
 	}
 	switch {
 	case len(fitting) == 1:
 		return found, nil
 	case len(fitting) > 1:
 		return nil, fmt.Errorf("%q could be %s", name, strings.Join(fitting, ", "))
-	case nearest != nil:
+	}
+	if nearest, ok := spelling.Nearest(Commands, min(2, len(name)/2), func(c Command) int { return spelling.Slips(name, c.Name) }); ok {
 		return nil, fmt.Errorf("unknown command %q; did you mean %s?", name, nearest.Name)
 	}
 	return nil, fmt.Errorf("unknown command %q; help lists them all", name)

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"rankstep/datatype"
 	"rankstep/replay/collective"
 	"rankstep/replay/unit"
+	"rankstep/trace/spelling"
 )
 
 // A key is one of SimGrid's settings, or a family of them that are treated alike.
@@ -127,26 +126,21 @@ const longestKey = 80
 
 func lookup(name string) (*key, error) {
 	wanted := canonical(name[:min(len(name), longestKey)])
+	var names []string
 	for _, k := range keys {
 		for _, known := range k.names {
+			names = append(names, known)
 			stem, family := strings.CutSuffix(canonical(known), "*")
 			if wanted == stem || family && strings.HasPrefix(wanted, stem) {
 				return k, nil
 			}
 		}
 	}
-	nearest, distance := "", len(wanted)/3+1
-	for _, k := range keys {
-		for _, known := range k.names {
-			// The right name in the wrong section is a near miss too.
-			d := min(levenshtein.ComputeDistance(wanted, canonical(known)),
-				1+levenshtein.ComputeDistance(path.Base(wanted), path.Base(canonical(known)))*2)
-			if d < distance {
-				nearest, distance = known, d
-			}
-		}
-	}
-	if nearest == "" {
+	nearest, found := spelling.Nearest(names, len(wanted)/3, func(known string) int {
+		// The right name in the wrong section is a near miss too.
+		return min(spelling.Slips(wanted, canonical(known)), 1+2*spelling.Slips(path.Base(wanted), path.Base(canonical(known))))
+	})
+	if !found {
 		return nil, fmt.Errorf("unknown setting %.80q", name)
 	}
 	return nil, fmt.Errorf("unknown setting %.80q; did you mean %s?", name, nearest)

@@ -7,9 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
-
 	"rankstep/trace"
+	"rankstep/trace/spelling"
 )
 
 // A draft is a lesson as it is written.
@@ -214,7 +213,7 @@ func (p *parser) directive(l line) (directive, bool) {
 	}
 	written := strings.ToLower(match[1])
 	for _, name := range directiveNames {
-		if written != name && !isSlip(written, name) {
+		if spelling.Slips(written, name) > 1 {
 			continue
 		}
 		if written != name {
@@ -223,14 +222,4 @@ func (p *parser) directive(l line) (directive, bool) {
 		return directive{name, line{l.number, match[2]}}, true
 	}
 	return directive{}, false
-}
-
-// isSlip reports whether one letter is wrong, or two neighbours have changed places.
-func isSlip(written, meant string) bool {
-	for i := 1; i < len(meant); i++ {
-		if written == meant[:i-1]+meant[i:i+1]+meant[i-1:i]+meant[i+1:] {
-			return true
-		}
-	}
-	return levenshtein.ComputeDistance(written, meant) == 1
 }
