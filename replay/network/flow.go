@@ -8,7 +8,7 @@ type phase uint8
 const (
 	idle    phase = iota // the token is not in use
 	delayed              // crossing the latency, which takes no capacity
-	active               // sharing its links
+	active               // sharing its links or its processor
 	ending               // active, and due now
 	timed                // ending at a fixed date, like a sleep
 )
@@ -16,13 +16,15 @@ const (
 // flow is a message, a computation or a sleep. What a solve needs comes first.
 type flow struct {
 	uses    []use
-	visit   uint64 // how far marking has come through uses: see spread
+	visit   uint64 // how far marking has come through uses: see search
 	fixed   epoch  // the solve that last took it
 	penalty float64
 	ceiling float64 // the level at which it reaches the bound of its route
 	share   float64
-	entry   *entry // where the calendar holds its date
+	// The calendar holds its date in a group, or else under its own ticket.
+	group *group
 	progress
+	ticket   ticket
 	route    *route
 	relieved epoch // the solve that last took it off its fat pipes
 }
@@ -33,19 +35,23 @@ type progress struct {
 	updated float64
 	rate    float64 // what it moves per second: its share times factor
 	factor  float64
-	date    float64         // when its phase ends, unless a solve changes that
-	limit   platform.LinkID // the link that set its share, or NoLink
-	token   Token
-
+	date    float64 // when its phase ends, unless a solve changes that
 	// Equal dates come by rising order, and then by falling joined. See settleOrder.
-	order  uint64
-	joined uint64 // when it became active
-	size   float64
-	phase  phase
+	order stamp
+	limit platform.LinkID // the link that set its share, or NoLink
+	token Token
+
+	joined   stamp // when it became active
+	size     float64
+	src, dst platform.HostID
+	phase    phase
 }
 
-// bySolve marks an order that is only the first of its solve.
-const bySolve = 1 << 63
+// stamp orders all that happens to the flows of a schedule and to their links.
+type stamp uint64
+
+// bySolve marks an order that is only the stamp at which its solve began to mark.
+const bySolve stamp = 1 << 63
 
 // redate accounts for what a flow has moved so far, and dates its end at its new share.
 // An amount below negligible counts as nothing.
@@ -58,17 +64,17 @@ func (f *flow) redate(now, negligible float64) {
 	f.left, f.updated, f.rate, f.date = left, now, rate, now+left/rate
 }
 
-// settleOrder works out when a flow's date was set. A solve dates flows in the order of its
-// links, and few dates ever tie, so it numbers the links and leaves the flows to look. No link
-// of the flow has been numbered since, as that would have dated the flow again.
+// settleOrder works out when a flow's date was set. A solve dates flows in the order in which
+// their links were marked, and most dates never tie, so it leaves the flows to look that up.
+// No link of the flow has been marked since, or the flow is about to be dated again.
 func (f *flow) settleOrder() {
 	if f.order&bySolve == 0 {
 		return
 	}
-	first := f.order &^ bySolve
-	for _, u := range f.uses {
-		if u.link.order >= first {
-			f.order = min(f.order, u.link.order)
+	began := f.order &^ bySolve
+	for i := range f.uses {
+		if marked := f.uses[i].link.marked; marked > began {
+			f.order = min(f.order, marked)
 		}
 	}
 }

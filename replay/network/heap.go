@@ -1,72 +1,87 @@
 package network
 
-// heap orders entries by date, and tells each its place so that it can be cut out.
+// heap orders tickets by date, and tells each its place so that it can be moved or cut out.
 // It is on the path of every event, where the calls and branches of container/heap would show.
 type heap struct{ slots []slot }
 
 type slot struct {
-	date  float64
-	entry *entry
+	date   float64
+	ticket *ticket
 }
+
+// ticket stands in the heap for either a flow or a group.
+type ticket struct {
+	flow  *flow
+	group *group
+	place int
+}
+
+// unfiled is the place of a ticket that is not in the heap.
+const unfiled = -1
 
 // arity is the number of a slot's children. Four fill a cache line.
 const arity = 4
 
-func (h *heap) push(date float64, e *entry) {
-	h.slots = append(h.slots, slot{})
-	h.rise(len(h.slots)-1, slot{date, e})
+// set gives a ticket a date, whether or not it has one.
+func (h *heap) set(t *ticket, date float64) {
+	place := t.place
+	if place == unfiled {
+		place = len(h.slots)
+		h.slots = append(h.slots, slot{})
+	} else if date >= h.slots[place].date {
+		sink(h.slots, place, date, t)
+		return
+	}
+	rise(h.slots, place, date, t)
 }
 
-func (h *heap) cut(place int) {
+func (h *heap) cut(t *ticket) {
 	last := len(h.slots) - 1
-	moved := h.slots[last]
-	h.slots = h.slots[:last]
+	moved, place := h.slots[last], t.place
+	h.slots, t.place = h.slots[:last], unfiled
 	switch {
 	case place == last:
-	case moved.date < h.slots[place].date:
-		h.rise(place, moved)
+	case moved.date >= h.slots[place].date:
+		sink(h.slots, place, moved.date, moved.ticket)
 	default:
-		h.sink(place, moved)
+		rise(h.slots, place, moved.date, moved.ticket)
 	}
 }
 
-// rise puts a slot at a place or above.
-func (h *heap) rise(place int, s slot) {
+// rise puts a ticket at a place or above.
+func rise(slots []slot, place int, date float64, t *ticket) {
 	for place > 0 {
-		parent := (place - 1) / arity
-		if h.slots[parent].date <= s.date {
+		above := int(uint(place-1) / arity)
+		parent := slots[above]
+		if parent.date <= date {
 			break
 		}
-		h.put(place, h.slots[parent])
-		place = parent
+		slots[place], parent.ticket.place = parent, place
+		place = above
 	}
-	h.put(place, s)
+	slots[place], t.place = slot{date, t}, place
 }
 
-// sink puts a slot at a place or below.
-func (h *heap) sink(place int, s slot) {
-	for first := place*arity + 1; first < len(h.slots); first = place*arity + 1 {
+// sink puts a ticket at a place or below.
+func sink(slots []slot, place int, date float64, t *ticket) {
+	for first := place*arity + 1; first < len(slots); first = place*arity + 1 {
 		least := first
-		if first+arity <= len(h.slots) {
-			children := h.slots[first : first+arity]
+		if first+arity <= len(slots) {
+			children := (*[arity]slot)(slots[first:])
 			a := count(children[1].date < children[0].date)
 			b := 2 + count(children[3].date < children[2].date)
-			least += a + (b-a)*count(children[b].date < children[a].date)
+			least += a + (b-a)&-count(children[b&3].date < children[a&3].date)
 		} else {
-			for child := first + 1; child < len(h.slots); child++ {
-				least += (child - least) * count(h.slots[child].date < h.slots[least].date)
+			for child := first + 1; child < len(slots); child++ {
+				least += (child - least) & -count(slots[child].date < slots[least].date)
 			}
 		}
-		if h.slots[least].date >= s.date {
+		child := slots[least]
+		if child.date >= date {
 			break
 		}
-		h.put(place, h.slots[least])
+		slots[place], child.ticket.place = child, place
 		place = least
 	}
-	h.put(place, s)
-}
-
-func (h *heap) put(place int, s slot) {
-	h.slots[place] = s
-	s.entry.place = int32(place)
+	slots[place], t.place = slot{date, t}, place
 }

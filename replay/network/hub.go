@@ -24,7 +24,7 @@ const minHubFlows = 6
 // findHub follows a solve whose first round fixed all its flows.
 func (s *system) findHub() {
 	l := s.filled[0]
-	if s.noShortcuts || len(l.members) != s.sharing || s.sharing < minHubFlows || s.markedBusy != s.busy {
+	if s.noShortcuts || len(l.members) != s.sharing || s.sharing < minHubFlows || len(s.open) != s.busy {
 		return
 	}
 	s.hub.link, s.hub.rival = l, endless
@@ -42,46 +42,55 @@ func (h *hub) challenge(l *link) {
 	}
 }
 
-// change makes a change, and keeps it while there is a hub.
-func (s *system) change(c change) {
-	s.apply(c)
-	if s.hub.link != nil {
-		s.hub.changes = append(s.hub.changes, c)
+// change is something that marked links.
+type change struct {
+	kind   changeKind
+	flow   *flow
+	route  *route
+	joined stamp
+}
+
+type changeKind uint8
+
+const (
+	created changeKind = iota // the flow begins its delay
+	joins                     // its delay ends
+	leaves                    // it ends
+	settles                   // the last flow of a batch has ended
+)
+
+// record keeps a change while there is a hub.
+func (h *hub) record(kind changeKind, f *flow) {
+	if h.link != nil {
+		h.changes = append(h.changes, change{kind, f, f.route, f.joined})
 	}
 }
 
-// solveHub does the solve if the hub is still one, and otherwise prepares the general solve.
-func (s *system) solveHub(now float64) bool {
+// hubHolds reports whether the hub is still one, and is part of this solve.
+func (s *system) hubHolds() bool {
 	h := &s.hub
 	// A flow that leaves only raises levels, so rival stays true without it.
 	for _, c := range h.changes {
 		if c.kind == joins {
-			h.rival = min(h.rival, c.route.ceiling())
+			h.rival = min(h.rival, c.route.ceiling)
 			for _, u := range c.route.uses {
 				h.challenge(u.link)
 			}
 		}
 	}
-	members := h.link.members
-	if h.link.marked != s.epoch || len(members) != s.sharing || len(members) == 0 || h.link.level() >= h.rival {
-		s.leaveHub()
-		return false
-	}
+	return s.isMarked(h.link) && len(h.link.members) == s.sharing && s.sharing > 0 && h.link.level() < h.rival
+}
 
-	order := s.sequence + 1
-	for _, l := range s.marked {
-		l.order = s.tick()
-	}
-	e := s.calendar.newEntry(len(members))
-	flows := e.flows[:len(members)]
-	level, limit := h.link.level(), h.link.id
-	for i, m := range members {
+// shareHub gives every flow the hub's level.
+func (s *system) shareHub() []*flow {
+	l := s.hub.link
+	s.fixed = slices.Grow(s.fixed[:0], len(l.members))
+	flows, level := s.fixed[:len(l.members)], l.level()
+	for i, m := range l.members {
 		f := m.flow
-		f.share, f.limit, flows[i] = level/f.penalty, limit, f
+		f.share, f.limit, flows[i] = level/f.penalty, l.id, f
 	}
-	e.flows, h.changes = flows, h.changes[:0]
-	s.date(e, now, order)
-	return true
+	return flows
 }
 
 // leaveHub takes back the changes since the last solve, and makes them again with full marking.
@@ -90,31 +99,45 @@ func (s *system) leaveHub() {
 	if h.link == nil {
 		return
 	}
-	h.link = nil
+	h.link, s.loner = nil, nil
 	s.clearMarks()
 	for i := len(h.changes) - 1; i >= 0; i-- {
-		switch c := &h.changes[i]; c.kind {
-		case created:
-			c.route.countUsers(-1)
-		case joins:
-			s.leave(c.flow)
-		case leaves:
-			c.route.countUsers(1)
-			// The flow's token may have a new flow by now, so a stand-in takes its place.
-			c.flow = &flow{uses: c.route.uses, progress: progress{joined: c.joined}}
-			s.join(c.flow)
-			for _, u := range c.route.uses {
-				members := u.link.members
-				newest := members[len(members)-1]
-				place, _ := slices.BinarySearchFunc(members[:len(members)-1], c.joined,
-					func(m member, joined uint64) int { return cmp.Compare(m.flow.joined, joined) })
-				copy(members[place+1:], members[place:])
-				members[place] = newest
-			}
-		}
+		s.undo(&h.changes[i])
 	}
 	for _, c := range h.changes {
-		s.apply(c)
+		switch c.kind {
+		case created:
+			s.create(c.route)
+		case joins:
+			s.join(c.flow)
+		case leaves:
+			s.leave(c.flow)
+		case settles:
+			s.unmarkUnused()
+		}
 	}
 	h.changes = h.changes[:0]
+}
+
+func (s *system) undo(c *change) {
+	switch c.kind {
+	case created:
+		c.route.countUsers(-1)
+	case joins:
+		s.exit(c.flow)
+	case leaves:
+		c.route.countUsers(1)
+		// The flow's token may have a new flow by now, so a stand-in takes its place.
+		c.flow = &flow{progress: progress{joined: c.joined}}
+		c.flow.follow(c.route)
+		s.enter(c.flow)
+		for _, u := range c.route.uses {
+			members := u.link.members
+			newest := members[len(members)-1]
+			place, _ := slices.BinarySearchFunc(members[:len(members)-1], c.joined,
+				func(m member, joined stamp) int { return cmp.Compare(m.flow.joined, joined) })
+			copy(members[place+1:], members[place:])
+			members[place] = newest
+		}
+	}
 }

@@ -1,26 +1,35 @@
 package network
 
-import "rankstep/replay/platform"
+import (
+	"rankstep/replay/platform"
+	"rankstep/replay/setting"
+)
 
-// link is a capacity that flows share: one direction of a cable, or the cores of a host.
+// link is a capacity that flows share, such as one direction of a cable.
 type link struct {
 	// During a solve: what is left to give, the load of the unfixed flows, and the room at
 	// which it is full. A link that is not open has endless room and load.
 	room, load, full float64
-	marked           epoch
+	marked           stamp
 	members          []member // the active flows, oldest first
 	place            int32    // in the open list, or closed
-	starts           int32    // the members whose first link this is
-	users            int32    // the members, and the flows that are still in their delay
-	fatPipe          bool
+	// During a search: the members that are left to visit, and the link that led here.
+	unvisited int32
+	parent    *link
 
 	// fullLoad is the load of all members, and fullLevel is capacity / fullLoad. The load
 	// is 0 when the members have changed since it was summed.
 	fullLoad, fullLevel float64
 	capacity            float64
 	heaviest            float64 // the load of a fat pipe during a solve
-	order               uint64  // its place in the last solve that took it: see settleOrder
 	id                  platform.LinkID
+	starts              int32 // the members whose first link this is
+	fatPipe             bool
+
+	// prompt is set if a flow with no delay can cross it. Only such a flow can join a link
+	// that was marked while empty, so no other link needs a mark then.
+	prompt bool
+	users  int32 // of a prompt link: the members, and the flows that are still in their delay
 }
 
 type member struct {
@@ -28,14 +37,19 @@ type member struct {
 	load float64
 }
 
-func newLink(id platform.LinkID, capacity float64, fatPipe bool, precision float64) *link {
-	l := &link{id: id, capacity: capacity, full: capacity * precision, fatPipe: fatPipe}
-	if fatPipe {
-		l.full = capacity // so that every subtraction is noticed, and undone
+func newLink(id platform.LinkID, declared platform.Link, settings *setting.Settings) *link {
+	l := &link{id: id, capacity: float64(declared.Bandwidth), fatPipe: declared.FatPipe}
+	l.prompt = declared.Latency == 0 || ignoresLatency(settings)
+	l.full = l.capacity * settings.WorkPrecision
+	if l.fatPipe {
+		l.full = l.capacity // so that every subtraction is noticed, and undone
 	}
 	l.shut()
 	return l
 }
+
+// ignoresLatency reports whether the latency factor is 0, which then holds for all sizes.
+func ignoresLatency(settings *setting.Settings) bool { return settings.LatencyFactor.At(Envelope) == 0 }
 
 // level is the share per unit of penalty at which a link with members fills up.
 func (l *link) level() float64 {

@@ -39,24 +39,24 @@ type Batch struct {
 
 // Model is the clock of a replay and all that is under way on its platform.
 type Model struct {
-	platform *platform.Platform
 	settings setting.Settings
 	mode     Mode
 	routes   routeCache
-	hosts    []*route // by host, made on first use
 
-	now         float64
-	cpus, links system
-	sleeps      []*flow // begun at this instant, and not yet dated
-	instant     Batch   // what an Instant model ends next
+	now     float64
+	cpus    processors
+	links   system
+	instant Batch // what an Instant model ends next
 }
 
 // New returns an idle model at time 0.
 func New(p *platform.Platform, s setting.Settings, mode Mode) *Model {
-	m := &Model{platform: p, settings: s, mode: mode, hosts: make([]*route, p.Hosts())}
+	m := &Model{settings: s, mode: mode}
 	m.routes.init(p, &m.settings)
 	m.cpus.init(&m.settings)
+	m.cpus.platform, m.cpus.hosts = p, make([]processor, p.Hosts())
 	m.links.init(&m.settings)
+	m.links.epoch, m.links.workPrecision = 1, s.WorkPrecision
 	return m
 }
 
@@ -77,7 +77,7 @@ func (m *Model) Compute(token Token, host platform.HostID, flops float64) {
 		m.instant.Local = append(m.instant.Local, token)
 		return
 	}
-	m.cpus.start(m.cpus.create(token, m.processor(host), flops, 1, m.now))
+	m.cpus.compute(token, host, flops, m.now)
 }
 
 // Sleep starts a sleep of a positive duration on a host.
@@ -86,18 +86,14 @@ func (m *Model) Sleep(token Token, host platform.HostID, duration unit.Seconds) 
 		m.instant.Local = append(m.instant.Local, token)
 		return
 	}
-	f := m.cpus.create(token, m.processor(host), 0, 1, m.now)
-	f.phase = timed
-	f.date = m.now + float64(max(duration, m.settings.TimingPrecision))
-	m.sleeps = append(m.sleeps, f)
-	m.Touch(host)
+	m.cpus.sleep(token, host, float64(duration), m.now)
 }
 
 // Touch has the computations of a host solved again. SimGrid does that whenever a rank
 // sleeps or blocks in a single wait, and it shows in the last bits of their end dates.
 func (m *Model) Touch(host platform.HostID) {
 	if m.mode != Instant {
-		m.cpus.mark(m.processor(host).uses[0].link)
+		m.cpus.mark(host)
 	}
 }
 
@@ -105,7 +101,7 @@ func (m *Model) Touch(host platform.HostID) {
 // is left: no other computation, and no rank that is asleep or blocked in a single wait, which
 // occupied tells. That decides the order of computations that start now and end together.
 func (m *Model) Untouch(occupied func(platform.HostID) bool) {
-	m.cpus.unmarkUnused(func(l *link) bool { return occupied(platform.HostID(l.id)) })
+	m.cpus.unmarkIdle(occupied)
 }
 
 // Transfer starts a message. It fails if the platform has no route there and back.
@@ -118,18 +114,18 @@ func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype
 	if err != nil {
 		return err
 	}
-	size := payload + Envelope
-	delay := float64(r.latency * m.settings.LatencyFactor.At(size))
-	f := m.links.create(token, r, float64(size), m.settings.BandwidthFactor.At(size), m.now)
+	sizing := r.sizing(payload+Envelope, &m.settings)
+	f := m.links.flowOf(token)
+	f.follow(r)
+	m.links.begin(f, delayed, float64(sizing.size), sizing.factor, m.now)
 	switch {
 	case m.mode == Uncontended:
-		f.phase = timed
-		f.updated = m.now + delay
-		f.rate = r.alone * f.factor
-		m.links.schedule(f, f.updated+f.left/f.rate)
-	case delay > 0:
-		m.links.schedule(f, m.now+delay)
-		m.links.change(change{kind: created, route: r})
+		f.phase, f.updated, f.rate = timed, m.now+sizing.delay, r.alone*f.factor
+		f.date = f.updated + f.left/f.rate
+		m.links.setDate(f)
+	case sizing.delay > 0:
+		f.date = m.now + sizing.delay
+		m.links.delay(f)
 	default:
 		m.links.start(f)
 	}
@@ -145,22 +141,22 @@ func (m *Model) Advance(batch *Batch) bool {
 		*batch, m.instant = m.instant, *batch
 		return len(batch.Local)+len(batch.Messages) > 0
 	}
-	for i := len(m.sleeps) - 1; i >= 0; i-- {
-		m.cpus.schedule(m.sleeps[i], m.sleeps[i].date)
+	if len(m.cpus.marked) > 0 {
+		m.cpus.solve(m.now)
 	}
-	m.sleeps = m.sleeps[:0]
-	m.cpus.solveProcessors(m.now)
-	m.links.solve(m.now)
-
-	next := min(m.cpus.calendar.earliest(), m.links.calendar.earliest())
+	if len(m.links.marked) > 0 {
+		m.links.solve(m.now)
+	}
+	next := min(m.cpus.next(), m.links.next())
 	if !(next < math.Inf(1)) {
 		return false
 	}
 	m.now += next - m.now // not always the same as next
-	batch.Local = m.cpus.expire(m.now, batch.Local)
-	batch.Messages = m.links.expire(m.now, batch.Messages)
-	if len(batch.Messages) > 0 {
-		m.links.change(change{kind: settles})
+	if m.cpus.hasDue(m.now) {
+		batch.Local = m.cpus.expire(m.now, batch.Local)
+	}
+	if m.links.hasDue(m.now) {
+		batch.Messages = m.links.expire(m.now, batch.Messages)
 	}
 	return true
 }

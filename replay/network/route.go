@@ -17,14 +17,30 @@ const CrossTraffic = 0.05
 
 // route holds what all flows between two hosts have in common.
 type route struct {
-	uses []use
+	uses   []use
+	prompt []*link // those of its links that are
 	// penalty divides a flow's claim on its links, so that distant flows get less.
 	penalty float64
 	// bound is the most that a flow can get, and alone what it gets with no rival.
 	bound, alone float64
+	ceiling      float64         // the level at which a flow reaches its bound
 	limit        platform.LinkID // the link that decides alone, or NoLink
 	latency      float64
 	src, dst     platform.HostID
+	latest       sizing
+}
+
+// sizing is what a message's size decides. A route keeps the latest, as sizes repeat.
+type sizing struct {
+	size          datatype.Bytes
+	delay, factor float64
+}
+
+func (r *route) sizing(size datatype.Bytes, settings *setting.Settings) *sizing {
+	if r.latest.size != size {
+		r.latest = sizing{size, float64(r.latency * settings.LatencyFactor.At(size)), settings.BandwidthFactor.At(size)}
+	}
+	return &r.latest
 }
 
 // use is a route's claim on one link.
@@ -100,8 +116,8 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	for _, id := range path[forward:] {
 		r.claim(c.link(id), CrossTraffic)
 	}
-	// A flow gets its penalty when its delay ends. A latency factor of 0 holds for all sizes.
-	if r.latency == 0 || c.settings.LatencyFactor.At(Envelope) == 0 {
+	// A flow gets its penalty when its delay ends.
+	if r.latency == 0 || ignoresLatency(c.settings) {
 		r.penalty = 1
 	}
 	if r.latency > 0 && c.settings.TCPGamma > 0 {
@@ -113,19 +129,25 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	for i := range r.uses {
 		u := &r.uses[i]
 		u.load = u.weight / r.penalty
+		if u.link.prompt {
+			r.prompt = append(r.prompt, u.link)
+		}
 		if full := u.link.capacity / u.load; full < level {
 			level, r.limit = full, u.link.id
 		}
 	}
-	r.alone = level / r.penalty
-	if r.ceiling() < level {
+	r.alone, r.ceiling = level/r.penalty, r.bound*r.penalty
+	if r.ceiling < level {
 		r.alone, r.limit = r.bound, NoLink
 	}
 	return r, nil
 }
 
-// ceiling is the level at which a flow on the route reaches its bound.
-func (r *route) ceiling() float64 { return float64(r.bound * r.penalty) }
+func (r *route) countUsers(change int32) {
+	for _, l := range r.prompt {
+		l.users += change
+	}
+}
 
 // claim adds weight on a link. A link that is used twice keeps its first place.
 func (r *route) claim(l *link, weight float64) {
@@ -144,8 +166,7 @@ func (r *route) claim(l *link, weight float64) {
 
 func (c *routeCache) link(id platform.LinkID) *link {
 	if c.links[id] == nil {
-		declared := c.platform.Link(id)
-		c.links[id] = newLink(id, float64(declared.Bandwidth), declared.FatPipe, c.settings.WorkPrecision)
+		c.links[id] = newLink(id, c.platform.Link(id), c.settings)
 	}
 	return c.links[id]
 }

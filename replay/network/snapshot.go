@@ -12,33 +12,39 @@ import (
 // depends on what is under way and not on the platform. It never changes.
 type Snapshot struct {
 	now         float64
-	cpus, links systemSnapshot
+	cpus, links scheduleSnapshot
+	markedHosts []platform.HostID
+	markedLinks []platform.LinkID
 	sleeps      []Token
 	instant     Batch
 }
 
-type systemSnapshot struct {
-	flows    []flowSnapshot
-	marked   []platform.LinkID
-	sequence uint64
-	work     int64
-}
-
-type flowSnapshot struct {
-	progress
-	src, dst platform.HostID
+type scheduleSnapshot struct {
+	flows []progress
+	clock stamp
+	work  int64
 }
 
 // Size is about the number of bytes that the snapshot holds.
 func (s *Snapshot) Size() int {
-	return (len(s.cpus.flows)+len(s.links.flows))*int(unsafe.Sizeof(flowSnapshot{})) +
-		(len(s.cpus.marked)+len(s.links.marked))*int(unsafe.Sizeof(platform.LinkID(0)))
+	return (len(s.cpus.flows)+len(s.links.flows))*int(unsafe.Sizeof(progress{})) +
+		(len(s.markedHosts)+len(s.markedLinks))*int(unsafe.Sizeof(platform.LinkID(0)))
 }
+
+// Work is the model's Work when the snapshot was taken.
+func (s *Snapshot) Work() int64 { return s.cpus.work + s.links.work }
 
 // Snapshot copies the model's state.
 func (m *Model) Snapshot() *Snapshot {
-	s := &Snapshot{now: m.now, cpus: m.cpus.snapshot(), links: m.links.snapshot(), instant: m.instant.Clone()}
-	for _, f := range m.sleeps {
+	m.links.leaveHub()
+	s := &Snapshot{
+		now: m.now, cpus: m.cpus.snapshot(), links: m.links.snapshot(),
+		markedHosts: slices.Clone(m.cpus.marked), instant: m.instant.Clone(),
+	}
+	for _, l := range m.links.marked {
+		s.markedLinks = append(s.markedLinks, l.id)
+	}
+	for _, f := range m.cpus.sleeps {
 		s.sleeps = append(s.sleeps, f.token)
 	}
 	return s
@@ -47,90 +53,88 @@ func (m *Model) Snapshot() *Snapshot {
 // Restore returns to a snapshot of this model, or of another that was made with the same arguments.
 func (m *Model) Restore(s *Snapshot) {
 	m.now, m.instant = s.now, s.instant.Clone()
-	m.cpus.restore(&s.cpus,
-		func(host, _ platform.HostID) *route { return m.processor(host) },
-		func(id platform.LinkID) *link { return m.processor(platform.HostID(id)).uses[0].link })
-	m.links.restore(&s.links, m.knownRoute, m.routes.link)
-	m.sleeps = m.sleeps[:0]
-	for _, token := range s.sleeps {
-		m.sleeps = append(m.sleeps, m.cpus.flows[token])
-	}
-}
-
-// knownRoute is the route of a flow that exists, so finding it cannot fail.
-func (m *Model) knownRoute(src, dst platform.HostID) *route {
-	r, _ := m.routes.between(src, dst)
-	return r
+	m.cpus.restore(s)
+	m.links.restore(s, &m.routes)
 }
 
 // Clone copies the batch.
 func (b Batch) Clone() Batch { return Batch{slices.Clone(b.Local), slices.Clone(b.Messages)} }
 
-func (s *system) snapshot() systemSnapshot {
-	s.leaveHub()
-	saved := systemSnapshot{sequence: s.sequence, work: s.work, flows: make([]flowSnapshot, 0, s.pending)}
+func (s *schedule) snapshot() scheduleSnapshot {
+	saved := scheduleSnapshot{clock: s.clock, work: s.work, flows: make([]progress, 0, s.pending)}
 	for f := range s.pendingFlows {
 		f.settleOrder()
-		saved.flows = append(saved.flows, flowSnapshot{f.progress, f.route.src, f.route.dst})
-	}
-	for _, l := range s.marked {
-		saved.marked = append(saved.marked, l.id)
+		saved.flows = append(saved.flows, f.progress)
 	}
 	return saved
 }
 
-func (s *system) pendingFlows(yield func(*flow) bool) {
-	for i, left := 0, s.pending; left > 0; i++ {
-		if f := s.flows[i]; f.phase != idle {
-			left--
-			if !yield(f) {
-				return
-			}
-		}
+// restoreFlows replaces the flows, and lists the active ones in the order in which they joined.
+func (s *schedule) restoreFlows(saved *scheduleSnapshot) (sharing []*flow) {
+	for f := range s.pendingFlows {
+		s.withdraw(f)
+		f.phase = idle
 	}
-}
-
-func (s *system) restore(saved *systemSnapshot, routeOf func(src, dst platform.HostID) *route, linkOf func(platform.LinkID) *link) {
-	s.clear()
-	// The sequence never goes back, since links keep the orders that it gave them.
-	s.pending, s.sequence, s.work = len(saved.flows), max(s.sequence, saved.sequence), saved.work
-	var sharing []*flow
+	// The clock never goes back, since links keep the stamps that it gave them.
+	s.pending, s.clock, s.work = len(saved.flows), max(s.clock, saved.clock), saved.work
 	for _, kept := range saved.flows {
-		f := s.reset(kept.token, routeOf(kept.src, kept.dst))
-		f.progress = kept.progress
-		if f.phase != timed {
-			f.route.countUsers(1)
-		}
+		f := s.flowOf(kept.token)
+		f.progress = kept
 		if f.phase == active {
 			sharing = append(sharing, f)
 		}
 		if f.order != 0 {
-			s.calendar.addAlone(f)
+			s.file(f)
 		}
 	}
 	slices.SortFunc(sharing, func(a, b *flow) int { return cmp.Compare(a.joined, b.joined) })
-	for _, f := range sharing {
-		s.join(f)
+	return sharing
+}
+
+func (p *processors) restore(saved *Snapshot) {
+	for f := range p.pendingFlows {
+		cpu := &p.hosts[f.src]
+		cpu.running = cpu.running[:0]
 	}
-	for _, id := range saved.marked {
-		l := linkOf(id)
-		l.marked = s.epoch
-		s.marked = append(s.marked, l)
-		s.markedBusy += count(len(l.members) > 0)
+	for _, host := range p.marked {
+		p.hosts[host].marked = false
+	}
+	p.marked, p.sleeps = p.marked[:0], p.sleeps[:0]
+
+	for _, f := range p.restoreFlows(&saved.cpus) {
+		p.join(f)
+	}
+	for _, host := range saved.markedHosts {
+		p.mark(host)
+	}
+	for _, token := range saved.sleeps {
+		p.sleeps = append(p.sleeps, p.flows[token])
 	}
 }
 
-func (s *system) clear() {
+func (s *system) restore(saved *Snapshot, routes *routeCache) {
 	for f := range s.pendingFlows {
-		for _, u := range f.route.uses {
+		for _, u := range f.uses {
 			u.link.members, u.link.fullLoad, u.link.starts, u.link.users = u.link.members[:0], 0, 0, 0
 		}
-		f.phase = idle
 	}
-	s.calendar.clear()
-	s.sharing, s.busy, s.hub.link, s.hub.changes = 0, 0, nil, s.hub.changes[:0]
-	s.clearMarks()
-}
+	s.sharing, s.busy, s.loner, s.hub.link, s.hub.changes = 0, 0, nil, nil, s.hub.changes[:0]
 
-// Work is the model's Work when the snapshot was taken.
-func (s *Snapshot) Work() int64 { return s.cpus.work + s.links.work }
+	sharing := s.restoreFlows(&saved.links)
+	for f := range s.pendingFlows {
+		r, _ := routes.between(f.src, f.dst) // it was found before, so this cannot fail
+		f.follow(r)
+		if f.phase != timed {
+			r.countUsers(1)
+		}
+	}
+	for _, f := range sharing {
+		s.enter(f)
+	}
+	s.clearMarks()
+	for _, id := range saved.markedLinks {
+		l := routes.link(id)
+		l.marked = s.tick()
+		s.marked = append(s.marked, l)
+	}
+}

@@ -1,6 +1,9 @@
 package network
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // closed is the place of a link that is not in the open list.
 const closed = -1
@@ -13,83 +16,88 @@ type solver struct {
 	open   []*link
 	levels []float64 // room / load of each open link
 	filled []*link   // the links that fill up first in a round
+	fixed  []*flow
+	// workPrecision is the load, and the part of a capacity, that count as nothing.
+	workPrecision float64
 }
 
 // solve shares the marked links among their flows, and sets those flows' end dates.
-//
-// It goes in rounds. Each raises the level, which is the share per unit of penalty, until
-// some links are full, and fixes the shares of the flows on them.
 func (s *system) solve(now float64) {
-	if s.markedBusy == 0 {
-		s.hub.changes = s.hub.changes[:0]
-		s.clearMarks()
-		return
-	}
-	if s.hub.link != nil && s.solveHub(now) {
-		return
-	}
-	if s.solveAlone(now) {
-		return
-	}
-	order := s.sequence + 1
-	flows := s.openMarked()
-	e := s.calendar.newEntry(flows)
-	s.fixAll(e, flows)
-	s.date(e, now, order)
-}
-
-// date ends a solve: it moves the flows of the entry at their new shares from now on.
-// firstOrder is that of the solve's first link.
-func (s *system) date(e *entry, now float64, firstOrder uint64) {
-	var (
-		from       *entry // the old entry of the last few flows
-		taken      int32
-		negligible = s.negligible()
-	)
-	for i, f := range e.flows {
-		f.redate(now, negligible)
-		f.order = firstOrder | bySolve
-		if f.entry != from {
-			s.calendar.take(from, taken)
-			from, taken = f.entry, 0
+	if f := s.loner; s.solvesAlone(f) {
+		f.share, f.limit = f.route.alone, f.route.limit
+		f.redate(now, s.negligible)
+		s.setDate(f)
+		s.work++
+	} else if flows := s.share(); len(flows) >= smallestGroup {
+		s.dateAsGroup(flows, now)
+	} else {
+		for _, f := range flows {
+			f.redate(now, s.negligible)
+			f.order = s.began | bySolve
+			s.file(f)
 		}
-		taken++
-		f.entry = e
-		if f.date <= e.horizon {
-			e.promote(i, s.timePrecision)
-		}
+		s.work += int64(len(flows))
 	}
-	s.calendar.take(from, taken)
-	s.calendar.file(e)
-	s.work += int64(len(e.flows))
+	s.loner, s.hub.changes = nil, s.hub.changes[:0]
 	s.clearMarks()
 }
 
-// openMarked opens the marked links that have members, and returns the number of their flows.
-// A flow that is on a marked link always has its first link marked.
-func (s *system) openMarked() (flows int) {
-	open, levels, order := s.open[:0], s.levels[:0], s.sequence
-	for _, l := range s.marked {
-		if len(l.members) == 0 {
-			continue
-		}
-		levels = append(levels, l.level())
-		order++
-		l.room, l.load, l.heaviest, l.place, l.order = l.capacity, l.fullLoad, l.fullLoad, int32(len(open)), order
-		open = append(open, l)
-		flows += int(l.starts)
-	}
-	s.open, s.levels, s.sequence = open, levels, order
-	return flows
+// solvesAlone reports whether the loner is still all that there is to solve.
+func (s *system) solvesAlone(f *flow) bool {
+	return f != nil && len(s.marked) == len(f.uses) && f.alone() && s.hub.link == nil
 }
 
-// fixAll runs the rounds, and puts the flows into the entry as it fixes them.
-func (s *system) fixAll(e *entry, flows int) {
-	level := 0.0
+// dateAsGroup moves flows at their new shares from now on, and files them together.
+func (s *system) dateAsGroup(flows []*flow, now float64) {
+	var (
+		g          = s.newGroup(flows)
+		from       = g // the old group of the last few flows
+		taken      int
+		order      = s.began | bySolve
+		negligible = s.negligible
+	)
+	for i, f := range flows {
+		f.redate(now, negligible)
+		f.order = order
+		switch f.group {
+		case from:
+			taken++
+		case nil:
+			s.withdraw(f)
+		default:
+			s.release(from, taken)
+			from, taken = f.group, 1
+		}
+		f.group = g
+		if f.date <= g.horizon {
+			g.promote(i, s.precision)
+		}
+	}
+	s.release(from, taken)
+	s.set(&g.ticket, g.earliest)
+	s.work += int64(len(flows))
+}
+
+// share gives each flow on a marked link its share, and lists those flows.
+//
+// It goes in rounds. Each raises the level, which is the share per unit of penalty, until
+// some links are full, and fixes the shares of the flows on them.
+func (s *system) share() []*flow {
+	if s.hub.link != nil {
+		if s.hubHolds() {
+			return s.shareHub()
+		}
+		s.leaveHub()
+	}
+	flows := s.listMarked()
+	if flows == 0 {
+		return nil
+	}
+	s.fixed = slices.Grow(s.fixed[:0], flows)
+	all, done, level := s.fixed[:flows], 0, 0.0
 	for round := 0; len(s.open) > 0; round++ {
 		level = s.findFilled()
-		done := len(e.flows)
-		fixed, lowestBound := s.fixFilled(e.flows[done:cap(e.flows)], level)
+		fixed, lowestBound := s.fixFilled(all[done:], level)
 		if len(fixed) == 0 {
 			// Rounding left load on a link with no flow to fix. SimGrid would loop for ever.
 			s.close(s.filled[0])
@@ -98,18 +106,42 @@ func (s *system) fixAll(e *entry, flows int) {
 		if lowestBound < level {
 			fixed = s.fixBounded(fixed, lowestBound)
 		}
-		e.flows = e.flows[:done+len(fixed)]
-		if len(e.flows) == flows {
+		done += len(fixed)
+		switch {
+		case done == flows && round == 0:
+			s.findHub()
+			return all
+		case done == flows:
 			// That was the last round, and what it leaves of the links does not matter.
-			if round == 0 {
-				s.findHub()
-			}
 			s.closeAll()
-			return
+			return all
+		case round == 0:
+			s.openAll()
 		}
 		s.subtract(fixed)
 	}
-	s.fixLeftovers(e, level)
+	return s.fixLeftovers(all[:done], level)
+}
+
+// listMarked lists the marked links that have members, and returns the number of their flows.
+// A flow that is on a marked link always has its first link marked.
+func (s *system) listMarked() (flows int) {
+	open, levels := s.open[:0], s.levels[:0]
+	for _, l := range s.marked {
+		if len(l.members) > 0 {
+			open, levels = append(open, l), append(levels, l.level())
+			flows += int(l.starts)
+		}
+	}
+	s.open, s.levels = open, levels
+	return flows
+}
+
+// openAll prepares the listed links for subtractions, which a solve of one round never makes.
+func (s *system) openAll() {
+	for place, l := range s.open {
+		l.room, l.load, l.heaviest, l.place = l.capacity, l.fullLoad, l.fullLoad, int32(place)
+	}
 }
 
 // findFilled lists the open links with the lowest level, and returns that level.
@@ -265,13 +297,14 @@ func (s *system) closeAll() {
 
 // fixLeftovers serves the flows whose links all closed, within the precision, before their
 // turn. SimGrid aborts on those.
-func (s *system) fixLeftovers(e *entry, level float64) {
+func (s *system) fixLeftovers(fixed []*flow, level float64) []*flow {
 	for _, l := range s.marked {
 		for _, m := range l.members {
 			if f := m.flow; f.fixed != s.epoch {
 				f.fixed, f.share = s.epoch, min(level/f.penalty, f.route.bound)
-				e.flows = append(e.flows, f)
+				fixed = append(fixed, f)
 			}
 		}
 	}
+	return fixed
 }

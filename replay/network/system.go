@@ -1,117 +1,133 @@
 package network
 
-import "rankstep/replay/setting"
-
-// epoch numbers the solves. Marking by number saves clearing the marks.
-type epoch uint64
-
-// system is a set of flows and the links that they share.
+// system is the messages in flight and the links that they share.
 type system struct {
-	flows    []*flow // by token
-	pending  int
-	sharing  int // active flows
-	calendar calendar
-	epoch    epoch
-	sequence uint64 // the source of every order
-	work     int64
+	schedule
+	sharing int // active flows
+	busy    int // links that have members
 
-	timePrecision, workPrecision float64
 	marks
 	solver
 	hub hub
-	due []*flow
 	// noShortcuts lets tests compare them with the general solve.
 	noShortcuts bool
 }
 
-func (s *system) init(settings *setting.Settings) {
-	s.epoch = 1
-	s.timePrecision, s.workPrecision = float64(settings.TimingPrecision), settings.WorkPrecision
+// follow puts a flow on a route.
+func (f *flow) follow(r *route) {
+	f.route, f.uses, f.penalty, f.ceiling, f.src, f.dst = r, r.uses, r.penalty, r.ceiling, r.src, r.dst
 }
 
-// negligible is the amount of a flow that counts as nothing.
-func (s *system) negligible() float64 { return s.workPrecision * s.timePrecision }
-
-// reset gives a token a fresh flow on a route.
-func (s *system) reset(token Token, r *route) *flow {
-	for int(token) >= len(s.flows) {
-		// Neighbours in memory make a solve faster than flows allocated one by one.
-		chunk := make([]flow, 64)
-		for i := range chunk {
-			s.flows = append(s.flows, &chunk[i])
-		}
-	}
-	f := s.flows[token]
-	f.route, f.uses, f.penalty, f.ceiling, f.visit, f.entry = r, r.uses, r.penalty, r.ceiling(), 0, nil
-	return f
-}
-
-func (s *system) create(token Token, r *route, size, factor, now float64) *flow {
-	f := s.reset(token, r)
-	f.token, f.phase, f.limit, f.order, f.joined = token, delayed, NoLink, 0, 0
-	f.size, f.left, f.factor, f.updated, f.rate = size, size, factor, now, 0
-	s.pending++
-	return f
-}
-
-func (s *system) tick() uint64 {
-	s.sequence++
-	return s.sequence
-}
-
-// schedule sets the date of one flow.
-func (s *system) schedule(f *flow, date float64) {
-	f.date, f.order = date, s.tick()
-	s.calendar.addAlone(f)
+// delay lets a new flow cross the latency of its route until its date.
+func (s *system) delay(f *flow) {
+	s.setDate(f)
+	s.hub.record(created, f)
+	s.create(f.route)
 }
 
 // start makes a new flow active at once.
 func (s *system) start(f *flow) {
 	s.leaveHub()
 	f.phase, f.joined = active, s.tick()
-	s.join(f)
-	s.apply(change{kind: created, route: f.route})
-}
-
-func (s *system) join(f *flow) {
-	s.sharing++
-	f.uses[0].link.starts++
-	for _, u := range f.uses {
-		l := u.link
-		s.countBusy(l, count(len(l.members) == 0))
-		l.members, l.fullLoad = append(l.members, member{f, u.load}), 0
-	}
-}
-
-func (s *system) leave(f *flow) {
-	s.sharing--
-	f.uses[0].link.starts--
-	for _, u := range f.uses {
-		u.link.remove(f)
-		s.countBusy(u.link, -count(len(u.link.members) == 0))
-	}
+	s.enter(f)
+	s.create(f.route)
 }
 
 // expire handles the dates that have come, and appends the tokens of the flows that end.
 func (s *system) expire(now float64, ended []Token) []Token {
-	s.due = s.calendar.takeDue(now, s.timePrecision, s.due[:0])
-	for _, f := range s.due {
+	due := s.takeDue(now)
+	for _, f := range due {
 		if f.phase == delayed {
 			f.phase, f.joined, f.updated = active, s.tick(), now
-			s.change(change{joins, f, f.route, f.joined})
+			s.hub.record(joins, f)
+			s.join(f)
 		} else if f.phase == active {
 			f.phase = ending
 		}
 	}
-	for _, f := range s.due {
+	for _, f := range due {
 		if f.phase == ending {
-			s.change(change{leaves, f, f.route, f.joined})
+			s.hub.record(leaves, f)
+			s.leave(f)
 		}
 		if f.phase != active {
-			f.phase = idle
-			s.pending--
-			ended = append(ended, f.token)
+			ended = s.end(f, ended)
 		}
 	}
+	if s.vacated {
+		s.hub.record(settles, due[0])
+		s.unmarkUnused()
+	}
 	return ended
+}
+
+// create marks the links of a new flow, even though it may not use them before its delay is over.
+func (s *system) create(r *route) {
+	r.countUsers(1)
+	for i := range r.uses {
+		if l := r.uses[i].link; len(l.members) > 0 || l.prompt {
+			s.mark(l)
+		}
+	}
+}
+
+// join follows the end of a flow's delay.
+//
+// A flow that joins or leaves marks only its first link. When two do so at one instant, the
+// first may have marked that link already, so that the other links of the second stay unmarked
+// and are overbooked. This is a defect of SimGrid's that its clocks depend on.
+func (s *system) join(f *flow) {
+	if alone := s.enter(f); alone && !s.noShortcuts {
+		s.markAlone(f)
+	} else {
+		s.mark(f.uses[0].link)
+	}
+}
+
+// leave follows the end of a flow.
+func (s *system) leave(f *flow) {
+	// A flow that is alone would mark only links that it leaves empty.
+	if !f.alone() || len(f.route.prompt) > 0 || s.noShortcuts {
+		s.mark(f.uses[0].link)
+	}
+	s.exit(f)
+	for _, l := range f.route.prompt {
+		l.users--
+		s.vacated = s.vacated || l.users == 0
+	}
+}
+
+// enter makes a flow a member of its links, and reports whether it has them to itself.
+func (s *system) enter(f *flow) (alone bool) {
+	uses, fresh := f.uses, 0
+	s.sharing++
+	uses[0].link.starts++
+	for i := range uses {
+		l := uses[i].link
+		fresh += count(len(l.members) == 0)
+		l.members, l.fullLoad = append(l.members, member{f, uses[i].load}), 0
+	}
+	s.busy += fresh
+	return fresh == len(uses)
+}
+
+func (s *system) exit(f *flow) {
+	uses, emptied := f.uses, 0
+	s.sharing--
+	uses[0].link.starts--
+	for i := range uses {
+		l := uses[i].link
+		l.remove(f)
+		emptied += count(len(l.members) == 0)
+	}
+	s.busy -= emptied
+}
+
+// alone reports whether an active flow has all its links to itself.
+func (f *flow) alone() bool {
+	members := 0
+	for i := range f.uses {
+		members += len(f.uses[i].link.members)
+	}
+	return members == len(f.uses)
 }
