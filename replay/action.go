@@ -14,12 +14,18 @@ func (e *Engine) startAction(t *task) turn {
 		return keep
 	}
 	e.position, e.moved = Position{Step: e.position.Step + 1}, true
+	if e.position.Step == e.alarmStep {
+		e.alarm = 0
+	}
 	e.endAction(t)
 	t.action.Index++
 	e.latest, e.ranks[r].clock = t.action, e.Now()
 	e.tell(Started, t)
 
-	a := &e.script(t).action
+	s := e.script(t)
+	a := &s.action
+	s.planned = false
+	e.trace.Decode(t.action, a)
 	if a.Kind == trace.Compute {
 		if e.config.Settings.SkipCompute {
 			return keep
@@ -68,6 +74,9 @@ func (e *Engine) close(t *task) turn {
 	t.phase = stopped
 	e.ranks[r].clock = e.Now()
 	e.unfinished--
+	if e.unfinished == 0 {
+		e.alarm = 0
+	}
 	e.move()
 	e.tell(Finished, t)
 	return leave

@@ -20,7 +20,14 @@ const (
 const syncStage = trace.Ibarrier
 
 func (e *Engine) membersOf(ref trace.Ref, a *trace.Action) []trace.Rank {
-	if e.config.Groups == nil || !a.Kind.IsCollective() && a.Kind != trace.WinFence {
+	if e.config.Groups == nil {
+		return nil
+	}
+	return e.groupOf(ref, a)
+}
+
+func (e *Engine) groupOf(ref trace.Ref, a *trace.Action) []trace.Rank {
+	if !a.Kind.IsCollective() && a.Kind != trace.WinFence {
 		return nil
 	}
 	return e.config.Groups.Members(ref)
@@ -113,42 +120,39 @@ func (e *Engine) runSchedule(t *task) turn {
 	switch op.Verb {
 	case collective.WaitAll:
 		t.next++
-		return e.waitForAll(t, ownSet, false)
+		return e.waitForAll(t, ownSet)
 	case collective.WaitNext:
 		t.next++
-		return e.waitForOne(t, t.posted.First)
+		return e.waitForOne(t, t.own.members.First)
 	}
 
-	end := End{
-		Action: t.action, Posted: e.Now(), Bytes: op.Bytes, Peer: op.Peer,
-		Tag: blockingTags + t.tag - trace.Tag(op.Stage), Type: op.Type, Unsized: op.Unsized,
-	}
+	var end End
+	end.Action, end.Bytes, end.Peer, end.Type, end.Unsized = t.action, op.Bytes, op.Peer, op.Type, op.Unsized
+	end.Tag = blockingTags + t.tag - trace.Tag(op.Stage)
 	if members != nil {
 		end.Peer = members[op.Peer]
 	}
-	env := envelope{stage: op.Stage.Blocking(), round: op.Round}
-	var id requestID
+	env, set := envelope{stage: op.Stage.Blocking(), round: op.Round}, ownSet
+	if op.Verb == collective.Send || op.Verb == collective.Recv {
+		set = noSet
+	}
 	if op.Verb == collective.Send || op.Verb == collective.Isend {
 		protocol := e.standardProtocol(op.Bytes)
-		if overhead := e.sendOverhead(t, false, op.Verb == collective.Isend, protocol, op.Bytes); overhead > 0 {
-			return e.sleep(t, overhead)
+		if e.fussy {
+			if turn, over := e.prepareSend(t, &end, protocol, false, op.Verb == collective.Isend); !over {
+				return turn
+			}
 		}
-		if turn, over := e.approach(t, Sender, &end); !over {
-			return turn
-		}
-		id = e.newOwnRequest(t)
-		e.postSend(t, id, &end, env, protocol)
+		e.postSend(t, e.newRequest(t, set, 1), &end, env, protocol)
 	} else {
-		if turn, over := e.approach(t, Receiver, &end); !over {
-			return turn
+		if e.fussy {
+			if turn, over := e.approach(t, Receiver, &end); !over {
+				return turn
+			}
 		}
-		id = e.newOwnRequest(t)
-		e.postReceive(t, id, &end, env)
+		e.postReceive(t, e.newRequest(t, set, 1), &end, env)
 	}
 	t.next++
-	if op.Verb == collective.Send || op.Verb == collective.Recv {
-		t.wait = wait{left: 1, request: id, single: true}
-	}
 	return requeue
 }
 
@@ -163,8 +167,7 @@ func (e *Engine) reduce(t *task) turn {
 		return keep
 	}
 	e.move()
-	e.finishRequest(t.background)
-	e.release(t.background)
+	e.finishRequest(t.background, e.requests.At(t.background))
 	t.phase = stopped
 	e.tasks.Free(t.id)
 	return leave

@@ -31,12 +31,12 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 		return e.startTest(t)
 	case trace.Waitall, trace.WaitAny:
 		if a.Kind == trace.Waitall {
-			for id := range e.members.All(e.set(t, markerSet).running) {
+			for id := range e.members.All(e.set(t, markerSet).members) {
 				e.discard(t, id)
 			}
 		}
 		if a.Requests == trace.AllRequests {
-			return e.waitForAll(t, candidateSet, false)
+			return e.waitForAll(t, candidateSet)
 		}
 		t.wait = wait{left: min(a.Requests, candidates.size), set: candidateSet}
 		return e.continueWait(t)
@@ -112,20 +112,26 @@ func (e *Engine) waitForOne(t *task, id requestID) turn {
 	return e.continueWait(t)
 }
 
-func (e *Engine) waitForAll(t *task, set setName, single bool) turn {
-	t.wait = wait{left: e.set(t, set).size, set: set, single: single}
+func (e *Engine) waitForAll(t *task, set setName) turn {
+	t.wait = wait{left: e.set(t, set).size, set: set}
 	return e.continueWait(t)
 }
 
 // waitForNewest is what a rank does after its last action: like SimGrid, it waits for the
 // newest pending request of each key.
 func (e *Engine) waitForNewest(t *task) turn {
-	for _, id := range e.requestsIn(t, candidateSet, reservedSet) {
+	pending := e.requestsIn(t, candidateSet, reservedSet)
+	for _, id := range pending {
+		if r := e.requests.At(id); !r.indexed {
+			e.index(id, r)
+		}
+	}
+	for _, id := range pending {
 		if e.named.Get(nameOf(t.action.Rank, e.requests.At(id).key)).Last == id {
 			e.moveRequest(t, id, windowSet)
 		}
 	}
-	return e.waitForAll(t, windowSet, false)
+	return e.waitForAll(t, windowSet)
 }
 
 func (e *Engine) continueWait(t *task) turn {
@@ -134,13 +140,16 @@ func (e *Engine) continueWait(t *task) turn {
 		if id == 0 {
 			id = e.set(t, t.wait.set).finished.First
 		}
-		if id == 0 || !e.requests.At(id).finished {
+		if id == 0 {
 			return e.block(t)
 		}
-		free := e.requests.At(id).free
+		r := e.requests.At(id)
+		if !r.finished {
+			return e.block(t)
+		}
 		t.wait.left--
-		e.collect(t, id)
-		if !free {
+		e.collect(t, id, r)
+		if !r.free {
 			return requeue
 		}
 	}
@@ -159,15 +168,4 @@ func (e *Engine) block(t *task) turn {
 // covers reports whether the wait can take a request of its task.
 func (w *wait) covers(id requestID, r *request) bool {
 	return w.left > 0 && (w.request == id || w.request == 0 && w.set == r.set)
-}
-
-// release wakes the task that is blocked on a request which has just finished, if there is one.
-func (e *Engine) release(id requestID) {
-	r := e.requests.At(id)
-	if t := e.tasks.At(r.task); t.doing == blocked && t.wait.covers(id, r) {
-		e.tellRequest(Released, t, r)
-		t.wait.left--
-		e.collect(t, id)
-		e.makeReady(t)
-	}
 }

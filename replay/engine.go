@@ -2,7 +2,6 @@ package replay
 
 import (
 	"math"
-	"slices"
 
 	"rankstep/replay/collective"
 	"rankstep/replay/internal/flat"
@@ -19,6 +18,10 @@ type Engine struct {
 	model  *network.Model
 	// residents are the ranks of each host.
 	residents [][]trace.Rank
+	// indexed is set if the trace has waits or tests that name a request.
+	indexed bool
+	// fussy is set if the settings can put sleeps or turns before an end is posted.
+	fussy bool
 	state
 
 	// scripts holds, by task, what can be worked out again from its current action.
@@ -29,12 +32,18 @@ type Engine struct {
 	observer Observer
 	moved    bool
 	paused   bool
+	// alarm is the work from which advance must return, so that it has one thing to look at.
+	// Whatever may end a run sets it to 0, as does the start of alarmStep.
+	alarm     Work
+	alarmStep Step
 }
 
 // New returns an engine at step 0.
 func New(tr *trace.Trace, config Config) *Engine {
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
+	e.indexed = tr.Has(trace.Wait) || tr.Has(trace.Test)
+	e.fussy = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
 	e.unfinished = len(e.ranks)
 	e.residents = make([][]trace.Rank, config.Platform.Hosts())
@@ -75,7 +84,7 @@ type Work int64
 const Unlimited Work = math.MaxInt64
 
 // Work is the effort so far, by which a caller can space checkpoints and slice long runs.
-func (e *Engine) Work() Work { return e.work + Work(e.model.Work()) }
+func (e *Engine) Work() Work { return e.work }
 
 // Run replays to the end, or until the observer pauses it, and returns the failure so far.
 func (e *Engine) Run() *Failure {
@@ -87,12 +96,18 @@ func (e *Engine) Run() *Failure {
 // It returns early at the end, when the observer pauses it, or at the first position after
 // the budget is spent.
 func (e *Engine) RunTo(target Position, budget Work) {
-	start := e.Work()
-	for e.paused = false; !e.done && !e.paused && e.position.Before(target); {
-		for e.moved = false; !e.moved; e.work++ {
+	spent := e.work + min(budget, Unlimited-e.work)
+	e.paused, e.alarm, e.alarmStep = false, spent, target.Step
+	for !e.done && e.position.Before(target) {
+		if e.position.Step == target.Step {
+			e.alarm = 0
+		}
+		if e.failure != nil || e.unfinished == 0 {
+			e.finish()
+		} else {
 			e.advance()
 		}
-		if e.Work()-start >= budget {
+		if e.moved && (e.paused || e.work >= spent) {
 			return
 		}
 	}
@@ -101,59 +116,76 @@ func (e *Engine) RunTo(target Position, budget Work) {
 // Next makes one move.
 func (e *Engine) Next() { e.RunTo(Last, 0) }
 
-// advance does one unit of work, in SimGrid's order: the whole of a batch of endings, then the
-// ready ranks until none is left, and only then the clock.
+// advance does units of work until the alarm, in SimGrid's order: the whole of a batch of
+// endings, then the ready ranks until none is left, and only then the clock.
 func (e *Engine) advance() {
-	switch {
-	case e.failure != nil || e.unfinished == 0:
-		e.finish()
-	case e.handled < len(e.batch.Local):
-		e.handled++
-		e.resume(taskID(e.batch.Local[e.handled-1]))
-		e.closeBatch()
-	case e.handled < len(e.batch.Local)+len(e.batch.Messages):
-		e.handled++
-		e.arrive(MessageID(e.batch.Messages[e.handled-1-len(e.batch.Local)]))
-		e.closeBatch()
-	case e.ready.First != 0:
-		e.takeTurn(e.ready.First)
-	default:
-		e.advanceClock()
+	for {
+		e.moved = false
+		switch id := e.ready.First; {
+		case e.unhandled > 0:
+			e.handleEnding()
+		case id == 0:
+			e.advanceClock()
+		default:
+			switch e.act(e.tasks.At(id)) {
+			case requeue:
+				e.queued.Pop(&e.ready)
+				e.queued.Push(&e.ready, id)
+			case leave:
+				e.queued.Pop(&e.ready)
+			}
+		}
+		e.work++
+		if e.work >= e.alarm {
+			return
+		}
 	}
+}
+
+func (e *Engine) handleEnding() {
+	local, messages := e.batch.Local, e.batch.Messages
+	left := e.unhandled
+	e.unhandled--
+	if left > len(messages) {
+		e.resume(taskID(local[len(local)+len(messages)-left]))
+	} else {
+		e.arrive(MessageID(messages[len(messages)-left]))
+	}
+	if left == 1 && len(local) > 0 {
+		e.model.Untouch(e.occupied)
+	}
+}
+
+// occupied reports whether a rank of the host is asleep, or blocked in a single wait.
+func (e *Engine) occupied(host platform.HostID) bool {
+	for _, r := range e.residents[host] {
+		if t := e.tasks.At(taskOf(r)); t.doing == sleeping || t.doing == blocked && t.wait.single {
+			return true
+		}
+	}
+	return false
 }
 
 // heavySolve is the number of flows in a solve that takes about a millisecond.
 const heavySolve = 8192
 
 func (e *Engine) advanceClock() {
-	before := e.model.Work()
-	e.handled = 0
+	solved, going := e.model.Advance(&e.batch)
+	e.work += Work(solved)
+	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
-	case !e.model.Advance(&e.batch):
+	case !going:
 		e.finish()
-	case len(e.batch.Local)+len(e.batch.Messages) == 0 && e.model.Work()-before > heavySolve:
+	case solved > heavySolve && e.unhandled == 0:
 		// Messages only began to move. Many such instants in a row would keep a pause waiting.
 		e.move()
 	}
 }
 
-// closeBatch tells the model, after the last ending of a batch, on which hosts ranks still wait.
-func (e *Engine) closeBatch() {
-	if len(e.batch.Local) == 0 || e.handled < len(e.batch.Local)+len(e.batch.Messages) {
-		return
-	}
-	e.model.Untouch(func(host platform.HostID) bool {
-		return slices.ContainsFunc(e.residents[host], func(r trace.Rank) bool {
-			t := e.tasks.At(taskOf(r))
-			return t.doing == sleeping || t.doing == blocked && t.wait.single
-		})
-	})
-}
-
 // finish takes the last step.
 func (e *Engine) finish() {
 	e.beforeLast, e.position = e.position, Position{Step: e.position.Step + 1}
-	e.done, e.moved = true, true
+	e.done, e.moved, e.alarm = true, true, 0
 	if e.failure == nil {
 		e.failure = e.whyUnfinished()
 	}
@@ -165,7 +197,7 @@ type state struct {
 	ranks []rank
 	tasks flat.Pool[taskID, task]
 	// queued threads the ready tasks.
-	queued   flat.Links[taskID]
+	queued   flat.Lines[taskID]
 	batch    network.Batch
 	openings openings
 
@@ -176,11 +208,10 @@ type state struct {
 	inboxes flat.Links[MessageID]
 
 	requests flat.Pool[requestID, request]
-	// named holds the requests of the trace by rank and key. Its links also thread the
-	// requests of each task, which have no key.
+	// named holds the stored requests by rank and key, from when the key may be asked for.
 	named flat.Queues[requestID]
-	// members threads the lists of every requestSet.
-	members flat.Links[requestID]
+	// members and finished thread those lists of every requestSet.
+	members, finished flat.Links[requestID]
 }
 
 // counters is the part of the state that an assignment copies.
@@ -192,8 +223,8 @@ type counters struct {
 	done       bool
 	failure    *Failure // never changed once set
 	unfinished int      // ranks
-	ready      flat.List[taskID]
-	handled    int    // endings of the batch
+	ready      flat.Line[taskID]
+	unhandled  int    // endings of the batch
 	sequence   uint64 // orders posts and blocks
 	probing    int    // tasks that poll for a message
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.

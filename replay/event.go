@@ -55,14 +55,17 @@ type Observer func(Event)
 func (e *Engine) Observe(o Observer) { e.observer = o }
 
 // Pause makes the running Run or RunTo return once the present move is over.
-func (e *Engine) Pause() { e.paused = true }
+func (e *Engine) Pause() { e.paused, e.alarm = true, 0 }
 
 // tell reports an event of a task's current action.
 func (e *Engine) tell(kind EventKind, t *task) {
 	if e.observer != nil {
-		e.observer(t.event(kind))
+		e.report(kind, t)
 	}
 }
+
+// report is apart from tell so that the compiler inlines the look at the observer.
+func (e *Engine) report(kind EventKind, t *task) { e.observer(t.event(kind)) }
 
 func (t *task) event(kind EventKind) Event {
 	return Event{Kind: kind, Action: t.action, Background: t.background != 0}

@@ -98,7 +98,7 @@ func (e *Engine) fault(t *task, f *Failure) turn {
 		e.observer(event)
 	}
 	if !e.config.Lenient || f.Reason == NoRoute {
-		e.failure = f
+		e.failure, e.alarm = f, 0
 	}
 	return keep
 }

@@ -50,6 +50,9 @@ func (e *Engine) Rank(r trace.Rank) RankState {
 	for _, name := range pendingSets {
 		s.Pending += int(e.set(t, name).size)
 	}
+	if e.waitsAtOnce(t) {
+		s.Pending++
+	}
 	if s.InCollective && t.next > 0 {
 		ops, _ := e.schedule(t)
 		s.Round = ops[t.next-1].Round
@@ -69,7 +72,7 @@ func (e *Engine) Rank(r trace.Rank) RankState {
 	return s
 }
 
-// intent is the wait that a task is in, or will begin with its next turn. A blocking receive,
+// intent is the wait that a task is in, or will begin with its next turn. An exchange,
 // for example, posts in one turn and waits in the next, which a reader need not know.
 func (e *Engine) intent(t *task) wait {
 	if t.wait.left > 0 {
@@ -87,7 +90,7 @@ func (e *Engine) aboutToBlock(t *task) bool {
 		return !e.requests.At(w.request).finished
 	}
 	set := e.set(t, w.set)
-	return w.left > 0 && set.running.First != 0 && (w.left == set.size || set.finished.First == 0)
+	return w.left > 0 && set.running > 0 && (w.left == set.size || set.finished.First == 0)
 }
 
 var pendingSets = []setName{candidateSet, reservedSet, windowSet, ownSet}
@@ -113,9 +116,9 @@ type Request struct {
 func (e *Engine) Requests(r trace.Rank) []Request {
 	var requests []Request
 	list := func(t *task, w wait, sets ...setName) {
-		for _, id := range e.requestsIn(t, sets...) {
+		for _, id := range e.requestsIn(t, append(sets, noSet)...) {
 			request := e.requests.At(id)
-			view := Request{Action: request.action, Stored: request.named, Finished: request.finished, Awaited: w.covers(id, request)}
+			view := Request{Action: request.action, Stored: request.stored, Finished: request.finished, Awaited: w.covers(id, request)}
 			for side, message := range request.messages {
 				if message != 0 {
 					view.Messages[side] = e.messages.At(message)

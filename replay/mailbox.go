@@ -12,7 +12,7 @@ import (
 // mailboxLock guards the mailboxes of one rank.
 type mailboxLock struct {
 	held    bool
-	waiting flat.List[taskID]
+	waiting flat.Line[taskID]
 }
 
 // visit is how far a task has come with the mailboxes of a rank.
@@ -65,8 +65,8 @@ func (e *Engine) lock(t *task, r trace.Rank) turn {
 		lock.held = true
 		return requeue
 	}
-	e.queued.Remove(&e.ready, t.id)
-	e.queued.Append(&lock.waiting, t.id)
+	e.queued.Pop(&e.ready)
+	e.queued.Push(&lock.waiting, t.id)
 	return keep
 }
 
@@ -76,8 +76,8 @@ func (e *Engine) unlock(t *task) turn {
 	next := lock.waiting.First
 	lock.held = next != 0
 	if lock.held {
-		e.queued.Remove(&lock.waiting, next)
-		e.queued.Append(&e.ready, next)
+		e.queued.Pop(&lock.waiting)
+		e.queued.Push(&e.ready, next)
 	}
 	return requeue
 }

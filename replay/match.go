@@ -12,51 +12,42 @@ type envelope struct {
 	round int32
 }
 
+// mailbox is the queue in which ends wait for their match. A queue never holds both sides.
 func mailbox(receiver, sender trace.Rank, tag trace.Tag) flat.Key {
-	return flat.Key{A: int32(receiver), B: int32(sender), C: int32(tag)}
-}
-
-// mailbox is the queue in which an end waits for its match. A queue never holds both sides.
-func (end *End) mailbox(side Side) flat.Key {
-	if side == Sender {
-		return mailbox(end.Peer, end.Action.Rank, end.Tag)
-	}
-	return mailbox(end.Action.Rank, end.Peer, end.Tag)
+	return flat.KeyOf(int32(receiver), int32(sender), 0, int32(tag))
 }
 
 func (end *End) wildcard() bool { return end.Peer == trace.AnySource || end.Tag == trace.AnyTag }
 
-// oldest is the first message of a queue, if that queue holds the given side.
-func (e *Engine) oldest(queue flat.Key, side Side) MessageID {
-	if id := e.unmatched.Get(queue).First; id != 0 && e.messages.At(id).Has[side] {
+// oldest is the first message at a place, if that queue holds the given side.
+func (e *Engine) oldest(place flat.Place, side Side) MessageID {
+	if id := e.unmatched.At(place).First; id != 0 && e.messages.At(id).Has[side] {
 		return id
 	}
 	return 0
 }
 
-// findReceive is the oldest unmatched receive that fits a send, or 0.
-func (e *Engine) findReceive(send *End, stage trace.Kind) MessageID {
-	best := e.oldest(send.mailbox(Sender), Receiver)
-	if stage != trace.Send || e.ranks[send.Peer].wildcards == 0 {
-		return best
-	}
+// findWildcard looks for a receive with a wildcard that fits a send and is older than the best
+// so far, which may be 0. It returns the oldest, or else what it was given.
+func (e *Engine) findWildcard(send *End, place flat.Place, best MessageID) (flat.Place, MessageID) {
 	for _, queue := range [...]flat.Key{
 		mailbox(send.Peer, trace.AnySource, send.Tag),
 		mailbox(send.Peer, send.Action.Rank, trace.AnyTag),
 		mailbox(send.Peer, trace.AnySource, trace.AnyTag),
 	} {
-		id := e.oldest(queue, Receiver)
+		at := e.unmatched.Find(queue)
+		id := e.oldest(at, Receiver)
 		if id != 0 && (best == 0 || e.messages.At(id).posted < e.messages.At(best).posted) {
-			best = id
+			place, best = at, id
 		}
 	}
-	return best
+	return place, best
 }
 
 // findSend is the oldest unmatched send that fits a receive, or 0.
 func (e *Engine) findSend(receive *End) MessageID {
 	if !receive.wildcard() {
-		return e.oldest(receive.mailbox(Receiver), Sender)
+		return e.oldest(e.unmatched.Find(mailbox(receive.Action.Rank, receive.Peer, receive.Tag)), Sender)
 	}
 	for id := range e.inboxes.All(e.ranks[receive.Action.Rank].inbox) {
 		send := e.messages.At(id).Send()
@@ -68,78 +59,92 @@ func (e *Engine) findSend(receive *End) MessageID {
 	return 0
 }
 
+// postSend adds a send to the oldest receive that fits, or else leaves it to wait for one.
 func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, protocol Protocol) {
-	m := e.post(owner, Sender, end, env, e.findReceive(end, env.stage))
+	queue, receiver := mailbox(end.Peer, t.action.Rank, end.Tag), &e.ranks[end.Peer]
+	place := e.unmatched.Find(queue)
+	partner := e.oldest(place, Receiver)
+	if receiver.wildcards > 0 && env.stage == trace.Send {
+		place, partner = e.findWildcard(end, place, partner)
+	}
+	var m *Message
+	if partner != 0 {
+		m = e.messages.At(partner)
+		e.unmatched.Delete(place, partner)
+		if env.stage == trace.Send && m.Receive().wildcard() {
+			receiver.wildcards--
+		}
+	} else {
+		m = e.newMessage(env)
+		e.unmatched.Push(place, queue, m.ID)
+		if env.stage == trace.Send {
+			e.inboxes.Append(&receiver.inbox, m.ID)
+		}
+	}
+	r := e.requests.At(owner)
+	e.post(m, Sender, end, owner, r)
 	m.Protocol = protocol
 	if protocol == Eager {
 		e.finishPart(owner)
 	} else {
-		e.requests.At(owner).free = false
+		r.free = false
 	}
 	e.tellMessage(Posted, t, Sender, m)
-	if m.Matched() {
+	if partner != 0 {
 		e.match(t, Sender, m)
 	} else if e.small(end, protocol) {
 		e.depart(t, m)
 	}
 }
 
+// postReceive adds a receive to the oldest send that fits, or else leaves it to wait for one.
 func (e *Engine) postReceive(t *task, owner requestID, end *End, env envelope) {
-	m := e.post(owner, Receiver, end, env, e.findSend(end))
-	e.requests.At(owner).free = false
+	queue, receiver := mailbox(t.action.Rank, end.Peer, end.Tag), &e.ranks[t.action.Rank]
+	wildcard := env.stage == trace.Send && end.wildcard()
+	if wildcard {
+		if id := e.findSend(end); id != 0 {
+			send := e.messages.At(id).Send()
+			queue = mailbox(t.action.Rank, send.Action.Rank, send.Tag)
+		}
+	}
+	place := e.unmatched.Find(queue)
+	partner := e.oldest(place, Sender)
+	var m *Message
+	if partner != 0 {
+		m = e.messages.At(partner)
+		e.unmatched.Delete(place, partner)
+		if env.stage == trace.Send {
+			e.inboxes.Remove(&receiver.inbox, partner)
+		}
+	} else {
+		m = e.newMessage(env)
+		e.unmatched.Push(place, queue, m.ID)
+		if wildcard {
+			receiver.wildcards++
+		}
+	}
+	r := e.requests.At(owner)
+	e.post(m, Receiver, end, owner, r)
+	r.free = false
 	e.tellMessage(Posted, t, Receiver, m)
-	if m.Matched() {
+	if partner != 0 {
 		e.match(t, Receiver, m)
 	}
 }
 
-// post adds an end to the message of its partner, or to a new one that waits for a partner.
-func (e *Engine) post(owner requestID, side Side, end *End, env envelope, partner MessageID) *Message {
+// post adds an end to a message.
+func (e *Engine) post(m *Message, side Side, end *End, owner requestID, r *request) {
 	e.move()
-	var m *Message
-	if partner != 0 {
-		m = e.messages.At(partner)
-		e.dequeue(m, 1-side)
-	} else {
-		m = e.newMessage(env)
-	}
-	m.Ends[side], m.Has[side] = *end, true
-	m.Ends[side].request = owner
-	e.requests.At(owner).messages[side] = m.ID
-	if partner == 0 {
-		e.enqueue(m, side)
-	}
-	return m
+	to := &m.Ends[side]
+	to.Action, to.Posted, to.Bytes, to.request = end.Action, e.Now(), end.Bytes, owner
+	to.Peer, to.Tag, to.Type, to.Unsized = end.Peer, end.Tag, end.Type, end.Unsized
+	m.Has[side], r.messages[side] = true, m.ID
 }
 
 func (e *Engine) newMessage(env envelope) *Message {
 	id, m := e.messages.New()
 	m.ID, m.Stage, m.Round, m.State, m.posted = id, env.stage, env.round, Waiting, e.tick()
 	return m
-}
-
-func (e *Engine) enqueue(m *Message, side Side) {
-	end := &m.Ends[side]
-	e.unmatched.Push(end.mailbox(side), m.ID)
-	switch {
-	case m.InCollective():
-	case side == Sender:
-		e.inboxes.Append(&e.ranks[end.Peer].inbox, m.ID)
-	case end.wildcard():
-		e.ranks[end.Action.Rank].wildcards++
-	}
-}
-
-func (e *Engine) dequeue(m *Message, side Side) {
-	end := &m.Ends[side]
-	e.unmatched.Delete(end.mailbox(side), m.ID)
-	switch {
-	case m.InCollective():
-	case side == Sender:
-		e.inboxes.Remove(&e.ranks[end.Peer].inbox, m.ID)
-	case end.wildcard():
-		e.ranks[end.Action.Rank].wildcards--
-	}
 }
 
 // match follows the posting of a message's second end.
@@ -185,10 +190,11 @@ func (e *Engine) arrive(id MessageID) {
 	if first != 0 && second != 0 && e.blockedSince(second) < e.blockedSince(first) {
 		first, second = second, first
 	}
-	for _, owner := range [...]requestID{first, second} {
-		if owner != 0 && e.finishPart(owner) {
-			e.release(owner)
-		}
+	if first != 0 {
+		e.finishPart(first)
+	}
+	if second != 0 {
+		e.finishPart(second)
 	}
 }
 
@@ -207,10 +213,14 @@ func (e *Engine) dropIfUnused(m *Message) {
 
 func (e *Engine) tellMessage(kind EventKind, t *task, side Side, m *Message) {
 	if e.observer != nil {
-		event := t.event(kind)
-		event.Side, event.Message = side, m
-		e.observer(event)
+		e.reportMessage(kind, t, side, m)
 	}
+}
+
+func (e *Engine) reportMessage(kind EventKind, t *task, side Side, m *Message) {
+	event := t.event(kind)
+	event.Side, event.Message = side, m
+	e.observer(event)
 }
 
 // Buffer lets an unmatched rendezvous send complete as if it were eager. If the replay has ended
@@ -223,7 +233,5 @@ func (e *Engine) Buffer(m *Message) {
 		e.position, e.done, e.failure = e.beforeLast, false, nil
 	}
 	m.Protocol = Eager
-	if owner := m.Send().request; e.finishPart(owner) {
-		e.release(owner)
-	}
+	e.finishPart(m.Send().request)
 }

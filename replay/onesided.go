@@ -9,18 +9,18 @@ func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
 	if a.Kind.PostsRequest() {
 		id = e.store(t, a)
 	} else {
-		id = e.newRequest(t, windowSet)
-		e.requests.At(id).open = sides(a)
+		id = e.newRequest(t, windowSet, sides(a))
 	}
 	if sides(a) == 0 {
-		e.finishRequest(id)
+		e.finishRequest(id, e.requests.At(id))
 	}
 	for side, data := range [...]*trace.Side{Sender: &a.Send, Receiver: &a.Recv} {
 		if data.Peer == trace.NullPeer {
 			continue
 		}
 		m := e.newMessage(envelope{stage: trace.Send})
-		origin := e.endOf(t, data)
+		var origin End
+		e.describe(&origin, t, data)
 		target := origin
 		target.Action, target.Peer = trace.Ref{Rank: data.Peer, Index: -1}, t.action.Rank
 		origin.request = id
@@ -48,5 +48,5 @@ func (e *Engine) synchroniseWindow(t *task, a *trace.Action) turn {
 	default:
 		return keep
 	}
-	return e.waitForAll(t, windowSet, false)
+	return e.waitForAll(t, windowSet)
 }

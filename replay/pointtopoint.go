@@ -14,53 +14,57 @@ func (e *Engine) startPointToPoint(t *task, a *trace.Action) turn {
 	if a.Kind.PostsRequest() {
 		t.request = e.store(t, a)
 	}
-	return e.sendSide(t)
+	if a.Send.Peer == trace.NullPeer {
+		return e.beginReceive(t, a)
+	}
+	return e.sendSide(t, a)
 }
 
 // copyToSelf is an exchange within one rank, which is free but can still be in error.
 func (e *Engine) copyToSelf(t *task, a *trace.Action) turn {
-	m := Message{Ends: [2]End{e.endOf(t, &a.Send), e.endOf(t, &a.Recv)}, Stage: trace.Send}
+	m := Message{Stage: trace.Send}
+	e.describe(m.Send(), t, &a.Send)
+	e.describe(m.Receive(), t, &a.Recv)
 	if reason := m.Mismatch(); reason != NoReason {
 		return e.fault(t, &Failure{Reason: reason, Message: m})
 	}
 	return keep
 }
 
-func (e *Engine) endOf(t *task, side *trace.Side) End {
-	return End{
-		Action: t.action, Posted: e.Now(), Bytes: side.Bytes(),
-		Peer: side.Peer, Tag: side.Tag, Type: side.Type, Unsized: !side.Sized(),
-	}
+// describe fills in the end that one side of an action posts now.
+func (e *Engine) describe(end *End, t *task, side *trace.Side) {
+	end.Action, end.Posted, end.Bytes = t.action, e.Now(), side.Bytes()
+	end.Peer, end.Tag, end.Type, end.Unsized = side.Peer, side.Tag, side.Type, !side.Sized()
 }
 
-// requestFor is the request that one side of a point-to-point action belongs to.
+// requestFor is the request that one side of a point-to-point action belongs to. It also sets
+// the phase that follows the action's last side.
 func (e *Engine) requestFor(t *task, a *trace.Action) requestID {
-	if a.Kind.PostsRequest() {
-		return t.request
+	t.phase = starting
+	switch {
+	case a.Kind < trace.SendRecv:
+		return e.newRequest(t, noSet, 1)
+	case a.Kind == trace.SendRecv:
+		t.phase = awaiting
+		return e.newRequest(t, ownSet, 1)
 	}
-	return e.newOwnRequest(t)
+	return t.request
 }
 
-func (e *Engine) sendSide(t *task) turn {
-	a := &e.script(t).action
-	if a.Send.Peer == trace.NullPeer {
-		return e.beginReceive(t, a)
-	}
-	end := e.endOf(t, &a.Send)
+func (e *Engine) sendSide(t *task, a *trace.Action) turn {
+	var end End
+	e.describe(&end, t, &a.Send)
 	protocol := e.protocolOf(a.Kind, end.Bytes)
-	immediate := a.Kind.PostsRequest() || a.Kind == trace.SendRecv
-	if overhead := e.sendOverhead(t, a.Kind == trace.Ssend, immediate, protocol, end.Bytes); overhead > 0 {
-		t.phase = sending
-		return e.sleep(t, overhead)
-	}
-	if turn, over := e.approach(t, Sender, &end); !over {
-		t.phase = sending
-		return turn
+	if e.fussy {
+		immediate := a.Kind.PostsRequest() || a.Kind == trace.SendRecv
+		if turn, over := e.prepareSend(t, &end, protocol, a.Kind == trace.Ssend, immediate); !over {
+			t.phase = sending
+			return turn
+		}
 	}
 	e.postSend(t, e.requestFor(t, a), &end, envelope{stage: trace.Send}, protocol)
 	switch {
 	case a.Recv.Peer == trace.NullPeer:
-		t.phase = afterPosting(a)
 	case a.Recv.Count < 0:
 		e.beginProbe(t)
 	default:
@@ -87,26 +91,22 @@ func (e *Engine) standardProtocol(payload datatype.Bytes) Protocol {
 	return Rendezvous
 }
 
-// sendOverhead is the sleep that must come before a send is posted. Once the task has
-// been told to sleep, the next call returns 0.
-func (e *Engine) sendOverhead(t *task, synchronous, immediate bool, protocol Protocol, payload datatype.Bytes) unit.Seconds {
+// prepareSend takes the sleep and the turns that come before a send is posted, and reports
+// when they are over.
+func (e *Engine) prepareSend(t *task, end *End, protocol Protocol, synchronous, immediate bool) (_ turn, over bool) {
 	var overhead unit.Seconds
 	switch {
 	case t.paid || t.visit.turns > 0:
 	case immediate:
-		overhead = e.config.Settings.IsendOverhead.At(payload)
+		overhead = e.config.Settings.IsendOverhead.At(end.Bytes)
 	case synchronous || protocol == Eager:
-		overhead = e.config.Settings.SendOverhead.At(payload)
+		overhead = e.config.Settings.SendOverhead.At(end.Bytes)
 	}
 	t.paid = overhead > 0
-	return overhead
-}
-
-func afterPosting(a *trace.Action) phase {
-	if a.Kind.PostsRequest() {
-		return starting
+	if t.paid {
+		return e.sleep(t, overhead), false
 	}
-	return awaiting
+	return e.approach(t, Sender, end)
 }
 
 // beginReceive starts an action that sends nothing.
@@ -114,34 +114,34 @@ func (e *Engine) beginReceive(t *task, a *trace.Action) turn {
 	switch {
 	case a.Recv.Peer == trace.NullPeer:
 		if a.Kind.PostsRequest() {
-			e.finishRequest(t.request)
+			e.finishRequest(t.request, e.requests.At(t.request))
 		}
 		return keep
 	case a.Recv.Count < 0:
 		e.beginProbe(t)
 		return e.probe(t)
 	}
-	return e.receiveSide(t)
+	return e.receiveSide(t, a)
 }
 
-func (e *Engine) receiveSide(t *task) turn {
-	a := &e.script(t).action
-	end := e.receiveEnd(t, a)
-	if turn, over := e.approach(t, Receiver, &end); !over {
-		t.phase = receiving
-		return turn
+func (e *Engine) receiveSide(t *task, a *trace.Action) turn {
+	var end End
+	e.describeReceive(&end, t, a)
+	if e.fussy {
+		if turn, over := e.approach(t, Receiver, &end); !over {
+			t.phase = receiving
+			return turn
+		}
 	}
 	e.postReceive(t, e.requestFor(t, a), &end, envelope{stage: trace.Send})
-	t.phase = afterPosting(a)
 	return requeue
 }
 
-func (e *Engine) receiveEnd(t *task, a *trace.Action) End {
-	end := e.endOf(t, &a.Recv)
+func (e *Engine) describeReceive(end *End, t *task, a *trace.Action) {
+	e.describe(end, t, &a.Recv)
 	if end.Peer == trace.AnySource {
 		if sender, chosen := e.config.Senders[t.action]; chosen {
 			end.Peer = sender
 		}
 	}
-	return end
 }

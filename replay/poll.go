@@ -26,7 +26,7 @@ func (e *Engine) check(t *task) turn {
 		set := e.set(t, candidateSet)
 		t.found = set.finished.First != 0
 		if e.script(t).action.Kind == trace.Testall {
-			t.found = set.running.First == 0
+			t.found = set.running == 0
 		}
 		return requeue
 	}
@@ -44,10 +44,11 @@ func (e *Engine) settleTest(t *task) turn {
 		e.settleNamedTest(t, &e.script(t).action)
 	case !t.found:
 	case e.script(t).action.Kind == trace.Testany:
-		e.collect(t, e.set(t, candidateSet).finished.First)
+		id := e.set(t, candidateSet).finished.First
+		e.collect(t, id, e.requests.At(id))
 	default:
-		for id := range e.members.All(e.set(t, candidateSet).finished) {
-			e.collect(t, id)
+		for id := range e.finished.All(e.set(t, candidateSet).finished) {
+			e.collect(t, id, e.requests.At(id))
 		}
 	}
 	if t.owed > 0 {
@@ -67,8 +68,8 @@ func (e *Engine) endTest(t *task) turn {
 func (e *Engine) settleNamedTest(t *task, a *trace.Action) {
 	id := t.request
 	if t.found {
-		e.collect(t, id)
-		id = e.newRequest(t, markerSet)
+		e.collect(t, id, e.requests.At(id))
+		id = e.newRequest(t, markerSet, 0)
 	}
 	e.name(id, a.Key)
 }
@@ -112,7 +113,8 @@ func (e *Engine) probe(t *task) turn {
 }
 
 func (e *Engine) awaitedSend(t *task) MessageID {
-	end := e.receiveEnd(t, &e.script(t).action)
+	var end End
+	e.describeReceive(&end, t, &e.script(t).action)
 	return e.findSend(&end)
 }
 

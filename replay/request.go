@@ -21,9 +21,10 @@ type request struct {
 	runner   taskID // of a non-blocking collective
 	set      setName
 	// open counts the messages that it still waits for.
-	open     int8
-	named    bool
-	finished bool
+	open int8
+	// stored marks a request that has a key, and indexed that it can be found by that.
+	stored, indexed bool
+	finished        bool
 	// free marks a request that involves no waiting, so that taking it costs no turn.
 	free bool
 }
@@ -37,20 +38,14 @@ const (
 	markerSet                   // the markers that successful tests leave
 	windowSet                   // one-sided transfers, and at the end all that the rank waits for
 	rankSets
-	ownSet = rankSets // those of the current action, which only its task sees
+	ownSet = rankSets   // those of the current action, which only its task sees
+	noSet  = ownSet + 1 // for a request that its task waits for at once, and alone
 )
 
 // requestSet lets a wait for any of many requests take one in constant time.
 type requestSet struct {
-	running, finished flat.List[requestID]
-	size              int32
-}
-
-func (s *requestSet) listOf(r *request) *flat.List[requestID] {
-	if r.finished {
-		return &s.finished
-	}
-	return &s.running
+	members, finished flat.List[requestID]
+	size, running     int32
 }
 
 func (e *Engine) set(t *task, name setName) *requestSet {
@@ -61,22 +56,18 @@ func (e *Engine) set(t *task, name setName) *requestSet {
 }
 
 func nameOf(owner trace.Rank, key trace.Key) flat.Key {
-	return flat.Key{A: int32(owner), B: int32(key.Src), C: int32(key.Dst), D: int32(key.Tag)}
+	return flat.KeyOf(int32(owner), int32(key.Src), int32(key.Dst), int32(key.Tag))
 }
 
-func (e *Engine) newRequest(t *task, name setName) requestID {
+// newRequest makes a request that waits for so many messages.
+func (e *Engine) newRequest(t *task, name setName, messages int8) requestID {
 	id, r := e.requests.New()
-	r.posted, r.action, r.task, r.set, r.free = e.tick(), t.action, t.id, name, true
-	set := e.set(t, name)
-	e.members.Append(&set.running, id)
-	set.size++
-	return id
-}
-
-func (e *Engine) newOwnRequest(t *task) requestID {
-	id := e.newRequest(t, ownSet)
-	e.requests.At(id).open = 1
-	e.named.Append(&t.posted, id)
+	r.posted, r.action, r.task, r.set, r.open, r.free = e.tick(), t.action, t.id, name, messages, true
+	if name == noSet {
+		t.wait = wait{left: 1, request: id, single: true}
+	} else {
+		e.enlist(e.set(t, name), id, r)
+	}
 	return id
 }
 
@@ -86,8 +77,7 @@ func (e *Engine) store(t *task, a *trace.Action) requestID {
 	if a.Flags&trace.Reserved != 0 {
 		name = reservedSet
 	}
-	id := e.newRequest(t, name)
-	e.requests.At(id).open = sides(a)
+	id := e.newRequest(t, name, sides(a))
 	e.name(id, a.Key)
 	return id
 }
@@ -95,11 +85,23 @@ func (e *Engine) store(t *task, a *trace.Action) requestID {
 // name makes a request the newest of a key.
 func (e *Engine) name(id requestID, key trace.Key) {
 	r := e.requests.At(id)
-	if r.named {
-		e.named.Delete(nameOf(r.action.Rank, r.key), id)
+	if r.indexed {
+		e.unindex(id, r)
 	}
-	r.key, r.named = key, true
-	e.named.Push(nameOf(r.action.Rank, key), id)
+	r.key, r.stored = key, true
+	if e.indexed {
+		e.index(id, r)
+	}
+}
+
+func (e *Engine) index(id requestID, r *request) {
+	name := nameOf(r.action.Rank, r.key)
+	e.named.Push(e.named.Find(name), name, id)
+	r.indexed = true
+}
+
+func (e *Engine) unindex(id requestID, r *request) {
+	e.named.Delete(e.named.Find(nameOf(r.action.Rank, r.key)), id)
 }
 
 // sides is the number of messages of a point-to-point or one-sided action.
@@ -113,84 +115,113 @@ func sides(a *trace.Action) (n int8) {
 	return n
 }
 
-// finishPart notes that a request has one message fewer to wait for, and reports whether
-// that finished it.
-func (e *Engine) finishPart(id requestID) bool {
+// finishPart notes that a request has one message fewer to wait for.
+func (e *Engine) finishPart(id requestID) {
 	r := e.requests.At(id)
 	r.open--
-	if r.open > 0 {
-		return false
+	if r.open == 0 {
+		e.finishRequest(id, r)
 	}
-	e.finishRequest(id)
-	return true
 }
 
-func (e *Engine) finishRequest(id requestID) {
-	r := e.requests.At(id)
-	set := e.set(e.tasks.At(r.task), r.set)
-	e.members.Remove(&set.running, id)
+// finishRequest hands a request to its task if that is blocked on it, and otherwise lists it for a later wait.
+func (e *Engine) finishRequest(id requestID, r *request) {
+	t := e.tasks.At(r.task)
+	if t.doing == blocked && t.wait.covers(id, r) {
+		e.tellRequest(Released, t, r)
+		t.wait.left--
+		e.collect(t, id, r)
+		e.makeReady(t)
+		return
+	}
 	r.finished = true
-	e.enlist(set, id, r)
-}
-
-// enlist puts free requests first, as a wait takes them before it spends a turn.
-func (e *Engine) enlist(set *requestSet, id requestID, r *request) {
-	if r.finished && r.free {
-		e.members.Prepend(&set.finished, id)
-	} else {
-		e.members.Append(set.listOf(r), id)
+	if r.set != noSet {
+		set := e.set(t, r.set)
+		set.running--
+		e.listFinished(set, id, r)
 	}
 }
 
-func (e *Engine) delist(t *task, id requestID, r *request) {
-	set := e.set(t, r.set)
-	e.members.Remove(set.listOf(r), id)
+// listFinished puts free requests first, as a wait takes them before it spends a turn.
+func (e *Engine) listFinished(set *requestSet, id requestID, r *request) {
+	if r.free {
+		e.finished.Prepend(&set.finished, id)
+	} else {
+		e.finished.Append(&set.finished, id)
+	}
+}
+
+func (e *Engine) enlist(set *requestSet, id requestID, r *request) {
+	e.members.Append(&set.members, id)
+	set.size++
+	if r.finished {
+		e.listFinished(set, id, r)
+	} else {
+		set.running++
+	}
+}
+
+func (e *Engine) delist(set *requestSet, id requestID, r *request) {
+	e.members.Remove(&set.members, id)
 	set.size--
+	if r.finished {
+		e.finished.Remove(&set.finished, id)
+	} else {
+		set.running--
+	}
 }
 
 func (e *Engine) moveRequest(t *task, id requestID, to setName) {
 	r := e.requests.At(id)
-	e.delist(t, id, r)
+	e.delist(e.set(t, r.set), id, r)
 	r.set = to
-	set := e.set(t, to)
-	e.enlist(set, id, r)
-	set.size++
+	e.enlist(e.set(t, to), id, r)
 }
 
-// collect completes a finished request.
-func (e *Engine) collect(t *task, id requestID) {
-	r := e.requests.At(id)
+// collect completes a request that has finished.
+func (e *Engine) collect(t *task, id requestID, r *request) {
 	e.tellRequest(Completed, t, r)
-	for side, messageID := range r.messages {
-		if messageID == 0 {
-			continue
-		}
-		m := e.messages.At(messageID)
-		if Side(side) == Receiver && m.Protocol == Eager {
-			t.owed += e.config.Settings.RecvOverhead.At(m.Bytes())
-		}
-		m.Ends[side].request = 0
+	if sent := r.messages[Sender]; sent != 0 {
+		m := e.messages.At(sent)
+		m.Send().request = 0
 		e.dropIfUnused(m)
 	}
-	e.discard(t, id)
-}
-
-func (e *Engine) discard(t *task, id requestID) {
-	r := e.requests.At(id)
-	e.delist(t, id, r)
-	if r.set == ownSet {
-		e.named.Remove(&t.posted, id)
-	} else if r.named {
-		e.named.Delete(nameOf(t.action.Rank, r.key), id)
+	if received := r.messages[Receiver]; received != 0 {
+		m := e.messages.At(received)
+		if overhead := e.config.Settings.RecvOverhead; len(overhead) > 0 && m.Protocol == Eager {
+			t.owed += overhead.At(m.Bytes())
+		}
+		m.Receive().request = 0
+		e.dropIfUnused(m)
+	}
+	if r.set != noSet {
+		e.forget(t, id, r)
 	}
 	e.requests.Free(id)
 	e.requests.Shrink()
 }
 
-func (e *Engine) tellRequest(kind EventKind, t *task, r *request) {
-	if e.observer == nil {
-		return
+// forget takes a request out of its set and of the index.
+func (e *Engine) forget(t *task, id requestID, r *request) {
+	e.delist(e.set(t, r.set), id, r)
+	if r.indexed {
+		e.unindex(id, r)
 	}
+}
+
+// discard drops a marker.
+func (e *Engine) discard(t *task, id requestID) {
+	e.forget(t, id, e.requests.At(id))
+	e.requests.Free(id)
+}
+
+func (e *Engine) tellRequest(kind EventKind, t *task, r *request) {
+	if e.observer != nil {
+		e.reportRequest(kind, t, r)
+	}
+}
+
+func (e *Engine) reportRequest(kind EventKind, t *task, r *request) {
 	event := t.event(kind)
 	event.Request = r.action
 	for side, id := range r.messages {
@@ -202,13 +233,20 @@ func (e *Engine) tellRequest(kind EventKind, t *task, r *request) {
 	e.observer(event)
 }
 
+// waitsAtOnce reports whether a task has a request that is in no set.
+func (e *Engine) waitsAtOnce(t *task) bool {
+	return t.wait.left > 0 && t.wait.request != 0 && e.requests.At(t.wait.request).set == noSet
+}
+
 // requestsIn lists the requests of some of a task's sets, oldest first.
 func (e *Engine) requestsIn(t *task, names ...setName) []requestID {
 	var ids []requestID
 	for _, name := range names {
-		set := e.set(t, name)
-		ids = slices.AppendSeq(ids, e.members.All(set.running))
-		ids = slices.AppendSeq(ids, e.members.All(set.finished))
+		if name != noSet {
+			ids = slices.AppendSeq(ids, e.members.All(e.set(t, name).members))
+		} else if e.waitsAtOnce(t) {
+			ids = append(ids, t.wait.request)
+		}
 	}
 	slices.SortFunc(ids, func(a, b requestID) int {
 		return cmp.Compare(e.requests.At(a).posted, e.requests.At(b).posted)

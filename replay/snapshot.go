@@ -21,7 +21,7 @@ func (s *Snapshot) Position() Position { return s.state.position }
 func (s *Snapshot) Now() unit.Seconds { return s.now }
 
 // Work is the effort of the replay up to there.
-func (s *Snapshot) Work() Work { return s.state.work + Work(s.model.Work()) }
+func (s *Snapshot) Work() Work { return s.state.work }
 
 // Size is about the number of bytes that the snapshot holds. It grows with the ranks and
 // with what is pending, and not with the trace or the platform.
@@ -40,7 +40,9 @@ func (e *Engine) Snapshot() *Snapshot {
 func (e *Engine) Restore(s *Snapshot) {
 	e.copyFrom(&s.state)
 	e.model.Restore(s.model)
-	e.growScripts()
+	for id := range e.tasks.Last() {
+		e.loadScript(e.tasks.At(id + 1))
+	}
 }
 
 // Clone returns a second engine at the same position, without the observer.
@@ -56,7 +58,7 @@ func (s *state) copyFrom(from *state) int {
 	return flat.Copy(&s.ranks, from.ranks) +
 		flat.Copy(&s.openings.open, from.openings.open) +
 		s.tasks.CopyFrom(&from.tasks) +
-		s.queued.CopyFrom(&from.queued, from.tasks.Last()) +
+		s.queued.CopyFrom(&from.queued) +
 		flat.Copy(&s.batch.Local, from.batch.Local) +
 		flat.Copy(&s.batch.Messages, from.batch.Messages) +
 		s.messages.CopyFrom(&from.messages) +
@@ -64,5 +66,6 @@ func (s *state) copyFrom(from *state) int {
 		s.inboxes.CopyFrom(&from.inboxes, from.messages.Last()) +
 		s.requests.CopyFrom(&from.requests) +
 		s.named.CopyFrom(&from.named, from.requests.Last()) +
-		s.members.CopyFrom(&from.members, from.requests.Last())
+		s.members.CopyFrom(&from.members, from.requests.Last()) +
+		s.finished.CopyFrom(&from.finished, from.requests.Last())
 }

@@ -41,10 +41,9 @@ type task struct {
 	owed  unit.Seconds
 	visit visit
 
-	// own holds the requests that end within the current action, and posted their order.
-	own    requestSet
-	posted flat.List[requestID]
-	wait   wait
+	// own holds the requests that end within the current action.
+	own  requestSet
+	wait wait
 }
 
 // rank is what a rank has beyond its task.
@@ -73,7 +72,7 @@ const (
 	peekingAgain              // look into the other mailbox
 	peeked                    // act on what it saw
 	receiving                 // post the receive
-	awaiting                  // wait for both
+	awaiting                  // wait for both sides of an exchange
 	checking                  // see whether a tested request has finished
 	checked                   // act on that
 	tested                    // count the poll
@@ -109,8 +108,6 @@ const (
 
 // script is a task's current action, decoded.
 type script struct {
-	loaded  bool
-	ref     trace.Ref
 	action  trace.Action
 	planned bool
 	ops     []collective.Op
@@ -120,40 +117,26 @@ type script struct {
 func (e *Engine) newTask(action trace.Ref) taskID {
 	id, t := e.tasks.New()
 	t.id, t.action = id, action
-	e.queued.Append(&e.ready, id)
-	e.growScripts()
+	e.queued.Admit(id)
+	e.queued.Push(&e.ready, id)
+	e.loadScript(t)
 	return id
 }
 
-// growScripts gives every task a script.
-func (e *Engine) growScripts() {
-	for int(e.tasks.Last()) >= len(e.scripts) {
+// loadScript gives a task the script of its action, if it has started one.
+func (e *Engine) loadScript(t *task) {
+	for int(t.id) >= len(e.scripts) {
 		e.scripts = append(e.scripts, script{})
 	}
-}
-
-func (e *Engine) script(t *task) *script {
-	s := &e.scripts[t.id]
-	if s.ref != t.action || !s.loaded {
-		s.ref, s.loaded, s.planned = t.action, true, false
+	if s := e.script(t); t.action.Index >= 0 {
+		s.planned = false
 		e.trace.Decode(t.action, &s.action)
 	}
-	return s
 }
 
-// takeTurn lets the task at the front of the ready queue do one thing.
-func (e *Engine) takeTurn(id taskID) {
-	switch e.act(e.tasks.At(id)) {
-	case requeue:
-		if e.ready.Last != id {
-			e.queued.Remove(&e.ready, id)
-			e.queued.Append(&e.ready, id)
-		}
-	case leave:
-		e.queued.Remove(&e.ready, id)
-	}
-}
+func (e *Engine) script(t *task) *script { return &e.scripts[t.id] }
 
+// act lets the task at the front of the ready queue do one thing.
 func (e *Engine) act(t *task) turn {
 	if t.setup > 0 {
 		t.setup--
@@ -173,23 +156,30 @@ func (e *Engine) act(t *task) turn {
 	switch t.phase {
 	case starting:
 		return e.startAction(t)
+	case scheduled:
+		return e.runSchedule(t)
+	}
+	return e.actWithin(t)
+}
+
+// actWithin is act for the rarer phases.
+func (e *Engine) actWithin(t *task) turn {
+	switch a := &e.script(t).action; t.phase {
 	case sending:
-		return e.sendSide(t)
+		return e.sendSide(t, a)
 	case probing, peeking, peekingAgain, peeked:
 		return e.probe(t)
 	case receiving:
-		return e.receiveSide(t)
+		return e.receiveSide(t, a)
 	case awaiting:
 		t.phase = starting
-		return e.waitForAll(t, ownSet, e.script(t).action.Kind != trace.SendRecv)
+		return e.waitForAll(t, ownSet)
 	case checking:
 		return e.check(t)
 	case checked:
 		return e.settleTest(t)
 	case tested:
 		return e.endTest(t)
-	case scheduled:
-		return e.runSchedule(t)
 	case reducing:
 		return e.reduce(t)
 	default:
@@ -234,5 +224,5 @@ func (e *Engine) resume(id taskID) {
 
 func (e *Engine) makeReady(t *task) {
 	t.doing = ready
-	e.queued.Append(&e.ready, t.id)
+	e.queued.Push(&e.ready, t.id)
 }

@@ -68,9 +68,6 @@ func (m *Model) Pending() int {
 	return m.cpus.pending + m.links.pending + len(m.instant.Local) + len(m.instant.Messages)
 }
 
-// Work is the number of flows whose rates were solved so far, a measure of the replay's cost.
-func (m *Model) Work() int64 { return m.cpus.work + m.links.work }
-
 // Compute starts a computation on a host.
 func (m *Model) Compute(token Token, host platform.HostID, flops float64) {
 	if m.mode == Instant {
@@ -134,22 +131,23 @@ func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype
 
 // Advance moves the clock to the next instant at which something happens, and puts what ends
 // then into the batch. That may be nothing, when a message only begins to move. Advance
-// returns false if no flow will ever end.
-func (m *Model) Advance(batch *Batch) bool {
+// returns the number of flows that it solved, which measures its cost, and false if no flow
+// will ever end.
+func (m *Model) Advance(batch *Batch) (solved int, going bool) {
 	batch.Local, batch.Messages = batch.Local[:0], batch.Messages[:0]
 	if m.mode == Instant {
 		*batch, m.instant = m.instant, *batch
-		return len(batch.Local)+len(batch.Messages) > 0
+		return 0, len(batch.Local)+len(batch.Messages) > 0
 	}
 	if len(m.cpus.marked) > 0 {
-		m.cpus.solve(m.now)
+		solved += m.cpus.solve(m.now)
 	}
 	if len(m.links.marked) > 0 {
-		m.links.solve(m.now)
+		solved += m.links.solve(m.now)
 	}
 	next := min(m.cpus.next(), m.links.next())
 	if !(next < math.Inf(1)) {
-		return false
+		return solved, false
 	}
 	m.now += next - m.now // not always the same as next
 	if m.cpus.hasDue(m.now) {
@@ -158,5 +156,5 @@ func (m *Model) Advance(batch *Batch) bool {
 	if m.links.hasDue(m.now) {
 		batch.Messages = m.links.expire(m.now, batch.Messages)
 	}
-	return true
+	return solved, true
 }

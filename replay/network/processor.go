@@ -68,7 +68,7 @@ func (p *processors) unmarkIdle(occupied func(platform.HostID) bool) {
 }
 
 // solve dates the new sleeps, and then the computations of the marked hosts, each newest first.
-func (p *processors) solve(now float64) {
+func (p *processors) solve(now float64) (solved int) {
 	for _, f := range slices.Backward(p.sleeps) {
 		p.setDate(f)
 	}
@@ -80,10 +80,11 @@ func (p *processors) solve(now float64) {
 			f.share = min(cpu.speed, cpu.capacity/float64(len(cpu.running)))
 			f.redate(now, p.negligible)
 			p.setDate(f)
-			p.work++
+			solved++
 		}
 	}
 	p.sleeps, p.marked = p.sleeps[:0], p.marked[:0]
+	return solved
 }
 
 // expire appends the tokens of the computations and sleeps that end now.

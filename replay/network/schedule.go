@@ -8,7 +8,6 @@ type schedule struct {
 	pending int
 	calendar
 	clock stamp
-	work  int64
 	// negligible is the amount of a flow that counts as nothing.
 	negligible float64
 }

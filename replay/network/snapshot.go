@@ -22,7 +22,6 @@ type Snapshot struct {
 type scheduleSnapshot struct {
 	flows []progress
 	clock stamp
-	work  int64
 }
 
 // Size is about the number of bytes that the snapshot holds.
@@ -30,9 +29,6 @@ func (s *Snapshot) Size() int {
 	return (len(s.cpus.flows)+len(s.links.flows))*int(unsafe.Sizeof(progress{})) +
 		(len(s.markedHosts)+len(s.markedLinks))*int(unsafe.Sizeof(platform.LinkID(0)))
 }
-
-// Work is the model's Work when the snapshot was taken.
-func (s *Snapshot) Work() int64 { return s.cpus.work + s.links.work }
 
 // Snapshot copies the model's state.
 func (m *Model) Snapshot() *Snapshot {
@@ -61,7 +57,7 @@ func (m *Model) Restore(s *Snapshot) {
 func (b Batch) Clone() Batch { return Batch{slices.Clone(b.Local), slices.Clone(b.Messages)} }
 
 func (s *schedule) snapshot() scheduleSnapshot {
-	saved := scheduleSnapshot{clock: s.clock, work: s.work, flows: make([]progress, 0, s.pending)}
+	saved := scheduleSnapshot{clock: s.clock, flows: make([]progress, 0, s.pending)}
 	for f := range s.pendingFlows {
 		f.settleOrder()
 		saved.flows = append(saved.flows, f.progress)
@@ -76,7 +72,7 @@ func (s *schedule) restoreFlows(saved *scheduleSnapshot) (sharing []*flow) {
 		f.phase = idle
 	}
 	// The clock never goes back, since links keep the stamps that it gave them.
-	s.pending, s.clock, s.work = len(saved.flows), max(s.clock, saved.clock), saved.work
+	s.pending, s.clock = len(saved.flows), max(s.clock, saved.clock)
 	for _, kept := range saved.flows {
 		f := s.flowOf(kept.token)
 		f.progress = kept

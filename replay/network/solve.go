@@ -21,25 +21,32 @@ type solver struct {
 	workPrecision float64
 }
 
-// solve shares the marked links among their flows, and sets those flows' end dates.
-func (s *system) solve(now float64) {
+// solve shares the marked links among their flows, sets those flows' end dates, and counts them.
+func (s *system) solve(now float64) (solved int) {
 	if f := s.loner; s.solvesAlone(f) {
-		f.share, f.limit = f.route.alone, f.route.limit
+		f.share, f.limit, solved = f.route.alone, f.route.limit, 1
 		f.redate(now, s.negligible)
 		s.setDate(f)
-		s.work++
-	} else if flows := s.share(); len(flows) >= smallestGroup {
-		s.dateAsGroup(flows, now)
 	} else {
-		for _, f := range flows {
-			f.redate(now, s.negligible)
-			f.order = s.began | bySolve
-			s.file(f)
-		}
-		s.work += int64(len(flows))
+		flows := s.share()
+		solved = len(flows)
+		s.date(flows, now)
 	}
 	s.loner, s.hub.changes = nil, s.hub.changes[:0]
 	s.clearMarks()
+	return solved
+}
+
+func (s *system) date(flows []*flow, now float64) {
+	if len(flows) >= smallestGroup {
+		s.dateAsGroup(flows, now)
+		return
+	}
+	for _, f := range flows {
+		f.redate(now, s.negligible)
+		f.order = s.began | bySolve
+		s.file(f)
+	}
 }
 
 // solvesAlone reports whether the loner is still all that there is to solve.
@@ -75,7 +82,6 @@ func (s *system) dateAsGroup(flows []*flow, now float64) {
 	}
 	s.release(from, taken)
 	s.set(&g.ticket, g.earliest)
-	s.work += int64(len(flows))
 }
 
 // share gives each flow on a marked link its share, and lists those flows.

@@ -19,17 +19,17 @@ func TestQueuesAgreeWithAMap(t *testing.T) {
 	)
 	for round := range 40_000 {
 		growing := round/4000%2 == 0
-		key := Key{A: random.Int32N(40), D: random.Int32N(40)}
+		key := KeyOf(random.Int32N(40), -1, 0, random.Int32N(40))
 		if len(live) == 0 || (random.IntN(5) > 0) == growing {
 			item, stored := ids.New()
 			*stored = key
-			queues.Push(key, item)
+			queues.Push(queues.Find(key), key, item)
 			want[key], live = append(want[key], item), append(live, item)
 		} else {
 			i := random.IntN(len(live))
 			item := live[i]
 			key = *ids.At(item)
-			queues.Delete(key, item)
+			queues.Delete(queues.Find(key), item)
 			ids.Free(item)
 			live = slices.Delete(live, i, i+1)
 			want[key] = slices.DeleteFunc(want[key], func(other id) bool { return other == item })

@@ -3,12 +3,15 @@ package flat
 import "math/bits"
 
 // Key names a queue.
-type Key struct{ A, B, C, D int32 }
+type Key struct{ high, low uint64 }
+
+// KeyOf is the key that has these four parts.
+func KeyOf(a, b, c, d int32) Key {
+	return Key{uint64(a)<<32 | uint64(uint32(b)), uint64(c)<<32 | uint64(uint32(d))}
+}
 
 func (k Key) hash() uint64 {
-	high, low := bits.Mul64(
-		uint64(uint32(k.A))<<32|uint64(uint32(k.B))^0x9e3779b97f4a7c15,
-		uint64(uint32(k.C))<<32|uint64(uint32(k.D))^0xc2b2ae3d27d4eb4f)
+	high, low := bits.Mul64(k.high^0x9e3779b97f4a7c15, k.low^0xc2b2ae3d27d4eb4f)
 	return (high ^ low) * 0x9e3779b97f4a7c15 >> 32
 }
 
@@ -27,20 +30,32 @@ type slot[I ID] struct {
 
 const minSlots = 64
 
-// Get is the list of a key, which may be empty.
-func (q *Queues[I]) Get(key Key) List[I] {
-	if q.used == 0 {
-		return List[I]{}
-	}
-	return q.slots[q.find(key)].list
-}
+// Place is where the table keeps a key's list, or would. It is good until the table changes.
+type Place uint64
 
-// Push puts an id at the end of a key's list.
-func (q *Queues[I]) Push(key Key, id I) {
+// Find is the place of a key.
+func (q *Queues[I]) Find(key Key) Place {
 	if 3*q.used >= len(q.slots) {
 		q.resize(max(minSlots, 2*len(q.slots)))
 	}
-	s := &q.slots[q.find(key)]
+	slots := q.slots
+	mask := uint64(len(slots) - 1)
+	i := key.hash() & mask
+	for slots[i].list.First != 0 && slots[i].key != key {
+		i = (i + 1) & mask
+	}
+	return Place(i)
+}
+
+// At is the list at a place, which may be empty.
+func (q *Queues[I]) At(place Place) List[I] { return q.slots[place].list }
+
+// Get is the list of a key, which may be empty.
+func (q *Queues[I]) Get(key Key) List[I] { return q.At(q.Find(key)) }
+
+// Push puts an id at the end of the list of a key, which has that place.
+func (q *Queues[I]) Push(place Place, key Key, id I) {
+	s := &q.slots[place]
 	if s.list.First == 0 {
 		s.key = key
 		q.used++
@@ -48,32 +63,22 @@ func (q *Queues[I]) Push(key Key, id I) {
 	q.Append(&s.list, id)
 }
 
-// Delete takes an id out of a key's list.
-func (q *Queues[I]) Delete(key Key, id I) {
-	hole := q.find(key)
-	q.Remove(&q.slots[hole].list, id)
-	if q.slots[hole].list.First != 0 {
+// Delete takes an id out of the list at a place.
+func (q *Queues[I]) Delete(place Place, id I) {
+	slots, hole := q.slots, uint64(place)
+	if list := &slots[hole].list; list.First != list.Last {
+		q.Remove(list, id)
 		return
 	}
 	q.used--
 	// Move back the keys that would no longer be found across the hole.
-	mask := uint64(len(q.slots) - 1)
-	for i := (hole + 1) & mask; q.slots[i].list.First != 0; i = (i + 1) & mask {
-		if home := q.slots[i].key.hash(); (i-home)&mask >= (i-hole)&mask {
-			q.slots[hole], q.slots[i].list = q.slots[i], List[I]{}
-			hole = i
+	mask := uint64(len(slots) - 1)
+	for i := (hole + 1) & mask; slots[i].list.First != 0; i = (i + 1) & mask {
+		if home := slots[i].key.hash(); (i-home)&mask >= (i-hole)&mask {
+			slots[hole], hole = slots[i], i
 		}
 	}
-}
-
-// find is the slot of a key, or the free slot where it belongs.
-func (q *Queues[I]) find(key Key) uint64 {
-	mask := uint64(len(q.slots) - 1)
-	i := key.hash() & mask
-	for q.slots[i].list.First != 0 && q.slots[i].key != key {
-		i = (i + 1) & mask
-	}
-	return i
+	slots[hole] = slot[I]{}
 }
 
 func (q *Queues[I]) resize(slots int) {
@@ -81,7 +86,7 @@ func (q *Queues[I]) resize(slots int) {
 	q.slots = make([]slot[I], slots)
 	for _, s := range old {
 		if s.list.First != 0 {
-			q.slots[q.find(s.key)] = s
+			q.slots[q.Find(s.key)] = s
 		}
 	}
 }
