@@ -15,12 +15,11 @@ const (
 
 // flow is a message, a computation or a sleep. What a solve needs comes first.
 type flow struct {
-	uses    []use
-	visit   uint64 // how far marking has come through uses: see search
-	fixed   epoch  // the solve that last took it
-	penalty float64
-	ceiling float64 // the level at which it reaches the bound of its route
-	share   float64
+	links []*link
+	visit uint64 // how far marking has come through links: see search
+	fixed epoch  // the solve that last took it
+	share float64
+	*shape
 	// The calendar holds its date in a group, or else under its own ticket.
 	group *group
 	progress
@@ -72,9 +71,9 @@ func (f *flow) settleOrder() {
 		return
 	}
 	began := f.order &^ bySolve
-	for i := range f.uses {
-		if marked := f.uses[i].link.marked; marked > began {
-			f.order = min(f.order, marked)
+	for _, l := range f.links {
+		if l.marked > began {
+			f.order = min(f.order, l.marked)
 		}
 	}
 }

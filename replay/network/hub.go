@@ -2,6 +2,7 @@ package network
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -27,7 +28,7 @@ func (s *system) findHub() {
 	if s.noShortcuts || len(l.members) != s.sharing || s.sharing < minHubFlows || len(s.open) != s.busy {
 		return
 	}
-	s.hub.link, s.hub.rival = l, endless
+	s.hub.link, s.hub.rival = l, math.Inf(1)
 	for _, other := range s.open {
 		s.hub.challenge(other)
 	}
@@ -73,8 +74,8 @@ func (s *system) hubHolds() bool {
 	for _, c := range h.changes {
 		if c.kind == joins {
 			h.rival = min(h.rival, c.route.ceiling)
-			for _, u := range c.route.uses {
-				h.challenge(u.link)
+			for _, l := range c.route.links {
+				h.challenge(l)
 			}
 		}
 	}
@@ -131,8 +132,8 @@ func (s *system) undo(c *change) {
 		c.flow = &flow{progress: progress{joined: c.joined}}
 		c.flow.follow(c.route)
 		s.enter(c.flow)
-		for _, u := range c.route.uses {
-			members := u.link.members
+		for _, l := range c.route.links {
+			members := l.members
 			newest := members[len(members)-1]
 			place, _ := slices.BinarySearchFunc(members[:len(members)-1], c.joined,
 				func(m member, joined stamp) int { return cmp.Compare(m.flow.joined, joined) })

@@ -8,14 +8,12 @@ import (
 // link is a capacity that flows share, such as one direction of a cable.
 type link struct {
 	// During a solve: what is left to give, the load of the unfixed flows, and the room at
-	// which it is full. A link that is not open has endless room and load.
+	// which it is full.
 	room, load, full float64
 	marked           stamp
 	members          []member // the active flows, oldest first
 	place            int32    // in the open list, or closed
-	// During a search: the members that are left to visit, and the link that led here.
-	unvisited int32
-	parent    *link
+	fatPipe          bool
 
 	// fullLoad is the load of all members, and fullLevel is capacity / fullLoad. The load
 	// is 0 when the members have changed since it was summed.
@@ -24,12 +22,12 @@ type link struct {
 	heaviest            float64 // the load of a fat pipe during a solve
 	id                  platform.LinkID
 	starts              int32 // the members whose first link this is
-	fatPipe             bool
 
 	// prompt is set if a flow with no delay can cross it. Only such a flow can join a link
 	// that was marked while empty, so no other link needs a mark then.
 	prompt bool
 	users  int32 // of a prompt link: the members, and the flows that are still in their delay
+	_      [16]byte
 }
 
 type member struct {
@@ -38,13 +36,12 @@ type member struct {
 }
 
 func newLink(id platform.LinkID, declared platform.Link, settings *setting.Settings) *link {
-	l := &link{id: id, capacity: float64(declared.Bandwidth), fatPipe: declared.FatPipe}
+	l := &link{id: id, place: closed, capacity: float64(declared.Bandwidth), fatPipe: declared.FatPipe}
 	l.prompt = declared.Latency == 0 || ignoresLatency(settings)
 	l.full = l.capacity * settings.WorkPrecision
 	if l.fatPipe {
 		l.full = l.capacity // so that every subtraction is noticed, and undone
 	}
-	l.shut()
 	return l
 }
 
@@ -85,6 +82,3 @@ func (l *link) remove(f *flow) {
 	}
 	l.members, l.fullLoad = l.members[:last], 0
 }
-
-// shut makes the link immune to subtractions, so that those need not ask whether it is open.
-func (l *link) shut() { l.place, l.room, l.load = closed, endless, endless }

@@ -9,6 +9,7 @@ type epoch uint64
 // that are on no marked link at their old rates.
 type marks struct {
 	marked []*link
+	path   []frame
 	// began is the stamp after which a link counts as marked.
 	began stamp
 	epoch epoch
@@ -39,8 +40,7 @@ func (s *system) markAlone(f *flow) {
 	if len(marked) == 0 {
 		s.loner = f
 	}
-	for i := range f.uses {
-		l := f.uses[i].link
+	for _, l := range f.links {
 		clock++
 		l.marked, marked = clock, append(marked, l)
 	}
@@ -73,47 +73,57 @@ const visitBits = 20
 // if there is one. The order decides how the solve breaks ties.
 func (s *system) spread(l *link) {
 	before := len(s.marked)
+	if len(s.path) < s.busy {
+		s.path = make([]frame, 2*s.busy)
+	}
 	marked := slices.Grow(s.marked, s.busy)
-	found := s.search(l, marked[before:before+s.busy])
+	found := s.search(l, marked[before:before+s.busy], s.path)
 	s.marked = marked[:before+found]
 	s.clock += stamp(found)
 }
 
+// frame is a link on the path of a search, and the number of its members that are left to visit.
+type frame struct{ link, members int32 }
+
 // search is the loop of spread, apart so that it keeps its variables in registers. It stops
 // when it has filled marked, and returns the number of links that it put there.
-func (s *system) search(l *link, marked []*link) (found int) {
+func (s *system) search(l *link, marked []*link, path []frame) (found int) {
 	start := uint64(s.epoch) << visitBits
 	finished := start + 1<<visitBits - 1
-	l.parent = nil
+	depth := 0
 descend:
 	for {
+		at := int32(found)
 		marked[found] = l
 		found++
 		l.marked = s.clock + stamp(found)
 		if found == len(marked) || l == s.hub.link {
 			return found
 		}
-		for members := l.members; ; members = l.members[:l.unvisited] {
+		members := l.members
+		for {
 			for next := len(members) - 1; next >= 0; next-- {
 				f := members[next].flow
 				if f.visit == finished {
 					continue
 				}
-				uses := f.uses
-				for i := max(f.visit, start) - start; i < uint64(len(uses)); i++ {
-					if child := uses[i].link; !s.isMarked(child) {
-						// The child has this flow too, and so finishes it.
-						f.visit, l.unvisited = start+i+1, int32(next)
-						child.parent, l = l, child
+				links := f.links
+				for i := max(f.visit, start) - start; i < uint64(len(links)); i++ {
+					if l = links[i]; !s.isMarked(l) {
+						// That link has this flow too, and so finishes it.
+						f.visit, path[depth] = start+i+1, frame{at, int32(next)}
+						depth += count(next > 0)
 						continue descend
 					}
 				}
 				f.visit = finished
 			}
-			l = l.parent
-			if l == nil {
+			depth--
+			if depth < 0 {
 				return found
 			}
+			at = path[depth].link
+			members = marked[at].members[:path[depth].members]
 		}
 	}
 }

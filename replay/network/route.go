@@ -3,6 +3,7 @@ package network
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"rankstep/datatype"
 	"rankstep/replay/platform"
@@ -17,17 +18,31 @@ const CrossTraffic = 0.05
 
 // route holds what all flows between two hosts have in common.
 type route struct {
-	uses   []use
+	links  []*link
 	prompt []*link // those of its links that are
+	*shape
+	// alone is what a flow gets with no rival, and limit the link that decides that, or NoLink.
+	alone    float64
+	limit    platform.LinkID
+	src, dst platform.HostID
+	latest   sizing
+}
+
+// shape is the figures of a route. Most routes have the same as many others, and sharing them
+// keeps a large solve within the processor's cache.
+type shape struct {
+	claims []claim // by link of the route
 	// penalty divides a flow's claim on its links, so that distant flows get less.
 	penalty float64
-	// bound is the most that a flow can get, and alone what it gets with no rival.
-	bound, alone float64
-	ceiling      float64         // the level at which a flow reaches its bound
-	limit        platform.LinkID // the link that decides alone, or NoLink
-	latency      float64
-	src, dst     platform.HostID
-	latest       sizing
+	// bound is the most that a flow can get, and ceiling the level at which it gets that.
+	ceiling, bound float64
+	latency        float64
+}
+
+// claim is what a flow asks of one link.
+type claim struct {
+	weight float64
+	load   float64 // weight / penalty
 }
 
 // sizing is what a message's size decides. A route keeps the latest, as sizes repeat.
@@ -43,13 +58,6 @@ func (r *route) sizing(size datatype.Bytes, settings *setting.Settings) *sizing 
 	return &r.latest
 }
 
-// use is a route's claim on one link.
-type use struct {
-	link   *link
-	weight float64
-	load   float64 // weight / penalty
-}
-
 // routeCache makes routes and their links when they are first needed.
 type routeCache struct {
 	platform *platform.Platform
@@ -58,7 +66,9 @@ type routeCache struct {
 	// recent spares most look-ups in routes, since ranks have few partners.
 	recent [1 << recentBits]*route
 	links  []*link
+	shapes map[shapeKind]*shape
 	path   []platform.LinkID
+	draft  shape
 }
 
 const recentBits = 12
@@ -68,6 +78,7 @@ const maxCachedRoutes = 1 << 17
 
 func (c *routeCache) init(p *platform.Platform, s *setting.Settings) {
 	c.platform, c.settings, c.routes, c.links = p, s, map[uint64]*route{}, make([]*link, p.Links())
+	c.shapes = map[shapeKind]*shape{}
 }
 
 func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
@@ -86,6 +97,7 @@ func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	}
 	if len(c.routes) == maxCachedRoutes {
 		clear(c.routes)
+		clear(c.shapes)
 	}
 	c.routes[pair], *recent = r, r
 	return r, nil
@@ -105,8 +117,8 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 		return nil, fmt.Errorf("the route from %s to %s has no link", c.platform.HostName(src), c.platform.HostName(dst))
 	}
 
-	r := &route{src: src, dst: dst, latency: float64(latency), penalty: float64(latency), bound: math.Inf(1)}
-	r.uses = make([]use, 0, len(path))
+	r := &route{src: src, dst: dst, links: make([]*link, 0, len(path)), shape: &c.draft}
+	c.draft = shape{claims: c.draft.claims[:0], latency: float64(latency), penalty: float64(latency), bound: math.Inf(1)}
 	for _, id := range path[:forward] {
 		l := c.link(id)
 		r.claim(l, 1)
@@ -125,22 +137,40 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	} else if r.latency > 0 {
 		r.bound = math.Inf(1) // with no window, SimGrid drops the whole bound
 	}
-	level := endless
-	for i := range r.uses {
-		u := &r.uses[i]
-		u.load = u.weight / r.penalty
-		if u.link.prompt {
-			r.prompt = append(r.prompt, u.link)
+	level := math.MaxFloat64
+	for i, l := range r.links {
+		claim := &r.claims[i]
+		claim.load = claim.weight / r.penalty
+		if full := l.capacity / claim.load; full < level {
+			level, r.limit = full, l.id
 		}
-		if full := u.link.capacity / u.load; full < level {
-			level, r.limit = full, u.link.id
+		if l.prompt {
+			r.prompt = append(r.prompt, l)
 		}
 	}
 	r.alone, r.ceiling = level/r.penalty, r.bound*r.penalty
 	if r.ceiling < level {
 		r.alone, r.limit = r.bound, NoLink
 	}
+	r.shape = c.keep(r.shape)
 	return r, nil
+}
+
+// keep returns a lasting shape that is equal to a draft.
+func (c *routeCache) keep(draft *shape) *shape {
+	kind := shapeKind{draft.penalty, draft.bound, draft.latency, len(draft.claims)}
+	kept := c.shapes[kind]
+	if kept == nil || !slices.Equal(kept.claims, draft.claims) {
+		kept = new(*draft)
+		kept.claims, c.shapes[kind] = slices.Clone(draft.claims), kept
+	}
+	return kept
+}
+
+// shapeKind is a shape but for its weights, which seldom differ when all else is equal.
+type shapeKind struct {
+	penalty, bound, latency float64
+	links                   int
 }
 
 func (r *route) countUsers(change int32) {
@@ -151,17 +181,14 @@ func (r *route) countUsers(change int32) {
 
 // claim adds weight on a link. A link that is used twice keeps its first place.
 func (r *route) claim(l *link, weight float64) {
-	for i := range r.uses {
-		if u := &r.uses[i]; u.link == l {
-			if l.fatPipe {
-				u.weight = max(u.weight, weight)
-			} else {
-				u.weight += weight
-			}
-			return
-		}
+	switch i := slices.Index(r.links, l); {
+	case i < 0:
+		r.links, r.claims = append(r.links, l), append(r.claims, claim{weight: weight})
+	case l.fatPipe:
+		r.claims[i].weight = max(r.claims[i].weight, weight)
+	default:
+		r.claims[i].weight += weight
 	}
-	r.uses = append(r.uses, use{link: l, weight: weight})
 }
 
 func (c *routeCache) link(id platform.LinkID) *link {

@@ -33,7 +33,7 @@ func (s *schedule) flowOf(token Token) *flow {
 // grow adds flows in chunks, since neighbours in memory make a solve faster.
 func (s *schedule) grow(token Token) {
 	for int(token) >= len(s.flows) {
-		chunk := make([]flow, 64)
+		chunk := make([]flow, 192)
 		for i := range chunk {
 			f := &chunk[i]
 			f.token, f.ticket = Token(len(s.flows)), ticket{flow: f, place: unfiled}

@@ -110,8 +110,8 @@ func (p *processors) restore(saved *Snapshot) {
 
 func (s *system) restore(saved *Snapshot, routes *routeCache) {
 	for f := range s.pendingFlows {
-		for _, u := range f.uses {
-			u.link.members, u.link.fullLoad, u.link.starts, u.link.users = u.link.members[:0], 0, 0, 0
+		for _, l := range f.links {
+			l.members, l.fullLoad, l.starts, l.users = l.members[:0], 0, 0, 0
 		}
 	}
 	s.sharing, s.busy, s.loner, s.hub.link, s.hub.changes = 0, 0, nil, nil, s.hub.changes[:0]

@@ -4,6 +4,7 @@ package network
 type system struct {
 	schedule
 	sharing int // active flows
+	longest int // the most links that a flow has had
 	busy    int // links that have members
 
 	marks
@@ -15,7 +16,7 @@ type system struct {
 
 // follow puts a flow on a route.
 func (f *flow) follow(r *route) {
-	f.route, f.uses, f.penalty, f.ceiling, f.src, f.dst = r, r.uses, r.penalty, r.ceiling, r.src, r.dst
+	f.route, f.links, f.shape, f.src, f.dst = r, r.links, r.shape, r.src, r.dst
 }
 
 // delay lets a new flow cross the latency of its route until its date.
@@ -64,8 +65,8 @@ func (s *system) expire(now float64, ended []Token) []Token {
 // create marks the links of a new flow, even though it may not use them before its delay is over.
 func (s *system) create(r *route) {
 	r.countUsers(1)
-	for i := range r.uses {
-		if l := r.uses[i].link; len(l.members) > 0 || l.prompt {
+	for _, l := range r.links {
+		if len(l.members) > 0 || l.prompt {
 			s.mark(l)
 		}
 	}
@@ -80,7 +81,7 @@ func (s *system) join(f *flow) {
 	if alone := s.enter(f); alone && !s.noShortcuts {
 		s.markAlone(f)
 	} else {
-		s.mark(f.uses[0].link)
+		s.mark(f.links[0])
 	}
 }
 
@@ -88,7 +89,7 @@ func (s *system) join(f *flow) {
 func (s *system) leave(f *flow) {
 	// A flow that is alone would mark only links that it leaves empty.
 	if !f.alone() || len(f.route.prompt) > 0 || s.noShortcuts {
-		s.mark(f.uses[0].link)
+		s.mark(f.links[0])
 	}
 	s.exit(f)
 	for _, l := range f.route.prompt {
@@ -99,24 +100,23 @@ func (s *system) leave(f *flow) {
 
 // enter makes a flow a member of its links, and reports whether it has them to itself.
 func (s *system) enter(f *flow) (alone bool) {
-	uses, fresh := f.uses, 0
+	links, claims, fresh := f.links, f.claims[:len(f.links)], 0
+	s.longest = max(s.longest, len(links))
 	s.sharing++
-	uses[0].link.starts++
-	for i := range uses {
-		l := uses[i].link
+	links[0].starts++
+	for i, l := range links {
 		fresh += count(len(l.members) == 0)
-		l.members, l.fullLoad = append(l.members, member{f, uses[i].load}), 0
+		l.members, l.fullLoad = append(l.members, member{f, claims[i].load}), 0
 	}
 	s.busy += fresh
-	return fresh == len(uses)
+	return fresh == len(links)
 }
 
 func (s *system) exit(f *flow) {
-	uses, emptied := f.uses, 0
+	links, emptied := f.links, 0
 	s.sharing--
-	uses[0].link.starts--
-	for i := range uses {
-		l := uses[i].link
+	links[0].starts--
+	for _, l := range links {
 		l.remove(f)
 		emptied += count(len(l.members) == 0)
 	}
@@ -126,8 +126,8 @@ func (s *system) exit(f *flow) {
 // alone reports whether an active flow has all its links to itself.
 func (f *flow) alone() bool {
 	members := 0
-	for i := range f.uses {
-		members += len(f.uses[i].link.members)
+	for _, l := range f.links {
+		members += len(l.members)
 	}
-	return members == len(f.uses)
+	return members == len(f.links)
 }
