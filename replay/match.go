@@ -70,13 +70,13 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, prot
 	var m *Message
 	if partner != 0 {
 		m = e.messages.At(partner)
-		e.unmatched.Delete(place, partner)
+		e.unmatched.DeleteAt(place, partner)
 		if env.stage == trace.Send && m.Receive().wildcard() {
 			receiver.wildcards--
 		}
 	} else {
 		m = e.newMessage(env)
-		e.unmatched.Push(place, queue, m.ID)
+		e.unmatched.PushAt(place, queue, m.ID)
 		if env.stage == trace.Send {
 			e.inboxes.Append(&receiver.inbox, m.ID)
 		}
@@ -112,13 +112,13 @@ func (e *Engine) postReceive(t *task, owner requestID, end *End, env envelope) {
 	var m *Message
 	if partner != 0 {
 		m = e.messages.At(partner)
-		e.unmatched.Delete(place, partner)
+		e.unmatched.DeleteAt(place, partner)
 		if env.stage == trace.Send {
 			e.inboxes.Remove(&receiver.inbox, partner)
 		}
 	} else {
 		m = e.newMessage(env)
-		e.unmatched.Push(place, queue, m.ID)
+		e.unmatched.PushAt(place, queue, m.ID)
 		if wildcard {
 			receiver.wildcards++
 		}

@@ -95,13 +95,12 @@ func (e *Engine) name(id requestID, key trace.Key) {
 }
 
 func (e *Engine) index(id requestID, r *request) {
-	name := nameOf(r.action.Rank, r.key)
-	e.named.Push(e.named.Find(name), name, id)
+	e.named.Push(nameOf(r.action.Rank, r.key), id)
 	r.indexed = true
 }
 
 func (e *Engine) unindex(id requestID, r *request) {
-	e.named.Delete(e.named.Find(nameOf(r.action.Rank, r.key)), id)
+	e.named.Delete(nameOf(r.action.Rank, r.key), id)
 }
 
 // sides is the number of messages of a point-to-point or one-sided action.

@@ -35,7 +35,7 @@ const (
 )
 
 func queueOf(key trace.Key, s state) flat.Key {
-	return flat.Key{A: int32(key.Src), B: int32(key.Dst), C: int32(key.Tag), D: int32(s)}
+	return flat.KeyOf(int32(key.Src), int32(key.Dst), int32(key.Tag), int32(s))
 }
 
 func (l *ledger) link(id entryID) {

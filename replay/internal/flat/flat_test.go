@@ -23,13 +23,13 @@ func TestQueuesAgreeWithAMap(t *testing.T) {
 		if len(live) == 0 || (random.IntN(5) > 0) == growing {
 			item, stored := ids.New()
 			*stored = key
-			queues.Push(queues.Find(key), key, item)
+			queues.Push(key, item)
 			want[key], live = append(want[key], item), append(live, item)
 		} else {
 			i := random.IntN(len(live))
 			item := live[i]
 			key = *ids.At(item)
-			queues.Delete(queues.Find(key), item)
+			queues.Delete(key, item)
 			ids.Free(item)
 			live = slices.Delete(live, i, i+1)
 			want[key] = slices.DeleteFunc(want[key], func(other id) bool { return other == item })

@@ -53,8 +53,14 @@ func (q *Queues[I]) At(place Place) List[I] { return q.slots[place].list }
 // Get is the list of a key, which may be empty.
 func (q *Queues[I]) Get(key Key) List[I] { return q.At(q.Find(key)) }
 
-// Push puts an id at the end of the list of a key, which has that place.
-func (q *Queues[I]) Push(place Place, key Key, id I) {
+// Push puts an id at the end of a key's list.
+func (q *Queues[I]) Push(key Key, id I) { q.PushAt(q.Find(key), key, id) }
+
+// Delete takes an id out of a key's list.
+func (q *Queues[I]) Delete(key Key, id I) { q.DeleteAt(q.Find(key), id) }
+
+// PushAt is Push for a key whose place is known.
+func (q *Queues[I]) PushAt(place Place, key Key, id I) {
 	s := &q.slots[place]
 	if s.list.First == 0 {
 		s.key = key
@@ -63,8 +69,8 @@ func (q *Queues[I]) Push(place Place, key Key, id I) {
 	q.Append(&s.list, id)
 }
 
-// Delete takes an id out of the list at a place.
-func (q *Queues[I]) Delete(place Place, id I) {
+// DeleteAt is Delete for a key whose place is known.
+func (q *Queues[I]) DeleteAt(place Place, id I) {
 	slots, hole := q.slots, uint64(place)
 	if list := &slots[hole].list; list.First != list.Last {
 		q.Remove(list, id)
