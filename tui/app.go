@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync/atomic"
 	"syscall"
 
@@ -76,7 +77,15 @@ func newApp(ctx context.Context, options Options) *app {
 // framesPerSecond is the most that Bubble Tea allows. A key waits for the next frame.
 const framesPerSecond = 120
 
+// keepThreadsSpare lets a key run at once while the background has all cores busy. The system
+// prefers a thread that wakes, where Go would first finish a time slice of 10 to 20 ms.
+func keepThreadsSpare() {
+	const background, own = 4, 2 // replays, the check and sums; the frame and its chart
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), background+own))
+}
+
 func (a *app) run() error {
+	keepThreadsSpare()
 	// Bubble Tea handles SIGINT and SIGTERM itself.
 	ctx, stop := signal.NotifyContext(a.ctx, syscall.SIGHUP)
 	defer stop()

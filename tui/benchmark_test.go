@@ -1,15 +1,21 @@
 package tui
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 	"testing"
 	"time"
 
+	"rankstep/replay"
+	"rankstep/replay/debug"
+	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
+	"rankstep/trace"
 )
 
 var (
@@ -34,7 +40,16 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		b.Fatal(err)
 	}
 	// Without contention the replay takes seconds and not minutes, and the screen has as much to draw.
-	r := startRig(b, 200, 50, Options{Trace: []string{filepath.Join(folder, replaytest.IndexName)}, Commands: []string{"whatif no-contention"}})
+	open := func(_ context.Context, paths []string, _ func(int64, int64)) (*debug.Session, error) {
+		tr, err := trace.Load(paths, trace.Options{})
+		if err != nil {
+			return nil, err
+		}
+		config := replay.DefaultConfig(tr.Ranks())
+		config.Network = network.Uncontended
+		return debug.New(debug.Input{Name: tr.Name(), Trace: tr, Config: config})
+	}
+	r := startRig(b, 200, 50, Options{Trace: []string{filepath.Join(folder, replaytest.IndexName)}, Open: open})
 	r.settle()
 	middle := fmt.Sprint(":goto ", r.debugger().session.Header().Total/2)
 
@@ -54,6 +69,8 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		{"types/step", []string{"6"}, []string{"n"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+			keepThreadsSpare()
 			r.press(middle, "enter")
 			r.press(c.setUp...)
 			var times []time.Duration

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"rankstep/datatype"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/unit"
 	"rankstep/tui/draw"
@@ -143,9 +144,12 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 			style, remark = draw.Bad|draw.Bold, draw.Text(draw.Bad|draw.Bold, "◀ odd "+m.Odd)
 		}
 		text := func(s string) draw.Line { return draw.Text(style, s) }
+		bytes := func(side string, n datatype.Bytes) draw.Line {
+			return either(side == "", nil, text(unit.ExactBytes(n)))
+		}
 		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
 			either(anyOdd, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
-			text(unit.ExactBytes(m.Sent)), text(unit.ExactBytes(m.Received)), remark}
+			bytes(m.Send, m.Sent), bytes(m.Receive, m.Received), remark}
 	}
 	head, table := t.members.box(pane, border).CutTop(len(summary))
 	head.Inset(1).Lines(summary)

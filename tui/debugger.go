@@ -44,6 +44,9 @@ type debugger struct {
 	staying bool
 	// effects collects what Bubble Tea is to do after the present message.
 	effects []tea.Cmd
+	// edition counts the news. A view that reads the growing history asks again only when it
+	// changes, or else each answer would bring a frame, and each frame a new question.
+	edition int
 	// wake asks for a new frame, from any goroutine.
 	wake, closed chan struct{}
 }
@@ -76,6 +79,8 @@ type (
 	advance struct{}
 	// news says that the session's background work has found something.
 	news struct{}
+	// woken says that a view has the answer to its question.
+	woken struct{}
 )
 
 func newDebugger(a *app, session *debug.Session, commands []string) *debugger {
@@ -110,11 +115,12 @@ func (d *debugger) close() {
 func (d *debugger) awaitNews() tea.Msg {
 	select {
 	case <-d.session.Changed():
+		return news{}
 	case <-d.wake:
+		return woken{}
 	case <-d.closed:
 		return nil
 	}
-	return news{}
 }
 
 func (d *debugger) flush() tea.Cmd {
@@ -126,6 +132,9 @@ func (d *debugger) flush() tea.Cmd {
 func (d *debugger) update(message tea.Msg) tea.Cmd {
 	switch m := message.(type) {
 	case news:
+		d.edition++
+		d.effects = append(d.effects, d.awaitNews)
+	case woken:
 		d.effects = append(d.effects, d.awaitNews)
 	case advance:
 		if d.session.Moving() {

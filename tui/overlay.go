@@ -23,7 +23,7 @@ func (o *overlay) draw(body draw.Area, covered tab) {
 	name, lines := o.content(textWidth(body))
 	if left := body.H - len(lines) - borderRows; left >= leastView && !o.live {
 		var above draw.Area
-		above, body = stack(body, left)
+		above, body = stack(body, left+count(sharesEdges(body)))
 		covered.draw(above)
 	}
 	o.pager.draw(body, draw.Border{Title: draw.Text(draw.Accent|draw.Bold, name), Focused: true}, lines)

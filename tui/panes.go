@@ -81,11 +81,13 @@ func (p *panes) pass(in input, handlers ...func(input) bool) bool { return handl
 // stack puts a pane of the given height above another. Where rows are scarce, the two share
 // an edge, and the upper one must then be drawn first.
 func stack(a draw.Area, height int) (upper, lower draw.Area) {
-	if upper, lower = a.CutTop(height); a.W < wideScreen && upper.H > 0 {
+	if upper, lower = a.CutTop(height); sharesEdges(a) && upper.H > 0 {
 		_, lower = a.CutTop(upper.H - 1)
 	}
 	return upper, lower
 }
+
+func sharesEdges(a draw.Area) bool { return a.W < wideScreen }
 
 // beside puts a pane of the given width left of another on a narrow screen. The two share an
 // edge, and the left one must be drawn first.

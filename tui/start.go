@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"rankstep/replay/debug"
 	"rankstep/trace"
 	"rankstep/tui/draw"
 )
@@ -58,7 +59,7 @@ func (p *startPage) handle(in input) tea.Cmd {
 	if p.path.open {
 		p.typed = ""
 		if p.path.handle(in); p.typed != "" {
-			return p.load(expandHome(strings.Trim(p.typed, `'"`))) // a dropped file comes in quotes
+			return p.load(debug.ExpandHome(strings.Trim(p.typed, `'"`))) // a dropped file comes in quotes
 		}
 		return nil
 	}
@@ -111,7 +112,7 @@ func (p *startPage) draw(screen draw.Area) {
 // completePath lists the files and folders whose path begins as given.
 func completePath(beginning string) (paths []string) {
 	folder, stem := filepath.Split(beginning)
-	entries, _ := os.ReadDir(filepath.Clean(expandHome(folder))) // a folder that cannot be read offers nothing
+	entries, _ := os.ReadDir(filepath.Clean(debug.ExpandHome(folder))) // a folder that cannot be read offers nothing
 	for _, e := range entries {
 		name := e.Name()
 		if !strings.HasPrefix(name, stem) || stem == "" && strings.HasPrefix(name, ".") {
@@ -123,13 +124,4 @@ func completePath(beginning string) (paths []string) {
 		paths = append(paths, folder+name)
 	}
 	return paths
-}
-
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
 }

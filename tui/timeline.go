@@ -48,7 +48,7 @@ type timelineTab struct {
 
 type chartQuestion struct {
 	history  *history.History
-	recorded replay.Step
+	edition  int
 	finished bool
 	path     *critical.Path
 	view     timeline.View
@@ -172,7 +172,7 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	t.aim(header, bars)
 
 	h := t.session.History()
-	q := chartQuestion{h, h.Steps(), h.Done(), either(t.pathHidden, nil, t.session.Critical()), t.view}
+	q := chartQuestion{h, t.edition, h.Done(), either(t.pathHidden, nil, t.session.Critical()), t.view}
 	t.chart, _ = t.charting.get(q, t.wake, func() chart { return chart{Frame: timeline.Draw(h, q.path, q.view), view: q.view} })
 	if len(t.chart.Rows) == 0 {
 		return

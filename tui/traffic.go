@@ -42,10 +42,9 @@ type trafficTab struct {
 }
 
 type trafficQuestion struct {
-	history *history.History
-	// upTo is where to count to, and recorded is how much of the history there was.
+	history  *history.History
 	upTo     replay.Position
-	recorded replay.Step
+	edition  int
 	finished bool
 	view     traffic.View
 }
@@ -126,7 +125,7 @@ func (t *trafficTab) count(rows, columns int) (current bool) {
 	if h != t.tallied {
 		t.tally, t.tallied = traffic.New(h), h
 	}
-	q := trafficQuestion{history: h, upTo: replay.Last, recorded: h.Steps(), finished: h.Done(), view: traffic.View{
+	q := trafficQuestion{history: h, upTo: replay.Last, edition: t.edition, finished: h.Done(), view: traffic.View{
 		Senders: t.senders, Receivers: t.receivers, Rows: rows, Columns: columns, Collectives: !t.withoutCollectives}}
 	if t.toCursor {
 		q.upTo = t.session.Header().Position

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"rankstep/replay/debug"
 	"rankstep/replay/replaytest"
@@ -115,6 +116,41 @@ func TestFoldedRowNamesTheLinesOfAllItsRanks(t *testing.T) {
 	r := openRig(t, 200, 50, writeFile(t, "alike.txt", "0 compute 1\n1 compute 2\n2 compute 1\n"))
 	r.press("nnn")
 	r.expect("compute 1 flop lines 1,3", "compute 2 flop line 2")
+}
+
+func TestBarrierLeavesItsRoomToTheMissingRanks(t *testing.T) {
+	r := openRig(t, 80, 24, "example:deadlock")
+	r.press("G", "2")
+	r.expect("rank 1: stuck in recv ← 5 tag 4")
+	r.expectNo("bytes out")
+}
+
+func TestShortTextTakesOnlyItsRows(t *testing.T) {
+	r := openRig(t, 80, 24, "example:deadlock")
+	r.press("G", "w")
+	r.expect("it waits for ranks 1,3,5. │ ╰")
+}
+
+func TestGrowingHistoryIsChartedOnlyOnNews(t *testing.T) {
+	r := startRig(t, 80, 24, Options{Trace: []string{writeFile(t, "long.txt", replaytest.AllToAll(128, 200).String())}})
+	r.expect("step 0/?")
+	r.press("5")
+	r.expect("all shown")
+	d := r.debugger()
+	counting := &d.tabs[d.current].tab.(*trafficTab).counting
+	for counting.pending != nil {
+		r.app.View()
+	}
+	asked, steps := counting.asked, d.session.History().Steps()
+	for d.session.History().Steps() == steps {
+		time.Sleep(time.Millisecond)
+	}
+	if r.send(woken{}); counting.asked != asked {
+		t.Error("an answer leads to a new question")
+	}
+	if r.send(news{}); counting.asked == asked {
+		t.Error("news leads to no new question")
+	}
 }
 
 func TestTypesView(t *testing.T) {

@@ -16,7 +16,7 @@ func (s *Session) save(path string) (Result, error) {
 	if path == "" {
 		return Result{}, errors.New("save needs a file")
 	}
-	target := expand(path)
+	target := ExpandHome(path)
 	if old, err := readLines(target); !errors.Is(err, fs.ErrNotExist) && (err != nil || len(old) > 0 && old[0] != savedMark) {
 		return Result{}, fmt.Errorf("%s exists and is no saved session; choose another name", path)
 	}

@@ -66,7 +66,7 @@ func (s *Session) source(path string) (Result, error) {
 	}
 	s.sourcing++
 	defer func() { s.sourcing-- }()
-	lines, err := readLines(expand(path))
+	lines, err := readLines(ExpandHome(path))
 	if err != nil {
 		return Result{}, err
 	}
@@ -82,8 +82,8 @@ func (s *Session) source(path string) (Result, error) {
 	return Result{Text: paragraphs(append(printed, mark(s.live && err == nil, "Read "+path+"."))...), Quit: result.Quit}, err
 }
 
-// expand does for a path what a shell would have done: it drops quotes, and fills in ~.
-func expand(path string) string {
+// ExpandHome does for a path what a shell would have done: it drops quotes, and fills in ~.
+func ExpandHome(path string) string {
 	path = strings.Trim(path, `"'`)
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {

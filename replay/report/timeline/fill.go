@@ -12,7 +12,7 @@ import (
 
 // What a frame may cost, in actions read. Each takes about twenty nanoseconds.
 const (
-	frameBudget = 200_000
+	frameBudget = 120_000
 	searchCost  = 12 // to find a rank's action at a time
 )
 
