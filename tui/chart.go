@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"rankstep/replay/report/timeline"
@@ -53,7 +54,6 @@ type chart struct {
 }
 
 func (c *chart) draw(labels draw.Area, selected trace.Rank) {
-	drawAxis(c.axis, c.view)
 	for i, row := range c.Rows {
 		y, style := i*c.pitch, draw.Faint
 		if row.Ranks.Contains(selected) {
@@ -98,8 +98,9 @@ func drawBar(a draw.Area, row timeline.Row) {
 	}
 }
 
-// drawAxis marks round times, with as many digits as tell them apart.
-func drawAxis(a draw.Area, v timeline.View) {
+// drawAxis marks round times, with as many digits as tell them apart. It leaves out one
+// that the head of a moment would turn into another number.
+func drawAxis(a draw.Area, v timeline.View, moments ...unit.Seconds) {
 	const columnsPerMark = 14
 	step := roundUp(float64(v.To-v.From) * columnsPerMark / float64(v.Columns))
 	scale, symbol := 1.0, " s"
@@ -113,7 +114,10 @@ func drawAxis(a draw.Area, v timeline.View) {
 	for i := range v.Columns/columnsPerMark + 1 {
 		at := (first + float64(i)) * step
 		label := "▏" + strconv.FormatFloat(at*scale, 'f', decimals, 64) + symbol
-		if x := v.Column(unit.Seconds(at)); x >= free && x+draw.Width(label) <= a.W {
+		x := v.Column(unit.Seconds(at))
+		end := x + draw.Width(label)
+		covers := func(t unit.Seconds) bool { return x < v.Column(t) && v.Column(t) < end }
+		if x >= free && end <= a.W && !slices.ContainsFunc(moments, covers) {
 			free = a.Put(x, 0, draw.Faint, label) + 1
 		}
 	}

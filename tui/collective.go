@@ -33,6 +33,9 @@ type collectiveTab struct {
 }
 
 func (t *collectiveTab) hints() []hint {
+	if t.session.Collective() == nil {
+		return steppingHints()
+	}
 	return []hint{{"}/{", "collective"}, {"]/[", "message"}, t.panes.next("members", "rounds", "the list", "byte counts"),
 		{"enter", either(t.panes.focus == cataloguePane, "go there", "inspect")}, {"z", "zoom"}, {"n/p", "step"}, {"e", "edit"}}
 }

@@ -61,18 +61,26 @@ func remarkAt(r *diagnose.Report, i int) remark {
 	return remark{diagnose.Finding{Message: others[i].Message, Hint: others[i].Hint, Count: others[i].Count, Places: others[i].Places}, label}
 }
 
+// empty reports whether there is nothing to list, or nothing yet.
+func (t *findingsTab) empty() bool {
+	report := t.session.Findings()
+	return report == nil || remarkCount(report) == 0
+}
+
 func (t *findingsTab) hints() []hint {
+	if t.empty() {
+		return steppingHints()
+	}
 	return []hint{{"enter", "go there"}, t.panes.next("the list", "its places"),
 		{"e", "edit the line"}, {"f", "next"}, {"↑↓", "choose"}, {"z", "zoom"}}
 }
 
 func (t *findingsTab) handle(in input) bool {
-	report := t.session.Findings()
-	if report == nil || remarkCount(report) == 0 {
+	if t.empty() {
 		return false
 	}
 	if in.key == "enter" || in.key == "e" {
-		return t.visit(report, in.key == "e")
+		return t.visit(t.session.Findings(), in.key == "e")
 	}
 	return t.panes.handle(in) || t.panes.pass(in, t.handleSummary, t.handleDetail)
 }

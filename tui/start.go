@@ -59,7 +59,7 @@ func (p *startPage) handle(in input) tea.Cmd {
 	if p.path.open {
 		p.typed = ""
 		if p.path.handle(in); p.typed != "" {
-			return p.load(debug.ExpandHome(strings.Trim(p.typed, `'"`))) // a dropped file comes in quotes
+			return p.load(debug.ExpandHome(p.typed)) // a dropped file comes in quotes
 		}
 		return nil
 	}

@@ -46,6 +46,9 @@ type hint struct{ key, does string }
 
 func (h hint) line() draw.Line { return draw.Text(draw.Accent, h.key).Add(draw.Faint, " "+h.does) }
 
+// steppingHints are for a view with nothing to show, whose own keys do nothing.
+func steppingHints() []hint { return []hint{{"n", "step"}, {"p", "back"}, {"c", "continue"}} }
+
 // hintLine lists as many of the hints as fit.
 func hintLine(hints []hint, width int) (line draw.Line) {
 	for _, h := range hints {

@@ -179,6 +179,7 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	}
 	_, t.chart.axis = axis.CutLeft(labels.W)
 	t.chart.bars, t.chart.pitch = bars, either(2*header.Ranks <= a.H, 2, 1)
+	drawAxis(t.chart.axis, t.chart.view, t.pointer, header.Now)
 	t.chart.draw(labels, t.session.Selected().Rank)
 	t.chart.drawMoment(t.pointer, "▽", "┊")
 	t.chart.drawMoment(header.Now, "▼", "│")

@@ -153,6 +153,23 @@ func TestGrowingHistoryIsChartedOnlyOnNews(t *testing.T) {
 	}
 }
 
+func TestEmptyViewsOfferOnlyKeysThatWork(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "idle.txt", "0 compute 1\n"))
+	for _, view := range []string{"2", "3"} {
+		r.press(view)
+		r.expect("╯ No action has started yet.", "n step p back c continue :")
+	}
+}
+
+func TestMomentsSpoilNoNumberOfTheAxis(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "second.txt", "0 compute 1e9\n"))
+	r.press("4")
+	r.expect("▼0.0 s", "▏0.2 s")
+	r.press("right", "right")
+	r.expect("▼ ▽", "▏0.2 s")
+	r.expectNo("▽0 s")
+}
+
 func TestTypesView(t *testing.T) {
 	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
 	r.press("6")
