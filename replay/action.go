@@ -23,9 +23,8 @@ func (e *Engine) startAction(t *task) turn {
 	e.tell(Started, t)
 
 	s := e.script(t)
+	e.decode(t, s)
 	a := &s.action
-	s.planned = false
-	e.trace.Decode(t.action, a)
 	if a.Kind == trace.Compute {
 		if e.config.Settings.SkipCompute {
 			return keep

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"iter"
+	"slices"
 
 	"rankstep/datatype"
 	"rankstep/replay/network"
@@ -116,7 +117,9 @@ type Request struct {
 func (e *Engine) Requests(r trace.Rank) []Request {
 	var requests []Request
 	list := func(t *task, w wait, sets ...setName) {
-		for _, id := range e.requestsIn(t, append(sets, noSet)...) {
+		ids := e.requestsIn(t, append(sets, noSet)...)
+		requests = slices.Grow(requests, len(ids))
+		for _, id := range ids {
 			request := e.requests.At(id)
 			view := Request{Action: request.action, Stored: request.stored, Finished: request.finished, Awaited: w.covers(id, request)}
 			for side, message := range request.messages {

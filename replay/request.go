@@ -239,7 +239,13 @@ func (e *Engine) waitsAtOnce(t *task) bool {
 
 // requestsIn lists the requests of some of a task's sets, oldest first.
 func (e *Engine) requestsIn(t *task, names ...setName) []requestID {
-	var ids []requestID
+	size := 1
+	for _, name := range names {
+		if name != noSet {
+			size += int(e.set(t, name).size)
+		}
+	}
+	ids := make([]requestID, 0, size)
 	for _, name := range names {
 		if name != noSet {
 			ids = slices.AppendSeq(ids, e.members.All(e.set(t, name).members))

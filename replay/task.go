@@ -108,6 +108,7 @@ const (
 
 // script is a task's current action, decoded.
 type script struct {
+	ref     trace.Ref
 	action  trace.Action
 	planned bool
 	ops     []collective.Op
@@ -126,12 +127,16 @@ func (e *Engine) newTask(action trace.Ref) taskID {
 // loadScript gives a task the script of its action, if it has started one.
 func (e *Engine) loadScript(t *task) {
 	for int(t.id) >= len(e.scripts) {
-		e.scripts = append(e.scripts, script{})
+		e.scripts = append(e.scripts, script{ref: trace.Ref{Index: -1}})
 	}
-	if s := e.script(t); t.action.Index >= 0 {
-		s.planned = false
-		e.trace.Decode(t.action, &s.action)
+	if s := e.script(t); s.ref != t.action && t.action.Index >= 0 {
+		e.decode(t, s)
 	}
+}
+
+func (e *Engine) decode(t *task, s *script) {
+	s.ref, s.planned = t.action, false
+	e.trace.Decode(t.action, &s.action)
 }
 
 func (e *Engine) script(t *task) *script { return &e.scripts[t.id] }

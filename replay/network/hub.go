@@ -102,9 +102,7 @@ func (s *system) leaveHub() {
 	}
 	h.link, s.loner = nil, nil
 	s.clearMarks()
-	for i := len(h.changes) - 1; i >= 0; i-- {
-		s.undo(&h.changes[i])
-	}
+	s.undo(h.changes)
 	for _, c := range h.changes {
 		switch c.kind {
 		case created:
@@ -114,31 +112,37 @@ func (s *system) leaveHub() {
 		case leaves:
 			s.leave(c.flow)
 		case settles:
-			s.unmarkUnused()
+			s.settle()
 		}
 	}
 	h.changes = h.changes[:0]
 }
 
-func (s *system) undo(c *change) {
-	switch c.kind {
-	case created:
-		c.route.countUsers(-1)
-	case joins:
-		s.exit(c.flow)
-	case leaves:
-		c.route.countUsers(1)
-		// The flow's token may have a new flow by now, so a stand-in takes its place.
-		c.flow = &flow{progress: progress{joined: c.joined}}
-		c.flow.follow(c.route)
-		s.enter(c.flow)
-		for _, l := range c.route.links {
-			members := l.members
-			newest := members[len(members)-1]
-			place, _ := slices.BinarySearchFunc(members[:len(members)-1], c.joined,
-				func(m member, joined stamp) int { return cmp.Compare(m.flow.joined, joined) })
-			copy(members[place+1:], members[place:])
-			members[place] = newest
+// undo gives the links the members and users that they had before some changes.
+func (s *system) undo(changes []change) {
+	for _, c := range changes {
+		if c.kind == joins {
+			s.exit(c.flow)
 		}
+	}
+	s.closeGaps()
+	unsorted := map[*link]bool{}
+	for i := range changes {
+		switch c := &changes[i]; c.kind {
+		case created:
+			c.route.countUsers(-1)
+		case leaves:
+			c.route.countUsers(1)
+			// The flow's token may have a new flow by now, so a stand-in takes its place.
+			c.flow = &flow{progress: progress{joined: c.joined}}
+			c.flow.follow(c.route)
+			s.enter(c.flow)
+			for _, l := range c.route.links {
+				unsorted[l] = true
+			}
+		}
+	}
+	for l := range unsorted {
+		slices.SortFunc(l.members, func(a, b member) int { return cmp.Compare(a.flow.joined, b.flow.joined) })
 	}
 }

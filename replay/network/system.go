@@ -7,6 +7,8 @@ type system struct {
 	longest int // the most links that a flow has had
 	busy    int // links that have members
 
+	ragged []*link // those that have gaps
+
 	marks
 	solver
 	hub hub
@@ -55,11 +57,19 @@ func (s *system) expire(now float64, ended []Token) []Token {
 			ended = s.end(f, ended)
 		}
 	}
-	if s.vacated {
+	if s.vacated || len(s.ragged) > 0 {
 		s.hub.record(settles, due[0])
-		s.unmarkUnused()
+		s.settle()
 	}
 	return ended
+}
+
+// settle follows the last flow that ends at one instant.
+func (s *system) settle() {
+	s.closeGaps()
+	if s.vacated {
+		s.unmarkUnused()
+	}
 }
 
 // create marks the links of a new flow, even though it may not use them before its delay is over.
@@ -112,15 +122,32 @@ func (s *system) enter(f *flow) (alone bool) {
 	return fresh == len(links)
 }
 
+// exit takes a flow off its links. On a crowded link it only leaves a gap, since thousands may
+// end together. No search comes there before closeGaps, as the links of a flow that ends are marked.
 func (s *system) exit(f *flow) {
-	links, emptied := f.links, 0
+	emptied := 0
 	s.sharing--
-	links[0].starts--
-	for _, l := range links {
-		l.remove(f)
-		emptied += count(len(l.members) == 0)
+	f.links[0].starts--
+	for _, l := range f.links {
+		if len(l.members) <= crowd {
+			l.remove(f)
+			emptied += count(len(l.members) == 0)
+			continue
+		}
+		if l.fullLoad != ragged {
+			l.fullLoad, s.ragged = ragged, append(s.ragged, l)
+		}
+		l.members[l.placeOf(f.joined)].load = gap
 	}
 	s.busy -= emptied
+}
+
+func (s *system) closeGaps() {
+	for _, l := range s.ragged {
+		l.closeGaps()
+		s.busy -= count(len(l.members) == 0)
+	}
+	s.ragged = s.ragged[:0]
 }
 
 // alone reports whether an active flow has all its links to itself.
