@@ -87,11 +87,11 @@ func (c *calendar) release(g *group, flows int) {
 
 // next is the earliest date, or infinity.
 func (c *calendar) next() float64 {
-	for len(c.slots) > 0 {
+	for c.size > 0 {
 		top := c.slots[0]
 		g := top.ticket.group
 		if g == nil || g.kept == len(g.flows) {
-			return top.date
+			return top.date.float()
 		}
 		c.scan(g, math.Inf(-1))
 	}
@@ -100,7 +100,7 @@ func (c *calendar) next() float64 {
 
 // hasDue reports whether the earliest date has come.
 func (c *calendar) hasDue(now float64) bool {
-	return len(c.slots) > 0 && c.slots[0].date-now < c.precision
+	return c.size > 0 && c.slots[0].date.float()-now < c.precision
 }
 
 // takeDue removes the flows whose dates have come, and lists them in order of date, equal

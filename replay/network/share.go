@@ -19,14 +19,6 @@ type solver struct {
 	workPrecision float64
 }
 
-// ordinal is the bits of a positive float64, which have the same order and compare without a branch.
-type ordinal uint64
-
-func ordinalOf(level float64) ordinal { return ordinal(math.Float64bits(level)) }
-func (o ordinal) level() float64      { return math.Float64frombits(uint64(o)) }
-
-const highest = ordinal(math.MaxUint64)
-
 // spending is a subtraction after which a link had no room or no load left.
 type spending struct {
 	link *link
@@ -51,7 +43,7 @@ func (s *system) share() []*flow {
 	s.fixed = slices.Grow(s.fixed[:0], flows)
 	all, done, level := s.fixed[:flows], 0, 0.0
 	for round := 0; len(s.open) > 0; round++ {
-		level = lowest.level()
+		level = lowest.float()
 		s.findFilled(lowest)
 		fixed, lowestBound := s.fixFilled(all[done:], level)
 		if lowestBound < level {
