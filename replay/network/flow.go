@@ -1,6 +1,10 @@
 package network
 
-import "rankstep/replay/platform"
+import (
+	"math"
+
+	"rankstep/replay/platform"
+)
 
 // phase is how far a flow has come.
 type phase uint8
@@ -16,17 +20,25 @@ const (
 // flow is a message, a computation or a sleep. What a solve needs comes first.
 type flow struct {
 	links []*link
-	visit uint64 // how far marking has come through links: see search
-	fixed epoch  // the solve that last took it
+	scratch
 	share float64
 	*shape
 	// The calendar holds its date in a group, or else under its own ticket.
 	group *group
 	progress
-	ticket   ticket
-	route    *route
-	relieved epoch // the solve that last took it off its fat pipes
+	ticket ticket
+	route  *route
+	_      [16]byte
 }
+
+// scratch is what marking and the solve note in a flow. Dating it clears that.
+type scratch struct {
+	visited  uint32 // how many of its links the search knows to be marked
+	fixed    bool   // it has its share
+	relieved bool   // it has been taken off its fat pipes
+}
+
+const allVisited = math.MaxUint32
 
 // progress is the part of a flow that a snapshot keeps.
 type progress struct {
@@ -61,6 +73,7 @@ func (f *flow) redate(now, negligible float64) {
 	}
 	rate := f.share * f.factor
 	f.left, f.updated, f.rate, f.date = left, now, rate, now+left/rate
+	f.scratch = scratch{}
 }
 
 // settleOrder works out when a flow's date was set. A solve dates flows in the order in which

@@ -101,6 +101,11 @@ func (s *system) leaveHub() {
 		return
 	}
 	h.link, s.loner = nil, nil
+	for _, l := range s.marked {
+		for _, m := range l.members {
+			m.flow.scratch = scratch{}
+		}
+	}
 	s.clearMarks()
 	s.undo(h.changes)
 	for _, c := range h.changes {

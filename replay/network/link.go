@@ -15,7 +15,9 @@ type link struct {
 	marked           stamp
 	members          []member // the active flows, oldest first
 	place            int32    // in the open list, or closed
-	fatPipe          bool
+	// During a search: the members that are left to visit, and the link to resume after those.
+	unvisited int32
+	previous  *link
 
 	// fullLoad is the load of all members, and fullLevel is capacity / fullLoad. The load
 	// is 0 when the members have changed since it was summed.
@@ -24,12 +26,12 @@ type link struct {
 	heaviest            float64 // the load of a fat pipe during a solve
 	id                  platform.LinkID
 	starts              int32 // the members whose first link this is
+	fatPipe             bool
 
 	// prompt is set if a flow with no delay can cross it. Only such a flow can join a link
 	// that was marked while empty, so no other link needs a mark then.
 	prompt bool
 	users  int32 // of a prompt link: the members, and the flows that are still in their delay
-	_      [16]byte
 }
 
 type member struct {

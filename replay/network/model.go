@@ -56,7 +56,7 @@ func New(p *platform.Platform, s setting.Settings, mode Mode) *Model {
 	m.cpus.init(&m.settings)
 	m.cpus.platform, m.cpus.hosts = p, make([]processor, p.Hosts())
 	m.links.init(&m.settings)
-	m.links.epoch, m.links.workPrecision = 1, s.WorkPrecision
+	m.links.workPrecision = s.WorkPrecision
 	return m
 }
 

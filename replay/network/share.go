@@ -140,14 +140,14 @@ func count(condition bool) int {
 // first on each link, in a buffer. It also returns the lowest level at which one of them
 // reaches its own bound, if that is lower.
 func (s *system) fixFilled(buffer []*flow, level float64) (fixed []*flow, lowestBound float64) {
-	n, epoch, lowestBound := 0, s.epoch, level
+	n, lowestBound := 0, level
 	for _, l := range s.filled {
 		for _, m := range l.members {
 			f := m.flow
-			if f.fixed == epoch {
+			if f.fixed {
 				continue
 			}
-			f.fixed, f.share, f.limit = epoch, level/f.penalty, l.id
+			f.fixed, f.share, f.limit = true, level/f.penalty, l.id
 			if f.ceiling < lowestBound {
 				lowestBound = f.ceiling
 			}
@@ -166,7 +166,7 @@ func (s *system) fixBounded(fixed []*flow, lowestBound float64) []*flow {
 			f.share, f.limit = f.route.bound, NoLink
 			kept = append(kept, f)
 		} else {
-			f.fixed = 0
+			f.fixed = false
 		}
 	}
 	return kept
@@ -237,10 +237,10 @@ func (s *system) updateLevels(fixed []*flow) ordinal {
 // relieve takes a flow off a fat pipe, which keeps its room and has the load of the heaviest flow
 // left. It reports whether that is none.
 func (s *system) relieve(l *link, f *flow) bool {
-	f.relieved = s.epoch
+	f.relieved = true
 	load := 0.0
 	for i := len(l.members) - 1; i >= 0 && load < l.heaviest; i-- {
-		if m := l.members[i]; m.flow.relieved != s.epoch && m.load > load {
+		if m := l.members[i]; !m.flow.relieved && m.load > load {
 			load = m.load
 		}
 	}
@@ -253,8 +253,8 @@ func (s *system) relieve(l *link, f *flow) bool {
 func (s *system) fixLeftovers(fixed []*flow, level float64) []*flow {
 	for _, l := range s.marked {
 		for _, m := range l.members {
-			if f := m.flow; f.fixed != s.epoch {
-				f.fixed, f.share = s.epoch, min(level/f.penalty, f.route.bound)
+			if f := m.flow; !f.fixed {
+				f.fixed, f.share = true, min(level/f.penalty, f.route.bound)
 				fixed = append(fixed, f)
 			}
 		}

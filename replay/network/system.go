@@ -19,6 +19,7 @@ type system struct {
 // follow puts a flow on a route.
 func (f *flow) follow(r *route) {
 	f.route, f.links, f.shape, f.src, f.dst = r, r.links, r.shape, r.src, r.dst
+	f.scratch = scratch{}
 }
 
 // delay lets a new flow cross the latency of its route until its date.
