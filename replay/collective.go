@@ -61,37 +61,46 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 }
 
 // schedule is the operations of a task's collective.
-func (e *Engine) schedule(t *task) ([]collective.Op, []trace.Rank) {
+func (e *Engine) schedule(t *task) *script {
+	if s := e.script(t); s.planned && t.phase != meeting {
+		return s
+	}
+	return e.plan(t)
+}
+
+func (e *Engine) plan(t *task) *script {
+	call := collective.Call{Rank: t.action.Rank, Size: len(e.ranks)}
 	if t.phase == meeting {
 		// This barrier is not the current action, so it cannot use that action's script.
 		if e.finalBarriers == nil {
-			e.finalBarriers = make([][]collective.Op, len(e.ranks))
+			e.finalBarriers = make([]script, len(e.ranks))
 		}
-		ops := &e.finalBarriers[t.action.Rank]
-		if *ops == nil {
-			*ops = e.appendBarrier(nil, collective.Call{Rank: t.action.Rank, Size: len(e.ranks)})
+		s := &e.finalBarriers[t.action.Rank]
+		if s.ops == nil {
+			s.ops = e.appendBarrier(nil, call)
 		}
-		return *ops, nil
+		return s
 	}
 	s := e.script(t)
-	if !s.planned {
-		s.planned, s.members = true, e.membersOf(t.action, &s.action)
-		call := collective.Call{Action: &s.action, Rank: t.action.Rank, Size: len(e.ranks)}
-		if s.members != nil {
-			place, _ := slices.BinarySearch(s.members, call.Rank)
-			call.Rank, call.Size = trace.Rank(place), len(s.members)
-		}
-		s.ops = s.ops[:0]
-		if s.action.Kind != trace.WinFence {
-			e.trace.Decode(t.first, &e.firstCall)
-			call.First = &e.firstCall
-			s.ops = e.config.Settings.Algorithms.Schedule(s.ops, call)
-		}
-		if s.action.Kind == trace.WinFence || e.config.SyncCollectives && s.action.Kind.Blocking() != trace.Barrier {
-			s.ops = e.appendBarrier(s.ops, call)
-		}
+	planned := plannedCall{call.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
+	s.planned = true
+	if s.call == planned && e.config.Groups == nil {
+		return s
 	}
-	return s.ops, s.members
+	s.call, s.members, s.ops, call.Action = planned, e.membersOf(t.action, &s.action), s.ops[:0], &s.action
+	if s.members != nil {
+		place, _ := slices.BinarySearch(s.members, call.Rank)
+		call.Rank, call.Size = trace.Rank(place), len(s.members)
+	}
+	if s.action.Kind != trace.WinFence {
+		e.trace.Decode(t.first, &e.firstCall)
+		call.First = &e.firstCall
+		s.ops = e.config.Settings.Algorithms.Schedule(s.ops, call)
+	}
+	if s.action.Kind == trace.WinFence || e.config.SyncCollectives && s.action.Kind.Blocking() != trace.Barrier {
+		s.ops = e.appendBarrier(s.ops, call)
+	}
+	return s
 }
 
 var barrier = trace.Action{Kind: trace.Barrier}
@@ -108,7 +117,8 @@ func (e *Engine) appendBarrier(ops []collective.Op, call collective.Call) []coll
 
 // runSchedule does the next operation of a collective.
 func (e *Engine) runSchedule(t *task) turn {
-	ops, members := e.schedule(t)
+	s := e.schedule(t)
+	ops, members := s.ops, s.members
 	if int(t.next) == len(ops) {
 		if t.phase == meeting {
 			t.phase = leaving

@@ -3,7 +3,6 @@ package replay
 import (
 	"math"
 
-	"rankstep/replay/collective"
 	"rankstep/replay/internal/flat"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
@@ -26,7 +25,7 @@ type Engine struct {
 
 	// scripts holds, by task, what can be worked out again from its current action.
 	scripts       []script
-	finalBarriers [][]collective.Op // by rank
+	finalBarriers []script // by rank
 	firstCall     trace.Action
 
 	observer Observer

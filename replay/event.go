@@ -65,6 +65,8 @@ func (e *Engine) tell(kind EventKind, t *task) {
 }
 
 // report is apart from tell so that the compiler inlines the look at the observer.
+//
+//go:noinline
 func (e *Engine) report(kind EventKind, t *task) { e.observer(t.event(kind)) }
 
 func (t *task) event(kind EventKind) Event {

@@ -55,8 +55,7 @@ func (e *Engine) Rank(r trace.Rank) RankState {
 		s.Pending++
 	}
 	if s.InCollective && t.next > 0 {
-		ops, _ := e.schedule(t)
-		s.Round = ops[t.next-1].Round
+		s.Round = e.schedule(t).ops[t.next-1].Round
 	}
 	switch {
 	case t.phase == stopped && e.trace.Cut(r):

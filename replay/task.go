@@ -108,11 +108,19 @@ const (
 
 // script is a task's current action, decoded.
 type script struct {
-	ref     trace.Ref
-	action  trace.Action
+	ref    trace.Ref
+	action trace.Action
+	// planned is set if ops are those of the action. They stay for a later call that is the same.
 	planned bool
+	call    plannedCall
 	ops     []collective.Op
 	members []trace.Rank // of its communicator, or nil for all ranks
+}
+
+// plannedCall is all that a schedule among all ranks depends on.
+type plannedCall struct {
+	rank       trace.Rank
+	own, first trace.Fingerprint
 }
 
 func (e *Engine) newTask(action trace.Ref) taskID {

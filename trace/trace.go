@@ -76,6 +76,13 @@ func (t *Trace) Action(ref Ref) (a Action) {
 // Kind is the kind of the action at ref. It is cheaper than Decode.
 func (t *Trace) Kind(ref Ref) Kind { return t.entry(ref).word().kind() }
 
+// A Fingerprint is equal for two actions only if they decode to the same on any one rank.
+// Repeats of a line have equal fingerprints.
+type Fingerprint struct{ word word }
+
+// Fingerprint is that of the action at ref. It is cheaper than Decode.
+func (t *Trace) Fingerprint(ref Ref) Fingerprint { return Fingerprint{t.entry(ref).word()} }
+
 // each yields the rank's actions whose kind is wanted. The action is reused from one to the next.
 func (t *Trace) each(rank Rank, wanted func(Kind) bool) iter.Seq2[Ref, *Action] {
 	return func(yield func(Ref, *Action) bool) {

@@ -13,6 +13,9 @@ import (
 // more than one has ended. So they stand in the heap as one group, under their earliest date.
 type calendar struct {
 	heap
+	// Delays mostly end in the order in which they begin. Those that do wait in line, from head on.
+	line []*flow
+	head int
 	// precision is how close to the present a date must be to count as now.
 	precision float64
 	due       []*flow
@@ -48,6 +51,15 @@ func (c *calendar) file(f *flow) {
 		f.group = nil
 	}
 	c.set(&f.ticket, f.date)
+}
+
+// fileFixed files a new flow whose date will not change.
+func (c *calendar) fileFixed(f *flow) {
+	if last := len(c.line) - 1; last < c.head || c.line[last].date <= f.date {
+		c.line = append(c.line, f)
+	} else {
+		c.set(&f.ticket, f.date)
+	}
 }
 
 // newGroup returns a group with these flows, which have yet to move in.
@@ -87,27 +99,26 @@ func (c *calendar) release(g *group, flows int) {
 
 // next is the earliest date, or infinity.
 func (c *calendar) next() float64 {
+	next := ordinalOf(math.Inf(1))
+	if c.head < len(c.line) {
+		next = ordinalOf(c.line[c.head].date)
+	}
 	for c.size > 0 {
 		top := c.slots[0]
 		g := top.ticket.group
 		if g == nil || g.kept == len(g.flows) {
-			return top.date.float()
+			return min(next, top.date).float()
 		}
 		c.scan(g, math.Inf(-1))
 	}
-	return math.Inf(1)
-}
-
-// hasDue reports whether the earliest date has come.
-func (c *calendar) hasDue(now float64) bool {
-	return c.size > 0 && c.slots[0].date.float()-now < c.precision
+	return next.float()
 }
 
 // takeDue removes the flows whose dates have come, and lists them in order of date, equal
 // dates in the order in which they were set. The list is good until the next call.
 func (c *calendar) takeDue(now float64) []*flow {
 	c.due = c.due[:0]
-	for c.hasDue(now) {
+	for c.size > 0 && c.slots[0].date.float()-now < c.precision {
 		if t := c.slots[0].ticket; t.group != nil {
 			c.takeFrom(t.group, now)
 		} else {
@@ -115,7 +126,14 @@ func (c *calendar) takeDue(now float64) []*flow {
 			c.cut(t)
 		}
 	}
-	if len(c.due) > 1 {
+	sorted := len(c.due) == 0
+	for ; c.head < len(c.line) && c.line[c.head].date-now < c.precision; c.head++ {
+		c.due = append(c.due, c.line[c.head])
+	}
+	if c.head >= 32+len(c.line)/2 {
+		c.line, c.head = append(c.line[:0], c.line[c.head:]...), 0
+	}
+	if len(c.due) > 1 && !sorted {
 		sortDue(c.due)
 	}
 	return c.due

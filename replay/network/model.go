@@ -145,15 +145,16 @@ func (m *Model) Advance(batch *Batch) (solved int, going bool) {
 	if len(m.links.marked) > 0 {
 		solved += m.links.solve(m.now)
 	}
-	next := min(m.cpus.next(), m.links.next())
+	nextLocal, nextMessage := m.cpus.next(), m.links.next()
+	next := min(nextLocal, nextMessage)
 	if !(next < math.Inf(1)) {
 		return solved, false
 	}
 	m.now += next - m.now // not always the same as next
-	if m.cpus.hasDue(m.now) {
+	if nextLocal-m.now < m.cpus.precision {
 		batch.Local = m.cpus.expire(m.now, batch.Local)
 	}
-	if m.links.hasDue(m.now) {
+	if nextMessage-m.now < m.links.precision {
 		batch.Messages = m.links.expire(m.now, batch.Messages)
 	}
 	return solved, true

@@ -71,6 +71,7 @@ func (s *schedule) restoreFlows(saved *scheduleSnapshot) (sharing []*flow) {
 		s.withdraw(f)
 		f.phase = idle
 	}
+	s.line, s.head = s.line[:0], 0
 	// The clock never goes back, since links keep the stamps that it gave them.
 	s.pending, s.clock = len(saved.flows), max(s.clock, saved.clock)
 	for _, kept := range saved.flows {

@@ -24,7 +24,8 @@ func (f *flow) follow(r *route) {
 
 // delay lets a new flow cross the latency of its route until its date.
 func (s *system) delay(f *flow) {
-	s.setDate(f)
+	f.order = s.tick()
+	s.fileFixed(f)
 	s.hub.record(created, f)
 	s.create(f.route)
 }
