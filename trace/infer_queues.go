@@ -47,8 +47,10 @@ func (p *pairer) dropCompleted(stack []requestID) []requestID {
 
 // find is the request that a line with this key names: the oldest of the present
 // stretch, or else the newest that an earlier one left.
-func (p *pairer) find(key Key) (requestID, bool) {
-	q := p.queues[key]
+func (p *pairer) find(key Key) (requestID, bool) { return p.next(p.queues[key]) }
+
+// next is find for the queue of a key, which may be nil.
+func (p *pairer) next(q *requestQueue) (requestID, bool) {
 	if q == nil {
 		return 0, false
 	}
@@ -66,9 +68,8 @@ func (p *pairer) find(key Key) (requestID, bool) {
 const keptQueues = 1024
 
 // afterNaming keeps up a key's queue once the line at the given index has named one of its requests.
-func (p *pairer) afterNaming(key Key, r *request, at Index) {
-	_, othersLeft := p.find(key)
-	q := p.queues[key]
+func (p *pairer) afterNaming(key Key, q *requestQueue, r *request, at Index) {
+	_, othersLeft := p.next(q)
 	if r.isReserved {
 		// A wait prefers Reserved requests. So those that waits took while this one was
 		// pending must be Reserved too, or it would be taken in their place.
@@ -99,6 +100,7 @@ func (p *pairer) noteNamedKeys() {
 		word, bit := p.namedBit(a.Key)
 		*word |= bit
 	}
+	p.hasBareLines = p.mayBeNamed(unnamed)
 }
 
 func (p *pairer) namedBit(key Key) (word *uint64, bit uint64) {

@@ -20,10 +20,11 @@ type pairer struct {
 	open      int       // requests not yet completed, if every waitall n took n
 	firstLive requestID // those before it were certainly completed by a waitall
 
-	started    map[Key]bool // keys of persistent requests, which may be waited for when inactive
-	selfSends  map[Tag]bool // whether the next Start with the rank at both ends is the receive
-	mayBeLost  bool         // a request of this rank may have left no line
-	namesExist bool         // the trace has a wait or a test
+	started      map[Key]bool // keys of persistent requests, which may be waited for when inactive
+	selfSends    map[Tag]bool // whether the next Start with the rank at both ends is the receive
+	mayBeLost    bool         // a request of this rank may have left no line
+	hasBareLines bool         // a wait or test of this rank may name no key
+	namesExist   bool         // the trace has a wait or a test
 }
 
 // A requestID is a place in pairer.requests.
@@ -93,26 +94,25 @@ func (p *pairer) pairRank(rank Rank) {
 func (p *pairer) present() *stretch { return p.stretches.at(p.stretches.len - 1) }
 
 // blurred is a key as recent recorders write it, with one value for both special peers.
-func (k Key) blurred() Key {
-	for _, peer := range [...]*Rank{&k.Src, &k.Dst} {
-		if *peer == AnySource || *peer == NullPeer {
-			*peer = undefinedPeer
-		}
+func (k Key) blurred() Key { return Key{k.Src.blurred(), k.Dst.blurred(), k.Tag} }
+
+func (r Rank) blurred() Rank {
+	if r == AnySource || r == NullPeer {
+		return undefinedPeer
 	}
-	return k
+	return r
 }
 
 // byTagAlone is the key of the queue of requests that are known only by this tag.
 func byTagAlone(tag Tag) Key { return Key{unknownPeer, unknownPeer, tag} }
 
 func (p *pairer) post(ref Ref, a *Action) {
-	hasBareLines := p.mayBeNamed(unnamed)
-	if Isend <= a.Kind && a.Kind <= Irecv && !hasBareLines && !p.mayBeNamed(a.Key) {
+	if Isend <= a.Kind && a.Kind <= Irecv && !p.hasBareLines && !p.mayBeNamed(a.Key) {
 		return
 	}
 	id := p.requests.len
 	p.requests.add(request{index: ref.Index, stretch: p.stretches.len - 1})
-	if hasBareLines {
+	if p.hasBareLines {
 		p.newest = append(p.dropCompleted(p.newest), id)
 	}
 	if a.startsReceive(p.rank) {
@@ -183,9 +183,10 @@ func (p *pairer) name(ref Ref, a *Action) {
 	t, written := p.t, a.Key
 	var id requestID
 	var found, exact bool
+	q := p.queues[written.blurred()]
 	if written == unnamed {
 		id, found = p.findNewest(ref)
-	} else if id, exact = p.find(written.blurred()); exact {
+	} else if id, exact = p.next(q); exact {
 		found = true
 	} else {
 		id, found = p.findOtherwise(written.blurred())
@@ -204,7 +205,7 @@ func (p *pairer) name(ref Ref, a *Action) {
 		p.take(p.requests.at(id), a.Kind == Wait)
 	}
 	if exact {
-		p.afterNaming(written.blurred(), p.requests.at(id), ref.Index)
+		p.afterNaming(written.blurred(), q, p.requests.at(id), ref.Index)
 	}
 }
 

@@ -54,7 +54,6 @@ type lexed struct {
 type lexer struct {
 	parser  *lineParser
 	sources *sourceTable
-	lines   []lexed
 	// seen remembers recent lines by their text after the rank. Programs loop, so most
 	// lines have been seen before and need no parsing.
 	seen      []seenLine
@@ -82,9 +81,10 @@ func newLexer(parser *lineParser, sources *sourceTable, textBytes int64) *lexer 
 	return &lexer{parser: parser, sources: sources, seen: make([]seenLine, slots), locations: map[string]lexed{}}
 }
 
-// lex reads a block of whole lines. The block's capacity must reach keyBytes past its end.
-func (l *lexer) lex(block []byte) []lexed {
-	lines, quick := l.lines[:0], !slices.ContainsFunc(l.parser.reading.skip, isKnownName)
+// lex appends the lines of a block. The block's capacity must reach keyBytes past its end.
+func (l *lexer) lex(block []byte, lines []lexed) []lexed {
+	lines = slices.Grow(lines, bytes.Count(block, []byte("\n"))+1)
+	quick := !slices.ContainsFunc(l.parser.reading.skip, isKnownName)
 	for len(block) > 0 {
 		lines = append(lines, lexed{})
 		out := &lines[len(lines)-1]
@@ -110,7 +110,6 @@ func (l *lexer) lex(block []byte) []lexed {
 			lines = append(lines, lexed{glued: true})
 		}
 	}
-	l.lines = lines
 	return lines
 }
 

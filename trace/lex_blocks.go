@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // blockBytes is how much text is read at a time: small enough to stay in the processor's
@@ -76,72 +77,118 @@ func (r *blockReader) next(b *block) (err error) {
 	}
 }
 
-// A scan reads all files once. Each goroutine reads a block, lexes it while others do the
-// same, and hands the lines to the collector when the blocks before it have been.
+// A scan reads all files once. Each goroutine reads a block and lexes it while others do the
+// same. The collector needs the blocks in order, so one that is early waits in a queue, and
+// its goroutine goes on to the next: waking a goroutine takes as long as lexing a small file.
 type scan struct {
 	ctx       context.Context
 	collector *collector
 	progress  func(read int64)
 	limit     int64 // stop after this many bytes, if not 0
 
+	// spare holds the batches that are not in use, and so bounds how far a goroutine gets ahead.
+	spare chan *batch
+
 	readMu sync.Mutex
 	reader blockReader
 	read   int64
-	turn   chan error // gets the outcome of the block last read, once it is collected
+	taken  int // batches
+
+	collectMu  sync.Mutex
+	lexed      map[int]*batch // by number
+	collected  int
+	collecting bool
+	err        error // the first, in the order of the files
+	failed     atomic.Bool
+}
+
+// A batch is a block on its way to the collector.
+type batch struct {
+	block
+	number   int
+	read     int64 // of all files, up to its end
+	lines    []lexed
+	checksum uint32
+	err      error
 }
 
 func (s *scan) run(textBytes int64, newLexer func() *lexer) error {
 	defer s.reader.close()
-	s.turn = make(chan error, 1)
-	s.turn <- nil
+	count := min(runtime.GOMAXPROCS(0), 4, 1+int(textBytes/blockBytes))
+	s.spare, s.lexed = make(chan *batch, 2*count-1), map[int]*batch{}
+	for range cap(s.spare) {
+		s.spare <- &batch{}
+	}
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 4, 1+int(textBytes/blockBytes)) {
+	for range count - 1 {
 		workers.Go(func() { s.work(newLexer()) })
 	}
+	s.work(newLexer())
 	workers.Wait()
-	if err := <-s.turn; err != io.EOF {
-		return err
+	if s.err != io.EOF {
+		return s.err
 	}
 	return nil
 }
 
 func (s *scan) work(l *lexer) {
-	var b block
-	for {
-		previous, mine, read, err := s.take(&b)
-		var lines []lexed
-		var checksum uint32
-		if err == nil {
-			lines, checksum = l.lex(b.text), crc32.Checksum(b.text, checksums)
+	for going := true; going && !s.failed.Load(); {
+		b := <-s.spare
+		s.take(b)
+		if going = b.err == nil; going {
+			b.lines, b.checksum = l.lex(b.text, b.lines[:0]), crc32.Checksum(b.text, checksums)
 		}
-		if earlier := <-previous; earlier != nil {
-			err = earlier
-		} else if err == nil {
-			err = s.collector.add(&b, checksum, lines)
-			s.progress(read)
-		}
-		if mine <- err; err != nil {
-			return
-		}
+		s.deliver(b)
 	}
 }
 
-// take reads the next block, and gets its place in the queue for the collector.
-func (s *scan) take(b *block) (previous, mine chan error, read int64, err error) {
+// take reads the next block into a batch.
+func (s *scan) take(b *batch) {
 	s.readMu.Lock()
 	defer s.readMu.Unlock()
-	previous, mine = s.turn, make(chan error, 1)
-	s.turn = mine
-	if err = s.ctx.Err(); err != nil {
-		return previous, mine, s.read, err
+	b.number, b.err = s.taken, s.ctx.Err()
+	s.taken++
+	if b.err == nil && s.limit > 0 && s.read >= s.limit {
+		b.err = io.EOF
 	}
-	if s.limit > 0 && s.read >= s.limit {
-		return previous, mine, s.read, io.EOF
+	if b.err != nil {
+		return
 	}
-	if err = s.reader.next(b); err != nil {
+	if b.err = s.reader.next(&b.block); b.err != nil {
 		s.reader.close()
 		s.reader.files = nil
 	}
 	s.read += int64(len(b.text))
-	return previous, mine, s.read, err
+	b.read = s.read
+}
+
+// deliver queues a batch, and collects those whose turn has come, unless another goroutine is doing so.
+func (s *scan) deliver(b *batch) {
+	s.collectMu.Lock()
+	defer s.collectMu.Unlock()
+	s.lexed[b.number] = b
+	if s.collecting {
+		return
+	}
+	s.collecting = true
+	for b = s.lexed[s.collected]; b != nil; b = s.lexed[s.collected] {
+		delete(s.lexed, s.collected)
+		s.collected++
+		s.collectMu.Unlock()
+		s.collect(b)
+		s.spare <- b
+		s.collectMu.Lock()
+	}
+	s.collecting = false
+}
+
+func (s *scan) collect(b *batch) {
+	if s.err != nil {
+		return
+	}
+	if s.err = b.err; s.err == nil {
+		s.err = s.collector.add(&b.block, b.checksum, b.lines)
+		s.progress(b.read)
+	}
+	s.failed.Store(s.err != nil)
 }
