@@ -2,46 +2,63 @@ package replay
 
 import (
 	"rankstep/replay/internal/flat"
-	"rankstep/replay/network"
 	"rankstep/replay/unit"
 )
 
 // Snapshot is the state of an engine at one position. It never changes.
 type Snapshot struct {
-	state state
-	model *network.Snapshot
-	now   unit.Seconds
-	size  int
+	counters counters
+	image    flat.Image
+	now      unit.Seconds
+	packed   bool
 }
 
 // Position is where the snapshot was taken.
-func (s *Snapshot) Position() Position { return s.state.position }
+func (s *Snapshot) Position() Position { return s.counters.position }
 
 // Now is the simulated time at which it was taken.
 func (s *Snapshot) Now() unit.Seconds { return s.now }
 
 // Work is the effort of the replay up to there.
-func (s *Snapshot) Work() Work { return s.state.work }
+func (s *Snapshot) Work() Work { return s.counters.work }
 
 // Size is about the number of bytes that the snapshot holds. It grows with the ranks and
 // with what is pending, and not with the trace or the platform.
-func (s *Snapshot) Size() int { return s.size }
+func (s *Snapshot) Size() int { return s.image.Size() }
+
+// Cost is the work that takes about as long as it does to make the snapshot, or to restore it.
+func (s *Snapshot) Cost() Work {
+	const copiedPerWork, packedPerWork = 256, 24 // bytes
+	if s.packed {
+		return Work(s.image.Extent() / packedPerWork)
+	}
+	return Work(s.image.Extent() / copiedPerWork)
+}
+
+// Packed returns the same snapshot in about a sixth of the size, at a higher cost.
+func (s *Snapshot) Packed() *Snapshot {
+	return &Snapshot{counters: s.counters, image: s.image.Packed(), now: s.now, packed: true}
+}
 
 // Snapshot copies the engine's state.
 func (e *Engine) Snapshot() *Snapshot {
-	e.unmatched.Shrink()
-	e.named.Shrink()
-	s := &Snapshot{model: e.model.Snapshot(), now: e.Now()}
-	s.size = s.state.copyFrom(&e.state) + s.model.Size()
+	s := &Snapshot{counters: e.counters, now: e.Now()}
+	saver := s.image.Saver()
+	e.state.move(saver)
+	e.model.Save(saver)
 	return s
 }
 
 // Restore goes to a snapshot of this engine, or of another with the same trace and config.
 func (e *Engine) Restore(s *Snapshot) {
-	e.copyFrom(&s.state)
-	e.model.Restore(s.model)
+	e.counters = s.counters
+	loader := s.image.Loader()
+	e.state.move(loader)
+	e.model.Load(loader)
 	for id := range e.tasks.Last() {
-		e.loadScript(e.tasks.At(id + 1))
+		if t := e.tasks.At(id + 1); t.id != 0 {
+			e.loadScript(t)
+		}
 	}
 }
 
@@ -52,20 +69,19 @@ func (e *Engine) Clone() *Engine {
 	return clone
 }
 
-// copyFrom makes the state equal to another, and returns the number of bytes that took.
-func (s *state) copyFrom(from *state) int {
-	s.counters, s.openings.closed = from.counters, from.openings.closed
-	return flat.Copy(&s.ranks, from.ranks) +
-		flat.Copy(&s.openings.open, from.openings.open) +
-		s.tasks.CopyFrom(&from.tasks) +
-		s.queued.CopyFrom(&from.queued) +
-		flat.Copy(&s.batch.Local, from.batch.Local) +
-		flat.Copy(&s.batch.Messages, from.batch.Messages) +
-		s.messages.CopyFrom(&from.messages) +
-		s.unmatched.CopyFrom(&from.unmatched, from.messages.Last()) +
-		s.inboxes.CopyFrom(&from.inboxes, from.messages.Last()) +
-		s.requests.CopyFrom(&from.requests) +
-		s.named.CopyFrom(&from.named, from.requests.Last()) +
-		s.members.CopyFrom(&from.members, from.requests.Last()) +
-		s.finished.CopyFrom(&from.finished, from.requests.Last())
+// move transfers all of the state but its counters.
+func (s *state) move(t *flat.Transfer) {
+	flat.Move(t, &s.ranks)
+	flat.Move(t, &s.openings.open)
+	flat.MoveOne(t, &s.openings.closed)
+	s.tasks.Move(t)
+	s.queued.Move(t)
+	s.batch.Move(t)
+	s.messages.Move(t)
+	s.unmatched.Move(t, s.messages.Last())
+	s.inboxes.Move(t, s.messages.Last())
+	s.requests.Move(t)
+	s.named.Move(t, s.requests.Last())
+	s.members.Move(t, s.requests.Last())
+	s.finished.Move(t, s.requests.Last())
 }

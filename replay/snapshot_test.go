@@ -58,7 +58,7 @@ func TestEveryRouteGivesTheSameState(t *testing.T) {
 			if got := describe(e.Clone()); got != states[target] || describe(e) != got {
 				t.Fatalf("seed %d, from %v:\n%s\nwant:\n%s", seed, start.Position(), got, states[target])
 			}
-			snapshots = append(snapshots, e.Snapshot())
+			snapshots = append(snapshots, e.Snapshot(), e.Snapshot().Packed())
 		}
 	}
 }

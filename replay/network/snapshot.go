@@ -3,61 +3,66 @@ package network
 import (
 	"cmp"
 	"slices"
-	"unsafe"
 
+	"rankstep/replay/internal/flat"
 	"rankstep/replay/platform"
 )
 
-// Snapshot is the state of a model, without all that can be derived from it. Its size
-// depends on what is under way and not on the platform. It never changes.
-type Snapshot struct {
-	now         float64
-	cpus, links scheduleSnapshot
+// saved is the state of a model, without all that can be derived from it. Its size depends on
+// what is under way and not on the platform.
+type saved struct {
+	cpus, links savedSchedule
 	markedHosts []platform.HostID
 	markedLinks []platform.LinkID
 	sleeps      []Token
-	instant     Batch
 }
 
-type scheduleSnapshot struct {
+type savedSchedule struct {
 	flows []progress
 	clock stamp
 }
 
-// Size is about the number of bytes that the snapshot holds.
-func (s *Snapshot) Size() int {
-	return (len(s.cpus.flows)+len(s.links.flows))*int(unsafe.Sizeof(progress{})) +
-		(len(s.markedHosts)+len(s.markedLinks))*int(unsafe.Sizeof(platform.LinkID(0)))
-}
-
-// Snapshot copies the model's state.
-func (m *Model) Snapshot() *Snapshot {
+// Save adds the model's state to an image.
+func (m *Model) Save(t *flat.Transfer) {
 	m.links.leaveHub()
-	s := &Snapshot{
-		now: m.now, cpus: m.cpus.snapshot(), links: m.links.snapshot(),
-		markedHosts: slices.Clone(m.cpus.marked), instant: m.instant.Clone(),
-	}
+	s := saved{cpus: m.cpus.save(), links: m.links.save(), markedHosts: m.cpus.marked}
 	for _, l := range m.links.marked {
 		s.markedLinks = append(s.markedLinks, l.id)
 	}
 	for _, f := range m.cpus.sleeps {
 		s.sleeps = append(s.sleeps, f.token)
 	}
-	return s
+	m.move(t, &s)
 }
 
-// Restore returns to a snapshot of this model, or of another that was made with the same arguments.
-func (m *Model) Restore(s *Snapshot) {
-	m.now, m.instant = s.now, s.instant.Clone()
-	m.cpus.restore(s)
-	m.links.restore(s, &m.routes)
+// Load returns to what this model has saved, or another that was made with the same arguments.
+func (m *Model) Load(t *flat.Transfer) {
+	var s saved
+	m.move(t, &s)
+	m.cpus.restore(&s)
+	m.links.restore(&s, &m.routes)
 }
 
-// Clone copies the batch.
-func (b Batch) Clone() Batch { return Batch{slices.Clone(b.Local), slices.Clone(b.Messages)} }
+func (m *Model) move(t *flat.Transfer, s *saved) {
+	flat.MoveOne(t, &m.now)
+	m.instant.Move(t)
+	for _, schedule := range [...]*savedSchedule{&s.cpus, &s.links} {
+		flat.Move(t, &schedule.flows)
+		flat.MoveOne(t, &schedule.clock)
+	}
+	flat.Move(t, &s.markedHosts)
+	flat.Move(t, &s.markedLinks)
+	flat.Move(t, &s.sleeps)
+}
 
-func (s *schedule) snapshot() scheduleSnapshot {
-	saved := scheduleSnapshot{clock: s.clock, flows: make([]progress, 0, s.pending)}
+// Move transfers the batch.
+func (b *Batch) Move(t *flat.Transfer) {
+	flat.Move(t, &b.Local)
+	flat.Move(t, &b.Messages)
+}
+
+func (s *schedule) save() savedSchedule {
+	saved := savedSchedule{clock: s.clock, flows: make([]progress, 0, s.pending)}
 	for f := range s.pendingFlows {
 		f.settleOrder()
 		saved.flows = append(saved.flows, f.progress)
@@ -66,7 +71,7 @@ func (s *schedule) snapshot() scheduleSnapshot {
 }
 
 // restoreFlows replaces the flows, and lists the active ones in the order in which they joined.
-func (s *schedule) restoreFlows(saved *scheduleSnapshot) (sharing []*flow) {
+func (s *schedule) restoreFlows(saved *savedSchedule) (sharing []*flow) {
 	for f := range s.pendingFlows {
 		s.withdraw(f)
 		f.phase = idle
@@ -88,7 +93,7 @@ func (s *schedule) restoreFlows(saved *scheduleSnapshot) (sharing []*flow) {
 	return sharing
 }
 
-func (p *processors) restore(saved *Snapshot) {
+func (p *processors) restore(saved *saved) {
 	for f := range p.pendingFlows {
 		cpu := &p.hosts[f.src]
 		cpu.running = cpu.running[:0]
@@ -109,7 +114,7 @@ func (p *processors) restore(saved *Snapshot) {
 	}
 }
 
-func (s *system) restore(saved *Snapshot, routes *routeCache) {
+func (s *system) restore(saved *saved, routes *routeCache) {
 	for f := range s.pendingFlows {
 		for _, l := range f.links {
 			l.members, l.fullLoad, l.starts, l.users = l.members[:0], 0, 0, 0

@@ -8,7 +8,7 @@ import (
 
 type id int32
 
-// The table must agree with a map of slices through growth, deletion, shrinking and copying.
+// The table must agree with a map of slices through growth, deletion, saving and packing.
 func TestQueuesAgreeWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var (
@@ -38,10 +38,17 @@ func TestQueuesAgreeWithAMap(t *testing.T) {
 			t.Fatalf("round %d: queue %v is %v, want %v", round, key, got, want[key])
 		}
 		if round%500 == 0 {
-			queues.Shrink()
-			original := queues
-			queues = new(Queues[id])
-			queues.CopyFrom(original, ids.Last())
+			var image Image
+			saver := image.Saver()
+			ids.Move(saver)
+			queues.Move(saver, ids.Last())
+			if round%1000 == 0 {
+				image = image.Packed()
+			}
+			ids, queues = Pool[id, Key]{}, new(Queues[id])
+			loader := image.Loader()
+			ids.Move(loader)
+			queues.Move(loader, ids.Last())
 		}
 	}
 	if ids.Len() != len(live) {

@@ -38,5 +38,5 @@ func (l *Lines[I]) All(line Line[I]) iter.Seq[I] {
 	}
 }
 
-// CopyFrom makes the links equal to another's, and returns the number of bytes that took.
-func (l *Lines[I]) CopyFrom(from *Lines[I]) int { return Copy(&l.next, from.next) }
+// Move transfers the links.
+func (l *Lines[I]) Move(t *Transfer) { Move(t, &l.next) }

@@ -61,8 +61,8 @@ func (l *Links[I]) All(list List[I]) iter.Seq[I] {
 	}
 }
 
-// CopyFrom makes the links of the ids up to last equal to another's, and returns the number
-// of bytes that took.
-func (l *Links[I]) CopyFrom(from *Links[I], last I) int {
-	return Copy(&l.nodes, from.nodes[:min(int(last)+1, len(from.nodes))])
+// Move transfers the links of the ids up to last, and forgets the others.
+func (l *Links[I]) Move(t *Transfer, last I) {
+	l.nodes = l.nodes[:min(int(last)+1, len(l.nodes))]
+	Move(t, &l.nodes)
 }

@@ -2,8 +2,6 @@
 // Copying one is a block copy, and the garbage collector has nothing to scan.
 package flat
 
-import "unsafe"
-
 // ID numbers an item. 0 is no item.
 type ID interface{ ~int32 }
 
@@ -29,7 +27,7 @@ func (p *Pool[I, T]) New() (I, *T) {
 // At is the item with that id.
 func (p *Pool[I, T]) At(id I) *T { return &p.items[id-1] }
 
-// Free gives an id back. The item can still be read until the next New.
+// Free gives an id back. The item can still be read until the next New or Move.
 func (p *Pool[I, T]) Free(id I) { p.free = append(p.free, id) }
 
 // Len is the number of items.
@@ -45,14 +43,11 @@ func (p *Pool[I, T]) Shrink() {
 	}
 }
 
-// CopyFrom makes the pool equal to another, and returns the number of bytes that took.
-func (p *Pool[I, T]) CopyFrom(from *Pool[I, T]) int {
-	return Copy(&p.items, from.items) + Copy(&p.free, from.free)
-}
-
-// Copy makes a slice equal to another, in its own memory if that is large enough, and
-// returns the number of bytes that took.
-func Copy[T any](to *[]T, from []T) int {
-	*to = append((*to)[:0], from...)
-	return len(from) * int(unsafe.Sizeof(*new(T)))
+// Move transfers the pool. It zeroes the free items, which then pack to nothing.
+func (p *Pool[I, T]) Move(t *Transfer) {
+	for _, id := range p.free {
+		*p.At(id) = *new(T)
+	}
+	Move(t, &p.items)
+	Move(t, &p.free)
 }

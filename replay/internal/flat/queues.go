@@ -36,7 +36,7 @@ type Place uint64
 // Find is the place of a key.
 func (q *Queues[I]) Find(key Key) Place {
 	if 3*q.used >= len(q.slots) {
-		q.resize(max(minSlots, 2*len(q.slots)))
+		q.refill(q.slots, max(minSlots, 2*len(q.slots)))
 	}
 	slots := q.slots
 	mask := uint64(len(slots) - 1)
@@ -87,30 +87,31 @@ func (q *Queues[I]) DeleteAt(place Place, id I) {
 	slots[hole] = slot[I]{}
 }
 
-func (q *Queues[I]) resize(slots int) {
-	old := q.slots
+// refill makes the table so many slots large, with the lists of some other slots.
+func (q *Queues[I]) refill(from []slot[I], slots int) {
 	q.slots = make([]slot[I], slots)
-	for _, s := range old {
+	for _, s := range from {
 		if s.list.First != 0 {
 			q.slots[q.Find(s.key)] = s
 		}
 	}
 }
 
-// Shrink gives up the slots that a past burst left behind.
-func (q *Queues[I]) Shrink() {
-	slots := len(q.slots)
-	for slots > minSlots && 16*q.used < slots {
-		slots /= 2
+// Move transfers queues whose ids go up to last. It leaves out the free slots.
+func (q *Queues[I]) Move(t *Transfer, last I) {
+	q.Links.Move(t, last)
+	var used []slot[I]
+	if !t.loading {
+		used = make([]slot[I], 0, q.used)
+		for _, s := range q.slots {
+			if s.list.First != 0 {
+				used = append(used, s)
+			}
+		}
 	}
-	if slots < len(q.slots) {
-		q.resize(slots)
+	Move(t, &used)
+	if t.loading {
+		q.used = len(used)
+		q.refill(used, max(minSlots, 1<<bits.Len(uint(3*q.used))))
 	}
-}
-
-// CopyFrom makes the queues equal to others whose ids go up to last, and returns the number
-// of bytes that took.
-func (q *Queues[I]) CopyFrom(from *Queues[I], last I) int {
-	q.used = from.used
-	return q.Links.CopyFrom(&from.Links, last) + Copy(&q.slots, from.slots)
 }

@@ -1,0 +1,74 @@
+package flat
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Image is a copy of some slices whose items hold no pointers. It never changes once it is saved.
+type Image struct {
+	columns []column
+}
+
+// column is the bytes of one slice.
+type column struct {
+	data        []byte
+	items, each int
+	packed      bool
+}
+
+// Size is the number of bytes that the image holds.
+func (im *Image) Size() (size int) {
+	for _, c := range im.columns {
+		size += len(c.data) + int(unsafe.Sizeof(c))
+	}
+	return size
+}
+
+// Extent is the number of bytes that it loads.
+func (im *Image) Extent() (extent int) {
+	for _, c := range im.columns {
+		extent += c.items * c.each
+	}
+	return extent
+}
+
+// Transfer moves slices into an image or back, so that one list of them serves both ways.
+type Transfer struct {
+	image   *Image
+	loading bool
+	next    int
+}
+
+// Saver begins a transfer into an empty image.
+func (im *Image) Saver() *Transfer { return &Transfer{image: im} }
+
+// Loader begins a transfer out of an image, which must name the slices in the order in which they were saved.
+func (im *Image) Loader() *Transfer { return &Transfer{image: im, loading: true} }
+
+// Move transfers a slice. Loading reuses its memory if that is large enough.
+func Move[T any](t *Transfer, items *[]T) {
+	if !t.loading {
+		saved := column{data: slices.Clone(bytesOf(*items)), items: len(*items), each: int(unsafe.Sizeof(*new(T)))}
+		t.image.columns = append(t.image.columns, saved)
+		return
+	}
+	c := &t.image.columns[t.next]
+	t.next++
+	*items = slices.Grow((*items)[:0], c.items)[:c.items]
+	if c.packed {
+		c.unpack(bytesOf(*items))
+	} else {
+		copy(bytesOf(*items), c.data)
+	}
+}
+
+// MoveOne transfers one value.
+func MoveOne[T any](t *Transfer, item *T) {
+	one := unsafe.Slice(item, 1)
+	Move(t, &one)
+}
+
+func bytesOf[T any](items []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(*new(T))))
+}
