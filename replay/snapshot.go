@@ -28,11 +28,17 @@ func (s *Snapshot) Size() int { return s.image.Size() }
 
 // Cost is the work that takes about as long as it does to make the snapshot, or to restore it.
 func (s *Snapshot) Cost() Work {
-	const copiedPerWork, packedPerWork = 256, 24 // bytes
+	const packing = 10 // times as long as copying
 	if s.packed {
-		return Work(s.image.Extent() / packedPerWork)
+		return packing * s.CopyCost()
 	}
-	return Work(s.image.Extent() / copiedPerWork)
+	return s.CopyCost()
+}
+
+// CopyCost is the Cost of the same snapshot when it is not packed.
+func (s *Snapshot) CopyCost() Work {
+	const bytesPerWork = 256
+	return Work(s.image.Extent() / bytesPerWork)
 }
 
 // Packed returns the same snapshot in about a sixth of the size, at a higher cost.

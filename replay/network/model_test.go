@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"rankstep/datatype"
+	"rankstep/replay/internal/flat"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
 )
@@ -65,7 +66,9 @@ func TestShortcutsEqualTheGeneralSolve(t *testing.T) {
 				}
 			}
 			if random.IntN(25) == 0 {
-				quick.Restore(quick.Snapshot())
+				var image flat.Image
+				quick.Save(image.Saver())
+				quick.Load(image.Loader())
 			}
 			quick.Advance(&got)
 			general.Advance(&want)

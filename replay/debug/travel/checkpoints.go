@@ -22,18 +22,18 @@ const (
 	ceiling                   = 1 << 30
 	// nearSpacing is the replay that a step back may cost without being worth a checkpoint.
 	nearSpacing replay.Work = 4_000
-	// bytesPerWork is about how much of a large state can be copied in a unit of its work.
-	bytesPerWork = 1024
 	// gridThrift is how many times its own cost a checkpoint of the grid must save, which keeps
 	// the scout fast and its garbage small.
-	gridThrift = 128
+	gridThrift = 8
+	// briefCost is that of the largest snapshot that is packed while someone waits: about 25 ms.
+	briefCost replay.Work = 50_000
 	// nearShare is the part of the budget that goes to checkpoints near the cursor.
 	nearShare = 4
 	// fewestNear are kept whatever their size, since a held step back needs them.
 	fewestNear = 4
 )
 
-// Checkpoints are snapshots of one replay: an even grid over all that has been reached, which
+// Checkpoints are snapshots of one replay: an even grid of packed ones over all that has been reached, which
 // grows coarser as it fills its budget, and a few more near the cursor. It is safe for
 // concurrent use.
 type Checkpoints struct {
@@ -46,7 +46,7 @@ type Checkpoints struct {
 }
 
 // Budget is the memory for the checkpoints of a trace with so many actions.
-func Budget(actions int) int { return 8<<20 + 12*actions }
+func Budget(actions int) int { return 14<<20 + 14*actions }
 
 // NewCheckpoints starts with an engine at step 0, and keeps about budget bytes.
 func NewCheckpoints(start *replay.Engine, budget int) *Checkpoints {
@@ -86,18 +86,35 @@ func (c *Checkpoints) EngineAt(like *replay.Engine, p replay.Position) *replay.E
 	return e
 }
 
-// extend notes how far an engine has come, and adds to the grid if that is far enough past its end.
-func (c *Checkpoints) extend(e *replay.Engine) {
+// extend notes how far an engine has come, and adds to the grid if that is far enough past its
+// end. It packs a snapshot whose cost is up to patience.
+func (c *Checkpoints) extend(e *replay.Engine, patience replay.Work) {
+	if !c.due(e) {
+		return
+	}
+	snapshot := e.Snapshot()
+	if snapshot.Cost() <= patience {
+		snapshot = snapshot.Packed()
+	}
+	c.add(snapshot)
+}
+
+func (c *Checkpoints) due(e *replay.Engine) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e.Done() {
 		c.end = e.Position()
 	}
 	last := c.grid[len(c.grid)-1]
-	if !last.Position().Before(e.Position()) || e.Work()-last.Work() < max(c.spacing, gridThrift*costOf(last)) {
-		return
+	return last.Position().Before(e.Position()) && e.Work()-last.Work() >= max(c.spacing, gridThrift*last.Cost())
+}
+
+func (c *Checkpoints) add(snapshot *replay.Snapshot) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last := c.grid[len(c.grid)-1]; snapshot.Work()-last.Work() < c.spacing {
+		return // another engine came first
 	}
-	snapshot := e.Snapshot()
 	c.grid, c.gridBytes = append(c.grid, snapshot), c.gridBytes+snapshot.Size()
 	for len(c.grid) > 2 && c.gridBytes > c.budget-c.budget/nearShare && (c.spacing < widestSpacing || c.gridBytes > ceiling) {
 		c.coarsen()
@@ -123,7 +140,7 @@ func (c *Checkpoints) coarsen() {
 func (c *Checkpoints) keepNear(e *replay.Engine) {
 	here := e.Position()
 	last := c.before(replay.Position{Step: here.Step, Move: here.Move + 1})
-	if e.Work()-last.Work() < max(nearSpacing, costOf(last)) {
+	if e.Work()-last.Work() < max(nearSpacing, last.CopyCost()) {
 		return
 	}
 	snapshot := e.Snapshot()
@@ -139,9 +156,6 @@ func (c *Checkpoints) keepNear(e *replay.Engine) {
 		c.near = slices.Delete(c.near, drop, drop+1)
 	}
 }
-
-// costOf is the work that takes as long as copying the snapshot.
-func costOf(s *replay.Snapshot) replay.Work { return replay.Work(s.Size() / bytesPerWork) }
 
 func countBefore(snapshots []*replay.Snapshot, p replay.Position) int {
 	return sort.Search(len(snapshots), func(i int) bool { return !snapshots[i].Position().Before(p) })

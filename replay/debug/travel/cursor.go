@@ -90,7 +90,7 @@ func halfway(from, to replay.Position) (replay.Position, bool) {
 // shortcut jumps to a checkpoint before the target if that saves work.
 func (c *Cursor) shortcut(target replay.Position) {
 	best := c.checkpoints.before(target)
-	if c.engine.Position().Before(best.Position()) && best.Work()-c.engine.Work() > costOf(best) {
+	if c.engine.Position().Before(best.Position()) && best.Work()-c.engine.Work() > best.Cost() {
 		c.restore(best)
 	}
 }
@@ -108,7 +108,7 @@ func (c *Cursor) runTo(target replay.Position) error {
 
 // rest follows each slice of work.
 func (c *Cursor) rest() error {
-	c.checkpoints.extend(c.engine)
+	c.checkpoints.extend(c.engine, briefCost)
 	return c.breathe()
 }
 
@@ -125,7 +125,7 @@ func (c *Cursor) Move() {
 	c.engine.Next()
 	c.engine.Observe(nil)
 	c.eventsAt = c.engine.Position()
-	c.checkpoints.extend(c.engine)
+	c.checkpoints.extend(c.engine, briefCost)
 }
 
 // Stride is how far a scan goes between two looks at the engine.
@@ -149,7 +149,7 @@ func (c *Cursor) Scan(limit replay.Position, stride Stride, stop func() bool) (b
 			e.RunTo(next, slice)
 		}
 		if (stride == ByMoves || e.Position() == next && !e.Done()) && stop() {
-			c.checkpoints.extend(e)
+			c.checkpoints.extend(e, briefCost)
 			return true, nil
 		}
 		if e.Work()-rested >= slice {
@@ -159,27 +159,6 @@ func (c *Cursor) Scan(limit replay.Position, stride Stride, stop func() bool) (b
 			rested = e.Work()
 		}
 	}
-	c.checkpoints.extend(e)
+	c.checkpoints.extend(e, briefCost)
 	return false, nil
-}
-
-// Previous goes back by one move.
-func (c *Cursor) Previous() error {
-	e := c.engine
-	origin := e.Position()
-	if origin.Move > 0 {
-		return c.Seek(replay.Position{Step: origin.Step, Move: origin.Move - 1})
-	}
-	// Only a replay tells how many moves the step before has.
-	c.restore(c.checkpoints.before(origin))
-	last := e.Position()
-	if _, err := c.Scan(origin, ByMoves, func() bool {
-		if e.Position() != origin {
-			last = e.Position()
-		}
-		return false
-	}); err != nil {
-		return err
-	}
-	return c.Seek(last)
 }

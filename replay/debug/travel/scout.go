@@ -38,7 +38,7 @@ func (s *Scout) Passed(p replay.Position) bool {
 // Advance does one slice of work. It must not be called once the history is done.
 func (s *Scout) Advance() {
 	s.engine.RunTo(replay.Last, slice)
-	s.checkpoints.extend(s.engine)
+	s.checkpoints.extend(s.engine, replay.Unlimited)
 	position := s.engine.Position()
 	if s.engine.Done() {
 		s.recorder.Finish()

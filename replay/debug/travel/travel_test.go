@@ -35,7 +35,7 @@ func TestSeekAgreesWithOneRunWithinTheBudget(t *testing.T) {
 		states = append(states, stateOf(e))
 	}
 
-	const budget = 400_000
+	const budget = 100_000
 	e = newEngine()
 	checkpoints := NewCheckpoints(e, budget)
 	cursor := NewCursor(e, checkpoints, never)
@@ -57,7 +57,7 @@ func TestSeekAgreesWithOneRunWithinTheBudget(t *testing.T) {
 
 func TestGridStaysEven(t *testing.T) {
 	newEngine := engines(t, replaytest.Halo(16, 3000))
-	checkpoints := NewCheckpoints(newEngine(), 600_000)
+	checkpoints := NewCheckpoints(newEngine(), 200_000)
 	for scout := NewScout(newEngine(), checkpoints); !scout.History().Done(); {
 		scout.Advance()
 	}
