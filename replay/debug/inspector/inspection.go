@@ -30,6 +30,7 @@ type Inspection struct {
 	attendance []view.Attendance // by place
 	rows       []row
 	rowOf      []int // by place
+	progressOf map[*member][2]int
 }
 
 // row is members that are alike.
@@ -55,6 +56,7 @@ type likeness struct {
 // Inspect takes time in proportion to the number of members.
 func Inspect(c *Comparison, at Moment) *Inspection {
 	in := &Inspection{Comparison: c, Moment: at, attendance: make([]view.Attendance, len(c.members)), rowOf: make([]int, len(c.members))}
+	in.progressOf = map[*member][2]int{}
 	rows := map[likeness]int{}
 	for place := range c.members {
 		m := &c.members[place]

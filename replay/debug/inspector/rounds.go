@@ -65,6 +65,15 @@ func isMessage(op collective.Op) bool {
 // progress is the first and the last round that a member is in. Both are -1 before it arrives,
 // and beyond all rounds once it is through.
 func (in *Inspection) progress(m *member) (first, last int) {
+	rounds, known := in.progressOf[m]
+	if !known {
+		rounds[0], rounds[1] = in.findProgress(m)
+		in.progressOf[m] = rounds
+	}
+	return rounds[0], rounds[1]
+}
+
+func (in *Inspection) findProgress(m *member) (first, last int) {
 	if !in.arrived(m.place) {
 		return -1, -1
 	}

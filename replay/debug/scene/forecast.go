@@ -94,11 +94,11 @@ func (s *Scene) rivals(c channel) []*replay.End {
 		name.receiver, source = c.peer, c.rank
 	}
 	q := kept(&s.queues, name, s.sortOut)
-	places := slices.Concat(q.bySource[source], q.bySource[trace.AnySource])
+	places := q.appendPlaces(q.appendPlaces(nil, source), trace.AnySource)
 	slices.Sort(places)
 	rivals := make([]*replay.End, min(len(places), mostRivals))
 	for i := range rivals {
-		rivals[i] = q.ends[places[i]]
+		rivals[i] = q.ends[places[i]].End
 	}
 	return rivals
 }
@@ -111,26 +111,46 @@ type queueName struct {
 
 // queue has the oldest ends from each source, in order.
 type queue struct {
-	ends     []*replay.End
-	bySource map[trace.Rank][]int
+	ends     []queued
+	bySource map[trace.Rank]*chain
+}
+
+type queued struct {
+	*replay.End
+	before int // the place of the last end from the same source
+}
+
+type chain struct{ last, count int }
+
+func (q *queue) appendPlaces(places []int, source trace.Rank) []int {
+	if c := q.bySource[source]; c != nil {
+		for n, at := 0, c.last; n < c.count; n, at = n+1, q.ends[at].before {
+			places = append(places, at)
+		}
+	}
+	return places
+}
+
+func (q *queue) add(source trace.Rank, end *replay.End) {
+	if c := kept(&q.bySource, source, func(trace.Rank) *chain { return new(chain) }); c.count < mostRivals {
+		q.ends = append(q.ends, queued{end, c.last})
+		c.last, c.count = len(q.ends)-1, c.count+1
+	}
 }
 
 func (s *Scene) sortOut(name queueName) *queue {
-	q := &queue{bySource: map[trace.Rank][]int{}}
-	add := func(source trace.Rank, end *replay.End) {
-		if places := q.bySource[source]; len(places) < mostRivals {
-			q.bySource[source], q.ends = append(places, len(q.ends)), append(q.ends, end)
-		}
-	}
+	q := new(queue)
 	if name.side == replay.Sender {
+		s.count()
+		q.ends = make([]queued, 0, s.census.unexpected[name.receiver])
 		for m := range s.Engine.Unexpected(name.receiver) {
-			add(m.Send().Action.Rank, m.Send())
+			q.add(m.Send().Action.Rank, m.Send())
 		}
 		return q
 	}
 	for _, request := range s.requestsOf(name.receiver) {
 		if m := request.Messages[replay.Receiver]; m != nil && !m.Matched() && !m.InCollective() {
-			add(m.Receive().Peer, m.Receive())
+			q.add(m.Receive().Peer, m.Receive())
 		}
 	}
 	return q
