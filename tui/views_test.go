@@ -142,8 +142,10 @@ func TestGrowingHistoryIsChartedOnlyOnNews(t *testing.T) {
 		r.app.View()
 	}
 	asked, steps := counting.asked, d.session.History().Steps()
-	for d.session.History().Steps() == steps {
-		time.Sleep(time.Millisecond)
+	for h := d.session.History(); h.Steps() == steps; time.Sleep(time.Millisecond) {
+		if h.Done() {
+			t.Fatal("the replay is too short for this test")
+		}
 	}
 	if r.send(woken{}); counting.asked != asked {
 		t.Error("an answer leads to a new question")
