@@ -25,7 +25,7 @@ const minHubFlows = 6
 // findHub follows a solve whose first round fixed all its flows.
 func (s *system) findHub() {
 	l := s.filled[0]
-	if s.noShortcuts || len(l.members) != s.sharing || s.sharing < minHubFlows || len(s.open) != s.busy {
+	if len(l.members) != s.sharing || s.sharing < minHubFlows || len(s.open) != s.busy {
 		return
 	}
 	s.hub.link, s.hub.rival = l, math.Inf(1)

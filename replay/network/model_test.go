@@ -1,6 +1,7 @@
 package network
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -31,66 +32,69 @@ func cluster(t *testing.T, attributes string) *platform.Platform {
 	return p
 }
 
-// Random traffic must end at the same dates and in the same order with and without the
-// shortcuts, and with snapshots restored on the way.
-func TestShortcutsEqualTheGeneralSolve(t *testing.T) {
+var seeds = flag.Uint64("seeds", 160, "how many runs of random traffic to compare with the reference")
+
+// Random traffic must move at the same rates as by the rules alone, and end at the same dates and
+// in the same order, all to the last bit. That holds with the model saved and loaded on the way.
+func TestModelEqualsTheReference(t *testing.T) {
 	platforms := []*platform.Platform{
 		cluster(t, `lat="50us"`),
 		cluster(t, `lat="50us" bb_bw="300MBps" bb_lat="100us"`),
 		cluster(t, `lat="50us" bb_bw="600MBps" bb_lat="0" loopback_bw="1GBps" loopback_lat="0"`),
 		cluster(t, `lat="0" bb_bw="200MBps" bb_lat="0"`),
+		cluster(t, `lat="0"`),
 		cluster(t, `lat="5ms" bb_bw="100MBps" bb_lat="1ms" bb_sharing_policy="FATPIPE"`),
 		cluster(t, `lat="50us" topology="TORUS" topo_parameters="4,4" loopback_bw="1GBps" loopback_lat="1us"`),
+		cluster(t, `lat="50us" topology="FAT_TREE" topo_parameters="2;4,4;1,2;1,2" limiter_link="200MBps"`),
 	}
-	hubs := 0
-	for seed := range uint64(120) {
+	var met struct{ hub, loner, crowd, group int }
+	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := platforms[int(seed)%len(platforms)]
-		quick, general := New(p, setting.Default(), Shared), New(p, setting.Default(), Shared)
-		general.links.noShortcuts = true
-		free := make([]Token, 1+random.IntN(60))
+		model, rules := New(p, setting.Default(), Shared), newReference(p, setting.Default())
+		free := make([]Token, 1+random.IntN(1+random.IntN(120)))
 		for i := range free {
 			free[i] = Token(i)
 		}
-		// Few receivers make a hub of a host's own link.
-		receivers := []int32{1, 2, hosts}[random.IntN(3)]
-		var got, want Batch
-		for instant := range 400 {
-			for range min(len(free), random.IntN(5)) {
+		// Few receivers make a hub of a host's own link, and bursts of one size make ties.
+		receivers, burst := []int32{1, 2, hosts}[random.IntN(3)], []int{3, 5, 60}[random.IntN(3)]
+		sizes := []datatype.Bytes{50_000, 50_000, 0, 1000, 400_000}[:1+random.IntN(5)]
+		var got Batch
+		for instant := range 200 {
+			for range min(len(free), random.IntN(burst)) {
 				token := free[len(free)-1]
 				free = free[:len(free)-1]
 				src, dst := platform.HostID(random.Int32N(hosts)), platform.HostID(random.Int32N(receivers))
-				size := []datatype.Bytes{0, 1000, 50_000, 50_000, 400_000}[random.IntN(5)]
-				if quick.Transfer(token, src, dst, size) != nil || general.Transfer(token, src, dst, size) != nil {
-					t.Fatal("no route")
+				size := sizes[random.IntN(len(sizes))]
+				if err := model.Transfer(token, src, dst, size); err != nil {
+					t.Fatal(err)
 				}
+				rules.transfer(token, src, dst, size)
 			}
 			if random.IntN(25) == 0 {
 				var image flat.Image
-				quick.Save(image.Saver())
-				quick.Load(image.Loader())
+				model.Save(image.Saver())
+				model.Load(image.Loader())
 			}
-			quick.Advance(&got)
-			general.Advance(&want)
-			if quick.Now() != general.Now() || !slices.Equal(got.Messages, want.Messages) {
-				t.Fatalf("seed %d, instant %d: %v end at %x, want %v at %x",
-					seed, instant, got.Messages, quick.now, want.Messages, general.now)
+			model.Advance(&got)
+			if want := rules.advance(); model.now != rules.now || !slices.Equal(got.Messages, want) {
+				t.Fatalf("seed %d, instant %d: %v end at %x, want %v at %x", seed, instant, got.Messages, model.now, want, rules.now)
 			}
-			for f := range general.links.pendingFlows {
-				got, want := quick.Progress(f.token), general.Progress(f.token)
-				if got.Limit != NoLink && want.Limit != NoLink && p.Link(got.Limit) == p.Link(want.Limit) {
-					got.Limit = want.Limit // equal links fill up together
+			for _, want := range rules.pending {
+				f := model.links.flows[want.token]
+				if f.rate != want.rate || f.left != want.left {
+					t.Fatalf("seed %d, instant %d: %x bytes are left at %x, want %x at %x", seed, instant, f.left, f.rate, want.left, want.rate)
 				}
-				if got != want {
-					t.Fatalf("seed %d, instant %d: the progress is %v, want %v", seed, instant, got, want)
-				}
+				met.crowd += count(len(f.links[0].members) > crowd)
+				met.group += count(f.group != nil)
 			}
-			hubs += count(quick.links.hub.link != nil)
+			met.hub += count(model.links.hub.link != nil)
+			met.loner += count(model.links.loner != nil)
 			free = append(free, got.Messages...)
 		}
 	}
-	if hubs < 1000 {
-		t.Errorf("only %d instants had a hub, too few to test it", hubs)
+	if min(met.hub, met.loner, met.crowd, met.group) < 500 {
+		t.Errorf("the traffic met a shortcut too seldom to test it: %+v", met)
 	}
 }
 

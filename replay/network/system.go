@@ -12,8 +12,6 @@ type system struct {
 	marks
 	solver
 	hub hub
-	// noShortcuts lets tests compare them with the general solve.
-	noShortcuts bool
 }
 
 // follow puts a flow on a route.
@@ -90,7 +88,7 @@ func (s *system) create(r *route) {
 // first may have marked that link already, so that the other links of the second stay unmarked
 // and are overbooked. This is a defect of SimGrid's that its clocks depend on.
 func (s *system) join(f *flow) {
-	if alone := s.enter(f); alone && !s.noShortcuts {
+	if alone := s.enter(f); alone {
 		s.markAlone(f)
 	} else {
 		s.mark(f.links[0])
@@ -100,7 +98,7 @@ func (s *system) join(f *flow) {
 // leave follows the end of a flow.
 func (s *system) leave(f *flow) {
 	// A flow that is alone would mark only links that it leaves empty.
-	if !f.alone() || len(f.route.prompt) > 0 || s.noShortcuts {
+	if !f.alone() || len(f.route.prompt) > 0 {
 		s.mark(f.links[0])
 	}
 	s.exit(f)
