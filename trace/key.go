@@ -33,11 +33,11 @@ var collectiveTags = [Kinds]Tag{
 func (a *Action) postedKey(rank Rank) Key {
 	switch k := a.Kind; {
 	case k == Irecv, k == Start && a.Recv.Peer != NullPeer:
-		return Key{a.Recv.Peer, rank, a.Recv.Tag}
+		return receivedKey(rank, &a.Recv)
 	case k == IsendRecv:
 		return Key{a.Recv.Peer, a.Send.Peer, isendRecvTag}
 	case k.IsPointToPoint():
-		return Key{rank, a.Send.Peer, a.Send.Tag}
+		return sentKey(rank, &a.Send)
 	case k == Rput:
 		return Key{rank, a.Send.Peer, putTag}
 	case k == Rget:
@@ -47,6 +47,9 @@ func (a *Action) postedKey(rank Rank) Key {
 	}
 	return Key{NullPeer, NullPeer, collectiveTags[a.Kind]}
 }
+
+func sentKey(rank Rank, s *Side) Key     { return Key{rank, s.Peer, s.Tag} }
+func receivedKey(rank Rank, s *Side) Key { return Key{s.Peer, rank, s.Tag} }
 
 // collective is the kind of non-blocking collective that has this key's tag.
 func (k Key) collective() (Kind, bool) {

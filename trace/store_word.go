@@ -167,37 +167,52 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 		return
 	}
 	f, p := w.form(), w.payload()
-	switch f {
-	case formPooled:
-		*a = *c.pool.at(Index(uint32(p)))
-	case formPatched:
-		*a = *c.pool.at(Index(uint16(p >> patchBits)))
-		a.applyPatch(uint32(p))
-	default:
-		a.reset(formKinds[f])
+	if f <= formPatched {
+		c.unpool(w, rank, a)
+		return
 	}
+	a.reset(formKinds[f])
 	a.Flags = w.flags()
-	id := datatype.ID(p>>typeShift) - 1
-	switch f {
-	case formPooled, formPatched:
-	case formSleep:
-		a.Amount = float64(p) / picoseconds
-	case formWait, formTest:
-		a.Key = Key{Rank(p >> 39), Rank(bitsOf(p, 23, 16)), Tag(bitsOf(p, 0, 23))}
-	case formSendRecv:
+	switch {
+	case f <= formIbsend:
+		c.unpackMessage(p, &a.Send)
+		if f >= formIsend {
+			a.Key = sentKey(rank, &a.Send)
+		}
+	case f <= formIrecv:
+		c.unpackMessage(p, &a.Recv)
+		if f == formIrecv {
+			a.Key = receivedKey(rank, &a.Recv)
+		}
+	case f == formSendRecv:
+		id := typeIn(p)
 		a.Send.Peer, a.Recv.Peer = Rank(bitsOf(p, 35, 14)), Rank(bitsOf(p, 21, 14))
 		a.Send.Count, a.Send.Type, a.Send.Unit = int64(bitsOf(p, 0, 21)), id, c.unit(id)
 		a.Recv.Count, a.Recv.Type, a.Recv.Unit = a.Send.Count, id, a.Send.Unit
+	case f == formSleep:
+		a.Amount = float64(p) / picoseconds
 	default:
-		s := &a.Send
-		if f >= formRecv {
-			s = &a.Recv
-		}
-		width := packings[p>>packShift&7]
-		s.Peer, s.Tag = Rank(bitsOf(p, 0, width.peer)), Tag(bitsOf(p, width.peer, width.tag))
-		s.Count = int64(bitsOf(p, 0, packShift) >> ((width.peer + width.tag) & 63))
-		s.Type, s.Unit = id, c.unit(id)
+		a.Key = Key{Rank(p >> 39), Rank(bitsOf(p, 23, 16)), Tag(bitsOf(p, 0, 23))}
 	}
+}
+
+func typeIn(payload uint64) datatype.ID { return datatype.ID(payload>>typeShift) - 1 }
+
+func (c *codec) unpackMessage(p uint64, s *Side) {
+	width := packings[p>>packShift&7]
+	s.Peer, s.Tag = Rank(bitsOf(p, 0, width.peer)), Tag(bitsOf(p, width.peer, width.tag))
+	s.Count = int64(bitsOf(p, 0, packShift) >> ((width.peer + width.tag) & 63))
+	s.Type, s.Unit = typeIn(p), c.unit(typeIn(p))
+}
+
+func (c *codec) unpool(w word, rank Rank, a *Action) {
+	if p := w.payload(); w.form() == formPooled {
+		*a = *c.pool.at(Index(uint32(p)))
+	} else {
+		*a = *c.pool.at(Index(uint16(p >> patchBits)))
+		a.applyPatch(uint32(p))
+	}
+	a.Flags = w.flags()
 	if a.Kind.PostsRequest() {
 		a.Key = a.postedKey(rank)
 	}

@@ -28,7 +28,7 @@ type flow struct {
 	progress
 	ticket ticket
 	route  *route
-	_      [16]byte
+	_      [16]byte // up to three cache lines
 }
 
 // scratch is what marking and the solve note in a flow. Dating it clears that.

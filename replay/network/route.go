@@ -3,6 +3,7 @@ package network
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"rankstep/datatype"
@@ -62,28 +63,31 @@ func (r *route) sizing(size datatype.Bytes, settings *setting.Settings) *sizing 
 type routeCache struct {
 	platform *platform.Platform
 	settings *setting.Settings
-	routes   map[uint64]*route
+	routes   map[int]*route
 	// recent spares most look-ups in routes, since ranks have few partners.
-	recent [1 << recentBits]*route
+	recent []*route
+	stride int // between the places in recent of two neighbouring sources
 	links  []*link
 	shapes map[shapeKind]*shape
 	path   []platform.LinkID
 	draft  shape
 }
 
-const recentBits = 12
+const mostRecent = 1 << 16
 
 // maxCachedRoutes keeps a large all-to-all from leaving millions of routes behind.
 const maxCachedRoutes = 1 << 17
 
 func (c *routeCache) init(p *platform.Platform, s *setting.Settings) {
-	c.platform, c.settings, c.routes, c.links = p, s, map[uint64]*route{}, make([]*link, p.Links())
+	c.platform, c.settings, c.routes, c.links = p, s, map[int]*route{}, make([]*link, p.Links())
+	c.stride = p.Hosts() | 1
+	c.recent = make([]*route, min(1<<bits.Len(uint(c.stride*p.Hosts())), mostRecent))
 	c.shapes = map[shapeKind]*shape{}
 }
 
 func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
-	pair := uint64(src)<<32 | uint64(dst)
-	recent := &c.recent[pair*0x9e3779b97f4a7c15>>(64-recentBits)]
+	pair := int(src)*c.stride + int(dst)
+	recent := &c.recent[pair&(len(c.recent)-1)]
 	if r := *recent; r != nil && r.src == src && r.dst == dst {
 		return r, nil
 	}

@@ -30,7 +30,8 @@ func (s *schedule) flowOf(token Token) *flow {
 	return s.flows[token]
 }
 
-// grow adds flows in chunks, since neighbours in memory make a solve faster.
+// grow adds flows in chunks, since neighbours in memory make a solve faster. Go aligns a chunk
+// of over 32 KiB, so that no flow straddles more cache lines than it must.
 func (s *schedule) grow(token Token) {
 	for int(token) >= len(s.flows) {
 		chunk := make([]flow, 192)

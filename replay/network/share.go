@@ -11,18 +11,12 @@ const closed = -1
 // solver is the scratch space of share.
 type solver struct {
 	open   []*link
-	levels []ordinal // room / load of each open link
+	levels []ordinal // room / load of each open link, by its place
 	filled []*link   // the links that fill up first in a round
 	fixed  []*flow
 	spent  []spending
 	// workPrecision is the load, and the part of a capacity, that count as nothing.
 	workPrecision float64
-}
-
-// spending is a subtraction after which a link had no room or no load left.
-type spending struct {
-	link *link
-	flow *flow
 }
 
 // share gives each flow on a marked link its share, and lists those flows.
@@ -53,9 +47,8 @@ func (s *system) share() []*flow {
 		switch {
 		case len(fixed) == 0:
 			// Rounding left load on a link with no flow to fix. SimGrid would loop for ever.
-			s.spent = append(s.spent[:0], spending{link: s.filled[0]})
-			s.closeSpent()
-			lowest = lowestOf(s.levels)
+			s.close(s.filled[0])
+			lowest = lowestOf(s.levels[:len(s.open)])
 			continue
 		case done == flows && round == 0:
 			s.findHub()
@@ -70,7 +63,6 @@ func (s *system) share() []*flow {
 			s.openAll()
 		}
 		s.subtract(fixed)
-		s.closeSpent()
 		lowest = s.updateLevels(fixed)
 	}
 	return s.fixLeftovers(all[:done], level)
@@ -94,7 +86,7 @@ func (s *system) listMarked() (flows int, lowest ordinal) {
 			n++
 		}
 	}
-	s.open, s.levels = open[:n], levels[:n]
+	s.open = open[:n]
 	return flows, lowest
 }
 
@@ -107,8 +99,9 @@ func (s *system) openAll() {
 
 // findFilled lists the open links that have a level.
 func (s *system) findFilled(level ordinal) {
-	open, filled, n := s.open[:len(s.levels)], s.filled[:len(s.levels)], 0
-	for i, other := range s.levels {
+	open := s.open
+	filled, n := s.filled[:len(open)], 0
+	for i, other := range s.levels[:len(open)] {
 		if other == level {
 			filled[n] = open[i]
 			n++
@@ -170,82 +163,6 @@ func (s *system) fixBounded(fixed []*flow, lowestBound float64) []*flow {
 		}
 	}
 	return kept
-}
-
-// subtract takes the shares of newly fixed flows out of their links, and lists those that this
-// leaves spent. It does not ask whether a link is open, since a closed one's figures mean nothing.
-func (s *system) subtract(fixed []*flow) {
-	s.spent = slices.Grow(s.spent[:0], len(fixed)*s.longest)
-	s.spent = s.spent[:take(fixed, s.spent[:cap(s.spent)], s.workPrecision)]
-}
-
-//go:noinline
-func take(fixed []*flow, spent []spending, precision float64) (n int) {
-	for _, f := range fixed {
-		share, links := f.share, f.links
-		claims := f.claims[:len(links)]
-		for i, l := range links {
-			room, load := l.room-float64(claims[i].weight*share), l.load-claims[i].load
-			l.room, l.load = room, load
-			if load <= precision || room <= l.full {
-				spent[n] = spending{l, f}
-				n++
-			}
-		}
-	}
-	return n
-}
-
-// closeSpent takes the spent links out of the open list. The last entry takes the place of each.
-func (s *system) closeSpent() {
-	open, levels, last := s.open, s.levels[:len(s.open)], len(s.open)-1
-	for _, spent := range s.spent {
-		l := spent.link
-		place := l.place
-		if place == closed || l.fatPipe && spent.flow != nil && !s.relieve(l, spent.flow) {
-			continue
-		}
-		moved := open[last]
-		open[place], levels[place], moved.place = moved, levels[last], place
-		l.place = closed
-		last--
-	}
-	s.open, s.levels = open[:last+1], levels[:last+1]
-}
-
-// updateLevels follows a round, and returns the lowest level.
-func (s *system) updateLevels(fixed []*flow) ordinal {
-	levels := s.levels[:len(s.open)]
-	if len(fixed)*len(fixed[0].links) >= len(levels) { // whichever is less work
-		lowest := highest
-		for i, l := range s.open {
-			level := ordinalOf(l.room / l.load)
-			levels[i], lowest = level, min(lowest, level)
-		}
-		return lowest
-	}
-	for _, f := range fixed {
-		for _, l := range f.links {
-			if l.place != closed {
-				levels[l.place] = ordinalOf(l.room / l.load)
-			}
-		}
-	}
-	return lowestOf(levels)
-}
-
-// relieve takes a flow off a fat pipe, which keeps its room and has the load of the heaviest flow
-// left. It reports whether that is none.
-func (s *system) relieve(l *link, f *flow) bool {
-	f.relieved = true
-	load := 0.0
-	for i := len(l.members) - 1; i >= 0 && load < l.heaviest; i-- {
-		if m := l.members[i]; !m.flow.relieved && m.load > load {
-			load = m.load
-		}
-	}
-	l.room, l.load, l.heaviest = l.capacity, load, load
-	return load <= s.workPrecision
 }
 
 // fixLeftovers serves the flows whose links all closed, within the precision, before their
