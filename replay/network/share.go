@@ -35,6 +35,10 @@ func (s *system) share() []*flow {
 		return nil
 	}
 	s.fixed = slices.Grow(s.fixed[:0], flows)
+	if f := s.open[0].members[0].flow; flows == 1 && len(s.open) == len(f.links) {
+		f.shareAlone()
+		return append(s.fixed, f)
+	}
 	all, done, level := s.fixed[:flows], 0, 0.0
 	for round := 0; len(s.open) > 0; round++ {
 		level = lowest.float()

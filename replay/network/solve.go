@@ -3,9 +3,10 @@ package network
 // solve shares the marked links among their flows, sets those flows' end dates, and counts them.
 func (s *system) solve(now float64) (solved int) {
 	if f := s.loner; s.solvesAlone(f) {
-		f.share, f.limit, solved = f.route.alone, f.route.limit, 1
+		f.shareAlone()
 		f.redate(now, s.negligible)
 		s.setDate(f)
+		solved = 1
 	} else {
 		flows := s.share()
 		solved = len(flows)
@@ -15,6 +16,9 @@ func (s *system) solve(now float64) (solved int) {
 	s.clearMarks()
 	return solved
 }
+
+// shareAlone gives a flow what it gets with all its links to itself, which its route knows.
+func (f *flow) shareAlone() { f.share, f.limit = f.route.alone, f.route.limit }
 
 func (s *system) date(flows []*flow, now float64) {
 	if len(flows) >= smallestGroup {
