@@ -198,12 +198,14 @@ func (c *calendar) scan(g *group, now float64) {
 	}
 }
 
-// withdraw takes a flow out of the calendar, if it is there.
-func (c *calendar) withdraw(f *flow) {
-	if f.group != nil {
-		c.release(f.group, 1)
-		f.group = nil
-	} else if f.ticket.place != unfiled {
-		c.cut(&f.ticket)
+// clear empties the calendar. Its flows must forget their groups.
+func (c *calendar) clear() {
+	for c.size > 0 {
+		if t := c.slots[c.size-1].ticket; t.group != nil {
+			c.release(t.group, t.group.kept)
+		} else {
+			c.cut(t)
+		}
 	}
+	c.line, c.head = c.line[:0], 0
 }

@@ -47,6 +47,7 @@ type Model struct {
 	cpus    processors
 	links   system
 	instant Batch // what an Instant model ends next
+	loaded  saved // kept for its memory, since a held step back loads again and again
 }
 
 // New returns an idle model at time 0.

@@ -37,10 +37,9 @@ func (m *Model) Save(t *flat.Transfer) {
 
 // Load returns to what this model has saved, or another that was made with the same arguments.
 func (m *Model) Load(t *flat.Transfer) {
-	var s saved
-	m.move(t, &s)
-	m.cpus.restore(&s)
-	m.links.restore(&s, &m.routes)
+	m.move(t, &m.loaded)
+	m.cpus.restore(&m.loaded)
+	m.links.restore(&m.loaded, &m.routes)
 }
 
 func (m *Model) move(t *flat.Transfer, s *saved) {
@@ -73,10 +72,9 @@ func (s *schedule) save() savedSchedule {
 // restoreFlows replaces the flows, and lists the active ones in the order in which they joined.
 func (s *schedule) restoreFlows(saved *savedSchedule) (sharing []*flow) {
 	for f := range s.pendingFlows {
-		s.withdraw(f)
-		f.phase = idle
+		f.phase, f.group = idle, nil
 	}
-	s.line, s.head = s.line[:0], 0
+	s.calendar.clear()
 	// The clock never goes back, since links keep the stamps that it gave them.
 	s.pending, s.clock = len(saved.flows), max(s.clock, saved.clock)
 	for _, kept := range saved.flows {
@@ -116,15 +114,23 @@ func (p *processors) restore(saved *saved) {
 
 func (s *system) restore(saved *saved, routes *routeCache) {
 	for f := range s.pendingFlows {
-		for _, l := range f.links {
-			l.members, l.fullLoad, l.starts, l.users = l.members[:0], 0, 0, 0
+		for _, l := range f.route.prompt {
+			l.users = 0
+		}
+		if f.phase == active {
+			for _, l := range f.links {
+				l.members, l.fullLoad, l.starts = l.members[:0], 0, 0
+			}
 		}
 	}
 	s.sharing, s.busy, s.loner, s.hub.link, s.hub.changes = 0, 0, nil, nil, s.hub.changes[:0]
 
 	sharing := s.restoreFlows(&saved.links)
 	for f := range s.pendingFlows {
-		r, _ := routes.between(f.src, f.dst) // it was found before, so this cannot fail
+		r := f.route
+		if r == nil || r.src != f.src || r.dst != f.dst {
+			r, _ = routes.between(f.src, f.dst) // it was found before, so this cannot fail
+		}
 		f.follow(r)
 		if f.phase != timed {
 			r.countUsers(1)

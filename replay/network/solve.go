@@ -53,7 +53,9 @@ func (s *system) dateAsGroup(flows []*flow, now float64) {
 		case from:
 			taken++
 		case nil:
-			s.withdraw(f)
+			if f.ticket.place != unfiled {
+				s.cut(&f.ticket)
+			}
 		default:
 			s.release(from, taken)
 			from, taken = f.group, 1

@@ -19,8 +19,9 @@ func (k Key) hash() uint64 {
 // map cannot be copied as a block. The zero value is empty.
 type Queues[I ID] struct {
 	Links[I]
-	slots []slot[I] // a power of two of them; one with an empty list is free
-	used  int
+	slots  []slot[I] // a power of two of them; one with an empty list is free
+	used   int
+	moving []slot[I] // the buffer of Move
 }
 
 type slot[I ID] struct {
@@ -36,7 +37,7 @@ type Place uint64
 // Find is the place of a key.
 func (q *Queues[I]) Find(key Key) Place {
 	if 3*q.used >= len(q.slots) {
-		q.refill(q.slots, max(minSlots, 2*len(q.slots)))
+		q.grow()
 	}
 	slots := q.slots
 	mask := uint64(len(slots) - 1)
@@ -87,9 +88,8 @@ func (q *Queues[I]) DeleteAt(place Place, id I) {
 	slots[hole] = slot[I]{}
 }
 
-// refill makes the table so many slots large, with the lists of some other slots.
-func (q *Queues[I]) refill(from []slot[I], slots int) {
-	q.slots = make([]slot[I], slots)
+// fill adds the lists of some slots, of which any may be free.
+func (q *Queues[I]) fill(from []slot[I]) {
 	for _, s := range from {
 		if s.list.First != 0 {
 			q.slots[q.Find(s.key)] = s
@@ -97,21 +97,27 @@ func (q *Queues[I]) refill(from []slot[I], slots int) {
 	}
 }
 
+func (q *Queues[I]) grow() {
+	old := q.slots
+	q.slots = make([]slot[I], max(minSlots, 2*len(old)))
+	q.fill(old)
+}
+
 // Move transfers queues whose ids go up to last. It leaves out the free slots.
 func (q *Queues[I]) Move(t *Transfer, last I) {
 	q.Links.Move(t, last)
-	var used []slot[I]
 	if !t.loading {
-		used = make([]slot[I], 0, q.used)
+		q.moving = q.moving[:0]
 		for _, s := range q.slots {
 			if s.list.First != 0 {
-				used = append(used, s)
+				q.moving = append(q.moving, s)
 			}
 		}
 	}
-	Move(t, &used)
+	Move(t, &q.moving)
 	if t.loading {
-		q.used = len(used)
-		q.refill(used, max(minSlots, 1<<bits.Len(uint(3*q.used))))
+		q.used = len(q.moving)
+		q.slots = append(q.slots[:0], make([]slot[I], max(minSlots, 1<<bits.Len(uint(3*q.used))))...)
+		q.fill(q.moving)
 	}
 }
