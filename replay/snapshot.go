@@ -10,7 +10,7 @@ type Snapshot struct {
 	counters counters
 	image    flat.Image
 	now      unit.Seconds
-	packed   bool
+	cost     Work
 }
 
 // Position is where the snapshot was taken.
@@ -27,28 +27,25 @@ func (s *Snapshot) Work() Work { return s.counters.work }
 func (s *Snapshot) Size() int { return s.image.Size() }
 
 // Cost is the work that takes about as long as it does to make the snapshot, or to restore it.
-func (s *Snapshot) Cost() Work {
-	const packing = 10 // times as long as copying
-	if s.packed {
-		return packing * s.CopyCost()
-	}
-	return s.CopyCost()
-}
+func (s *Snapshot) Cost() Work { return s.cost }
 
-// CopyCost is the Cost of the same snapshot when it is not packed.
-func (s *Snapshot) CopyCost() Work {
-	const bytesPerWork = 256
-	return Work(s.image.Extent() / bytesPerWork)
-}
+// packingCost is how many times as long a packed snapshot takes.
+const packingCost = 10
 
 // Packed returns the same snapshot in about a sixth of the size, at a higher cost.
 func (s *Snapshot) Packed() *Snapshot {
-	return &Snapshot{counters: s.counters, image: s.image.Packed(), now: s.now, packed: true}
+	return &Snapshot{counters: s.counters, image: s.image.Packed(), now: s.now, cost: packingCost * s.cost}
 }
+
+// SnapshotCost is the Cost of a snapshot of the present state.
+func (e *Engine) SnapshotCost() Work { return Work(e.tasks.Last()) + Work(e.messages.Last()) }
+
+// PackedCost is the Cost of that snapshot once it is packed.
+func (e *Engine) PackedCost() Work { return packingCost * e.SnapshotCost() }
 
 // Snapshot copies the engine's state.
 func (e *Engine) Snapshot() *Snapshot {
-	s := &Snapshot{counters: e.counters, now: e.Now()}
+	s := &Snapshot{counters: e.counters, now: e.Now(), cost: e.SnapshotCost()}
 	saver := s.image.Saver()
 	e.state.move(saver)
 	e.model.Save(saver)

@@ -110,6 +110,7 @@ func BenchmarkCondition(b *testing.B) {
 // BenchmarkSlice gives how long a key may wait inside an all-to-all of 512 ranks.
 func BenchmarkSlice(b *testing.B) {
 	s := openText(b, replaytest.AllToAll(512, 100).String())
+	s.Start()
 	s.Exec("continue")
 	timed(b, func() {
 		if s.Advance(0); !s.Moving() {

@@ -79,6 +79,7 @@ const (
 // explore sends a run's scout to the end, in the background.
 func (s *Session) explore(r *run) {
 	scout := r.needScout()
+	r.cursor.RelyOnScout()
 	s.spawn(func() {
 		r.stage.Collectives()
 		began, told := time.Now(), time.Now()

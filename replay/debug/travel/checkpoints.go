@@ -25,8 +25,6 @@ const (
 	// gridThrift is how many times its own cost a checkpoint of the grid must save, which keeps
 	// the scout fast and its garbage small.
 	gridThrift = 8
-	// briefCost is that of the largest snapshot that is packed while someone waits: about 25 ms.
-	briefCost replay.Work = 50_000
 	// nearShare is the part of the budget that goes to checkpoints near the cursor.
 	nearShare = 4
 	// fewestNear are kept whatever their size, since a held step back needs them.
@@ -87,16 +85,11 @@ func (c *Checkpoints) EngineAt(like *replay.Engine, p replay.Position) *replay.E
 }
 
 // extend notes how far an engine has come, and adds to the grid if that is far enough past its
-// end. It packs a snapshot whose cost is up to patience.
+// end and costs no more than patience.
 func (c *Checkpoints) extend(e *replay.Engine, patience replay.Work) {
-	if !c.due(e) {
-		return
+	if c.due(e) && e.PackedCost() <= patience {
+		c.add(e.Snapshot().Packed())
 	}
-	snapshot := e.Snapshot()
-	if snapshot.Cost() <= patience {
-		snapshot = snapshot.Packed()
-	}
-	c.add(snapshot)
 }
 
 func (c *Checkpoints) due(e *replay.Engine) bool {
@@ -106,7 +99,7 @@ func (c *Checkpoints) due(e *replay.Engine) bool {
 		c.end = e.Position()
 	}
 	last := c.grid[len(c.grid)-1]
-	return last.Position().Before(e.Position()) && e.Work()-last.Work() >= max(c.spacing, gridThrift*last.Cost())
+	return last.Position().Before(e.Position()) && e.Work()-last.Work() >= max(c.spacing, gridThrift*e.PackedCost())
 }
 
 func (c *Checkpoints) add(snapshot *replay.Snapshot) {
@@ -140,7 +133,7 @@ func (c *Checkpoints) coarsen() {
 func (c *Checkpoints) keepNear(e *replay.Engine) {
 	here := e.Position()
 	last := c.before(replay.Position{Step: here.Step, Move: here.Move + 1})
-	if e.Work()-last.Work() < max(nearSpacing, last.CopyCost()) {
+	if e.Work()-last.Work() < max(nearSpacing, e.SnapshotCost()) {
 		return
 	}
 	snapshot := e.Snapshot()

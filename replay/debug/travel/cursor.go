@@ -15,13 +15,18 @@ type Cursor struct {
 	events      []replay.Event
 	eventsAt    replay.Position
 	generation  int
+	patience    replay.Work // for making a checkpoint of the grid
 }
 
 // NewCursor takes over an engine of the replay that the checkpoints belong to. Between slices
 // of work it calls breathe, whose error ends the motion and is returned by it.
 func NewCursor(e *replay.Engine, checkpoints *Checkpoints, breathe func() error) *Cursor {
-	return &Cursor{engine: e, checkpoints: checkpoints, breathe: breathe}
+	return &Cursor{engine: e, checkpoints: checkpoints, breathe: breathe, patience: replay.Unlimited}
 }
+
+// RelyOnScout leaves to a scout in the background those checkpoints of the grid that would keep
+// an interrupt waiting.
+func (c *Cursor) RelyOnScout() { c.patience = 40 * slice }
 
 // Engine holds the state at the cursor. It is for reading only.
 func (c *Cursor) Engine() *replay.Engine { return c.engine }
@@ -108,7 +113,7 @@ func (c *Cursor) runTo(target replay.Position) error {
 
 // rest follows each slice of work.
 func (c *Cursor) rest() error {
-	c.checkpoints.extend(c.engine, briefCost)
+	c.checkpoints.extend(c.engine, c.patience)
 	return c.breathe()
 }
 
@@ -125,7 +130,7 @@ func (c *Cursor) Move() {
 	c.engine.Next()
 	c.engine.Observe(nil)
 	c.eventsAt = c.engine.Position()
-	c.checkpoints.extend(c.engine, briefCost)
+	c.checkpoints.extend(c.engine, c.patience)
 }
 
 // Stride is how far a scan goes between two looks at the engine.
@@ -149,7 +154,7 @@ func (c *Cursor) Scan(limit replay.Position, stride Stride, stop func() bool) (b
 			e.RunTo(next, slice)
 		}
 		if (stride == ByMoves || e.Position() == next && !e.Done()) && stop() {
-			c.checkpoints.extend(e, briefCost)
+			c.checkpoints.extend(e, c.patience)
 			return true, nil
 		}
 		if e.Work()-rested >= slice {
@@ -159,6 +164,6 @@ func (c *Cursor) Scan(limit replay.Position, stride Stride, stop func() bool) (b
 			rested = e.Work()
 		}
 	}
-	c.checkpoints.extend(e, briefCost)
+	c.checkpoints.extend(e, c.patience)
 	return false, nil
 }

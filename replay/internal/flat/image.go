@@ -25,14 +25,6 @@ func (im *Image) Size() (size int) {
 	return size
 }
 
-// Extent is the number of bytes that it loads.
-func (im *Image) Extent() (extent int) {
-	for _, c := range im.columns {
-		extent += c.items * c.each
-	}
-	return extent
-}
-
 // Transfer moves slices into an image or back, so that one list of them serves both ways.
 type Transfer struct {
 	image   *Image
