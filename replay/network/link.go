@@ -1,8 +1,6 @@
 package network
 
 import (
-	"sort"
-
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
 )
@@ -32,11 +30,6 @@ type link struct {
 	// that was marked while empty, so no other link needs a mark then.
 	prompt bool
 	users  int32 // of a prompt link: the members, and the flows that are still in their delay
-}
-
-type member struct {
-	flow *flow
-	load float64
 }
 
 func newLink(id platform.LinkID, declared platform.Link, settings *setting.Settings) *link {
@@ -73,38 +66,4 @@ func (l *link) sumLoad() {
 		}
 	}
 	l.fullLoad, l.fullLevel = load, l.capacity/load
-}
-
-// crowd is the number of members up to which a link is searched from one end.
-const crowd = 24
-
-// gap is the load of a member that has left, and ragged the fullLoad of a link that has gaps.
-const gap, ragged = -1, -1
-
-func (l *link) remove(f *flow) {
-	members := l.members
-	last := len(members) - 1
-	// Those that are newer move down as the search passes them.
-	for place, moving := last, members[last]; moving.flow != f; {
-		place--
-		members[place], moving = moving, members[place]
-	}
-	l.members, l.fullLoad = members[:last], 0
-}
-
-// placeOf finds the member that joined at that stamp.
-func (l *link) placeOf(joined stamp) int {
-	return sort.Search(len(l.members), func(i int) bool { return l.members[i].flow.joined >= joined })
-}
-
-func (l *link) closeGaps() {
-	kept := l.members[:0]
-	for rest := l.members; len(rest) > 0; {
-		run := 0
-		for run < len(rest) && rest[run].load != gap {
-			run++
-		}
-		kept, rest = append(kept, rest[:run]...), rest[min(run+1, len(rest)):]
-	}
-	l.members, l.fullLoad = kept, 0
 }

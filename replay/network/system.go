@@ -3,11 +3,10 @@ package network
 // system is the messages in flight and the links that they share.
 type system struct {
 	schedule
-	sharing int // active flows
-	longest int // the most links that a flow has had
-	busy    int // links that have members
-
-	ragged []*link // those that have gaps
+	sharing int     // active flows
+	longest int     // the most links that a flow has had
+	busy    int     // links that have members
+	ragged  []*link // links that have gaps
 
 	marks
 	solver
@@ -106,55 +105,4 @@ func (s *system) leave(f *flow) {
 		l.users--
 		s.vacated = s.vacated || l.users == 0
 	}
-}
-
-// enter makes a flow a member of its links, and reports whether it has them to itself.
-func (s *system) enter(f *flow) (alone bool) {
-	links, claims, fresh := f.links, f.claims[:len(f.links)], 0
-	s.longest = max(s.longest, len(links))
-	s.sharing++
-	links[0].starts++
-	for i, l := range links {
-		fresh += count(len(l.members) == 0)
-		l.members, l.fullLoad = append(l.members, member{f, claims[i].load}), 0
-	}
-	s.busy += fresh
-	return fresh == len(links)
-}
-
-// exit takes a flow off its links. On a crowded link it only leaves a gap, since thousands may
-// end together. No search comes there before closeGaps, as the links of a flow that ends are marked.
-func (s *system) exit(f *flow) {
-	emptied := 0
-	s.sharing--
-	f.links[0].starts--
-	for _, l := range f.links {
-		if len(l.members) <= crowd {
-			l.remove(f)
-			emptied += count(len(l.members) == 0)
-			continue
-		}
-		if l.fullLoad != ragged {
-			l.fullLoad, s.ragged = ragged, append(s.ragged, l)
-		}
-		l.members[l.placeOf(f.joined)].load = gap
-	}
-	s.busy -= emptied
-}
-
-func (s *system) closeGaps() {
-	for _, l := range s.ragged {
-		l.closeGaps()
-		s.busy -= count(len(l.members) == 0)
-	}
-	s.ragged = s.ragged[:0]
-}
-
-// alone reports whether an active flow has all its links to itself.
-func (f *flow) alone() bool {
-	members := 0
-	for _, l := range f.links {
-		members += len(l.members)
-	}
-	return members == len(f.links)
 }
