@@ -21,6 +21,7 @@ func finish(engine *replay.Engine) {
 	for !engine.Done() {
 		engine.RunTo(replay.Last, slice)
 		progress.set(int64(engine.Position().Step), int64(engine.Trace().Actions())+1)
+		progress.clock.Store(new(engine.Now()))
 	}
 }
 

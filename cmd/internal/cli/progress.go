@@ -6,6 +6,8 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+
+	"rankstep/replay/unit"
 )
 
 // A progress says on standard error how far a slow task has come. A quick one shows nothing.
@@ -13,6 +15,8 @@ type progress struct {
 	task        string
 	advice      string // for a task that is very slow
 	done, total atomic.Int64
+	// clock is the simulated time, which moves on while a large collective holds the rest still.
+	clock       atomic.Pointer[unit.Seconds]
 	stop, ended chan struct{}
 }
 
@@ -69,6 +73,9 @@ func (p *progress) line(elapsed time.Duration) string {
 	line := p.task
 	if total := p.total.Load(); total > 0 {
 		line += fmt.Sprintf(" %d%%", 100*p.done.Load()/total)
+	}
+	if clock := p.clock.Load(); clock != nil {
+		line += fmt.Sprintf(" at %v s", *clock)
 	}
 	if elapsed >= time.Second {
 		line += fmt.Sprintf(", %v", elapsed.Truncate(time.Second))

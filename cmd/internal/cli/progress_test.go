@@ -3,6 +3,8 @@ package cli
 import (
 	"testing"
 	"time"
+
+	"rankstep/replay/unit"
 )
 
 func TestProgressSaysMoreAsTimePasses(t *testing.T) {
@@ -19,5 +21,9 @@ func TestProgressSaysMoreAsTimePasses(t *testing.T) {
 		if got := p.line(elapsed); got != want {
 			t.Errorf("after %v: %q, want %q", elapsed, got, want)
 		}
+	}
+	p.clock.Store(new(unit.Seconds(0.25)))
+	if got, want := p.line(time.Second), "replaying 25% at 0.250000 s, 1s"; got != want {
+		t.Errorf("with a clock the line is %q, want %q", got, want)
 	}
 }
