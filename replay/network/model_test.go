@@ -19,9 +19,21 @@ const hosts = 16
 
 func cluster(t *testing.T, attributes string) *platform.Platform {
 	t.Helper()
+	return load(t, `<cluster id="c" prefix="n" suffix="" radical="0-15" speed="1Gf" bw="125MBps" `+attributes+`/>`)
+}
+
+// twoClusters has messages with no delay, and others that take the same links after one.
+const twoClusters = `<zone id="world" routing="Full">
+	<cluster id="a" prefix="a" suffix="" radical="0-7" speed="1Gf" bw="125MBps" lat="0" router_id="ra"/>
+	<cluster id="b" prefix="b" suffix="" radical="0-7" speed="1Gf" bw="125MBps" lat="0" router_id="rb"/>
+	<link id="between" bandwidth="250MBps" latency="100us"/>
+	<zoneRoute src="a" dst="b" gw_src="ra" gw_dst="rb"><link_ctn id="between"/></zoneRoute>
+</zone>`
+
+func load(t *testing.T, elements string) *platform.Platform {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "platform.xml")
-	xml := `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-15" speed="1Gf" bw="125MBps" ` +
-		attributes + `/></platform>`
+	xml := `<platform version="4.1">` + elements + `</platform>`
 	if err := os.WriteFile(path, []byte(xml), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +44,7 @@ func cluster(t *testing.T, attributes string) *platform.Platform {
 	return p
 }
 
-var seeds = flag.Uint64("seeds", 160, "how many runs of random traffic to compare with the reference")
+var seeds = flag.Uint64("seeds", 270, "how many runs of random traffic to compare with the reference")
 
 // Random traffic must move at the same rates as by the rules alone, and end at the same dates and
 // in the same order, all to the last bit. That holds with the model saved and loaded on the way.
@@ -43,6 +55,7 @@ func TestModelEqualsTheReference(t *testing.T) {
 		cluster(t, `lat="50us" bb_bw="600MBps" bb_lat="0" loopback_bw="1GBps" loopback_lat="0"`),
 		cluster(t, `lat="0" bb_bw="200MBps" bb_lat="0"`),
 		cluster(t, `lat="0"`),
+		load(t, twoClusters),
 		cluster(t, `lat="5ms" bb_bw="100MBps" bb_lat="1ms" bb_sharing_policy="FATPIPE"`),
 		cluster(t, `lat="50us" topology="TORUS" topo_parameters="4,4" loopback_bw="1GBps" loopback_lat="1us"`),
 		cluster(t, `lat="50us" topology="FAT_TREE" topo_parameters="2;4,4;1,2;1,2" limiter_link="200MBps"`),

@@ -35,7 +35,8 @@ func (s *system) share() []*flow {
 		return nil
 	}
 	s.fixed = slices.Grow(s.fixed[:0], flows)
-	if f := s.open[0].members[0].flow; flows == 1 && len(s.open) == len(f.links) {
+	if flows == 1 {
+		f := s.open[0].members[0].flow
 		f.shareAlone()
 		return append(s.fixed, f)
 	}
