@@ -24,8 +24,16 @@ func (o *openings) enter(call trace.Ref, nth int32, ranks int) trace.Ref {
 	current := &o.open[nth-o.closed]
 	current.entered++
 	if current.entered == ranks {
-		// Ranks enter collectives in order, so the one that fills up is the oldest.
-		o.open, o.closed = o.open[1:], o.closed+1
+		o.closeOldest() // ranks enter collectives in order, so that is the one that fills up
 	}
 	return current.first
+}
+
+func (o *openings) closeOldest() {
+	o.closed++
+	if len(o.open) == 1 {
+		o.open = o.open[:0] // which keeps its memory
+	} else {
+		o.open = o.open[1:]
+	}
 }

@@ -17,6 +17,8 @@ type hub struct {
 	// rival is at most the level of every other link, and of every flow's bound.
 	rival   float64
 	changes []change
+	// standIns take the places of flows that have left, whose tokens may have new flows by now.
+	standIns []flow
 }
 
 // minHubFlows is the number of flows from which the shortcut saves time.
@@ -131,23 +133,30 @@ func (s *system) undo(changes []change) {
 		}
 	}
 	s.closeGaps()
-	unsorted := map[*link]bool{}
-	for i := range changes {
-		switch c := &changes[i]; c.kind {
+	standIns := s.hub.standIns[:0]
+	for _, c := range changes {
+		switch c.kind {
 		case created:
 			c.route.countUsers(-1)
 		case leaves:
 			c.route.countUsers(1)
-			// The flow's token may have a new flow by now, so a stand-in takes its place.
-			c.flow = &flow{progress: progress{joined: c.joined}}
-			c.flow.follow(c.route)
-			s.enter(c.flow)
-			for _, l := range c.route.links {
-				unsorted[l] = true
-			}
+			standIns = append(standIns, flow{progress: progress{joined: c.joined}})
 		}
 	}
-	for l := range unsorted {
-		slices.SortFunc(l.members, func(a, b member) int { return cmp.Compare(a.flow.joined, b.flow.joined) })
+	s.hub.standIns = standIns
+	for i := range changes {
+		if c := &changes[i]; c.kind == leaves {
+			c.flow, standIns = &standIns[0], standIns[1:]
+			c.flow.follow(c.route)
+			s.enter(c.flow)
+		}
+	}
+	for i := range s.hub.standIns {
+		for _, l := range s.hub.standIns[i].links {
+			if l.fullLoad == 0 { // as it is until the sum, so that each link is sorted once
+				slices.SortFunc(l.members, func(a, b member) int { return cmp.Compare(a.flow.joined, b.flow.joined) })
+				l.sumLoad()
+			}
+		}
 	}
 }
