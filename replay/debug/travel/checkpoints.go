@@ -25,6 +25,8 @@ const (
 	// gridThrift is how many times its own cost a checkpoint of the grid must save, which keeps
 	// the scout fast and its garbage small.
 	gridThrift = 8
+	// nearUses is how many steps back a near checkpoint is expected to serve, and so to pay for it.
+	nearUses = 8
 	// nearShare is the part of the budget that goes to checkpoints near the cursor.
 	nearShare = 4
 	// fewestNear are kept whatever their size, since a held step back needs them.
@@ -133,7 +135,7 @@ func (c *Checkpoints) coarsen() {
 func (c *Checkpoints) keepNear(e *replay.Engine) {
 	here := e.Position()
 	last := c.before(replay.Position{Step: here.Step, Move: here.Move + 1})
-	if e.Work()-last.Work() < max(nearSpacing, e.SnapshotCost()) {
+	if e.Work()-last.Work() < max(nearSpacing, e.SnapshotCost()/nearUses) {
 		return
 	}
 	snapshot := e.Snapshot()
