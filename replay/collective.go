@@ -148,14 +148,14 @@ func (e *Engine) runSchedule(t *task) turn {
 	}
 	if op.Verb == collective.Send || op.Verb == collective.Isend {
 		protocol := e.standardProtocol(op.Bytes)
-		if e.fussy {
+		if e.preludes {
 			if turn, over := e.prepareSend(t, &end, protocol, false, op.Verb == collective.Isend); !over {
 				return turn
 			}
 		}
 		e.postSend(t, e.newRequest(t, set, 1), &end, env, protocol)
 	} else {
-		if e.fussy {
+		if e.preludes {
 			if turn, over := e.approach(t, Receiver, &end); !over {
 				return turn
 			}

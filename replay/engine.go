@@ -19,8 +19,8 @@ type Engine struct {
 	residents [][]trace.Rank
 	// indexed is set if the trace has waits or tests that name a request.
 	indexed bool
-	// fussy is set if the settings can put sleeps or turns before an end is posted.
-	fussy bool
+	// preludes is set if the settings can put sleeps or turns before an end is posted.
+	preludes bool
 	state
 
 	// scripts holds, by task, what can be worked out again from its current action.
@@ -42,7 +42,7 @@ func New(tr *trace.Trace, config Config) *Engine {
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.indexed = tr.Has(trace.Wait) || tr.Has(trace.Test)
-	e.fussy = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
+	e.preludes = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
 	e.unfinished = len(e.ranks)
 	e.residents = make([][]trace.Rank, config.Platform.Hosts())

@@ -134,6 +134,13 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+func TestAFenceWaitsForARankWithNoLine(t *testing.T) {
+	failure := newEngine(t, "1 Win_fence; 2 Win_fence", nil).Run()
+	if failure == nil || failure.Reason != replay.Deadlock || len(failure.Stuck) != 2 {
+		t.Errorf("got %v, want a deadlock of ranks 1 and 2", failure)
+	}
+}
+
 func TestActionsBeforeABadLineRun(t *testing.T) {
 	e := newEngine(t, "0 init; 0 compute 2e9; 0 send one 0 1 1; 0 finalize", nil)
 	failure := e.Run()

@@ -42,7 +42,7 @@ func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
 func (e *Engine) synchroniseWindow(t *task, a *trace.Action) turn {
 	switch a.Kind {
 	case trace.WinFence:
-		t.phase, t.next = scheduled, 0
+		t.phase, t.next, t.first = scheduled, 0, t.action
 	case trace.WinComplete, trace.WinUnlock, trace.WinUnlockAll,
 		trace.WinFlush, trace.WinFlushLocal, trace.WinFlushAll, trace.WinFlushLocalAll:
 	default:

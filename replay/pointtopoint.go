@@ -55,7 +55,7 @@ func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 	var end End
 	e.describe(&end, t, &a.Send)
 	protocol := e.protocolOf(a.Kind, end.Bytes)
-	if e.fussy {
+	if e.preludes {
 		immediate := a.Kind.PostsRequest() || a.Kind == trace.SendRecv
 		if turn, over := e.prepareSend(t, &end, protocol, a.Kind == trace.Ssend, immediate); !over {
 			t.phase = sending
@@ -127,7 +127,7 @@ func (e *Engine) beginReceive(t *task, a *trace.Action) turn {
 func (e *Engine) receiveSide(t *task, a *trace.Action) turn {
 	var end End
 	e.describeReceive(&end, t, a)
-	if e.fussy {
+	if e.preludes {
 		if turn, over := e.approach(t, Receiver, &end); !over {
 			t.phase = receiving
 			return turn

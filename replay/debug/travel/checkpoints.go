@@ -33,9 +33,9 @@ const (
 	fewestNear = 4
 )
 
-// Checkpoints are snapshots of one replay: an even grid of packed ones over all that has been reached, which
-// grows coarser as it fills its budget, and a few more near the cursor. It is safe for
-// concurrent use.
+// Checkpoints are snapshots of one replay: an even grid of packed ones over all that has been
+// reached, which grows coarser as it fills its budget, and a few more near the cursor. It is safe
+// for concurrent use.
 type Checkpoints struct {
 	mu         sync.Mutex
 	grid, near []*replay.Snapshot // in order of position

@@ -67,3 +67,27 @@ func TestListOrder(t *testing.T) {
 		t.Errorf("the list is %v and ends in %d, want [7 4]", got, list.Last)
 	}
 }
+
+func TestAnImageRefusesPointers(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("a string was saved as bytes")
+		}
+	}()
+	MoveOne(new(Image).Saver(), &struct{ names [2]struct{ text string } }{})
+}
+
+func TestLinesAreFirstInFirstOut(t *testing.T) {
+	var lines Lines[id]
+	var line Line[id]
+	lines.Admit(7)
+	lines.Push(&line, 7)
+	lines.Pop(&line)
+	for _, item := range []id{2, 7, 4} {
+		lines.Push(&line, item)
+	}
+	lines.Pop(&line)
+	if got := slices.Collect(lines.All(line)); !slices.Equal(got, []id{7, 4}) {
+		t.Errorf("the line is %v, want [7 4]", got)
+	}
+}

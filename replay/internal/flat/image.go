@@ -1,7 +1,9 @@
 package flat
 
 import (
+	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -41,6 +43,7 @@ func (im *Image) Loader() *Transfer { return &Transfer{image: im, loading: true}
 // Move transfers a slice. Loading reuses its memory if that is large enough.
 func Move[T any](t *Transfer, items *[]T) {
 	if !t.loading {
+		refusePointers(reflect.TypeFor[T]())
 		saved := column{data: slices.Clone(bytesOf(*items)), items: len(*items), each: int(unsafe.Sizeof(*new(T)))}
 		t.image.columns = append(t.image.columns, saved)
 		return
@@ -59,6 +62,27 @@ func Move[T any](t *Transfer, items *[]T) {
 func MoveOne[T any](t *Transfer, item *T) {
 	one := unsafe.Slice(item, 1)
 	Move(t, &one)
+}
+
+// plainTypes are those that refusePointers has passed.
+var plainTypes sync.Map
+
+// refusePointers panics for a type whose bytes would hide a pointer from the garbage collector.
+func refusePointers(t reflect.Type) {
+	if _, passed := plainTypes.Load(t); passed {
+		return
+	}
+	switch kind := t.Kind(); {
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			refusePointers(field.Type)
+		}
+	case kind == reflect.Array:
+		refusePointers(t.Elem())
+	case kind > reflect.Complex128:
+		panic("flat: an image cannot hold a " + t.String())
+	}
+	plainTypes.Store(t, true)
 }
 
 func bytesOf[T any](items []T) []byte {
