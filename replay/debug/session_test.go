@@ -331,3 +331,25 @@ func TestRecordedApplications(t *testing.T) {
 		t.Errorf("split-coupled with groups: %s", s.Narration())
 	}
 }
+
+// Two settings make a rank act outside its lines, even a rank that has none.
+func TestMovesOutsideAnyAction(t *testing.T) {
+	tr := tracetest.Parse(t, "1 compute 1e6\n")
+	config := replay.DefaultConfig(tr.Ranks())
+	config.Settings.InitTime, config.Settings.FinalBarrier = 0.01, true
+	s := open(t, tr, config)
+	var told string
+	for !s.Engine().Done() {
+		told += script(t, s, "move", "requests", "queues all", "ranks")
+	}
+	for _, want := range []string{
+		"Rank 0 has spent the time that comes before its first action.",
+		"In round 1 of the final barrier, rank 0 posts its receive from rank 1.",
+		"In round 1 of the final barrier, rank 1 sends 0 B to rank 0",
+		"0 ← 1  barrier",
+	} {
+		if !strings.Contains(told, want) {
+			t.Errorf("%q is missing from:\n%s", want, told)
+		}
+	}
+}

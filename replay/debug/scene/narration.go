@@ -193,6 +193,8 @@ func (s *Scene) move() string {
 		return "The replay goes on inside the step."
 	case event.Kind == replay.Finished:
 		return fmt.Sprintf("Rank %d has finished.", r)
+	case event.Kind == replay.Resumed && event.Action.Index < 0:
+		return fmt.Sprintf("Rank %d has spent the time that comes before its first action.", r)
 	case event.Kind == replay.Resumed:
 		return fmt.Sprintf("Rank %d has spent the local time of its %v.", r, s.trace.Kind(event.Action))
 	case m == nil || event.Kind == replay.Released || event.Kind == replay.Completed:
@@ -211,9 +213,20 @@ func (s *Scene) move() string {
 		text += ", which finds its match"
 	}
 	if m.InCollective() {
-		return fmt.Sprintf("In round %d of the %v, %s.", m.Round+1, s.trace.Kind(event.Action), text)
+		return fmt.Sprintf("In round %d of the %v, %s.", m.Round+1, s.collectiveOf(event.Action), text)
 	}
 	return capital(text) + "."
+}
+
+// collectiveOf names the collective whose messages an action posts. Those of the barrier that a
+// setting adds at the end go by the rank's last action, if it has any.
+func (s *Scene) collectiveOf(ref trace.Ref) string {
+	if ref.Index >= 0 {
+		if kind := s.trace.Kind(ref); kind.IsCollective() || kind == trace.WinFence {
+			return kind.String()
+		}
+	}
+	return "final barrier"
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -193,7 +193,10 @@ func (s *Scene) limit(p network.Progress) string {
 }
 
 func (s *Scene) requestRow(e entry) view.RequestRow {
-	a := s.trace.Action(e.ref)
+	a := trace.Action{Kind: trace.Barrier} // the final one, which is all that a rank with no line does
+	if e.ref.Index >= 0 {
+		a = s.trace.Action(e.ref)
+	}
 	row := view.RequestRow{Ref: e.ref, Kind: a.Kind.String(), State: s.progress(e)}
 	m := e.message
 	if m == nil {
