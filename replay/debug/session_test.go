@@ -334,13 +334,13 @@ func TestRecordedApplications(t *testing.T) {
 
 // Two settings make a rank act outside its lines, even a rank that has none.
 func TestMovesOutsideAnyAction(t *testing.T) {
-	tr := tracetest.Parse(t, "1 compute 1e6\n")
+	tr := tracetest.Parse(t, "1 bsend 1 0 8 6\n1 recv 1 0 8 6\n")
 	config := replay.DefaultConfig(tr.Ranks())
 	config.Settings.InitTime, config.Settings.FinalBarrier = 0.01, true
 	s := open(t, tr, config)
 	var told string
 	for !s.Engine().Done() {
-		told += script(t, s, "move", "requests", "queues all", "ranks")
+		told += script(t, s, "move", "requests", "queues all", "ranks", "rank 1", "inspect", "match")
 	}
 	for _, want := range []string{
 		"Rank 0 has spent the time that comes before its first action.",

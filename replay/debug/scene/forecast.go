@@ -179,7 +179,8 @@ func (s *Scene) forecast(m *replay.Message) string {
 func (s *Scene) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
 	for _, request := range s.requestsOf(ref.Rank) {
 		for side, m := range request.Messages {
-			if m != nil && request.Action == ref {
+			// The messages of a final barrier go by the rank's last action, but are not its own.
+			if m != nil && request.Action == ref && !(m.InCollective() && s.trace.Kind(ref).IsPointToPoint()) {
 				messages[side] = m
 			}
 		}
