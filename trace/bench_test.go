@@ -7,13 +7,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 var benchActions = flag.Int("actions", 10_000_000, "the size of the traces that BenchmarkLoad reads")
@@ -102,13 +102,6 @@ func plainLoad(b *testing.B, paths []string) (actions int) {
 	return actions
 }
 
-func liveBytes() float64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc)
-}
-
 // BenchmarkLoad reports how many times faster Load is than the baseline, and the memory that a trace keeps.
 func BenchmarkLoad(b *testing.B) {
 	for _, w := range workloads {
@@ -117,13 +110,13 @@ func BenchmarkLoad(b *testing.B) {
 				paths := writeWorkload(b, w.each, files)
 				start := time.Now()
 				actions := plainLoad(b, paths)
-				baseline, before := time.Since(start), liveBytes()
+				baseline, before := time.Since(start), tracetest.LiveBytes()
 				var tr *trace.Trace
 				for b.Loop() {
 					tr = load(b, trace.Options{}, paths...)
 				}
 				b.ReportMetric(baseline.Seconds()*float64(b.N)/b.Elapsed().Seconds(), "x-baseline")
-				b.ReportMetric((liveBytes()-before)/float64(actions), "B/action")
+				b.ReportMetric((tracetest.LiveBytes()-before)/float64(actions), "B/action")
 				if tr.Actions() != actions {
 					b.Fatalf("%d actions of %d", tr.Actions(), actions)
 				}

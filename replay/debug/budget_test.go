@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -46,18 +45,11 @@ func timed(b *testing.B, operation func()) {
 	b.ReportMetric(worst.Seconds()*1e3, "worst-ms")
 }
 
-func heap() float64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc)
-}
-
 // BenchmarkExplored measures a session whose scout has been to the end.
 func BenchmarkExplored(b *testing.B) {
 	for _, ranks := range []int{64, 1024, 4096, 16384} {
 		b.Run(fmt.Sprint(ranks, "-ranks"), func(b *testing.B) {
-			empty := heap()
+			empty := tracetest.LiveBytes()
 			tr := halo(b, ranks)
 			config := replay.DefaultConfig(ranks)
 			if ranks > 1024 {
@@ -71,7 +63,7 @@ func BenchmarkExplored(b *testing.B) {
 			b.Run("back", func(b *testing.B) {
 				must(b, s, "goto end")
 				timed(b, func() { must(b, s, "back") })
-				b.ReportMetric((heap()-empty)/1e6, "heap-MB")
+				b.ReportMetric((tracetest.LiveBytes()-empty)/1e6, "heap-MB")
 				b.ReportMetric(40+64e-6*float64(tr.Actions()), "budget-MB")
 			})
 			b.Run("step-and-draw", func(b *testing.B) {

@@ -14,6 +14,7 @@ import (
 	"rankstep/replay/replaytest"
 	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 func ref(rank trace.Rank, index trace.Index) trace.Ref { return trace.Ref{Rank: rank, Index: index} }
@@ -222,16 +223,12 @@ func BenchmarkRecord(b *testing.B) {
 			}
 		})
 		b.Run(name+"/recorded", func(b *testing.B) {
-			var before, after runtime.MemStats
 			var h *history.History
-			runtime.GC()
-			runtime.ReadMemStats(&before)
+			before := tracetest.LiveBytes()
 			for b.Loop() {
 				h = historytest.Run(start.Clone())
 			}
-			runtime.GC()
-			runtime.ReadMemStats(&after)
-			b.ReportMetric(float64(after.HeapAlloc-before.HeapAlloc)/float64(h.Steps()), "B/action")
+			b.ReportMetric((tracetest.LiveBytes()-before)/float64(h.Steps()), "B/action")
 		})
 	}
 }
