@@ -9,10 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"runtime"
-	"sync/atomic"
-	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -34,9 +31,11 @@ type Options struct {
 	Mouse bool
 }
 
-// Run shows the screen until the user leaves it, and restores the terminal.
+// Run shows the screen until the user leaves it or ctx is cancelled, and restores the terminal.
 // If the trace of the options cannot be opened, it returns the error of Open.
-func Run(ctx context.Context, options Options) error { return newApp(ctx, options).run() }
+func Run(ctx context.Context, job JobControl, options Options) error {
+	return newApp(ctx, options).run(job)
+}
 
 // A page fills the terminal: the start page, the progress of a load, or the debugger.
 type page interface {
@@ -53,11 +52,10 @@ type page interface {
 type app struct {
 	ctx     context.Context
 	options Options
+	job     JobControl
 	page    page
 	// failure ends the program, and is reported once the terminal is restored.
 	failure error
-	// lent is set while an editor has the terminal.
-	lent atomic.Bool
 
 	width, height int
 	theme         *draw.Theme
@@ -84,18 +82,16 @@ func keepThreadsSpare() {
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), background+own))
 }
 
-func (a *app) run() error {
+func (a *app) run(job JobControl) error {
 	keepThreadsSpare()
-	// Bubble Tea handles SIGINT and SIGTERM itself.
-	ctx, stop := signal.NotifyContext(a.ctx, syscall.SIGHUP)
-	defer stop()
-	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithFPS(framesPerSecond))
-	defer a.catchStops(program)()
+	a.job = job
+	program := tea.NewProgram(a, tea.WithContext(a.ctx), tea.WithoutSignalHandler(),
+		tea.WithAltScreen(), tea.WithFPS(framesPerSecond))
+	closed := make(chan struct{})
+	defer close(closed)
+	go job.forwardStops(program, closed)
 	_, err := program.Run()
 	a.page.close()
-	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
-		err = nil // a signal is one more way to leave
-	}
 	return errors.Join(a.failure, err)
 }
 
@@ -123,7 +119,7 @@ func (a *app) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg, tea.MouseMsg:
 		return a, a.handle(inputs(m))
 	case stopAsked:
-		return a, suspend(os.Getpid())
+		return a, a.suspend(false)
 	case resumed:
 		return a, tea.Batch(a.mouseMode(), a.page.update(m))
 	}
@@ -137,7 +133,7 @@ func (a *app) handle(inputs []input) tea.Cmd {
 			a.paint() // a pane learns its size and length by being drawn
 		}
 		if in.key == "ctrl+z" {
-			commands = append(commands, suspend(ownGroup))
+			commands = append(commands, a.suspend(true))
 		} else {
 			commands = append(commands, a.page.handle(in))
 		}

@@ -12,12 +12,12 @@ import (
 )
 
 // Learn is like [Run], but begins with a lesson, or with the list of lessons if that is nil.
-func Learn(ctx context.Context, options Options, first *lesson.Lesson) error {
+func Learn(ctx context.Context, job JobControl, options Options, first *lesson.Lesson) error {
 	a, err := newLearningApp(ctx, options, first)
 	if err != nil {
 		return err
 	}
-	return a.run()
+	return a.run(job)
 }
 
 func newLearningApp(ctx context.Context, options Options, first *lesson.Lesson) (a *app, err error) {

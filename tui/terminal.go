@@ -2,23 +2,32 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"golang.org/x/sys/unix"
 
 	"rankstep/tui/quiet"
 )
 
 func init() { quiet.Restore() }
+
+// JobControl is how the screen shares the terminal with a shell and an editor. The screen handles no signal
+// itself. It calls each function with the terminal restored, and takes the terminal again when that returns.
+type JobControl struct {
+	// Stops asks the screen to suspend itself, as SIGTSTP does. Ctrl-Z sends no signal, since the terminal is raw.
+	Stops <-chan struct{}
+	// Suspend stops the process, or all of its job, until it is back in the foreground.
+	Suspend func(wholeJob bool) error
+	// Edit calls a function that runs an editor.
+	Edit func(editor func() error) error
+}
 
 // resumed says that the terminal is ours again, after an editor or a suspension.
 type resumed struct {
@@ -29,7 +38,7 @@ type resumed struct {
 // edit hands the terminal to the user's editor, at a line of a file.
 func (a *app) edit(file string, line int) tea.Cmd {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	return tea.Exec(loan{editorCommand(editor, file, line), &a.lent}, func(err error) tea.Msg {
+	return tea.Exec(editing{editorCommand(a.ctx, editor, file, line), a.job}, func(err error) tea.Msg {
 		if err != nil {
 			err = fmt.Errorf("the editor %q failed (%w); set $EDITOR to choose another", editor, err)
 		}
@@ -39,7 +48,7 @@ func (a *app) edit(file string, line int) tea.Cmd {
 
 // editorCommand lets the shell read the editor's name, which may carry options.
 // The file is an argument that the shell does not read, and never looks like an option.
-func editorCommand(editor, file string, line int) *exec.Cmd {
+func editorCommand(ctx context.Context, editor, file string, line int) *exec.Cmd {
 	if !filepath.IsAbs(file) {
 		file = "./" + file
 	}
@@ -50,75 +59,48 @@ func editorCommand(editor, file string, line int) *exec.Cmd {
 	case "subl", "zed":
 		place = []string{"--wait", fmt.Sprintf("%s:%d", file, line)}
 	}
-	return exec.Command("sh", append([]string{"-c", editor + ` "$@"`, "sh"}, place...)...)
+	command := exec.CommandContext(ctx, "sh", append([]string{"-c", editor + ` "$@"`, "sh"}, place...)...)
+	// An editor that is asked to end can keep its unsaved text, and restore the terminal.
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	return command
 }
 
-// A loan runs a program with the terminal, and says meanwhile that it is not ours.
-type loan struct {
+// editing is an editor's run, in the form that [tea.Exec] takes.
+type editing struct {
 	*exec.Cmd
-	lent *atomic.Bool
+	job JobControl
 }
 
-func (l loan) Run() error {
-	l.lent.Store(true)
-	defer l.lent.Store(false)
-	return l.Cmd.Run()
-}
+func (e editing) Run() error            { return e.job.Edit(e.Cmd.Run) }
+func (e editing) SetStdin(r io.Reader)  { e.Stdin = r }
+func (e editing) SetStdout(w io.Writer) { e.Stdout = w }
+func (e editing) SetStderr(w io.Writer) { e.Stderr = w }
 
-func (l loan) SetStdin(r io.Reader)  { l.Stdin = r }
-func (l loan) SetStdout(w io.Writer) { l.Stdout = w }
-func (l loan) SetStderr(w io.Writer) { l.Stderr = w }
-
-// stopAsked says that SIGTSTP has come. Ctrl-Z does not send it, since the terminal is raw.
+// stopAsked is the message for a value from [JobControl.Stops].
 type stopAsked struct{}
 
-// catchStops has the program restore the terminal before it stops, until the returned function is called.
-func (a *app) catchStops(program *tea.Program) (release func()) {
-	asked := make(chan os.Signal, 1)
-	if !signal.Ignored(syscall.SIGTSTP) {
-		signal.Notify(asked, syscall.SIGTSTP)
-	}
-	go func() {
-		for range asked {
-			if a.lent.Load() {
-				_ = suspension{os.Getpid()}.Run() // with the editor, which restores the terminal itself
-			} else {
-				program.Send(stopAsked{})
-			}
+func (job JobControl) forwardStops(program *tea.Program, closed <-chan struct{}) {
+	for {
+		select {
+		case <-job.Stops:
+			program.Send(stopAsked{})
+		case <-closed:
+			return
 		}
-	}()
-	return func() {
-		signal.Stop(asked)
-		close(asked)
 	}
 }
 
-// ownGroup stands for the ids of all processes of the job.
-const ownGroup = 0
-
-// suspend stops the program or its whole job, with the terminal restored meanwhile.
-func suspend(process int) tea.Cmd {
-	return tea.Exec(suspension{process}, func(err error) tea.Msg { return resumed{err: err} })
+// suspend stands in for [tea.Suspend], which waits for ever where no shell controls jobs.
+func (a *app) suspend(wholeJob bool) tea.Cmd {
+	return tea.Exec(suspension{a.job, wholeJob}, func(err error) tea.Msg { return resumed{err: err} })
 }
 
-// A suspension stands in for tea.Suspend, which waits for ever where no shell controls jobs, as
-// under "ssh -t". It sends SIGSTOP, since a Go program that has caught SIGTSTP never again stops on it.
-type suspension struct{ process int }
-
-func (s suspension) Run() error {
-	if session, _ := unix.Getsid(0); session == syscall.Getpgrp() {
-		return nil // nothing would continue it
-	}
-	continued := make(chan os.Signal, 1)
-	signal.Notify(continued, syscall.SIGCONT)
-	defer signal.Stop(continued)
-	if err := syscall.Kill(s.process, syscall.SIGSTOP); err != nil {
-		return err
-	}
-	<-continued
-	return nil
+type suspension struct {
+	job      JobControl
+	wholeJob bool
 }
 
+func (s suspension) Run() error        { return s.job.Suspend(s.wholeJob) }
 func (suspension) SetStdin(io.Reader)  {}
 func (suspension) SetStdout(io.Writer) {}
 func (suspension) SetStderr(io.Writer) {}

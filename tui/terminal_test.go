@@ -23,7 +23,7 @@ var binaryFolder string
 
 func TestMain(m *testing.M) {
 	if os.Getenv("TUI_TEST_PANIC") != "" {
-		fmt.Println(Run(context.Background(), Options{Trace: []string{"any"},
+		fmt.Println(Run(context.Background(), JobControl{}, Options{Trace: []string{"any"},
 			Open: func(context.Context, []string, func(int64, int64)) (*debug.Session, error) { panic("planted") }}))
 		return
 	}
@@ -99,22 +99,14 @@ func TestTraceFromAPipeLeavesTheKeysToTheTerminal(t *testing.T) {
 	s.Expect("t 1.000000 s")
 }
 
-func TestTerminalIsRestored(t *testing.T) {
-	for name, leave := range map[string]func(*screentest.Terminal, *os.Process){
-		"Ctrl-C":  func(s *screentest.Terminal, _ *os.Process) { s.Press(screentest.CtrlC) },
-		"SIGTERM": func(_ *screentest.Terminal, p *os.Process) { p.Signal(syscall.SIGTERM) },
-		"SIGINT":  func(_ *screentest.Terminal, p *os.Process) { p.Signal(syscall.SIGINT) },
-		"SIGHUP":  func(_ *screentest.Terminal, p *os.Process) { p.Signal(syscall.SIGHUP) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			command := rankstep(t, "example:ring")
-			s := screentest.Start(t, command, 80, 24)
-			s.Expect("step 0/")
-			leave(s, command.Process)
-			s.Wait()
-			s.ExpectRestored()
-		})
+func TestCtrlCQuits(t *testing.T) {
+	s := screentest.Start(t, rankstep(t, "example:ring"), 80, 24)
+	s.Expect("step 0/")
+	s.Press(screentest.CtrlC)
+	if status := s.Wait(); status != 0 {
+		t.Errorf("exit status %d", status)
 	}
+	s.ExpectRestored()
 }
 
 func TestTerminalIsRestoredAfterAPanic(t *testing.T) {

@@ -30,6 +30,7 @@ var layers = [][]string{
 
 // confined libraries may be imported by no row below the one named.
 var confined = map[string]string{
+	"os/signal":                          "cmd",
 	"github.com/spf13/":                  "cmd",
 	"github.com/charmbracelet/bubbletea": "tui",
 	"github.com/charmbracelet/bubbles":   "tui",

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,8 +35,11 @@ type usageError struct{ error }
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Run carries out a command line, without the program's name, and returns the exit status.
+// After a signal that ends programs, it does not return.
 func Run(args []string) int {
-	command, err := execute(Commands(), args)
+	signals := handleSignals()
+	command, err := execute(signals.ctx, Commands(), args)
+	signals.exitIfSignalled()
 	if err == nil {
 		return int(exitClean)
 	}
@@ -53,7 +57,7 @@ func Run(args []string) int {
 	return int(exitUnreadable)
 }
 
-func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
+func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Command, error) {
 	// When a shell asks for completions, the last word is half typed and notes would be noise.
 	var halfTyped []string
 	if last := len(args) - 1; last > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
@@ -70,7 +74,7 @@ func execute(root *cobra.Command, args []string) (*cobra.Command, error) {
 		}
 	}
 	root.SetArgs(append([]string{}, slices.Concat(translated, halfTyped)...)) // cobra takes nil to mean os.Args
-	return root.ExecuteC()
+	return root.ExecuteContextC(ctx)
 }
 
 // Commands builds the tree of commands, which also gives the manual pages and the completions.

@@ -98,7 +98,7 @@ func (d *debugger) show(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return tui.Run(ctx, options)
+	return withScreen(ctx, func(job tui.JobControl) error { return tui.Run(ctx, job, options) })
 }
 
 // screen tells the screen what to open, and how.

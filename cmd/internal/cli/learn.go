@@ -49,7 +49,8 @@ Without a terminal, a lesson is checked and its pages are listed.`,
 			if err != nil {
 				return err
 			}
-			return tui.Learn(command.Context(), options, chosen)
+			ctx := command.Context()
+			return withScreen(ctx, func(job tui.JobControl) error { return tui.Learn(ctx, job, options, chosen) })
 		case chosen == nil:
 			return printText(lessonList())
 		}

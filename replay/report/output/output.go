@@ -10,11 +10,8 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"sync"
-	"syscall"
 )
 
 // Stdout is the path that stands for standard output.
@@ -24,7 +21,6 @@ const Stdout = "-"
 type Set struct {
 	inputs map[fingerprint][]fs.FileInfo
 
-	mu      sync.Mutex // an interrupt discards from another goroutine
 	pending []rename
 	dropped map[string]bool
 	folders []string // those that the set created
@@ -47,12 +43,10 @@ func Write(inputs []string, fill func(*Set) error) error {
 	for _, path := range inputs {
 		s.protect(os.Stat(path))
 	}
-	defer s.discardOnSignal()()
 	return s.conclude(fill(s))
 }
 
-// Replace gives one file a new text, or leaves it as it was. Unlike Write it leaves signals alone,
-// for a caller that has a terminal to restore, and takes "-" for a name like any other.
+// Replace gives one file a new text, or leaves it as it was. It takes "-" for a name like any other.
 func Replace(path, text string) error {
 	if path == Stdout {
 		path = "./" + path
@@ -63,8 +57,9 @@ func Replace(path, text string) error {
 
 // conclude gives the files their names, unless there was an error in writing them.
 func (s *Set) conclude(err error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	delete(unfinished.sets, s)
 	if err == nil {
 		err = s.commit()
 	}
@@ -111,11 +106,12 @@ func (s *Set) Drop(path string) error {
 
 // Folder makes sure that a folder exists. One that it creates is removed again on failure.
 func (s *Set) Folder(path string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	unfinished.Lock()
+	defer unfinished.Unlock()
 	switch err := os.Mkdir(path, 0o777); {
 	case err == nil:
 		s.folders = append(s.folders, path)
+		unfinished.sets[s] = true
 	case !errors.Is(err, fs.ErrExist):
 		return cannotWrite(path, err)
 	}
@@ -178,13 +174,14 @@ func (s *Set) open(path string) (*os.File, error) {
 }
 
 func (s *Set) temporary(path string) (*os.File, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	unfinished.Lock()
+	defer unfinished.Unlock()
 	folder, _ := filepath.Split(path)
 	name := fmt.Sprintf("%s.rankstep-%x", folder, rand.Uint64())
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
 		s.pending = append(s.pending, rename{name, path})
+		unfinished.sets[s] = true
 	}
 	return file, err
 }
@@ -210,27 +207,6 @@ func (s *Set) discard() {
 	}
 	for _, folder := range s.folders {
 		os.Remove(folder)
-	}
-}
-
-// discardOnSignal cleans up before an interrupt ends the process. It returns a function that stops it.
-func (s *Set) discardOnSignal() (stop func()) {
-	signals := make(chan os.Signal, 1)
-	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(sig) { // as under nohup
-			signal.Notify(signals, sig)
-		}
-	}
-	go func() {
-		if sig, received := <-signals; received {
-			s.mu.Lock()
-			s.discard()
-			os.Exit(128 + int(sig.(syscall.Signal)))
-		}
-	}()
-	return func() {
-		signal.Stop(signals)
-		close(signals)
 	}
 }
 

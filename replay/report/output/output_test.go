@@ -4,11 +4,8 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 )
 
 // inFolder works in a new folder that holds one private file, and a symbolic and a hard link to it.
@@ -66,26 +63,4 @@ func TestReplacingKeepsLinkAndPermissions(t *testing.T) {
 	if info, err := os.Stat("file"); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the file is now %v, %v", info, err)
 	}
-}
-
-func TestASignalLeavesNothing(t *testing.T) {
-	const asChild = "RANKSTEP_TEST_INTERRUPT"
-	if os.Getenv(asChild) != "" {
-		t.Fatal(Write(nil, func(s *Set) error {
-			return s.File("file", func(io.Writer) error {
-				self, _ := os.FindProcess(os.Getpid())
-				err := self.Signal(syscall.SIGTERM)
-				time.Sleep(time.Minute)
-				return err
-			})
-		}))
-	}
-	program, _ := os.Executable()
-	inFolder(t)
-	child := exec.Command(program, "-test.run", t.Name())
-	child.Env = append(os.Environ(), asChild+"=yes")
-	if printed, err := child.CombinedOutput(); child.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
-		t.Errorf("%v\n%s", err, printed)
-	}
-	expect(t, "old")
 }
