@@ -145,56 +145,74 @@ func TestPerfettoWorkedByHand(t *testing.T) {
 		}
 	}
 	want := []string{
-		"X 0 compute 0.000 3000000", "X 1 recv 0.000 4500000", "X 1 late sender 0.000 3000000", "X 0 send 3000000.000 1500000",
-		"s 0 message 3000000.000 0", "f 1 message 4499999.999 0", "X 1 compute 4500000.000 1000000",
-		"X 0 recv 4500000.000 1000000", "X 0 never ended 4500000.000 1000000",
+		"X 1 compute 0.000 3000000", "X 2 recv 0.000 4500000", "X 2 late sender 0.000 3000000", "X 2 arrival 4499999.999 0",
+		"X 1 send 3000000.000 1500000", "s 1 message 3000000.000 0", "f 2 message 4499999.999 0",
+		"X 2 compute 4500000.000 1000000", "X 1 recv 4500000.000 1000000", "X 1 never ended 4500000.000 1000000",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func TestPerfettoSlicesNestAndFlowsBind(t *testing.T) {
+// expectPerfettoReads holds events to the rules of Perfetto's importer. That takes them by time, and at one
+// time the longest slice first. It binds each end of a flow to the innermost slice that is open, and
+// points the flow at the one that starts later.
+func expectPerfettoReads(t *testing.T, events []event) (actions, flows int) {
+	t.Helper()
+	slices.SortStableFunc(events, func(a, b event) int {
+		return cmp.Or(cmp.Compare(a.start(), b.start()), cmp.Compare(b.end(), a.end()))
+	})
+	stacks, tails := map[int][]event{}, map[int]event{}
+	for _, e := range events {
+		if e.Ph == "M" {
+			continue
+		}
+		open := slices.DeleteFunc(stacks[e.Tid], func(outer event) bool { return outer.end() <= e.start() })
+		stacks[e.Tid] = open
+		switch {
+		case e.Tid == 0:
+			t.Fatalf("%+v has the thread id that stands for the process", e)
+		case (len(open) == 0) != (e.Cat == "action") || len(open) > 3:
+			t.Fatalf("%+v lies in %+v", e, open)
+		case e.Ph == "X":
+			if e.end() == e.start() || len(open) > 0 && e.end() > open[len(open)-1].end() {
+				t.Fatalf("%+v is empty, or sticks out of %+v", e, open)
+			}
+			stacks[e.Tid] = append(open, e)
+			if e.Cat == "action" {
+				actions++
+			}
+		case e.Ph == "s":
+			tails[e.ID] = open[len(open)-1]
+		default:
+			if tail, begun := tails[e.ID]; !begun || tail.start() > open[len(open)-1].start() {
+				t.Fatalf("flow %d runs from %+v to %+v", e.ID, tail, open[len(open)-1])
+			}
+			delete(tails, e.ID)
+			flows++
+		}
+	}
+	if len(tails) > 0 {
+		t.Fatalf("flows never end: %v", tails)
+	}
+	return actions, flows
+}
+
+func TestPerfettoSlicesNestAndFlowsPointForwards(t *testing.T) {
 	historytest.Each(t, 30, func(t *testing.T, h *history.History) {
 		for _, s := range selections(h) {
-			threads, tails := map[int][]event{}, map[int]event{}
-			events := perfettoEvents(t, h, s)
-			for _, e := range events {
-				if e.Ph == "X" {
-					threads[e.Tid] = append(threads[e.Tid], e)
-				}
-			}
-			for _, thread := range threads {
-				slices.SortStableFunc(thread, func(a, b event) int { return cmp.Or(cmp.Compare(a.start(), b.start()), cmp.Compare(b.end(), a.end())) })
-				var open []event
-				for _, e := range thread {
-					open = slices.DeleteFunc(open, func(outer event) bool { return outer.end() <= e.start() })
-					if len(open) > 0 && e.end() > open[len(open)-1].end() {
-						t.Fatalf("%+v sticks out of %+v", e, open[len(open)-1])
-					}
-					open = append(open, e)
-				}
-			}
-			for _, e := range events {
-				if e.Ph != "s" && e.Ph != "f" {
-					continue
-				}
-				if !slices.ContainsFunc(threads[e.Tid], func(x event) bool { return x.start() <= e.start() && e.start() <= x.end() }) {
-					t.Fatalf("%+v lies in no slice", e)
-				}
-				tail, begun := tails[e.ID]
-				if begun != (e.Ph == "f") || tail.start() > e.start() {
-					t.Fatalf("%+v follows %+v", e, tail)
-				}
-				if tails[e.ID] = e; begun {
-					delete(tails, e.ID)
-				}
-			}
-			if len(tails) > 0 {
-				t.Fatalf("flows never end: %v", tails)
-			}
+			expectPerfettoReads(t, perfettoEvents(t, h, s))
 		}
 	})
+}
+
+func TestPerfettoKeepsManyActionsOfOneInstant(t *testing.T) {
+	const n = 600 // deeper than Perfetto nests
+	text := strings.Repeat("0 isend 1 0 1 0; 1 irecv 0 0 1 0; ", n) + "0 waitall; 1 waitall"
+	actions, flows := expectPerfettoReads(t, perfettoEvents(t, historytest.Of(t, text), export.Selection{}))
+	if actions != 2*n+2 || flows != n {
+		t.Errorf("%d actions and %d flows, want %d and %d", actions, flows, 2*n+2, n)
+	}
 }
 
 // dump has pj_dump read an export, and returns its states and links with times in nanoseconds.
