@@ -14,9 +14,10 @@ import (
 // spot is a place to come back to.
 type spot struct {
 	position replay.Position
-	// latest is the action that started there. A what-if or a reload renumbers the steps, and
-	// the spot is then stale, and found by that action.
+	// latest is the action that started last. A what-if or a reload renumbers the steps, and the
+	// spot is then stale, and found by that action and the moves since, or by being the end.
 	latest   trace.Ref
+	atEnd    bool
 	stale    bool
 	selected trace.Ref
 }
@@ -27,15 +28,27 @@ type bookmark struct {
 }
 
 func (s *Session) here() spot {
-	return spot{position: s.position(), latest: s.Engine().Latest(), selected: s.selected}
+	e := s.Engine()
+	return spot{position: e.Position(), latest: e.Latest(), atEnd: e.Done() || e.Failure() != nil, selected: s.selected}
 }
 
 // revisit moves the cursor to a spot.
 func (s *Session) revisit(p spot) error {
-	if p.stale && p.position != replay.Last && view.Exists(s.Trace(), p.latest) {
-		return s.reach(p.latest)
+	switch {
+	case p.stale && p.atEnd:
+		return s.cursor.Seek(replay.Last)
+	case !p.stale || !view.Exists(s.Trace(), p.latest):
+		return s.cursor.Seek(p.position)
 	}
-	return s.cursor.Seek(p.position)
+	if err := s.reach(p.latest); err != nil || p.position.Move == 0 || s.Engine().Done() {
+		return err
+	}
+	start := s.position()
+	inside := replay.Position{Step: start.Step, Move: p.position.Move}
+	if err := s.cursor.Seek(inside); err != nil || s.position() == inside {
+		return err
+	}
+	return s.cursor.Seek(start) // the step has fewer moves now
 }
 
 // eachSpot visits all the spots that the session keeps.
@@ -96,11 +109,22 @@ func (s *Session) setBookmark(name string) (Result, error) {
 var gotoWords = []string{"start", "end", "selected", "collective"}
 
 // address is what goto takes to come back to a spot.
-func (s *Session) address(p spot) string {
-	if p.stale && view.Exists(s.Trace(), p.latest) {
-		return s.stage.Places.Of(p.latest).String()
+func (s *Session) address(p spot) (string, error) {
+	switch {
+	case p.stale && p.atEnd:
+		return "end", nil
+	case !p.stale || !view.Exists(s.Trace(), p.latest):
+		return p.position.String(), nil
+	case p.position.Move == 0:
+		return s.stage.Places.Argument(p.latest), nil
 	}
-	return p.position.String()
+	// Only a position names a move, and only a visit tells which that is now.
+	from := s.position()
+	if err := s.revisit(p); err != nil {
+		return "", err
+	}
+	there := s.position()
+	return there.String(), s.cursor.Seek(from)
 }
 
 func (s *Session) listBookmarks(string) (Result, error) {
@@ -109,7 +133,11 @@ func (s *Session) listBookmarks(string) (Result, error) {
 	}
 	rows := [][]string{{"name", "position", "action"}}
 	for _, b := range s.bookmarks {
-		rows = append(rows, []string{b.name, s.address(b.spot), s.scene().Mention(b.latest)})
+		address, err := s.address(b.spot)
+		if err != nil {
+			return Result{}, err
+		}
+		rows = append(rows, []string{b.name, address, s.scene().Mention(b.latest)})
 	}
 	return sheet(view.Table(rows))
 }

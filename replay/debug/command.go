@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"rankstep/replay/debug/quote"
 	"rankstep/trace"
 	"rankstep/trace/spelling"
 )
@@ -98,7 +99,7 @@ func (s *Session) dispatch(line string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	args, _, _ = strings.Cut(" "+args+" ", " # ")
+	args, _, _ = quote.Cut(" "+args+" ", " # ")
 	if args = strings.TrimSpace(args); args != "" && c.Args == "" {
 		return Result{}, fmt.Errorf("%s takes no argument", c.Name)
 	}

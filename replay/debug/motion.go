@@ -34,7 +34,9 @@ func towards(d direction, motion func(*Session, direction, string) (Result, erro
 
 func (s *Session) position() replay.Position { return s.Engine().Position() }
 
+// followCursor takes note that a command has moved the cursor.
 func (s *Session) followCursor() {
+	s.wanted = nil
 	if actor := s.scene().Actor(); actor.Index >= 0 {
 		s.Select(actor)
 	} else {

@@ -162,8 +162,9 @@ func (s *Session) Types() []view.TypeRow {
 // edited, moved finds its actions again.
 func (s *Session) rerun(config replay.Config, moved func(trace.Ref) (trace.Ref, bool)) error {
 	place := s.here()
-	if s.Engine().Done() || s.Failure() != nil {
-		place.position = replay.Last
+	if s.wanted != nil {
+		place = *s.wanted
+		place.selected = s.selected
 	}
 	carry := func(p *spot) {
 		p.latest, _ = moved(p.latest)
@@ -171,6 +172,7 @@ func (s *Session) rerun(config replay.Config, moved func(trace.Ref) (trace.Ref, 
 		p.stale = true
 	}
 	carry(&place)
+	s.wanted = &place
 	s.eachSpot(carry)
 
 	s.cancel()

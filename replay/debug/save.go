@@ -20,14 +20,18 @@ func (s *Session) save(path string) (Result, error) {
 	if old, err := readLines(target); !errors.Is(err, fs.ErrNotExist) && (err != nil || len(old) > 0 && old[0] != savedMark) {
 		return Result{}, fmt.Errorf("%s exists and is no saved session; choose another name", path)
 	}
-	if err := output.Replace(target, paragraphs(s.asScript()...)+"\n"); err != nil {
+	lines, err := s.asScript()
+	if err != nil {
+		return Result{}, err
+	}
+	if err := output.Replace(target, paragraphs(lines...)+"\n"); err != nil {
 		return Result{}, err
 	}
 	return say("Saved the breakpoints and the position in %s.", path)
 }
 
 // asScript is the commands that bring a new session to where this one is.
-func (s *Session) asScript() []string {
+func (s *Session) asScript() ([]string, error) {
 	lines := []string{savedMark}
 	for _, change := range s.input.WhatIf.List() {
 		lines = append(lines, "whatif "+change)
@@ -37,11 +41,15 @@ func (s *Session) asScript() []string {
 			mark(b.Ignore > 0, fmt.Sprintf("ignore last %d", b.Ignore)), mark(b.Disabled, "disable last"))
 	}
 	for _, b := range s.bookmarks {
-		lines = append(lines, "goto "+s.address(b.spot), "bookmark "+b.name)
+		address, err := s.address(b.spot)
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, "goto "+address, "bookmark "+b.name)
 	}
 	lines = append(lines, "goto "+s.position().String())
 	if view.Exists(s.Trace(), s.selected) && s.selected != s.scene().Actor() {
-		lines = append(lines, "select "+s.stage.Places.Of(s.selected).String())
+		lines = append(lines, "select "+s.stage.Places.Argument(s.selected))
 	}
-	return lines
+	return lines, nil
 }

@@ -50,6 +50,10 @@ type Session struct {
 	sourcing    int    // the depth of source commands
 	sources     map[string][]string
 
+	// wanted is where the last what-if or reload was to come back to, until the next motion. That
+	// run may not have the spot, but the next one may again.
+	wanted *spot
+
 	task *task
 	// live is set once work goes on in the background, for a screen.
 	live    bool

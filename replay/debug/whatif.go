@@ -1,16 +1,16 @@
 package debug
 
 import (
-	"fmt"
 	"strings"
 
+	"rankstep/replay/debug/quote"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
 )
 
 func (s *Session) whatIf(args string) (Result, error) {
-	name, value, _ := strings.Cut(args, " ")
+	name, value, _ := quote.Cut(args, " ")
 	changes := s.input.WhatIf
 	switch name {
 	case "":
@@ -21,7 +21,7 @@ func (s *Session) whatIf(args string) (Result, error) {
 		if before, after, joined := strings.Cut(name, "="); joined {
 			name, value = before, after
 		}
-		if err := changes.Set(name, s.spellOut(name, strings.Fields(value))); err != nil {
+		if err := changes.Set(name, s.spellOut(name, quote.Fields(value))); err != nil {
 			return Result{}, err
 		}
 	}
@@ -47,14 +47,18 @@ func (s *Session) whatIf(args string) (Result, error) {
 
 // spellOut fills in the value of a switch from what the prompt lets a user leave out.
 func (s *Session) spellOut(name string, words []string) string {
+	joined := false
+	if len(words) > 0 {
+		_, _, joined = quote.Cut(words[0], "=")
+	}
 	switch {
 	case name == "groups" && len(words) == 0:
 		return "inferred"
-	case name == "sender" && len(words) == 1 && words[0] != "off" && !strings.Contains(words[0], "="):
-		return fmt.Sprintf("%v=%s", s.stage.Places.Of(s.selected), words[0])
-	case (name == "sender" || name == "algorithm") && len(words) == 2 && !strings.Contains(words[0], "="):
+	case name == "sender" && len(words) == 1 && words[0] != "off" && !joined:
+		return s.stage.Places.Argument(s.selected) + "=" + words[0]
+	case (name == "sender" || name == "algorithm") && len(words) == 2 && !joined:
 		return words[0] + "=" + words[1]
-	case name == "algorithm" && len(words) == 1 && words[0] != "off" && !strings.Contains(words[0], "="):
+	case name == "algorithm" && len(words) == 1 && words[0] != "off" && !joined:
 		c, found := s.focus()
 		for _, setting := range s.input.Config.Settings.Algorithms.Settings() {
 			if found && setting.Kind == s.Trace().Kind(c.First()).Blocking() {

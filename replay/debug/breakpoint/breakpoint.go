@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/condition"
+	"rankstep/replay/debug/quote"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -43,7 +44,11 @@ func OnLine(ref trace.Ref) *Breakpoint { return &Breakpoint{on: traceLine, line:
 // Parse reads "[FILE:LINE | ACTION] [if CONDITION]". A bare line number is one in the given file.
 func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
 	b := &Breakpoint{}
-	where, test, conditional := strings.Cut(" "+strings.Replace(text, "if(", "if (", 1)+" ", " if ")
+	where, test, conditional := quote.Cut(" "+text+" ", " if ")
+	if !conditional {
+		where, test, conditional = quote.Cut(" "+text, " if(")
+		test = "(" + test
+	}
 	if conditional {
 		var err error
 		if b.condition, err = condition.Compile(strings.TrimSpace(test)); err != nil {
@@ -88,7 +93,7 @@ func Locate(tr *trace.Trace, text, file string) (Location, error) {
 		return Location{}, ErrNoLocation
 	}
 	if colon > 0 && text[:colon] != "-" {
-		file = text[:colon]
+		file = quote.File(text[:colon])
 	}
 	ref, err := tr.Find(file, line)
 	if _, noFile := errors.AsType[*trace.NoFileError](err); !noFile {
@@ -120,9 +125,9 @@ func (b *Breakpoint) Spec(places view.Places) string {
 	var where string
 	switch b.on {
 	case traceLine:
-		where = places.Of(b.line).String()
+		where = places.Argument(b.line)
 	case sourceLine:
-		where = trace.Printable(b.source.String())
+		where = quote.Line(b.source.File, b.source.Line)
 	case actionKind:
 		where = b.kind.String()
 	}

@@ -184,6 +184,9 @@ func (c *compiler) operand(node ast.Node) (operand, error) {
 	case *ast.StringNode:
 		return c.name(n.Value, offset)
 	case *ast.UnaryNode:
+		if n.Operator == "!" || n.Operator == "not" {
+			return operand{}, c.mistake(offset, "%q needs parentheses around its comparison: %[1]s (rank == 0)", n.Operator)
+		}
 		if n.Operator == "-" {
 			inner, err := c.operand(n.Node)
 			return operand{inner.sort, func(s *Subject) float64 { return -inner.value(s) }}, err

@@ -3,6 +3,7 @@ package condition_test
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"rankstep/replay"
@@ -76,6 +77,20 @@ func TestCaret(t *testing.T) {
 		_, err := condition.Compile(text)
 		if mistake, ok := errors.AsType[*condition.Error](err); !ok || mistake.Offset != want {
 			t.Errorf("%s: got %v, want a caret at %d", text, err, want)
+		}
+	}
+}
+
+func TestNegationWithoutParenthesesSaysHowToWriteIt(t *testing.T) {
+	for text, want := range map[string]string{
+		"not rank == 0": "not (rank == 0)", "!rank == 0": "! (rank == 0)", "not rank in 0..3": "not (rank == 0)",
+		"tag == 1 and not rank + 1 > 2": "not (rank == 0)", "not action in [send]": "not (rank == 0)",
+	} {
+		if _, err := condition.Compile(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want the advice %s", text, err, want)
+		}
+		if _, err := condition.Compile(want); err != nil {
+			t.Errorf("the advice fails: %v", err)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rankstep/replay/debug/quote"
 	"rankstep/trace"
 )
 
@@ -108,11 +109,23 @@ func (l PlaceList) join(separator string, name func(Place) string) string {
 
 // At names a line of one of the trace's files.
 func (p Places) At(path string, line int) Place {
-	name := path
-	if !p.ambiguous {
-		name = filepath.Base(path)
+	return Place{Path: path, File: trace.Printable(p.name(path)), Line: line}
+}
+
+// Argument is the line of an action as a command takes it, whatever its file is called.
+func (p Places) Argument(ref trace.Ref) string {
+	if !Exists(p.trace, ref) {
+		return ""
 	}
-	return Place{Path: path, File: trace.Printable(name), Line: line}
+	path, line := p.trace.Line(ref)
+	return quote.Line(p.name(path), line)
+}
+
+func (p Places) name(path string) string {
+	if p.ambiguous {
+		return path
+	}
+	return filepath.Base(path)
 }
 
 // Exists reports whether ref names an action of the trace.

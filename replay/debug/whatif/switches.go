@@ -10,6 +10,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/collective"
+	"rankstep/replay/debug/quote"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
@@ -60,7 +61,7 @@ func parseEagerLimit(value string) (effect, error) {
 }
 
 func parseSender(value string) (effect, error) {
-	place, rank, _ := strings.Cut(value, "=")
+	place, rank, _ := quote.Cut(value, "=")
 	colon := strings.LastIndexByte(place, ':')
 	line, lineErr := strconv.Atoi(place[colon+1:])
 	sender, rankErr := strconv.ParseUint(rank, 10, 31)
@@ -68,7 +69,7 @@ func parseSender(value string) (effect, error) {
 		return nil, fmt.Errorf("expected FILE:LINE=RANK, not %q", value)
 	}
 	return func(tr *trace.Trace, c *replay.Config) error {
-		ref, err := tr.Find(place[:max(colon, 0)], line)
+		ref, err := tr.Find(quote.File(place[:max(colon, 0)]), line)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rankstep/replay"
+	"rankstep/replay/debug/quote"
 	"rankstep/trace"
 )
 
@@ -48,7 +49,7 @@ func (c *Changes) Set(name, value string) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	key := name
-	if subject, _, ok := strings.Cut(value, "="); ok {
+	if subject, _, ok := quote.Cut(value, "="); ok {
 		key += " " + subject
 	}
 	c.remove(func(old change) bool { return old.key == key })
