@@ -89,7 +89,8 @@ func TestSavedSessionOpensWhateverTheFilesAreCalled(t *testing.T) {
 		again := openNamed(t, name, text)
 		must(t, again, "source first")
 		for _, command := range []string{"breakpoints", "whatif", "where", "goto x"} {
-			if got, want := script(t, again, command), script(t, s, command); got != want || strings.Contains(got, "error:") {
+			got, want := script(t, again, command), script(t, s, command)
+			if got != want || strings.Contains(got, "error:") {
 				t.Errorf("%q: %s gives\n%swant\n%s", name, command, got, want)
 			}
 		}

@@ -145,8 +145,9 @@ func TestPerfettoWorkedByHand(t *testing.T) {
 		}
 	}
 	want := []string{
-		"X 1 compute 0.000 3000000", "X 2 recv 0.000 4500000", "X 2 late sender 0.000 3000000", "X 2 arrival 4499999.999 0",
-		"X 1 send 3000000.000 1500000", "s 1 message 3000000.000 0", "f 2 message 4499999.999 0",
+		"X 1 compute 0.000 3000000", "X 2 recv 0.000 4500000", "X 2 late sender 0.000 3000000",
+		"X 2 arrival 4499999.999 0", "X 1 send 3000000.000 1500000",
+		"s 1 message 3000000.000 0", "f 2 message 4499999.999 0",
 		"X 2 compute 4500000.000 1000000", "X 1 recv 4500000.000 1000000", "X 1 never ended 4500000.000 1000000",
 	}
 	if !slices.Equal(got, want) {
