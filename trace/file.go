@@ -1,9 +1,12 @@
 package trace
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
+
+	"rankstep/trace/textfile"
 )
 
 // A file is one file of trace lines.
@@ -28,13 +31,36 @@ type blockInfo struct {
 // open gives access to the file's text until done is called.
 func (f *file) open() (text io.ReaderAt, done func(), err error) {
 	if f.copy != nil {
-		return f.copy, func() {}, nil
+		return newlineReader{f.copy}, func() {}, nil
 	}
 	disk, err := os.Open(f.path)
 	if err != nil {
 		return nil, nil, err
 	}
-	return disk, func() { disk.Close() }, nil
+	return newlineReader{disk}, func() { disk.Close() }, nil
+}
+
+// A newlineReader ends every line in LF, wherever in the file one ends in CR alone.
+type newlineReader struct{ text io.ReaderAt }
+
+func (r newlineReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := r.text.ReadAt(p, offset)
+	text := p[:n]
+	if bytes.HasSuffix(text, []byte("\r")) {
+		var next [1]byte
+		r.text.ReadAt(next[:], offset+int64(n)) // a failure shows when that byte's turn comes
+		if next[0] == '\n' {
+			text = text[:n-1]
+		}
+	}
+	textfile.ReplaceCR(text)
+	return n, err
+}
+
+// hasLoneCR reports whether a line in the start of a file ends in CR alone.
+func hasLoneCR(head []byte) bool {
+	head = bytes.TrimSuffix(head, []byte("\r"))
+	return bytes.Count(head, []byte("\r")) > bytes.Count(head, []byte("\r\n"))
 }
 
 // head is the start of the file's text. If that cannot be read, reading its lines will tell why.
@@ -48,19 +74,12 @@ func (f *file) head() []byte {
 	return head
 }
 
-func notTextError(name string) error {
-	return fmt.Errorf("%s is a binary file, not a trace (text in UTF-16 needs its byte order mark)", name)
-}
-
 func longLineError(name string) error {
 	return fmt.Errorf("%s is %w: it has a line of more than %d MiB", name, ErrLimit, MaxLineBytes>>20)
 }
 
-// headBytes is how much of a file is looked at to tell what it holds.
-const headBytes = 4096
-
 func readHead(text io.ReaderAt) ([]byte, error) {
-	head := make([]byte, headBytes)
+	head := make([]byte, textfile.HeadBytes)
 	n, err := text.ReadAt(head, 0)
 	if err == io.EOF {
 		err = nil

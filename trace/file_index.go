@@ -1,46 +1,62 @@
 package trace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
+
+// An indexEntry is a line of an index.
+type indexEntry struct {
+	line      int
+	raw, text string // with and without the blanks around it
+}
+
+// indexEntries reads an index, up to the given number of entries.
+func (f *file) indexEntries(limit int) (entries []indexEntry, err error) {
+	err = f.significantLines(func(number int, raw, text string) bool {
+		entries = append(entries, indexEntry{number, raw, text})
+		return len(entries) < limit
+	})
+	return entries, err
+}
 
 // addIndex adds the files that an index lists.
 func (l *loader) addIndex(index *file) error {
 	l.index = index.path
-	var failure error
-	err := index.significantLines(func(number int, raw, entry string) bool {
-		if raw != entry {
-			l.quirks.inFile(QuirkIndexSyntax, index.name, number, entry)
+	entries, err := index.indexEntries(MaxRanks + 1)
+	if err != nil {
+		return err
+	}
+	for i, path := range resolve(index, entries) {
+		if err := l.addEntry(index, entries[i], path); l.Context.Err() != nil {
+			return l.Context.Err()
+		} else if err != nil {
+			return fmt.Errorf("%s:%d: %w", index.name, entries[i].line, err)
 		}
-		if failure = l.addEntry(index, number, entry); failure != nil && l.Context.Err() == nil {
-			failure = fmt.Errorf("%s:%d: %w", index.name, number, failure)
-		}
-		return failure == nil
-	})
-	return cmp.Or(err, failure)
+	}
+	return nil
 }
 
-func (l *loader) addEntry(index *file, number int, entry string) error {
+func (l *loader) addEntry(index *file, entry indexEntry, path string) error {
 	if len(l.files) == MaxRanks {
 		return fmt.Errorf("the index is %w: a trace may have %d ranks", ErrLimit, MaxRanks)
 	}
-	path, found := resolve(index.name, entry)
+	path, found := findCompressed(path)
 	if !found {
-		what := "the index lists %q, which does not exist"
-		if len(l.files) == 0 && strings.ContainsAny(entry, " \t<{") {
-			what = `%q is neither a trace line ("RANK ACTION FIELDS") nor the path of a trace file`
-		}
-		return notFoundError(fmt.Sprintf(what, shorten([]byte(entry), 200)))
+		return missingEntryError(entry.text, path, len(l.files) == 0)
 	}
-	if _, err := os.Stat(entry); err != nil && filepath.Join(filepath.Dir(index.name), entry) != path {
-		l.quirks.inFile(QuirkIndexPath, index.name, number, entry)
+	if entry.raw != entry.text {
+		l.quirks.inFile(QuirkIndexSyntax, index.name, entry.line, entry.text)
+	}
+	if _, err := os.Stat(entry.text); err != nil && filepath.Join(filepath.Dir(index.name), entry.text) != path {
+		l.quirks.inFile(QuirkIndexPath, index.name, entry.line, entry.text)
+	}
+	if err := checkRegular(path); err != nil {
+		return err
 	}
 	f, err := l.openFile(path)
 	if err != nil {
@@ -53,30 +69,18 @@ func (l *loader) addEntry(index *file, number int, entry string) error {
 	return nil
 }
 
+func missingEntryError(entry, path string, first bool) error {
+	what := fmt.Sprintf("the index lists %q, which does not exist", shorten([]byte(entry), 200))
+	if path != filepath.Clean(entry) {
+		what += " in the trace's folder, " + filepath.Dir(path)
+	} else if first && strings.ContainsAny(entry, " \t<{") {
+		what = fmt.Sprintf(`%q is neither a trace line ("RANK ACTION FIELDS") nor the path of a trace file`,
+			shorten([]byte(entry), 200))
+	}
+	return notFoundError(what)
+}
+
 type notFoundError string
 
 func (e notFoundError) Error() string { return string(e) }
 func (e notFoundError) Unwrap() error { return fs.ErrNotExist }
-
-// resolve finds the file that an index entry means. The entry holds a path as it was
-// typed when the trace was recorded, and the trace may have been moved or compressed since.
-func resolve(index, entry string) (path string, found bool) {
-	folder := filepath.Dir(index)
-	uncommented, _, _ := strings.Cut(strings.ReplaceAll(entry, "\t#", " #"), " #")
-	for _, entry := range []string{entry, strings.ReplaceAll(strings.Trim(uncommented, " \t\""), `\`, "/")} {
-		base := filepath.Base(entry)
-		moved := filepath.Join(folder, filepath.Base(filepath.Dir(entry)), base)
-		candidates := []string{entry, moved, filepath.Join(index+filesSuffix, base), filepath.Join(folder, base)}
-		if !filepath.IsAbs(entry) {
-			candidates = slices.Insert(candidates, 0, filepath.Join(folder, entry))
-		}
-		for _, suffix := range []string{"", ".gz", ".zst"} {
-			for _, candidate := range candidates {
-				if info, err := os.Stat(candidate + suffix); err == nil && info.Mode().IsRegular() {
-					return filepath.Clean(candidate + suffix), true
-				}
-			}
-		}
-	}
-	return "", false
-}

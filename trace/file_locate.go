@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rankstep/trace/textfile"
 )
 
 const stdinPath = "-"
@@ -94,7 +96,7 @@ func (l *loader) openArgument(path string) (*file, error) {
 	f := &file{name: "stdin"}
 	if text, ok := stream.(namedText); ok {
 		f.name, f.size = text.name, text.Size()
-		if head, _ := readHead(text); isPlain(head) {
+		if head, _ := readHead(text); textfile.IsPlain(head) {
 			f.copy = text
 			return f, nil
 		}
@@ -124,10 +126,17 @@ func (l *loader) openFile(path string) (*file, error) {
 		return nil, err
 	}
 	if info.Mode().IsRegular() {
-		if head, err := readHead(disk); err != nil || isPlain(head) {
-			return f, err
+		head, err := readHead(disk)
+		if err != nil {
+			return nil, err
 		}
-		l.quirks.inFile(QuirkEncoding, path, 1, "")
+		plain := textfile.IsPlain(head)
+		if !plain || hasLoneCR(head) {
+			l.quirks.inFile(QuirkEncoding, path, 1, "")
+		}
+		if plain {
+			return f, nil
+		}
 	}
 	return f, l.spool.add(l.Context, f, disk, func(read int64) { l.Progress(read, info.Size()) })
 }

@@ -4,10 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"unicode"
+
+	"rankstep/trace/textfile"
 )
 
 // A content is what a file holds.
@@ -31,7 +34,7 @@ func (f *file) significantLines(yield func(number int, raw, trimmed string) bool
 	for number := 1; ; number++ {
 		line, err := lines.ReadSlice('\n')
 		if bytes.IndexByte(line, 0) >= 0 {
-			return notTextError(f.name)
+			return fmt.Errorf("%s is %w", f.name, textfile.ErrBinary)
 		}
 		raw := strings.TrimSuffix(string(line), "\n")
 		if trimmed := strings.TrimSpace(raw); trimmed != "" && trimmed[0] != '#' && !yield(number, raw, trimmed) {

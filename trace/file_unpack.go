@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -9,55 +8,8 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
+	"rankstep/trace/textfile"
 )
-
-var (
-	gzipMagic = []byte{0x1f, 0x8b}
-	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
-)
-
-// isPlain reports whether a file that starts with head can be read as it is.
-func isPlain(head []byte) bool {
-	return len(head) == 0 || head[0] < 0xef && !bytes.HasPrefix(head, gzipMagic) && !bytes.HasPrefix(head, zstdMagic) && !endsLinesWithCR(head)
-}
-
-func endsLinesWithCR(head []byte) bool {
-	return bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head[:max(len(head)-1, 0)], '\r') >= 0
-}
-
-// decode turns a file's bytes into text with newlines. The caller must call done.
-func decode(raw io.Reader) (text io.Reader, done func(), err error) {
-	buffered := bufio.NewReaderSize(raw, headBytes)
-	head, _ := buffered.Peek(len(zstdMagic))
-	text, done = buffered, func() {}
-	switch {
-	case bytes.HasPrefix(head, gzipMagic):
-		if text, err = gzip.NewReader(buffered); err != nil {
-			return nil, nil, err
-		}
-	case bytes.HasPrefix(head, zstdMagic):
-		decoder, err := zstd.NewReader(buffered)
-		if err != nil {
-			return nil, nil, err
-		}
-		text, done = decoder, decoder.Close
-	}
-	buffered = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), headBytes)
-	if head, _ = buffered.Peek(headBytes); endsLinesWithCR(head) {
-		return transform.NewReader(buffered, runes.Map(func(r rune) rune {
-			if r == '\r' {
-				return '\n'
-			}
-			return r
-		})), done, nil
-	}
-	return buffered, done, nil
-}
 
 // A spool is a temporary file that holds the text of streams and of encoded files, so
 // that their lines can be read again. It has no name, and goes when the trace does.
@@ -77,25 +29,23 @@ func (s *spool) add(ctx context.Context, f *file, raw io.Reader, progress func(r
 		s.file = temp
 	}
 	counted := &countingReader{Reader: raw}
-	text, done, err := decode(counted)
+	text, err := textfile.NewReader(counted)
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.name, err)
+		return fmt.Errorf("%s is %w", f.name, err)
 	}
-	defer done()
+	defer text.Close()
 	start, lineLength := s.size, 0
 	buffer := make([]byte, blockBytes)
 	for {
 		n, readErr := text.Read(buffer)
 		chunk := buffer[:n]
-		if i := bytes.LastIndexByte(chunk, '\n'); i >= 0 {
+		if i := bytes.LastIndexAny(chunk, "\r\n"); i >= 0 {
 			lineLength = -i - 1
 		}
 		lineLength += n
 		switch inflated := s.size - start; {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case inflated < headBytes && bytes.IndexByte(chunk[:min(n, headBytes)], 0) >= 0:
-			return notTextError(f.name)
 		case lineLength > MaxLineBytes:
 			return longLineError(f.name)
 		case s.size > MaxTextBytes, inflated > 1<<30 && inflated > MaxInflation*counted.n.Load():
@@ -111,7 +61,7 @@ func (s *spool) add(ctx context.Context, f *file, raw io.Reader, progress func(r
 			f.copy = io.NewSectionReader(s.file, start, f.size)
 			return nil
 		} else if readErr != nil {
-			return fmt.Errorf("%s is damaged or cut off: %w", f.name, readErr)
+			return fmt.Errorf("%s is %w", f.name, readErr)
 		}
 	}
 }

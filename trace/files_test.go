@@ -47,8 +47,14 @@ func utf16(order unicode.Endianness) func(string) string {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) string{
-		"CRLF":            strings.NewReplacer("\n", "\r\n").Replace,
-		"CR":              strings.NewReplacer("\n", "\r").Replace,
+		"CRLF":        strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":          strings.NewReplacer("\n", "\r").Replace,
+		"CR, then LF": func(s string) string { return "# title\r" + strings.Replace(s, "\n", "\r", strings.Count(s, "\n")-1) },
+		"LF, then CR": func(s string) string {
+			return strings.Repeat("#\n", 5000) + "# title\r" + strings.ReplaceAll(s, "\n", "\r")
+		},
+		"long header":     func(s string) string { return strings.Repeat("# licence\n", 5000) + s },
+		"padded gzip":     func(s string) string { return gzipped(s) + strings.Repeat("\x00", 5000) },
 		"blanks":          strings.NewReplacer(" ", " \t", "\n", " \n\n ").Replace,
 		"comments":        func(s string) string { return "# top\n" + strings.ReplaceAll(s, "\n", " # why\n") },
 		"no last newline": strings.TrimSpace,
@@ -144,6 +150,7 @@ func TestRefusals(t *testing.T) {
 		{"t\n", "the index lists itself", nil},
 		{"<?xml version='1.0'?>\n", "neither a trace line", nil},
 		{"\x7fELF\x00\x01", "binary file", nil},
+		{"\xfd7zXZ\x00", "t is compressed with xz", nil},
 		{"# nothing\n", "holds no actions", nil},
 		{gzipped(rank0)[:20], "damaged or cut off", nil},
 	} {

@@ -189,7 +189,7 @@ func (l *lexer) parse(rank Rank, rest []byte, out *lexed) {
 	out.notes = p.notes
 }
 
-// A sourceTable numbers the source positions of a trace from 1.
+// A sourceTable numbers the source positions of a trace from 1. The unknown position is 0.
 type sourceTable struct {
 	mu      sync.Mutex
 	numbers map[SourcePosition]uint32
@@ -199,7 +199,7 @@ type sourceTable struct {
 func (t *sourceTable) intern(s SourcePosition) uint32 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.numbers[s] == 0 {
+	if t.numbers[s] == 0 && s.File != "" {
 		t.list = append(t.list, s)
 		t.numbers[s] = uint32(len(t.list))
 	}

@@ -58,9 +58,6 @@ func (r *blockReader) next(b *block) (err error) {
 		if err != nil && !b.last {
 			return err
 		}
-		if r.offset == 0 && bytes.IndexByte(b.text[:min(len(b.text), headBytes)], 0) >= 0 {
-			return notTextError(f.name)
-		}
 		if b.last {
 			r.close()
 			r.files = r.files[1:]

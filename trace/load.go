@@ -29,7 +29,7 @@ type Options struct {
 }
 
 // Load reads a trace. Paths name an index file, a merged trace, rank files, a folder,
-// "-" for Options.Stdin, or "example:NAME". Files may be compressed with gzip or zstd.
+// "-" for Options.Stdin, or "example:NAME". Files may be compressed with gzip, zstd or bzip2.
 //
 // A line that cannot be read is not an error: the trace keeps what came before it, and
 // tells through Problem and Cut.

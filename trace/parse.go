@@ -132,6 +132,10 @@ func (p *lineParser) fail(field, expected string, found []byte) bool {
 func (p *lineParser) parseLocation() bool {
 	p.location = true
 	p.signs |= signTagged | signRecorded
+	if len(p.fields) == 1 && isZero(p.fields[0]) {
+		p.source = SourcePosition{} // the call was not compiled to tell its place
+		return true
+	}
 	if len(p.fields) < 2 {
 		return p.fail("source position", "a file name and a line number", nil)
 	}

@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -18,6 +20,23 @@ func Printable(text string) string {
 		}
 		return r
 	}, strings.ToValidUTF8(text, string(utf8.RuneError)))
+}
+
+// PrintableJSON makes encoded JSON safe for a terminal, with the same values. It escapes the control
+// characters and invisible ones that encoding/json leaves as they are.
+func PrintableJSON(encoded string) string {
+	var safe strings.Builder
+	safe.Grow(len(encoded))
+	for _, r := range encoded {
+		if r < ' ' || unicode.IsGraphic(r) { // below a space there is only layout
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	return safe.String()
 }
 
 // shorten cuts text to about n bytes, for a message.

@@ -108,7 +108,7 @@ func (r *rankWriter) emit(a *Action) {
 		if r.to == Untagged {
 			r.lines = append(r.lines, "# "...)
 		}
-		r.lines = fmt.Appendf(r.lines, "%d location %s %d\n", r.ref.Rank, source.File, source.Line)
+		r.lines = fmt.Appendf(r.lines, "%d location %s %d\n", r.ref.Rank, Printable(source.File), source.Line)
 	}
 	r.lines = appendLine(r.lines, r.ref.Rank, a, r.to)
 }

@@ -1,16 +1,14 @@
 package platform
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"rankstep/replay/unit"
+	"rankstep/trace/textfile"
 )
 
 // Error is a fault in a platform file or a host file.
@@ -29,7 +27,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// readText returns a file's content, decoded as its byte order mark says if it has one.
+// readText returns a file's text, unpacked and decoded, with every line ending in LF.
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -39,16 +37,32 @@ func readText(path string) ([]byte, error) {
 	tooLarge := &Error{File: path, Err: fmt.Errorf("the file is past the limit of %s", unit.RoundBytes(MaxFileBytes))}
 	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
 		return nil, tooLarge
+	} else if err == nil && info.IsDir() {
+		return nil, &Error{File: path, Err: errors.New("this is a folder, not a file")}
 	}
-	limited := &io.LimitedReader{R: file, N: MaxFileBytes + 1} // a pipe has no size
-	text, err := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop))).ReadBytes(0)
+	text, err := decodeText(file)
 	switch {
-	case err == nil: // it has a NUL
-		return nil, &Error{File: path, Err: errors.New("this is a binary file, not text")}
-	case err != io.EOF:
-		return nil, err
-	case limited.N == 0:
+	case errors.Is(err, textfile.ErrCompiled):
+		return nil, &Error{File: path, Err: fmt.Errorf("this is %w; only platforms in XML can be read", err)}
+	case err != nil:
+		return nil, &Error{File: path, Err: fmt.Errorf("this is %w", err)}
+	case len(text) > MaxFileBytes:
 		return nil, tooLarge
 	}
+	textfile.ReplaceCR(text)
 	return text, nil
+}
+
+// decodeText reads no more than shows that a text is too large, since a pipe or a compressed file does not tell.
+func decodeText(file io.Reader) ([]byte, error) {
+	decoded, err := textfile.NewReader(file)
+	if err != nil {
+		return nil, err
+	}
+	defer decoded.Close()
+	text, err := io.ReadAll(io.LimitReader(decoded, MaxFileBytes+1))
+	if err == nil && bytes.IndexByte(text, 0) >= 0 {
+		err = textfile.ErrBinary
+	}
+	return text, err
 }

@@ -123,7 +123,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	files := map[string]string{
 		"":                        "not a platform file",
 		"node-1\nnode-2\n":        "not a platform file",
-		"\x7fELF\x02\x00\x00":     "binary file",
+		"\x7fELF\x02\x00\x00":     "a compiled program or library), not text; only platforms in XML",
 		"<html/>":                 "<html> stands where a platform file has one <platform>",
 		`<platform version="2"/>`: `attribute version: "2" is not supported`,
 		`<platform version="4">`:  "not well-formed XML",

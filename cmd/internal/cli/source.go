@@ -16,7 +16,7 @@ import (
 )
 
 const traceHelp = `TRACE is an index file, a merged trace, several rank files, a folder,
-"-" for standard input, or example:NAME. Files may be compressed with gzip or zstd.`
+"-" for standard input, or example:NAME. Files may be compressed with gzip, zstd or bzip2.`
 
 // A source is the trace that a command line names, and how to read it.
 type source struct {
