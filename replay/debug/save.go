@@ -24,7 +24,7 @@ func (s *Session) save(path string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if err := output.Replace(target, paragraphs(lines...)+"\n"); err != nil {
+	if err := output.Replace(s.Trace().Inputs(), target, paragraphs(lines...)+"\n"); err != nil {
 		return Result{}, err
 	}
 	return say("Saved the breakpoints and the position in %s.", path)

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -17,12 +16,14 @@ import (
 func printText(text string) error { return output.Print(output.Text(text)) }
 
 func printJSON(value any) error {
-	return output.Print(func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	})
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return printText(trace.PrintableJSON(encoded.String()))
 }
 
 func jsonFlag(command *cobra.Command) *bool {

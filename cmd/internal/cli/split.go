@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"rankstep/replay/report/output"
 	"rankstep/trace"
+	"rankstep/trace/textfile"
 )
 
 // writeSplit lays files out as SimGrid's tracer does. The index holds paths from the working
@@ -45,15 +47,7 @@ func dropRankFiles(files *output.Set, index, folder string) error {
 	if err != nil {
 		return err
 	}
-	listed := map[string]bool{}
-	if info, err := os.Stat(index); err == nil && info.Mode().IsRegular() {
-		text, _ := os.ReadFile(index) // one that cannot be read lists nothing
-		for entry := range strings.Lines(string(text)) {
-			if parent, name := filepath.Split(strings.TrimSpace(entry)); filepath.Base(parent) == filepath.Base(folder) {
-				listed[name] = true
-			}
-		}
-	}
+	listed := listedIn(index, folder)
 	for _, file := range present {
 		if !rankFileName.MatchString(file.Name()) {
 			continue
@@ -67,4 +61,28 @@ func dropRankFiles(files *output.Set, index, folder string) error {
 		}
 	}
 	return nil
+}
+
+// listedIn has the names of the files in the folder that an index lists. One that cannot be read lists nothing.
+func listedIn(index, folder string) map[string]bool {
+	if info, err := os.Stat(index); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(index)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	text, err := textfile.NewReader(file)
+	if err != nil {
+		return nil
+	}
+	defer text.Close()
+	listed := map[string]bool{}
+	for entries := bufio.NewScanner(text); entries.Scan(); {
+		if parent, name := filepath.Split(strings.TrimSpace(entries.Text())); filepath.Base(parent) == filepath.Base(folder) {
+			listed[name] = true
+		}
+	}
+	return listed
 }

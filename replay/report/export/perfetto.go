@@ -72,7 +72,7 @@ func (w *perfetto) action(step replay.Step, ref trace.Ref) {
 
 func jsonString(s string) string {
 	quoted, _ := json.Marshal(s) // a string always can be
-	return string(quoted)
+	return trace.PrintableJSON(string(quoted))
 }
 
 // event ends the line of the event before, and opens another. Threads count from 1, since Perfetto

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"rankstep/trace/textfile"
 )
 
 // Stdout is the path that stands for standard output.
@@ -38,21 +40,27 @@ func fingerprintOf(info fs.FileInfo) fingerprint {
 // Write calls fill, and gives the files that it creates their names only if it succeeds.
 // None of them may be one of the inputs, or the file on standard input, by any path.
 func Write(inputs []string, fill func(*Set) error) error {
+	s := newSet(inputs)
+	return s.conclude(fill(s))
+}
+
+func newSet(inputs []string) *Set {
 	s := &Set{inputs: map[fingerprint][]fs.FileInfo{}, dropped: map[string]bool{}}
 	s.protect(os.Stdin.Stat())
 	for _, path := range inputs {
 		s.protect(os.Stat(path))
 	}
-	return s.conclude(fill(s))
+	return s
 }
 
-// Replace gives one file a new text, or leaves it as it was. It takes "-" for a name like any other.
-func Replace(path, text string) error {
+// Replace gives one file a new text, or leaves it as it was. Unlike Write it never compresses,
+// and takes "-" for a name like any other.
+func Replace(inputs []string, path, text string) error {
 	if path == Stdout {
 		path = "./" + path
 	}
-	s := new(Set)
-	return s.conclude(s.File(path, Text(text)))
+	s := newSet(inputs)
+	return s.conclude(s.plainFile(path, Text(text)))
 }
 
 // conclude gives the files their names, unless there was an error in writing them.
@@ -71,7 +79,7 @@ func (s *Set) conclude(err error) error {
 
 // Print sends what write gives to standard output. A full disk is an error, whatever write makes of it.
 // A closed pipe ends the process quietly, by SIGPIPE.
-func Print(write func(io.Writer) error) error { return new(Set).File(Stdout, write) }
+func Print(write func(io.Writer) error) error { return new(Set).plainFile(Stdout, write) }
 
 // Text writes a content that is already at hand.
 func Text(content string) func(io.Writer) error {
@@ -118,8 +126,18 @@ func (s *Set) Folder(path string) error {
 	return nil
 }
 
-// File adds a file with the content that write gives it.
+// File adds a file with the content that write gives it, compressed if its name says so.
 func (s *Set) File(path string, write func(io.Writer) error) error {
+	return s.plainFile(path, func(file io.Writer) error {
+		w, err := textfile.NewWriter(file, path)
+		if err != nil {
+			return cannotWrite(path, err)
+		}
+		return errors.Join(write(w), w.Close())
+	})
+}
+
+func (s *Set) plainFile(path string, write func(io.Writer) error) error {
 	delete(s.dropped, path)
 	file, err := s.open(path)
 	if err != nil {
@@ -163,9 +181,6 @@ func (s *Set) open(path string) (*os.File, error) {
 		return file, err // a device or a pipe cannot be replaced
 	}
 	file.Close()
-	if path, err = filepath.EvalSymlinks(path); err != nil {
-		return nil, err
-	}
 	if file, err = s.temporary(path); err != nil {
 		return nil, err
 	}
@@ -173,7 +188,21 @@ func (s *Set) open(path string) (*os.File, error) {
 	return file, nil
 }
 
+// followLinks is the path at the end of a chain of symbolic links, whether or not a file is there.
+// The chain must be no loop, which os.Stat tells.
+func followLinks(path string) string {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
+		target = folder + target // not cleaned, since the folder may be a link itself
+	}
+	return followLinks(target)
+}
+
 func (s *Set) temporary(path string) (*os.File, error) {
+	path = followLinks(path)
 	unfinished.Lock()
 	defer unfinished.Unlock()
 	folder, _ := filepath.Split(path)

@@ -64,3 +64,19 @@ func TestReplacingKeepsLinkAndPermissions(t *testing.T) {
 		t.Errorf("the file is now %v, %v", info, err)
 	}
 }
+
+func TestADanglingLinkIsWrittenThrough(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Mkdir("sub", 0o700), os.Symlink("sub/next", "link"), os.Symlink("end", "sub/next")); err != nil {
+		t.Fatal(err)
+	}
+	if err := Write(nil, func(s *Set) error { return s.File("link", Text("new")) }); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile("sub/end"); string(got) != "new" {
+		t.Errorf("the end of the links holds %q, %v", got, err)
+	}
+	if _, err := os.Readlink("link"); err != nil {
+		t.Error(err)
+	}
+}
