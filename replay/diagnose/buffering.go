@@ -114,9 +114,13 @@ func (s *stall) hangsAt(cycle []*node, id datatype.ID) string {
 	return text
 }
 
-// inLooseCollective reports whether a rank waits in a collective that it may leave early.
+// inLooseCollective reports whether a rank waits in a collective that the replay lets it leave early.
 func (s *stall) inLooseCollective(n *node) bool {
-	return n.in != nil && !synchronises(s.x.action(n.at))
+	if n.in == nil {
+		return false
+	}
+	a := s.x.action(n.at)
+	return !synchronises(a) && (a.Kind.IsRooted() || a.Recv.Counts == nil)
 }
 
 func (s *stall) reportUnsynchronised(cycle []*node) *Finding {

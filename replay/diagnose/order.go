@@ -2,45 +2,38 @@ package diagnose
 
 // moment is a point in the happens-before order. It knows of itself and of all that its two
 // predecessors know. 0 knows nothing, and a moment is greater than all that it knows.
-type moment int64
+type moment uint32
 
-// remembered is how many moments are kept.
-const remembered = 1 << 20
-
-// order is the recent part of the happens-before graph. A vector clock would cost time and
-// memory by the rank for every message. This costs a constant, and a search for each question.
+// order is the happens-before graph. A vector clock would cost time and memory by the rank for
+// every message. This costs a constant, and a search for each question.
 type order struct {
-	latest moment
-	// ring holds the last moments.
-	ring     []predecessors
+	// blocks holds the moments from 1 on. It grows without copying them.
+	blocks   []*[momentsPerBlock]predecessors
+	latest   moment
 	searches uint32
-	queue    []moment
+	stack    []moment
 }
 
-// predecessors are distances back, with 0 for none.
+const momentsPerBlock = 1 << 10
+
 type predecessors struct {
-	back     [2]uint32
-	searched uint32
+	later, earlier moment
+	searched       uint32
 }
 
 // after makes a new moment that follows two others.
 func (o *order) after(a, b moment) moment {
+	if o.latest%momentsPerBlock == 0 {
+		o.blocks = append(o.blocks, new([momentsPerBlock]predecessors))
+	}
 	o.latest++
-	var p predecessors
-	for i, m := range [...]moment{a, b} {
-		if m != 0 && o.latest-m < remembered {
-			p.back[i] = uint32(o.latest - m)
-		}
-	}
-	if o.latest <= remembered {
-		o.ring = append(o.ring, p)
-	} else {
-		*o.at(o.latest) = p
-	}
+	*o.at(o.latest) = predecessors{later: max(a, b), earlier: min(a, b)}
 	return o.latest
 }
 
-func (o *order) at(m moment) *predecessors { return &o.ring[(m-1)%remembered] }
+func (o *order) at(m moment) *predecessors {
+	return &o.blocks[(m-1)/momentsPerBlock][(m-1)%momentsPerBlock]
+}
 
 // join is a moment that knows what two others know.
 func (o *order) join(a, b moment) moment {
@@ -50,25 +43,26 @@ func (o *order) join(a, b moment) moment {
 	return o.after(a, b)
 }
 
-// knows reports whether earlier happens before later. Once earlier is forgotten, it is taken
-// to, if it can have.
-func (o *order) knows(later, earlier moment) bool {
-	if later <= earlier || o.latest-earlier >= remembered {
-		return later >= earlier
+// knows reports whether earlier happens before later, and how many moments it looked at. It
+// takes the longer step back first, which soon comes near a moment that is long past.
+func (o *order) knows(later, earlier moment) (known bool, steps int) {
+	if later <= earlier {
+		return later == earlier, 0
 	}
 	o.searches++
-	o.queue = append(o.queue[:0], later)
-	for i := 0; i < len(o.queue); i++ {
-		for _, back := range o.at(o.queue[i]).back {
-			m := o.queue[i] - moment(back)
+	for o.stack = append(o.stack[:0], later); len(o.stack) > 0; steps++ {
+		last := len(o.stack) - 1
+		p := o.at(o.stack[last])
+		o.stack = o.stack[:last]
+		for _, m := range [...]moment{p.later, p.earlier} {
 			if m == earlier {
-				return true
+				return true, steps
 			}
-			if back != 0 && m > earlier && o.at(m).searched != o.searches {
+			if m > earlier && o.at(m).searched != o.searches {
 				o.at(m).searched = o.searches
-				o.queue = append(o.queue, m)
+				o.stack = append(o.stack, m)
 			}
 		}
 	}
-	return false
+	return false, steps
 }

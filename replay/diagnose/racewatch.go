@@ -26,10 +26,9 @@ type raceWatch struct {
 	ranks  []rankKnowledge
 	// carried is indexed by message.
 	carried []carried
-	// recent has the any-source receives not yet known to race, oldest first, by channel.
-	// Once it is full it becomes older, and what was older is forgotten.
-	recent, older map[channel][]receipt
-	meetings      map[instance]*pooled
+	// receipts has the any-source receives not yet known to race, oldest first, by channel.
+	receipts map[channel][]receipt
+	meetings map[instance]*pooled
 	// awaited has the non-blocking collectives under way.
 	awaited map[trace.Ref]share
 	action  trace.Action
@@ -84,27 +83,13 @@ type receipt struct {
 	cleared map[trace.Rank]bool
 }
 
-// pooled is what the members of a collective bring to it.
-type pooled struct {
-	instance
-	knows moment
-	left  int
-}
-
-// share is one member's part in a collective.
-type share struct {
-	*pooled
-	learns bool
-}
-
 const pending = math.MaxInt32
 
 func newRaceWatch(tr *trace.Trace, config replay.Config, choices bool) *raceWatch {
 	w := &raceWatch{
-		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), recent: map[channel][]receipt{},
+		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), receipts: map[channel][]receipt{},
 		meetings: map[instance]*pooled{}, awaited: map[trace.Ref]share{}, found: map[site]*repeated{},
 	}
-	w.order.ring = make([]predecessors, 0, min(remembered, tr.Actions()))
 	if choices {
 		w.bySend = map[channel]*[2]race{}
 	}
@@ -154,25 +139,15 @@ func (w *raceWatch) match(m *replay.Message) {
 	}
 	c.matched = w.order.after(c.matched, 0)
 	r := receipt{index: receive.ref.Index, taken: send, ended: stamp{pending, c.matched}}
-	const channels, inAll = 1 << 15, 1 << 18
-	perChannel := min(max(16, inAll/len(w.ranks)), 1<<10)
-	receipts := w.receipts(receive.channel)
-	if len(receipts) == perChannel {
-		receipts = slices.Delete(receipts, 0, perChannel/2)
-	}
-	if w.recent[receive.channel] = append(receipts, r); len(w.recent) == channels {
-		w.recent, w.older = map[channel][]receipt{}, w.recent
-	}
+	w.receipts[receive.channel] = append(w.receipts[receive.channel], r)
 	if w.bySend != nil {
 		w.choices = append(w.choices, choice{receive.ref, send.src})
 	}
 }
 
-func (w *raceWatch) receipts(c channel) []receipt {
-	if receipts, ok := w.recent[c]; ok {
-		return receipts
-	}
-	return w.older[c]
+// findReceipt is where the receipt of a receive is or would be.
+func findReceipt(receipts []receipt, index trace.Index) (int, bool) {
+	return slices.BinarySearchFunc(receipts, index, func(r receipt, i trace.Index) int { return cmp.Compare(r.index, i) })
 }
 
 // challenge finds the receives before index that a send could have gone to instead. It returns
@@ -180,11 +155,8 @@ func (w *raceWatch) receipts(c channel) []receipt {
 func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied moment) {
 	takers := send.takers()
 	for _, c := range takers[2:] {
-		receipts := w.receipts(c)
-		top := len(receipts)
-		for top > 0 && receipts[top-1].index > index {
-			top--
-		}
+		receipts := w.receipts[c]
+		top, _ := findReceipt(receipts, index)
 		if top > 0 && receipts[top-1].ended.barriers == pending {
 			implied = w.order.join(implied, receipts[top-1].ended.knows)
 		}
@@ -197,7 +169,7 @@ func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied 
 			w.record(race{trace.Ref{Rank: send.dst, Index: r.index}, r.taken, send})
 		}
 		if raced < top {
-			w.recent[c] = slices.Delete(receipts, raced, top)
+			w.receipts[c] = slices.Delete(receipts, raced, top)
 		}
 	}
 	return implied
@@ -209,8 +181,8 @@ func (w *raceWatch) before(r *receipt, sender trace.Rank, sent stamp) bool {
 		return true
 	}
 	const long = 32
-	known := w.order.knows(sent.knows, r.ended.knows)
-	if known && len(w.order.queue) > long {
+	known, steps := w.order.knows(sent.knows, r.ended.knows)
+	if known && steps > long {
 		if r.cleared == nil {
 			r.cleared = map[trace.Rank]bool{}
 		}
@@ -250,67 +222,10 @@ func (w *raceWatch) complete(rank *rankKnowledge, m *replay.Message, side replay
 	}
 	rank.knows = w.order.join(rank.knows, c.matched)
 	if receive := endOf(m, replay.Receiver); receive.src == trace.AnySource {
-		receipts := w.receipts(receive.channel)
-		if i, ok := slices.BinarySearchFunc(receipts, receive.ref.Index, func(r receipt, i trace.Index) int { return cmp.Compare(r.index, i) }); ok {
+		receipts := w.receipts[receive.channel]
+		if i, ok := findReceipt(receipts, receive.ref.Index); ok {
 			receipts[i].ended.barriers = min(receipts[i].ended.barriers, rank.barriers)
 		}
-	}
-}
-
-// synchronises reports whether no rank can leave a collective before all have entered it.
-// Where that depends on count lists it is taken to, so as to accuse nobody wrongly.
-func synchronises(a *trace.Action) bool {
-	kind := a.Kind.Blocking()
-	return kind == trace.Barrier || kind == trace.WinFence ||
-		!kind.IsRooted() && kind != trace.Scan && kind != trace.Exscan && (a.Recv.Counts != nil || a.Recv.Count != 0)
-}
-
-func (w *raceWatch) enter(call trace.Ref) {
-	a, rank := &w.action, &w.ranks[call.Rank]
-	w.tr.Decode(call, a)
-	var members []trace.Rank
-	if w.config.Groups != nil {
-		members = w.config.Groups.Members(call)
-	}
-	if rank.barrier = members == nil && synchronises(a) && !a.Kind.PostsRequest(); rank.barrier {
-		return
-	}
-	size, place, scope := len(w.ranks), int(call.Rank), 0
-	if members != nil {
-		place, _ = slices.BinarySearch(members, call.Rank)
-		size, scope = len(members), 1
-	}
-	key := instance{leaderOf(members), rank.collectives[scope]}
-	rank.collectives[scope]++
-	if w.meetings[key] == nil {
-		w.meetings[key] = &pooled{instance: key, left: size}
-	}
-	s, tells := share{w.meetings[key], true}, true
-	switch a.Kind.Blocking() {
-	case trace.Bcast, trace.Scatter, trace.Scatterv:
-		tells = place == int(a.Root)
-	case trace.Reduce, trace.Gather, trace.Gatherv:
-		s.learns = place == int(a.Root)
-	}
-	if tells {
-		s.knows = w.order.join(s.knows, rank.knows)
-	}
-	if a.Kind.PostsRequest() {
-		w.awaited[call] = s
-	} else {
-		rank.current = s
-	}
-}
-
-func (w *raceWatch) leave(rank *rankKnowledge, s share) {
-	if s.pooled == nil {
-		return
-	}
-	if s.learns {
-		rank.knows = w.order.join(rank.knows, s.knows)
-	}
-	if s.left--; s.left == 0 {
-		delete(w.meetings, s.instance)
 	}
 }
 
