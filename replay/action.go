@@ -31,6 +31,9 @@ func (e *Engine) startAction(t *task) turn {
 		}
 		return e.compute(t, a.Amount)
 	}
+	if e.messages.Len() > MaxMessages {
+		return e.fault(t, tooManyMessages())
+	}
 	if invalid := CheckArguments(a, len(e.ranks), len(e.membersOf(t.action, a))); invalid != nil {
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}

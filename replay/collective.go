@@ -40,6 +40,9 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 		t.first = e.openings.enter(t.action, r.collectives, len(e.ranks))
 		r.collectives++
 	}
+	if refusal := e.refuseCollective(t, a); refusal != nil {
+		return e.fault(t, refusal)
+	}
 	if !a.Kind.PostsRequest() {
 		t.phase, t.next = scheduled, 0
 		return e.runSchedule(t)
@@ -69,7 +72,6 @@ func (e *Engine) schedule(t *task) *script {
 }
 
 func (e *Engine) plan(t *task) *script {
-	call := collective.Call{Rank: t.action.Rank, Size: len(e.ranks)}
 	if t.phase == meeting {
 		// This barrier is not the current action, so it cannot use that action's script.
 		if e.finalBarriers == nil {
@@ -77,30 +79,44 @@ func (e *Engine) plan(t *task) *script {
 		}
 		s := &e.finalBarriers[t.action.Rank]
 		if s.ops == nil {
-			s.ops = e.appendBarrier(nil, call)
+			s.ops = e.appendBarrier(nil, collective.Call{Rank: t.action.Rank, Size: len(e.ranks)})
 		}
 		return s
 	}
 	s := e.script(t)
-	planned := plannedCall{call.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
+	planned := plannedCall{t.action.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
 	s.planned = true
 	if s.call == planned && e.config.Groups == nil {
 		return s
 	}
-	s.call, s.members, s.ops, call.Action = planned, e.membersOf(t.action, &s.action), s.ops[:0], &s.action
-	if s.members != nil {
-		place, _ := slices.BinarySearch(s.members, call.Rank)
-		call.Rank, call.Size = trace.Rank(place), len(s.members)
+	s.call, s.members, s.ops = planned, e.membersOf(t.action, &s.action), s.ops[:0]
+	call, algorithms := e.callOf(t, s.members), &e.config.Settings.Algorithms
+	kind := s.action.Kind
+	switch {
+	case kind == trace.WinFence:
+	case kind == trace.Ibarrier && (e.config.SyncIbarrier || e.config.SyncCollectives):
+		call.Action = &barrier
+		s.ops = algorithms.Schedule(s.ops, call)
+	case e.config.Outlines(call.Size):
+		s.ops = algorithms.Outline(s.ops, call, e.config.Settings.EagerLimit)
+	default:
+		s.ops = algorithms.Schedule(s.ops, call)
 	}
-	if s.action.Kind != trace.WinFence {
-		e.trace.Decode(t.first, &e.firstCall)
-		call.First = &e.firstCall
-		s.ops = e.config.Settings.Algorithms.Schedule(s.ops, call)
-	}
-	if s.action.Kind == trace.WinFence || e.config.SyncCollectives && s.action.Kind.Blocking() != trace.Barrier {
+	if kind == trace.WinFence || e.config.SyncCollectives && kind.Blocking() != trace.Barrier {
 		s.ops = e.appendBarrier(s.ops, call)
 	}
 	return s
+}
+
+// callOf is a task's part in its collective, among members or else all ranks. It is good until the next.
+func (e *Engine) callOf(t *task, members []trace.Rank) collective.Call {
+	e.trace.Decode(t.first, &e.firstCall)
+	call := collective.Call{Action: &e.script(t).action, Rank: t.action.Rank, Size: len(e.ranks), First: &e.firstCall}
+	if members != nil {
+		place, _ := slices.BinarySearch(members, call.Rank)
+		call.Rank, call.Size = trace.Rank(place), len(members)
+	}
+	return call
 }
 
 var barrier = trace.Action{Kind: trace.Barrier}
@@ -142,7 +158,13 @@ func (e *Engine) runSchedule(t *task) turn {
 	if members != nil {
 		end.Peer = members[op.Peer]
 	}
-	env, set := envelope{stage: op.Stage.Blocking(), round: op.Round}, ownSet
+	if op.AnySource {
+		end.Tag -= t.tag - t.tag%(2*tagsPerCall) // which leaves only the scope of t.tag
+		if op.Verb == collective.Irecv {
+			end.Peer = trace.AnySource
+		}
+	}
+	env, set := envelope{stage: op.Stage.Blocking(), round: op.Round, anySource: op.AnySource}, ownSet
 	if op.Verb == collective.Send || op.Verb == collective.Recv {
 		set = noSet
 	}
@@ -163,6 +185,9 @@ func (e *Engine) runSchedule(t *task) turn {
 		e.postReceive(t, e.newRequest(t, set, 1), &end, env)
 	}
 	t.next++
+	if e.messages.Len() > MaxMessages {
+		return e.fault(t, tooManyMessages())
+	}
 	return requeue
 }
 

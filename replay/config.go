@@ -22,6 +22,11 @@ type Config struct {
 	Unbuffered bool
 	// SyncCollectives lets no rank leave a collective before all have entered it, as MPI allows.
 	SyncCollectives bool
+	// SyncIbarrier does so for ibarrier alone, as MPI demands and SimGrid does not.
+	SyncIbarrier bool
+	// OutlineAbove, unless 0, spares collectives of more ranks than that a message for each pair.
+	// Ranks wait for the same others, but the time is not SimGrid's, and sizes are not compared.
+	OutlineAbove int
 	// Senders gives any-source receives the one sender that they must take.
 	Senders map[trace.Ref]trace.Rank
 	// Succeeding has tests that wait until they succeed, as the last test of a polling loop does.
@@ -32,6 +37,9 @@ type Config struct {
 	// action with an invalid argument. The observer is told of both.
 	Lenient bool
 }
+
+// Outlines reports whether OutlineAbove applies to a collective of so many ranks.
+func (c *Config) Outlines(ranks int) bool { return c.OutlineAbove > 0 && ranks > c.OutlineAbove }
 
 // Groups stands in for the communicators that a trace does not record.
 type Groups interface {

@@ -21,11 +21,12 @@ const (
 	BadLine                // the trace ends at a line that could not be read; Err is a *trace.LineError
 	NoRoute                // the platform cannot carry a message
 	Endless                // an action would end after the largest time that can be represented
+	TooLarge               // the replay needs more messages than it may hold; Err says how many
 )
 
 func (r Reason) String() string {
 	return [...]string{"no failure", "deadlock", "truncation", "type mismatch", "invalid argument",
-		"bad line", "no route", "time overflow"}[r]
+		"bad line", "no route", "time overflow", "too many messages"}[r]
 }
 
 // Failure is what stopped a replay.
@@ -97,7 +98,7 @@ func (e *Engine) fault(t *task, f *Failure) turn {
 		event.Failure = f
 		e.observer(event)
 	}
-	if !e.config.Lenient || f.Reason == NoRoute {
+	if !e.config.Lenient || f.Reason == NoRoute || f.Reason == TooLarge {
 		e.failure, e.alarm = f, 0
 	}
 	return keep

@@ -10,6 +10,8 @@ import (
 type envelope struct {
 	stage trace.Kind
 	round int32
+	// anySource is set for a message of a collective whose receive does not name the sender.
+	anySource bool
 }
 
 // mailbox is the queue in which ends wait for their match. A queue never holds both sides.
@@ -62,6 +64,9 @@ func (e *Engine) findSend(receive *End) MessageID {
 // postSend adds a send to the oldest receive that fits, or else leaves it to wait for one.
 func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, protocol Protocol) {
 	queue, receiver := mailbox(end.Peer, t.action.Rank, end.Tag), &e.ranks[end.Peer]
+	if env.anySource {
+		queue = mailbox(end.Peer, trace.AnySource, end.Tag)
+	}
 	place := e.unmatched.Find(queue)
 	partner := e.oldest(place, Receiver)
 	if receiver.wildcards > 0 && env.stage == trace.Send {

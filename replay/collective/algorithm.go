@@ -20,6 +20,7 @@ const (
 	alltoallRing
 	alltoallvLinear
 	barrierLinear
+	barrierUnsynchronised
 	barrierBruck
 	barrierDoubling
 	bcastBinomial
@@ -31,6 +32,7 @@ const (
 	reduceBinomial
 	reduceFlat
 	reduceScatterComposed
+	reduceScatterLinear
 	reduceScatterDoubling
 	reduceScatterRing
 	scanLinear
@@ -56,6 +58,7 @@ var algorithmNames = [...]string{
 	alltoallRing:          "ring",
 	alltoallvLinear:       "linear",
 	barrierLinear:         "ompi_basic_linear",
+	barrierUnsynchronised: "linear, released at once",
 	barrierBruck:          "ompi_bruck",
 	barrierDoubling:       "ompi_recursivedoubling",
 	bcastBinomial:         "binomial_tree",
@@ -67,6 +70,7 @@ var algorithmNames = [...]string{
 	reduceBinomial:        "binomial",
 	reduceFlat:            "flat_tree",
 	reduceScatterComposed: "linear reduce, linear scatter",
+	reduceScatterLinear:   "linear",
 	reduceScatterDoubling: "mpich_rdb",
 	reduceScatterRing:     "mpich_pair",
 	scanLinear:            "linear",
@@ -77,9 +81,13 @@ var algorithmNames = [...]string{
 // run appends an algorithm's operations. It is a switch, not a table of functions,
 // so that the builder stays on the stack.
 func (b *builder) run(a algorithm) {
+	if b.outlined && a.density() != Sparse {
+		b.outline(a)
+		return
+	}
 	switch a {
 	case allgatherLinear:
-		b.allgatherLinear()
+		b.swapWithAll(func(peer int) amount { return amount{b.out.BytesFor(b.rank), b.in.BytesFor(peer)} })
 	case allgatherRing, alltoallRing:
 		b.shiftedExchanges()
 	case allgatherBruck:
@@ -106,6 +114,8 @@ func (b *builder) run(a algorithm) {
 		b.alltoallvLinear()
 	case barrierLinear:
 		b.barrierLinear()
+	case barrierUnsynchronised:
+		b.barrierUnsynchronised()
 	case barrierBruck:
 		b.dissemination(func(int) amount { return amount{} })
 	case barrierDoubling:
@@ -128,6 +138,8 @@ func (b *builder) run(a algorithm) {
 		b.reduceFlat()
 	case reduceScatterComposed:
 		b.reduceThenScatter()
+	case reduceScatterLinear:
+		b.swapWithAll(func(peer int) amount { return amount{b.out.BytesFor(peer), b.in.BytesFor(b.rank)} })
 	case reduceScatterDoubling:
 		b.reduceScatterDoubling()
 	case reduceScatterRing:

@@ -16,6 +16,9 @@ type builder struct {
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int
+	// outlined is set by Outline, which also gives the size from which a send waits for its receive.
+	outlined   bool
+	eagerLimit datatype.Bytes
 }
 
 // amount is the size of a message that a member sends, and of one that it receives.

@@ -100,9 +100,11 @@ func (c *Choice) Set(collective, name string) error {
 }
 
 // Algorithm names the algorithm that Schedule uses for the call. It is never Default.
-func (c *Choice) Algorithm(call Call) string {
+func (c *Choice) Algorithm(call Call) string { return algorithmNames[c.algorithmOf(&call)] }
+
+func (c *Choice) algorithmOf(call *Call) algorithm {
 	agreed := call.agreed()
-	return algorithmNames[c.resolve(agreed.Kind.Blocking(), &agreed.Send, &agreed.Recv, call.Size)]
+	return c.resolve(agreed.Kind, &agreed.Send, &agreed.Recv, call.Size)
 }
 
 // resolve is the algorithm that runs: the one picked, unless it cannot divide the data.

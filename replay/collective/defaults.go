@@ -26,6 +26,23 @@ var fixedDefaults = [trace.Kinds]algorithm{
 	trace.Allgather:  allgatherLinear,
 	trace.Allgatherv: allgatherLinear,
 	trace.Alltoallv:  alltoallvLinear,
+
+	// No setting changes these. Each posts all its messages at the call.
+	trace.Ibarrier:       barrierUnsynchronised,
+	trace.Ibcast:         bcastFlat,
+	trace.Ireduce:        gatherLinear,
+	trace.Iallreduce:     allgatherLinear,
+	trace.Iscan:          scanLinear,
+	trace.Iexscan:        scanLinear,
+	trace.Igather:        gatherLinear,
+	trace.Igatherv:       gatherLinear,
+	trace.Iscatter:       scatterLinear,
+	trace.Iscatterv:      scatterLinear,
+	trace.Iallgather:     allgatherLinear,
+	trace.Iallgatherv:    allgatherLinear,
+	trace.Ialltoall:      alltoallLinear,
+	trace.Ialltoallv:     alltoallvLinear,
+	trace.IreduceScatter: reduceScatterLinear,
 }
 
 // defaultFor is the algorithm that SimGrid uses when none is set.

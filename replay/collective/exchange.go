@@ -33,12 +33,21 @@ func (b *builder) barrierDoubling() {
 	}
 }
 
-func (b *builder) allgatherLinear() {
-	for peer := range b.size {
-		if peer != b.rank {
-			b.post(Isend, peer, b.out.BytesFor(b.rank), 0)
-			b.post(Irecv, peer, b.in.BytesFor(peer), 0)
+// barrierUnsynchronised is SimGrid's ibarrier. Member 0 releases the others as it enters, before
+// it has heard from any, so they wait for it alone.
+func (b *builder) barrierUnsynchronised() {
+	report := func(verb Verb, peer int) {
+		b.post(verb, peer, 0, 0)
+		b.ops[len(b.ops)-1].AnySource = true
+	}
+	if b.rank == 0 {
+		for peer := 1; peer < b.size; peer++ {
+			report(Irecv, peer)
+			b.post(Isend, peer, 0, 0)
 		}
+	} else {
+		report(Isend, 0)
+		b.post(Irecv, 0, 0, 0)
 	}
 	b.finishRound()
 }

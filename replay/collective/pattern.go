@@ -27,6 +27,18 @@ func (b *builder) postOthers(verb Verb) {
 	}
 }
 
+// swapWithAll posts a send and a receive for each other member, in rising order, as one round.
+func (b *builder) swapWithAll(bytes func(peer int) amount) {
+	for peer := range b.size {
+		if peer != b.rank {
+			sizes := bytes(peer)
+			b.post(Isend, peer, sizes.out, 0)
+			b.post(Irecv, peer, sizes.in, 0)
+		}
+	}
+	b.finishRound()
+}
+
 // star joins the root to all others at once. They use a blocking or a non-blocking verb.
 func (b *builder) star(atRoot, elsewhere Verb, bytes datatype.Bytes) {
 	if b.rank == b.root {

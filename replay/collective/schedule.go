@@ -34,6 +34,9 @@ type Op struct {
 	Type  datatype.ID
 	// Unsized marks a receive whose room the trace does not tell.
 	Unsized bool
+	// AnySource marks both ends of a message whose receive takes the first such send to come:
+	// from any member, and from any collective of its kind. The receive's Peer is only the likeliest.
+	AnySource bool
 }
 
 // Call is one rank's part in a collective.
@@ -58,8 +61,13 @@ func (c *Call) agreed() *trace.Action {
 }
 
 // Schedule appends the caller's operations to into, and allocates nothing else.
-// A non-blocking collective has the schedule of its blocking form.
 func (c *Choice) Schedule(into []Op, call Call) []Op {
+	b := c.newBuilder(into, &call)
+	b.run(c.algorithmOf(&call))
+	return b.ops
+}
+
+func (c *Choice) newBuilder(into []Op, call *Call) builder {
 	action, agreed := call.Action, call.agreed()
 	b := builder{
 		ops: into, choice: c, agreedOut: agreed.Send, agreedIn: agreed.Recv, out: action.Send, in: action.Recv,
@@ -68,6 +76,5 @@ func (c *Choice) Schedule(into []Op, call Call) []Op {
 	if action.Kind.IsRooted() {
 		b.root = int(action.Root)
 	}
-	b.run(c.resolve(b.stage, &agreed.Send, &agreed.Recv, b.size))
-	return b.ops
+	return b
 }

@@ -169,15 +169,32 @@ func TestSchedulingDoesNotAllocate(t *testing.T) {
 	})
 }
 
-func TestNonBlockingFormsShareSchedules(t *testing.T) {
-	for kind := trace.Ibarrier; kind <= trace.IreduceScatter; kind++ {
-		w := newWorld(kind.Blocking(), 6, 3, 10)
-		want := w.choice.Schedule(nil, w.call(3))
-		w.actions[3].Kind = kind
-		if got := w.choice.Schedule(nil, w.call(3)); len(got) == 0 || !slices.Equal(got, want) {
-			t.Errorf("%v: got %v, want %v", kind, got, want)
+func TestSettingsLeaveNonBlockingFormsAlone(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		w := newWorld(kind, 6, 3, 10)
+		w.actions[3].Kind += trace.Ibarrier - trace.Barrier
+		want := defaults.Schedule(nil, w.call(3))
+		if got := choice.Schedule(nil, w.call(3)); len(got) == 0 || !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
 		}
-	}
+	})
+}
+
+// A sparse algorithm is run in full however many members it has, so none may be called that wrongly.
+func TestOutlinesHaveFewMessages(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		const size = 256
+		for _, form := range []trace.Kind{kind, kind + trace.Ibarrier - trace.Barrier} {
+			w, ops := newWorld(kind, size, 1, 10_000), 0
+			for r := range size {
+				w.actions[r].Kind = form
+				ops += len(choice.Outline(nil, w.call(r), 1<<16))
+			}
+			if ops > 8*size*levels(size) {
+				t.Errorf("%v has %d operations", form, ops)
+			}
+		}
+	})
 }
 
 func TestAlgorithmInUse(t *testing.T) {

@@ -66,7 +66,7 @@ func (x *examination) report() (*Report, error) {
 }
 
 func blamesPlatform(f *replay.Failure) bool {
-	return f != nil && (f.Reason == replay.NoRoute || f.Reason == replay.Endless)
+	return f != nil && (f.Reason == replay.NoRoute || f.Reason == replay.Endless || f.Reason == replay.TooLarge)
 }
 
 func (x *examination) examine() {
@@ -92,6 +92,7 @@ func (x *examination) examine() {
 	case strict != nil && !strict.sound():
 		x.findUnsafeBuffering(strict, actual)
 	}
+	x.blameIbarrier()
 	x.warnOfRaces(actual)
 	x.warnOfLeaks(actual)
 	x.considerGroups()

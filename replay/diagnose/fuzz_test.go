@@ -136,6 +136,7 @@ func exercise(t *testing.T, text string, options byte) {
 	}()
 	config := replay.DefaultConfig(tr.Ranks())
 	config.Unbuffered, config.SyncCollectives, config.Settings.FinalBarrier = options&1 != 0, options&2 != 0, options&4 != 0
+	config.SyncIbarrier = true // as it is for the checker
 	if options&8 != 0 {
 		config.Settings.AsyncLimit = 10
 	}

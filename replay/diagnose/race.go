@@ -67,6 +67,20 @@ func (x *examination) warnOfRaces(t *trial) {
 	}
 }
 
+// blameIbarrier explains a timed replay that stopped, although it finishes with MPI's ibarrier.
+func (x *examination) blameIbarrier() {
+	if x.stopped == nil || !x.completed || !x.tr.Has(trace.Ibarrier) {
+		return
+	}
+	x.completed = false
+	x.add(WildcardRace, Unsure, x.stopped.Action, func(f *Finding) {
+		f.Message = fmt.Sprintf("the replay stops (%v) only because SimGrid lets ranks leave an ibarrier "+
+			"before all have entered it, which MPI does not", x.stopped.Reason)
+		f.Hint = "Replay with --sync-collectives."
+		f.Stops = true
+	})
+}
+
 // otherOutcome tells what happens if a race that did no harm goes the other way.
 func (x *examination) otherOutcome(t *trial, r race) (Severity, string) {
 	other := x.choosing(t, r)

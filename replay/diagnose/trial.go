@@ -21,6 +21,8 @@ type trial struct {
 	races *raceWatch
 	// tallies has, by rank, how far its collectives have been counted.
 	tallies []tally
+	// unsent is a message that would not fit, of a collective that is only outlined.
+	unsent *unsent
 }
 
 type misfit struct {
@@ -51,7 +53,9 @@ const (
 func (x *examination) try(config replay.Config, w watch) *trial {
 	// A last barrier changes no match, and would only make ranks that have ended look stuck.
 	config.Lenient, config.Settings.FinalBarrier = true, false
+	config.SyncIbarrier, config.OutlineAbove = true, x.outlineAbove(config.Network)
 	t := &trial{engine: replay.New(x.tr, config), byChannel: map[channel]*misfit{}, tallies: make([]tally, x.tr.Ranks())}
+	t.unsent = x.findUnsent(&config)
 	if x.anySource && w != watchNothing {
 		t.races = newRaceWatch(x.tr, config, w == watchChoices)
 	}
@@ -82,6 +86,9 @@ func (x *examination) finish(t *trial) {
 }
 
 func (t *trial) observe(event replay.Event) {
+	if t.unsent != nil && event.Kind == replay.Started && t.unsent.enter(event.Action) {
+		t.fault(t.unsent.failure(t.engine))
+	}
 	if event.Kind == replay.Faulted {
 		t.fault(event.Failure)
 	} else if t.races != nil {

@@ -1,0 +1,47 @@
+package replay
+
+import (
+	"fmt"
+
+	"rankstep/replay/collective"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+const (
+	// MaxMessages is how many messages a replay may hold at once, from their posting to their completion.
+	// It admits an all-to-all of 2,048 ranks.
+	MaxMessages = 4_200_000
+	// maxPairsInRounds bounds a collective that has few messages at once, but plans them all on entry.
+	maxPairsInRounds = 20_000_000
+)
+
+func tooManyMessages() *Failure {
+	return &Failure{
+		Reason: TooLarge,
+		Err:    fmt.Errorf("the replay needs more than its limit of %s messages at once", unit.Count(MaxMessages)),
+	}
+}
+
+// refuseCollective is the failure for a collective that would pass a limit, or nil. It is known as
+// the first rank enters, before any memory is spent.
+func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
+	if ranks := int64(len(e.ranks)); ranks*ranks <= MaxMessages {
+		return nil
+	}
+	call := e.callOf(t, e.membersOf(t.action, a))
+	density, pairs := e.config.Settings.Algorithms.Density(call)
+	limit, how := MaxMessages, "at once"
+	if density == collective.InRounds {
+		limit, how = maxPairsInRounds, "in rounds"
+	}
+	if density == collective.Sparse || pairs <= int64(limit) || e.config.Outlines(call.Size) {
+		return nil
+	}
+	return &Failure{
+		Reason: TooLarge,
+		Err: fmt.Errorf("the %v of %s ranks needs %s messages %s, and the limit of a replay is %s; "+
+			`"rankstep check" can judge it without them`,
+			a.Kind, unit.Count(call.Size), unit.Count(int(pairs)), how, unit.Count(limit)),
+	}
+}

@@ -1,0 +1,99 @@
+package replay_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"rankstep/replay"
+	"rankstep/replay/network"
+	"rankstep/trace"
+	"rankstep/trace/tracetest"
+)
+
+// onRanks is a trace in which each rank has the actions that it is given, between semicolons.
+func onRanks(t *testing.T, ranks int, actions func(rank int) string) *trace.Trace {
+	var text strings.Builder
+	for r := range ranks {
+		for action := range strings.SplitSeq("init;"+actions(r), ";") {
+			fmt.Fprintln(&text, r, action)
+		}
+	}
+	return tracetest.Parse(t, text.String())
+}
+
+func configWith(t *testing.T, ranks int, algorithm string) replay.Config {
+	config := replay.DefaultConfig(ranks)
+	config.Network = network.Instant
+	if collective, name, set := strings.Cut(algorithm, ":"); set {
+		if err := config.Settings.Algorithms.Set(collective, name); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return config
+}
+
+func TestOversizedCollectiveIsRefusedBeforeAnyMessage(t *testing.T) {
+	for _, c := range []struct {
+		ranks                   int
+		action, algorithm, want string
+	}{
+		{2050, "allgather 1 1 0 0", "", "4,200,450 messages at once"},
+		{3000, "iallreduce 1 0 0", "", "8,997,000 messages at once"},
+		{3000, "scan 1 0 0", "", "4,498,500 messages at once"},
+		{5000, "bcast 9999 0 0", "bcast:scatter_LR_allgather", "24,995,000 messages in rounds"},
+		{5000, "allreduce 1 0 0", "", ""},
+	} {
+		tr := onRanks(t, c.ranks, func(int) string { return c.action })
+		engine := replay.New(tr, configWith(t, c.ranks, c.algorithm))
+		engine.RunTo(replay.Last, 1e6)
+		switch f := engine.Failure(); {
+		case !engine.Done():
+			t.Errorf("%+v: it goes on", c)
+		case c.want == "" && f == nil:
+		case c.want == "" || f == nil || f.Reason != replay.TooLarge || !strings.Contains(f.Error(), c.want):
+			t.Errorf("%+v: got %v", c, f)
+		case len(slices.Collect(engine.Messages())) > 0:
+			t.Errorf("%+v: messages were posted", c)
+		}
+	}
+}
+
+func TestOutlineHoldsTheSameRanks(t *testing.T) {
+	const ranks = 7
+	ones, zeros := strings.Repeat("1 ", ranks), strings.Repeat("0 ", ranks)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, c := range [][2]string{
+		{"allgather 1 1 0 0"}, {"allgather 0 0 0 0"}, {"allgatherv 1 " + ones + "0 0"}, {"alltoall 1 1 0 0"},
+		{"alltoallv 0 " + zeros + "0 " + zeros + "0 0"}, {"scan 1 0 0"}, {"exscan 8191 0 0"}, {"scan 8192 0 0"},
+		{"iallreduce 1 0 0;waitall"}, {"iscan 1 0 0;waitall"}, {"ireducescatter " + ones + "0 0;waitall"},
+		{"allgather 1 1 0 0", "allgather:ring"}, {"alltoall 1 1 0 0", "alltoall:ring"},
+		{"alltoall 1 1 0 0", "alltoall:pair"}, {"allreduce 9 0 0", "allreduce:lr"},
+		{"bcast 99 3 0", "bcast:scatter_LR_allgather"},
+	} {
+		for range 10 {
+			absent := []int{random.IntN(2 * ranks), random.IntN(3 * ranks)}
+			tr := onRanks(t, ranks, func(r int) string {
+				if slices.Contains(absent, r) {
+					return "sleep 0"
+				}
+				return c[0]
+			})
+			held := func(outlineAbove int) (stuck []trace.Rank) {
+				config := configWith(t, ranks, c[1])
+				config.OutlineAbove = outlineAbove
+				if f := replay.New(tr, config).Run(); f != nil {
+					for _, s := range f.Stuck {
+						stuck = append(stuck, s.Action.Rank)
+					}
+				}
+				return stuck
+			}
+			if got, want := held(1), held(0); !slices.Equal(got, want) {
+				t.Errorf("%v without ranks %v: the outline holds %v, and the algorithm %v", c, absent, got, want)
+			}
+		}
+	}
+}
