@@ -47,7 +47,13 @@ func exportCommand() *cobra.Command {
 		engine := replay.New(tr, config)
 		err = output.Write(append(tr.Inputs(), job.platformFile, job.hostfile), func(files *output.Set) error {
 			// The replay comes second, so that a file that cannot be written costs no wait.
-			return files.File(*path, func(w io.Writer) error { return export.Write(w, record(engine), format, selection) })
+			return files.File(*path, func(w io.Writer) error {
+				history := record(engine)
+				if err := refusal(engine); err != nil {
+					return err
+				}
+				return export.Write(w, history, format, selection)
+			})
 		})
 		if err != nil {
 			return err

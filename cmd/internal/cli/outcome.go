@@ -31,6 +31,16 @@ func record(engine *replay.Engine) *history.History {
 	return history.Record(engine, finish)
 }
 
+// refusal is the error of a replay that stopped at its limit of messages, and so has no result.
+func refusal(ended *replay.Engine) error {
+	f := ended.Failure()
+	if f == nil || f.Reason != replay.TooLarge {
+		return nil
+	}
+	file, line := ended.Trace().Line(f.Action)
+	return fmt.Errorf("%s:%d: %w", file, line, f)
+}
+
 func contentionAdvice(config replay.Config) string {
 	if config.Network != network.Shared {
 		return ""

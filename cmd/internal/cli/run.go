@@ -48,6 +48,9 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	}
 	engine := replay.New(tr, config)
 	finish(engine)
+	if err := refusal(engine); err != nil {
+		return err
+	}
 	cause, status := explain(engine)
 
 	switch {

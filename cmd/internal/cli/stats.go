@@ -25,6 +25,9 @@ func statsCommand() *cobra.Command {
 		}
 		engine := replay.New(tr, config)
 		history := record(engine)
+		if err := refusal(engine); err != nil {
+			return err
+		}
 		summary := stats.Of(history, critical.Find(history))
 		if *asJSON {
 			err = printJSON(struct {
