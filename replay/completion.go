@@ -18,7 +18,6 @@ type wait struct {
 }
 
 func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
-	candidates := e.set(t, candidateSet)
 	switch a.Kind {
 	case trace.Wait, trace.Test:
 		t.request = e.takeNamed(t, a)
@@ -35,24 +34,20 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 				e.discard(t, id)
 			}
 		}
-		if a.Requests == trace.AllRequests {
-			return e.waitForAll(t, candidateSet)
-		}
-		t.wait = wait{left: min(a.Requests, candidates.size), set: candidateSet}
-		return e.continueWait(t)
+		return e.waitForUnnamed(t, a)
 	default:
 		t.request = 0
-		if candidates.size == 0 {
+		candidates, _ := e.candidates(t)
+		if candidates == 0 {
 			break
 		}
 		if !e.config.Succeeding[t.action] {
 			return e.startTest(t)
 		}
-		t.wait = wait{left: 1, set: candidateSet}
 		if a.Kind == trace.Testall {
-			t.wait.left = candidates.size
+			return e.waitForCandidates(t, candidates)
 		}
-		return e.continueWait(t)
+		return e.waitForCandidates(t, 1)
 	}
 	e.tell(Missed, t)
 	return keep
@@ -98,9 +93,9 @@ func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
 func (e *Engine) oldestPending(t *task, queue flat.List[requestID]) (oldest requestID) {
 	for id := range e.named.All(queue) {
 		switch set := e.requests.At(id).set; {
-		case set == reservedSet || set == candidateSet && e.set(t, reservedSet).size == 0:
+		case set == reservedSet || set != markerSet && e.set(t, reservedSet).size == 0:
 			return id
-		case set == candidateSet && oldest == 0:
+		case set != markerSet && oldest == 0:
 			oldest = id
 		}
 	}
@@ -120,6 +115,7 @@ func (e *Engine) waitForAll(t *task, set setName) turn {
 // waitForNewest is what a rank does after its last action: like SimGrid, it waits for the
 // newest pending request of each key.
 func (e *Engine) waitForNewest(t *task) turn {
+	e.undoChoice(t)
 	pending := e.requestsIn(t, candidateSet, reservedSet)
 	for _, id := range pending {
 		if r := e.requests.At(id); !r.indexed {

@@ -31,6 +31,8 @@ type Config struct {
 	Senders map[trace.Ref]trace.Rank
 	// Succeeding has tests that wait until they succeed, as the last test of a polling loop does.
 	Succeeding map[trace.Ref]bool
+	// Preference is which requests a waitall or waitAny takes where it has a choice.
+	Preference Preference
 	// Groups, if set, runs collectives among some ranks only.
 	Groups Groups
 	// Lenient goes on after a message that does not fit its receive, and passes over an

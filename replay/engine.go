@@ -41,6 +41,7 @@ type Engine struct {
 func New(tr *trace.Trace, config Config) *Engine {
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
+	e.preference = config.Preference
 	e.indexed = tr.Has(trace.Wait) || tr.Has(trace.Test)
 	e.preludes = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
@@ -174,7 +175,9 @@ func (e *Engine) advanceClock() {
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
 	case !going:
-		e.finish()
+		if !e.dropPreference() {
+			e.finish()
+		}
 	case solved > heavySolve && e.unhandled == 0:
 		// Messages only began to move. Many such instants in a row would keep a pause waiting.
 		e.move()
@@ -228,6 +231,9 @@ type counters struct {
 	probing    int    // tasks that poll for a message
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
 	testPolls, probePolls int
+	// preference is that of the config, until it stalls the replay. chose is set once it has decided anything.
+	preference Preference
+	chose      bool
 }
 
 func (s *state) tick() uint64 {

@@ -93,7 +93,7 @@ func (e *Engine) aboutToBlock(t *task) bool {
 	return w.left > 0 && set.running > 0 && (w.left == set.size || set.finished.First == 0)
 }
 
-var pendingSets = []setName{candidateSet, reservedSet, windowSet, ownSet}
+var pendingSets = []setName{candidateSet, chosenSet, deferredSet, reservedSet, windowSet, ownSet}
 
 // Request is a posted send, receive or non-blocking collective that its rank has not yet
 // seen complete.
@@ -131,7 +131,7 @@ func (e *Engine) Requests(r trace.Rank) []Request {
 	}
 	t := e.tasks.At(taskOf(r))
 	list(t, e.intent(t), pendingSets...)
-	for _, id := range e.requestsIn(t, candidateSet, reservedSet, windowSet) {
+	for _, id := range e.requestsIn(t, candidateSet, chosenSet, deferredSet, reservedSet, windowSet) {
 		if request := e.requests.At(id); request.runner != 0 && !request.finished {
 			list(e.tasks.At(request.runner), wait{}, ownSet)
 		}

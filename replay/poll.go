@@ -23,10 +23,10 @@ func (e *Engine) startTest(t *task) turn {
 func (e *Engine) check(t *task) turn {
 	t.phase = checked
 	if t.request == 0 {
-		set := e.set(t, candidateSet)
-		t.found = set.finished.First != 0
+		all, running := e.candidates(t)
+		t.found = running < all
 		if e.script(t).action.Kind == trace.Testall {
-			t.found = set.running == 0
+			t.found = running == 0
 		}
 		return requeue
 	}
@@ -44,10 +44,10 @@ func (e *Engine) settleTest(t *task) turn {
 		e.settleNamedTest(t, &e.script(t).action)
 	case !t.found:
 	case e.script(t).action.Kind == trace.Testany:
-		id := e.set(t, candidateSet).finished.First
+		id := e.finishedCandidate(t)
 		e.collect(t, id, e.requests.At(id))
 	default:
-		for id := range e.finished.All(e.set(t, candidateSet).finished) {
+		for id := e.finishedCandidate(t); id != 0; id = e.finishedCandidate(t) {
 			e.collect(t, id, e.requests.At(id))
 		}
 	}

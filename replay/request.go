@@ -27,6 +27,8 @@ type request struct {
 	finished        bool
 	// free marks a request that involves no waiting, so that taking it costs no turn.
 	free bool
+	// receives marks a stored request that is, or includes, a receive.
+	receives bool
 }
 
 // setName picks one of the sets that hold a task's requests.
@@ -34,6 +36,8 @@ type setName uint8
 
 const (
 	candidateSet setName = iota // those that a waitall or waitAny may take
+	chosenSet                   // candidates that are taken to be in the array of such a line
+	deferredSet                 // candidates that it has passed over
 	reservedSet                 // those that a later wait or test names
 	markerSet                   // the markers that successful tests leave
 	windowSet                   // one-sided transfers, and at the end all that the rank waits for
@@ -78,6 +82,7 @@ func (e *Engine) store(t *task, a *trace.Action) requestID {
 		name = reservedSet
 	}
 	id := e.newRequest(t, name, sides(a))
+	e.requests.At(id).receives = a.PostsReceive()
 	e.name(id, a.Key)
 	return id
 }
@@ -127,10 +132,7 @@ func (e *Engine) finishPart(id requestID) {
 func (e *Engine) finishRequest(id requestID, r *request) {
 	t := e.tasks.At(r.task)
 	if t.doing == blocked && t.wait.covers(id, r) {
-		e.tellRequest(Released, t, r)
-		t.wait.left--
-		e.collect(t, id, r)
-		e.makeReady(t)
+		e.release(t, id, r)
 		return
 	}
 	r.finished = true
@@ -139,6 +141,14 @@ func (e *Engine) finishRequest(id requestID, r *request) {
 		set.running--
 		e.listFinished(set, id, r)
 	}
+}
+
+// release lets a blocked task go on with a request.
+func (e *Engine) release(t *task, id requestID, r *request) {
+	e.tellRequest(Released, t, r)
+	t.wait.left--
+	e.collect(t, id, r)
+	e.makeReady(t)
 }
 
 // listFinished puts free requests first, as a wait takes them before it spends a turn.

@@ -111,9 +111,9 @@ type Action struct {
 	Root Rank
 	// Key names the request that the action posts, waits for or tests.
 	Key Key
-	// Requests is how many requests a waitall or waitAny completes, or AllRequests.
-	// The candidates are the rank's pending requests that are not Reserved, and the
-	// first to finish are taken.
+	// Requests is the length of the array of a waitall or waitAny. If the line has none, it is
+	// AllRequests in a waitall and 0 in a waitAny. The candidates for the array are the rank's
+	// pending requests that are not Reserved.
 	Requests int32
 	// Amount is the flops of a compute or a reduction, or the seconds of a sleep.
 	Amount     float64
@@ -124,6 +124,19 @@ type Action struct {
 func (a *Action) reset(k Kind) {
 	*a = Action{}
 	a.Kind, a.Send.Peer, a.Recv.Peer = k, NullPeer, NullPeer
+}
+
+// Completes is how many requests a waitall or waitAny completes at most, or AllRequests.
+func (a *Action) Completes() int32 {
+	if a.Kind == WaitAny {
+		return 1
+	}
+	return a.Requests
+}
+
+// PostsReceive reports whether the action leaves a request that is, or includes, a point-to-point receive.
+func (a *Action) PostsReceive() bool {
+	return a.Kind == Irecv || a.Kind == IsendRecv || a.Kind == Start && a.Recv.Peer != NullPeer
 }
 
 // Equal reports whether two actions agree in every field.

@@ -65,7 +65,7 @@ var assumptionTexts = [assumptionKinds]struct{ name, message, advice string }{
 		"A waitall does not name its requests; it is read as leaving those that a later wait or test names.",
 		"Call MPI_Wait on each request to record which one is meant."},
 	AssumedFirstToFinish: {"first-to-finish",
-		"The line does not name the requests that it completes; it is read as taking the first to finish among those that no later wait or test names.",
+		"The line does not name the requests that it completes; of those that no later wait or test names, a wait is read as taking the receives first, and a test as taking what has finished.",
 		"Call MPI_Wait or MPI_Test on each request to record which one is meant."},
 	AssumedNewestRequest: {"newest-request",
 		"A wait or test without fields, with several requests pending, is read as taking the newest.", "Record again with SimGrid 3.31 or later."},

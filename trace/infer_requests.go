@@ -33,6 +33,7 @@ type requestID = Index
 type request struct {
 	index                       Index
 	stretch                     Index
+	receives                    bool
 	claimed, tested, isReserved bool
 }
 
@@ -40,6 +41,7 @@ type request struct {
 type stretch struct {
 	end      Index
 	posted   int32 // its requests that no wait or test completes or reserves
+	receives int32 // those of them that are receives
 	tested   int32 // those of them that a test may have completed
 	reserved int32 // the change in the number of pending Reserved requests
 }
@@ -74,6 +76,9 @@ func (p *pairer) pairRank(rank Rank) {
 		case k.PostsRequest():
 			p.open++
 			p.present().posted++
+			if p.receives(ref) {
+				p.present().receives++
+			}
 			if p.namesExist {
 				t.Decode(ref, &a)
 				p.post(ref, &a)
@@ -93,6 +98,8 @@ func (p *pairer) pairRank(rank Rank) {
 
 func (p *pairer) present() *stretch { return p.stretches.at(p.stretches.len - 1) }
 
+func (p *pairer) receives(ref Ref) bool { return p.t.Kind(ref) == Irecv }
+
 // blurred is a key as recent recorders write it, with one value for both special peers.
 func (k Key) blurred() Key { return Key{k.Src.blurred(), k.Dst.blurred(), k.Tag} }
 
@@ -111,7 +118,7 @@ func (p *pairer) post(ref Ref, a *Action) {
 		return
 	}
 	id := p.requests.len
-	p.requests.add(request{index: ref.Index, stretch: p.stretches.len - 1})
+	p.requests.add(request{index: ref.Index, stretch: p.stretches.len - 1, receives: p.receives(ref)})
 	if p.hasBareLines {
 		p.newest = append(p.dropCompleted(p.newest), id)
 	}
@@ -239,6 +246,9 @@ func (p *pairer) take(r *request, completes bool) {
 	own := p.stretches.at(r.stretch)
 	if !r.isReserved && (completes || own != p.present()) {
 		own.posted--
+		if r.receives {
+			own.receives--
+		}
 		if r.tested {
 			own.tested--
 		}
@@ -270,7 +280,7 @@ func (p *pairer) endStretch(ref Ref, a *Action) {
 		p.mayBeLost = p.mayBeLost || p.t.reading.late
 	}
 	if a.Kind == Waitall || a.Kind == WaitAny {
-		p.open = max(p.open-int(max(a.Requests, 0)), 0)
+		p.open = max(p.open-int(max(a.Completes(), 0)), 0)
 	}
 	p.present().end = ref.Index
 	p.stretches.add(stretch{})
@@ -298,6 +308,9 @@ func (p *pairer) settleWaitalls() {
 			candidates, tested = 0, 0
 			continue
 		}
+		if t.reading.recorded && candidates == s.posted && tested == 0 {
+			p.leaveSendsToNext(i, &a)
+		}
 		if reserved > 0 {
 			t.assume(AssumedPartialWaitall, ref)
 			t.quirks.atAction(QuirkPartialWaitall, ref)
@@ -316,5 +329,22 @@ func (p *pairer) settleWaitalls() {
 			t.replace(ref, &a)
 		}
 		candidates, tested = 0, 0
+	}
+}
+
+// leaveSendsToNext shortens the waitall that ends a stretch to the stretch's receives, if it would
+// leave nothing to the waitall after it. The two then have arrays with null entries.
+func (p *pairer) leaveSendsToNext(i Index, waitall *Action) {
+	if i+2 >= p.stretches.len {
+		return
+	}
+	own, next := p.stretches.at(i), p.stretches.at(i+1)
+	following := p.t.Action(Ref{p.rank, next.end})
+	if waitall.Requests < own.posted || next.posted > 0 || following.Kind != Waitall {
+		return
+	}
+	if sends := own.posted - own.receives; own.receives > 0 && sends > 0 && sends <= following.Requests {
+		waitall.Requests = own.receives
+		p.t.replace(Ref{p.rank, own.end}, waitall)
 	}
 }

@@ -103,7 +103,7 @@ func (p *lineParser) finishCompletion(a *Action) {
 			a.Requests = AllRequests
 		}
 	case WaitAny:
-		a.Requests = 1
+		a.Requests = max(a.Requests, 0)
 		p.assumed.add(AssumedFirstToFinish)
 	case Testany, Testall, Testsome:
 		p.assumed.add(AssumedFirstToFinish)

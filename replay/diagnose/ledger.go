@@ -75,7 +75,7 @@ func (l *ledger) note(index trace.Index, a *trace.Action) bool {
 	case a.Kind == trace.Wait || a.Kind == trace.Test:
 		return l.noteNamed(index, a)
 	case a.Kind == trace.Waitall || a.Kind == trace.WaitAny:
-		left := a.Requests
+		left := a.Completes()
 		for _, s := range [...]state{0, tested} {
 			for ; left != 0 && l.lists[s].First != 0; left-- {
 				l.complete(l.lists[s].First)
