@@ -131,6 +131,9 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	total := either(h.Total == view.Unknown, "?", fmt.Sprint(h.Total))
 	place := faint("step ").Add(draw.Bold, h.Position.String()).Add(draw.Plain, "/"+total).
 		Add(draw.Faint, gap+"t ").Add(draw.Bold, h.Now.String()).Add(draw.Plain, " s")
+	if h.Estimate {
+		place = place.Add(draw.Warning, " estimate")
+	}
 	// The step is given the width of a late one, so that the name does not change with it.
 	room := a.W - place.Width() - max(len(total+".1")-len(h.Position.String()), 0) - len(gap) - 2
 	if room-verdictLine(h).Width() < draw.Width(filepath.Base(h.Name)) {

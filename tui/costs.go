@@ -39,7 +39,7 @@ func (l *costList) addSums(by string, sums []stats.Sum, name func(*stats.Case) s
 // addBreakdown adds the sums that waiting and the critical path share.
 func (l *costList) addBreakdown(b stats.Breakdown, ranks []stats.RankSum) {
 	l.addSums("by action", b.Actions, func(c *stats.Case) string { return c.Action })
-	l.addSums("by source", b.Sources, func(c *stats.Case) string { return c.Source })
+	l.addSums("by source", b.Sources, func(c *stats.Case) string { return c.Where(c.Source) })
 	l.add("by rank", len(ranks), func(i int) *stats.Sum { return &ranks[i].Sum }, func(c *stats.Case) string { return rankset.Named(c.Rank) })
 	l.add("by line", len(b.Lines), func(i int) *stats.Sum {
 		return &stats.Sum{State: b.Lines[i].State, Time: b.Lines[i].Time, Count: 1, Worst: b.Lines[i]}

@@ -120,3 +120,7 @@ func TestFutureNeverHoldsUpAFrame(t *testing.T) {
 	<-wake
 	f.get(2, wake, nil)
 }
+
+func TestTopLineTellsOfAnEstimate(t *testing.T) {
+	openRig(t, 80, 24, writeFile(t, "derived.txt", "0 send 1 0 1 -1\n1 recv 0 0 1 -1\n")).expect("t 0.000000 s estimate")
+}

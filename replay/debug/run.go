@@ -29,9 +29,10 @@ type run struct {
 
 	verdict *future[*diagnose.Report]
 	types   *future[[]view.TypeRow]
-	// These two may be started only once the history is done.
-	path  *future[*critical.Path]
-	stats *future[*stats.Stats]
+	// These three may be started only once the history is done.
+	path     *future[*critical.Path]
+	stats    *future[*stats.Stats]
+	estimate *future[diagnose.Estimate]
 
 	// shown is to be read through Session.scene, which brings it up to date.
 	shown      *scene.Scene
@@ -58,7 +59,12 @@ func (s *Session) newRun(config replay.Config) *run {
 	})
 	r.types = later(s, func() []view.TypeRow { return scene.Types(r.ctx, tr) })
 	r.path = later(s, func() *critical.Path { return critical.Find(r.scout.History()) })
-	r.stats = later(s, func() *stats.Stats { return stats.Of(r.scout.History(), r.path.wait()) })
+	r.estimate = later(s, func() diagnose.Estimate { return diagnose.EstimateOf(r.ctx, r.scout.Ended()) })
+	r.stats = later(s, func() *stats.Stats {
+		summary := stats.Of(r.scout.History(), r.path.wait())
+		summary.Estimate = r.estimate.wait()
+		return summary
+	})
 	return r
 }
 
@@ -97,6 +103,7 @@ func (s *Session) explore(r *run) {
 		}
 		r.verdict.start()
 		r.path.start()
+		r.estimate.start()
 	})
 }
 

@@ -35,7 +35,7 @@ func (s *Session) Header() view.Header {
 	s.raiseCrash()
 	h := view.Header{
 		Name: trace.Printable(s.input.Name), Dialect: s.Trace().Dialect().String(), Ranks: s.Trace().Ranks(),
-		Position: s.position(), Total: view.Unknown, Now: s.Engine().Now(),
+		Position: s.position(), Total: view.Unknown, Now: s.Engine().Now(), Estimate: s.estimate.peek().Is,
 		Motion: s.motionLine(), WhatIf: trace.Printable(s.input.WhatIf.String()), Outcome: s.comparedOutcome(),
 	}
 	if end, known := s.checkpoints.End(); known {

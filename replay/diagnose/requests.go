@@ -9,8 +9,7 @@ import (
 
 func (x *examination) closeLedger(l *ledger, r trace.Rank) {
 	for e := range l.drain {
-		// The recorder writes no wait for this one call.
-		if post := (trace.Ref{Rank: r, Index: e.post}); e.state&tested == 0 && x.tr.Kind(post) != trace.RgetAccumulate {
+		if post := (trace.Ref{Rank: r, Index: e.post}); e.state&tested == 0 && needsWait(x.tr.Kind(post)) {
 			x.leaks = append(x.leaks, post)
 		}
 		if e.overtaken != 0 && x.swallowed == nil {
@@ -147,7 +146,7 @@ func (x *examination) warnOfLeaks(t *trial) {
 			misnamed[f.culprit().Rank] = f
 		}
 	}
-	for _, post := range x.leaks {
+	for _, post := range x.certainLeaks() {
 		kind := x.tr.Kind(post)
 		switch f := misnamed[post.Rank]; {
 		case accused[post]:

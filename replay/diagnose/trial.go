@@ -72,10 +72,7 @@ func (x *examination) try(config replay.Config, w watch) *trial {
 
 // finish runs a trial for as long as it can go.
 func (x *examination) finish(t *trial) {
-	const slice replay.Work = 1 << 16 // a few milliseconds
-	for !t.engine.Done() && !x.cancelled() {
-		t.engine.RunTo(replay.Last, slice)
-	}
+	x.runToEnd(t.engine)
 	t.loose = t.loose[:0]
 	for m := range t.engine.Messages() {
 		if !m.Matched() && !m.InCollective() {
@@ -83,6 +80,13 @@ func (x *examination) finish(t *trial) {
 		}
 	}
 	slices.SortFunc(t.loose, compareEnds)
+}
+
+func (x *examination) runToEnd(engine *replay.Engine) {
+	const slice replay.Work = 1 << 16 // a few milliseconds
+	for !engine.Done() && !x.cancelled() {
+		engine.RunTo(replay.Last, slice)
+	}
 }
 
 func (t *trial) observe(event replay.Event) {

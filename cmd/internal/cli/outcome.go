@@ -59,6 +59,19 @@ func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
 	return report, max(exitFault, exitStatus(report.Verdict.ExitStatus(false)))
 }
 
+// estimate judges whether the time of a replay that has ended can be taken at its word.
+func estimate(ended *replay.Engine) diagnose.Estimate {
+	progress := startProgress("trying other readings", "")
+	defer progress.end()
+	return diagnose.EstimateOf(context.Background(), ended)
+}
+
+func tellEstimate(e diagnose.Estimate) {
+	if e.Is {
+		tell("%v", e)
+	}
+}
+
 // tellOutcome ends a command whose result covers a replay only as far as it went.
 func (j *job) tellOutcome(ended *replay.Engine) exitStatus {
 	cause, status := explain(ended)

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/output"
 	"rankstep/replay/report/stats"
@@ -29,11 +30,13 @@ func statsCommand() *cobra.Command {
 			return err
 		}
 		summary := stats.Of(history, critical.Find(history))
+		summary.Estimate = estimate(engine)
 		if *asJSON {
 			err = printJSON(struct {
 				*stats.Stats
+				diagnose.Estimate
 				departures
-			}{summary, job.departures()})
+			}{summary, summary.Estimate, job.departures()})
 		} else if err = printText(job.departures().text()); err == nil {
 			err = output.Print(summary.WriteText)
 		}

@@ -28,6 +28,9 @@ func NewScout(e *replay.Engine, checkpoints *Checkpoints) *Scout {
 // History is what the scout has seen, and will see.
 func (s *Scout) History() *history.History { return s.recorder.History() }
 
+// Ended is the engine at the end of the replay. It may be read only once the history is done.
+func (s *Scout) Ended() *replay.Engine { return s.engine }
+
 // Passed reports whether the history holds all that happened up to a position.
 func (s *Scout) Passed(p replay.Position) bool {
 	s.mu.Lock()
@@ -42,7 +45,7 @@ func (s *Scout) Advance() {
 	position := s.engine.Position()
 	if s.engine.Done() {
 		s.recorder.Finish()
-		s.engine, position = nil, replay.Last
+		position = replay.Last
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

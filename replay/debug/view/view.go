@@ -65,6 +65,8 @@ type Header struct {
 	// Total is the last step that can be reached, or Unknown.
 	Total replay.Step
 	Now   unit.Seconds
+	// Estimate is set once the times are known to rest on something that the trace does not tell.
+	Estimate bool
 	// Verdict is empty until it is known. Summary then says it in a few words, such as
 	// "deadlock at step 31".
 	Verdict, Summary string

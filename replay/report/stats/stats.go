@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/traffic"
@@ -22,6 +23,8 @@ type Stats struct {
 	// Time is the simulation time, or that of the failure.
 	Time      unit.Seconds `json:"time"`
 	Completed bool         `json:"completed"`
+	// Estimate is left for the caller to fill in, as the history cannot tell.
+	Estimate diagnose.Estimate `json:"-"`
 	// Actions counts those that started.
 	Actions int `json:"actions"`
 	// Total is the sum over all ranks.

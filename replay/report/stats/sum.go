@@ -133,6 +133,8 @@ type grouping struct {
 type sourceState struct {
 	source trace.SourcePosition
 	state  history.WaitState
+	// before marks computation, which bears the source position of the call that ends it.
+	before bool
 }
 
 func newGrouping(h *history.History) *grouping {
@@ -140,9 +142,10 @@ func newGrouping(h *history.History) *grouping {
 }
 
 func (g *grouping) add(s share) {
-	g.kinds[kindOf(g.h, s.ref)*history.WaitStates+int(s.state)].add(s)
+	kind := kindOf(g.h, s.ref)
+	g.kinds[kind*history.WaitStates+int(s.state)].add(s)
 	g.lines.Offer(s, float64(s.time))
-	if key := (sourceState{g.h.Trace().Source(s.ref), s.state}); key.source.File != "" {
+	if key := (sourceState{g.h.Trace().Source(s.ref), s.state, kind == int(trace.Compute)}); key.source.File != "" {
 		t := g.sources[key]
 		if t == nil {
 			t = new(tally)

@@ -32,6 +32,9 @@ func (s *Stats) TimeText() string {
 	if !s.Completed {
 		text = fmt.Sprintf("The replay stops at %v. All figures run up to there.\n", s.Time)
 	}
+	if s.Estimate.Is {
+		text += "Estimate: " + strings.Join(s.Estimate.Reasons, "; ") + "\n"
+	}
 	if e := s.Efficiency; e.Parallel != nil {
 		t := report.NewTable("<", ">", "<")
 		t.Add("load balance", percent(*e.LoadBalance, 1), "mean computing time / greatest")
@@ -74,13 +77,13 @@ func (s *Stats) WaitsText() string {
 	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
 		t := report.NewTable("<"+heading, "<state", ">time", ">count", ">worst", "<at")
 		for _, sum := range head(sums) {
-			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
+			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
 	states := report.NewTable("<state", ">time", ">share", ">count", ">worst", "<at")
 	for _, sum := range s.Waits.States {
-		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
+		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 	}
 	lines := report.NewTable("<line", "<action", ">rank", "<state", ">for", ">time", ">step")
 	for _, c := range head(s.Waits.Lines) {
@@ -105,7 +108,7 @@ func (s *Stats) CriticalText() string {
 	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
 		t := report.NewTable("<"+heading, ">time", ">share", ">count", ">longest", "<at")
 		for _, sum := range head(sums) {
-			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.where())
+			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
@@ -183,6 +186,14 @@ func (c Case) line() string {
 
 func (c Case) rank() string { return fmt.Sprint(c.Rank) }
 
-func (c Case) source() string { return trace.Printable(filepath.Base(c.Source)) }
+func (c Case) source() string { return c.Where(trace.Printable(filepath.Base(c.Source))) }
 
-func (c Case) where() string { return fmt.Sprintf("step %d, %s", c.Step, c.line()) }
+// Where words the case's source position. Computation bears that of the call that ends it.
+func (c Case) Where(position string) string {
+	if c.Action == trace.Compute.String() {
+		return "before " + position
+	}
+	return position
+}
+
+func (c Case) stepAndLine() string { return fmt.Sprintf("step %d, %s", c.Step, c.line()) }

@@ -1,0 +1,185 @@
+package diagnose
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"rankstep/replay"
+	"rankstep/replay/unit"
+	"rankstep/trace"
+)
+
+// Estimate says whether a replay's time rests on something that its trace does not tell.
+type Estimate struct {
+	Is bool `json:"estimate"`
+	// Reasons has a clause for each such thing.
+	Reasons []string `json:"estimate_reasons,omitempty"`
+}
+
+// String is a sentence with the reasons, or "" if the time is no estimate.
+func (e Estimate) String() string {
+	if !e.Is {
+		return ""
+	}
+	return "the time is an estimate: " + strings.Join(e.Reasons, "; ")
+}
+
+// tolerance is the share of the time by which another reading must differ for a choice to matter.
+const tolerance = 0.01
+
+// losses has the assumptions that stand in for a message, a size or a cost.
+var losses = map[trace.AssumptionKind]string{
+	trace.AssumedStartall:      "the messages of a Startall are not recorded",
+	trace.AssumedLoneSendRecv:  "the partner of a sendRecv is not recorded",
+	trace.AssumedUnknownSize:   "the size of a derived datatype is not recorded",
+	trace.AssumedMixedTypes:    "the types of an MPI_Alltoallw are not recorded",
+	trace.AssumedDefaultType:   "a type id has no known size",
+	trace.AssumedElementCounts: "the counts of an allToAllV may be bytes",
+	trace.AssumedOneSided:      "the windows and groups of one-sided calls are not recorded",
+	trace.AssumedFree:          "file access and migration are given no time",
+	trace.AssumedSkipped:       "skipped actions are given no time",
+	trace.AssumedWholeLine:     "the recording stops in the middle of a line",
+}
+
+// EstimateOf judges the time of a replay that has ended. To learn whether a choice matters, it may
+// replay the trace under other readings. The result is incomplete if ctx is cancelled.
+func EstimateOf(ctx context.Context, ended *replay.Engine) Estimate {
+	x := newExamination(ctx, ended.Trace(), ended.Config())
+	reasons := x.losses()
+	switch {
+	case len(reasons) > 0 || x.tr.Problem() != nil:
+	case ended.Failure() == nil:
+		reasons = x.choicesThatMatter(ended)
+	case x.tr.Recorded() && x.finalized == x.tr.Ranks():
+		reasons = []string{"the recorded run went on to its end"}
+	}
+	return Estimate{len(reasons) > 0, reasons}
+}
+
+// losses lists what the trace is known to lack.
+func (x *examination) losses() (reasons []string) {
+	add := func(lost bool, reason string) {
+		if lost {
+			reasons = append(reasons, reason)
+		}
+	}
+	for _, a := range x.tr.Assumptions() {
+		add(losses[a.Kind] != "", losses[a.Kind])
+	}
+	// With Start, such a wait is for an inactive request, and does cost nothing.
+	add(x.tr.Assumes(trace.AssumedUntraced) && !x.tr.Has(trace.Start) && !x.tr.Has(trace.Startall),
+		"the request of a wait is not recorded")
+	add(x.tr.Assumes(trace.AssumedDialect) && x.tagsMayBeSizes(), "the dialect is undecidable, and the other gives other sizes")
+	if x.tr.Recorded() || x.tr.Has(trace.CommSplit) {
+		x.survey()
+		x.compareCollectives()
+		add(x.losesCommunicators(), "the collectives may run on communicators that are not recorded")
+		add(x.tr.Recorded() && slices.ContainsFunc(x.leaks, x.mayBeAwaited), "the wait for a request is not recorded")
+	} else {
+		x.surveyEnds()
+	}
+	add(slices.ContainsFunc(slices.Collect(x.ranks()), x.endsEarly), "the record of a rank ends without finalize")
+	return reasons
+}
+
+// surveyEnds is the part of survey that tells which ranks reach finalize. It reads from the end.
+func (x *examination) surveyEnds() {
+	x.byRank = make([]rankFacts, x.tr.Ranks())
+	if !x.tr.Has(trace.Finalize) {
+		return
+	}
+	for r := range x.ranks() {
+		for ref := x.last(r); ref.Index >= 0 && !x.finalizes(r); ref.Index-- {
+			if x.tr.Kind(ref) == trace.Finalize {
+				x.noteFacts(ref, x.action(ref))
+			}
+		}
+	}
+}
+
+// tagsMayBeSizes reports whether a tag, if read as a count, would make a message more than tiny.
+func (x *examination) tagsMayBeSizes() bool {
+	const tiny = 30 // so many doubles cost about as much as none
+	for r := range x.ranks() {
+		for _, a := range x.actions(r, trace.Kind.IsPointToPoint) {
+			if a.Send.Tag > tiny {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (x *examination) losesCommunicators() bool {
+	if x.tr.Has(trace.CommSplit) {
+		for r := range x.ranks() {
+			for range x.actions(r, trace.Kind.IsCollective) {
+				return true
+			}
+		}
+	}
+	return len(x.communicators) > 0 || x.shortList != nil || len(x.mismatches) > 0
+}
+
+// mayBeAwaited reports whether a request that no line completes may have kept its rank waiting
+// in a call that has no line. A program seldom goes on without the data of a receive.
+func (x *examination) mayBeAwaited(post trace.Ref) bool {
+	a := x.action(post)
+	return a.Recv.Peer != trace.NullPeer || a.Send.Bytes() >= x.config.Settings.EagerLimit
+}
+
+// choicesThatMatter lists the lines whose other readings give another time.
+func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string) {
+	margin := tolerance * ended.Now()
+	differs := func(adjust func(*replay.Config)) bool {
+		config := x.config
+		adjust(&config)
+		other := replay.New(x.tr, config)
+		x.runToEnd(other)
+		return other.Failure() == nil && unit.Seconds(math.Abs(float64(other.Now()-ended.Now()))) > margin
+	}
+	differsWith := func(p replay.Preference) bool { return differs(func(c *replay.Config) { c.Preference = p }) }
+	if ended.Chose() && (differsWith(replay.SendsFirst) || differsWith(replay.FirstToFinish)) {
+		reasons = append(reasons, "it depends on which requests a waitall or waitAny completes, which the line does not say")
+	}
+	if !x.tr.Recorded() {
+		return reasons
+	}
+	if x.polls && differs(func(c *replay.Config) { c.Succeeding = x.lastPolls() }) {
+		reasons = append(reasons, "it depends on which tests succeeded, which is not recorded")
+	}
+	if x.tr.Assumes(trace.AssumedNewestRequest) && x.bareWaitsMatter(margin) {
+		reasons = append(reasons, "it depends on which request a wait without fields completes")
+	}
+	return reasons
+}
+
+// bareWaitsMatter reports whether a rank communicates, or spends more than the margin, between
+// a wait that had to guess its request and the next wait. If not, any order ends at the same time.
+func (x *examination) bareWaitsMatter(margin unit.Seconds) bool {
+	const guessed = trace.Newest | trace.Assumed
+	for r := range x.ranks() {
+		speed := float64(x.config.Platform.Host(x.config.Hosts[r]).Speed)
+		var between unit.Seconds
+		afterGuess := false
+		for _, a := range x.actions(r, func(trace.Kind) bool { return true }) {
+			switch {
+			case a.Kind.IsCompletion():
+				afterGuess = a.Kind == trace.Wait && a.Flags&guessed == guessed
+			case !afterGuess:
+			case a.Kind == trace.Compute:
+				between += unit.Seconds(a.Amount / speed)
+			case a.Kind == trace.Sleep:
+				between += unit.Seconds(a.Amount)
+			case a.Kind >= trace.Send:
+				return true
+			}
+		}
+		if between > margin {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+package diagnose
+
+import (
+	"maps"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/trace"
+)
+
+// certainLeaks lists the requests that the program is known never to complete.
+func (x *examination) certainLeaks() []trace.Ref {
+	leaks := x.withoutHiddenWaits(x.leaks)
+	if len(leaks) == 0 || x.polls || !x.tr.Assumes(trace.AssumedFirstToFinish) {
+		return leaks
+	}
+	// The ledger knows how many requests are left. Which they are depends on the clock.
+	if left, finished := x.leftByReplay(); finished {
+		return x.withoutHiddenWaits(left)
+	}
+	return leaks
+}
+
+// leftByReplay lists the requests that are pending after the last action of their rank.
+func (x *examination) leftByReplay() (left []trace.Ref, finished bool) {
+	pending, closing := map[trace.Ref]bool{}, make([]bool, x.tr.Ranks())
+	engine := replay.New(x.tr, x.config)
+	engine.Observe(func(event replay.Event) {
+		switch ref := event.Action; {
+		case event.Background:
+		case event.Kind == replay.Started && needsWait(x.tr.Kind(ref)):
+			pending[ref] = true
+		case event.Kind == replay.Ended:
+			closing[ref.Rank] = ref == x.last(ref.Rank)
+		case event.Kind == replay.Completed && !closing[ref.Rank]:
+			delete(pending, event.Request)
+		}
+	})
+	x.runToEnd(engine)
+	return slices.SortedFunc(maps.Keys(pending), compareRefs), engine.Done() && engine.Failure() == nil
+}
+
+// withoutHiddenWaits leaves out the requests that a recording may complete in a call with no line,
+// such as MPI_Waitsome. That call shows as two computations in a row. A recording without
+// computations cannot show it, and there a line that leaves requests pending is the only sign.
+func (x *examination) withoutHiddenWaits(leaks []trace.Ref) []trace.Ref {
+	if !x.tr.Recorded() {
+		return leaks
+	}
+	turns := map[trace.Rank][]bool{}
+	return slices.DeleteFunc(slices.Clone(leaks), func(post trace.Ref) bool {
+		if turns[post.Rank] == nil {
+			turns[post.Rank] = x.hiddenCallsAhead(post.Rank)
+		}
+		return turns[post.Rank][post.Index]
+	})
+}
+
+// hiddenCallsAhead tells, for each action of a rank, whether a call with no line may follow it
+// before the rank has both waited and begun to post again.
+func (x *examination) hiddenCallsAhead(r trace.Rank) []bool {
+	ahead := make([]bool, x.tr.Len(r))
+	hidden, posts := false, false
+	for ref := x.last(r); ref.Index >= 0; ref.Index-- {
+		kind := x.tr.Kind(ref)
+		sign := kind == trace.Compute && ref.Index > 0 && x.tr.Kind(trace.Ref{Rank: r, Index: ref.Index - 1}) == trace.Compute ||
+			kind.IsCompletion() && !x.tr.Has(trace.Compute) && x.assumed(ref, trace.AssumedFirstToFinish) != nil
+		if posts && kind.IsCompletion() {
+			hidden, posts = false, false
+		}
+		hidden, posts = hidden || sign, posts || kind.PostsRequest()
+		ahead[ref.Index] = hidden
+	}
+	return ahead
+}
+
+// needsWait reports whether an action's request should have a wait. The recorder writes none for one call.
+func needsWait(k trace.Kind) bool { return k.PostsRequest() && k != trace.RgetAccumulate }
