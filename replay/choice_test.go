@@ -78,7 +78,7 @@ func TestUnnamedWaitsGiveTheLiveTime(t *testing.T) {
 }
 
 func TestChoiceOfRequests(t *testing.T) {
-	const late = ";1 sleep 2; 1 send 0 0 1000 6; 1 recv 0 0 0 6; 2 sleep 1; 2 send 0 0 1000 6"
+	const late = ";1 irecv 0 0 0 6; 1 sleep 2; 1 send 0 0 1000 6; 2 sleep 1; 2 send 0 0 1000 6"
 	const posts = "0 isend 1 0 0 6; 0 irecv 1 0 1000 6; 0 irecv 2 0 1000 6;"
 	for _, c := range []struct {
 		name, lines string

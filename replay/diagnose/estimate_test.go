@@ -84,6 +84,8 @@ func TestWhichRequestLeaks(t *testing.T) {
 		{"a send, after a wait for the receive", asRecorded(posts + "0 compute 9;0 waitall 1" + partner), []string{"0 isend 1 0 8 0"}},
 		{"none, after a call with no line", asRecorded(posts + "0 compute 9;0 compute 9;0 waitall 1" + partner), nil},
 		{"none, where such a call cannot show", asRecorded(posts + "0 waitall 1" + partner), nil},
+		{"one that is long before such a call",
+			asRecorded("0 isend 1 0 8 0;0 recv 1 0 8 0;0 compute 9;0 compute 9" + partner), []string{"0 isend 1 0 8 0"}},
 		{"a typed trace hides no call", posts + "0 compute 9;0 compute 9;0 waitall 1" + partner, []string{"0 isend 1 0 8 0"}},
 	} {
 		tr := parseLines(t, c.lines)

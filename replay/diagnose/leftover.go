@@ -57,7 +57,7 @@ func (x *examination) withoutHiddenWaits(leaks []trace.Ref) []trace.Ref {
 }
 
 // hiddenCallsAhead tells, for each action of a rank, whether a call with no line may follow it
-// before the rank has both waited and begun to post again.
+// in the same exchange: before the rank makes a blocking call, or waits and then posts again.
 func (x *examination) hiddenCallsAhead(r trace.Rank) []bool {
 	ahead := make([]bool, x.tr.Len(r))
 	hidden, posts := false, false
@@ -65,7 +65,8 @@ func (x *examination) hiddenCallsAhead(r trace.Rank) []bool {
 		kind := x.tr.Kind(ref)
 		sign := kind == trace.Compute && ref.Index > 0 && x.tr.Kind(trace.Ref{Rank: r, Index: ref.Index - 1}) == trace.Compute ||
 			kind.IsCompletion() && !x.tr.Has(trace.Compute) && x.assumed(ref, trace.AssumedFirstToFinish) != nil
-		if posts && kind.IsCompletion() {
+		communicates := (kind.IsPointToPoint() || kind.IsCollective()) && !kind.PostsRequest()
+		if communicates || posts && kind.IsCompletion() {
 			hidden, posts = false, false
 		}
 		hidden, posts = hidden || sign, posts || kind.PostsRequest()
