@@ -75,7 +75,8 @@ func (s *folderSurvey) rankFiles() ([]string, error) {
 		case other.err != nil && (patterns[pattern] || extensions[filepath.Ext(pattern)]):
 			return nil, other.err
 		case patterns[pattern] && other.empty:
-			return nil, fmt.Errorf("%s is named like a rank file, but holds no actions: restore it, or remove it", other.path)
+			return nil, fmt.Errorf("%s is named like a rank file, but holds no actions: restore or remove it",
+				other.path)
 		case patterns[pattern]:
 			paths = append(paths, other.path) // reading it tells which line is wrong
 		}

@@ -26,7 +26,7 @@ func (f *file) indexEntries(limit int) (entries []indexEntry, err error) {
 
 // addIndex adds the files that an index lists.
 func (l *loader) addIndex(index *file) error {
-	l.index = index.path
+	l.noteIndex(index)
 	entries, err := index.indexEntries(MaxRanks + 1)
 	if err != nil {
 		return err
@@ -39,6 +39,12 @@ func (l *loader) addIndex(index *file) error {
 		}
 	}
 	return nil
+}
+
+func (l *loader) noteIndex(index *file) {
+	if index.path != "" {
+		l.indexes = append(l.indexes, index.path)
+	}
 }
 
 func (l *loader) addEntry(index *file, entry indexEntry, path string) error {

@@ -37,7 +37,7 @@ func (l *loader) locate(paths []string) error {
 	for i, f := range l.files {
 		f.order = i
 	}
-	if l.index == "" && l.files[0].path != "" {
+	if len(l.indexes) == 0 && l.files[0].path != "" {
 		l.quirks.inFile(QuirkNoIndex, l.files[0].name, 1, "")
 	}
 	return nil
@@ -67,7 +67,7 @@ func (l *loader) addArgument(path string, alone bool) error {
 		return l.addIndex(f)
 	case holds == nothing && isFolder(path+filesSuffix):
 		// A run that aborts leaves its index empty.
-		l.index = f.path
+		l.noteIndex(f)
 		return l.addFolder(path + filesSuffix)
 	}
 	l.files = append(l.files, f)

@@ -47,7 +47,8 @@ func TestIndexReadsItsOwnFiles(t *testing.T) {
 		"from here":          {"run/list", "far/a|far/b", "far/a", "far/b"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inFolder(t, append(others, c.index, lines(c.entries), c.first, rank0, c.second, rank1, "link", "-> "+c.index)...)
+			own := []string{c.index, lines(c.entries), c.first, rank0, c.second, rank1, "link", "-> " + c.index}
+			inFolder(t, append(others, own...)...)
 			for _, path := range []string{c.index, "link"} {
 				tr := load(t, trace.Options{}, path)
 				if got := showAll(tr); got != both || !trace.HasPathEnding(tr.File(1), c.second) {
@@ -58,7 +59,8 @@ func TestIndexReadsItsOwnFiles(t *testing.T) {
 			if err := os.Remove(c.second); err != nil {
 				t.Fatal(err)
 			}
-			if _, err := trace.Load([]string{c.index}, trace.Options{}); err == nil || !strings.Contains(err.Error(), ":2: ") {
+			_, err := trace.Load([]string{c.index}, trace.Options{})
+			if err == nil || !strings.Contains(err.Error(), ":2: ") {
 				t.Errorf("without %s: %v", c.second, err)
 			}
 		})
@@ -67,7 +69,8 @@ func TestIndexReadsItsOwnFiles(t *testing.T) {
 
 func TestCopyWithoutRankFiles(t *testing.T) {
 	inFolder(t, "run/t_files/a", rank0, "copy/t", "run/t_files/a\n", "copy/t_files/notes", "")
-	if _, err := trace.Load([]string{"copy/t"}, trace.Options{}); err == nil || !strings.Contains(err.Error(), "copy/t_files") {
+	_, err := trace.Load([]string{"copy/t"}, trace.Options{})
+	if err == nil || !strings.Contains(err.Error(), "copy/t_files") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -47,9 +47,11 @@ func utf16(order unicode.Endianness) func(string) string {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) string{
-		"CRLF":        strings.NewReplacer("\n", "\r\n").Replace,
-		"CR":          strings.NewReplacer("\n", "\r").Replace,
-		"CR, then LF": func(s string) string { return "# title\r" + strings.Replace(s, "\n", "\r", strings.Count(s, "\n")-1) },
+		"CRLF": strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":   strings.NewReplacer("\n", "\r").Replace,
+		"CR, then LF": func(s string) string {
+			return "# title\r" + strings.Replace(s, "\n", "\r", strings.Count(s, "\n")-1)
+		},
 		"LF, then CR": func(s string) string {
 			return strings.Repeat("#\n", 5000) + "# title\r" + strings.ReplaceAll(s, "\n", "\r")
 		},

@@ -55,11 +55,11 @@ type namedText struct {
 // A loader holds what is known of a trace before its lines are read.
 type loader struct {
 	Options
-	name   string
-	index  string
-	files  []*file
-	quirks quirkLog
-	spool  spool
+	name    string
+	indexes []string
+	files   []*file
+	quirks  quirkLog
+	spool   spool
 }
 
 func newLoader(opts Options) *loader {
@@ -139,7 +139,7 @@ func (l *loader) textBytes() (total int64) {
 
 // read goes through the files once, or through their first bytes if limit is not 0.
 func (l *loader) read(r reading, limit int64) (*collector, error) {
-	t := &Trace{name: l.name, index: l.index, files: l.files, reading: r}
+	t := &Trace{name: l.name, indexes: l.indexes, files: l.files, reading: r}
 	t.quirks = quirkLog{l.quirks.seen, slices.Clone(l.quirks.first)}
 	t.codec.units, t.codec.pooled = r.units(), map[uint64]Index{}
 	c := &collector{t: t, doubts: map[Kind]Ref{}}
@@ -172,7 +172,7 @@ func (l *loader) complete(c *collector) (*Trace, error) {
 	if len(t.ranks) == 0 {
 		t.ranks = []rankData{{cut: true}}
 	}
-	if l.index != "" && len(l.files) > 1 {
+	if len(l.indexes) > 0 && len(l.files) > 1 {
 		t.checkIndexOrder()
 	}
 	if l.Dialect == Detect && t.reading.undecidable(&c.evidence) {

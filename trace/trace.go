@@ -2,13 +2,14 @@ package trace
 
 import (
 	"iter"
+	"slices"
 )
 
 // A Trace is the actions of every rank. It never changes, and is safe for concurrent use.
 type Trace struct {
 	name    string
 	files   []*file
-	index   string // the path of the index file, if there is one
+	indexes []string // the paths of the index files on disk
 	ranks   []rankData
 	actions int
 	codec   codec
@@ -118,12 +119,9 @@ func (t *Trace) File(rank Rank) string {
 	return ""
 }
 
-// Inputs lists the paths of the files on disk that the trace was read from, its index included.
+// Inputs lists the paths of the files on disk that the trace was read from, its indexes included.
 func (t *Trace) Inputs() []string {
-	var paths []string
-	if t.index != "" {
-		paths = append(paths, t.index)
-	}
+	paths := slices.Clone(t.indexes)
 	for _, f := range t.files {
 		if f.path != "" {
 			paths = append(paths, f.path)

@@ -42,8 +42,6 @@ func readText(path string) ([]byte, error) {
 	}
 	text, err := decodeText(file)
 	switch {
-	case errors.Is(err, textfile.ErrCompiled):
-		return nil, &Error{File: path, Err: fmt.Errorf("this is %w; only platforms in XML can be read", err)}
 	case err != nil:
 		return nil, &Error{File: path, Err: fmt.Errorf("this is %w", err)}
 	case len(text) > MaxFileBytes:

@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay/setting"
 	"rankstep/replay/unit"
+	"rankstep/trace/textfile"
 )
 
 // Load reads a SimGrid platform file. Each of options is a KEY:VALUE from the command line, which
@@ -14,7 +15,9 @@ import (
 // nothing is fetched for a DTD. A fault in the file is an [*Error].
 func Load(path string, options ...string) (*Platform, error) {
 	text, err := readText(path)
-	if err != nil {
+	if errors.Is(err, textfile.ErrCompiled) {
+		return nil, fmt.Errorf("%w; only platforms in XML can be read", err)
+	} else if err != nil {
 		return nil, err
 	}
 	return parse(path, text, options)

@@ -53,7 +53,8 @@ func TestCompressed(t *testing.T) {
 		"bzip2":        sample(t, "text.bz2"),
 		"written zstd": written(t, "t.zst", text),
 		"one zero":     written(t, "t.gz", text) + "\x00",
-		"members":      written(t, "t.gz", text[:3]) + written(t, "t.gz", text[3:9]) + "\x00\x00" + written(t, "t.gz", text[9:]),
+		"members": written(t, "t.gz", text[:3]) + written(t, "t.gz", text[3:9]) +
+			"\x00\x00" + written(t, "t.gz", text[9:]),
 	} {
 		if got, err := read(file); got != text || err != nil || IsPlain([]byte(file)) {
 			t.Errorf("%s: got %q, %v", name, got, err)

@@ -80,7 +80,8 @@ func listedIn(index, folder string) map[string]bool {
 	defer text.Close()
 	listed := map[string]bool{}
 	for entries := bufio.NewScanner(text); entries.Scan(); {
-		if parent, name := filepath.Split(strings.TrimSpace(entries.Text())); filepath.Base(parent) == filepath.Base(folder) {
+		parent, name := filepath.Split(strings.TrimSpace(entries.Text()))
+		if filepath.Base(parent) == filepath.Base(folder) {
 			listed[name] = true
 		}
 	}

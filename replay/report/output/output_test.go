@@ -67,7 +67,8 @@ func TestReplacingKeepsLinkAndPermissions(t *testing.T) {
 
 func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.Mkdir("sub", 0o700), os.Symlink("sub/next", "link"), os.Symlink("end", "sub/next")); err != nil {
+	err := errors.Join(os.Mkdir("sub", 0o700), os.Symlink("sub/next", "link"), os.Symlink("end", "sub/next"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	if err := Write(nil, func(s *Set) error { return s.File("link", Text("new")) }); err != nil {
