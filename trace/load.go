@@ -178,9 +178,10 @@ func (l *loader) complete(c *collector) (*Trace, error) {
 	if l.Dialect == Detect && t.reading.undecidable(&c.evidence) {
 		t.assumeDialect()
 	}
+	t.reading.recorded = t.fromRecorder(&c.evidence)
 	for _, ref := range c.unterminated {
 		// The recorder ends every line, and a line that lost its last digits is still valid.
-		if t.reading.time != 0 && t.Kind(ref) != Finalize {
+		if t.reading.recorded && t.Kind(ref) != Finalize {
 			t.assume(AssumedWholeLine, ref)
 		}
 	}

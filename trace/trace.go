@@ -41,8 +41,8 @@ func (t *Trace) Name() string { return t.name }
 // Dialect is the dialect in which the trace was read.
 func (t *Trace) Dialect() Dialect { return t.reading.dialect }
 
-// Recorded reports whether the trace shows signs of SimGrid's recorder, such as its file
-// names. A trace without them may have been typed or generated.
+// Recorded reports whether SimGrid's recorder wrote the trace, by its file names, its layout
+// or its lines. Any other trace is taken to be typed or generated.
 func (t *Trace) Recorded() bool { return t.reading.recorded }
 
 // Ranks is the size of the world.

@@ -77,6 +77,8 @@ func (w *Writer) write(out io.Writer, first, end Rank) error {
 	buffered := bufio.NewWriterSize(out, blockBytes)
 	if w.to == Untagged {
 		fmt.Fprintln(buffered, untaggedHeader)
+	} else if w.t.Recorded() && w.t.framed() {
+		fmt.Fprintln(buffered, recordedHeader)
 	}
 	for rank := first; rank < end; rank++ {
 		r := rankWriter{Writer: w, pending: newPending(), sent: map[Rank]Tag{}, received: map[Rank]Tag{}}

@@ -110,16 +110,16 @@ func TestRecordingsOfCorrectPrograms(t *testing.T) {
 		mention string
 	}
 	unclean := map[string]outcome{
-		"hpccg":              {diagnose.Risky, "rank-1.txt:8: warning: the any-source"},
-		"master-worker":      {diagnose.Risky, "wildcard-race"},
-		"split-coupled":      {diagnose.Inconclusive, "--groups 0-4/5-7"},
-		"heat-procnull":      {diagnose.Inconclusive, "rank-1.txt:20: unsure"},
-		"subcomm":            {diagnose.Inconclusive, "--groups 0,2/1,3"},
-		"sendrecv-proc-null": {diagnose.Inconclusive, "MPI_PROC_NULL"},
-		"test-family":        {diagnose.Risky, "MPI_Waitsome"},
-		// Nothing in these two tells them from a fault.
-		"cancel":   {diagnose.Fault, "MPI_Cancel"},
-		"comm-dup": {diagnose.Fault, "different communicators"},
+		"hpccg":               {diagnose.Risky, "rank-1.txt:8: warning: the any-source"},
+		"master-worker":       {diagnose.Risky, "wildcard-race"},
+		"split-coupled":       {diagnose.Inconclusive, "--groups 0-4/5-7"},
+		"heat-procnull":       {diagnose.Inconclusive, "rank-1.txt:20: unsure"},
+		"subcomm":             {diagnose.Inconclusive, "--groups 0,2/1,3"},
+		"sendrecv-proc-null":  {diagnose.Inconclusive, "MPI_PROC_NULL"},
+		"test-family":         {diagnose.Risky, "MPI_Waitsome"},
+		"cancel":              {diagnose.Inconclusive, "MPI_Cancel"},
+		"comm-dup":            {diagnose.Inconclusive, "different communicators"},
+		"persistent-startall": {diagnose.Inconclusive, "has a Startall"},
 	}
 	for _, index := range recordings(t) {
 		name := filepath.Base(filepath.Dir(index))

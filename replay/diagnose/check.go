@@ -36,6 +36,8 @@ type examination struct {
 	owners     owners
 	groups     *Groups
 	completed  bool
+	// hang is the finding that shows where the recorded run hung, if there is one.
+	hang *Finding
 }
 
 func newExamination(ctx context.Context, tr *trace.Trace, config replay.Config) *examination {
@@ -97,6 +99,8 @@ func (x *examination) examine() {
 	x.warnOfLeaks(actual)
 	x.considerGroups()
 	x.doubtCutLines()
+	x.doubtHang(actual)
+	x.reportUnseen()
 }
 
 // needsRealRules reports whether the real replay might go otherwise than the strict one.

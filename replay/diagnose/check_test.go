@@ -182,8 +182,8 @@ func TestVerdicts(t *testing.T) {
 			"fault; unmatched-send 2 send 0 0 2 1", ""},
 		{"a skipped barrier is no race", []string{"recv -555 0 1 1,barrier,recv -555 0 1 1,barrier", "send 0 0 1 1,barrier,barrier", "send 0 0 1 1,barrier"},
 			"fault; collective-mismatch 2 finalize", ""},
-		{"a harmless race excuses nothing", []string{loop(2, "recv -333 0 1 1") + "recv 1 1 1 1,send 1 1 1 1", "send 0 0 1 1,recv 0 1 1 1,send 0 1 1 1", "send 0 0 1 1"},
-			"fault; deadlock 0 recv 1 1 1 1; wildcard-race 0 recv -333 0 1 1", ""},
+		{"a harmless race excuses nothing", []string{loop(2, "recv -555 0 1 1") + "recv 1 1 1 1,send 1 1 1 1", "send 0 0 1 1,recv 0 1 1 1,send 0 1 1 1", "send 0 0 1 1"},
+			"fault; deadlock 0 recv 1 1 1 1; wildcard-race 0 recv -555 0 1 1", ""},
 		{"two solvers with like calls", []string{
 			recorded + "barrier,send 2 0 1 1", "barrier,send 3 0 1 1", "recv 0 0 1 1,barrier", "recv 1 0 1 1,barrier"},
 			"inconclusive; deadlock 2 recv 0 0 1 1", "sub-communicators"},
@@ -316,8 +316,10 @@ func TestReportAgreesWithTheReplay(t *testing.T) {
 				s.lines[r] = lines[:i+1]
 			}
 		}
-		tr := tracetest.Parse(t, replaytest.FromRanks(s.lines...).String())
-		checkReport(t, check(t, tr), replay.New(tr, replay.DefaultConfig(tr.Ranks())).Run())
+		for _, header := range []string{"", "# recorded by SimGrid\n"} {
+			tr := tracetest.Parse(t, header+replaytest.FromRanks(s.lines...).String())
+			checkReport(t, check(t, tr), replay.New(tr, replay.DefaultConfig(tr.Ranks())).Run())
+		}
 	}
 }
 

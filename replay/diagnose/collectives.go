@@ -74,12 +74,14 @@ func (m *meeting) compare() {
 		surplus := m.surplus(d)
 		found := mismatch{instance: m.instance, outOfStep: surplus != 0}
 		if surplus != 0 && (d.inKind || m.realigns(d, surplus)) {
-			d.message, d.hint = m.stepMessage(d, surplus), stepHint
+			d.message, d.hint = m.stepMessage(d, surplus), m.x.stepHint()
 			if longer, _ := d.byLength(surplus); len(d.odd) == 1 && shapeOf(&m.calls[longer]) == run {
 				found.slip = &slip{m.members[odd], surplus > 0, alike}
 			}
 		}
-		found.finding = m.report(d)
+		if found.finding = m.reportRejected(d); found.finding == nil {
+			found.finding = m.report(d, found.outOfStep)
+		}
 		last = swap{odd, m.kind(odd), m.kind(usual), found.finding}
 		if m.x.mismatches = append(m.x.mismatches, found); found.outOfStep {
 			return
@@ -123,10 +125,18 @@ func (d *disagreement) byLength(surplus int) (longer, shorter int) {
 	return d.odd[0], d.usual
 }
 
-const groupsAdvice = "If the collective is on a sub-communicator, name its ranks with --groups."
+// groupsAdvice ends a hint. A recording needs none, since it shows whether the calls returned.
+func (x *examination) groupsAdvice() string {
+	if x.tr.Recorded() {
+		return ""
+	}
+	return " If the collective is on a sub-communicator, name its ranks with --groups."
+}
 
-const stepHint = "Every rank must call the same collectives in the same order: look for a condition that only some ranks pass. " +
-	groupsAdvice
+func (x *examination) stepHint() string {
+	return "Every rank must call the same collectives in the same order: " +
+		"look for a condition that only some ranks pass." + x.groupsAdvice()
+}
 
 // realigns reports whether the two members agree again once the one with more calls drops one.
 func (m *meeting) realigns(d *disagreement, surplus int) bool {
@@ -171,7 +181,7 @@ func (m *meeting) compareKinds() *disagreement {
 	if odd == nil {
 		return nil
 	}
-	d := &disagreement{odd: odd, usual: usual, inKind: true, hint: stepHint}
+	d := &disagreement{odd: odd, usual: usual, inKind: true, hint: m.x.stepHint()}
 	d.odd = slices.DeleteFunc(d.odd, func(i int) bool { return m.kind(i) != m.kind(odd[0]) })
 	d.message = fmt.Sprintf("%s %s %v where %s %v", m.names(d.odd), agree(len(d.odd), "calls", "call"), m.kind(d.odd[0]),
 		m.likeUsual(d, "calls", "call"), m.kind(usual))
@@ -232,12 +242,12 @@ func (m *meeting) likeUsual(d *disagreement, one, many string) string {
 	return m.names(like) + " " + agree(len(like), one, many)
 }
 
-func (m *meeting) report(d *disagreement) *Finding {
+func (m *meeting) report(d *disagreement, outOfStep bool) *Finding {
 	culprit := m.place(d.odd[0])
 	var e *excuse
 	if m.x.shortList != nil {
 		e = m.x.subcommunicator(m.x.shortList.calls[0])
-	} else if m.splits() {
+	} else if m.splits() || m.x.ended() && (d.inKind || outOfStep || m.x.config.Groups != nil) {
 		e = m.x.subcommunicator(culprit)
 	}
 	return m.x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {
@@ -275,9 +285,16 @@ func (m *meeting) splits() bool {
 	return len(sets) > 1 && !m.hung()
 }
 
-// hung reports whether the recorded run itself never left these calls. Calls that agree
-// within sub-communicators would have returned.
+// hung reports whether the recorded run itself never left these calls. Calls that agree within a
+// sub-communicator would have returned on all its ranks.
 func (m *meeting) hung() bool {
-	return !slices.ContainsFunc(m.present, func(i int) bool { return m.refs[i] != m.x.last(m.members[i]) }) &&
-		(m.x.finalized > 0 || m.x.tr.Kind(trace.Ref{Rank: m.members[m.present[0]]}) == trace.Init)
+	if m.x.finalized == 0 && m.x.tr.Kind(trace.Ref{Rank: m.members[m.present[0]]}) != trace.Init {
+		return false
+	}
+	held := map[shape]bool{}
+	for _, i := range m.present {
+		s := shapeOf(&m.calls[i])
+		held[s] = held[s] || m.x.endsIn(m.refs[i])
+	}
+	return !slices.Contains(slices.Collect(maps.Values(held)), false)
 }

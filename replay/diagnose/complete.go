@@ -43,7 +43,7 @@ func (x *examination) complete(r *Report) (*Report, error) {
 	r.Ranks, r.Actions = x.tr.Ranks(), x.tr.Actions()
 	// Where no finding is unsure, a null peer has been ruled out as what a lone sendRecv lacks.
 	r.Assumptions = remarksOn(x.tr, func(a trace.Assumption) bool { return a.Kind != trace.AssumedLoneSendRecv || x.has(Unsure) })
-	if r.Completed {
+	if r.Completed && !x.tr.Recorded() {
 		r.Assumptions = append(r.Assumptions, x.earlyEnds()...)
 	}
 	for _, f := range r.Findings {
@@ -71,7 +71,7 @@ func (x *examination) resolve(p *Place) {
 	}
 }
 
-// earlyEnds keeps a replay that finishes from vouching for more than was recorded.
+// earlyEnds keeps the replay of a typed trace from vouching for more than its lines. A recording gets a finding.
 func (x *examination) earlyEnds() []Remark {
 	remark := Remark{
 		Message: "The record of a rank ends without finalize; the rank is read as ending there, and what it did next is not checked.",

@@ -27,6 +27,10 @@ func (s *stall) explain() map[*Finding]bool {
 			}
 		}
 	}
+	astray := slices.DeleteFunc(slices.Clone(s.ranks()), func(n *node) bool { return !open(n) || !n.astray })
+	if len(astray) > 0 {
+		s.blame(s.causeOfHang(), astray...)
+	}
 	for _, n := range s.ranks() {
 		if open(n) {
 			s.explainAbandoned(n)
@@ -58,7 +62,7 @@ func (s *stall) listBehind() map[*Finding]bool {
 	holds := map[*Finding]bool{}
 	for _, n := range s.ranks() {
 		if f := n.owner; n.stuck && f != nil {
-			if holds[f] = true; !n.inCycle {
+			if holds[f] = true; !n.inCycle && f != s.x.hang {
 				f.Behind = append(f.Behind, s.describe(n, nil))
 			}
 		}
@@ -146,7 +150,7 @@ func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 			return f
 		}
 		e = x.cutShort(absent.at.Rank)
-	} else if len(hub.needs) > 1 && len(hub.neededBy) > 1 {
+	} else if len(hub.needs) > 1 && len(hub.neededBy) > 1 && !(x.tr.Recorded() && x.endsIn(waiting.at)) {
 		e = x.subcommunicator(waiting.at)
 	}
 	culprit, other, label := absent.at, waiting.at, "waits for it"
@@ -154,7 +158,7 @@ func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 		culprit, other, label = other, culprit, "ends here"
 	}
 	return x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {
-		f.Message, f.Hint = message, stepHint
+		f.Message, f.Hint = message, x.stepHint()
 		f.also(other, label)
 	})
 }
@@ -257,7 +261,12 @@ const reorderAdvice = "Let one rank receive first, post the receives with MPI_Ir
 
 func (s *stall) deadlockHint(cycle []*node) string {
 	if slices.ContainsFunc(cycle, func(n *node) bool { return n.in != nil }) {
-		return "Put the send and its receive on the same side of the collective. " + groupsAdvice
+		for i, n := range cycle {
+			if e, ok := n.towards(following(cycle, i)); ok && s.hung(n) && s.x.collectiveInstead(e).Index >= 0 {
+				return collectiveInsteadHint
+			}
+		}
+		return "Put the send and its receive on the same side of the collective." + s.x.groupsAdvice()
 	}
 	for i, n := range cycle {
 		if e, ok := s.standardSend(n, following(cycle, i)); ok {

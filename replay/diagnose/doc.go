@@ -9,5 +9,6 @@
 //
 // Every rank that is stuck and every message that does not fit is traced to one finding, so
 // consequences fold under their cause. A finding is [Unsure] only where a line that takes part
-// in it is lossy, or where another reading of the trace is consistent.
+// in it is lossy, where another reading of the trace is consistent, or where the replay hangs
+// although the recorded run ended. A recording that lacks part of its run is never [Clean].
 package diagnose

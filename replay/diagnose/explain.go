@@ -11,8 +11,9 @@ import (
 // explain traces all that went wrong in a replay to its causes.
 func (x *examination) explain(t *trial) {
 	s := x.newStall(t)
-	if !x.aborted() {
+	if !x.aborted {
 		s.addUnreturned()
+		s.addHung()
 	}
 	s.findCut()
 	imbalances := x.imbalances(t)

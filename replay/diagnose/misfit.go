@@ -15,16 +15,24 @@ import (
 // finding for the first.
 func (s *stall) explainMisfits() (first *Finding) {
 	x := s.x
+	var why misfitCause
+	reported := 0
 	for _, m := range s.trial.misfits {
 		receive := m.Message.Receive().Action
-		f := x.owners.of(endOf(&m.Message, replay.Sender).channel)
+		c := endOf(&m.Message, replay.Sender).channel
+		f := x.owners.of(c)
 		if m.Message.InCollective() {
 			f = x.collectiveCause()
 		}
 		if f != nil {
 			f.follows("a message does not fit where it lands: "+m.Error(), receive)
 		} else {
-			f = s.reportMisfit(m)
+			// Finding a cause reads two ranks again, so later messages take the last one found.
+			reported++
+			if reported <= thorough && !m.Message.InCollective() {
+				why = misfitCause{x.takenByAnyTag(m), x.ended() && x.fitsReordered(c)}
+			}
+			f = s.reportMisfit(m, why)
 		}
 		first = cmp.Or(first, f)
 	}
@@ -44,7 +52,15 @@ func (x *examination) collectiveCause() *Finding {
 	return nil
 }
 
-func (s *stall) reportMisfit(m *misfit) *Finding {
+// misfitCause is what the other lines of two ranks show about a message that does not fit.
+type misfitCause struct {
+	// stolen is set if a receive with any tag took the message of another.
+	stolen bool
+	// reordered is set if the recorded run ended, and the channel's messages fit in another order.
+	reordered bool
+}
+
+func (s *stall) reportMisfit(m *misfit, why misfitCause) *Finding {
 	x := s.x
 	send, receive := m.Message.Send(), m.Message.Receive()
 	from, to := send.Action.Rank, receive.Action.Rank
@@ -62,23 +78,59 @@ func (s *stall) reportMisfit(m *misfit) *Finding {
 	if lost := cmp.Or(s.lostSender(to), x.guessedPeers(receive.Action)); e == nil && lost != nil && x.fitsSomewhere(&m.Message) {
 		e = lost
 	}
-	var f *Finding
+	if e == nil && why.reordered {
+		e = &excuse{
+			"however, the recorded run ended, and the messages fit in another order, " +
+				"as they may on different communicators",
+			"SimGrid does not record communicators. If there is only one, " +
+				"messages with one tag arrive in the order sent: " + swapAdvice, receive.Action,
+		}
+	}
 	// Where the types differ, that is the cause, and the size follows from it.
+	kind, culprit := Truncation, receive.Action
+	stolen := why.stolen && x.action(receive.Action).Recv.Tag == trace.AnyTag
 	if !datatype.Compatible(send.Type, receive.Type) {
-		f = x.addError(TypeMismatch, e, send.Action, func(f *Finding) {
+		kind = TypeMismatch
+		if !stolen {
+			culprit = send.Action
+		}
+	}
+	f := x.addError(kind, e, culprit, func(f *Finding) {
+		switch {
+		case stolen:
+			f.Message = fmt.Sprintf("rank %d expects %s with any tag, but takes the %s that rank %d sends with %s",
+				to, room, sent, from, trace.TagName(c.tag))
+			f.Hint = "Another receive names that tag. " +
+				"Name the tag here too, or this receive can take the other's message."
+		case kind == TypeMismatch:
 			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v", from, sent, c.towards(replay.Sender), receive.Type)
 			f.Hint = "Use the same datatype on both sides, even where the sizes agree." + x.reorderHint(c)
-			f.also(receive.Action, "receives it")
-		})
-	} else {
-		f = x.addError(Truncation, e, receive.Action, func(f *Finding) {
+		default:
 			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, trace.TagName(c.tag))
 			f.Hint = "Make the receive at least as large as the send." + x.reorderHint(c)
-			f.also(send.Action, "sends it")
-		})
+		}
+		f.also(send.Action, "sends it")
+		f.also(receive.Action, "receives it")
+	})
+	if stolen {
+		x.owners[c] = f // the receive that the message was meant for starves
 	}
 	f.Count += m.count - 1
 	return f
+}
+
+// takenByAnyTag reports whether a receive with any tag took a message whose tag another receive of its rank names.
+func (x *examination) takenByAnyTag(m *misfit) bool {
+	send := endOf(&m.Message, replay.Sender)
+	if x.action(m.Message.Receive().Action).Recv.Tag != trace.AnyTag {
+		return false
+	}
+	for e := range x.endsOfRank(send.dst) {
+		if e.tag == send.tag && e.fits(send) {
+			return true
+		}
+	}
+	return false
 }
 
 // fitsSomewhere reports whether any receive of the trace could take the send of a message.
@@ -97,12 +149,13 @@ func (x *examination) fitsSomewhere(m *replay.Message) bool {
 	return x.byRank[send.dst].guessesNull
 }
 
+const swapAdvice = "swap the receives, or use two tags."
+
 func (x *examination) reorderHint(c channel) string {
 	if !x.fitsReordered(c) {
 		return ""
 	}
-	return " These messages would fit in another order, but those with one tag arrive in the order sent: swap the receives, or use two tags." +
-		" If they are on different communicators, all is well: a trace does not record that."
+	return " These messages would fit in another order, but those with one tag arrive in the order sent: " + swapAdvice
 }
 
 // fitsReordered reports whether some order of a channel's messages fits its receives.

@@ -4,22 +4,20 @@ import (
 	"cmp"
 	"slices"
 
-	"rankstep/replay"
-	"rankstep/replay/rankset"
 	"rankstep/trace"
 )
 
-// This file holds the evidence on which an error is put down to the recording. That every rank
-// reaches finalize is none, since traces are also typed and generated.
+// This file holds the evidence in single lines on which an error is put down to the recording.
 
 const recordOneCommunicator = "To check the program fully, record a run that keeps to MPI_COMM_WORLD."
 
 func (x *examination) subcommunicator(call trace.Ref) *excuse {
-	return &excuse{
-		"however, this looks like unrecorded sub-communicators",
-		"Name the ranks of each communicator with --groups, as in --groups 0-3/4-7. " + recordOneCommunicator,
-		call,
+	advice := "If each rank has just one, name their ranks with --groups, as in --groups 0-3/4-7; " +
+		"it cannot give both the rows and the columns of a grid. " + recordOneCommunicator
+	if x.config.Groups != nil {
+		advice = "A rank has only one of the --groups, but may have had several communicators. " + recordOneCommunicator
 	}
+	return &excuse{"however, this looks like unrecorded sub-communicators", advice, call}
 }
 
 // excusedBy has the assumptions that can explain a failure, with the reason that each gives.
@@ -46,10 +44,6 @@ func (x *examination) assumed(ref trace.Ref, kinds ...trace.AssumptionKind) *exc
 	return nil
 }
 
-// aborted reports whether the recorder was stopped in the middle of a line. The last lines of
-// the ranks then say nothing of where they were.
-func (x *examination) aborted() bool { return x.tr.Assumes(trace.AssumedWholeLine) }
-
 // doubtCutLines takes back the errors that rest on a line which may have lost its end.
 func (x *examination) doubtCutLines() {
 	for _, f := range x.list {
@@ -61,31 +55,21 @@ func (x *examination) doubtCutLines() {
 	}
 }
 
-// endsEarly reports whether a rank's record seems to stop before the rank did. Only a
-// typed trace with neither init nor finalize gives no way to tell.
-func (x *examination) endsEarly(r trace.Rank) bool {
-	return !x.finalizes(r) && (x.finalized > 0 || x.tr.Has(trace.Init) || x.tr.Recorded())
-}
-
-func (x *examination) cutShort(r trace.Rank) *excuse {
-	return &excuse{
-		"the record of " + rankset.Named(r) + " ends without finalize, so it was probably cut short",
-		"Record the run again, to its end. If the rank really hung there, it was in a call that writes no line, " +
-			"such as MPI_Probe, MPI_Waitsome or MPI_Comm_split.",
-		x.last(r),
-	}
-}
-
 // findCut looks for a record that ends early although the run did not hang there: the rank is not
 // stuck in its last line, or a rank that is stuck in our replay got to its end.
 func (s *stall) findCut() {
-	wentOn := slices.ContainsFunc(s.ranks(), func(n *node) bool { return n.stuck && s.x.finalizes(n.at.Rank) })
+	wentOn := s.holdsFinalized()
 	for _, n := range s.ranks() {
 		if r := n.at.Rank; s.x.endsEarly(r) && (wentOn || !n.stuck || n.at != s.x.last(r)) {
 			s.cut = s.x.cutShort(r)
 			return
 		}
 	}
+}
+
+// holdsFinalized reports whether a rank that reached finalize is stuck in our replay.
+func (s *stall) holdsFinalized() bool {
+	return slices.ContainsFunc(s.ranks(), func(n *node) bool { return n.stuck && s.x.finalizes(n.at.Rank) })
 }
 
 // lostSender excuses what goes wrong with the messages to a rank whose wildcard receives may have
@@ -115,10 +99,21 @@ func (u *unmatched) excuse(b *imbalance) *excuse {
 			"Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.", b.ref,
 		}
 	}
-	if b.side == replay.Receiver && x.tr.Kind(b.ref) == trace.Irecv && x.finalizes(b.dst) {
-		return x.assumed(b.ref, trace.AssumedAnySource)
+	if x.tr.Kind(b.ref) == trace.Irecv && x.finalizes(b.dst) {
+		return cmp.Or(x.assumed(b.ref, trace.AssumedAnySource), x.cancelledReceive(b.ref))
 	}
 	return x.assumed(b.ref, trace.AssumedSendRecvTags, trace.AssumedStartSource)
+}
+
+// cancelledReceive excuses an irecv that nothing matches in a run that ended all the same.
+func (x *examination) cancelledReceive(irecv trace.Ref) *excuse {
+	if !x.ended() {
+		return nil
+	}
+	return &excuse{
+		"however, the recorded run ended, so the request was probably cancelled",
+		"If the program cancels this request, all is well: MPI_Cancel is not recorded.", irecv,
+	}
 }
 
 // unrecordedPartner is why a rank, or any rank, may have made calls that have no line.
@@ -133,10 +128,7 @@ func (s *stall) unrecordedPartner(peer trace.Rank) *excuse {
 		return nil
 	}
 	if startall := x.byRank[peer].startall; startall != nil {
-		return &excuse{
-			"however, " + rankset.Named(peer) + " has a Startall, whose sends and receives are not recorded",
-			"Start persistent requests one by one with MPI_Start, and record again.", *startall,
-		}
+		return &excuse{"however, " + startallGap(peer), startallAdvice, *startall}
 	}
 	if x.endsEarly(peer) && !s.nodes[peer].stuck {
 		return x.cutShort(peer)
@@ -200,5 +192,5 @@ func (s *stall) twoSolvers(hub *node) bool {
 			direct++
 		}
 	}
-	return direct > 1 && len(hub.neededBy) > 1 && s.x.tr.Recorded() && s.x.finalized == s.x.tr.Ranks()
+	return direct > 1 && len(hub.neededBy) > 1 && s.x.ended()
 }

@@ -6,11 +6,11 @@ import "rankstep/trace"
 type Verdict string
 
 const (
-	Clean        Verdict = "clean"        // the replay finishes and nothing was found
+	Clean        Verdict = "clean"        // the whole run was seen, and nothing was found
 	Risky        Verdict = "risky"        // it finishes, with warnings only
 	Fault        Verdict = "fault"        // the trace shows an error in the program
 	Unreadable   Verdict = "unreadable"   // the input cannot be read
-	Inconclusive Verdict = "inconclusive" // it fails, but what the recording lost can explain that
+	Inconclusive Verdict = "inconclusive" // the recording lost calls, or what can explain a failure
 )
 
 func (v Verdict) String() string { return string(v) }
@@ -41,6 +41,7 @@ const (
 	BadWait            Kind = "bad-wait"
 	InvalidArgument    Kind = "invalid-argument"
 	BadLine            Kind = "bad-line"
+	IncompleteTrace    Kind = "incomplete-trace"
 	RequestLeak        Kind = "request-leak"
 	UnsafeBuffering    Kind = "unsafe-buffering"
 	WildcardRace       Kind = "wildcard-race"
@@ -53,7 +54,7 @@ type Severity string
 
 const (
 	Error   Severity = "error"
-	Unsure  Severity = "unsure" // an error at face value, which the recording can explain
+	Unsure  Severity = "unsure" // a gap in the recording, or an error that one can explain
 	Warning Severity = "warning"
 )
 

@@ -40,6 +40,8 @@ type node struct {
 	choice bool
 	// inCycle is set if it is part of a deadlock, and not only behind one.
 	inCycle bool
+	// astray is set if the recorded run hung with the rank in another call than ours, or in one that ours lets return.
+	astray bool
 
 	needs, neededBy []*node
 	// any is set if one of needs is enough.

@@ -15,6 +15,9 @@ type facts struct {
 	byRank []rankFacts
 	// finalized counts the ranks that call finalize.
 	finalized int
+	// aborted is set if the recorder was stopped before it had written all lines. The last lines of
+	// the ranks then say nothing of where they were.
+	aborted bool
 	// communicators lists the groups that the settings run collectives in.
 	communicators [][]trace.Rank
 	// shortList is a collective whose counts are too few for all ranks, in a way that enough
@@ -53,7 +56,9 @@ func (x *examination) survey() {
 	x.byRank = make([]rankFacts, x.tr.Ranks())
 	var lists []*shortList
 	var requests ledger
+	x.aborted = x.tr.Assumes(trace.AssumedWholeLine)
 	for r := range x.ranks() {
+		x.aborted = x.aborted || x.tr.Recorded() && x.tr.Len(r) == 0
 		led := false
 		for ref, a := range x.actions(r, func(k trace.Kind) bool { return k == trace.Finalize || k >= trace.Send }) {
 			x.noteFacts(ref, a)

@@ -78,7 +78,7 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 		keys := loosened(b.channel)
 		if !s.mayGoOn(b.peer()) {
 			u.pair(b, near.first(keys[:]...))
-		} else if miss := near.first(keys[0]); miss != nil && !x.aborted() && x.sameData(miss.end, b.end) {
+		} else if miss := near.first(keys[0]); miss != nil && !x.aborted && x.sameData(miss.end, b.end) {
 			// The sender may have had more to send, but this looks too like the message meant.
 			u.pair(b, miss)
 		}
@@ -191,14 +191,18 @@ func (u *unmatched) report(b, miss *imbalance) *Finding {
 		if miss != nil {
 			ref, _ := u.locate(miss)
 			x.describeMiss(f, b.end, end{ref, miss.side, miss.channel})
-		} else if describeLack(f, b, calls); calls <= b.excess && e == nil {
-			x.showNearest(f, b.end)
+		} else {
+			describeLack(f, b, calls)
+			if call := x.collectiveInstead(b.end); call.Index >= 0 && calls <= b.excess {
+				f.Message += fmt.Sprintf(", and calls %s that rank %d does not", an(x.tr.Kind(call)), culprit.Rank)
+				f.Hint = collectiveInsteadHint
+				f.also(call, "calls the collective")
+			} else if calls <= b.excess && e == nil {
+				x.showNearest(f, b.end)
+			}
 		}
 		if b.ref != culprit && b.suspicion == leftLoose {
 			f.also(b.ref, "left over, since later messages move up by one")
-		}
-		if x.tr.Kind(culprit).PostsRequest() && x.finalizes(culprit.Rank) && miss == nil {
-			f.Hint += " If the program cancels this request, all is well: MPI_Cancel is not recorded."
 		}
 	})
 	f.Count += b.excess - 1
@@ -242,6 +246,37 @@ func (x *examination) describeMiss(f *Finding, receive, send end) {
 	}
 	f.Message += " at " + x.line(send.ref, f.culprit())
 	f.also(send.ref, "nearest miss, which nothing receives")
+}
+
+const collectiveInsteadHint = "A send or receive never matches a collective. Let every rank call the collective, " +
+	"the root and the others alike."
+
+// collectiveInstead is the next collective of an end's peer, if the end's own rank has no such call
+// although its data would flow as the message does. Otherwise the index is -1.
+func (x *examination) collectiveInstead(e end) trace.Ref {
+	none := trace.Ref{Index: -1}
+	if e.peer() == trace.AnySource {
+		return none
+	}
+	own, theirs := trace.Ref{Rank: e.ref.Rank, Index: -1}, trace.Ref{Rank: e.peer(), Index: -1}
+	for hasOwn := true; hasOwn; {
+		var hasTheirs bool
+		if theirs, hasTheirs = x.nextCall(theirs, world); !hasTheirs {
+			return none
+		}
+		if own, hasOwn = x.nextCall(own, world); hasOwn && own.Index > e.ref.Index {
+			return none
+		}
+	}
+	a := x.action(theirs)
+	root := e.src
+	if kind := a.Kind.Blocking(); kind == trace.Gather || kind == trace.Gatherv || kind == trace.Reduce {
+		root = e.dst
+	}
+	if !a.Kind.IsRooted() || a.Root != root {
+		return none
+	}
+	return theirs
 }
 
 // showNearest adds the peer's call that comes closest to fitting, though it has its own partner.
