@@ -33,7 +33,7 @@ func (t *Trace) framed() bool { return t.Has(Init) || t.Has(Finalize) }
 // laidOutByRecorder reports whether an index lists one file for each rank. In a folder that is named
 // after the index, files without the recorder's names are those of a conversion.
 func (t *Trace) laidOutByRecorder() bool {
-	return t.index != "" && len(t.files) > 1 && len(t.files) == len(t.ranks) &&
+	return len(t.indexes) > 0 && len(t.files) > 1 && len(t.files) == len(t.ranks) &&
 		!strings.HasSuffix(filepath.Dir(t.files[0].path), filesSuffix)
 }
 
