@@ -26,9 +26,11 @@ const (
 	// MaxID is the highest id of a predefined type.
 	MaxID = ID(len(predefined) - 1)
 
-	longDouble ID = 14
-	upperBound ID = 55
-	lowerBound ID = 56
+	longDouble  ID = 14
+	twoFloats   ID = 35
+	fortranReal ID = 38
+	upperBound  ID = 55
+	lowerBound  ID = 56
 )
 
 // Valid reports whether SimGrid ever writes id: Derived, or 0 to MaxID.
@@ -88,11 +90,3 @@ func FromOldNumbering(old ID) (ID, bool) {
 	}
 	return old, true
 }
-
-// Compatible reports whether data sent as one type may be received as another.
-// Untyped data and derived types, whose elements a trace does not record, fit everything.
-func Compatible(sent, received ID) bool {
-	return sent == received || sent.opaque() || received.opaque()
-}
-
-func (id ID) opaque() bool { return id == Byte || id == Packed || id == Derived }

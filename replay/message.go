@@ -99,7 +99,7 @@ func (m *Message) Mismatch() Reason {
 	switch {
 	case send.Bytes > receive.Bytes && !receive.Unsized:
 		return Truncation
-	case send.Bytes > 0 && !datatype.Compatible(send.Type, receive.Type):
+	case !datatype.Compatible(send.Type, send.Bytes, receive.Type):
 		return TypeMismatch
 	}
 	return NoReason

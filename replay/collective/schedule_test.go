@@ -115,7 +115,7 @@ func TestOtherTypesStopNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, s := range sends {
-				if r := s.peer; s.Bytes > r.Bytes && !r.Unsized || !datatype.Compatible(s.Type, r.Type) {
+				if r := s.peer; s.Bytes > r.Bytes && !r.Unsized || !datatype.Compatible(s.Type, s.Bytes, r.Type) {
 					t.Fatalf("%d members: %+v does not fit %+v", size, s.Op, r.Op)
 				}
 			}

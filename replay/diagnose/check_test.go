@@ -131,7 +131,9 @@ func TestVerdicts(t *testing.T) {
 		{"the root is the odd rank", []string{"bcast 4 0 1", "bcast 5 0 1", "bcast 5 0 1"}, "fault; collective-mismatch 0 bcast 4 0 1", ""},
 		{"every rank is its own root", []string{"bcast 1 0 1", "bcast 1 1 1", "bcast 1 2 1", "bcast 1 3 1"}, "fault; collective-mismatch 1 bcast 1 1 1", ""},
 		{"blocking meets non-blocking", []string{"barrier", "barrier", "ibarrier,wait 1 1 -779"}, "fault; collective-mismatch 2 ibarrier", ""},
-		{"ignored and in-place arguments", []string{"gatherv 99 0 2 2 0 1 1", "gatherv 2 7 7 7 0 1 0", "gatherv 8 0 0 0 0 6 -1"}, "clean", ""},
+		{"ignored and in-place arguments", []string{"gatherv 0 3 2 2 0 1 1", "gatherv 2 7 7 7 0 1 0", "gatherv 8 0 0 0 0 6 -1"}, "clean", ""},
+		{"a pair type is its elements", []string{"send 1 0 3 34", "recv 0 0 6 1"}, "clean", ""},
+		{"in a collective too", []string{"bcast 3 0 34", "bcast 6 0 1"}, "clean", ""},
 		{"rows and columns", []string{
 			"allreduce 1 0 0,allreduce 3 0 0", "allreduce 1 0 0,allreduce 4 0 0", "allreduce 2 0 0,allreduce 3 0 0", "allreduce 2 0 0,allreduce 4 0 0"},
 			"inconclusive; collective-mismatch 2 allreduce 2 0 0", "sub-communicators"},

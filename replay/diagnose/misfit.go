@@ -89,7 +89,7 @@ func (s *stall) reportMisfit(m *misfit, why misfitCause) *Finding {
 	// Where the types differ, that is the cause, and the size follows from it.
 	kind, culprit := Truncation, receive.Action
 	stolen := why.stolen && x.action(receive.Action).Recv.Tag == trace.AnyTag
-	if !datatype.Compatible(send.Type, receive.Type) {
+	if !datatype.Compatible(send.Type, send.Bytes, receive.Type) {
 		kind = TypeMismatch
 		if !stolen {
 			culprit = send.Action

@@ -38,7 +38,7 @@ func shapeOf(a *trace.Action) shape {
 }
 
 func (m *meeting) compareSignatures() *disagreement {
-	culprits := agreement.Collective{Calls: m.calls, Present: m.present}.Culprits()
+	culprits := agreement.Collective{Calls: m.calls, Present: m.present, Recorded: m.x.tr.Recorded()}.Culprits()
 	if culprits == nil {
 		return nil
 	}
@@ -49,6 +49,8 @@ func (m *meeting) compareSignatures() *disagreement {
 	switch {
 	case agreement.Reduces(a.Kind):
 		d.message = fmt.Sprintf("rank %d gives %v to %s where rank %d gives %v", to, expected, an(a.Kind), from, sent)
+	case from == to:
+		d.message = fmt.Sprintf("in %s, rank %d sends %v to itself, but expects %v", an(a.Kind), from, sent, expected)
 	case odd == t.From:
 		d.message = fmt.Sprintf("in %s, rank %d sends %v to rank %d, which expects %v", an(a.Kind), from, sent, to, expected)
 	default:
@@ -65,7 +67,10 @@ func signatureHint(t agreement.Transfer) string {
 	switch {
 	case untyped.Type == datatype.Byte && typed.Type != datatype.Byte && typed.Bytes == untyped.Bytes*typed.Type.Size():
 		return "The counts agree, but a type that a line leaves out means bytes. Write both the send type and the receive type."
-	case !datatype.Compatible(t.Sent.Type, t.Expected.Type):
+	case t.From == t.To:
+		return "A rank's block for itself must agree like any other. Pass the same amount and type on both sides, " +
+			"or MPI_IN_PLACE."
+	case !t.TypesAgree():
 		return "Pass the same datatype on both ranks."
 	}
 	return "In a collective the amounts must agree exactly, pair by pair. Compute the counts in the same way on all ranks, or exchange them first."

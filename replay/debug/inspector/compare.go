@@ -49,6 +49,7 @@ const mostExamples = 8
 // Compare takes time in proportion to the text of the collective's lines.
 func Compare(tr *trace.Trace, instance Instance) *Comparison {
 	c := &Comparison{Instance: instance, trace: tr, members: make([]member, len(instance.Members()))}
+	c.compared.Recorded = tr.Recorded()
 	c.compared.Calls = make([]trace.Action, len(c.members))
 	var callers []*member
 	for place := range c.members {
@@ -88,7 +89,7 @@ func Compare(tr *trace.Trace, instance Instance) *Comparison {
 // respect names what the ends of a transfer disagree on.
 func (c *Comparison) respect(t agreement.Transfer) string {
 	switch {
-	case !datatype.Compatible(t.Sent.Type, t.Expected.Type):
+	case !t.TypesAgree():
 		return "type"
 	case c.disagreements > 0:
 		return "counts"

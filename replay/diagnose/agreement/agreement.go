@@ -31,7 +31,12 @@ type Transfer struct {
 // agrees is stricter than a receive, as a collective leaves no room to spare.
 func (t Transfer) agrees() bool {
 	s, e := t.Sent, t.Expected
-	return !s.Sized || !e.Sized || s.Bytes == e.Bytes && (s.Bytes == 0 || datatype.Compatible(s.Type, e.Type))
+	return !s.Sized || !e.Sized || s.Bytes == e.Bytes && t.TypesAgree()
+}
+
+// TypesAgree reports whether the elements sent are of the types expected, whatever their number.
+func (t Transfer) TypesAgree() bool {
+	return datatype.Compatible(t.Sent.Type, t.Sent.Bytes, t.Expected.Type)
 }
 
 // Collective is the calls of one collective, by member.
@@ -40,6 +45,8 @@ type Collective struct {
 	// Present lists, in rising order, the members to compare. There is at least one, and their
 	// calls are valid and have one kind and root.
 	Present []int
+	// Recorded is set if SimGrid's recorder wrote the calls.
+	Recorded bool
 }
 
 func (c Collective) first() *trace.Action { return &c.Calls[c.Present[0]] }
@@ -68,9 +75,15 @@ func (c Collective) Expected(from, to int) Signature {
 // Transfer is that between two members, and whether they agree on it as far as MPI cares.
 func (c Collective) Transfer(from, to int) (t Transfer, agreed bool) {
 	t = Transfer{from, to, c.Sent(from, to), c.Expected(from, to)}
-	// In place, the root's own count is arbitrary in a gather, and right or 0 in a scatter.
-	a := &c.Calls[to]
-	return t, t.agrees() || from == to && a.Kind.IsRooted() && (collects(a.Kind) || a.Recv.Count == 0)
+	return t, t.agrees() || from == to && c.mayBeInPlace(&c.Calls[to])
+}
+
+// mayBeInPlace reports whether a call's send side may stand for MPI_IN_PLACE, for which a trace has
+// no mark. The root of a gather then sends 0. Only in a gatherv does SimGrid's recorder keep the count
+// that MPI ignores, beside the receive type. In other collectives it copies one side to the other.
+func (c Collective) mayBeInPlace(a *trace.Action) bool {
+	keepsCount := c.Recorded && a.Kind.Blocking() == trace.Gatherv && a.Send.Type == a.Recv.Type
+	return collects(a.Kind) && a.Send.Count <= 0 || keepsCount
 }
 
 // Culprit is a member that is out of line, and a transfer that shows how. For the first culprit,

@@ -27,6 +27,18 @@ func TestCulprits(t *testing.T) {
 		{"two of a kind among many", append(same(4000, "alltoall 1 1 0 0"), same(2, "alltoall 2 2 0 0")...), []int{4000, 4001}},
 		{"a send that no list expects", same(3, "allgatherv 1 1 1 2 0 0"), []int{2}},
 		{"one pair", []string{"alltoallv 3 1 2 2 1 1 0 0", "alltoallv 2 1 1 2 1 1 0 0"}, []int{1, 0}},
+		{"a gatherv's own block", []string{"gatherv 9 5 5 0 0 0", "gatherv 5 0 0 0 0 0"}, []int{0}},
+		{"a gather's own block", []string{"gather 5 0 1 0 0", "gather 4 5 1 0 0"}, []int{1}},
+		{"the type of a gather's own block", []string{"igather 5 5 0 5 1", "igather 5 0 0 1 1"}, []int{0}},
+		{"a scatter's own block", []string{"scatter 5 0 0 0 0", "scatter 0 5 0 0 0"}, []int{0}},
+		{"a scatterv's own block", []string{"scatterv 5 5 4 0 0 0", "scatterv 0 0 5 0 0 0"}, []int{0}},
+		{"an allgatherv's own block", []string{"allgatherv 1 1 2 0 0", "allgatherv 2 1 3 0 0"}, []int{1}},
+		{"an alltoallv's own block", []string{"alltoallv 2 1 1 2 1 1 0 0", "alltoallv 3 1 2 2 1 1 0 0"}, []int{1}},
+		{"a lone rank", []string{"alltoall 2 1 0 0"}, []int{0}},
+		{"a gather in place", []string{"gather 0 5 0 0 0", "gather 5 0 0 0 0"}, nil},
+		{"a gatherv in place", []string{"gatherv 0 5 5 0 0 0", "gatherv 5 0 0 0 0 0"}, nil},
+		{"pairs and their elements", []string{"allgather 3 6 34 1", "allgather 6 3 1 34"}, nil},
+		{"half a pair", []string{"bcast 3 0 34", "bcast 5 0 1", "bcast 6 0 1"}, []int{1}},
 		{"none", same(3, "allgather 2 2 0 0"), nil},
 	} {
 		var text strings.Builder
@@ -45,6 +57,22 @@ func TestCulprits(t *testing.T) {
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: members %v are blamed, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+// SimGrid 3.32 wrote the first root for MPI_Gatherv(MPI_IN_PLACE, 7, MPI_DOUBLE, …, MPI_INT, …).
+func TestARecordedRootMayBeInPlace(t *testing.T) {
+	for lines, agreed := range map[string]bool{
+		"0 gatherv 7 2 3 0 1 1\n1 gatherv 3 0 0 0 1 1\n": true,
+		"0 gatherv 7 2 3 0 0 1\n1 gatherv 3 0 0 0 1 1\n": false,
+		"0 gather 7 2 0 1 1\n1 gather 2 2 0 1 1\n":       false,
+	} {
+		tr := tracetest.Parse(t, lines)
+		calls := []trace.Action{tr.Action(trace.Ref{Rank: 0}), tr.Action(trace.Ref{Rank: 1})}
+		culprits := agreement.Collective{Calls: calls, Present: []int{0, 1}, Recorded: true}.Culprits()
+		if (culprits == nil) != agreed {
+			t.Errorf("%sthe culprits are %v, want agreement to be %v", lines, culprits, agreed)
 		}
 	}
 }
