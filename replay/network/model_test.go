@@ -2,6 +2,7 @@ package network
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -30,7 +31,7 @@ const twoClusters = `<zone id="world" routing="Full">
 	<zoneRoute src="a" dst="b" gw_src="ra" gw_dst="rb"><link_ctn id="between"/></zoneRoute>
 </zone>`
 
-func load(t *testing.T, elements string) *platform.Platform {
+func load(t testing.TB, elements string) *platform.Platform {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "platform.xml")
 	xml := `<platform version="4.1">` + elements + `</platform>`
@@ -129,5 +130,25 @@ func TestSharesAreMaxMin(t *testing.T) {
 		if math.Abs(float64(got.Rate)-want) > 1e-3 || got.Moved != datatype.Bytes(want) {
 			t.Errorf("message %d has moved %d bytes at %v, want %.0f at as many per second", token, got.Moved, got.Rate, want)
 		}
+	}
+}
+
+// BenchmarkLongRoute sends one message half way round a ring. Its time per host must not grow.
+func BenchmarkLongRoute(b *testing.B) {
+	for _, size := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			ring := load(b, fmt.Sprintf(`<cluster id="c" prefix="n" suffix="" radical="1-%d" speed="1Gf" bw="1GBps" lat="1us"
+				topology="TORUS" topo_parameters="%[1]d"/>`, size))
+			for b.Loop() {
+				m := New(ring, setting.Default(), Shared)
+				if err := m.Transfer(1, 0, platform.HostID(size/2), 1000); err != nil {
+					b.Fatal(err)
+				}
+				for m.Pending() > 0 {
+					m.Advance(new(Batch))
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*size), "ns/host")
+		})
 	}
 }

@@ -71,6 +71,8 @@ type routeCache struct {
 	shapes map[shapeKind]*shape
 	path   []platform.LinkID
 	draft  shape
+	// places has, by link, its place in the last route that was built over it.
+	places []int32
 }
 
 const mostRecent = 1 << 16
@@ -82,7 +84,7 @@ func (c *routeCache) init(p *platform.Platform, s *setting.Settings) {
 	c.platform, c.settings, c.routes, c.links = p, s, map[int]*route{}, make([]*link, p.Links())
 	c.stride = p.Hosts() | 1
 	c.recent = make([]*route, min(1<<bits.Len(uint(c.stride*p.Hosts())), mostRecent))
-	c.shapes = map[shapeKind]*shape{}
+	c.shapes, c.places = map[shapeKind]*shape{}, make([]int32, p.Links())
 }
 
 func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
@@ -125,12 +127,12 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	c.draft = shape{claims: c.draft.claims[:0], latency: float64(latency), penalty: float64(latency), bound: math.Inf(1)}
 	for _, id := range path[:forward] {
 		l := c.link(id)
-		r.claim(l, 1)
+		c.claim(r, l, 1)
 		r.penalty += c.settings.WeightS / l.capacity
 		r.bound = min(r.bound, l.capacity)
 	}
 	for _, id := range path[forward:] {
-		r.claim(c.link(id), CrossTraffic)
+		c.claim(r, c.link(id), CrossTraffic)
 	}
 	// A flow gets its penalty when its delay ends.
 	if r.latency == 0 || ignoresLatency(c.settings) {
@@ -183,10 +185,11 @@ func (r *route) countUsers(change int32) {
 	}
 }
 
-// claim adds weight on a link. A link that is used twice keeps its first place.
-func (r *route) claim(l *link, weight float64) {
-	switch i := slices.Index(r.links, l); {
-	case i < 0:
+// claim adds weight on a link of a new route. A link that is used twice keeps its first place.
+func (c *routeCache) claim(r *route, l *link, weight float64) {
+	switch i := int(c.places[l.id]); {
+	case i >= len(r.links) || r.links[i] != l:
+		c.places[l.id] = int32(len(r.links))
 		r.links, r.claims = append(r.links, l), append(r.claims, claim{weight: weight})
 	case l.fatPipe:
 		r.claims[i].weight = max(r.claims[i].weight, weight)
