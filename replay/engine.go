@@ -170,6 +170,9 @@ func (e *Engine) occupied(host platform.HostID) bool {
 const heavySolve = 8192
 
 func (e *Engine) advanceClock() {
+	if e.maySkipPolls() {
+		e.work += e.skipPolls()
+	}
 	solved, going := e.model.Advance(&e.batch)
 	e.work += Work(solved)
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
@@ -206,8 +209,7 @@ type state struct {
 	messages flat.Pool[MessageID, Message]
 	// unmatched holds the messages that have one end, by receiver, sender and tag.
 	unmatched flat.Queues[MessageID]
-	// inboxes threads each rank's unexpected messages.
-	inboxes flat.Links[MessageID]
+	inboxes   inboxes
 
 	requests flat.Pool[requestID, request]
 	// named holds the stored requests by rank and key, from when the key may be asked for.
@@ -228,7 +230,7 @@ type counters struct {
 	ready      flat.Line[taskID]
 	unhandled  int    // endings of the batch
 	sequence   uint64 // orders posts and blocks
-	probing    int    // tasks that poll for a message
+	probes     probes
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
 	testPolls, probePolls int
 	// preference is that of the config, until it stalls the replay. chose is set once it has decided anything.

@@ -21,6 +21,12 @@ func mailbox(receiver, sender trace.Rank, tag trace.Tag) flat.Key {
 
 func (end *End) wildcard() bool { return end.Peer == trace.AnySource || end.Tag == trace.AnyTag }
 
+// accepts reports whether a receive's source and tag fit a send to its rank.
+func (end *End) accepts(send *End) bool {
+	return (end.Peer == trace.AnySource || end.Peer == send.Action.Rank) &&
+		(end.Tag == trace.AnyTag || end.Tag == send.Tag)
+}
+
 // oldest is the first message at a place, if that queue holds the given side.
 func (e *Engine) oldest(place flat.Place, side Side) MessageID {
 	if id := e.unmatched.At(place).First; id != 0 && e.messages.At(id).Has[side] {
@@ -48,17 +54,10 @@ func (e *Engine) findWildcard(send *End, place flat.Place, best MessageID) (flat
 
 // findSend is the oldest unmatched send that fits a receive, or 0.
 func (e *Engine) findSend(receive *End) MessageID {
-	if !receive.wildcard() {
-		return e.oldest(e.unmatched.Find(mailbox(receive.Action.Rank, receive.Peer, receive.Tag)), Sender)
+	if receive.wildcard() {
+		return e.findUnexpected(receive)
 	}
-	for id := range e.inboxes.All(e.ranks[receive.Action.Rank].inbox) {
-		send := e.messages.At(id).Send()
-		if (receive.Peer == trace.AnySource || receive.Peer == send.Action.Rank) &&
-			(receive.Tag == trace.AnyTag || receive.Tag == send.Tag) {
-			return id
-		}
-	}
-	return 0
+	return e.oldest(e.unmatched.Find(mailbox(receive.Action.Rank, receive.Peer, receive.Tag)), Sender)
 }
 
 // postSend adds a send to the oldest receive that fits, or else leaves it to wait for one.
@@ -83,12 +82,15 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, prot
 		m = e.newMessage(env)
 		e.unmatched.PushAt(place, queue, m.ID)
 		if env.stage == trace.Send {
-			e.inboxes.Append(&receiver.inbox, m.ID)
+			e.inboxes.add(&receiver.inbox, m.ID, end)
 		}
 	}
 	r := e.requests.At(owner)
 	e.post(m, Sender, end, owner, r)
 	m.Protocol = protocol
+	if e.probes.starved > 0 {
+		e.noticeSend(e.tasks.At(taskOf(end.Peer)))
+	}
 	if protocol == Eager {
 		e.finishPart(owner)
 	} else {
@@ -119,7 +121,7 @@ func (e *Engine) postReceive(t *task, owner requestID, end *End, env envelope) {
 		m = e.messages.At(partner)
 		e.unmatched.DeleteAt(place, partner)
 		if env.stage == trace.Send {
-			e.inboxes.Remove(&receiver.inbox, partner)
+			e.inboxes.remove(&receiver.inbox, partner, m.Send())
 		}
 	} else {
 		m = e.newMessage(env)

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"rankstep/replay/collective"
-	"rankstep/replay/internal/flat"
 	"rankstep/replay/network"
 	"rankstep/replay/unit"
 	"rankstep/trace"
@@ -24,6 +23,8 @@ type task struct {
 	paid bool
 	// found is the result of the last poll.
 	found bool
+	// starved is set while it probes for a message that has not been posted.
+	starved bool
 	// next is the operation of its schedule that it has come to.
 	next int32
 	// first is the call that opened its collective.
@@ -50,8 +51,7 @@ type task struct {
 type rank struct {
 	clock unit.Seconds
 	sets  [rankSets]requestSet
-	// inbox lists the unexpected messages of the trace's own sends, oldest first.
-	inbox flat.List[MessageID]
+	inbox inbox
 	lock  mailboxLock
 	// wildcards counts the unmatched receives that take any source or any tag.
 	wildcards int32

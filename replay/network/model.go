@@ -140,12 +140,7 @@ func (m *Model) Advance(batch *Batch) (solved int, going bool) {
 		*batch, m.instant = m.instant, *batch
 		return 0, len(batch.Local)+len(batch.Messages) > 0
 	}
-	if len(m.cpus.marked) > 0 {
-		solved += m.cpus.solve(m.now)
-	}
-	if len(m.links.marked) > 0 {
-		solved += m.links.solve(m.now)
-	}
+	solved = m.solve()
 	nextLocal, nextMessage := m.cpus.next(), m.links.next()
 	next := min(nextLocal, nextMessage)
 	if !(next < math.Inf(1)) {
@@ -159,4 +154,15 @@ func (m *Model) Advance(batch *Batch) (solved int, going bool) {
 		batch.Messages = m.links.expire(m.now, batch.Messages)
 	}
 	return solved, true
+}
+
+// solve dates the flows whose shares may have changed, and counts them.
+func (m *Model) solve() (solved int) {
+	if len(m.cpus.marked) > 0 {
+		solved += m.cpus.solve(m.now)
+	}
+	if len(m.links.marked) > 0 {
+		solved += m.links.solve(m.now)
+	}
+	return solved
 }

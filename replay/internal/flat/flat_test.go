@@ -87,7 +87,12 @@ func TestLinesAreFirstInFirstOut(t *testing.T) {
 		lines.Push(&line, item)
 	}
 	lines.Pop(&line)
-	if got := slices.Collect(lines.All(line)); !slices.Equal(got, []id{7, 4}) {
+	var got []id
+	for range line.Len {
+		got = append(got, line.First)
+		lines.Pop(&line)
+	}
+	if line.First != 0 || !slices.Equal(got, []id{7, 4}) {
 		t.Errorf("the line is %v, want [7 4]", got)
 	}
 }

@@ -1,9 +1,10 @@
 package flat
 
-import "iter"
-
 // Line is a first-in, first-out queue of ids, whose links are kept in a Lines. The zero value is empty.
-type Line[I ID] struct{ First, Last I }
+type Line[I ID] struct {
+	First, Last I
+	Len         int32
+}
 
 // Lines threads any number of lines. An id is in at most one of them at a time.
 type Lines[I ID] struct{ next []I }
@@ -24,18 +25,13 @@ func (l *Lines[I]) Push(line *Line[I], id I) {
 		l.next[line.Last] = id
 	}
 	line.Last = id
+	line.Len++
 }
 
 // Pop removes the first id of a line that is not empty.
-func (l *Lines[I]) Pop(line *Line[I]) { line.First = l.next[line.First] }
-
-// All yields the ids of a line in order.
-func (l *Lines[I]) All(line Line[I]) iter.Seq[I] {
-	return func(yield func(I) bool) {
-		for id := line.First; id != 0 && yield(id); {
-			id = l.next[id]
-		}
-	}
+func (l *Lines[I]) Pop(line *Line[I]) {
+	line.First = l.next[line.First]
+	line.Len--
 }
 
 // Move transfers the links.

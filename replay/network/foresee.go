@@ -1,0 +1,32 @@
+package network
+
+import "rankstep/replay/unit"
+
+// Computation is one that is under way, as it goes on if nothing else starts or ends.
+type Computation struct {
+	Token Token
+	End   unit.Seconds
+	Rate  float64 // in flops per second
+}
+
+// Foresee lists the chosen computations, and tells when anything else next happens. Like Advance,
+// which must follow it, it counts the flows that it solved.
+func (m *Model) Foresee(chosen func(Token) bool) (computations []Computation, horizon unit.Seconds, solved int) {
+	solved = m.solve()
+	next := m.links.next()
+	for f := range m.cpus.pendingFlows {
+		if f.phase == active && chosen(f.token) {
+			computations = append(computations, Computation{f.token, unit.Seconds(f.date), f.rate})
+		} else {
+			next = min(next, f.date)
+		}
+	}
+	return computations, unit.Seconds(next), solved
+}
+
+// Prolong adds to a computation from Foresee the flops that it does in that much time.
+func (m *Model) Prolong(token Token, by unit.Seconds) {
+	f := m.cpus.flowOf(token)
+	f.left += float64(f.rate * float64(by))
+	m.cpus.mark(f.src)
+}

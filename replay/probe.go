@@ -1,0 +1,172 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"rankstep/replay/network"
+	"rankstep/replay/unit"
+)
+
+// A receive with a negative count does not know its size. It probes for its message: it computes
+// for the time of one poll, looks, and starts again until the message is there.
+
+// probes is what the engine knows of the receives that are probing.
+type probes struct {
+	active int
+	// starved counts those of them whose message has not been posted.
+	starved int
+	// failed counts the looks since one succeeded, or since skipPolls last ran.
+	failed int
+	// futile is set once polls are too short to show in the clock, until no receive probes.
+	futile bool
+}
+
+func (t *task) probes() bool { return probing <= t.phase && t.phase <= peeked }
+
+func (e *Engine) beginProbe(t *task) {
+	t.phase, t.starved = probing, true
+	e.probes.active++
+	e.probes.starved++
+	e.noticeSend(t)
+}
+
+// noticeSend follows whatever may have brought a task the message that it probes for.
+func (e *Engine) noticeSend(t *task) {
+	if t.starved && e.awaitedSend(t) != 0 {
+		e.endStarving(t)
+	}
+}
+
+func (e *Engine) endStarving(t *task) {
+	if t.starved {
+		t.starved = false
+		e.probes.starved--
+	}
+}
+
+func (e *Engine) endProbe(t *task) {
+	e.endStarving(t)
+	t.phase = receiving
+	e.probes.active--
+	if e.probes.active == 0 {
+		e.probes = probes{}
+	}
+}
+
+// probe does the next part of a poll.
+func (e *Engine) probe(t *task) turn {
+	switch t.phase {
+	case probing:
+		t.phase = peeking
+		if cost := float64(e.config.Settings.ProbeTime); cost > 0 {
+			return e.compute(t, float64(e.probePolls)*cost*e.speedOf(t))
+		}
+		return keep
+	case peeking:
+		send := e.awaitedSend(t)
+		t.phase, t.found = peeked, send != 0
+		if e.config.Settings.AsyncLimit > 0 && !e.smallMessage(send) {
+			t.phase = peekingAgain // that was the mailbox for small messages
+		}
+		return requeue
+	case peekingAgain:
+		send := e.awaitedSend(t)
+		t.phase, t.found = peeked, send != 0 && !e.smallMessage(send)
+		return requeue
+	}
+	e.afterPoll(&e.probePolls, t.found)
+	t.phase = probing
+	e.probes.failed++
+	if t.found {
+		e.probes.failed = 0
+	}
+	// Where polling would never end, or never let the clock move, an ordinary receive does
+	// the waiting, and shows in a deadlock.
+	if t.found || e.pollsTakeNoTime() || e.onlyProbesLeft() {
+		e.endProbe(t)
+	}
+	return keep
+}
+
+func (e *Engine) speedOf(t *task) float64 {
+	return float64(e.config.Platform.Host(e.config.Hosts[t.action.Rank]).Speed)
+}
+
+func (e *Engine) awaitedSend(t *task) MessageID {
+	var end End
+	e.describeReceive(&end, t, &e.script(t).action)
+	return e.findSend(&end)
+}
+
+func (e *Engine) pollsTakeNoTime() bool {
+	return e.config.Settings.ProbeTime <= 0 || e.config.Network == network.Instant || e.probes.futile
+}
+
+// onlyProbesLeft reports whether nothing is under way but polls that cannot succeed.
+func (e *Engine) onlyProbesLeft() bool {
+	return e.probes.starved == e.probes.active && e.model.Pending()+int(e.ready.Len) <= e.probes.active
+}
+
+const (
+	// fewestSkipped is the shortest run of failing polls that is summed by a formula. A shorter one
+	// is replayed poll by poll, which keeps SimGrid's rounding.
+	fewestSkipped = 1 << 22
+	// mostSkipped is a run so long that one poll of it is lost in the rounding of the clock.
+	mostSkipped = 1 << 52
+	// skipEvery is the fewest failed polls between two attempts to skip.
+	skipEvery = 1 << 16
+)
+
+// maySkipPolls reports whether enough polls have failed to pay for a look at all that is under way.
+func (e *Engine) maySkipPolls() bool {
+	return e.probes.failed >= skipEvery && e.probes.failed >= len(e.ranks)+e.model.Pending() &&
+		e.probes.starved == e.probes.active
+}
+
+// skipPolls lengthens each poll under way by the polls that would follow it and fail, since nothing
+// else happens until then. No task may be ready. It returns the work that it did.
+func (e *Engine) skipPolls() Work {
+	e.probes.failed = 0
+	polls, horizon, solved := e.model.Foresee(func(id network.Token) bool { return e.tasks.At(taskID(id)).probes() })
+	slices.SortStableFunc(polls, func(a, b network.Computation) int { return cmp.Compare(a.End, b.End) })
+	series := pollSeries{pollers: float64(len(polls)), count: float64(e.probePolls)}
+	for _, poll := range polls {
+		series.pace += poll.Rate / e.speedOf(e.tasks.At(taskID(poll.Token))) / float64(e.config.Settings.ProbeTime)
+	}
+	if e.config.Settings.GrowPolls {
+		series.growth = 1
+	}
+	last := len(polls) - 1
+	rounds := sort.Search(mostSkipped/len(polls), func(skipped int) bool {
+		return polls[last].End+series.duration(last, skipped+1) >= horizon
+	})
+	switch {
+	case rounds == mostSkipped/len(polls) || e.Now()+series.duration(0, 1) == e.Now():
+		e.probes.futile = true
+	case rounds*len(polls) >= fewestSkipped:
+		for place, poll := range polls {
+			e.model.Prolong(poll.Token, series.duration(place, rounds))
+		}
+		e.probePolls += int(series.growth) * rounds * len(polls)
+	}
+	return Work(solved + e.model.Pending())
+}
+
+// pollSeries is the failing polls of some ranks, which take turns in the order in which their
+// present polls end.
+type pollSeries struct {
+	pollers float64
+	// count is the length of the latest poll in units of ProbeTime, and growth what each failure adds.
+	count, growth float64
+	// pace is how many such units the ranks together get through in a second.
+	pace float64
+}
+
+// duration is how long the rank at a place takes for its polls of some further rounds.
+func (s pollSeries) duration(place, rounds int) unit.Seconds {
+	polls := s.pollers * float64(rounds)
+	mean := s.count + float64(s.growth*(float64(place+1)+(polls-s.pollers)/2))
+	return unit.Seconds(polls * mean / s.pace)
+}
