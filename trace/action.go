@@ -178,6 +178,14 @@ func (a *Action) ignoredSide(rank Rank) *Side {
 	return nil
 }
 
+// MayGatherInPlace reports whether a root's send side may stand for MPI_IN_PLACE, for which a trace
+// has no mark. Its count is then 0. Only in a gatherv does SimGrid's recorder keep the count that MPI
+// ignores, beside the receive type. In other collectives it copies one side to the other.
+func (a *Action) MayGatherInPlace(recorded bool) bool {
+	k := a.Kind.Blocking()
+	return (k == Gather || k == Gatherv) && a.Send.Count <= 0 || k == Gatherv && recorded && a.Send.Type == a.Recv.Type
+}
+
 // Access is a file operation, such as write_at_all.
 type Access uint8
 

@@ -173,6 +173,10 @@ func (r *rankWriter) repair(a *Action) {
 			ignored.Unit = 1
 		}
 	}
+	if a.Root == r.ref.Rank && len(a.Recv.Counts) == r.t.Ranks() && a.MayGatherInPlace(r.t.Recorded()) &&
+		a.Send.Bytes() != a.Recv.BytesFor(int(a.Root)) {
+		a.Send.Count = 0 // the output need not show that it was recorded
+	}
 	if a.Kind.Blocking() == ReduceScatter && a.Recv.Counts == nil {
 		a.Recv.Counts = slices.Repeat([]int64{a.Recv.Count}, r.t.Ranks())
 	}

@@ -75,15 +75,7 @@ func (c Collective) Expected(from, to int) Signature {
 // Transfer is that between two members, and whether they agree on it as far as MPI cares.
 func (c Collective) Transfer(from, to int) (t Transfer, agreed bool) {
 	t = Transfer{from, to, c.Sent(from, to), c.Expected(from, to)}
-	return t, t.agrees() || from == to && c.mayBeInPlace(&c.Calls[to])
-}
-
-// mayBeInPlace reports whether a call's send side may stand for MPI_IN_PLACE, for which a trace has
-// no mark. The root of a gather then sends 0. Only in a gatherv does SimGrid's recorder keep the count
-// that MPI ignores, beside the receive type. In other collectives it copies one side to the other.
-func (c Collective) mayBeInPlace(a *trace.Action) bool {
-	keepsCount := c.Recorded && a.Kind.Blocking() == trace.Gatherv && a.Send.Type == a.Recv.Type
-	return collects(a.Kind) && a.Send.Count <= 0 || keepsCount
+	return t, t.agrees() || from == to && c.Calls[to].MayGatherInPlace(c.Recorded)
 }
 
 // Culprit is a member that is out of line, and a transfer that shows how. For the first culprit,
