@@ -26,7 +26,7 @@ const (
 
 func (r Reason) String() string {
 	return [...]string{"no failure", "deadlock", "truncation", "type mismatch", "invalid argument",
-		"bad line", "no route", "time overflow", "too many messages"}[r]
+		"bad line", "bad platform", "time overflow", "too many messages"}[r]
 }
 
 // Failure is what stopped a replay.

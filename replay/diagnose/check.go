@@ -50,8 +50,12 @@ func (x *examination) report() (*Report, error) {
 	if problem := x.tr.Problem(); problem != nil {
 		return x.complete(FromError(problem))
 	}
+	x.findMissingRoute()
 	if !blamesPlatform(x.stopped) {
 		x.examine()
+	}
+	if x.stopped != nil && x.stopped.Reason == replay.NoRoute {
+		return x.complete(missingRoute(x.stopped))
 	}
 	if blamesPlatform(x.stopped) {
 		r := FromError(x.stopped)

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"errors"
 
+	"rankstep/replay/platform"
 	"rankstep/trace"
 )
 
@@ -12,6 +13,11 @@ func FromError(err error) *Report {
 	if line, ok := errors.AsType[*trace.LineError](err); ok {
 		f.Message, f.Hint = line.Message(), line.Hint
 		f.Places = append(f.Places, Place{Ref: trace.Ref{Rank: line.Rank, Index: -1}, Place: line.Place})
+	}
+	if fault, ok := errors.AsType[*platform.Error](err); ok {
+		f.Kind, f.Message = BadPlatform, fault.Err.Error()
+		place := trace.Place{File: fault.File, Line: fault.Line}
+		f.Places = append(f.Places, Place{Ref: trace.Ref{Index: -1}, Place: place})
 	}
 	r := newReport(Unreadable)
 	r.Findings = append(r.Findings, f)

@@ -42,6 +42,7 @@ const (
 	InvalidArgument    Kind = "invalid-argument"
 	BadLine            Kind = "bad-line"
 	IncompleteTrace    Kind = "incomplete-trace"
+	BadPlatform        Kind = "bad-platform"
 	RequestLeak        Kind = "request-leak"
 	UnsafeBuffering    Kind = "unsafe-buffering"
 	WildcardRace       Kind = "wildcard-race"

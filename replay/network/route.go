@@ -1,7 +1,6 @@
 package network
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -119,9 +118,6 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 		return nil, err
 	}
 	c.path = path
-	if forward == 0 {
-		return nil, fmt.Errorf("the route from %s to %s has no link", c.platform.HostName(src), c.platform.HostName(dst))
-	}
 
 	r := &route{src: src, dst: dst, links: make([]*link, 0, len(path)), shape: &c.draft}
 	c.draft = shape{claims: c.draft.claims[:0], latency: float64(latency), penalty: float64(latency), bound: math.Inf(1)}

@@ -34,6 +34,7 @@ type Link struct {
 
 // Platform never changes, and is safe for concurrent use.
 type Platform struct {
+	file     string // as errors name it
 	hosts    table[hostRun]
 	links    table[linkRun]
 	named    map[string]node // nil on the built-in platform
@@ -73,8 +74,8 @@ const (
 	microsecond unit.Seconds = 1e-6
 )
 
-func newPlatform() *Platform {
-	p := &Platform{}
+func newPlatform(file string) *Platform {
+	p := &Platform{file: file}
 	p.addLink("__loopback__", Link{FatPipe: true}, loopback)
 	p.configure(setting.Default())
 	return p
@@ -89,7 +90,7 @@ func (p *Platform) configure(settings setting.Settings) {
 // Uniform is the built-in platform: hosts of one core, each with its own split link to a crossbar.
 // It is what SimGrid makes of a flat cluster with no backbone.
 func Uniform(hosts int, speed unit.Speed, bandwidth unit.Bandwidth, latency unit.Seconds) *Platform {
-	p := newPlatform()
+	p := newPlatform("built-in platform")
 	name := func(i int) string { return "host" + strconv.Itoa(i) }
 	crossbar := &zone{name: "crossbar", routing: wired}
 	crossbar.wiring = &flat{hosts: hosts, cables: p.addCables(hosts, Link{Bandwidth: bandwidth, Latency: latency}, true,

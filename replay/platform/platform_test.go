@@ -1,6 +1,7 @@
 package platform_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -55,7 +56,7 @@ func zone(routing, routes string) string {
 func route(p *platform.Platform, src, dst platform.HostID) string {
 	links, _, err := p.Route(src, dst, nil)
 	if err != nil {
-		return err.Error()
+		return errors.Unwrap(err).Error()
 	}
 	var names []string
 	for _, link := range links {
@@ -128,6 +129,31 @@ func TestRoutes(t *testing.T) {
 	} {
 		if got := route(load(t, c.elements), c.src, c.dst); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestSurelyConnects(t *testing.T) {
+	const ab = `<route src="a" dst="b"><link_ctn id="x"/></route>`
+	dragonfly := cluster(12, `topology="DRAGONFLY" topo_parameters="3,1;2,1;2,1;1"`)
+	many := make([]platform.HostID, 5000)
+	for i := range many {
+		many[i] = platform.HostID(i)
+	}
+	for _, c := range []struct {
+		name, elements string
+		hosts          []platform.HostID
+		want           bool
+	}{
+		{"the hosts in use", zone("Full", ab), []platform.HostID{1, 0, 1}, true},
+		{"a host apart", zone("Full", ab), many[:3], false},
+		{"a large cluster", cluster(len(many), ""), many, true},
+		{"the near groups of a dragonfly", dragonfly, many[:8], true},
+		{"its far group", dragonfly, []platform.HostID{0, 9, 1}, false},
+		{"a dead loopback", cluster(2, `loopback_lat="1us"`), many[:2], false},
+	} {
+		if got := load(t, c.elements).SurelyConnects(c.hosts); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
 }

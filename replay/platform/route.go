@@ -9,7 +9,7 @@ import (
 )
 
 // Route appends the links from src to dst to into, and returns them with the sum of their latencies.
-// It allocates nothing on a cluster, if into has room.
+// It allocates nothing on a cluster, if into has room. A missing route is an [*Error].
 func (p *Platform) Route(src, dst HostID, into []LinkID) ([]LinkID, unit.Seconds, error) {
 	route, latency, err := p.walk(src, dst, into)
 	if err == nil && len(route) == len(into) {
@@ -44,7 +44,8 @@ func (p *Platform) point(id HostID) point {
 }
 
 func (p *Platform) noRoute(src, dst HostID, cause error) error {
-	return fmt.Errorf("no route from host %q to host %q: %w", p.HostName(src), p.HostName(dst), cause)
+	err := fmt.Errorf("no route from host %q to host %q: %w", p.HostName(src), p.HostName(dst), cause)
+	return &Error{File: p.file, Err: err}
 }
 
 // A walk puts one route together. Its methods append to a slice and return it.
