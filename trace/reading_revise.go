@@ -173,15 +173,28 @@ func (t *Trace) sameCall(ref Ref) map[Rank][]byte {
 // parseAll reads one line of each rank, or returns nil if any is bad or not in the style of the reading.
 func (t *Trace) parseAll(r *reading, lines map[Rank][]byte) map[Rank]Action {
 	calls := map[Rank]Action{}
+	p := t.newParser(r)
+	// The parser uses its lists again, so they are copied. Equal ones in a row share a copy.
+	var sendCounts, recvCounts []int64
+	keep := func(counts []int64, last *[]int64) []int64 {
+		if counts == nil {
+			return nil
+		}
+		if !slices.Equal(counts, *last) {
+			*last = slices.Clone(counts)
+		}
+		return *last
+	}
 	for rank, line := range lines {
-		p := t.newParser(r) // its action keeps the parser's lists
 		if !p.parse(rank, line) {
 			return nil
 		}
 		if r.styles[p.action.Kind] == withUnit && !p.quirks.has(QuirkStrayField) && p.layout != blockLayout {
 			return nil // the parser fell back on another style
 		}
-		calls[rank] = p.action
+		a := p.action
+		a.Send.Counts, a.Recv.Counts = keep(a.Send.Counts, &sendCounts), keep(a.Recv.Counts, &recvCounts)
+		calls[rank] = a
 	}
 	return calls
 }
