@@ -102,6 +102,8 @@ func (x *examination) otherOutcome(t *trial, r race) (Severity, string) {
 		return Error, outcome + ", just where the recorded run hung"
 	case x.tr.Recorded():
 		return Warning, "" // the lines that follow may depend on the sender
+	case slices.ContainsFunc(other.loose, func(e end) bool { return e.ref == r.receive && e.side == replay.Receiver }):
+		return Warning, "" // our replay holds the rival back, as MPI need not
 	}
 	return Warning, outcome
 }

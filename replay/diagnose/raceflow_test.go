@@ -91,6 +91,15 @@ func TestOnlyTheDataOfACollectiveOrdersItsRanks(t *testing.T) {
 	}
 }
 
+// SimGrid's empty alltoallv synchronises, so the other choice cannot be replayed. That is no failure of it.
+func TestRaceAcrossAnEmptyCollectiveIsNotSaidToFail(t *testing.T) {
+	const empty = "alltoallv 0 0 0 0 0 0 0 0 0 0"
+	text := program("recv -555 0 1 0,"+empty+",recv -555 0 1 0", "send 0 0 1 0,"+empty, empty+",send 0 0 1 0")
+	if r := check(t, tracetest.Parse(t, text)); !hasRace(r) || strings.Contains(r.Text(""), "fails") {
+		t.Error(r.Text(""))
+	}
+}
+
 func TestRaceIsFoundAcrossManyMessages(t *testing.T) {
 	// Each turn of the loop is a step in the order, and rank 2 never hears from rank 0.
 	const turns = 550_000

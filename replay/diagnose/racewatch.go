@@ -28,6 +28,8 @@ type raceWatch struct {
 	carried []carried
 	// receipts has the any-source receives not yet known to race, oldest first, by channel.
 	receipts map[channel][]receipt
+	// cleared has what took long to find.
+	cleared  map[clearance]bool
 	meetings map[instance]*pooled
 	// awaited has the non-blocking collectives under way.
 	awaited map[trace.Ref]share
@@ -73,14 +75,20 @@ type carried struct {
 	matched moment
 }
 
-// receipt is an any-source receive that has matched.
+// receipt is an any-source receive that has matched. There can be millions, so it is small.
 type receipt struct {
 	index trace.Index
-	taken end
+	// send and tag are those of the message that it took.
+	send trace.Ref
+	tag  trace.Tag
 	// ended has the moment of the match, and the barriers before a rank learnt of it.
 	ended stamp
-	// cleared has senders that are known to come after it, where that took long to find.
-	cleared map[trace.Rank]bool
+}
+
+// clearance says that a sender comes after the match of a receipt.
+type clearance struct {
+	matched moment
+	sender  trace.Rank
 }
 
 const pending = math.MaxInt32
@@ -88,6 +96,7 @@ const pending = math.MaxInt32
 func newRaceWatch(tr *trace.Trace, config replay.Config, choices bool) *raceWatch {
 	w := &raceWatch{
 		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), receipts: map[channel][]receipt{},
+		cleared:  map[clearance]bool{},
 		meetings: map[instance]*pooled{}, awaited: map[trace.Ref]share{}, found: map[site]*repeated{},
 	}
 	if choices {
@@ -138,7 +147,7 @@ func (w *raceWatch) match(m *replay.Message) {
 		return
 	}
 	c.matched = w.order.after(c.matched, 0)
-	r := receipt{index: receive.ref.Index, taken: send, ended: stamp{pending, c.matched}}
+	r := receipt{index: receive.ref.Index, send: send.ref, tag: send.tag, ended: stamp{pending, c.matched}}
 	w.receipts[receive.channel] = append(w.receipts[receive.channel], r)
 	if w.bySend != nil {
 		w.choices = append(w.choices, choice{receive.ref, send.src})
@@ -162,11 +171,13 @@ func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied 
 		}
 		// What lies under a receive of the same sender has met that earlier send already.
 		raced := top
-		for raced > 0 && receipts[raced-1].taken.src != send.src && !w.before(&receipts[raced-1], send.src, sent) {
+		for raced > 0 && receipts[raced-1].send.Rank != send.src &&
+			!w.before(&receipts[raced-1], send.src, sent) {
 			raced--
 		}
 		for _, r := range receipts[raced:top] {
-			w.record(race{trace.Ref{Rank: send.dst, Index: r.index}, r.taken, send})
+			taken := end{r.send, replay.Sender, channel{r.send.Rank, send.dst, r.tag}}
+			w.record(race{trace.Ref{Rank: send.dst, Index: r.index}, taken, send})
 		}
 		if raced < top {
 			w.receipts[c] = slices.Delete(receipts, raced, top)
@@ -177,16 +188,14 @@ func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied 
 
 // before reports whether the end of a receive happens before a send.
 func (w *raceWatch) before(r *receipt, sender trace.Rank, sent stamp) bool {
-	if sent.barriers > r.ended.barriers || r.cleared[sender] {
+	key := clearance{r.ended.knows, sender}
+	if sent.barriers > r.ended.barriers || w.cleared[key] {
 		return true
 	}
 	const long = 32
 	known, steps := w.order.knows(sent.knows, r.ended.knows)
 	if known && steps > long {
-		if r.cleared == nil {
-			r.cleared = map[trace.Rank]bool{}
-		}
-		r.cleared[sender] = true
+		w.cleared[key] = true
 	}
 	return known
 }
