@@ -1,6 +1,9 @@
 package replay
 
-import "rankstep/trace"
+import (
+	"rankstep/replay/network"
+	"rankstep/trace"
+)
 
 // Preference is which requests a waitall or waitAny is for, where its line leaves a choice.
 type Preference uint8
@@ -17,7 +20,7 @@ const (
 // candidateSets hold between them the requests that no later wait or test names.
 var candidateSets = [...]setName{chosenSet, deferredSet, candidateSet}
 
-// Chose reports whether a waitall or waitAny has so far had to pass over a request on a guess.
+// Chose reports whether a waitall or waitAny has so far had to guess which requests it is for.
 func (e *Engine) Chose() bool { return e.chose }
 
 // candidates counts the requests that a line which names none may take, and those of them that have not finished.
@@ -46,14 +49,15 @@ func (e *Engine) waitForUnnamed(t *task, a *trace.Action) turn {
 	if wanted == trace.AllRequests || wanted >= all {
 		return e.waitForCandidates(t, all)
 	}
-	if e.preference == FirstToFinish || wanted == 0 {
-		return e.waitForCandidates(t, wanted)
-	}
-	if a.Kind == trace.WaitAny && (a.Requests == 0 || a.Requests == all && e.set(t, deferredSet).size == 0) {
+	switch {
+	case a.Kind == trace.WaitAny && (a.Requests == 0 || a.Requests == all && e.set(t, deferredSet).size == 0):
 		e.moveAll(t, deferredSet, chosenSet) // its array holds them all
 		e.moveAll(t, candidateSet, chosenSet)
-	} else {
+	case wanted > 0 && e.prefers(t):
 		e.choose(t, a.Requests, wanted)
+	default:
+		e.chose = e.chose || wanted > 0
+		return e.waitForCandidates(t, wanted)
 	}
 	e.chose = e.chose || e.set(t, chosenSet).size < all
 	t.wait = wait{left: wanted, set: chosenSet}
@@ -82,7 +86,7 @@ func (e *Engine) choose(t *task, length, wanted int32) {
 }
 
 func (e *Engine) nextToChoose(set *requestSet) (id requestID, preferred bool) {
-	if e.preference == SendsFirst {
+	if e.config.Preference == SendsFirst {
 		return set.members.Last, !e.requests.At(set.members.Last).receives
 	}
 	return set.members.First, e.requests.At(set.members.First).receives
@@ -106,24 +110,48 @@ func (e *Engine) moveAll(t *task, from, to setName) {
 	}
 }
 
-// dropPreference is for a replay that can go no further. If a rank waits for requests of our choice,
-// the choice may be to blame, so from here on every line takes the first to finish. It reports
-// whether that lets a rank go on.
-func (e *Engine) dropPreference() bool {
-	if !e.chose || e.preference == FirstToFinish {
+// giveWay is for a replay that can go no further. If a rank waits for requests of our choice while
+// others have finished, the choice is to blame, and from here on lines take the first to finish.
+// It reports whether that is so.
+func (e *Engine) giveWay() bool {
+	if !e.chose || e.gaveWay {
 		return false
 	}
-	e.preference = FirstToFinish
 	for r := range e.ranks {
 		t := e.tasks.At(taskOf(trace.Rank(r)))
-		if t.doing != blocked || t.wait.set != chosenSet {
+		if t.doing != blocked || t.wait.set != chosenSet || e.neverLeft(t) {
 			continue
 		}
 		e.undoChoice(t)
 		t.wait.set = candidateSet
 		if id := e.finishedCandidate(t); id != 0 {
 			e.release(t, id, e.requests.At(id))
+			e.gaveWay = true
 		}
 	}
-	return e.ready.First != 0
+	return e.gaveWay
+}
+
+// neverLeft reports whether a recording ends in the task's action, so that nothing shows that it returned.
+func (e *Engine) neverLeft(t *task) bool {
+	return e.trace.Recorded() && t.action.Index+1 == e.trace.Len(t.action.Rank)
+}
+
+// stallsSoon reports whether the config's preference has to give way in the first tens of
+// milliseconds of an untimed replay, which holds the first turns of a program's loop. To give way
+// only at the stall would charge the ranks for a wait that the program did not have.
+func stallsSoon(tr *trace.Trace, config Config) bool {
+	const budget Work = 1 << 19
+	if config.Network == network.Instant {
+		return false
+	}
+	config.Network = network.Instant
+	untimed := New(tr, config)
+	untimed.RunTo(Last, budget)
+	return untimed.gaveWay
+}
+
+// prefers reports whether the task's action follows the config's preference.
+func (e *Engine) prefers(t *task) bool {
+	return e.config.Preference != FirstToFinish && (e.neverLeft(t) || !e.gaveWay && !e.stallsSoon())
 }

@@ -50,7 +50,8 @@ func TestUnnamedWaitsGiveTheLiveTime(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	const builtIn = `<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-3" speed="1Gf" bw="125MBps" lat="50us"/></platform>`
+<platform version="4.1">
+<cluster id="c" prefix="n" suffix="" radical="0-3" speed="1Gf" bw="125MBps" lat="50us"/></platform>`
 	if err := os.WriteFile(cluster, []byte(builtIn), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -87,15 +88,24 @@ func TestChoiceOfRequests(t *testing.T) {
 		{"a waitall takes the oldest receive", posts + "0 waitall 1; 0 sleep 5; 0 waitall 2" + late, 7 + small},
 		{"a waitAny takes the first receive to finish", posts + "0 waitAny 2; 0 sleep 5; 0 waitall 2" + late, 6 + small},
 		{"an array with room for all holds the send too", posts + "0 waitAny 3; 0 sleep 5; 0 waitall 2" + late, 5},
-		{"a loop of waitAny keeps to its array", posts + "0 waitAny 2; 0 waitAny 2; 0 sleep 5; 0 waitall 1" + late, 7 + small},
-		{"a choice that would hang gives way",
-			"0 irecv 1 0 0 6; 0 isend 1 0 0 6; 0 waitall 1; 0 send 1 1 0 6; 0 waitall 1;" +
-				"1 recv 0 0 0 6; 1 recv 0 1 0 6; 1 send 0 0 0 6", 3 * empty},
+		{"a loop of waitAny keeps to its array",
+			posts + "0 waitAny 2; 0 waitAny 2; 0 sleep 5; 0 waitall 1" + late, 7 + small},
+		{"a choice that would hang gives way, at no cost",
+			"0 irecv 1 0 0 6; 0 isend 1 0 0 6; 0 waitall 1; 0 sleep 1; 0 send 1 1 0 6; 0 waitall 1;" +
+				"1 sleep 1; 1 recv 0 0 0 6; 1 recv 0 1 0 6; 1 send 0 0 0 6", 1 + 3*empty},
 	} {
 		e := newEngine(t, c.lines, nil)
 		if failure := e.Run(); failure != nil || math.Abs(float64(e.Now())-c.want) > 1e-9 {
 			t.Errorf("%s: ends at %v with failure %v, want %v", c.name, e.Now(), failure, c.want)
 		}
+	}
+}
+
+func TestARecordingThatEndsInAWaitallHangsThere(t *testing.T) {
+	e := newEngine(t, "0 location m.c 1; 0 irecv 1 0 0 6; 0 isend 1 0 0 6; 0 waitall 1; 1 recv 0 0 0 6", nil)
+	e.Run()
+	if state := e.Rank(0); state.Activity != replay.Waits || state.Closing {
+		t.Errorf("rank 0 has left its waitall: %+v", state)
 	}
 }
 

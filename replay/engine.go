@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"sync"
 
 	"rankstep/replay/internal/flat"
 	"rankstep/replay/network"
@@ -21,6 +22,8 @@ type Engine struct {
 	indexed bool
 	// preludes is set if the settings can put sleeps or turns before an end is posted.
 	preludes bool
+	// stallsSoon is worked out at the first choice of requests.
+	stallsSoon func() bool
 	state
 
 	// scripts holds, by task, what can be worked out again from its current action.
@@ -41,7 +44,7 @@ type Engine struct {
 func New(tr *trace.Trace, config Config) *Engine {
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
-	e.preference = config.Preference
+	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.indexed = tr.Has(trace.Wait) || tr.Has(trace.Test)
 	e.preludes = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
@@ -178,7 +181,7 @@ func (e *Engine) advanceClock() {
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
 	case !going:
-		if !e.dropPreference() {
+		if !e.giveWay() {
 			e.finish()
 		}
 	case solved > heavySolve && e.unhandled == 0:
@@ -233,9 +236,8 @@ type counters struct {
 	probes     probes
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
 	testPolls, probePolls int
-	// preference is that of the config, until it stalls the replay. chose is set once it has decided anything.
-	preference Preference
-	chose      bool
+	// chose is set once a line has had a choice of requests, and gaveWay once a choice has stalled the replay.
+	chose, gaveWay bool
 }
 
 func (s *state) tick() uint64 {

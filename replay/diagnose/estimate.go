@@ -52,7 +52,7 @@ func EstimateOf(ctx context.Context, ended *replay.Engine) Estimate {
 	case len(reasons) > 0 || x.tr.Problem() != nil:
 	case ended.Failure() == nil:
 		reasons = x.choicesThatMatter(ended)
-	case x.tr.Recorded() && x.finalized == x.tr.Ranks():
+	case x.ended():
 		reasons = []string{"the recorded run went on to its end"}
 	}
 	return Estimate{len(reasons) > 0, reasons}
@@ -71,7 +71,8 @@ func (x *examination) losses() (reasons []string) {
 	// With Start, such a wait is for an inactive request, and does cost nothing.
 	add(x.tr.Assumes(trace.AssumedUntraced) && !x.tr.Has(trace.Start) && !x.tr.Has(trace.Startall),
 		"the request of a wait is not recorded")
-	add(x.tr.Assumes(trace.AssumedDialect) && x.tagsMayBeSizes(), "the dialect is undecidable, and the other gives other sizes")
+	add(x.tr.Assumes(trace.AssumedDialect) && x.tagsMayBeSizes(),
+		"the dialect is undecidable, and the other gives other sizes")
 	if x.tr.Recorded() || x.tr.Has(trace.CommSplit) {
 		x.survey()
 		x.compareCollectives()
@@ -141,8 +142,11 @@ func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string)
 		return other.Failure() == nil && unit.Seconds(math.Abs(float64(other.Now()-ended.Now()))) > margin
 	}
 	differsWith := func(p replay.Preference) bool { return differs(func(c *replay.Config) { c.Preference = p }) }
-	if ended.Chose() && (differsWith(replay.SendsFirst) || differsWith(replay.FirstToFinish)) {
-		reasons = append(reasons, "it depends on which requests a waitall or waitAny completes, which the line does not say")
+	if ended.Chose() {
+		_, atStake := x.workAfterGuesses(trace.Waitall, trace.WaitAny)
+		if atStake > margin && (differsWith(replay.SendsFirst) || differsWith(replay.FirstToFinish)) {
+			reasons = append(reasons, "it depends on which requests a waitall or waitAny completes")
+		}
 	}
 	if !x.tr.Recorded() {
 		return reasons
@@ -150,36 +154,38 @@ func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string)
 	if x.polls && differs(func(c *replay.Config) { c.Succeeding = x.lastPolls() }) {
 		reasons = append(reasons, "it depends on which tests succeeded, which is not recorded")
 	}
-	if x.tr.Assumes(trace.AssumedNewestRequest) && x.bareWaitsMatter(margin) {
-		reasons = append(reasons, "it depends on which request a wait without fields completes")
+	if x.tr.Assumes(trace.AssumedNewestRequest) {
+		if atStake, _ := x.workAfterGuesses(trace.Wait); atStake > margin {
+			reasons = append(reasons, "it depends on which request a wait without fields completes")
+		}
 	}
 	return reasons
 }
 
-// bareWaitsMatter reports whether a rank communicates, or spends more than the margin, between
-// a wait that had to guess its request and the next wait. If not, any order ends at the same time.
-func (x *examination) bareWaitsMatter(margin unit.Seconds) bool {
-	const guessed = trace.Newest | trace.Assumed
+// workAfterGuesses is the time from each wait of these kinds that was read by an assumption to the
+// next wait: the most on one rank, and the sum over all. It is infinite if a rank communicates there.
+// Where it is nothing, any order of the waits ends at the same time.
+func (x *examination) workAfterGuesses(kinds ...trace.Kind) (most, sum unit.Seconds) {
 	for r := range x.ranks() {
 		speed := float64(x.config.Platform.Host(x.config.Hosts[r]).Speed)
-		var between unit.Seconds
+		var work unit.Seconds
 		afterGuess := false
-		for _, a := range x.actions(r, func(trace.Kind) bool { return true }) {
+		for _, a := range x.actions(r, func(k trace.Kind) bool { return afterGuess || k.IsCompletion() }) {
 			switch {
-			case a.Kind.IsCompletion():
-				afterGuess = a.Kind == trace.Wait && a.Flags&guessed == guessed
+			case slices.Contains(kinds, a.Kind):
+				afterGuess = a.Flags&trace.Assumed != 0
+			case a.Kind == trace.Waitall:
+				afterGuess = false
 			case !afterGuess:
 			case a.Kind == trace.Compute:
-				between += unit.Seconds(a.Amount / speed)
+				work += unit.Seconds(a.Amount / speed)
 			case a.Kind == trace.Sleep:
-				between += unit.Seconds(a.Amount)
+				work += unit.Seconds(a.Amount)
 			case a.Kind >= trace.Send:
-				return true
+				return unit.Seconds(math.Inf(1)), unit.Seconds(math.Inf(1))
 			}
 		}
-		if between > margin {
-			return true
-		}
+		most, sum = max(most, work), sum+work
 	}
-	return false
+	return most, sum
 }

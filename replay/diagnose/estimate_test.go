@@ -36,7 +36,8 @@ func TestEstimate(t *testing.T) {
 		{"a choice that does not", posts + "0 waitall 1;0 compute 1e3;0 waitall 1" + partner, ""},
 		{"arrays with null entries", asRecorded(posts + "0 waitall 4;0 sleep 1;0 waitall 4" + partner), "waitall or waitAny"},
 		{"a waitAny over all requests", posts + "0 waitAny 2;0 sleep 1;0 waitAny 2" + partner, ""},
-		{"a last test that fails here", asRecorded("0 irecv 1 0 8 0;0 test 1 0 0;0 sleep 1;1 sleep 1;1 send 0 0 8 0"), "tests"},
+		{"a last test that fails here",
+			asRecorded("0 irecv 1 0 8 0;0 test 1 0 0;0 sleep 1;1 sleep 1;1 send 0 0 8 0"), "tests"},
 		{"a last test that succeeds", asRecorded("0 irecv 1 0 8 0;0 sleep 1;0 test 1 0 0;1 send 0 0 8 0"), ""},
 		{"bare waits with work between", bare + "0 compute 1e9;" + bareEnd, "without fields"},
 		{"bare waits in a row", bare + bareEnd, ""},
@@ -80,8 +81,10 @@ func TestWhichRequestLeaks(t *testing.T) {
 		want        []string
 	}{
 		{"the one that the replay leaves",
-			"0 irecv 1 1 10 1;0 irecv 2 2 10 1;0 waitAny 2;1 compute 1e9;1 send 0 1 10 1;2 send 0 2 10 1", []string{"0 irecv 1 1 10 1"}},
-		{"a send, after a wait for the receive", asRecorded(posts + "0 compute 9;0 waitall 1" + partner), []string{"0 isend 1 0 8 0"}},
+			"0 irecv 1 1 10 1;0 irecv 2 2 10 1;0 waitAny 2;1 compute 1e9;1 send 0 1 10 1;2 send 0 2 10 1",
+			[]string{"0 irecv 1 1 10 1"}},
+		{"a send, after a wait for the receive",
+			asRecorded(posts + "0 compute 9;0 waitall 1" + partner), []string{"0 isend 1 0 8 0"}},
 		{"none, after a call with no line", asRecorded(posts + "0 compute 9;0 compute 9;0 waitall 1" + partner), nil},
 		{"none, where such a call cannot show", asRecorded(posts + "0 waitall 1" + partner), nil},
 		{"one that is long before such a call",

@@ -41,8 +41,7 @@ func (x *examination) leftByReplay() (left []trace.Ref, finished bool) {
 }
 
 // withoutHiddenWaits leaves out the requests that a recording may complete in a call with no line,
-// such as MPI_Waitsome. That call shows as two computations in a row. A recording without
-// computations cannot show it, and there a line that leaves requests pending is the only sign.
+// such as MPI_Waitsome.
 func (x *examination) withoutHiddenWaits(leaks []trace.Ref) []trace.Ref {
 	if !x.tr.Recorded() {
 		return leaks
@@ -63,16 +62,24 @@ func (x *examination) hiddenCallsAhead(r trace.Rank) []bool {
 	hidden, posts := false, false
 	for ref := x.last(r); ref.Index >= 0; ref.Index-- {
 		kind := x.tr.Kind(ref)
-		sign := kind == trace.Compute && ref.Index > 0 && x.tr.Kind(trace.Ref{Rank: r, Index: ref.Index - 1}) == trace.Compute ||
-			kind.IsCompletion() && !x.tr.Has(trace.Compute) && x.assumed(ref, trace.AssumedFirstToFinish) != nil
 		communicates := (kind.IsPointToPoint() || kind.IsCollective()) && !kind.PostsRequest()
 		if communicates || posts && kind.IsCompletion() {
 			hidden, posts = false, false
 		}
-		hidden, posts = hidden || sign, posts || kind.PostsRequest()
+		hidden, posts = hidden || x.signalsHiddenCall(ref), posts || kind.PostsRequest()
 		ahead[ref.Index] = hidden
 	}
 	return ahead
+}
+
+// signalsHiddenCall reports whether an action is the second of two computations in a row, which a call
+// with no line has parted. Without computations, a line that leaves requests pending is the only sign.
+func (x *examination) signalsHiddenCall(ref trace.Ref) bool {
+	if !x.tr.Has(trace.Compute) {
+		return x.tr.Kind(ref).IsCompletion() && x.assumed(ref, trace.AssumedFirstToFinish) != nil
+	}
+	before := trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}
+	return ref.Index > 0 && x.tr.Kind(ref) == trace.Compute && x.tr.Kind(before) == trace.Compute
 }
 
 // needsWait reports whether an action's request should have a wait. The recorder writes none for one call.
