@@ -81,7 +81,8 @@ func (x *examination) losses() (reasons []string) {
 	} else {
 		x.surveyEnds()
 	}
-	add(slices.ContainsFunc(slices.Collect(x.ranks()), x.endsEarly), "the record of a rank ends without finalize")
+	framed := x.tr.Has(trace.Init) || x.finalized > 0 // some old releases write neither
+	add(x.aborted || framed && x.finalized < x.tr.Ranks(), "the record of a rank ends without finalize")
 	return reasons
 }
 
