@@ -18,8 +18,9 @@ func (x *examination) findUnsafeBuffering(strict, actual *trial) {
 		config.Senders = actual.races.senders()
 		strict = x.try(config, watchNothing)
 	}
-	// Each hang costs a look at every rank, so a long loop is counted only so far.
-	for looks := 1<<14 + x.tr.Actions()/512; !x.cancelled() && strict.first == nil && !strict.completed(); looks -= x.tr.Ranks() {
+	// Each hang costs a look at every rank and a glance at every loose end, so a long loop is counted only so far.
+	const glancesPerLook = 16
+	for looks := 1<<14 + x.tr.Actions()/512; !x.cancelled() && strict.first == nil && !strict.completed(); {
 		if looks < 0 {
 			for _, f := range x.list {
 				f.AtLeast = f.Kind == UnsafeBuffering
@@ -30,6 +31,7 @@ func (x *examination) findUnsafeBuffering(strict, actual *trial) {
 			return
 		}
 		x.finish(strict)
+		looks -= x.tr.Ranks() + len(strict.loose)/glancesPerLook
 	}
 }
 
