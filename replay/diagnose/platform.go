@@ -15,9 +15,9 @@ func (x *examination) findMissingRoute() {
 	if config.Network == network.Shared {
 		config.Network = network.Uncontended
 	}
-	t := &trial{engine: replay.New(x.tr, config)}
-	x.finish(t)
-	if f := t.engine.Failure(); f != nil && f.Reason == replay.NoRoute {
+	engine := replay.New(x.tr, config)
+	x.runToEnd(engine)
+	if f := engine.Failure(); f != nil && f.Reason == replay.NoRoute {
 		x.stopped = f
 	}
 }
