@@ -146,7 +146,9 @@ func (c Collective) againstRoot() (culprits []Culprit) {
 		}
 	}
 	if 2*len(culprits) > len(c.Present) || len(culprits) > 1 && lists(&c.Calls[root]) {
-		return []Culprit{{root, culprits[0].Transfer}}
+		// A transfer with another member shows two lines that disagree.
+		other := slices.IndexFunc(culprits, func(c Culprit) bool { return c.Member != root })
+		return []Culprit{{root, culprits[max(other, 0)].Transfer}}
 	}
 	return culprits
 }
