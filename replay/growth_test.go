@@ -142,7 +142,7 @@ func TestLongPollingIsSummed(t *testing.T) {
 			})
 			e.RunTo(replay.Last, enoughWork)
 			if !e.Done() || e.Failure() != nil {
-				t.Fatalf("the replay is at %v s after %d units of work, with the failure %v", e.Now(), e.Work(), e.Failure())
+				t.Fatalf("the replay is at %v s after the work %d, with the failure %v", e.Now(), e.Work(), e.Failure())
 			}
 			if math.Abs(got-c.want) > c.tolerance {
 				t.Errorf("the first message arrives at %f, want %f", got, c.want)
