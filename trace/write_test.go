@@ -44,8 +44,8 @@ func TestConvert(t *testing.T) {
 	}{
 		{"any source", trace.Current, "0 irecv -333 7 1 1|0 wait -333 0 7|1 send 0 7 1 1", "0 irecv -555 7 1 1|0 wait -556 0 7|1 send 0 7 1 1"},
 		{"receive count", trace.Current, "0 gather 3 1 1 -1|1 gather 3 3 1 1 1", "0 gather 3 0 1 1 -1|1 gather 3 3 1 1 1"},
-		{"recorded in place", trace.Current, "0 location m.c 3|0 gatherv 7 2 3 0 1 1|1 init",
-			"0 location m.c 3|0 gatherv 0 2 3 0 1 1|1 init"},
+		{"recorded in place", trace.Untagged, "# recorded by SimGrid|0 init|0 gatherv 7 2 3 0 1 1|1 init",
+			header + "0 init|0 gatherV 0 2 3 0 1 1|1 init"},
 		{"typed, so not in place", trace.Current, "0 gatherv 7 2 3 0 1 1|1 init", "0 gatherv 7 2 3 0 1 1|1 init"},
 		{"block", trace.Current, "0 reducescatter 0 0 0 1 |1 init", "0 reducescatter 3 3 0 1|1 init"},
 		{"partial waitall", trace.Current, "0 irecv 1 1 1 1|0 isend 1 2 1 1|0 waitall 9|0 wait 1 0 1", "0 irecv 1 1 1 1|0 isend 1 2 1 1|0 wait 0 1 2|0 wait 1 0 1"},
