@@ -31,7 +31,7 @@ func (e *Engine) startAction(t *task) turn {
 		}
 		return e.compute(t, a.Amount)
 	}
-	if e.messages.Len() > MaxMessages {
+	if e.overLimit() {
 		return e.fault(t, tooManyMessages())
 	}
 	if invalid := CheckArguments(a, len(e.ranks), len(e.membersOf(t.action, a))); invalid != nil {

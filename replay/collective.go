@@ -185,7 +185,7 @@ func (e *Engine) runSchedule(t *task) turn {
 		e.postReceive(t, e.newRequest(t, set, 1), &end, env)
 	}
 	t.next++
-	if e.messages.Len() > MaxMessages {
+	if e.overLimit() {
 		return e.fault(t, tooManyMessages())
 	}
 	return requeue

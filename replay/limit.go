@@ -16,6 +16,10 @@ const (
 	maxPairsInRounds = 20_000_000
 )
 
+// overLimit counts a message with its two requests as one. A buffered message that only waits for
+// its receive has neither, and takes about a third of the memory.
+func (e *Engine) overLimit() bool { return e.messages.Len()+e.requests.Len() > 3*MaxMessages }
+
 func tooManyMessages() *Failure {
 	return &Failure{
 		Reason: TooLarge,

@@ -76,7 +76,8 @@ func (m *meeting) findUnsent(algorithms *collective.Choice) *unsent {
 		return nil
 	}
 	first := &m.calls[m.present[0]]
-	if density, _ := algorithms.Density(collective.Call{Action: first, Size: len(m.members)}); density == collective.Sparse {
+	density, _ := algorithms.Density(collective.Call{Action: first, Size: len(m.members)})
+	if density == collective.Sparse {
 		return nil
 	}
 	kind, c := first.Kind.Blocking(), agreement.Collective{Calls: m.calls, Present: m.present}
@@ -99,5 +100,7 @@ func (m *meeting) findUnsent(algorithms *collective.Choice) *unsent {
 }
 
 func (m *meeting) endOf(member, peer int, data agreement.Signature) replay.End {
-	return replay.End{Action: m.refs[member], Peer: m.members[peer], Bytes: data.Bytes, Type: data.Type, Unsized: !data.Sized}
+	return replay.End{
+		Action: m.refs[member], Peer: m.members[peer], Bytes: data.Bytes, Type: data.Type, Unsized: !data.Sized,
+	}
 }

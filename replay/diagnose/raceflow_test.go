@@ -33,7 +33,7 @@ func randomCollective(random *rand.Rand) (line func(rank int) string, items func
 		}
 		return 0
 	}
-	switch form := random.IntN(11); form {
+	switch random.IntN(11) {
 	case 0:
 		return same("bcast %d %d 1", n, root), func(from, _ int) int { return only(from == root, n) }
 	case 1:
@@ -46,7 +46,8 @@ func randomCollective(random *rand.Rand) (line func(rank int) string, items func
 		format := []string{"allreduce %d 0 1", "allgather %d %[1]d 1 1", "alltoall %d %[1]d 1 1"}[root%3]
 		return same(format, n), func(_, _ int) int { return n }
 	case 5:
-		return same("%s %d 0 1", []string{"scan", "exscan"}[root%2], n), func(from, to int) int { return only(from < to, n) }
+		scan := []string{"scan", "exscan"}[root%2]
+		return same("%s %d 0 1", scan, n), func(from, to int) int { return only(from < to, n) }
 	case 6:
 		return same("reducescatter %s 0 1", list(parts)), func(_, to int) int { return parts[to] }
 	case 7:

@@ -156,7 +156,9 @@ func (w *raceWatch) match(m *replay.Message) {
 
 // findReceipt is where the receipt of a receive is or would be.
 func findReceipt(receipts []receipt, index trace.Index) (int, bool) {
-	return slices.BinarySearchFunc(receipts, index, func(r receipt, i trace.Index) int { return cmp.Compare(r.index, i) })
+	return slices.BinarySearchFunc(receipts, index, func(r receipt, i trace.Index) int {
+		return cmp.Compare(r.index, i)
+	})
 }
 
 // challenge finds the receives before index that a send could have gone to instead. It returns
