@@ -109,7 +109,8 @@ var faulty = map[string]string{
 	"# T\n## Trace\n64 init\n## P\nx":    ":3: a lesson has at most 64 ranks",
 	"# T\n## Trace\n0 location a.c 1\n":  ":3: a lesson shows no other file",
 	"# T\n## Trace\na: 0 init\na:1 init": `:4: the label "a" is already on line 3`,
-	"# T\n## Trace\n0 recv 1 0 -1\n1 compute 1e30\n1 send 0 0 1\n## P\nx": "takes too long",
+	// Each receive polls three million times.
+	"# T\n## Trace\n" + strings.Repeat("0 recv 1 0 -1\n1 compute 4e17\n1 send 0 0 1\n", 9) + "## P\nx": "takes too long",
 	head + "## Trace":                       ":10: a lesson has one trace",
 	head + "## Empty\n":                     ":10: this page has no text",
 	head + "caf\xe9":                        ":10: this line is not UTF-8",
