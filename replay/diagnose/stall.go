@@ -242,28 +242,54 @@ func (s *stall) connect() {
 // futureSenders has, for each any-source receive, the ranks with a send to come that fits it.
 func (s *stall) futureSenders() map[channel]*node {
 	senders := map[channel]*node{}
+	var channels []channel // in a fixed order
 	for _, n := range s.ranks() {
 		for _, e := range n.ends {
 			if e.src == trace.AnySource && senders[e.channel] == nil {
+				channels = append(channels, e.channel)
 				senders[e.channel] = s.newNode()
 				senders[e.channel].any = true
 			}
 		}
 	}
-	if len(senders) == 0 {
-		return nil
+	if len(senders) > 0 && s.trial.lastSends == nil {
+		s.trial.lastSends = s.x.lastSends()
 	}
-	for _, n := range s.ranks() {
-		for e := range s.x.endsAfter(n.at) {
-			for _, taker := range e.takers() {
-				if choice := senders[taker]; choice != nil && e.side == replay.Sender &&
-					(len(choice.needs) == 0 || choice.needs[len(choice.needs)-1] != n) {
-					choice.need(n)
-				}
+	for _, c := range channels {
+		for _, send := range s.trial.lastSends[c] {
+			if sender := s.nodes[send.Rank]; send.Index > sender.at.Index {
+				senders[c].need(sender)
 			}
 		}
 	}
 	return senders
+}
+
+// lastSends has, for each channel of an any-source receive, the last send of each rank that fits it.
+func (x *examination) lastSends() map[channel][]trace.Ref {
+	last := map[channel][]trace.Ref{}
+	for r := range x.ranks() {
+		for e := range x.endsOfRank(r) {
+			if e.src == trace.AnySource {
+				last[e.channel] = nil
+			}
+		}
+	}
+	for r := range x.ranks() {
+		for e := range x.endsOfRank(r) {
+			for _, taker := range e.takers() {
+				sends, wanted := last[taker]
+				if !wanted || e.side != replay.Sender {
+					continue
+				}
+				if n := len(sends); n > 0 && sends[n-1].Rank == r {
+					sends = sends[:n-1]
+				}
+				last[taker] = append(sends, e.ref)
+			}
+		}
+	}
+	return last
 }
 
 // blame gives nodes to a finding, and with them all that would go on if they did.

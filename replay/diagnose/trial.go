@@ -21,6 +21,8 @@ type trial struct {
 	races *raceWatch
 	// tallies has, by rank, how far its collectives have been counted.
 	tallies []tally
+	// lastSends is kept from one hang of the replay to the next.
+	lastSends map[channel][]trace.Ref
 	// unsent is a message that would not fit, of a collective that is only outlined.
 	unsent *unsent
 }
