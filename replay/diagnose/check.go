@@ -38,6 +38,8 @@ type examination struct {
 	completed  bool
 	// hang is the finding that shows where the recorded run hung, if there is one.
 	hang *Finding
+	// lostRanks is the excuse of a recording that names a rank beyond its last, or nil.
+	lostRanks *excuse
 }
 
 func newExamination(ctx context.Context, tr *trace.Trace, config replay.Config) *examination {
@@ -102,6 +104,7 @@ func (x *examination) examine() {
 	x.warnOfRaces(actual)
 	x.warnOfLeaks(actual)
 	x.considerGroups()
+	x.doubtLostRanks()
 	x.doubtCutLines()
 	x.doubtHang(actual)
 	x.reportUnseen()

@@ -212,3 +212,16 @@ func TestRecordingsAreToldFromTypedTraces(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordingThatLacksItsLastRankIsNoFault(t *testing.T) {
+	for _, call := range []string{"send 2 0 1 0", "recv 2 0 1 0", "bcast 1 2 0"} {
+		lines := fmt.Sprintf("0 init\n0 %s\n0 finalize\n1 init\n1 %[1]s\n1 finalize\n", call)
+		r := check(t, loadSplit(t, lines, 2, recorderName))
+		if text := r.Text(""); r.Verdict != diagnose.Inconclusive || !strings.Contains(text, "the run had a rank 2") {
+			t.Errorf("recorded %s:\n%s", call, text)
+		}
+		if got := outcome(check(t, tracetest.Parse(t, lines))); !strings.HasPrefix(got, "fault invalid-argument") {
+			t.Errorf("typed %s: got %s", call, got)
+		}
+	}
+}

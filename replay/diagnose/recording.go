@@ -2,8 +2,10 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"rankstep/replay"
 	"rankstep/trace"
 )
 
@@ -51,6 +53,28 @@ func (x *examination) doubtCutLines() {
 			if e := x.assumed(place.Ref, trace.AssumedWholeLine); e != nil && f.Severity == Error {
 				f.excuse(e)
 			}
+		}
+	}
+}
+
+// noteLostRanks takes a recorded call that names a rank beyond the last as a sign of missing
+// files. Had the run lacked that rank, SimGrid would have rejected the call and written no line.
+func (x *examination) noteLostRanks(call trace.Ref, invalid *replay.ArgumentError) {
+	namesRank := slices.Contains([]string{"destination", "source", "target", "root"}, invalid.Field)
+	if x.lostRanks == nil && x.tr.Recorded() && namesRank && invalid.Value >= int64(x.tr.Ranks()) {
+		x.lostRanks = &excuse{
+			fmt.Sprintf("however, SimGrid records only calls that it accepts, so the run had a rank %d, "+
+				"whose lines are missing", invalid.Value),
+			"Open the recording's index, or check that the files of all ranks are there.", call,
+		}
+	}
+}
+
+// doubtLostRanks takes back all errors of a recording that lacks whole ranks.
+func (x *examination) doubtLostRanks() {
+	for _, f := range x.list {
+		if x.lostRanks != nil && f.Severity == Error {
+			f.excuse(x.lostRanks)
 		}
 	}
 }

@@ -151,6 +151,7 @@ func (x *examination) judgeShortList(list *shortList) {
 }
 
 func (x *examination) invalidArgument(ref trace.Ref, a *trace.Action, invalid *replay.ArgumentError) {
+	x.noteLostRanks(ref, invalid)
 	f := x.add(InvalidArgument, Error, ref, func(f *Finding) {
 		f.Message = fmt.Sprintf("in the %v of rank %d, %v", a.Kind, ref.Rank, invalid)
 		f.Hint = argumentHint(invalid)
