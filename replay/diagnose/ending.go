@@ -126,6 +126,9 @@ func (x *examination) reportHang() *Finding {
 		f.Message = fmt.Sprintf("the recorded run hung, unless it was aborted: %s, and rank %d is stuck in %s; "+
 			"the trace lacks what keeps it there", neverFinalize(ranks), call.Rank, an(x.call(call)))
 		f.Hint = x.hangHint(call)
+		if x.finalized == 0 {
+			f.Hint = "MPI_Abort writes no line: if a rank called it, that rank's last call did return. Otherwise: " + f.Hint
+		}
 	})
 	for _, r := range ranks {
 		f.Behind = append(f.Behind, Wait{Place: at(x.last(r), ""), What: x.call(x.last(r)), For: []trace.Rank{}})

@@ -225,3 +225,12 @@ func TestARecordingThatLacksItsLastRankIsNoFault(t *testing.T) {
 		}
 	}
 }
+
+func TestARunThatMayHaveCalledAbortSaysSoInItsHint(t *testing.T) {
+	// Rank 0 calls MPI_Abort after the bcast.
+	const lines = "0 init\n0 bcast 1 0 0\n1 init\n1 bcast 1 0 0\n1 recv 0 0 1 0\n"
+	r := check(t, loadSplit(t, lines, 2, recorderName))
+	if r.Verdict != diagnose.Inconclusive || !strings.Contains(r.Findings[0].Hint, "MPI_Abort") {
+		t.Errorf("got\n%s", r.Text(""))
+	}
+}
