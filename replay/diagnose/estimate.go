@@ -152,6 +152,9 @@ func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string)
 	if !x.tr.Recorded() {
 		return reasons
 	}
+	if x.workBeforeEmptyWaitalls() > margin {
+		reasons = append(reasons, "a waitall finds no request left, so an earlier one may have had null entries")
+	}
 	if x.polls && differs(func(c *replay.Config) { c.Succeeding = x.lastPolls() }) {
 		reasons = append(reasons, "it depends on which tests succeeded, which is not recorded")
 	}
@@ -168,7 +171,6 @@ func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string)
 // Where it is nothing, any order of the waits ends at the same time.
 func (x *examination) workAfterGuesses(kinds ...trace.Kind) (most, sum unit.Seconds) {
 	for r := range x.ranks() {
-		speed := float64(x.config.Platform.Host(x.config.Hosts[r]).Speed)
 		var work unit.Seconds
 		afterGuess := false
 		for _, a := range x.actions(r, func(k trace.Kind) bool { return afterGuess || k.IsCompletion() }) {
@@ -177,16 +179,56 @@ func (x *examination) workAfterGuesses(kinds ...trace.Kind) (most, sum unit.Seco
 				afterGuess = a.Flags&trace.Assumed != 0
 			case a.Kind == trace.Waitall:
 				afterGuess = false
-			case !afterGuess:
-			case a.Kind == trace.Compute:
-				work += unit.Seconds(a.Amount / speed)
-			case a.Kind == trace.Sleep:
-				work += unit.Seconds(a.Amount)
-			case a.Kind >= trace.Send:
-				return unit.Seconds(math.Inf(1)), unit.Seconds(math.Inf(1))
+			case afterGuess:
+				work += x.atStake(r, a)
+			}
+			if math.IsInf(float64(work), 1) {
+				return work, work
 			}
 		}
 		most, sum = max(most, work), sum+work
 	}
 	return most, sum
+}
+
+// workBeforeEmptyWaitalls is the most time that a rank spends between a waitall that is read as taking
+// all requests and a second one that then has none. The program may have left some to the second.
+func (x *examination) workBeforeEmptyWaitalls() (most unit.Seconds) {
+	if !x.tr.Has(trace.Waitall) {
+		return 0
+	}
+	for r := range x.ranks() {
+		var work, sinceWaitall unit.Seconds
+		mayWait, tookAll := false, false
+		wanted := func(k trace.Kind) bool { return tookAll || k.PostsRequest() || k == trace.Waitall }
+		for ref, a := range x.actions(r, wanted) {
+			switch {
+			case a.Kind.PostsRequest():
+				mayWait, tookAll = mayWait || x.mayBeAwaited(ref), false
+			case a.Kind != trace.Waitall:
+				sinceWaitall += x.atStake(r, a)
+			case a.Requests == 0:
+			case tookAll:
+				work, sinceWaitall = work+sinceWaitall, 0
+			default:
+				mayWait, tookAll, sinceWaitall = false, mayWait && a.Flags&trace.Assumed == 0, 0
+			}
+		}
+		most = max(most, work)
+	}
+	return most
+}
+
+// atStake is how much time it can save to run an action before a wait and not after it.
+// Communication has no bound, since other ranks depend on it.
+func (x *examination) atStake(r trace.Rank, a *trace.Action) unit.Seconds {
+	switch {
+	case a.Kind == trace.Compute:
+		return unit.Seconds(a.Amount / float64(x.config.Platform.Host(x.config.Hosts[r]).Speed))
+	case a.Kind == trace.Sleep:
+		return unit.Seconds(a.Amount)
+	case a.Kind >= trace.Send:
+		return unit.Seconds(math.Inf(1))
+	}
+	return 0
 }
