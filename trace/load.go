@@ -178,7 +178,8 @@ func (l *loader) complete(c *collector) (*Trace, error) {
 	if l.Dialect == Detect && t.reading.undecidable(&c.evidence) {
 		t.assumeDialect()
 	}
-	t.reading.recorded = t.fromRecorder(&c.evidence)
+	t.origin = t.findOrigin(&c.evidence)
+	t.reading.recorded = t.origin != typed
 	for _, ref := range c.unterminated {
 		// The recorder ends every line, and a line that lost its last digits is still valid.
 		if t.reading.recorded && t.Kind(ref) != Finalize {

@@ -14,6 +14,7 @@ type Trace struct {
 	actions int
 	codec   codec
 	reading reading
+	origin  origin
 	kinds   [Kinds]bool
 	sources []SourcePosition
 	problem *LineError
@@ -44,6 +45,9 @@ func (t *Trace) Dialect() Dialect { return t.reading.dialect }
 // Recorded reports whether SimGrid's recorder wrote the trace, by its file names, its layout
 // or its lines. Any other trace is taken to be typed or generated.
 func (t *Trace) Recorded() bool { return t.reading.recorded }
+
+// MayBeTyped reports whether nothing but its layout, at most, makes the trace a recording.
+func (t *Trace) MayBeTyped() bool { return t.origin != recorded }
 
 // Ranks is the size of the world.
 func (t *Trace) Ranks() int { return len(t.ranks) }

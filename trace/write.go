@@ -78,7 +78,7 @@ func (w *Writer) write(out io.Writer, first, end Rank) error {
 	if w.to == Untagged {
 		fmt.Fprintln(buffered, untaggedHeader)
 	} else if w.t.Recorded() && w.t.framed() {
-		fmt.Fprintln(buffered, recordedHeader)
+		fmt.Fprintln(buffered, originHeaders[w.t.origin])
 	}
 	for rank := first; rank < end; rank++ {
 		r := rankWriter{Writer: w, pending: newPending(), sent: map[Rank]Tag{}, received: map[Rank]Tag{}}

@@ -38,9 +38,11 @@ func (x *examination) unfinished() []trace.Rank {
 
 // doubtHang takes back all errors if the replay hangs although the recorded run did not. The
 // trace then lacks something that the run had, and anything may follow from that.
+// A trace that may be typed needs evidence of what it lacks.
 func (x *examination) doubtHang(t *trial) {
 	failure := t.engine.Failure()
-	if !x.ended() || !x.has(Error) || failure == nil || failure.Reason != replay.Deadlock || x.buffersExplain(t) {
+	hangs := failure != nil && failure.Reason == replay.Deadlock
+	if !hangs || !x.ended() || x.tr.MayBeTyped() || !x.has(Error) || x.buffersExplain(t) {
 		return
 	}
 	for _, f := range x.list {
@@ -208,6 +210,7 @@ func (x *examination) reportUnseen() {
 			f.Message, f.Hint = startallGap(trace.Rank(r))+", so they cannot be checked", startallAdvice
 		})
 	}
+	x.reportHiddenWait()
 }
 
 func (x *examination) reportUnfinished(ranks []trace.Rank) {

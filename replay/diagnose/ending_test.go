@@ -234,3 +234,28 @@ func TestARunThatMayHaveCalledAbortSaysSoInItsHint(t *testing.T) {
 		t.Errorf("got\n%s", r.Text(""))
 	}
 }
+
+func TestSplittingATypedDeadlockDoesNotExcuseIt(t *testing.T) {
+	for _, c := range []struct {
+		first string
+		want  diagnose.Verdict
+	}{
+		{"", diagnose.Fault},
+		{"compute 1000,", diagnose.Fault},
+		{"compute 1.125e9,", diagnose.Fault},
+		{"compute 152.471,", diagnose.Inconclusive},
+	} {
+		text := program(c.first+"recv 1 0 1 1,send 1 0 1 1", "recv 0 0 1 1,send 0 0 1 1")
+		if r := check(t, loadSplit(t, text, 2, plainName)); r.Verdict != c.want {
+			t.Errorf("after %q, want %v:\n%s", c.first, c.want, r.Text(""))
+		}
+	}
+}
+
+// This is what SimGrid records of a program that calls MPI_Wtime and never waits for its receive.
+func TestALeakBeforeACallWithNoLineIsNotClean(t *testing.T) {
+	text := program("irecv 1 0 1 1,compute 75.0398,compute 75.4969", "send 0 0 1 1")
+	if r := check(t, loadSplit(t, text, 2, recorderName)); outcome(r) != "inconclusive incomplete-trace" {
+		t.Error(r.Text(""))
+	}
+}

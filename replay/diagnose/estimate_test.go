@@ -104,10 +104,12 @@ func TestWhichRequestLeaks(t *testing.T) {
 		}
 		var got []string
 		for _, f := range report.Findings {
-			got = append(got, f.Places[0].Text)
+			if f.Kind != diagnose.IncompleteTrace {
+				got = append(got, f.Places[0].Text)
+			}
 		}
-		if !slices.Equal(got, c.want) {
-			t.Errorf("%s: findings at %q, want %q", c.name, got, c.want)
+		if !slices.Equal(got, c.want) || report.Verdict == diagnose.Clean {
+			t.Errorf("%s: %v, with leaks at %q, want %q", c.name, report.Verdict, got, c.want)
 		}
 	}
 }

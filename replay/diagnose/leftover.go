@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -52,6 +53,29 @@ func (x *examination) withoutHiddenWaits(leaks []trace.Ref) []trace.Ref {
 			turns[post.Rank] = x.hiddenCallsAhead(post.Rank)
 		}
 		return turns[post.Rank][post.Index]
+	})
+}
+
+// reportHiddenWait keeps a recording from passing if only a call with no line can complete some request.
+// The signs of such a call do not tell MPI_Waitsome from MPI_Wtime.
+func (x *examination) reportHiddenWait() {
+	certain := map[trace.Ref]bool{}
+	for _, post := range x.withoutHiddenWaits(x.leaks) {
+		certain[post] = true
+	}
+	first := slices.IndexFunc(x.leaks, func(post trace.Ref) bool { return !certain[post] })
+	if first < 0 {
+		return
+	}
+	sign := x.leaks[first]
+	for !x.signalsHiddenCall(sign) {
+		sign.Index++
+	}
+	x.add(IncompleteTrace, Unsure, sign, func(f *Finding) {
+		f.Message = fmt.Sprintf("rank %d has more requests than its lines complete, "+
+			"and may complete the rest near here in a call that writes no line", sign.Rank)
+		f.Hint = "If that call is MPI_Waitsome or MPI_Request_free, all is well. " +
+			"If it is another, such as MPI_Wtime, a wait is missing."
 	})
 }
 
