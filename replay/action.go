@@ -34,7 +34,7 @@ func (e *Engine) startAction(t *task) turn {
 	if e.overLimit() {
 		return e.fault(t, tooManyMessages())
 	}
-	if invalid := CheckArguments(a, len(e.ranks), len(e.membersOf(t.action, a))); invalid != nil {
+	if invalid := CheckArguments(e.trace, a); invalid != nil {
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}
 	switch {

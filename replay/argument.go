@@ -26,9 +26,9 @@ func (a *ArgumentError) Error() string {
 	return fmt.Sprintf("%s %d is not a rank: they go from 0 to %d", a.Field, a.Value, a.Ranks-1)
 }
 
-// CheckArguments returns the first invalid argument of an action in a world of that many
-// ranks, or nil. A collective runs among group ranks, or among all if that is 0.
-func CheckArguments(a *trace.Action, ranks, group int) *ArgumentError {
+// CheckArguments returns the first invalid argument of one of a trace's actions, or nil.
+func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
+	ranks := tr.Ranks()
 	switch {
 	case a.Kind.IsPointToPoint():
 		if err := checkSend(&a.Send, "destination", ranks); err != nil {
@@ -41,10 +41,7 @@ func CheckArguments(a *trace.Action, ranks, group int) *ArgumentError {
 		}
 		return checkSend(&a.Recv, "target", ranks)
 	case a.Kind.IsCollective():
-		if group != 0 {
-			ranks = group
-		}
-		return checkCollective(a, ranks)
+		return checkCollective(a, tr.Comm(a.Comm).Size())
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"slices"
-
 	"rankstep/replay/collective"
 	"rankstep/trace"
 )
@@ -13,33 +11,15 @@ import (
 const (
 	blockingTags trace.Tag = -1 << 16
 	tagsPerCall  trace.Tag = 128
-	maxLaunched            = 1 << 22 // after which the tags repeat
+	maxUnderWay            = 1 << 22 // after which the tags repeat
 )
 
 // syncStage tags the barriers that are no action of the trace.
 const syncStage = trace.Ibarrier
 
-func (e *Engine) membersOf(ref trace.Ref, a *trace.Action) []trace.Rank {
-	if e.config.Groups == nil {
-		return nil
-	}
-	return e.groupOf(ref, a)
-}
-
-func (e *Engine) groupOf(ref trace.Ref, a *trace.Action) []trace.Rank {
-	if !a.Kind.IsCollective() && a.Kind != trace.WinFence {
-		return nil
-	}
-	return e.config.Groups.Members(ref)
-}
-
 func (e *Engine) startCollective(t *task, a *trace.Action) turn {
-	r, grouped := &e.ranks[t.action.Rank], e.membersOf(t.action, a) != nil
-	t.first = t.action
-	if !grouped {
-		t.first = e.openings.enter(t.action, r.collectives, len(e.ranks))
-		r.collectives++
-	}
+	called := e.trace.CollectiveOf(t.action)
+	t.first = e.firstCallers.enter(t.action, called, e.trace.Comm(a.Comm).Size())
 	if refusal := e.refuseCollective(t, a); refusal != nil {
 		return e.fault(t, refusal)
 	}
@@ -47,19 +27,12 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 		t.phase, t.next = scheduled, 0
 		return e.runSchedule(t)
 	}
-	scope := 0
-	if grouped {
-		scope = 1
-	}
-	launched := &r.launched[scope]
-	*launched = *launched%maxLaunched + 1
-
 	id, first := e.store(t, a), t.first // a new task may move t
 	request := e.requests.At(id)
 	request.free, request.runner = false, e.newTask(t.action)
 	runner := e.tasks.At(request.runner)
 	runner.phase, runner.background, runner.first = scheduled, id, first
-	runner.tag = -tagsPerCall * trace.Tag(*launched*2+int32(scope))
+	runner.tag = -tagsPerCall * trace.Tag(called.N%maxUnderWay+1)
 	return requeue
 }
 
@@ -79,6 +52,7 @@ func (e *Engine) plan(t *task) *script {
 		}
 		s := &e.finalBarriers[t.action.Rank]
 		if s.ops == nil {
+			s.members = e.trace.Comm(trace.World).Members()
 			s.ops = e.appendBarrier(nil, collective.Call{Rank: t.action.Rank, Size: len(e.ranks)})
 		}
 		return s
@@ -86,11 +60,11 @@ func (e *Engine) plan(t *task) *script {
 	s := e.script(t)
 	planned := plannedCall{t.action.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
 	s.planned = true
-	if s.call == planned && e.config.Groups == nil {
+	if s.call == planned {
 		return s
 	}
-	s.call, s.members, s.ops = planned, e.membersOf(t.action, &s.action), s.ops[:0]
-	call, algorithms := e.callOf(t, s.members), &e.config.Settings.Algorithms
+	s.call, s.members, s.ops = planned, e.trace.Comm(s.action.Comm).Members(), s.ops[:0]
+	call, algorithms := e.callOf(t), &e.config.Settings.Algorithms
 	kind := s.action.Kind
 	switch {
 	case kind == trace.WinFence:
@@ -108,15 +82,11 @@ func (e *Engine) plan(t *task) *script {
 	return s
 }
 
-// callOf is a task's part in its collective, among members or else all ranks. It is good until the next.
-func (e *Engine) callOf(t *task, members []trace.Rank) collective.Call {
+// callOf is a task's part in its collective. It is good until the next.
+func (e *Engine) callOf(t *task) collective.Call {
 	e.trace.Decode(t.first, &e.firstCall)
-	call := collective.Call{Action: &e.script(t).action, Rank: t.action.Rank, Size: len(e.ranks), First: &e.firstCall}
-	if members != nil {
-		place, _ := slices.BinarySearch(members, call.Rank)
-		call.Rank, call.Size = trace.Rank(place), len(members)
-	}
-	return call
+	a := &e.script(t).action
+	return collective.Call{Action: a, Rank: a.Self, Size: e.trace.Comm(a.Comm).Size(), First: &e.firstCall}
 }
 
 var barrier = trace.Action{Kind: trace.Barrier}
@@ -134,7 +104,7 @@ func (e *Engine) appendBarrier(ops []collective.Op, call collective.Call) []coll
 // runSchedule does the next operation of a collective.
 func (e *Engine) runSchedule(t *task) turn {
 	s := e.schedule(t)
-	ops, members := s.ops, s.members
+	ops := s.ops
 	if int(t.next) == len(ops) {
 		if t.phase == meeting {
 			t.phase = leaving
@@ -153,18 +123,15 @@ func (e *Engine) runSchedule(t *task) turn {
 	}
 
 	var end End
-	end.Action, end.Bytes, end.Peer, end.Type, end.Unsized = t.action, op.Bytes, op.Peer, op.Type, op.Unsized
-	end.Tag = blockingTags + t.tag - trace.Tag(op.Stage)
-	if members != nil {
-		end.Peer = members[op.Peer]
-	}
+	end.Action, end.Bytes, end.Peer, end.Type, end.Unsized = t.action, op.Bytes, s.members[op.Peer], op.Type, op.Unsized
+	end.Comm, end.Tag = s.action.Comm, blockingTags+t.tag-trace.Tag(op.Stage)
 	if op.AnySource {
-		end.Tag -= t.tag - t.tag%(2*tagsPerCall) // which leaves only the scope of t.tag
+		end.Tag -= t.tag // SimGrid lets such a receive take the message of a later call
 		if op.Verb == collective.Irecv {
 			end.Peer = trace.AnySource
 		}
 	}
-	env, set := envelope{stage: op.Stage.Blocking(), round: op.Round, anySource: op.AnySource}, ownSet
+	part, set := messagePart{stage: op.Stage.Blocking(), round: op.Round, anySource: op.AnySource}, ownSet
 	if op.Verb == collective.Send || op.Verb == collective.Recv {
 		set = noSet
 	}
@@ -175,14 +142,14 @@ func (e *Engine) runSchedule(t *task) turn {
 				return turn
 			}
 		}
-		e.postSend(t, e.newRequest(t, set, 1), &end, env, protocol)
+		e.postSend(t, e.newRequest(t, set, 1), &end, part, protocol)
 	} else {
 		if e.preludes {
 			if turn, over := e.approach(t, Receiver, &end); !over {
 				return turn
 			}
 		}
-		e.postReceive(t, e.newRequest(t, set, 1), &end, env)
+		e.postReceive(t, e.newRequest(t, set, 1), &end, part)
 	}
 	t.next++
 	if e.overLimit() {

@@ -33,8 +33,6 @@ type Config struct {
 	Succeeding map[trace.Ref]bool
 	// Preference is which requests a waitall or waitAny takes where it has a choice.
 	Preference Preference
-	// Groups, if set, runs collectives among some ranks only.
-	Groups Groups
 	// Lenient goes on after a message that does not fit its receive, and passes over an
 	// action with an invalid argument. The observer is told of both.
 	Lenient bool
@@ -42,13 +40,6 @@ type Config struct {
 
 // Outlines reports whether OutlineAbove applies to a collective of so many ranks.
 func (c *Config) Outlines(ranks int) bool { return c.OutlineAbove > 0 && ranks > c.OutlineAbove }
-
-// Groups stands in for the communicators that a trace does not record.
-type Groups interface {
-	// Members lists, in rising order, the ranks that take part in a collective or a window
-	// fence, the caller included. It is nil for all ranks.
-	Members(call trace.Ref) []trace.Rank
-}
 
 // DefaultConfig gives each rank a host of the built-in platform, with SimGrid's default settings.
 func DefaultConfig(ranks int) Config {

@@ -205,9 +205,9 @@ type state struct {
 	ranks []rank
 	tasks flat.Pool[taskID, task]
 	// queued threads the ready tasks.
-	queued   flat.Lines[taskID]
-	batch    network.Batch
-	openings openings
+	queued       flat.Lines[taskID]
+	batch        network.Batch
+	firstCallers firstCallers
 
 	messages flat.Pool[MessageID, Message]
 	// unmatched holds the messages that have one end, by receiver, sender and tag.

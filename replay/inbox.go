@@ -21,8 +21,9 @@ type inboxes struct {
 	bySender, byTag flat.Queues[MessageID]
 }
 
-func senderKey(send *End) flat.Key { return mailbox(send.Peer, send.Action.Rank, trace.AnyTag) }
-func tagKey(send *End) flat.Key    { return mailbox(send.Peer, trace.AnySource, send.Tag) }
+// senderKey and tagKey are the envelopes of the receives with any tag, and from any source, that match a send.
+func senderKey(send *End) flat.Key { return mailbox(send.Envelope(Sender).Receives()[1]) }
+func tagKey(send *End) flat.Key    { return mailbox(send.Envelope(Sender).Receives()[2]) }
 
 func (x *inboxes) add(box *inbox, id MessageID, send *End) {
 	x.links.Append(&box.all, id)
@@ -67,7 +68,7 @@ func (e *Engine) findUnexpected(receive *End) MessageID {
 			e.inboxes.index(id, e.messages.At(id).Send())
 		}
 	}
-	key := mailbox(receive.Action.Rank, receive.Peer, receive.Tag)
+	key := mailbox(receive.Envelope(Receiver))
 	if receive.Tag == trace.AnyTag {
 		return e.inboxes.bySender.Get(key).First
 	}

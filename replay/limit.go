@@ -33,7 +33,7 @@ func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
 	if ranks := int64(len(e.ranks)); ranks*ranks <= MaxMessages {
 		return nil
 	}
-	call := e.callOf(t, e.membersOf(t.action, a))
+	call := e.callOf(t)
 	density, pairs := e.config.Settings.Algorithms.Density(call)
 	limit, how := MaxMessages, "at once"
 	if density == collective.InRounds {

@@ -6,8 +6,8 @@ import (
 	"rankstep/trace"
 )
 
-// envelope says which part of a collective a message is, if any.
-type envelope struct {
+// messagePart says which part of a collective a message is, if any.
+type messagePart struct {
 	stage trace.Kind
 	round int32
 	// anySource is set for a message of a collective whose receive does not name the sender.
@@ -15,17 +15,14 @@ type envelope struct {
 }
 
 // mailbox is the queue in which ends wait for their match. A queue never holds both sides.
-func mailbox(receiver, sender trace.Rank, tag trace.Tag) flat.Key {
-	return flat.KeyOf(int32(receiver), int32(sender), 0, int32(tag))
+func mailbox(e trace.Envelope) flat.Key {
+	return flat.KeyOf(int32(e.Dest), int32(e.Source), int32(e.Comm), int32(e.Tag))
 }
 
-func (end *End) wildcard() bool { return end.Peer == trace.AnySource || end.Tag == trace.AnyTag }
+func (end *End) wildcard() bool { return end.Envelope(Receiver).HasWildcard() }
 
-// accepts reports whether a receive's source and tag fit a send to its rank.
-func (end *End) accepts(send *End) bool {
-	return (end.Peer == trace.AnySource || end.Peer == send.Action.Rank) &&
-		(end.Tag == trace.AnyTag || end.Tag == send.Tag)
-}
+// accepts reports whether a receive matches a send.
+func (end *End) accepts(send *End) bool { return end.Envelope(Receiver).Matches(send.Envelope(Sender)) }
 
 // oldest is the first message at a place, if that queue holds the given side.
 func (e *Engine) oldest(place flat.Place, side Side) MessageID {
@@ -38,12 +35,9 @@ func (e *Engine) oldest(place flat.Place, side Side) MessageID {
 // findWildcard looks for a receive with a wildcard that fits a send and is older than the best
 // so far, which may be 0. It returns the oldest, or else what it was given.
 func (e *Engine) findWildcard(send *End, place flat.Place, best MessageID) (flat.Place, MessageID) {
-	for _, queue := range [...]flat.Key{
-		mailbox(send.Peer, trace.AnySource, send.Tag),
-		mailbox(send.Peer, send.Action.Rank, trace.AnyTag),
-		mailbox(send.Peer, trace.AnySource, trace.AnyTag),
-	} {
-		at := e.unmatched.Find(queue)
+	receives := send.Envelope(Sender).Receives()
+	for _, receive := range receives[1:] {
+		at := e.unmatched.Find(mailbox(receive))
 		id := e.oldest(at, Receiver)
 		if id != 0 && (best == 0 || e.messages.At(id).posted < e.messages.At(best).posted) {
 			place, best = at, id
@@ -57,31 +51,32 @@ func (e *Engine) findSend(receive *End) MessageID {
 	if receive.wildcard() {
 		return e.findUnexpected(receive)
 	}
-	return e.oldest(e.unmatched.Find(mailbox(receive.Action.Rank, receive.Peer, receive.Tag)), Sender)
+	return e.oldest(e.unmatched.Find(mailbox(receive.Envelope(Receiver))), Sender)
 }
 
 // postSend adds a send to the oldest receive that fits, or else leaves it to wait for one.
-func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, protocol Protocol) {
-	queue, receiver := mailbox(end.Peer, t.action.Rank, end.Tag), &e.ranks[end.Peer]
-	if env.anySource {
-		queue = mailbox(end.Peer, trace.AnySource, end.Tag)
+func (e *Engine) postSend(t *task, owner requestID, end *End, part messagePart, protocol Protocol) {
+	envelope := end.Envelope(Sender)
+	if part.anySource {
+		envelope.Source = trace.AnySource
 	}
+	queue, receiver := mailbox(envelope), &e.ranks[end.Peer]
 	place := e.unmatched.Find(queue)
 	partner := e.oldest(place, Receiver)
-	if receiver.wildcards > 0 && env.stage == trace.Send {
+	if receiver.wildcards > 0 && part.stage == trace.Send {
 		place, partner = e.findWildcard(end, place, partner)
 	}
 	var m *Message
 	if partner != 0 {
 		m = e.messages.At(partner)
 		e.unmatched.DeleteAt(place, partner)
-		if env.stage == trace.Send && m.Receive().wildcard() {
+		if part.stage == trace.Send && m.Receive().wildcard() {
 			receiver.wildcards--
 		}
 	} else {
-		m = e.newMessage(env)
+		m = e.newMessage(part)
 		e.unmatched.PushAt(place, queue, m.ID)
-		if env.stage == trace.Send {
+		if part.stage == trace.Send {
 			e.inboxes.add(&receiver.inbox, m.ID, end)
 		}
 	}
@@ -105,13 +100,12 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, env envelope, prot
 }
 
 // postReceive adds a receive to the oldest send that fits, or else leaves it to wait for one.
-func (e *Engine) postReceive(t *task, owner requestID, end *End, env envelope) {
-	queue, receiver := mailbox(t.action.Rank, end.Peer, end.Tag), &e.ranks[t.action.Rank]
-	wildcard := env.stage == trace.Send && end.wildcard()
+func (e *Engine) postReceive(t *task, owner requestID, end *End, part messagePart) {
+	queue, receiver := mailbox(end.Envelope(Receiver)), &e.ranks[t.action.Rank]
+	wildcard := part.stage == trace.Send && end.wildcard()
 	if wildcard {
 		if id := e.findSend(end); id != 0 {
-			send := e.messages.At(id).Send()
-			queue = mailbox(t.action.Rank, send.Action.Rank, send.Tag)
+			queue = mailbox(e.messages.At(id).Send().Envelope(Sender))
 		}
 	}
 	place := e.unmatched.Find(queue)
@@ -120,11 +114,11 @@ func (e *Engine) postReceive(t *task, owner requestID, end *End, env envelope) {
 	if partner != 0 {
 		m = e.messages.At(partner)
 		e.unmatched.DeleteAt(place, partner)
-		if env.stage == trace.Send {
+		if part.stage == trace.Send {
 			e.inboxes.remove(&receiver.inbox, partner, m.Send())
 		}
 	} else {
-		m = e.newMessage(env)
+		m = e.newMessage(part)
 		e.unmatched.PushAt(place, queue, m.ID)
 		if wildcard {
 			receiver.wildcards++
@@ -144,13 +138,13 @@ func (e *Engine) post(m *Message, side Side, end *End, owner requestID, r *reque
 	e.move()
 	to := &m.Ends[side]
 	to.Action, to.Posted, to.Bytes, to.request = end.Action, e.Now(), end.Bytes, owner
-	to.Peer, to.Tag, to.Type, to.Unsized = end.Peer, end.Tag, end.Type, end.Unsized
+	to.Comm, to.Peer, to.Tag, to.Type, to.Unsized = end.Comm, end.Peer, end.Tag, end.Type, end.Unsized
 	m.Has[side], r.messages[side] = true, m.ID
 }
 
-func (e *Engine) newMessage(env envelope) *Message {
+func (e *Engine) newMessage(part messagePart) *Message {
 	id, m := e.messages.New()
-	m.ID, m.Stage, m.Round, m.State, m.posted = id, env.stage, env.round, Waiting, e.tick()
+	m.ID, m.Stage, m.Round, m.State, m.posted = id, part.stage, part.round, Waiting, e.tick()
 	return m
 }
 

@@ -38,6 +38,7 @@ type End struct {
 	Posted unit.Seconds
 	// Bytes is the payload of a send or the room of a receive. It is 0 if Unsized.
 	Bytes datatype.Bytes
+	Comm  trace.CommID
 	// Peer and Tag may be wildcards in a receive. The tag of a collective means nothing.
 	Peer    trace.Rank
 	Tag     trace.Tag
@@ -45,6 +46,14 @@ type End struct {
 	Unsized bool
 
 	request requestID // 0 once that has completed
+}
+
+// Envelope is that of the end, which is at the given side of its message.
+func (end *End) Envelope(side Side) trace.Envelope {
+	if side == Sender {
+		return trace.Envelope{Comm: end.Comm, Source: end.Action.Rank, Dest: end.Peer, Tag: end.Tag}
+	}
+	return trace.Envelope{Comm: end.Comm, Source: end.Peer, Dest: end.Action.Rank, Tag: end.Tag}
 }
 
 // Pending reports whether the end is posted and its rank has not yet seen it complete.

@@ -18,7 +18,7 @@ func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
 		if data.Peer == trace.NullPeer {
 			continue
 		}
-		m := e.newMessage(envelope{stage: trace.Send})
+		m := e.newMessage(messagePart{stage: trace.Send})
 		var origin End
 		e.describe(&origin, t, data)
 		target := origin

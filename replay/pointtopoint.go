@@ -34,6 +34,7 @@ func (e *Engine) copyToSelf(t *task, a *trace.Action) turn {
 // describe fills in the end that one side of an action posts now.
 func (e *Engine) describe(end *End, t *task, side *trace.Side) {
 	end.Action, end.Posted, end.Bytes = t.action, e.Now(), side.Bytes()
+	end.Comm = e.script(t).action.Comm
 	end.Peer, end.Tag, end.Type, end.Unsized = side.Peer, side.Tag, side.Type, !side.Sized()
 }
 
@@ -62,7 +63,7 @@ func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 			return turn
 		}
 	}
-	e.postSend(t, e.requestFor(t, a), &end, envelope{stage: trace.Send}, protocol)
+	e.postSend(t, e.requestFor(t, a), &end, messagePart{stage: trace.Send}, protocol)
 	switch {
 	case a.Recv.Peer == trace.NullPeer:
 	case a.Recv.Count < 0:
@@ -133,7 +134,7 @@ func (e *Engine) receiveSide(t *task, a *trace.Action) turn {
 			return turn
 		}
 	}
-	e.postReceive(t, e.requestFor(t, a), &end, envelope{stage: trace.Send})
+	e.postReceive(t, e.requestFor(t, a), &end, messagePart{stage: trace.Send})
 	return requeue
 }
 

@@ -76,8 +76,7 @@ func (e *Engine) Clone() *Engine {
 // move transfers all of the state but its counters.
 func (s *state) move(t *flat.Transfer) {
 	flat.Move(t, &s.ranks)
-	flat.Move(t, &s.openings.open)
-	flat.MoveOne(t, &s.openings.closed)
+	s.firstCallers.move(t)
 	s.tasks.Move(t)
 	s.queued.Move(t)
 	s.batch.Move(t)

@@ -55,10 +55,6 @@ type rank struct {
 	lock  mailboxLock
 	// wildcards counts the unmatched receives that take any source or any tag.
 	wildcards int32
-	// collectives counts those that it has entered among all ranks.
-	collectives int32
-	// launched counts the non-blocking collectives among all ranks, and within a group.
-	launched [2]int32
 }
 
 // phase is what a task does next, once it owes no sleep and waits for no request.
@@ -114,10 +110,10 @@ type script struct {
 	planned bool
 	call    plannedCall
 	ops     []collective.Op
-	members []trace.Rank // of its communicator, or nil for all ranks
+	members []trace.Rank // of its communicator
 }
 
-// plannedCall is all that a schedule among all ranks depends on.
+// plannedCall is all that a schedule depends on.
 type plannedCall struct {
 	rank       trace.Rank
 	own, first trace.Fingerprint

@@ -107,8 +107,9 @@ type Action struct {
 	Flags Flags
 	// Access is the file operation of an IO action.
 	Access Access
-	// Root is the root of a collective, as a rank of its communicator.
-	Root Rank
+	Comm   CommID
+	// Self is the rank that runs the action, and Root the root of a collective, as ranks of Comm.
+	Self, Root Rank
 	// Key names the request that the action posts, waits for or tests.
 	Key Key
 	// Requests is the length of the array of a waitall or waitAny. If the line has none, it is
@@ -121,8 +122,9 @@ type Action struct {
 }
 
 // reset makes a an action of the given kind that has no sides.
-func (a *Action) reset(k Kind) {
+func (a *Action) reset(k Kind, self Rank) {
 	*a = Action{}
+	a.Self = self
 	a.Kind, a.Send.Peer, a.Recv.Peer = k, NullPeer, NullPeer
 }
 
@@ -139,51 +141,15 @@ func (a *Action) PostsReceive() bool {
 	return a.Kind == Irecv || a.Kind == IsendRecv || a.Kind == Start && a.Recv.Peer != NullPeer
 }
 
-// Equal reports whether two actions agree in every field.
+// Equal reports whether two actions agree in every field but Self.
 func (a *Action) Equal(b *Action) bool {
-	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Root == b.Root && a.Key == b.Key &&
+	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Comm == b.Comm && a.Root == b.Root && a.Key == b.Key &&
 		a.Requests == b.Requests && a.Amount == b.Amount && a.Send.equal(&b.Send) && a.Recv.equal(&b.Recv)
 }
 
 func (s *Side) equal(o *Side) bool {
 	return s.Peer == o.Peer && s.Tag == o.Tag && s.Count == o.Count && s.Unit == o.Unit && s.Type == o.Type &&
 		slices.Equal(s.Counts, o.Counts)
-}
-
-// Bytes is the size that the line states for the rank that runs it: the payload of a
-// send, the room of a receive, or the rank's own count in a collective.
-func (a *Action) Bytes(rank Rank) datatype.Bytes { return a.mainSide(rank).Bytes() }
-
-// mainSide is the side that best describes the action on this rank.
-func (a *Action) mainSide(rank Rank) *Side {
-	switch k := a.Kind.Blocking(); {
-	case k == Recv, k == Irecv, k == Get, k == Rget,
-		k == Start && a.Recv.Peer != NullPeer,
-		k == IO && !a.Access.Writes(),
-		(k == Scatter || k == Scatterv) && rank != a.Root:
-		return &a.Recv
-	}
-	return &a.Send
-}
-
-// ignoredSide is the side that MPI reads only at the root, if this rank is not the root.
-func (a *Action) ignoredSide(rank Rank) *Side {
-	switch k := a.Kind.Blocking(); {
-	case rank == a.Root:
-	case k == Gather || k == Gatherv:
-		return &a.Recv
-	case k == Scatter || k == Scatterv:
-		return &a.Send
-	}
-	return nil
-}
-
-// MayGatherInPlace reports whether a root's send side may stand for MPI_IN_PLACE, for which a trace
-// has no mark. Its count is then 0. Only in a gatherv does SimGrid's recorder keep the count that MPI
-// ignores, beside the receive type. In other collectives it copies one side to the other.
-func (a *Action) MayGatherInPlace(recorded bool) bool {
-	k := a.Kind.Blocking()
-	return (k == Gather || k == Gatherv) && a.Send.Count <= 0 || k == Gatherv && recorded && a.Send.Type == a.Recv.Type
 }
 
 // Access is a file operation, such as write_at_all.

@@ -29,8 +29,8 @@ func TestSummaryAndBytes(t *testing.T) {
 		{"IO - read 4096", "IO read 4,096 B", 4096},
 	} {
 		a := tracetest.Parse(t, "0 "+c.line).Action(trace.Ref{})
-		if a.Summary(0) != c.summary || a.Bytes(0) != c.bytes {
-			t.Errorf("%s: got %q and %d bytes, want %q and %d", c.line, a.Summary(0), a.Bytes(0), c.summary, c.bytes)
+		if a.Summary(0) != c.summary || a.Bytes() != c.bytes {
+			t.Errorf("%s: got %q and %d bytes, want %q and %d", c.line, a.Summary(0), a.Bytes(), c.summary, c.bytes)
 		}
 	}
 }

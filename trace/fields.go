@@ -95,7 +95,7 @@ func (d *describer) field(r role, text string) Field {
 	if text == "" {
 		f.Note = "left out of the line"
 	}
-	switch main := a.mainSide(d.rank); r {
+	switch main := a.MainSide(); r {
 	case roleDst:
 		if a.Kind == Start && a.Recv.Peer != NullPeer {
 			f.Value, f.Note = peerText(d.rank), "the rank itself, so this starts a receive"
@@ -175,7 +175,7 @@ func (d *describer) keyField(r role, f *Field) {
 
 func (d *describer) countField(s *Side, f *Field) {
 	a, k := &d.action, d.action.Kind.Blocking()
-	if s == d.action.ignoredSide(d.rank) {
+	if s == d.action.IgnoredSide() {
 		f.Value, f.Note = "ignored", "MPI reads this only at the root"
 		return
 	}
@@ -209,7 +209,7 @@ func (d *describer) countField(s *Side, f *Field) {
 
 func (d *describer) typeField(s *Side, f *Field) {
 	switch {
-	case s == d.action.ignoredSide(d.rank):
+	case s == d.action.IgnoredSide():
 		f.Value, f.Note = "ignored", "MPI reads this only at the root"
 	case s.Type == datatype.Derived:
 		f.Value = "a derived type, or one that the trace does not tell"

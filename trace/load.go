@@ -139,7 +139,7 @@ func (l *loader) textBytes() (total int64) {
 
 // read goes through the files once, or through their first bytes if limit is not 0.
 func (l *loader) read(r reading, limit int64) (*collector, error) {
-	t := &Trace{name: l.name, indexes: l.indexes, files: l.files, reading: r}
+	t := &Trace{name: l.name, indexes: l.indexes, files: l.files, reading: r, codec: &codec{}, text: &textCache{}}
 	t.quirks = quirkLog{l.quirks.seen, slices.Clone(l.quirks.first)}
 	t.codec.units, t.codec.pooled = r.units(), map[uint64]Index{}
 	c := &collector{t: t, doubts: map[Kind]Ref{}}
@@ -190,6 +190,7 @@ func (l *loader) complete(c *collector) (*Trace, error) {
 		return nil, err
 	}
 	t.listAssumptions()
+	t.setComms(nil, nil)
 	t.codec.pooled = nil
 	return t, nil
 }

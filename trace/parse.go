@@ -98,7 +98,7 @@ func (p *lineParser) parse(rank Rank, line []byte) bool {
 	}
 	kind, known := kindsByName[string(p.name)]
 	if len(p.reading.skip) > 0 && slices.ContainsFunc(p.reading.skip, p.isNamed) {
-		p.action.reset(Skipped)
+		p.action.reset(Skipped, p.rank)
 		p.assumed.add(AssumedSkipped)
 		p.quirks.add(QuirkUnknownAction)
 		return true
@@ -151,7 +151,7 @@ func (p *lineParser) parseLocation() bool {
 // fill lays a layout over the fields, with lists of the given length, and sets the action from them.
 func (p *lineParser) fill(l *layout, members int) bool {
 	a, fields := &p.action, p.fields
-	a.reset(a.Kind)
+	a.reset(a.Kind, p.rank)
 	p.assumed = 0 // of a layout that was tried before
 	if len(l.roles) == 0 {
 		p.layout, p.members, p.used = l, 0, fields
@@ -196,4 +196,4 @@ func (p *lineParser) endsAfterEmptyField() bool {
 	return bytes.Index(p.text, []byte("  ")) == gap
 }
 
-func (t *Trace) newParser(r *reading) *lineParser { return &lineParser{reading: r, codec: &t.codec} }
+func (t *Trace) newParser(r *reading) *lineParser { return &lineParser{reading: r, codec: t.codec} }

@@ -163,7 +163,7 @@ func (p *lineParser) finishCollective(a *Action) {
 		// Off the root, the ignored side often has the null type, whose id is that of derived types.
 		p.ownRank = true
 		for _, s := range [...]*Side{&a.Send, &a.Recv} {
-			if s != a.ignoredSide(p.rank) {
+			if s != a.IgnoredSide() {
 				p.noteSizes(s)
 			}
 		}

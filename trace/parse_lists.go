@@ -182,7 +182,7 @@ func (p *lineParser) fillBlock() bool {
 		}
 	}
 	a := &p.action
-	a.reset(a.Kind)
+	a.reset(a.Kind, p.rank)
 	if !p.set(roleType, id) {
 		return false
 	}

@@ -49,8 +49,7 @@ func (s SourcePosition) String() string {
 
 // Source is the line of the program that made the action at ref, if the trace has location lines.
 func (t *Trace) Source(ref Ref) SourcePosition {
-	r := &t.ranks[ref.Rank]
-	i := int(r.sourceHigh.get(ref.Index))<<16 | int(r.sourceLow.get(ref.Index))
+	i := t.ranks[ref.Rank].sources.get(ref.Index)
 	if i == 0 {
 		return SourcePosition{}
 	}

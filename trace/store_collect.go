@@ -156,13 +156,8 @@ func (c *collector) addToRank(l *lexed) {
 	t.actions++
 	kind := l.word.kind()
 	t.kinds[kind] = true
-	if r.nextSource != 0 {
-		r.sourceLow.set(ref.Index, uint16(r.nextSource))
-		if high := uint16(r.nextSource >> 16); high != 0 {
-			r.sourceHigh.set(ref.Index, high)
-		}
-		r.nextSource = 0
-	}
+	r.sources.set(ref.Index, r.nextSource)
+	r.nextSource = 0
 	if kind <= Finalize || l.assumed != 0 || l.quirks&^t.quirks.seen != 0 || l.signs&signDoubtful != 0 {
 		c.note(ref, kind, l)
 	}

@@ -48,6 +48,21 @@ func (c *column[T]) get(i Index) (v T) {
 	return v
 }
 
+// An idColumn has a number for each action. It takes no room for zeros at its end, and two bytes for a small number.
+type idColumn struct{ low, high column[uint16] }
+
+func (c *idColumn) get(i Index) uint32 { return uint32(c.high.get(i))<<16 | uint32(c.low.get(i)) }
+
+// set stores the number of an action that has none yet.
+func (c *idColumn) set(i Index, id uint32) {
+	if id != 0 {
+		c.low.set(i, uint16(id))
+	}
+	if high := uint16(id >> 16); high != 0 {
+		c.high.set(i, high)
+	}
+}
+
 // grown pads a slice with zero values to at least n elements.
 func grown[T any](s []T, n int) []T {
 	if n <= len(s) {

@@ -19,8 +19,8 @@ const (
 
 func (c *codec) toPool(a Action) word {
 	flags, kind := a.Flags, uint64(a.Kind)<<kindShift
-	// Flags and the key of a posted request are left out, so that all ranks share one copy.
-	a.Flags = 0
+	// What depends on the rank is left out, so that all ranks share one copy.
+	a.Flags, a.Self = 0, 0
 	if a.Kind.PostsRequest() {
 		a.Key = Key{}
 	}

@@ -25,7 +25,7 @@ func TestPackThenUnpack(t *testing.T) {
 	}
 	for range 200_000 {
 		var a, back Action
-		a.reset([]Kind{Send, Ssend, Bsend, Isend, Issend, Ibsend, Recv, Irecv, SendRecv, Start, Wait, Test, Sleep, Allreduce}[random.IntN(14)])
+		a.reset([]Kind{Send, Ssend, Bsend, Isend, Issend, Ibsend, Recv, Irecv, SendRecv, Start, Wait, Test, Sleep, Allreduce}[random.IntN(14)], 0)
 		a.Flags = Flags(random.IntN(16))
 		switch a.Kind {
 		case Sleep:
@@ -95,7 +95,7 @@ func TestQuickPathEqualsTheParser(t *testing.T) {
 		{dialect: Current}, {dialect: EarlyTagged, oldTypeIDs: true, typedSends: true},
 		{dialect: EarlyTagged, shiftedKeys: true}, {dialect: Untagged},
 	} {
-		tr := &Trace{reading: r}
+		tr := &Trace{reading: r, codec: &codec{}}
 		tr.codec.units, tr.codec.pooled = r.units(), map[uint64]Index{}
 		l := newLexer(tr.newParser(&r), nil, 0)
 		taken := map[Kind]bool{}

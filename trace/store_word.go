@@ -162,7 +162,7 @@ func inlineMessage(peer Rank, tag Tag, count int64, id datatype.ID) (payload uin
 // unpack sets every field of a.
 func (c *codec) unpack(w word, rank Rank, a *Action) {
 	if w.isCompute() {
-		a.reset(Compute)
+		a.reset(Compute, rank)
 		a.Amount = math.Float64frombits(uint64(w))
 		return
 	}
@@ -171,7 +171,7 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 		c.unpool(w, rank, a)
 		return
 	}
-	a.reset(formKinds[f])
+	a.reset(formKinds[f], rank)
 	a.Flags = w.flags()
 	switch {
 	case f <= formIbsend:
@@ -212,7 +212,7 @@ func (c *codec) unpool(w word, rank Rank, a *Action) {
 		*a = *c.pool.at(Index(uint16(p >> patchBits)))
 		a.applyPatch(uint32(p))
 	}
-	a.Flags = w.flags()
+	a.Flags, a.Self = w.flags(), rank
 	if a.Kind.PostsRequest() {
 		a.Key = a.postedKey(rank)
 	}

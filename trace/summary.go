@@ -74,7 +74,7 @@ func (a *Action) Summary(rank Rank) string {
 }
 
 func (a *Action) detail(rank Rank) string {
-	side := a.mainSide(rank)
+	side := a.MainSide()
 	switch k := a.Kind.Blocking(); {
 	case k == Compute && a.Amount < 1:
 		return fmt.Sprintf("%.3g flop", a.Amount)

@@ -12,13 +12,14 @@ type Trace struct {
 	indexes []string // the paths of the index files on disk
 	ranks   []rankData
 	actions int
-	codec   codec
+	codec   *codec
+	comms   communicators
 	reading reading
 	origin  origin
 	kinds   [Kinds]bool
 	sources []SourcePosition
 	problem *LineError
-	text    textCache
+	text    *textCache
 
 	marks       [assumptionKinds]marks
 	assumptions []Assumption
@@ -26,14 +27,12 @@ type Trace struct {
 }
 
 type rankData struct {
-	entries column[entry]
-	// The source position of each action, as an index into Trace.sources plus one.
-	// It is split because the high half is nearly always empty.
-	sourceLow, sourceHigh column[uint16]
-	file                  *file // nil if the rank has no line
-	cut                   bool
-	finalized             bool
-	nextSource            uint32 // from the last location line, while loading
+	entries    column[entry]
+	sources    idColumn // indexes into Trace.sources, plus one
+	file       *file    // nil if the rank has no line
+	cut        bool
+	finalized  bool
+	nextSource uint32 // from the last location line, while loading
 }
 
 // Name is what the trace is called: the path that was opened, or the example's name.
@@ -70,7 +69,13 @@ func (t *Trace) Cut(rank Rank) bool { return t.ranks[rank].cut }
 func (t *Trace) entry(ref Ref) *entry { return t.ranks[ref.Rank].entries.at(ref.Index) }
 
 // Decode sets every field of into to the action at ref. It does not allocate.
-func (t *Trace) Decode(ref Ref, into *Action) { t.codec.unpack(t.entry(ref).word(), ref.Rank, into) }
+func (t *Trace) Decode(ref Ref, into *Action) {
+	t.codec.unpack(t.entry(ref).word(), ref.Rank, into)
+	if comm := t.CommOf(ref); comm != World {
+		into.Comm = comm
+		into.Self, _ = t.Comm(comm).RankOf(ref.Rank)
+	}
+}
 
 // Action is the action at ref.
 func (t *Trace) Action(ref Ref) (a Action) {
@@ -83,20 +88,27 @@ func (t *Trace) Kind(ref Ref) Kind { return t.entry(ref).word().kind() }
 
 // A Fingerprint is equal for two actions only if they decode to the same on any one rank.
 // Repeats of a line have equal fingerprints.
-type Fingerprint struct{ word word }
+type Fingerprint struct {
+	word word
+	comm CommID
+}
 
 // Fingerprint is that of the action at ref. It is cheaper than Decode.
-func (t *Trace) Fingerprint(ref Ref) Fingerprint { return Fingerprint{t.entry(ref).word()} }
+func (t *Trace) Fingerprint(ref Ref) Fingerprint {
+	return Fingerprint{t.entry(ref).word(), t.CommOf(ref)}
+}
 
 // each yields the rank's actions whose kind is wanted. The action is reused from one to the next.
 func (t *Trace) each(rank Rank, wanted func(Kind) bool) iter.Seq2[Ref, *Action] {
 	return func(yield func(Ref, *Action) bool) {
 		var a Action
 		for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
-			if w := t.entry(ref).word(); wanted(w.kind()) {
-				if t.codec.unpack(w, rank, &a); !yield(ref, &a) {
-					return
-				}
+			if !wanted(t.Kind(ref)) {
+				continue
+			}
+			t.Decode(ref, &a)
+			if !yield(ref, &a) {
+				return
 			}
 		}
 	}

@@ -167,7 +167,7 @@ func (r *rankWriter) action() (reason string) {
 
 // repair changes what SimGrid would trip over, and what the layouts cannot hold, to its equal.
 func (r *rankWriter) repair(a *Action) {
-	if ignored := a.ignoredSide(r.ref.Rank); ignored != nil {
+	if ignored := a.IgnoredSide(); ignored != nil {
 		ignored.Count = max(ignored.Count, 0)
 		if r.to == Untagged && !ignored.Sized() {
 			ignored.Unit = 1

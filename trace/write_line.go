@@ -22,7 +22,7 @@ func appendLine(line []byte, rank Rank, a *Action, dialect Dialect) []byte {
 }
 
 func appendField(line []byte, r role, rank Rank, a *Action) []byte {
-	main := a.mainSide(rank)
+	main := a.MainSide()
 	switch r {
 	case roleFlops, roleSeconds:
 		return strconv.AppendFloat(append(line, ' '), a.Amount, 'g', -1, 64)

@@ -53,7 +53,7 @@ func (s *Session) needBaseline() {
 	if s.baseline != nil {
 		return
 	}
-	tr, config := s.Trace(), s.input.Config
+	tr, config := s.input.Trace, s.input.Config
 	present, known := s.outcome()
 	known = known && s.input.WhatIf.String() == ""
 	ctx, cancel := context.WithCancel(s.ctx)

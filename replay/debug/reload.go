@@ -33,14 +33,14 @@ func (s *Session) reload(string) (Result, error) {
 		return Result{}, errors.New("this trace cannot be read again")
 	}
 	type loaded struct {
-		trace        *trace.Trace
-		base, config replay.Config
-		err          error
+		trace, changed *trace.Trace
+		base, config   replay.Config
+		err            error
 	}
 	in := s.input
 	got, err := await(s, later(s, func() (l loaded) {
 		if l.trace, l.base, l.err = in.Reload(); l.err == nil {
-			l.config, l.err = in.WhatIf.Apply(l.trace, l.base)
+			l.changed, l.config, l.err = in.WhatIf.Apply(l.trace, l.base)
 		}
 		return l
 	}), "reading the trace")
@@ -58,7 +58,7 @@ func (s *Session) reload(string) (Result, error) {
 		s.layout.Only, s.layout.Pinned = nil, nil
 	}
 	clear(s.sources)
-	if err := s.rerun(got.config, moved); err != nil {
+	if err := s.rerun(got.changed, got.config, moved); err != nil {
 		return Result{}, err
 	}
 	return say("Reloaded%s.%s", s.outcomeClause(), mark(len(lost) > 0, " Deleted with its line: "+numbered(lost)+"."))

@@ -42,15 +42,14 @@ type run struct {
 	listed map[trace.Rank][]trace.Index
 }
 
-func (s *Session) newRun(config replay.Config) *run {
-	tr := s.Trace()
+func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
 	e := replay.New(tr, config)
 	r := &run{checkpoints: travel.NewCheckpoints(e, travel.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
 	r.cursor = travel.NewCursor(e, r.checkpoints, s.breathe)
 	r.stage = scene.Stage{
 		Engine: e, Places: view.PlacesOf(tr),
-		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr, config.Groups) }),
+		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr) }),
 	}
 	r.shown = scene.New(r.stage)
 	r.verdict = later(s, func() *diagnose.Report {
@@ -167,7 +166,7 @@ func (s *Session) Types() []view.TypeRow {
 
 // rerun replaces the run, and comes back to the same action in the new one. If the trace was
 // edited, moved finds its actions again.
-func (s *Session) rerun(config replay.Config, moved func(trace.Ref) (trace.Ref, bool)) error {
+func (s *Session) rerun(tr *trace.Trace, config replay.Config, moved func(trace.Ref) (trace.Ref, bool)) error {
 	place := s.here()
 	if s.wanted != nil {
 		place = *s.wanted
@@ -183,7 +182,7 @@ func (s *Session) rerun(config replay.Config, moved func(trace.Ref) (trace.Ref, 
 	s.eachSpot(carry)
 
 	s.cancel()
-	s.run, s.finding = s.newRun(config), 0
+	s.run, s.finding = s.newRun(tr, config), 0
 	s.Select(place.selected)
 	if s.live {
 		s.explore(s.run)

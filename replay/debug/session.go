@@ -65,13 +65,13 @@ type Session struct {
 
 // New opens a session at step 0. It fails only if the changes of WhatIf do not fit the trace.
 func New(in Input) (*Session, error) {
-	config, err := in.WhatIf.Apply(in.Trace, in.Config)
+	tr, config, err := in.WhatIf.Apply(in.Trace, in.Config)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{input: in, changed: make(chan struct{}, 1), sources: map[string][]string{}}
 	s.ctx, s.close = context.WithCancel(context.Background())
-	s.run = s.newRun(config)
+	s.run = s.newRun(tr, config)
 	return s, nil
 }
 
@@ -124,7 +124,7 @@ func (s *Session) raiseCrash() {
 }
 
 // Trace is the trace being debugged. A reload replaces it.
-func (s *Session) Trace() *trace.Trace { return s.input.Trace }
+func (s *Session) Trace() *trace.Trace { return s.Engine().Trace() }
 
 // Engine holds the state at the cursor. It is for reading only.
 func (s *Session) Engine() *replay.Engine { return s.cursor.Engine() }

@@ -25,7 +25,7 @@ func (s *Session) whatIf(args string) (Result, error) {
 			return Result{}, err
 		}
 	}
-	config, err := changes.Apply(s.Trace(), s.input.Config)
+	tr, config, err := changes.Apply(s.input.Trace, s.input.Config)
 	if err != nil {
 		return Result{}, err
 	}
@@ -33,7 +33,7 @@ func (s *Session) whatIf(args string) (Result, error) {
 		s.needBaseline()
 	}
 	s.input.WhatIf = changes
-	if err := s.rerun(config, func(ref trace.Ref) (trace.Ref, bool) { return ref, true }); err != nil {
+	if err := s.rerun(tr, config, func(ref trace.Ref) (trace.Ref, bool) { return ref, true }); err != nil {
 		return Result{}, err
 	}
 	if changes.String() == "" {

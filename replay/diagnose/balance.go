@@ -74,7 +74,7 @@ func (x *examination) countEnds() map[channel]*imbalance {
 			length := int64(x.tr.Len(r))
 			first, limit := trace.Index(length*round/rounds), trace.Index(length*(round+1)/rounds)
 			for ref, a := range x.scan(trace.Ref{Rank: r, Index: first}, limit, trace.Kind.IsPointToPoint) {
-				if replay.CheckArguments(a, x.tr.Ranks(), 0) != nil {
+				if replay.CheckArguments(x.tr, a) != nil {
 					continue
 				}
 				for e := range endsOf(ref, a) {

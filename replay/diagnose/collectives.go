@@ -160,7 +160,7 @@ func (m *meeting) disagreement() *disagreement {
 		return d
 	}
 	for _, i := range m.present {
-		if replay.CheckArguments(&m.calls[i], len(m.members), 0) != nil {
+		if replay.CheckArguments(m.x.tr, &m.calls[i]) != nil {
 			return nil // it has a finding of its own
 		}
 	}
@@ -247,7 +247,7 @@ func (m *meeting) report(d *disagreement, outOfStep bool) *Finding {
 	var e *excuse
 	if m.x.shortList != nil {
 		e = m.x.subcommunicator(m.x.shortList.calls[0])
-	} else if m.splits() || m.x.ended() && (d.inKind || outOfStep || m.x.config.Groups != nil) {
+	} else if m.splits() || m.x.ended() && (d.inKind || outOfStep || m.x.tr.Comms() > 1) {
 		e = m.x.subcommunicator(culprit)
 	}
 	return m.x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {

@@ -119,7 +119,7 @@ func TestNoGroupsMakeAFaultOfAGrid(t *testing.T) {
 			t.Fatal(err)
 		}
 		config := replay.DefaultConfig(tr.Ranks())
-		config.Groups = groups
+		tr = groups.Apply()
 		if r, err := diagnose.Check(t.Context(), tr, config); err != nil || r.Verdict != diagnose.Inconclusive {
 			t.Errorf("with %s: got %+v, %v", text, r, err)
 		}

@@ -141,7 +141,7 @@ func exercise(t *testing.T, text string, options byte) {
 		config.Settings.AsyncLimit = 10
 	}
 	if groups, err := diagnose.NameGroups(tr, "0,1"); err == nil && options&16 != 0 {
-		config.Groups = groups
+		tr = groups.Apply()
 	}
 	var ended *replay.Engine
 	for _, config.Lenient = range []bool{true, false} {

@@ -52,9 +52,6 @@ func parseGroup(text string, ranks int) ([]trace.Rank, error) {
 	return set.Ranks(ranks)
 }
 
-// Sets lists the groups in the order of their lowest ranks. They must not be changed.
-func (g *Groups) Sets() [][]trace.Rank { return g.sets }
-
 // String is the text that NameGroups reads.
 func (g *Groups) String() string {
 	var sets []string
@@ -67,17 +64,22 @@ func (g *Groups) String() string {
 // MarshalJSON writes the sets as lists of ranks.
 func (g *Groups) MarshalJSON() ([]byte, error) { return json.Marshal(g.sets) }
 
-// Members lists the ranks that take part in a collective, or is nil for all ranks.
-func (g *Groups) Members(call trace.Ref) []trace.Rank {
-	if g == nil || len(g.sets) == 1 {
-		return nil
+// Apply returns the trace with a communicator for each group.
+func (g *Groups) Apply() *trace.Trace {
+	if len(g.sets) == 1 {
+		return g.tr
 	}
-	var a trace.Action
-	g.tr.Decode(call, &a)
-	if max(len(a.Send.Counts), len(a.Recv.Counts)) == len(g.setOf) || a.Kind.IsRooted() && g.worldwide[rooted{a.Kind, a.Root}] {
-		return nil
+	var comms []*trace.Comm
+	for _, set := range g.sets {
+		comms = append(comms, trace.NewComm(strings.Join(rankset.Spans(set), ","), set))
 	}
-	return g.sets[g.setOf[call.Rank]]
+	return g.tr.WithComms(comms, func(call trace.Ref, a *trace.Action) trace.CommID {
+		listsAll := max(len(a.Send.Counts), len(a.Recv.Counts)) == len(g.setOf)
+		if listsAll || a.Kind.IsRooted() && g.worldwide[rooted{a.Kind, a.Root}] {
+			return trace.World
+		}
+		return trace.CommID(g.setOf[call.Rank] + 1)
+	})
 }
 
 // groupBy puts ranks with equal labels together.

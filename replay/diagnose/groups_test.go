@@ -13,7 +13,7 @@ import (
 func finishesWithin(t *testing.T, tr *trace.Trace, groups *diagnose.Groups) {
 	t.Helper()
 	config := replay.DefaultConfig(tr.Ranks())
-	config.Groups = groups
+	tr = groups.Apply()
 	if failure := replay.New(tr, config).Run(); failure != nil {
 		t.Errorf("within %v: %v", groups, failure)
 	}

@@ -93,15 +93,13 @@ func (x *examination) oneCallApart(a, b trace.Rank) bool {
 func suggestsGroups(f *Finding) bool { return f.Kind == CollectiveMismatch && f.Severity == Unsure }
 
 func (x *examination) within(g *Groups) *examination {
-	config := x.config
-	config.Groups = g
-	return newExamination(x.ctx, x.tr, config)
+	return newExamination(x.ctx, g.Apply(), x.config)
 }
 
 // considerGroups names the groups behind an unsure mismatch, and reports what is wrong even
 // within them.
 func (x *examination) considerGroups() {
-	if x.config.Groups != nil {
+	if x.tr.Comms() > 1 {
 		return
 	}
 	if x.groups = x.inferGroups(); x.groups == nil {

@@ -71,7 +71,7 @@ func (x *examination) findUnsent(config *replay.Config) *unsent {
 func (m *meeting) findUnsent(algorithms *collective.Choice) *unsent {
 	if len(m.present) == 0 || m.compareKinds() != nil || slices.ContainsFunc(m.present, func(i int) bool {
 		return m.calls[i].Kind.IsRooted() && m.calls[i].Root != m.calls[m.present[0]].Root ||
-			replay.CheckArguments(&m.calls[i], len(m.members), 0) != nil
+			replay.CheckArguments(m.x.tr, &m.calls[i]) != nil
 	}) {
 		return nil
 	}

@@ -84,8 +84,8 @@ func (w *raceWatch) enter(call trace.Ref) {
 	a, rank := &w.action, &w.ranks[call.Rank]
 	w.tr.Decode(call, a)
 	var members []trace.Rank
-	if w.config.Groups != nil {
-		members = w.config.Groups.Members(call)
+	if a.Comm != trace.World {
+		members = w.tr.Comm(a.Comm).Members()
 	}
 	rank.barrier = members == nil && synchronises(a) && !a.Kind.PostsRequest()
 	if rank.barrier {

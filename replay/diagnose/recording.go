@@ -16,7 +16,7 @@ const recordOneCommunicator = "To check the program fully, record a run that kee
 func (x *examination) subcommunicator(call trace.Ref) *excuse {
 	advice := "If each rank has just one, name their ranks with --groups, as in --groups 0-3/4-7; " +
 		"it cannot give both the rows and the columns of a grid. " + recordOneCommunicator
-	if x.config.Groups != nil {
+	if x.tr.Comms() > 1 {
 		advice = "A rank has only one of the --groups, but may have had several communicators. " + recordOneCommunicator
 	}
 	return &excuse{"however, this looks like unrecorded sub-communicators", advice, call}

@@ -69,7 +69,7 @@ func (x *examination) survey() {
 			if !led && members != nil && members[0] == r {
 				led, x.communicators = true, append(x.communicators, members)
 			}
-			switch invalid := replay.CheckArguments(a, x.tr.Ranks(), len(members)); {
+			switch invalid := replay.CheckArguments(x.tr, a); {
 			case invalid == nil:
 			case invalid.Field == "counts" && members == nil && invalid.Value < int64(invalid.Ranks):
 				lists = noteShortList(lists, int(invalid.Value), ref)
@@ -86,10 +86,10 @@ func (x *examination) survey() {
 
 // members lists the ranks of a collective's communicator, or is nil for all ranks.
 func (x *examination) members(ref trace.Ref, kind trace.Kind) []trace.Rank {
-	if x.config.Groups == nil || !kind.IsCollective() && kind != trace.WinFence {
+	if x.tr.CommOf(ref) == trace.World || !kind.InSequence() {
 		return nil
 	}
-	return x.config.Groups.Members(ref)
+	return x.tr.Comm(x.tr.CommOf(ref)).Members()
 }
 
 func (x *examination) noteFacts(ref trace.Ref, a *trace.Action) {

@@ -85,8 +85,7 @@ func (j *job) place(tr *trace.Trace, err error) (*trace.Trace, replay.Config, er
 	if config.Hosts, err = config.Platform.Place(tr.Ranks(), j.hostfile); err != nil {
 		return nil, config, err
 	}
-	config, err = j.builtIn.Apply(tr, config)
-	return tr, config, err
+	return j.builtIn.Apply(tr, config)
 }
 
 // open reads all that a replay needs, with progress and notes on standard error.
@@ -108,7 +107,7 @@ func (j *job) open(ctx context.Context) (*trace.Trace, replay.Config, error) {
 func (j *job) prepare(ctx context.Context) (*trace.Trace, replay.Config, error) {
 	tr, config, err := j.open(ctx)
 	if err == nil {
-		config, err = j.whatIf.Apply(tr, config)
+		tr, config, err = j.whatIf.Apply(tr, config)
 	}
 	return tr, config, err
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"rankstep/replay"
-	"rankstep/replay/debug/inspector"
 	"rankstep/replay/unit"
 	"rankstep/trace"
 )
@@ -35,7 +34,9 @@ func (s *Subject) decode() *trace.Action {
 		return a
 	}
 	s.trace.Decode(s.Ref, a)
-	if s.decoded, s.sides = true, inspector.Sides(a, int(s.Ref.Rank)); s.sides[0] == nil {
+	s.decoded = true
+	s.sides[0], s.sides[1] = a.Sides()
+	if s.sides[0] == nil {
 		s.sides = [2]*trace.Side{s.sides[1]}
 	}
 	return a

@@ -60,7 +60,7 @@ func Compare(tr *trace.Trace, instance Instance) *Comparison {
 			continue
 		}
 		tr.Decode(m.ref, m.action)
-		m.valid = replay.CheckArguments(m.action, tr.Ranks(), len(c.members)) == nil
+		m.valid = replay.CheckArguments(tr, m.action) == nil
 		callers = append(callers, m)
 	}
 	callers = keepUsual(callers, "call", func(m *member) trace.Kind { return m.action.Kind })
@@ -107,7 +107,10 @@ func keepUsual[T comparable](members []*member, respect string, of func(*member)
 }
 
 // sides are both nil for a member that makes no call.
-func (m *member) sides() [2]*trace.Side { return Sides(m.action, m.place) }
+func (m *member) sides() [2]*trace.Side {
+	send, recv := m.action.Sides()
+	return [...]*trace.Side{replay.Sender: send, replay.Receiver: recv}
+}
 
 // HasMatrix reports whether the collective lists counts by rank.
 func (c *Comparison) HasMatrix() bool {
@@ -120,14 +123,14 @@ func (c *Comparison) HasMatrix() bool {
 
 // senders and receivers are the members that have that side, if all do as the model does.
 func (c *Comparison) senders() []member {
-	return c.rootOrAll(trace.Bcast, trace.Scatter, trace.Scatterv)
+	return c.rootOrAll(c.model.action.Kind.RootSends())
 }
 func (c *Comparison) receivers() []member {
-	return c.rootOrAll(trace.Reduce, trace.Gather, trace.Gatherv)
+	return c.rootOrAll(c.model.action.Kind.RootReceives())
 }
 
-func (c *Comparison) rootOrAll(onlyRoot ...trace.Kind) []member {
-	if a := c.model.action; c.model.valid && slices.Contains(onlyRoot, a.Kind.Blocking()) {
+func (c *Comparison) rootOrAll(onlyRoot bool) []member {
+	if a := c.model.action; c.model.valid && onlyRoot {
 		return c.members[a.Root : a.Root+1]
 	}
 	return c.members

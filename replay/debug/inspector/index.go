@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"slices"
 
-	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -15,7 +14,6 @@ import (
 // with the nth call of each other member.
 type Index struct {
 	trace  *trace.Trace
-	groups replay.Groups
 	series map[groupKey]*series
 	list   []Instance
 	// timed keeps finished rows of List, since each takes a pass over the members.
@@ -41,9 +39,9 @@ type Instance struct {
 	nth    int32
 }
 
-// NewIndex reads the kind of every action once. Groups may be nil.
-func NewIndex(tr *trace.Trace, groups replay.Groups) *Index {
-	x := &Index{trace: tr, groups: groups, series: map[groupKey]*series{}, timed: map[int]view.CollectiveRow{}}
+// NewIndex reads the kind of every action once.
+func NewIndex(tr *trace.Trace) *Index {
+	x := &Index{trace: tr, series: map[groupKey]*series{}, timed: map[int]view.CollectiveRow{}}
 	var order []int // by instance: how many collectives its first caller made before it
 	for r := range trace.Rank(tr.Ranks()) {
 		made := 0
@@ -73,8 +71,8 @@ func NewIndex(tr *trace.Trace, groups replay.Groups) *Index {
 func (x *Index) seriesOf(call trace.Ref) *series {
 	var key groupKey
 	var members []trace.Rank
-	if x.groups != nil {
-		members = x.groups.Members(call)
+	if comm := x.trace.CommOf(call); comm != trace.World {
+		members = x.trace.Comm(comm).Members()
 	}
 	if members != nil {
 		key = groupKey{members[0], members[len(members)-1], len(members)}

@@ -31,7 +31,7 @@ func first(t *testing.T, calls ...string) *inspector.Inspection {
 		fmt.Fprintln(&text, r, call)
 	}
 	tr := parse(t, text.String())
-	return inspect(replay.New(tr, replay.DefaultConfig(tr.Ranks())), inspector.NewIndex(tr, nil).At(1))
+	return inspect(replay.New(tr, replay.DefaultConfig(tr.Ranks())), inspector.NewIndex(tr).At(1))
 }
 
 func TestTheOddOneStandsOut(t *testing.T) {
@@ -82,7 +82,7 @@ func TestMatrixFindsOnePairAmongAMillion(t *testing.T) {
 func TestRandomPrograms(t *testing.T) {
 	for seed := range uint64(60) {
 		tr := parse(t, replaytest.Random(seed, replaytest.Options{}).String())
-		index := inspector.NewIndex(tr, nil)
+		index := inspector.NewIndex(tr)
 		e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
 		type message struct {
 			collective, round int

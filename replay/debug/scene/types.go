@@ -8,7 +8,6 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/debug/inspector"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -28,7 +27,8 @@ func Types(ctx context.Context, tr *trace.Trace) []view.TypeRow {
 	for r := trace.Rank(0); int(r) < tr.Ranks() && ctx.Err() == nil; r++ {
 		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
 			tr.Decode(ref, &a)
-			sides := inspector.Sides(&a, int(r))
+			var sides [2]*trace.Side
+			sides[0], sides[1] = a.Sides()
 			send, receive := sides[replay.Sender], sides[replay.Receiver]
 			if send != nil {
 				note(ref, send)

@@ -42,8 +42,8 @@ var Switches = []Switch{
 }
 
 func always(change func(*replay.Config)) effect {
-	return func(_ *trace.Trace, c *replay.Config) error {
-		change(c)
+	return func(j *job) error {
+		change(&j.Config)
 		return nil
 	}
 }
@@ -68,7 +68,8 @@ func parseSender(value string) (effect, error) {
 	if lineErr != nil || rankErr != nil {
 		return nil, fmt.Errorf("expected FILE:LINE=RANK, not %q", value)
 	}
-	return func(tr *trace.Trace, c *replay.Config) error {
+	return func(j *job) error {
+		tr := j.trace
 		ref, err := tr.Find(quote.File(place[:max(colon, 0)]), line)
 		if err != nil {
 			return err
@@ -80,22 +81,22 @@ func parseSender(value string) (effect, error) {
 			return fmt.Errorf("the trace has ranks 0 to %d", tr.Ranks()-1)
 		}
 		senders := map[trace.Ref]trace.Rank{}
-		maps.Copy(senders, c.Senders)
-		senders[ref], c.Senders = trace.Rank(sender), senders
+		maps.Copy(senders, j.Senders)
+		senders[ref], j.Senders = trace.Rank(sender), senders
 		return nil
 	}, nil
 }
 
 func parseGroups(value string) (effect, error) {
-	return func(tr *trace.Trace, c *replay.Config) (err error) {
+	return func(j *job) (err error) {
 		var groups *diagnose.Groups
 		if value != "inferred" {
-			groups, err = diagnose.NameGroups(tr, value)
-		} else if groups = diagnose.InferGroups(tr); groups == nil {
+			groups, err = diagnose.NameGroups(j.trace, value)
+		} else if groups = diagnose.InferGroups(j.trace); groups == nil {
 			err = errors.New("the collectives of this trace point to no groups; name them, as in 0-4/5-7")
 		}
 		if err == nil {
-			c.Groups = groups
+			j.trace = groups.Apply()
 		}
 		return err
 	}, nil
@@ -106,8 +107,8 @@ func parseAlgorithm(value string) (effect, error) {
 	if algorithm == "" {
 		return nil, fmt.Errorf("expected COLLECTIVE=NAME, such as bcast=flattree, not %q", value)
 	}
-	return func(_ *trace.Trace, c *replay.Config) error {
-		return c.Settings.Algorithms.Set(name, algorithm)
+	return func(j *job) error {
+		return j.Settings.Algorithms.Set(name, algorithm)
 	}, new(collective.Choice).Set(name, algorithm)
 }
 

@@ -23,8 +23,14 @@ type change struct {
 	apply effect
 }
 
-// effect makes one change to the configuration of a trace's replay.
-type effect func(*trace.Trace, *replay.Config) error
+// job is a trace with the configuration of its replay.
+type job struct {
+	trace *trace.Trace
+	replay.Config
+}
+
+// effect makes one change to a job.
+type effect func(*job) error
 
 // Set turns a switch on, with a value if it takes one. The value "off" turns it off.
 func (c *Changes) Set(name, value string) error {
@@ -61,14 +67,15 @@ func (c *Changes) remove(drop func(change) bool) {
 	c.list = slices.DeleteFunc(slices.Clone(c.list), drop)
 }
 
-// Apply returns the configuration with the changes made.
-func (c Changes) Apply(tr *trace.Trace, config replay.Config) (replay.Config, error) {
+// Apply returns the trace and the configuration with the changes made.
+func (c Changes) Apply(tr *trace.Trace, config replay.Config) (*trace.Trace, replay.Config, error) {
+	j := job{tr, config}
 	for _, change := range c.list {
-		if err := change.apply(tr, &config); err != nil {
-			return config, fmt.Errorf("%s: %s", change.name, strings.TrimPrefix(err.Error(), change.name+": "))
+		if err := change.apply(&j); err != nil {
+			return tr, config, fmt.Errorf("%s: %s", change.name, strings.TrimPrefix(err.Error(), change.name+": "))
 		}
 	}
-	return config, nil
+	return j.trace, j.Config, nil
 }
 
 // List has each change as "name" or "name value", in the order in which they were set.

@@ -26,7 +26,7 @@ func TestChangesReplaceEachOtherAndLeaveTheOriginalAlone(t *testing.T) {
 		t.Errorf("got %q after %q", got, before)
 	}
 	base := replay.DefaultConfig(3)
-	config, err := changes.Apply(tr, base)
+	_, config, err := changes.Apply(tr, base)
 	if err != nil || config.Unbuffered || config.Platform.Host(0).Speed != 5e8 || config.Senders[trace.Ref{}] != 2 || config.Senders[trace.Ref{Index: 1}] != 1 {
 		t.Errorf("got %+v, %v", config, err)
 	}

@@ -114,5 +114,5 @@ func (p *part) message(send trace.Ref) (timeline.Message, bool) {
 func (p *part) bytes(ref trace.Ref) datatype.Bytes {
 	var a trace.Action
 	p.Trace().Decode(ref, &a)
-	return a.Bytes(ref.Rank)
+	return a.Bytes()
 }
