@@ -1,8 +1,8 @@
 package replay
 
 import (
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // startAction ends a rank's action and takes the step that starts its next.

@@ -7,8 +7,8 @@ import (
 	"rankstep/replay/internal/flat"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Engine replays one trace. It is not safe for concurrent use, but its snapshots are.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Reason is why a replay cannot go on.

@@ -7,8 +7,8 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Activity is what a rank is doing.

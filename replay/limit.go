@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"rankstep/replay/collective"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 const (
@@ -23,7 +23,7 @@ func (e *Engine) overLimit() bool { return e.messages.Len()+e.requests.Len() > 3
 func tooManyMessages() *Failure {
 	return &Failure{
 		Reason: TooLarge,
-		Err:    fmt.Errorf("the replay needs more than its limit of %s messages at once", unit.Count(MaxMessages)),
+		Err:    fmt.Errorf("the replay needs more than its limit of %s messages at once", wording.Count(MaxMessages)),
 	}
 }
 
@@ -46,6 +46,6 @@ func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
 		Reason: TooLarge,
 		Err: fmt.Errorf("the %v of %s ranks needs %s messages %s, and the limit of a replay is %s; "+
 			`"rankstep check" can judge it without them`,
-			a.Kind, unit.Count(call.Size), unit.Count(int(pairs)), how, unit.Count(limit)),
+			a.Kind, wording.Count(call.Size), wording.Count(int(pairs)), how, wording.Count(limit)),
 	}
 }

@@ -10,9 +10,9 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/replaytest"
-	"rankstep/replay/unit"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 // SimGrid records non-blocking collectives but cannot replay them, so the answer comes from the run itself.

@@ -2,8 +2,8 @@ package replay
 
 import (
 	"rankstep/datatype"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // MessageID names a message while it is pending. It is then used again.

@@ -2,8 +2,8 @@ package replay
 
 import (
 	"rankstep/datatype"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 func (e *Engine) startPointToPoint(t *task, a *trace.Action) turn {

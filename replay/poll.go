@@ -1,8 +1,8 @@
 package replay
 
 import (
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // A poll costs more after each one that fails, and the cost drops again when one succeeds.

@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // A receive with a negative count does not know its size. It probes for its message: it computes

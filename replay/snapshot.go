@@ -2,7 +2,7 @@ package replay
 
 import (
 	"rankstep/replay/internal/flat"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Snapshot is the state of an engine at one position. It never changes.

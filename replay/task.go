@@ -3,8 +3,8 @@ package replay
 import (
 	"rankstep/replay/collective"
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // taskID numbers a task. Rank r runs task r + 1.

@@ -8,6 +8,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/wording"
 )
 
 func TestSummaryAndBytes(t *testing.T) {
@@ -82,7 +83,7 @@ func TestKindNames(t *testing.T) {
 }
 
 func TestPrintable(t *testing.T) {
-	if got := trace.Printable("a\tb\x1b[2J\u009b\u202e\xff→"); got != "a b\ufffd[2J\ufffd\ufffd\ufffd→" {
+	if got := wording.Printable("a\tb\x1b[2J\u009b\u202e\xff→"); got != "a b\ufffd[2J\ufffd\ufffd\ufffd→" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rankstep/datatype"
+	"rankstep/trace/wording"
 )
 
 // A Field is one field of a line, decoded. Its strings are safe for a terminal.
@@ -68,7 +69,7 @@ func (t *Trace) Fields(ref Ref) []Field {
 }
 
 func listText(fields [][]byte) string {
-	text := Printable(shorten(bytes.Join(fields[:min(len(fields), shownItems)], []byte(" ")), 16*shownItems))
+	text := wording.Printable(wording.Shorten(bytes.Join(fields[:min(len(fields), shownItems)], []byte(" ")), 16*shownItems))
 	if len(fields) > shownItems {
 		text += " …"
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"rankstep/trace/wording"
 )
 
 // An indexEntry is a line of an index.
@@ -76,12 +78,12 @@ func (l *loader) addEntry(index *file, entry indexEntry, path string) error {
 }
 
 func missingEntryError(entry, path string, first bool) error {
-	what := fmt.Sprintf("the index lists %q, which does not exist", shorten([]byte(entry), 200))
+	what := fmt.Sprintf("the index lists %q, which does not exist", wording.Shorten([]byte(entry), 200))
 	if path != filepath.Clean(entry) {
 		what += " in the trace's folder, " + filepath.Dir(path)
 	} else if first && strings.ContainsAny(entry, " \t<{") {
 		what = fmt.Sprintf(`%q is neither a trace line ("RANK ACTION FIELDS") nor the path of a trace file`,
-			shorten([]byte(entry), 200))
+			wording.Shorten([]byte(entry), 200))
 	}
 	return notFoundError(what)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"rankstep/trace/wording"
 )
 
 // A LineError is a line that cannot be read.
@@ -30,7 +32,7 @@ func (e *LineError) Message() string {
 }
 
 func (e *LineError) Error() string {
-	text := Printable(e.Place.String()) + ": " + e.Message()
+	text := wording.Printable(e.Place.String()) + ": " + e.Message()
 	if e.Hint != "" {
 		text += ". " + e.Hint
 	}
@@ -47,24 +49,24 @@ func (t *Trace) explain(f *file, line uint32, unterminated bool) *LineError {
 	for first, rest := cutGlued(text); rest != nil && t.isValid(first); first, rest = cutGlued(text) {
 		text = rest
 	}
-	e := &LineError{Place: Place{Rank: NoRank, File: f.name, Line: int(line), Text: shorten(bytes.TrimSpace(text), 200)}}
+	e := &LineError{Place: Place{Rank: NoRank, File: f.name, Line: int(line), Text: wording.Shorten(bytes.TrimSpace(text), 200)}}
 	rank, rest, _ := splitRank(text)
 	switch {
 	case rank < 0:
 		first, _, _ := bytes.Cut(bytes.ReplaceAll(bytes.TrimLeft(text, " \t"), []byte("\t"), []byte(" ")), []byte(" "))
-		e.Field, e.Expected, e.Found = "rank", expectedRank, shorten(first, 40)
+		e.Field, e.Expected, e.Found = "rank", expectedRank, wording.Shorten(first, 40)
 		e.Hint = `A line is "RANK ACTION FIELDS", with blanks between them, such as "0 compute 1e6". A comment starts with #.`
 		if processName.Match(first) {
 			e.Hint = "Processes named p0, p1 and so on belong to SimGrid's MSG replay, which is not an MPI trace."
 		}
 	case t.ranks[rank].file != f:
 		e.Rank, e.Field, e.Found = rank, "rank", fmt.Sprint(rank)
-		e.Expected = fmt.Sprintf("all lines of this rank in one file, but %s has some too", Printable(t.ranks[rank].file.name))
+		e.Expected = fmt.Sprintf("all lines of this rank in one file, but %s has some too", wording.Printable(t.ranks[rank].file.name))
 		return e
 	default:
 		p := t.newParser(&t.reading)
 		p.parse(rank, rest)
-		e.Rank, e.Field, e.Expected, e.Found = rank, p.fault.field, p.fault.expected, shorten(p.fault.found, 40)
+		e.Rank, e.Field, e.Expected, e.Found = rank, p.fault.field, p.fault.expected, wording.Shorten(p.fault.found, 40)
 		e.Hint = p.hint()
 	}
 	if unterminated {
@@ -86,7 +88,7 @@ func (p *lineParser) hint() string {
 	case p.location:
 		return `The line is written "location FILE LINE".`
 	case p.fault.field == "action":
-		skip := fmt.Sprintf("A custom action can be passed over with --skip %s.", Printable(shorten(p.name, 40)))
+		skip := fmt.Sprintf("A custom action can be passed over with --skip %s.", wording.Printable(wording.Shorten(p.name, 40)))
 		if nearest, ok := NearestKind(string(p.name)); ok {
 			return fmt.Sprintf("Did you mean %s? %s", nearest, skip)
 		}

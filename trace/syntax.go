@@ -3,7 +3,7 @@ package trace
 import (
 	"strings"
 
-	"rankstep/trace/spelling"
+	"rankstep/trace/wording"
 )
 
 // A syntax says how an action is written. The reader, the writer, the inspector and the
@@ -185,5 +185,5 @@ func NearestKind(name string) (Kind, bool) {
 			kinds = append(kinds, k)
 		}
 	}
-	return spelling.Nearest(kinds, min(len(name)/2, 4), func(k Kind) int { return spelling.Slips(name, strings.ToLower(k.String())) })
+	return wording.Nearest(kinds, min(len(name)/2, 4), func(k Kind) int { return wording.Slips(name, strings.ToLower(k.String())) })
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"rankstep/datatype"
+	"rankstep/trace/wording"
 )
 
 // untaggedHeader starts every untagged file that a Writer makes, since the lines alone may fit either dialect.
@@ -35,7 +36,7 @@ type ConvertError struct {
 }
 
 func (e *ConvertError) Error() string {
-	return Printable(fmt.Sprintf("%s: cannot write %q in the %s dialect: %s", e.Place, shorten([]byte(e.Text), 80), e.To, e.Reason))
+	return wording.Printable(fmt.Sprintf("%s: cannot write %q in the %s dialect: %s", e.Place, wording.Shorten([]byte(e.Text), 80), e.To, e.Reason))
 }
 
 const outOfOrder = "it takes the newest of several requests from the same peer, and a key names the oldest"
@@ -110,13 +111,15 @@ func (r *rankWriter) emit(a *Action) {
 		if r.to == Untagged {
 			r.lines = append(r.lines, "# "...)
 		}
-		r.lines = fmt.Appendf(r.lines, "%d location %s %d\n", r.ref.Rank, Printable(source.File), source.Line)
+		r.lines = fmt.Appendf(r.lines, "%d location %s %d\n", r.ref.Rank, wording.Printable(source.File), source.Line)
 	}
 	r.lines = appendLine(r.lines, r.ref.Rank, a, r.to)
 }
 
 // comment keeps the text of a line that does nothing and has no spelling.
-func (r *rankWriter) comment() { r.lines = fmt.Appendf(r.lines, "# %s\n", Printable(r.t.Text(r.ref))) }
+func (r *rankWriter) comment() {
+	r.lines = fmt.Appendf(r.lines, "# %s\n", wording.Printable(r.t.Text(r.ref)))
+}
 
 func (r *rankWriter) action() (reason string) {
 	a := r.t.Action(r.ref)

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"rankstep/replay/report/timeline"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 	"rankstep/tui/draw"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -149,7 +149,7 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	room -= verdict.Width()
 
 	name := title(shorten(h.Name, room))
-	if longer := name.Join("  ", faint(unit.Counted(h.Ranks, "rank"))); longer.Width() <= room {
+	if longer := name.Join("  ", faint(wording.Counted(h.Ranks, "rank"))); longer.Width() <= room {
 		name = longer
 	}
 	if longer := draw.Text(draw.Accent|draw.Bold, "rankstep").Join("  ", name); longer.Width() <= room {

@@ -7,7 +7,8 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -180,7 +181,7 @@ func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
 	whole := t.session.Matrix(0, 0, 0, 0)
 	border := t.panes.border(countsPane, "Bytes by pair")
 	if whole.Disagreements > 0 {
-		border.Title = border.Title.Add(draw.Bad|draw.Bold, fmt.Sprintf("  ≠ %s in disagreement", unit.Counted(whole.Disagreements, "pair")))
+		border.Title = border.Title.Add(draw.Bad|draw.Bold, fmt.Sprintf("  ≠ %s in disagreement", wording.Counted(whole.Disagreements, "pair")))
 	}
 	border.Note = shadeLegend(unit.ExactBytes(whole.Largest)).Join("  ", border.Note)
 	a, caption := pane.Box(border).Inset(1).CutBottom(1)

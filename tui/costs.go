@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	"rankstep/replay/debug/view"
-	"rankstep/replay/rankset"
 	"rankstep/replay/report/stats"
-	"rankstep/replay/unit"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -105,6 +106,6 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)
 		part := float64(c.Time / l.whole)
 		return draw.Row{draw.Text(draw.Accent, c.by), name, state, plain(c.Time.Short()), plain(percent(part)),
-			draw.Text(draw.Blue, draw.Bar(part, 8)), faint("×" + unit.Count(c.Count)), faint(worst)}
+			draw.Text(draw.Blue, draw.Bar(part, 8)), faint("×" + wording.Count(c.Count)), faint(worst)}
 	})
 }

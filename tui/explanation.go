@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"rankstep/replay/diagnose"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -51,7 +51,7 @@ func (e *explanation) finding(f diagnose.Finding) {
 			e.wait(nil, &f.Behind[i])
 		}
 		if more := len(f.Behind) - mostBehind; more > 0 {
-			e.text(nil, faint("and "+unit.Counted(more, "more rank")))
+			e.text(nil, faint("and "+wording.Counted(more, "more rank")))
 		}
 	}
 	for _, c := range f.Consequences {

@@ -6,7 +6,7 @@ import (
 
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/unit"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -150,7 +150,7 @@ func (t *findingsTab) draw(body draw.Area) {
 	t.summary.draw(areas[summaryPane], border, []draw.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
 		r := remarkAt(report, i)
 		if r.Count > 1 {
-			r.label = r.label.Add(draw.Faint, " ×"+unit.Count(r.Count)+either(r.AtLeast, "+", ""))
+			r.label = r.label.Add(draw.Faint, " ×"+wording.Count(r.Count)+either(r.AtLeast, "+", ""))
 		}
 		return draw.Row{r.label, plain(r.Message)}
 	})

@@ -7,8 +7,8 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -52,7 +52,7 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *debug.S
 		w.first = min(w.first, round)
 	}
 	w.members.show(member, pane.H-borderRows-1, extent.Members.Total)
-	border.Note = faint(unit.Counted(total, "round")).Join("  ", border.Note)
+	border.Note = faint(wording.Counted(total, "round")).Join("  ", border.Note)
 	paint := func() int {
 		w.first = clamp(w.first, 0, total-1)
 		most := min(pane.W/len("round 1  ")+1, total-w.first)

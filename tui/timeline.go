@@ -11,8 +11,8 @@ import (
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
 	"rankstep/replay/report/timeline"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 	"rankstep/tui/draw"
 )
 

@@ -8,8 +8,9 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/report"
 	"rankstep/replay/report/traffic"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -141,13 +142,13 @@ func (t *trafficTab) count(rows, columns int) (current bool) {
 // measure is the size of a volume in what the view counts, as a number and as short text.
 func (t *trafficTab) measure(v traffic.Volume) (float64, string) {
 	if t.byMessages {
-		return float64(v.Messages), unit.Count(v.Messages)
+		return float64(v.Messages), wording.Count(v.Messages)
 	}
 	return float64(v.Bytes), unit.RoundBytes(v.Bytes)
 }
 
 func volumeText(v traffic.Volume) string {
-	return unit.Counted(int(v.Messages), "message") + ", " + unit.ExactBytes(v.Bytes)
+	return wording.Counted(int(v.Messages), "message") + ", " + unit.ExactBytes(v.Bytes)
 }
 
 func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {

@@ -8,7 +8,8 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -108,7 +109,7 @@ func (t *typesTab) draw(body draw.Area) {
 
 func typeRow(use view.TypeRow, name string) draw.Row {
 	size := either(use.ID.Size() > 0, unit.ExactBytes(use.ID.Size()), "")
-	return draw.Row{faint(fmt.Sprint(int(use.ID))), plain(name), plain(size), plain(unit.Count(use.Uses)), plain(unit.RoundBytes(use.Bytes))}
+	return draw.Row{faint(fmt.Sprint(int(use.ID))), plain(name), plain(size), plain(wording.Count(use.Uses)), plain(unit.RoundBytes(use.Bytes))}
 }
 
 func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {

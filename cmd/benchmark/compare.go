@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"rankstep/replay/replaytest"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // result is a case as both programs ran it. Without smpirun, theirs is zero.

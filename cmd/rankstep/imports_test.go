@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"replay/debug"},
 	{"replay/diagnose", "replay/report"},
 	{"replay"},
-	{"replay/collective", "replay/internal", "replay/network", "replay/platform", "replay/rankset", "replay/setting", "replay/unit"},
+	{"replay/collective", "replay/internal", "replay/network", "replay/platform", "replay/setting"},
 	{"trace"},
 	{"datatype"},
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // SourceText is n lines of the traced program around the selected action's call.
@@ -23,9 +23,9 @@ func (s *Session) SourceText(n int) view.Source {
 		lines = nil // it is another file of that name, or another version
 	}
 	return view.Source{
-		Place: view.Place{Path: at.File, File: trace.Printable(filepath.Base(at.File)), Line: at.Line},
+		Place: view.Place{Path: at.File, File: wording.Printable(filepath.Base(at.File)), Line: at.Line},
 		Lines: view.Cut(len(lines), at.Line-1, view.Follow, n, func(i int) string {
-			return trace.Printable(strings.ReplaceAll(lines[i], "\t", "    "))
+			return wording.Printable(strings.ReplaceAll(lines[i], "\t", "    "))
 		}),
 	}
 }

@@ -11,8 +11,9 @@ import (
 	"rankstep/replay/debug/inspector"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // focus is the collective that the inspector shows: the selected one, or else the selected
@@ -188,7 +189,7 @@ func (s *Session) matrixPage() string {
 	for i, from := range m.Senders.Rows {
 		row := []string{fmt.Sprintf("from %d", from)}
 		for _, p := range m.Cells[i] {
-			row = append(row, unit.Count(p.Sent)+mark(p.Disagrees, "≠"+unit.Count(p.Expected)))
+			row = append(row, wording.Count(p.Sent)+mark(p.Disagrees, "≠"+wording.Count(p.Expected)))
 		}
 		rows = append(rows, row)
 	}

@@ -7,8 +7,7 @@ import (
 	"unicode"
 
 	"rankstep/replay/debug/quote"
-	"rankstep/trace"
-	"rankstep/trace/spelling"
+	"rankstep/trace/wording"
 )
 
 // Command is one entry of the table that feeds keys, prompt, completion, help, scripts and the
@@ -76,7 +75,7 @@ func lookUp(name string) (*Command, error) {
 	case len(fitting) > 1:
 		return nil, fmt.Errorf("%q could be %s", name, strings.Join(fitting, ", "))
 	}
-	if nearest, ok := spelling.Nearest(Commands, min(2, len(name)/2), func(c Command) int { return spelling.Slips(name, c.Name) }); ok {
+	if nearest, ok := wording.Nearest(Commands, min(2, len(name)/2), func(c Command) int { return wording.Slips(name, c.Name) }); ok {
 		return nil, fmt.Errorf("unknown command %q; did you mean %s?", name, nearest.Name)
 	}
 	return nil, fmt.Errorf("unknown command %q; help lists them all", name)
@@ -91,7 +90,7 @@ func plainSpace(r rune) rune {
 }
 
 func (s *Session) dispatch(line string) (Result, error) {
-	name, args, _ := strings.Cut(strings.TrimSpace(trace.Printable(strings.Map(plainSpace, line))), " ")
+	name, args, _ := strings.Cut(strings.TrimSpace(wording.Printable(strings.Map(plainSpace, line))), " ")
 	if name == "" || name[0] == '#' {
 		return Result{}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"rankstep/replay/debug/condition"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // These list what can follow a command, for completion.
@@ -30,7 +31,7 @@ func conditionWords() (words []string) {
 func fileWords(s *Session) []string {
 	words := []string{s.stage.Places.At(s.Trace().File(s.selected.Rank), 0).File + ":"}
 	for _, source := range s.Trace().Sources() {
-		words = append(words, trace.Printable(filepath.Base(source.File))+":")
+		words = append(words, wording.Printable(filepath.Base(source.File))+":")
 	}
 	return slices.Compact(words)
 }

@@ -5,8 +5,8 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/breakpoint"
+	"rankstep/replay/debug/checkpoint"
 	"rankstep/replay/debug/condition"
-	"rankstep/replay/debug/travel"
 )
 
 // proceed runs to a breakpoint, or else to a failure or an end.
@@ -80,7 +80,7 @@ func (s *Session) findBreakpoint(d direction) (hit *breakpoint.Breakpoint, err e
 			return nil, err
 		}
 	}
-	_, err = s.cursor.Scan(replay.Last, travel.BySteps, func() bool {
+	_, err = s.cursor.Scan(replay.Last, checkpoint.BySteps, func() bool {
 		hit = s.breakpoints.Meet(tr, condition.Start{Ref: e.Latest(), Step: e.Position().Step, Time: e.Now()})
 		return hit != nil
 	})

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 // parseRanks reads a set such as "0-3,8" or "all", and lists it in rising order.

@@ -7,8 +7,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/unit"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 func (s *Session) report() (*diagnose.Report, error) {
@@ -46,9 +45,9 @@ func (s *Session) goToFinding(args string) (Result, error) {
 		f = diagnose.Finding{Message: note.Message, Places: note.Places}
 	}
 	result, err := s.seekFinding(f)
-	result.Text = trace.Printable(fmt.Sprintf("Finding %d of %d, %s: %s", number, total, label, f.Message))
+	result.Text = wording.Printable(fmt.Sprintf("Finding %d of %d, %s: %s", number, total, label, f.Message))
 	if !s.live {
-		result.Text = paragraphs(result.Text, s.quotePlaces(f.Places), mark(f.Hint != "", "Hint: "+trace.Printable(f.Hint)))
+		result.Text = paragraphs(result.Text, s.quotePlaces(f.Places), mark(f.Hint != "", "Hint: "+wording.Printable(f.Hint)))
 	}
 	return result, err
 }
@@ -75,7 +74,7 @@ func (s *Session) seekFinding(f diagnose.Finding) (Result, error) {
 func (s *Session) quotePlaces(places []diagnose.Place) string {
 	rows := [][]string{nil}
 	for _, p := range places {
-		rows = append(rows, []string{"  " + s.stage.Places.At(p.File, p.Line).String(), trace.Printable(p.Text), trace.Printable(p.Label)})
+		rows = append(rows, []string{"  " + s.stage.Places.At(p.File, p.Line).String(), wording.Printable(p.Text), wording.Printable(p.Label)})
 	}
 	return view.Table(rows)
 }
@@ -93,11 +92,11 @@ func (s *Session) listFindings(string) (Result, error) {
 func (s *Session) assumptions(string) (Result, error) {
 	var texts []string
 	for _, a := range s.Trace().Assumptions() {
-		texts = append(texts, trace.Printable(a.Message))
+		texts = append(texts, wording.Printable(a.Message))
 		if len(a.Refs) > 0 {
-			texts = append(texts, fmt.Sprintf("  actions: %s, the first at %v", unit.Count(a.Count), s.stage.Places.Of(a.Refs[0])))
+			texts = append(texts, fmt.Sprintf("  actions: %s, the first at %v", wording.Count(a.Count), s.stage.Places.Of(a.Refs[0])))
 		}
-		texts = append(texts, mark(a.Advice != "", "  "+trace.Printable(a.Advice)))
+		texts = append(texts, mark(a.Advice != "", "  "+wording.Printable(a.Advice)))
 	}
 	if len(texts) == 0 {
 		return say("The trace was read without assumptions.")

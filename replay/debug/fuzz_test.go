@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"rankstep/replay/debug"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // fuzzed are small traces that end in different ways.
@@ -45,7 +45,7 @@ func FuzzCommands(f *testing.F) {
 			s.Complete(line)
 			var out strings.Builder
 			_ = s.Script(t.Context(), []string{line, "where", "ranks"}, nil, &out) // most lines are mistakes
-			if text := strings.ReplaceAll(out.String(), "\n", ""); text != trace.Printable(text) {
+			if text := strings.ReplaceAll(out.String(), "\n", ""); text != wording.Printable(text) {
 				t.Errorf("%q prints a control character: %q", line, text)
 			}
 		}

@@ -8,11 +8,11 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/breakpoint"
-	"rankstep/replay/debug/travel"
+	"rankstep/replay/debug/checkpoint"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 func (s *Session) goTo(args string) (Result, error) {
@@ -71,7 +71,7 @@ func (s *Session) seekTime(t unit.Seconds) error {
 	if err := s.cursor.Seek(last); err != nil {
 		return err
 	}
-	if _, err := s.cursor.Scan(replay.Last, travel.ByMoves, func() bool {
+	if _, err := s.cursor.Scan(replay.Last, checkpoint.ByMoves, func() bool {
 		if s.Engine().Now() <= t {
 			last = s.position()
 		}

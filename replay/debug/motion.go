@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"rankstep/replay"
-	"rankstep/replay/debug/travel"
+	"rankstep/replay/debug/checkpoint"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
 	"rankstep/trace"
@@ -143,7 +143,7 @@ func (s *Session) seekAction(ref trace.Ref) (Result, error) {
 func (s *Session) reach(ref trace.Ref) error {
 	e := s.Engine()
 	if s.scout == nil && e.Rank(ref.Rank).Action.Index < ref.Index {
-		_, err := s.cursor.Scan(replay.Last, travel.BySteps, func() bool { return e.Latest() == ref })
+		_, err := s.cursor.Scan(replay.Last, checkpoint.BySteps, func() bool { return e.Latest() == ref })
 		return err
 	}
 	h, err := s.scoutUntil(func(h *history.History) bool { return h.Started(ref.Rank) > ref.Index })

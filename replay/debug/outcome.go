@@ -7,7 +7,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // outcome is how a replay ends.

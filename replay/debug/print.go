@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // mostRows is where a printed list is cut. It has room for a row for each rank of a large trace.
@@ -53,9 +54,9 @@ func (s *Session) whereLine() string {
 
 // quote is the rank, place and text of an action.
 func (s *Session) quote(ref trace.Ref) string {
-	text := fmt.Sprintf("rank %d  %v  %s", ref.Rank, s.stage.Places.Of(ref), trace.Printable(s.Trace().Text(ref)))
+	text := fmt.Sprintf("rank %d  %v  %s", ref.Rank, s.stage.Places.Of(ref), wording.Printable(s.Trace().Text(ref)))
 	if source := s.Trace().Source(ref); source.Line > 0 {
-		text += fmt.Sprintf("  (%s)", trace.Printable(source.String()))
+		text += fmt.Sprintf("  (%s)", wording.Printable(source.String()))
 	}
 	return text
 }
@@ -156,7 +157,7 @@ func (s *Session) listTypes(string) (Result, error) {
 		rows := [][]string{{"id", "type", "size", "uses", "bytes", "first at"}}
 		for _, t := range types {
 			size := mark(t.ID.Size() > 0, unit.ExactBytes(t.ID.Size()))
-			rows = append(rows, []string{strconv.Itoa(int(t.ID)), t.ID.String(), size, unit.Count(t.Uses), unit.ExactBytes(t.Bytes), s.stage.Places.Of(t.First).String()})
+			rows = append(rows, []string{strconv.Itoa(int(t.ID)), t.ID.String(), size, wording.Count(t.Uses), unit.ExactBytes(t.Bytes), s.stage.Places.Of(t.First).String()})
 		}
 		return view.Table(rows), err
 	})

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"rankstep/replay"
+	"rankstep/replay/debug/checkpoint"
 	"rankstep/replay/debug/inspector"
 	"rankstep/replay/debug/scene"
-	"rankstep/replay/debug/travel"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
@@ -22,10 +22,10 @@ type run struct {
 	ctx         context.Context
 	cancel      context.CancelFunc
 	stage       scene.Stage
-	checkpoints *travel.Checkpoints
-	cursor      *travel.Cursor
+	checkpoints *checkpoint.Checkpoints
+	cursor      *checkpoint.Cursor
 	// scout is nil until a screen or a command needs the history.
-	scout *travel.Scout
+	scout *checkpoint.Scout
 
 	verdict *future[*diagnose.Report]
 	types   *future[[]view.TypeRow]
@@ -44,9 +44,9 @@ type run struct {
 
 func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
 	e := replay.New(tr, config)
-	r := &run{checkpoints: travel.NewCheckpoints(e, travel.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
+	r := &run{checkpoints: checkpoint.NewCheckpoints(e, checkpoint.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
-	r.cursor = travel.NewCursor(e, r.checkpoints, s.breathe)
+	r.cursor = checkpoint.NewCursor(e, r.checkpoints, s.breathe)
 	r.stage = scene.Stage{
 		Engine: e, Places: view.PlacesOf(tr),
 		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr) }),
@@ -67,9 +67,9 @@ func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
 	return r
 }
 
-func (r *run) needScout() *travel.Scout {
+func (r *run) needScout() *checkpoint.Scout {
 	if r.scout == nil {
-		r.scout = travel.NewScout(replay.New(r.stage.Engine.Trace(), r.stage.Engine.Config()), r.checkpoints)
+		r.scout = checkpoint.NewScout(replay.New(r.stage.Engine.Trace(), r.stage.Engine.Config()), r.checkpoints)
 	}
 	return r.scout
 }

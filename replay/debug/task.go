@@ -10,7 +10,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
+	"rankstep/trace/wording"
 )
 
 // Stop is why a motion ended.
@@ -145,7 +145,7 @@ const (
 )
 
 func (s *Session) progress(step replay.Step) string {
-	text := fmt.Sprintf("%s of %s actions", unit.Count(step), unit.Count(s.Trace().Actions()))
+	text := fmt.Sprintf("%s of %s actions", wording.Count(step), wording.Count(s.Trace().Actions()))
 	spent := time.Since(s.task.began)
 	if spent > slowAfter && float64(step) < slowRate*spent.Seconds() && s.Engine().Config().Network == network.Shared {
 		text += "; whatif no-contention is faster"

@@ -11,6 +11,7 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // seen is what has been worked out about the cursor's position, for the frames that show it.
@@ -34,9 +35,9 @@ func (s *Session) scene() *scene.Scene {
 func (s *Session) Header() view.Header {
 	s.raiseCrash()
 	h := view.Header{
-		Name: trace.Printable(s.input.Name), Dialect: s.Trace().Dialect().String(), Ranks: s.Trace().Ranks(),
+		Name: wording.Printable(s.input.Name), Dialect: s.Trace().Dialect().String(), Ranks: s.Trace().Ranks(),
 		Position: s.position(), Total: view.Unknown, Now: s.Engine().Now(), Estimate: s.estimate.peek().Is,
-		Motion: s.motionLine(), WhatIf: trace.Printable(s.input.WhatIf.String()), Outcome: s.comparedOutcome(),
+		Motion: s.motionLine(), WhatIf: wording.Printable(s.input.WhatIf.String()), Outcome: s.comparedOutcome(),
 	}
 	if end, known := s.checkpoints.End(); known {
 		h.Total = end.Step

@@ -6,8 +6,9 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // findUnsafeBuffering explains why a program that finishes hangs under the strict rules.
@@ -108,7 +109,7 @@ func (s *stall) hangsAt(cycle []*node, id datatype.ID) string {
 	}
 	text := fmt.Sprintf("it hangs when the message reaches %s", amount(limit, id))
 	if sends > 1 {
-		text = fmt.Sprintf("it hangs when the %s messages of the cycle reach %s", unit.Count(sends), amount(limit, id))
+		text = fmt.Sprintf("it hangs when the %s messages of the cycle reach %s", wording.Count(sends), amount(limit, id))
 	}
 	if slices.ContainsFunc(cycle, s.inLooseCollective) {
 		text += " and the collective synchronises"

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // explain gives every stuck rank to a finding, and returns the findings that have some.
@@ -200,7 +201,7 @@ func (w *Wait) waitsFor() string {
 	}
 	text := rankList(w.For)
 	if w.Others > 0 {
-		text = strings.Replace(text, " and ", ", ", 1) + " and " + unit.Count(w.Others) + " more"
+		text = strings.Replace(text, " and ", ", ", 1) + " and " + wording.Count(w.Others) + " more"
 	}
 	if w.Any && len(w.For) > 1 {
 		return "any of " + text

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"rankstep/replay"
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 // This file holds a replay against how the recorded run itself ended. A typed trace has finalize

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Estimate says whether a replay's time rests on something that its trace does not tell.

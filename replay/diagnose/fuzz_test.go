@@ -14,8 +14,8 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history/historytest"
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // forms has every action. A capital letter after $ is a field to choose, and a form with a

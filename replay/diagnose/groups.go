@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"rankstep/replay"
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 // Groups divides the ranks into sets that stand in for sub-communicators. A collective runs

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"rankstep/replay"
-	"rankstep/replay/rankset"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/wording"
 )
 
 // InferGroups returns the groups that the collectives of a trace point to, or nil if the ranks
@@ -113,7 +113,7 @@ func (x *examination) considerGroups() {
 		sets = append(sets, rankList(set))
 	}
 	if more := len(x.groups.sets) - len(sets); more > 0 {
-		sets = append(sets, unit.Counted(more, "more group"))
+		sets = append(sets, wording.Counted(more, "more group"))
 	}
 	cause := x.list[slices.IndexFunc(x.list, suggestsGroups)]
 	cause.Message += ": the calls agree within " + strings.Join(sets, " and within ")

@@ -7,10 +7,11 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/rankset"
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 var sideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
@@ -30,7 +31,7 @@ func rankList(ranks []trace.Rank) string {
 	}
 	parts := rankset.Spans(slices.Sorted(slices.Values(ranks)))
 	if len(parts) > shown {
-		return fmt.Sprintf("ranks %s, … (%s ranks)", strings.Join(parts[:shown/2], ", "), unit.Count(len(ranks)))
+		return fmt.Sprintf("ranks %s, … (%s ranks)", strings.Join(parts[:shown/2], ", "), wording.Count(len(ranks)))
 	}
 	return "ranks " + join(parts, "and")
 }
@@ -63,7 +64,7 @@ func an(call any) string {
 // amount is "16 × double (128 B)".
 func amount(bytes datatype.Bytes, id datatype.ID) string {
 	if size := id.Size(); size > 0 && bytes%size == 0 && id != datatype.Byte {
-		return fmt.Sprintf("%s × %v (%s)", unit.Count(bytes/size), id, unit.ExactBytes(bytes))
+		return fmt.Sprintf("%s × %v (%s)", wording.Count(bytes/size), id, unit.ExactBytes(bytes))
 	}
 	return unit.ExactBytes(bytes)
 }

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"rankstep/replay/rankset"
-	"rankstep/replay/unit"
-	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/wording"
 )
 
 // Text is the report as a compiler would print it. Open is the command that opens the trace in
@@ -56,7 +55,7 @@ func (r *Report) Summary() string {
 		{len(r.Assumptions), "assumption"}, {len(r.Notes), "note"},
 	} {
 		if part.n > 0 {
-			parts = append(parts, unit.Counted(part.n, part.noun))
+			parts = append(parts, wording.Counted(part.n, part.noun))
 		}
 	}
 	if len(r.Findings) == 0 {
@@ -67,14 +66,14 @@ func (r *Report) Summary() string {
 		outcome = "does not finish"
 	}
 	return fmt.Sprintf("%s: %s; the replay %s (%s, %s)", r.Verdict, strings.Join(parts, ", "),
-		outcome, unit.Counted(r.Ranks, "rank"), unit.Counted(r.Actions, "action"))
+		outcome, wording.Counted(r.Ranks, "rank"), wording.Counted(r.Actions, "action"))
 }
 
 // printer writes lines in which nothing from a trace can act on the terminal.
 type printer struct{ strings.Builder }
 
 func (p *printer) line(format string, args ...any) {
-	p.WriteString(strings.TrimRight(trace.Printable(fmt.Sprintf(format, args...)), " "))
+	p.WriteString(strings.TrimRight(wording.Printable(fmt.Sprintf(format, args...)), " "))
 	p.WriteByte('\n')
 }
 
@@ -107,9 +106,9 @@ func (p *printer) heading(places []Place, word, message string) {
 func (p *printer) finding(f *Finding) {
 	message := f.Message
 	if f.AtLeast {
-		message += " (at least " + unit.Counted(f.Count, "time") + ")"
+		message += " (at least " + wording.Counted(f.Count, "time") + ")"
 	} else if f.Count > 1 {
-		message += " (" + unit.Counted(f.Count, "time") + ")"
+		message += " (" + wording.Counted(f.Count, "time") + ")"
 	}
 	if len(f.Places) > 0 || f.Kind != BadLine {
 		message += " [" + string(f.Kind) + "]"
@@ -127,7 +126,7 @@ func (p *printer) finding(f *Finding) {
 	}
 	for _, c := range f.Consequences {
 		if c.Count > 1 {
-			c.Message += " (and " + unit.Count(c.Count-1) + " more)"
+			c.Message += " (and " + wording.Count(c.Count-1) + " more)"
 		}
 		p.heading(c.Places, "note", "as a result, "+c.Message)
 	}
@@ -172,7 +171,7 @@ func (p *printer) behind(waits []Wait) {
 func (p *printer) remark(word string, r Remark) {
 	message := r.Message
 	if r.Count > 1 {
-		message += " (" + unit.Counted(r.Count, "line") + ")"
+		message += " (" + wording.Counted(r.Count, "line") + ")"
 	}
 	p.heading(r.Places, word, message)
 	if r.Hint != "" {

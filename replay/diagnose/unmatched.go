@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // nearMisses finds, for a receive without a send, a spare send that differs in one field.
@@ -225,7 +225,7 @@ func describeLack(f *Finding, b *imbalance, calls int) {
 	case b.peer() == trace.AnySource:
 		f.Message += "no rank has one left to send"
 	case calls > b.excess:
-		f.Message += fmt.Sprintf("rank %d has only %s for its %s", b.peer(), unit.Counted(calls-b.excess, lacking), unit.Counted(calls, own))
+		f.Message += fmt.Sprintf("rank %d has only %s for its %s", b.peer(), wording.Counted(calls-b.excess, lacking), wording.Counted(calls, own))
 	default:
 		f.Message += fmt.Sprintf("rank %d never %ss it", b.peer(), lacking)
 	}

@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // slot numbers the actions of all ranks, rank after rank, from 1. Each rank has two more: its

@@ -12,9 +12,9 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/history/historytest"
 	"rankstep/replay/replaytest"
-	"rankstep/replay/unit"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 func ref(rank trace.Rank, index trace.Index) trace.Ref { return trace.Ref{Rank: rank, Index: index} }

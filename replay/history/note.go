@@ -3,8 +3,8 @@ package history
 import (
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // note is all that the recorder needs of an event. It holds nothing of the engine, so it may be

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // order has the rank of each step, in as few bytes as the number of ranks allows.

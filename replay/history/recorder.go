@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Recorder fills a History from the events of one engine.

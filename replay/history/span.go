@@ -4,8 +4,8 @@ import (
 	"math"
 	"sort"
 
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // WaitState says why an action could make no progress. The first three are Scalasca's.

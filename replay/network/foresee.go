@@ -1,6 +1,6 @@
 package network
 
-import "rankstep/replay/unit"
+import "rankstep/trace/unit"
 
 // Computation is one that is under way, as it goes on if nothing else starts or ends.
 type Computation struct {

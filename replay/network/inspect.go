@@ -3,7 +3,7 @@ package network
 import (
 	"rankstep/datatype"
 	"rankstep/replay/platform"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // NoLink is the Limit of a message that no link limits.

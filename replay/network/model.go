@@ -12,7 +12,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Mode says how much of the timing model applies.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/net/html/charset"
+	"rankstep/trace/wording"
 
-	"rankstep/replay/unit"
+	"golang.org/x/net/html/charset"
 )
 
 // A document is a stream of XML elements. It keeps its first error, and yields no element after it,
@@ -166,7 +166,7 @@ func parsed[T any](e *element, attribute, fallback string, parse func(string) (T
 func parseWhole(text string) (int, error) {
 	n, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimSpace(text), ".0"), 10, 31)
 	if err != nil {
-		return 0, fmt.Errorf("%q is not a whole number from 0 to %s", text, unit.Count(1<<31-1))
+		return 0, fmt.Errorf("%q is not a whole number from 0 to %s", text, wording.Count(1<<31-1))
 	}
 	return int(n), nil
 }

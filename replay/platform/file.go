@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 
-	"rankstep/replay/unit"
 	"rankstep/trace/textfile"
+	"rankstep/trace/unit"
 )
 
 // Error is a fault in a platform file or a host file.

@@ -6,8 +6,9 @@ import (
 	"strconv"
 
 	"rankstep/replay/setting"
-	"rankstep/replay/unit"
 	"rankstep/trace/textfile"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Load reads a SimGrid platform file. Each of options is a KEY:VALUE from the command line, which
@@ -149,7 +150,7 @@ func (b *builder) declareLink(e *element, name string, link Link, split bool) ca
 
 func (b *builder) checkLinkCount(e *element) {
 	if b.Links() > MaxLinks {
-		e.fail("takes the platform past the limit of %s links", unit.Count(MaxLinks))
+		e.fail("takes the platform past the limit of %s links", wording.Count(MaxLinks))
 	}
 }
 

@@ -5,7 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // A shape is a topology whose parameters have been read.
@@ -88,7 +89,7 @@ func readShape(e *element, hosts int) shape {
 	})
 	shape, err := parse(parameters)
 	if e.check(attribute, err); err == nil && shape.hosts() > hosts {
-		e.reject("radical", "has %s hosts, which are too few for %s", unit.Count(hosts), attribute)
+		e.reject("radical", "has %s hosts, which are too few for %s", wording.Count(hosts), attribute)
 	}
 	return shape
 }
@@ -171,7 +172,7 @@ func parseRadical(text string) ([]int, error) {
 		}
 		first, last := ends[0], ends[len(ends)-1]
 		if len(numbers)+last-first >= MaxHosts {
-			return nil, fmt.Errorf("more than the limit of %s hosts", unit.Count(MaxHosts))
+			return nil, fmt.Errorf("more than the limit of %s hosts", wording.Count(MaxHosts))
 		}
 		for n := first; n <= last; n++ {
 			numbers = append(numbers, n)

@@ -1,8 +1,6 @@
 package platform
 
-import (
-	"rankstep/replay/unit"
-)
+import "rankstep/trace/wording"
 
 // A zoneBuilder reads the content of one zone.
 type zoneBuilder struct {
@@ -21,7 +19,7 @@ func (z *zoneBuilder) addMember(e *element, name string, host HostID, inner *zon
 	} else if name == "" {
 		e.fail("has an empty name")
 	} else if len(z.named) == maxNames {
-		e.fail("takes the platform past the limit of %s hosts, routers and zones", unit.Count(maxNames))
+		e.fail("takes the platform past the limit of %s hosts, routers and zones", wording.Count(maxNames))
 	}
 	place := point{z.zone, len(z.zone.members)}
 	z.zone.members = append(z.zone.members, name)
@@ -31,7 +29,7 @@ func (z *zoneBuilder) addMember(e *element, name string, host HostID, inner *zon
 
 func (z *zoneBuilder) addHosts(e *element, count int, host Host, name func(int) string) {
 	if z.Hosts()+count > MaxHosts {
-		e.fail("takes the platform past the limit of %s hosts", unit.Count(MaxHosts))
+		e.fail("takes the platform past the limit of %s hosts", wording.Count(MaxHosts))
 	}
 	start := point{z.zone, len(z.zone.members)}
 	first := z.hosts.add(count, hostRun{host, start}, func(i int) string { return start.zone.members[start.member+i] })

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"rankstep/replay/setting"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // HostID numbers the hosts from 0.

@@ -13,8 +13,8 @@ import (
 
 	"rankstep/replay/platform"
 	"rankstep/replay/replaytest"
-	"rankstep/replay/unit"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 func write(tb testing.TB, name, text string) string {

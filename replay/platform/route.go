@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Route appends the links from src to dst to into, and returns them with the sum of their latencies.

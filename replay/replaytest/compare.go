@@ -9,9 +9,9 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/platform"
-	"rankstep/replay/unit"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 // Tolerance is how far an action's end may lie from SimGrid's.

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 func TestRandomDependsOnItsSeedAlone(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Ends holds, for each rank, the time at which each of its actions ended.

@@ -5,6 +5,7 @@ import (
 
 	"rankstep/replay/history"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // ClosingName is what a rank's closing is called among its actions.
@@ -12,7 +13,7 @@ const ClosingName = "closing"
 
 // ShortPlace is FILE:LINE for a reader, with the file's base name.
 func ShortPlace(path string, line int) string {
-	return trace.Printable(trace.Place{File: filepath.Base(path), Line: line}.String())
+	return wording.Printable(trace.Place{File: filepath.Base(path), Line: line}.String())
 }
 
 // Name is that of an action, as the current dialect spells it.

@@ -4,8 +4,8 @@
 package report
 
 import (
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 // Ranks is a run of consecutive ranks. Where it chooses ranks, the zero value chooses all.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Parse returns the settings that the values of smpirun's --cfg options give. Each is KEY:VALUE, or

@@ -9,8 +9,8 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/collective"
-	"rankstep/replay/unit"
-	"rankstep/trace/spelling"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // A key is one of SimGrid's settings, or a family of them that are treated alike.
@@ -136,9 +136,9 @@ func lookup(name string) (*key, error) {
 			}
 		}
 	}
-	nearest, found := spelling.Nearest(names, len(wanted)/3, func(known string) int {
+	nearest, found := wording.Nearest(names, len(wanted)/3, func(known string) int {
 		// The right name in the wrong section is a near miss too.
-		return min(spelling.Slips(wanted, canonical(known)), 1+2*spelling.Slips(path.Base(wanted), path.Base(canonical(known))))
+		return min(wording.Slips(wanted, canonical(known)), 1+2*wording.Slips(path.Base(wanted), path.Base(canonical(known))))
 	})
 	if !found {
 		return nil, fmt.Errorf("unknown setting %.80q", name)

@@ -4,7 +4,7 @@ package setting
 import (
 	"rankstep/datatype"
 	"rankstep/replay/collective"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Settings are the parameters of the timing model. Copies share their tables, which never change.

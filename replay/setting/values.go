@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"rankstep/datatype"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 func oneOf(choices ...string) func(string) (string, error) {

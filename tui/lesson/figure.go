@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"rankstep/datatype"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // A Figure is something that the engine has worked out.
@@ -39,7 +40,7 @@ func size(n datatype.Bytes) Figure {
 }
 
 func number[N ~int | ~int32 | ~int64](n N) Figure {
-	return Figure{unit.Count(n), "a number", func(reply string) (bool, error) { return judgeNumber(reply, int64(n)) }}
+	return Figure{wording.Count(n), "a number", func(reply string) (bool, error) { return judgeNumber(reply, int64(n)) }}
 }
 
 func rankSet(ranks []trace.Rank) Figure {

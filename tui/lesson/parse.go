@@ -7,8 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"rankstep/trace"
-	"rankstep/trace/spelling"
+	"rankstep/trace/wording"
 )
 
 // A draft is a lesson as it is written.
@@ -72,7 +71,7 @@ func parse(text string, log *mistakes) *draft {
 		} else if strings.ContainsFunc(text, unicode.IsControl) {
 			log.add(l.number, "this line has a control character, such as a colour code; save the file as plain text")
 		}
-		l.text = trace.Printable(l.text)
+		l.text = wording.Printable(l.text)
 		if p.title == "" && l.text != "" {
 			if p.readTitle(l); p.title == "" {
 				return &p.draft // it is some other file, in which every line would be a mistake
@@ -213,7 +212,7 @@ func (p *parser) directive(l line) (directive, bool) {
 	}
 	written := strings.ToLower(match[1])
 	for _, name := range directiveNames {
-		if spelling.Slips(written, name) > 1 {
+		if wording.Slips(written, name) > 1 {
 			continue
 		}
 		if written != name {

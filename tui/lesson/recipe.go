@@ -12,8 +12,8 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/network"
 	"rankstep/replay/report/why"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // facts are one whole replay of the lesson's trace.

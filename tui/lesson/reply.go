@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"rankstep/datatype"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // tolerance lets a student round a time, and leave out the small terms.

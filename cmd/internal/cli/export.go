@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"rankstep/replay"
-	"rankstep/replay/rankset"
 	"rankstep/replay/report/export"
 	"rankstep/replay/report/output"
-	"rankstep/replay/unit"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
 )
 
 func exportCommand() *cobra.Command {

@@ -14,8 +14,8 @@ import (
 	"rankstep/replay/debug/whatif"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // A job is a trace and all that a command line says of how to replay it.
@@ -77,7 +77,7 @@ func (j *job) place(tr *trace.Trace, err error) (*trace.Trace, replay.Config, er
 	}
 	// A bad line may hide ranks, and is the thing to report.
 	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
-		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), unit.Counted(tr.Ranks(), "rank"))
+		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), wording.Counted(tr.Ranks(), "rank"))
 	}
 	if j.platform == nil {
 		config.Platform = replay.DefaultConfig(tr.Ranks()).Platform
@@ -97,7 +97,7 @@ func (j *job) open(ctx context.Context) (*trace.Trace, replay.Config, error) {
 	tr, config, err := j.place(j.load(ctx))
 	if err == nil && j.showMap {
 		for rank, host := range config.Hosts {
-			fmt.Fprintf(os.Stderr, "[rank %d] -> %s\n", rank, trace.Printable(config.Platform.HostName(host)))
+			fmt.Fprintf(os.Stderr, "[rank %d] -> %s\n", rank, wording.Printable(config.Platform.HostName(host)))
 		}
 	}
 	return tr, config, err

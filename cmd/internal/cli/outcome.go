@@ -9,8 +9,8 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // finish runs an engine to its end, and shows progress on standard error.
@@ -92,6 +92,6 @@ func tellAssumptions(tr *trace.Trace) {
 	}
 	if len(assumptions) > 0 {
 		tell(`note: %s about %s, where the recording lost information; see "rankstep check"`,
-			unit.Counted(len(assumptions), "assumption"), unit.Counted(actions, "action"))
+			wording.Counted(len(assumptions), "assumption"), wording.Counted(actions, "action"))
 	}
 }

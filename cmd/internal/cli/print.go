@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"rankstep/replay/report/output"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 func printText(text string) error { return output.Print(output.Text(text)) }
@@ -23,7 +23,7 @@ func printJSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return printText(trace.PrintableJSON(encoded.String()))
+	return printText(wording.PrintableJSON(encoded.String()))
 }
 
 func jsonFlag(command *cobra.Command) *bool {
@@ -35,7 +35,7 @@ func jsonFlag(command *cobra.Command) *bool {
 func tell(format string, args ...any) {
 	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
 	for i, line := range lines {
-		lines[i] = trace.Printable(line)
+		lines[i] = wording.Printable(line)
 	}
 	fmt.Fprintln(os.Stderr, "rankstep:", strings.Join(lines, "\n"))
 }

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // A progress says on standard error how far a slow task has come. A quick one shows nothing.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 func TestProgressSaysMoreAsTimePasses(t *testing.T) {

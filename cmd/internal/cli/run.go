@@ -9,7 +9,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 func runCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"rankstep/replay/debug/whatif"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 func addWhatIfFlags(flags *pflag.FlagSet) {
@@ -74,5 +74,5 @@ func (d departures) text() string {
 	if len(d.WhatIf) == 0 {
 		return ""
 	}
-	return "What-if: " + trace.Printable(strings.Join(d.WhatIf, ", ")) + "\n"
+	return "What-if: " + wording.Printable(strings.Join(d.WhatIf, ", ")) + "\n"
 }

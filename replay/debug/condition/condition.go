@@ -12,7 +12,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Condition is a compiled condition.

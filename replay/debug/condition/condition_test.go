@@ -8,8 +8,8 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/condition"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 const program = `0 compute 5e6

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Start is the start of an action.

@@ -9,9 +9,10 @@ import (
 	"rankstep/replay/collective"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose/agreement"
-	"rankstep/replay/rankset"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Comparison is the arguments of all members of a collective, side by side. It does not depend
@@ -218,7 +219,7 @@ func (c *Comparison) problem() string {
 	case "counts":
 		p := c.examples[0]
 		return fmt.Sprintf("Rank %d sends %s to rank %d, which expects %s (pairs that disagree: %s).",
-			p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected), unit.Count(c.disagreements))
+			p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected), wording.Count(c.disagreements))
 	}
 	return fmt.Sprintf("The %s differs on %s: %s.", odd.odd, who, odd.action.Summary(odd.ref.Rank))
 }

@@ -8,9 +8,9 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
-	"rankstep/replay/rankset"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
 )
 
 // Moment is the position from which a collective is seen.

@@ -3,7 +3,7 @@ package inspector
 import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // List is a window on all collectives of a trace. The history may be nil, and is otherwise the

@@ -7,8 +7,8 @@ import (
 
 	"rankstep/replay/collective"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 func (in *Inspection) call(m *member, opener *trace.Action) collective.Call {

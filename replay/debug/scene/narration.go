@@ -7,9 +7,10 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/rankset"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Narration says in one sentence what the last step or move did, and why.
@@ -232,7 +233,7 @@ func (s *Scene) collectiveOf(ref trace.Ref) string {
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func (s *Scene) failure(f *replay.Failure) string {
-	text := trace.Printable(f.Error())
+	text := wording.Printable(f.Error())
 	if f.Reason != replay.Deadlock {
 		text = fmt.Sprintf("%v: %s", f.Reason, text)
 	}
@@ -269,7 +270,7 @@ func (s *Scene) Culprits() string {
 	rows := [][]string{nil}
 	add := func(ref trace.Ref, role string) {
 		if view.Exists(s.trace, ref) {
-			rows = append(rows, []string{fmt.Sprintf("  rank %d", ref.Rank), s.Places.Of(ref).String(), trace.Printable(s.trace.Text(ref)), role})
+			rows = append(rows, []string{fmt.Sprintf("  rank %d", ref.Rank), s.Places.Of(ref).String(), wording.Printable(s.trace.Text(ref)), role})
 		}
 	}
 	switch f.Reason {
@@ -288,7 +289,7 @@ func (s *Scene) Culprits() string {
 		add(f.Action, "")
 	}
 	if more := len(f.Stuck) - mostStuck; more > 0 {
-		return fmt.Sprintf("%s\n  and %s more ranks", view.Table(rows), unit.Count(more))
+		return fmt.Sprintf("%s\n  and %s more ranks", view.Table(rows), wording.Count(more))
 	}
 	return view.Table(rows)
 }

@@ -8,8 +8,8 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 // Layout says which ranks the ranks pane shows, and how.

@@ -9,8 +9,9 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // entry is one end of a pending message, or a request that has no message.
@@ -189,7 +190,7 @@ func (s *Scene) limit(p network.Progress) string {
 	case p.Limit == network.NoLink:
 		return fmt.Sprintf("its own route, %v", p.Rate)
 	}
-	return fmt.Sprintf("%s, %v", trace.Printable(s.Engine.Config().Platform.LinkName(p.Limit)), p.Rate)
+	return fmt.Sprintf("%s, %v", wording.Printable(s.Engine.Config().Platform.LinkName(p.Limit)), p.Rate)
 }
 
 func (s *Scene) requestRow(e entry) view.RequestRow {

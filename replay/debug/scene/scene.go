@@ -13,6 +13,7 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // Stage is what all scenes of one replay share.
@@ -95,7 +96,7 @@ func (s *Scene) inboxOf(r trace.Rank) []*replay.Message {
 // Summary is an action in a few words.
 func Summary(tr *trace.Trace, ref trace.Ref) string {
 	a := tr.Action(ref)
-	return trace.Printable(a.Summary(ref.Rank))
+	return wording.Printable(a.Summary(ref.Rank))
 }
 
 // Mention is an action and its place: "recv ← 5 tag 4 at ring.txt:19".

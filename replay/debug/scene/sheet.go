@@ -7,8 +7,9 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Sheet tells all about one action, as far as the replay has come. The history may be nil.
@@ -16,14 +17,14 @@ func (s *Scene) Sheet(ref trace.Ref, h *history.History) view.Sheet {
 	if !view.Exists(s.trace, ref) {
 		return view.Sheet{Title: fmt.Sprintf("Rank %d has no action.", ref.Rank)}
 	}
-	sheet := view.Sheet{Title: fmt.Sprintf("%v  %s", s.Places.Of(ref), trace.Printable(s.trace.Text(ref)))}
+	sheet := view.Sheet{Title: fmt.Sprintf("%v  %s", s.Places.Of(ref), wording.Printable(s.trace.Text(ref)))}
 	sections := []view.Section{s.fields(ref), s.timing(ref, h)}
 	if a := s.trace.Action(ref); a.Kind.IsPointToPoint() {
 		sections = append(sections, s.transfer(ref, &a, replay.Sender, h), s.transfer(ref, &a, replay.Receiver, h))
 	}
 	assumed := view.Section{Title: "Assumed"}
 	for _, assumption := range s.trace.AssumptionsAt(ref) {
-		assumed.Add(assumption.Kind.String(), "%s", trace.Printable(assumption.Message))
+		assumed.Add(assumption.Kind.String(), "%s", wording.Printable(assumption.Message))
 	}
 	for _, section := range append(sections, assumed) {
 		if len(section.Fields) > 0 {
@@ -45,10 +46,10 @@ func (s *Scene) fields(ref trace.Ref) view.Section {
 		if field.Note != "" {
 			value += "; " + field.Note
 		}
-		section.Add(field.Name, "%s", trace.Printable(value))
+		section.Add(field.Name, "%s", wording.Printable(value))
 	}
 	if source := s.trace.Source(ref); source.Line > 0 {
-		section.Add("called at", "%s", trace.Printable(source.String()))
+		section.Add("called at", "%s", wording.Printable(source.String()))
 	}
 	return section
 }
@@ -57,7 +58,7 @@ func (s *Scene) timing(ref trace.Ref, h *history.History) view.Section {
 	section := view.Section{Title: "Replay"}
 	config, state := s.Engine.Config(), s.Engine.Rank(ref.Rank)
 	host := config.Hosts[ref.Rank]
-	section.Add("host", "%s, %v", trace.Printable(config.Platform.HostName(host)), config.Platform.Host(host).Speed)
+	section.Add("host", "%s, %v", wording.Printable(config.Platform.HostName(host)), config.Platform.Host(host).Speed)
 	switch {
 	case !s.Started(ref):
 		section.Add("state", "not started")
@@ -141,12 +142,12 @@ func (s *Scene) route(section *view.Section, from, to trace.Rank) {
 	src, dst := config.Hosts[from], config.Hosts[to]
 	links, latency, err := p.Route(src, dst, nil)
 	if err != nil {
-		section.Add("route", "%s", trace.Printable(err.Error()))
+		section.Add("route", "%s", wording.Printable(err.Error()))
 		return
 	}
-	section.Add("route", "%s to %s, latency %s", trace.Printable(p.HostName(src)), trace.Printable(p.HostName(dst)), latency.Short())
+	section.Add("route", "%s to %s, latency %s", wording.Printable(p.HostName(src)), wording.Printable(p.HostName(dst)), latency.Short())
 	for i, id := range links {
 		link := p.Link(id)
-		section.Add(fmt.Sprintf("link %d", i+1), "%s, %v, %s", trace.Printable(p.LinkName(id)), link.Bandwidth, link.Latency.Short())
+		section.Add(fmt.Sprintf("link %d", i+1), "%s, %v, %s", wording.Printable(p.LinkName(id)), link.Bandwidth, link.Latency.Short())
 	}
 }

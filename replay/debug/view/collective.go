@@ -2,8 +2,8 @@ package view
 
 import (
 	"rankstep/datatype"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Collective is one collective across its ranks.

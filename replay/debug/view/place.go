@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay/debug/quote"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // Place is a line of a file. The zero value is no place.
@@ -109,7 +110,7 @@ func (l PlaceList) join(separator string, name func(Place) string) string {
 
 // At names a line of one of the trace's files.
 func (p Places) At(path string, line int) Place {
-	return Place{Path: path, File: trace.Printable(p.name(path)), Line: line}
+	return Place{Path: path, File: wording.Printable(p.name(path)), Line: line}
 }
 
 // Argument is the line of an action as a command takes it, whatever its file is called.

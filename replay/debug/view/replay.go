@@ -2,8 +2,8 @@ package view
 
 import (
 	"rankstep/datatype"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // State is what a rank is doing, in one word.

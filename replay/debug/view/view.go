@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"rankstep/replay"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Window is a run of rows from a list of any length.

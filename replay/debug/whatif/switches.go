@@ -14,8 +14,8 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Switch is one kind of change.

@@ -12,8 +12,8 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/replay/replaytest"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Engine is at step 0 of a trace whose lines are separated by semicolons, on a platform that

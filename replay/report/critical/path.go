@@ -8,8 +8,8 @@ import (
 	"sort"
 
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Segment is the part of the path that one action accounts for. An action that was woken by a

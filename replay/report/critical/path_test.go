@@ -8,8 +8,8 @@ import (
 	"rankstep/replay/history/historytest"
 	"rankstep/replay/report"
 	"rankstep/replay/report/critical"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 func segment(rank trace.Rank, index trace.Index, from, to unit.Seconds) critical.Segment {

@@ -4,8 +4,8 @@ import (
 	"sort"
 
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // legsPerSearch is how many legs can be read in the time of a search among those of one rank.

@@ -6,6 +6,7 @@ import (
 
 	"rankstep/replay/history"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 func writeCSV(out *stream, p *part) {
@@ -36,7 +37,7 @@ func (p *part) csvRows() func(*output, stepped) {
 // csvPath quotes a path. One that a spreadsheet would run as a formula gets "./" in front,
 // which names the same file.
 func csvPath(path string) string {
-	path = trace.Printable(path)
+	path = wording.Printable(path)
 	if strings.IndexAny(strings.TrimSpace(path), "=+-@") == 0 {
 		path = "./" + path
 	}

@@ -20,14 +20,14 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/history/historytest"
-	"rankstep/replay/rankset"
 	"rankstep/replay/replaytest"
 	"rankstep/replay/report"
 	"rankstep/replay/report/export"
 	"rankstep/replay/report/timeline"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 func written(t *testing.T, h *history.History, format export.Format, s export.Selection) string {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // output builds lines without allocating, which fmt cannot do for a hundred million of them.

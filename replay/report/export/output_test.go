@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 func TestNumbersAreThoseOfStrconv(t *testing.T) {

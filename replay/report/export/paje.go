@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // pajeEvent is the number by which a line names its event.

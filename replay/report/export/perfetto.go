@@ -8,6 +8,7 @@ import (
 	"rankstep/replay/report"
 	"rankstep/replay/report/timeline"
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // perfetto writes Chrome's trace events. Each rank is a thread, each action a slice, its waiting
@@ -72,7 +73,7 @@ func (w *perfetto) action(step replay.Step, ref trace.Ref) {
 
 func jsonString(s string) string {
 	quoted, _ := json.Marshal(s) // a string always can be
-	return trace.PrintableJSON(string(quoted))
+	return wording.PrintableJSON(string(quoted))
 }
 
 // event ends the line of the event before, and opens another. Threads count from 1, since Perfetto

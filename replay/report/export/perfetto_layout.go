@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // nanoseconds is the grid of all times. Rounding ends, not durations, keeps neighbours from overlapping.

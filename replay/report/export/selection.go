@@ -10,10 +10,10 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/history"
-	"rankstep/replay/rankset"
 	"rankstep/replay/report/timeline"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
 )
 
 // Selection is what to export. The zero value is everything.

@@ -11,8 +11,8 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/traffic"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Listed is the length of the lists that rank lines, pairs and links.

@@ -10,7 +10,7 @@ import (
 	"rankstep/replay/replaytest"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 func of(h *history.History) *stats.Stats { return stats.Of(h, critical.Find(h)) }

@@ -7,8 +7,8 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Sum is the time of some actions. They have in common the state, name, source line or rank

@@ -10,8 +10,9 @@ import (
 
 	"rankstep/replay/report"
 	"rankstep/replay/report/traffic"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // The text is for reading, so its lists are short. The JSON has them whole.
@@ -45,7 +46,7 @@ func (s *Stats) TimeText() string {
 	t := report.NewTable("<action", ">count", ">computing", ">communicating", ">waiting", ">share")
 	for _, k := range s.Kinds {
 		if k.Total() > 0 {
-			t.Add(k.Action, unit.Count(k.Count), k.Computing.String(), k.Communicating.String(), k.Waiting.String(), percent(k.Total(), s.Total.Total()))
+			t.Add(k.Action, wording.Count(k.Count), k.Computing.String(), k.Communicating.String(), k.Waiting.String(), percent(k.Total(), s.Total.Total()))
 		}
 	}
 	return text + s.rankTable() + section("Time by action, over all ranks", t)
@@ -54,7 +55,7 @@ func (s *Stats) TimeText() string {
 func (s *Stats) rankTable() string {
 	title, ranks := "Time by rank", s.Ranks
 	if len(ranks) > shownRanks {
-		title = fmt.Sprintf("Time by rank: of %s, the %d that compute most and least", unit.Count(len(ranks)), shownRanks)
+		title = fmt.Sprintf("Time by rank: of %s, the %d that compute most and least", wording.Count(len(ranks)), shownRanks)
 		ranks = slices.SortedStableFunc(slices.Values(ranks), func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
 		ranks = slices.Delete(ranks, shownRanks/2, len(ranks)-shownRanks/2)
 	}
@@ -77,13 +78,13 @@ func (s *Stats) WaitsText() string {
 	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
 		t := report.NewTable("<"+heading, "<state", ">time", ">count", ">worst", "<at")
 		for _, sum := range head(sums) {
-			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
 	states := report.NewTable("<state", ">time", ">share", ">count", ">worst", "<at")
 	for _, sum := range s.Waits.States {
-		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 	}
 	lines := report.NewTable("<line", "<action", ">rank", "<state", ">for", ">time", ">step")
 	for _, c := range head(s.Waits.Lines) {
@@ -108,7 +109,7 @@ func (s *Stats) CriticalText() string {
 	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
 		t := report.NewTable("<"+heading, ">time", ">share", ">count", ">longest", "<at")
 		for _, sum := range head(sums) {
-			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), unit.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
@@ -117,7 +118,7 @@ func (s *Stats) CriticalText() string {
 		lines.Add(l.line(), l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
 	}
 	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
-		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), unit.Counted(len(c.Ranks), "rank")) +
+		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), wording.Counted(len(c.Ranks), "rank")) +
 		table("rank", headSums(c.Ranks), Case.rank).String() +
 		section("Critical path by action", table("action", c.Actions, func(c Case) string { return c.Action })) +
 		section("Critical path by source line", table("source", c.Sources, Case.source)) +
@@ -136,23 +137,23 @@ func (s *Stats) TrafficText() string {
 			if !c.Eager {
 				side = "not below"
 			}
-			sizes.Add(unit.Count(c.Least), unit.Count(c.Most), unit.Count(c.Messages), unit.RoundBytes(c.Bytes), side+" the eager limit")
+			sizes.Add(wording.Count(c.Least), wording.Count(c.Most), wording.Count(c.Messages), unit.RoundBytes(c.Bytes), side+" the eager limit")
 		}
 	}
 	pairs := report.NewTable("<pair", ">messages", ">bytes")
 	for _, p := range head(all.Pairs) {
-		pairs.Add(fmt.Sprintf("%d → %d", p.From, p.To), unit.Count(p.Messages), unit.RoundBytes(p.Bytes))
+		pairs.Add(fmt.Sprintf("%d → %d", p.From, p.To), wording.Count(p.Messages), unit.RoundBytes(p.Bytes))
 	}
 	links := report.NewTable("<link", ">bandwidth", ">messages", ">bytes", ">busy")
 	for _, l := range head(all.Links) {
-		links.Add(trace.Printable(l.Name), l.Bandwidth.String(), unit.Count(l.Messages), unit.RoundBytes(l.Bytes), percent(l.Busy, s.Time))
+		links.Add(wording.Printable(l.Name), l.Bandwidth.String(), wording.Count(l.Messages), unit.RoundBytes(l.Bytes), percent(l.Busy, s.Time))
 	}
 	return fmt.Sprintf("Traffic: %s; without collectives, %s\n", volume(all.Volume), volume(all.PointToPoint)) +
 		sizes.String() + section("Busiest pairs", pairs) + section("Busiest links", links)
 }
 
 func volume(v traffic.Volume) string {
-	return unit.RoundBytes(v.Bytes) + " in " + unit.Counted(v.Messages, "message")
+	return unit.RoundBytes(v.Bytes) + " in " + wording.Counted(v.Messages, "message")
 }
 
 // section is a table under a title, or nothing if it has no row.
@@ -186,7 +187,7 @@ func (c Case) line() string {
 
 func (c Case) rank() string { return fmt.Sprint(c.Rank) }
 
-func (c Case) source() string { return c.Where(trace.Printable(filepath.Base(c.Source))) }
+func (c Case) source() string { return c.Where(wording.Printable(filepath.Base(c.Source))) }
 
 // Where words the case's source position. Computation bears that of the call that ends it.
 func (c Case) Where(position string) string {

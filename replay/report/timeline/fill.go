@@ -6,8 +6,8 @@ import (
 
 	"rankstep/replay/history"
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // What a frame may cost, in actions read. Each takes about twenty nanoseconds.

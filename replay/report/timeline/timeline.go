@@ -7,8 +7,8 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/report"
 	"rankstep/replay/report/critical"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Frame is what a View shows. It has fewer rows than the view if the ranks need fewer.

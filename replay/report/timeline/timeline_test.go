@@ -12,8 +12,8 @@ import (
 	"rankstep/replay/replaytest"
 	"rankstep/replay/report"
 	"rankstep/replay/report/critical"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // Rank 1 waits until 3, the message travels until 4.5, and rank 1 computes until 6.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // View is the part of a replay that a frame shows, and the room that it has.

@@ -3,7 +3,7 @@ package traffic
 import (
 	"rankstep/replay/platform"
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
 )
 
 // Link is the traffic over one link, without acknowledgements.

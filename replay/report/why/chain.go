@@ -8,8 +8,9 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay"
 	"rankstep/replay/network"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Hop is one message of a chain. From Departed to Arrived it takes Latency + Transfer + Contention.
@@ -126,7 +127,7 @@ func (x *explainer) addChainParts() {
 		x.add(Transfer, transfer, "(%s + %s envelope) / (%v × factor %g)",
 			unit.ExactBytes(first.Bytes), unit.ExactBytes(network.Envelope), first.Cost.Share, first.Cost.BandwidthFactor)
 	} else {
-		x.add(Latency, latency, "of %s, one after another", unit.Counted(len(x.Chain), "message"))
+		x.add(Latency, latency, "of %s, one after another", wording.Counted(len(x.Chain), "message"))
 		x.add(Transfer, transfer, "of their %s with envelopes, each as if alone", unit.ExactBytes(size))
 	}
 	x.add(Contention, contention, "%s", x.contentionDetail())

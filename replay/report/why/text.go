@@ -7,8 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // How many items a list shows before it counts the rest.
@@ -48,7 +47,7 @@ func (x Explanation) chainTable() string {
 	for i, h := range x.Chain {
 		if i >= shownHops/2 && i < len(x.Chain)-shownHops/2 {
 			if i == shownHops/2 {
-				t.Add("…", fmt.Sprintf("%s more", unit.Count(len(x.Chain)-shownHops)))
+				t.Add("…", fmt.Sprintf("%s more", wording.Count(len(x.Chain)-shownHops)))
 			}
 			continue
 		}
@@ -57,9 +56,9 @@ func (x Explanation) chainTable() string {
 			contention = h.Contention.Short()
 		}
 		if h.Sharing != nil {
-			link = "on " + trace.Printable(h.Sharing.Link)
+			link = "on " + wording.Printable(h.Sharing.Link)
 		}
-		t.Add(h.Departed.String(), fmt.Sprintf("%d → %d", h.From, h.To), unit.Count(h.Bytes), h.Latency.Short(), h.Transfer.Short(), contention, link)
+		t.Add(h.Departed.String(), fmt.Sprintf("%d → %d", h.From, h.To), wording.Count(h.Bytes), h.Latency.Short(), h.Transfer.Short(), contention, link)
 	}
 	return t.String()
 }
@@ -89,7 +88,7 @@ func (x *explainer) contentionDetail() string {
 	if h.Sharing.Back {
 		sharing = "its acks sharing"
 	}
-	return fmt.Sprintf("%s, %s %s with %s", detail, sharing, trace.Printable(h.Sharing.Link), list(rivals))
+	return fmt.Sprintf("%s, %s %s with %s", detail, sharing, wording.Printable(h.Sharing.Link), list(rivals))
 }
 
 func (x *explainer) pollDetail() string {
@@ -107,7 +106,7 @@ func (x *explainer) pollDetail() string {
 // list joins the first few items, and counts the rest.
 func list(items []string) string {
 	if more := len(items) - shownRivals; more > 1 {
-		items = append(items[:shownRivals], unit.Count(more)+" more")
+		items = append(items[:shownRivals], wording.Count(more)+" more")
 	}
 	return english.WordSeries(items, "and")
 }

@@ -6,8 +6,8 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/history"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // link is the latest event in a chain, each of which set off the next.

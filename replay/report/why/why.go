@@ -8,10 +8,11 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/history"
-	"rankstep/replay/rankset"
 	"rankstep/replay/report"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Explanation divides the time of an action into parts, which add up to its duration.
@@ -158,7 +159,7 @@ func (x *explainer) computation(flops float64, from, to unit.Seconds) {
 		with = rankset.Named(rivals...)
 	}
 	x.add(SharedCores, excess, "it got %v, sharing the %s of %s with %s",
-		unit.Speed(flops/float64(to-from)), unit.Counted(host.Cores, "core"), trace.Printable(x.config.Platform.HostName(id)), with)
+		unit.Speed(flops/float64(to-from)), wording.Counted(host.Cores, "core"), wording.Printable(x.config.Platform.HostName(id)), with)
 }
 
 // unfinished explains an action in which the replay stopped.

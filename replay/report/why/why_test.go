@@ -10,8 +10,8 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/history/historytest"
 	"rankstep/replay/report/why"
-	"rankstep/replay/unit"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 func fromStart(h *history.History) why.EngineAt {

@@ -8,7 +8,8 @@ import (
 	"testing"
 
 	"rankstep/datatype"
-	"rankstep/replay/unit"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 func checkParse[T comparable](t *testing.T, parse func(string) (T, error), want map[string]T, refused map[string]string) {
@@ -68,7 +69,7 @@ func TestFormats(t *testing.T) {
 		{unit.Bandwidth(2.25e9).String(), "2.25 GB/s"},
 		{unit.Speed(98095000).String(), "98.09 Mflop/s"},
 		{unit.Flops(686), "686 flop"},
-		{unit.Count(-1234567), "-1,234,567"},
+		{wording.Count(-1234567), "-1,234,567"},
 		{unit.ExactBytes(65537), "65,537 B"},
 		{unit.RoundBytes(1023), "1023 B"},
 		{unit.RoundBytes(65537), "64 KiB"},

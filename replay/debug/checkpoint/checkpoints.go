@@ -1,9 +1,9 @@
-// Package travel moves a forward-only engine both ways. Backwards is restore, then forwards.
+// Package checkpoint moves a forward-only engine both ways. Backwards is restore, then forwards.
 //
 // A [Checkpoints] holds snapshots within a budget of bytes. A [Cursor] is an engine that can be
 // sent to any position, and a [Scout] is a second one that runs ahead in the background, so
 // that the cursor finds checkpoints wherever it jumps.
-package travel
+package checkpoint
 
 import (
 	"slices"

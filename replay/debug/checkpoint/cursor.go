@@ -1,4 +1,4 @@
-package travel
+package checkpoint
 
 import (
 	"rankstep/replay"

@@ -1,5 +1,4 @@
-// Package spelling finds what a misspelt word may have meant.
-package spelling
+package wording
 
 import (
 	"github.com/agnivade/levenshtein"

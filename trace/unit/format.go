@@ -4,9 +4,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
 	"rankstep/datatype"
+	"rankstep/trace/wording"
 )
 
 // Short prints a duration with four digits and a fitting unit: 218.8 µs, 1.5 ms, 3600 s.
@@ -26,19 +25,8 @@ func (s Speed) String() string { return scaled(float64(s), 1000, decimalPrefixes
 // Flops prints an amount of computation with four digits: 686.2 kflop.
 func Flops(flops float64) string { return scaled(flops, 1000, decimalPrefixes, "flop") }
 
-// Count prints a whole number with its digits grouped: 1,048,576.
-func Count[N ~int | ~int32 | ~int64 | ~uint32](n N) string { return humanize.Comma(int64(n)) }
-
-// Counted is a number with its noun: "1 rank", "1,024 ranks".
-func Counted[N ~int | ~int32 | ~int64 | ~uint32](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Count(n) + " " + noun
-}
-
 // ExactBytes prints every digit of a size, for sizes that are compared: 65,537 B.
-func ExactBytes(n datatype.Bytes) string { return Count(n) + " B" }
+func ExactBytes(n datatype.Bytes) string { return wording.Count(n) + " B" }
 
 // RoundBytes prints a size with four digits: 64 KiB, 1.526 MiB.
 func RoundBytes(n datatype.Bytes) string { return scaled(float64(n), 1024, binaryPrefixes, "B") }

@@ -1,4 +1,4 @@
-package trace
+package wording
 
 import (
 	"fmt"
@@ -39,8 +39,8 @@ func PrintableJSON(encoded string) string {
 	return safe.String()
 }
 
-// shorten cuts text to about n bytes, for a message.
-func shorten(text []byte, n int) string {
+// Shorten cuts text to about n bytes, for a message.
+func Shorten(text []byte, n int) string {
 	if len(text) <= n {
 		return string(text)
 	}

@@ -3,8 +3,8 @@ package rankset_test
 import (
 	"testing"
 
-	"rankstep/replay/rankset"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 )
 
 func TestParse(t *testing.T) {
