@@ -290,7 +290,7 @@ func (d *debugger) present(result debug.Result) {
 		d.overlay = helpOverlay()
 	case result.Show == view.InspectScreen:
 		d.overlay = inspectOverlay(d.session)
-	case result.Show == view.SheetScreen, result.Show == view.NoScreen && strings.Count(text, "\n") >= statusRows:
+	case result.Show == view.TextScreen, result.Show == view.NoScreen && strings.Count(text, "\n") >= statusRows:
 		d.overlay = textOverlay(d.held, text)
 	default:
 		d.show(result.Show)

@@ -101,7 +101,7 @@ var screenKeys = []hint{
 
 // helpOverlay shows every key at a glance, and below them every command.
 func helpOverlay() *overlay {
-	var commands view.Sheet
+	var commands view.Details
 	var keys []keyGroup
 	for _, c := range debug.Commands {
 		if n := len(keys); n == 0 || keys[n-1].title != c.Group {

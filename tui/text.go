@@ -76,7 +76,7 @@ func pad(text string, width int) string {
 }
 
 // sheetLines sets out named values, with the names in the given style.
-func sheetLines(sheet view.Sheet, names draw.Style, width int) (lines []draw.Line) {
+func sheetLines(sheet view.Details, names draw.Style, width int) (lines []draw.Line) {
 	nameWidth := 0
 	for _, section := range sheet.Sections {
 		for _, field := range section.Fields {

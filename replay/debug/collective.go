@@ -24,7 +24,7 @@ func (s *Session) focus() (inspector.Instance, bool) {
 	if !ok || c.Number() == 1 || s.selected != s.Engine().Rank(s.selected.Rank).Action || s.Trace().Kind(s.selected).IsCollective() {
 		return c, ok
 	}
-	if before := index.At(c.Number() - 1); s.scene().Occupied(before) {
+	if before := index.At(c.Number() - 1); s.scene().Occupied(before.ID(s.Trace())) {
 		return before, true
 	}
 	return c, true
@@ -40,7 +40,7 @@ func (s *Session) inspection() *inspector.Inspection {
 		s.comparison = inspector.Compare(s.Trace(), c)
 	}
 	if now := s.scene(); s.seen.inspection == nil || s.seen.inspection.Comparison != s.comparison {
-		s.seen.inspection = inspector.Inspect(s.comparison, now.Moment(nil))
+		s.seen.inspection = inspector.Inspect(s.comparison, inspector.Moment{Context: now.Context, Doing: now.Doing})
 	}
 	s.seen.inspection.History = s.History()
 	return s.seen.inspection

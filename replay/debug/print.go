@@ -17,7 +17,7 @@ const mostRows = 20_000
 
 // sheet is the result of a command whose text has no pane of its own.
 func sheet(text string) (Result, error) {
-	return Result{Text: strings.TrimRight(text, "\n"), Show: view.SheetScreen}, nil
+	return Result{Text: strings.TrimRight(text, "\n"), Show: view.TextScreen}, nil
 }
 
 // show turns to a screen, or without one prints what it would hold.

@@ -8,7 +8,6 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/checkpoint"
 	"rankstep/replay/debug/inspector"
-	"rankstep/replay/debug/scene"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
@@ -21,7 +20,7 @@ import (
 type run struct {
 	ctx         context.Context
 	cancel      context.CancelFunc
-	stage       scene.Stage
+	stage       stage
 	checkpoints *checkpoint.Checkpoints
 	cursor      *checkpoint.Cursor
 	// scout is nil until a screen or a command needs the history.
@@ -35,11 +34,17 @@ type run struct {
 	estimate *future[diagnose.Estimate]
 
 	// shown is to be read through Session.scene, which brings it up to date.
-	shown      *scene.Scene
+	shown      *view.Builder
 	seen       seen
 	comparison *inspector.Comparison
 	// listed has, by rank, the actions that are no compute.
 	listed map[trace.Rank][]trace.Index
+}
+
+// stage is what all positions of one replay share.
+type stage struct {
+	view.Context
+	Collectives func() *inspector.Index
 }
 
 func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
@@ -47,16 +52,16 @@ func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
 	r := &run{checkpoints: checkpoint.NewCheckpoints(e, checkpoint.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
 	r.cursor = checkpoint.NewCursor(e, r.checkpoints, s.breathe)
-	r.stage = scene.Stage{
-		Engine: e, Places: view.PlacesOf(tr),
+	r.stage = stage{
+		Context:     view.Context{Engine: e, Places: view.PlacesOf(tr)},
 		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr) }),
 	}
-	r.shown = scene.New(r.stage)
+	r.shown = view.NewBuilder(r.stage.Context)
 	r.verdict = later(s, func() *diagnose.Report {
 		report, _ := diagnose.Check(r.ctx, tr, config) // it fails only once nobody asks any more
 		return report
 	})
-	r.types = later(s, func() []view.TypeRow { return scene.Types(r.ctx, tr) })
+	r.types = later(s, func() []view.TypeRow { return view.Types(r.ctx, tr) })
 	r.path = later(s, func() *critical.Path { return critical.Find(r.scout.History()) })
 	r.estimate = later(s, func() diagnose.Estimate { return diagnose.EstimateOf(r.ctx, r.scout.Ended()) })
 	r.stats = later(s, func() *stats.Stats {

@@ -14,7 +14,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/breakpoint"
-	"rankstep/replay/debug/scene"
+	"rankstep/replay/debug/view"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
 )
@@ -42,7 +42,7 @@ type Session struct {
 	breakpoints breakpoint.Set
 	bookmarks   []bookmark
 	jumps       []spot // to undo, the latest last
-	layout      scene.Layout
+	layout      view.Layout
 	hideCompute bool
 	finding     int // the last one visited, from 1
 	pattern     string

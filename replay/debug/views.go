@@ -7,7 +7,6 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/inspector"
-	"rankstep/replay/debug/scene"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/trace"
@@ -19,11 +18,11 @@ type seen struct {
 	position replay.Position
 	// generation tells when the cursor has left the position and come back.
 	generation int
-	roll       *scene.Roll
+	roll       *view.RankRows
 	inspection *inspector.Inspection
 }
 
-func (s *Session) scene() *scene.Scene {
+func (s *Session) scene() *view.Builder {
 	if s.seen.position != s.position() || s.seen.generation != s.cursor.Generation() {
 		s.seen = seen{position: s.position(), generation: s.cursor.Generation()}
 		s.shown.Show(s.cursor.Events())
@@ -65,7 +64,7 @@ func (s *Session) Narration() string { return s.scene().Narration() }
 // Ranks is a window on the ranks, with those in the same state folded into one row.
 func (s *Session) Ranks(first, n int) view.Window[view.RankRow] {
 	if now := s.scene(); s.seen.roll == nil {
-		s.seen.roll = now.Roll(s.layout)
+		s.seen.roll = now.RankRows(s.layout)
 	}
 	return s.seen.roll.Window(s.selected.Rank, first, n)
 }
@@ -86,7 +85,7 @@ func (s *Session) AllQueues(first, n int) view.Window[view.QueueRow] {
 }
 
 // Inspect tells all about one action.
-func (s *Session) Inspect(ref trace.Ref) view.Sheet { return s.scene().Sheet(ref, s.History()) }
+func (s *Session) Inspect(ref trace.Ref) view.Details { return s.scene().Details(ref, s.History()) }
 
 // Lines is a window on the selected rank's trace.
 func (s *Session) Lines(first, n int) view.Window[view.LineRow] {
@@ -120,7 +119,7 @@ func (s *Session) withoutCompute(r trace.Rank) []trace.Index {
 func (s *Session) lineRow(ref trace.Ref, state replay.RankState) view.LineRow {
 	tr := s.Trace()
 	row := view.LineRow{
-		Ref: ref, Place: s.stage.Places.Of(ref), Action: scene.Summary(tr, ref), Kind: tr.Kind(ref),
+		Ref: ref, Place: s.stage.Places.Of(ref), Action: view.Summary(tr, ref), Kind: tr.Kind(ref),
 		Current: ref == state.Action && state.Activity != replay.Done, Breakpoint: s.breakpoints.Marks(tr, ref),
 	}
 	if row.Current {

@@ -221,7 +221,7 @@ func (r *rehearsal) run(command string) (Move, error) {
 		return Move{}, err
 	}
 	r.lesson.script = append(r.lesson.script, command)
-	if r.sheet = ""; result.Show == view.InspectScreen || result.Show == view.SheetScreen {
+	if r.sheet = ""; result.Show == view.InspectScreen || result.Show == view.TextScreen {
 		r.sheet = command
 	} else if next := cmp.Or(result.Show, r.view); next != r.view {
 		r.view, r.zoom = next, NoPane

@@ -135,6 +135,9 @@ func (x *Index) Near(ref trace.Ref) (Instance, bool) {
 	return near, true
 }
 
+// ID names the collective in its trace.
+func (c Instance) ID(tr *trace.Trace) trace.CollectiveID { return tr.CollectiveOf(c.First()) }
+
 // Number counts the trace's collectives from 1.
 func (c Instance) Number() int { return int(c.series.numbers[c.nth]) + 1 }
 

@@ -15,10 +15,9 @@ import (
 
 // Moment is the position from which a collective is seen.
 type Moment struct {
-	Engine *replay.Engine
+	view.Context
 	// History gives the arrival of the members that have left. Without it, that stays blank.
 	History *history.History
-	Places  view.Places
 	// Doing says what a rank is doing.
 	Doing func(trace.Rank) string
 }

@@ -21,7 +21,7 @@ func parse(t *testing.T, text string) *trace.Trace {
 }
 
 func inspect(e *replay.Engine, c inspector.Instance) *inspector.Inspection {
-	at := inspector.Moment{Engine: e, Places: view.PlacesOf(e.Trace()), Doing: func(trace.Rank) string { return "" }}
+	at := inspector.Moment{Context: view.Context{Engine: e, Places: view.PlacesOf(e.Trace())}, Doing: func(trace.Rank) string { return "" }}
 	return inspector.Inspect(inspector.Compare(e.Trace(), c), at)
 }
 

@@ -40,7 +40,7 @@ func Tabulate[Row any](w Window[Row], headings []string, cells func(Row) []strin
 	return Table(rows)
 }
 
-func (s Sheet) String() string {
+func (s Details) String() string {
 	parts := []string{s.Title}
 	for _, section := range s.Sections {
 		rows := [][]string{nil}

@@ -49,8 +49,8 @@ const (
 	TypesScreen
 	HelpScreen
 	InspectScreen
-	// SheetScreen shows the command's text in place of the panes.
-	SheetScreen
+	// TextScreen shows the command's text in place of the panes.
+	TextScreen
 )
 
 // Unknown is the Total of a replay whose end has not been seen yet.
@@ -77,8 +77,8 @@ type Header struct {
 	WhatIf, Outcome string
 }
 
-// Sheet is a page of named values.
-type Sheet struct {
+// Details is a page of named values.
+type Details struct {
 	Title    string
 	Sections []Section
 }

@@ -1,4 +1,4 @@
-package scene
+package view
 
 import (
 	"cmp"
@@ -8,17 +8,16 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
 
 // Types lists the datatypes that a trace names, by id. It stops early if ctx is cancelled.
-func Types(ctx context.Context, tr *trace.Trace) []view.TypeRow {
-	rows := map[datatype.ID]*view.TypeRow{}
+func Types(ctx context.Context, tr *trace.Trace) []TypeRow {
+	rows := map[datatype.ID]*TypeRow{}
 	note := func(ref trace.Ref, side *trace.Side) {
 		row := rows[side.Type]
 		if row == nil {
-			row = &view.TypeRow{ID: side.Type, First: ref}
+			row = &TypeRow{ID: side.Type, First: ref}
 			rows[side.Type] = row
 		}
 		row.Uses, row.Bytes = row.Uses+1, row.Bytes+side.Bytes()
@@ -38,10 +37,10 @@ func Types(ctx context.Context, tr *trace.Trace) []view.TypeRow {
 			}
 		}
 	}
-	list := []view.TypeRow{}
+	list := []TypeRow{}
 	for row := range maps.Values(rows) {
 		list = append(list, *row)
 	}
-	slices.SortFunc(list, func(a, b view.TypeRow) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(list, func(a, b TypeRow) int { return cmp.Compare(a.ID, b.ID) })
 	return list
 }

@@ -1,4 +1,4 @@
-package scene
+package view
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 )
@@ -33,11 +32,11 @@ func (l Layout) pins(r trace.Rank) bool {
 	return pinned
 }
 
-// Roll is the rows of the ranks pane.
-type Roll struct {
-	scene  *Scene
-	pinned int
-	rows   []run
+// RankRows is the rows of the ranks pane.
+type RankRows struct {
+	builder *Builder
+	pinned  int
+	rows    []run
 	// By rank: its row or -1, and the next rank of that row.
 	rowOf []int32
 	next  []trace.Rank
@@ -59,6 +58,7 @@ type look struct {
 	key          trace.Key
 	root         trace.Rank
 	requests     int32
+	comm         trace.CommID
 	collective   int32
 	types        [2]datatype.ID
 	kind         trace.Kind
@@ -68,10 +68,10 @@ type look struct {
 	begun, fails bool
 }
 
-// Roll folds the ranks into rows, in time that grows with their number. It replaces the roll before.
-func (s *Scene) Roll(layout Layout) *Roll {
-	states, roll := s.allStates(), &s.roll
-	roll.scene, roll.pinned, roll.rows = s, len(layout.Pinned), roll.rows[:0]
+// RankRows folds the ranks into rows, in time that grows with their number. It replaces the roll before.
+func (b *Builder) RankRows(layout Layout) *RankRows {
+	states, roll := b.allStates(), &b.roll
+	roll.builder, roll.pinned, roll.rows = b, len(layout.Pinned), roll.rows[:0]
 	roll.rowOf, roll.next = zeroed(roll.rowOf, len(states)), zeroed(roll.next, len(states))
 	add := func(r trace.Rank) {
 		roll.rowOf[r] = int32(len(roll.rows))
@@ -80,7 +80,7 @@ func (s *Scene) Roll(layout Layout) *Roll {
 	for _, r := range layout.Pinned {
 		add(r)
 	}
-	unmet := s.unmet()
+	unmet := b.unmet()
 	if roll.looks == nil {
 		roll.looks = map[look]int32{}
 	}
@@ -95,7 +95,7 @@ func (s *Scene) Roll(layout Layout) *Roll {
 		case layout.Unfolded:
 			add(r)
 		default:
-			key := s.lookOf(&states[r], &action)
+			key := b.lookOf(&states[r], &action)
 			key.unmet = unmet != nil && unmet[r] && key.activity == replay.Waits && !states[r].InCollective
 			if row, seen := rows[key]; seen {
 				run := &roll.rows[row]
@@ -112,12 +112,12 @@ func (s *Scene) Roll(layout Layout) *Roll {
 
 // unmet tells, by rank, whether it has posted a send or receive that needs a partner and has
 // none. It is nil if no rank waits outside a collective.
-func (s *Scene) unmet() []bool {
-	if !slices.ContainsFunc(s.states, func(r replay.RankState) bool { return r.Activity == replay.Waits && !r.InCollective }) {
+func (b *Builder) unmet() []bool {
+	if !slices.ContainsFunc(b.states, func(r replay.RankState) bool { return r.Activity == replay.Waits && !r.InCollective }) {
 		return nil
 	}
-	unmet := make([]bool, len(s.states))
-	for m := range s.Engine.Messages() {
+	unmet := make([]bool, len(b.states))
+	for m := range b.Engine.Messages() {
 		if !m.Has[replay.Sender] {
 			unmet[m.Receive().Action.Rank] = true
 		} else if !m.Has[replay.Receiver] && m.Protocol == replay.Rendezvous {
@@ -127,19 +127,20 @@ func (s *Scene) unmet() []bool {
 	return unmet
 }
 
-func (s *Scene) lookOf(state *replay.RankState, a *trace.Action) look {
+func (b *Builder) lookOf(state *replay.RankState, a *trace.Action) look {
 	l := look{microseconds: int64(math.Round(float64(state.Clock) * 1e6)), activity: state.Activity, closing: state.Closing}
 	if state.Action.Index < 0 || state.Activity == replay.Done {
 		return l
 	}
-	s.trace.Decode(state.Action, a)
-	l.begun, l.fails = true, s.fails(state.Action)
+	b.trace.Decode(state.Action, a)
+	l.begun, l.fails = true, b.fails(state.Action)
+	l.comm = a.Comm
 	l.kind, l.amount, l.root, l.requests = a.Kind, math.Float64bits(a.Amount), a.Root, a.Requests
 	for i, side := range [...]*trace.Side{&a.Send, &a.Recv} {
 		l.counts[i], l.peers[i], l.tags[i], l.types[i] = side.Count, side.Peer, side.Tag, side.Type
 	}
 	if a.Kind.IsCollective() {
-		l.collective = int32(s.Collectives().Of(state.Action).Number())
+		l.collective = b.trace.CollectiveOf(state.Action).N
 	} else if a.Kind.IsCompletion() {
 		l.key = a.Key
 	}
@@ -147,59 +148,59 @@ func (s *Scene) lookOf(state *replay.RankState, a *trace.Action) look {
 }
 
 // fails reports whether an action is the one whose error stopped the replay.
-func (s *Scene) fails(ref trace.Ref) bool {
-	f := s.Engine.Failure()
+func (b *Builder) fails(ref trace.Ref) bool {
+	f := b.Engine.Failure()
 	return f != nil && f.Reason != replay.Deadlock && f.Reason != replay.BadLine && f.Action == ref
 }
 
 // Window cuts rows from the roll.
-func (roll *Roll) Window(selected trace.Rank, first, n int) view.Window[view.RankRow] {
-	s := roll.scene
-	actor := s.Actor()
-	return view.Cut(len(roll.rows), int(roll.rowOf[selected]), first, n, func(i int) view.RankRow {
+func (roll *RankRows) Window(selected trace.Rank, first, n int) Window[RankRow] {
+	b := roll.builder
+	actor := b.Actor()
+	return Cut(len(roll.rows), int(roll.rowOf[selected]), first, n, func(i int) RankRow {
 		run := roll.rows[i]
 		ranks := make([]trace.Rank, run.count)
 		for j, r := 0, run.first; j < run.count; j, r = j+1, roll.next[r] {
 			ranks[j] = r
 		}
-		state := s.states[run.first]
-		row := view.RankRow{
+		state := b.states[run.first]
+		row := RankRow{
 			Rank: run.first, Label: rankset.Label(ranks), Count: run.count, Clock: state.Clock,
-			State: s.stateOf(state), Action: s.action(state), Places: s.Places.OfAll(ranks, func(r trace.Rank) trace.Ref { return s.states[r].Action }),
-			Pinned: i < roll.pinned, Changed: actor.Index >= 0 && int(roll.rowOf[actor.Rank]) == i && !s.Engine.Done(),
+			State: b.stateOf(state), Action: b.action(state), Places: b.Places.OfAll(ranks, func(r trace.Rank) trace.Ref { return b.states[r].Action }),
+			Pinned: i < roll.pinned, Changed: actor.Index >= 0 && int(roll.rowOf[actor.Rank]) == i && !b.Engine.Done(),
 		}
 		if state.Activity != replay.Done {
-			row.Since = s.Engine.Now() - state.Clock
+			row.Since = b.Engine.Now() - state.Clock
 		}
 		if state.Action.Index >= 0 {
-			row.Kind = s.trace.Kind(state.Action)
+			row.Kind = b.trace.Kind(state.Action)
 		}
 		return row
 	})
 }
 
-func (s *Scene) stateOf(state replay.RankState) view.State {
-	switch f := s.Engine.Failure(); {
-	case s.fails(state.Action):
-		return view.Failed
+func (b *Builder) stateOf(state replay.RankState) State {
+	switch f := b.Engine.Failure(); {
+	case b.fails(state.Action):
+		return Failed
 	case state.Activity == replay.Done:
-		return view.Done
+		return Done
 	case state.Activity == replay.Unreadable:
-		return view.Unreadable
+		return Unreadable
 	case state.Activity == replay.Computes || state.Activity == replay.Sleeps:
-		return view.Running
+		return Running
 	case state.Activity == replay.Ready:
-		return view.Ready
+		return Ready
 	case f != nil && f.Reason == replay.Deadlock:
-		return view.Stuck
-	case !state.InCollective && len(s.lacks(state.Action.Rank)) > 0:
-		return view.Blocked
+		return Stuck
+	case !state.InCollective && len(b.lacks(state.Action.Rank)) > 0:
+		return Blocked
 	}
-	return view.Waiting
+	return Waiting
 }
 
 // action is the text of the ranks pane for what a rank is in.
-func (s *Scene) action(state replay.RankState) string {
+func (b *Builder) action(state replay.RankState) string {
 	switch {
 	case state.Activity == replay.Done:
 		return "finished"
@@ -209,9 +210,9 @@ func (s *Scene) action(state replay.RankState) string {
 		return "not started"
 	case state.Closing && state.Activity == replay.Waits:
 		return "ends, once its pending requests complete"
-	case state.InCollective && s.trace.Kind(state.Action).IsCollective():
-		arrived, size := s.attendance(state.Action)
-		return fmt.Sprintf("%s, %d of %d here", Summary(s.trace, state.Action), arrived, size)
+	case state.InCollective && b.trace.Kind(state.Action).IsCollective():
+		arrived, size := b.attendance(state.Action)
+		return fmt.Sprintf("%s, %d of %d here", Summary(b.trace, state.Action), arrived, size)
 	}
-	return Summary(s.trace, state.Action)
+	return Summary(b.trace, state.Action)
 }

@@ -1,4 +1,4 @@
-package scene
+package view
 
 import (
 	"fmt"
@@ -31,14 +31,14 @@ type channel struct {
 	side       replay.Side
 }
 
-func (s *Scene) lookAhead(m *replay.Message) outlook {
+func (b *Builder) lookAhead(m *replay.Message) outlook {
 	side := replay.Sender
 	if m.Has[replay.Receiver] {
 		side = replay.Receiver
 	}
 	own := &m.Ends[side]
 	if own.Peer != trace.AnySource && !m.InCollective() {
-		outlooks := kept(&s.outlooks, channel{own.Action.Rank, own.Peer, side}, s.foresee)
+		outlooks := kept(&b.outlooks, channel{own.Action.Rank, own.Peer, side}, b.foresee)
 		if i := slices.IndexFunc(outlooks, func(o outlook) bool { return o.end == own }); i >= 0 {
 			return outlooks[i]
 		}
@@ -48,20 +48,20 @@ func (s *Scene) lookAhead(m *replay.Message) outlook {
 
 // foresee matches the oldest ends of a channel with the peer's coming actions. It reads the trace
 // and not the history, so that it also tells of the lines that a deadlock keeps the replay from reaching.
-func (s *Scene) foresee(c channel) []outlook {
-	rivals := s.rivals(c)
+func (b *Builder) foresee(c channel) []outlook {
+	rivals := b.rivals(c)
 	outlooks, open := make([]outlook, len(rivals)), make([]int, len(rivals))
 	for i, rival := range rivals {
 		outlooks[i], open[i] = outlook{end: rival, partner: trace.Ref{Rank: c.peer, Index: -1}}, i
 	}
 	doubted := len(rivals) // a wildcard has met this rival, which puts all after it in doubt too
-	from, end := s.Engine.Rank(c.peer).Action.Index+1, s.trace.Len(c.peer)
+	from, end := b.Engine.Rank(c.peer).Action.Index+1, b.trace.Len(c.peer)
 	var a trace.Action
 	for ref := (trace.Ref{Rank: c.peer, Index: from}); ref.Index < min(end, from+horizon) && len(open) > 0; ref.Index++ {
-		if !s.trace.Kind(ref).IsPointToPoint() {
+		if !b.trace.Kind(ref).IsPointToPoint() {
 			continue
 		}
-		s.trace.Decode(ref, &a)
+		b.trace.Decode(ref, &a)
 		other := [...]*trace.Side{&a.Recv, &a.Send}[c.side]
 		if other.Peer != c.rank && other.Peer != trace.AnySource {
 			continue
@@ -82,18 +82,18 @@ func (s *Scene) foresee(c channel) []outlook {
 	for _, i := range open {
 		o := &outlooks[i]
 		o.unsure = i >= doubted
-		o.final = end <= from+horizon && !s.trace.Cut(c.peer) && !o.unsure
+		o.final = end <= from+horizon && !b.trace.Cut(c.peer) && !o.unsure
 	}
 	return outlooks
 }
 
 // rivals lists the oldest ends of a channel, in order.
-func (s *Scene) rivals(c channel) []*replay.End {
+func (b *Builder) rivals(c channel) []*replay.End {
 	name, source := queueName{c.rank, c.side}, c.peer
 	if c.side == replay.Sender {
 		name.receiver, source = c.peer, c.rank
 	}
-	q := kept(&s.queues, name, s.sortOut)
+	q := kept(&b.queues, name, b.sortOut)
 	places := q.appendPlaces(q.appendPlaces(nil, source), trace.AnySource)
 	slices.Sort(places)
 	rivals := make([]*replay.End, min(len(places), mostRivals))
@@ -138,17 +138,17 @@ func (q *queue) add(source trace.Rank, end *replay.End) {
 	}
 }
 
-func (s *Scene) sortOut(name queueName) *queue {
+func (b *Builder) sortOut(name queueName) *queue {
 	q := new(queue)
 	if name.side == replay.Sender {
-		s.count()
-		q.ends = make([]queued, 0, s.census.unexpected[name.receiver])
-		for m := range s.Engine.Unexpected(name.receiver) {
+		b.count()
+		q.ends = make([]queued, 0, b.pendingCounts.unexpected[name.receiver])
+		for m := range b.Engine.Unexpected(name.receiver) {
 			q.add(m.Send().Action.Rank, m.Send())
 		}
 		return q
 	}
-	for _, request := range s.requestsOf(name.receiver) {
+	for _, request := range b.requestsOf(name.receiver) {
 		if m := request.Messages[replay.Receiver]; m != nil && !m.Matched() && !m.InCollective() {
 			q.add(m.Receive().Peer, m.Receive())
 		}
@@ -157,8 +157,8 @@ func (s *Scene) sortOut(name queueName) *queue {
 }
 
 // forecast is a clause on where the other end of an unmatched message will come from.
-func (s *Scene) forecast(m *replay.Message) string {
-	o := s.lookAhead(m)
+func (b *Builder) forecast(m *replay.Message) string {
+	o := b.lookAhead(m)
 	does, could, lacks := "sends", "may send", "send"
 	if m.Has[replay.Sender] {
 		does, could, lacks = "receives it", "may receive it", "receive"
@@ -168,7 +168,7 @@ func (s *Scene) forecast(m *replay.Message) string {
 	}
 	switch {
 	case o.partner.Index >= 0:
-		return fmt.Sprintf("; rank %d %s at line %d", o.partner.Rank, does, s.Places.Of(o.partner).Line)
+		return fmt.Sprintf("; rank %d %s at line %d", o.partner.Rank, does, b.Places.Of(o.partner).Line)
 	case o.final:
 		return fmt.Sprintf("; rank %d has no such %s ahead", o.partner.Rank, lacks)
 	}
@@ -176,17 +176,17 @@ func (s *Scene) forecast(m *replay.Message) string {
 }
 
 // messagesOf has, by side, the pending messages that an action posted.
-func (s *Scene) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
-	for _, request := range s.requestsOf(ref.Rank) {
+func (b *Builder) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
+	for _, request := range b.requestsOf(ref.Rank) {
 		for side, m := range request.Messages {
 			// The messages of a final barrier go by the rank's last action, but are not its own.
-			if m != nil && request.Action == ref && !(m.InCollective() && s.trace.Kind(ref).IsPointToPoint()) {
+			if m != nil && request.Action == ref && !(m.InCollective() && b.trace.Kind(ref).IsPointToPoint()) {
 				messages[side] = m
 			}
 		}
 	}
-	if to := s.trace.Action(ref).Send.Peer; messages[replay.Sender] == nil && s.trace.Kind(ref).IsPointToPoint() && to >= 0 && int(to) < s.trace.Ranks() {
-		for m := range s.Engine.Unexpected(to) {
+	if to := b.trace.Action(ref).Send.Peer; messages[replay.Sender] == nil && b.trace.Kind(ref).IsPointToPoint() && to >= 0 && int(to) < b.trace.Ranks() {
+		for m := range b.Engine.Unexpected(to) {
 			if m.Send().Action == ref {
 				messages[replay.Sender] = m
 			}
@@ -196,10 +196,10 @@ func (s *Scene) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
 }
 
 // Expected is the action that will meet a pending send or receive, if the trace tells.
-func (s *Scene) Expected(ref trace.Ref) (trace.Ref, bool) {
-	for _, m := range s.messagesOf(ref) {
+func (b *Builder) Expected(ref trace.Ref) (trace.Ref, bool) {
+	for _, m := range b.messagesOf(ref) {
 		if m != nil && !m.Matched() {
-			partner := s.lookAhead(m).partner
+			partner := b.lookAhead(m).partner
 			return partner, partner.Index >= 0
 		}
 	}
@@ -207,9 +207,9 @@ func (s *Scene) Expected(ref trace.Ref) (trace.Ref, bool) {
 }
 
 // Awaited is the action that posted the first request which holds up a wait that its rank is in.
-func (s *Scene) Awaited(wait trace.Ref) (trace.Ref, bool) {
-	for _, request := range s.requestsOf(wait.Rank) {
-		if request.Awaited && !request.Finished && s.Engine.Rank(wait.Rank).Action == wait {
+func (b *Builder) Awaited(wait trace.Ref) (trace.Ref, bool) {
+	for _, request := range b.requestsOf(wait.Rank) {
+		if request.Awaited && !request.Finished && b.Engine.Rank(wait.Rank).Action == wait {
 			return request.Action, true
 		}
 	}

@@ -1,4 +1,4 @@
-package scene
+package view
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"rankstep/replay"
-	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
@@ -14,30 +13,30 @@ import (
 )
 
 // Narration says in one sentence what the last step or move did, and why.
-func (s *Scene) Narration() string {
-	ref := s.Engine.Latest()
-	switch f := s.Engine.Failure(); {
+func (b *Builder) Narration() string {
+	ref := b.Engine.Latest()
+	switch f := b.Engine.Failure(); {
 	case f != nil:
-		return s.failure(f)
-	case s.Engine.Done():
-		return fmt.Sprintf("Every rank has finished. Simulation time %v s.", s.Engine.Now())
-	case s.Engine.Position().Move > 0:
-		return s.move()
+		return b.failure(f)
+	case b.Engine.Done():
+		return fmt.Sprintf("Every rank has finished. Simulation time %v b.", b.Engine.Now())
+	case b.Engine.Position().Move > 0:
+		return b.move()
 	case ref.Index < 0:
 		return "No action has started yet. Each step starts one, in the order of simulated time."
 	}
-	if before := s.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
-		return fmt.Sprintf("Rank %d %s and now %s.", ref.Rank, before, s.started(ref))
+	if before := b.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
+		return fmt.Sprintf("Rank %d %s and now %b.", ref.Rank, before, b.started(ref))
 	}
-	return fmt.Sprintf("Rank %d %s.", ref.Rank, s.started(ref))
+	return fmt.Sprintf("Rank %d %b.", ref.Rank, b.started(ref))
 }
 
 // ended says why an action let its rank go on. It is empty for one that never holds it.
-func (s *Scene) ended(ref trace.Ref) string {
+func (b *Builder) ended(ref trace.Ref) string {
 	if ref.Index < 0 {
 		return ""
 	}
-	switch a := s.trace.Action(ref); {
+	switch a := b.trace.Action(ref); {
 	case a.Kind == trace.Compute:
 		return "finished computing"
 	case a.Kind == trace.Sleep:
@@ -59,33 +58,33 @@ func (s *Scene) ended(ref trace.Ref) string {
 }
 
 // started says what the action that has just started does.
-func (s *Scene) started(ref trace.Ref) string {
-	switch a := s.trace.Action(ref); {
+func (b *Builder) started(ref trace.Ref) string {
+	switch a := b.trace.Action(ref); {
 	case a.Kind == trace.Init:
 		return "starts"
 	case a.Kind == trace.Finalize:
 		return "finalizes"
 	case a.Kind == trace.Compute:
-		config := s.Engine.Config()
+		config := b.Engine.Config()
 		return fmt.Sprintf("computes %s, on a host of %v", unit.Flops(a.Amount), config.Platform.Host(config.Hosts[ref.Rank]).Speed)
 	case a.Kind == trace.Sleep:
 		return "sleeps for " + unit.Seconds(a.Amount).Short()
 	case a.Kind.IsCollective():
-		return s.entered(ref, a.Kind)
+		return b.entered(ref, a.Kind)
 	case a.Kind.IsCompletion():
-		return s.awaits(ref, a.Kind)
+		return b.awaits(ref, a.Kind)
 	case a.Kind.IsPointToPoint():
-		if messages := s.messagesOf(ref); messages[replay.Sender] != nil {
-			return s.sends(messages[replay.Sender], a.Kind)
+		if messages := b.messagesOf(ref); messages[replay.Sender] != nil {
+			return b.sends(messages[replay.Sender], a.Kind)
 		} else if messages[replay.Receiver] != nil {
-			return s.receives(messages[replay.Receiver], a.Kind)
+			return b.receives(messages[replay.Receiver], a.Kind)
 		}
 	}
-	return "runs " + Summary(s.trace, ref)
+	return "runs " + Summary(b.trace, ref)
 }
 
-func (s *Scene) entered(ref trace.Ref, kind trace.Kind) string {
-	arrived, size := s.attendance(ref)
+func (b *Builder) entered(ref trace.Ref, kind trace.Kind) string {
+	arrived, size := b.attendance(ref)
 	switch {
 	case kind.PostsRequest():
 		return fmt.Sprintf("starts the %v, which goes on in the background; %d of %d have started it", kind, arrived, size)
@@ -95,24 +94,24 @@ func (s *Scene) entered(ref trace.Ref, kind trace.Kind) string {
 	return fmt.Sprintf("enters the %v, which %d of %d have reached", kind, arrived, size)
 }
 
-func (s *Scene) awaits(ref trace.Ref, kind trace.Kind) string {
-	switch lacks := s.lacks(ref.Rank); {
+func (b *Builder) awaits(ref trace.Ref, kind trace.Kind) string {
+	switch lacks := b.lacks(ref.Rank); {
 	case kind != trace.Wait && kind != trace.Waitall && kind != trace.WaitAny:
-		return "polls with " + Summary(s.trace, ref)
+		return "polls with " + Summary(b.trace, ref)
 	case len(lacks) > 0:
-		return "waits for " + rankset.Named(lacks...) + s.meanwhile(ref.Rank, lacks)
-	case s.Engine.Rank(ref.Rank).Activity == replay.Waits:
+		return "waits for " + rankset.Named(lacks...) + b.meanwhile(ref.Rank, lacks)
+	case b.Engine.Rank(ref.Rank).Activity == replay.Waits:
 		return "waits for data that is on its way"
 	}
 	return fmt.Sprintf("passes its %v at once, since nothing that it waits for is still running", kind)
 }
 
-func (s *Scene) sends(m *replay.Message, kind trace.Kind) string {
+func (b *Builder) sends(m *replay.Message, kind trace.Kind) string {
 	what := fmt.Sprintf("%s to rank %d", unit.ExactBytes(m.Bytes()), m.Send().Peer)
-	config := s.Engine.Config()
+	config := b.Engine.Config()
 	switch {
 	case kind == trace.SendRecv:
-		return fmt.Sprintf("sends %s while it receives from %s", what, rankset.Named(s.trace.Action(m.Send().Action).Recv.Peer))
+		return fmt.Sprintf("sends %s while it receives from %s", what, rankset.Named(b.trace.Action(m.Send().Action).Recv.Peer))
 	case m.Matched():
 		return fmt.Sprintf("sends %s, whose receive is already posted, so the data leaves at once", what)
 	case kind == trace.Bsend || kind == trace.Ibsend:
@@ -130,10 +129,10 @@ func (s *Scene) sends(m *replay.Message, kind trace.Kind) string {
 		return fmt.Sprintf("posts a send of %s, which %s and cannot leave before the receive", what, why)
 	}
 	to := []trace.Rank{m.Send().Peer}
-	return fmt.Sprintf("waits, since its send of %s %s, for %s%s", unit.ExactBytes(m.Bytes()), why, rankset.Named(to...), s.meanwhile(m.Send().Action.Rank, to))
+	return fmt.Sprintf("waits, since its send of %s %s, for %s%s", unit.ExactBytes(m.Bytes()), why, rankset.Named(to...), b.meanwhile(m.Send().Action.Rank, to))
 }
 
-func (s *Scene) receives(m *replay.Message, kind trace.Kind) string {
+func (b *Builder) receives(m *replay.Message, kind trace.Kind) string {
 	own := m.Receive()
 	if m.Matched() {
 		what := fmt.Sprintf("the %s that rank %d sent", unit.ExactBytes(m.Bytes()), m.Send().Action.Rank)
@@ -149,23 +148,23 @@ func (s *Scene) receives(m *replay.Message, kind trace.Kind) string {
 	if kind.PostsRequest() {
 		return fmt.Sprintf("posts a receive for %s from %s, and goes on without waiting", what, rankset.Named(own.Peer))
 	}
-	return fmt.Sprintf("waits for %s from %s%s", what, rankset.Named(own.Peer), s.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
+	return fmt.Sprintf("waits for %s from %s%s", what, rankset.Named(own.Peer), b.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
 }
 
 // meanwhile is a clause on what the one rank that another waits for is doing.
-func (s *Scene) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
+func (b *Builder) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
 	if len(awaited) != 1 || awaited[0] < 0 || awaited[0] == waiter {
 		return ""
 	}
-	switch state := s.Engine.Rank(awaited[0]); {
+	switch state := b.Engine.Rank(awaited[0]); {
 	case state.Activity == replay.Done:
 		return ", which has already finished"
 	case state.Activity == replay.Computes:
 		return ", which is still computing"
 	case state.InCollective:
-		return fmt.Sprintf(", which is in the %v", s.trace.Kind(state.Action))
+		return fmt.Sprintf(", which is in the %v", b.trace.Kind(state.Action))
 	}
-	if lacks := s.lacks(awaited[0]); len(lacks) > 0 {
+	if lacks := b.lacks(awaited[0]); len(lacks) > 0 {
 		return ", which is itself waiting for " + rankset.Named(lacks...)
 	}
 	return ", which has not come that far"
@@ -177,17 +176,17 @@ var telling = []replay.EventKind{
 }
 
 // headline is the event that says most of the last move.
-func (s *Scene) headline() (replay.Event, bool) {
+func (b *Builder) headline() (replay.Event, bool) {
 	for _, kind := range telling {
-		if i := slices.IndexFunc(s.events, func(e replay.Event) bool { return e.Kind == kind }); i >= 0 {
-			return s.events[i], true
+		if i := slices.IndexFunc(b.events, func(e replay.Event) bool { return e.Kind == kind }); i >= 0 {
+			return b.events[i], true
 		}
 	}
 	return replay.Event{}, false
 }
 
-func (s *Scene) move() string {
-	event, ok := s.headline()
+func (b *Builder) move() string {
+	event, ok := b.headline()
 	r, m := event.Action.Rank, event.Message
 	switch {
 	case !ok:
@@ -197,33 +196,33 @@ func (s *Scene) move() string {
 	case event.Kind == replay.Resumed && event.Action.Index < 0:
 		return fmt.Sprintf("Rank %d has spent the time that comes before its first action.", r)
 	case event.Kind == replay.Resumed:
-		return fmt.Sprintf("Rank %d has spent the local time of its %v.", r, s.trace.Kind(event.Action))
+		return fmt.Sprintf("Rank %d has spent the local time of its %v.", r, b.trace.Kind(event.Action))
 	case m == nil || event.Kind == replay.Released || event.Kind == replay.Completed:
 		return fmt.Sprintf("Rank %d sees a request complete.", r)
 	}
 	var text string
 	switch {
 	case event.Kind == replay.Arrived:
-		text = fmt.Sprintf("%s from rank %d reach rank %d after %s", unit.ExactBytes(m.Bytes()), m.Send().Action.Rank, m.Send().Peer, (s.Engine.Now() - m.Departed).Short())
+		text = fmt.Sprintf("%s from rank %d reach rank %d after %s", unit.ExactBytes(m.Bytes()), m.Send().Action.Rank, m.Send().Peer, (b.Engine.Now() - m.Departed).Short())
 	case event.Side == replay.Sender:
 		text = fmt.Sprintf("rank %d sends %s to rank %d", r, unit.ExactBytes(m.Bytes()), m.Send().Peer)
 	default:
 		text = fmt.Sprintf("rank %d posts its receive from %s", r, rankset.Named(m.Receive().Peer))
 	}
-	if event.Kind != replay.Arrived && slices.ContainsFunc(s.events, func(e replay.Event) bool { return e.Kind == replay.Matched }) {
+	if event.Kind != replay.Arrived && slices.ContainsFunc(b.events, func(e replay.Event) bool { return e.Kind == replay.Matched }) {
 		text += ", which finds its match"
 	}
 	if m.InCollective() {
-		return fmt.Sprintf("In round %d of the %v, %s.", m.Round+1, s.collectiveOf(event.Action), text)
+		return fmt.Sprintf("In round %d of the %v, %b.", m.Round+1, b.collectiveOf(event.Action), text)
 	}
 	return capital(text) + "."
 }
 
 // collectiveOf names the collective whose messages an action posts. Those of the barrier that a
 // setting adds at the end go by the rank's last action, if it has any.
-func (s *Scene) collectiveOf(ref trace.Ref) string {
+func (b *Builder) collectiveOf(ref trace.Ref) string {
 	if ref.Index >= 0 {
-		if kind := s.trace.Kind(ref); kind.IsCollective() || kind == trace.WinFence {
+		if kind := b.trace.Kind(ref); kind.IsCollective() || kind == trace.WinFence {
 			return kind.String()
 		}
 	}
@@ -232,20 +231,20 @@ func (s *Scene) collectiveOf(ref trace.Ref) string {
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
-func (s *Scene) failure(f *replay.Failure) string {
+func (b *Builder) failure(f *replay.Failure) string {
 	text := wording.Printable(f.Error())
 	if f.Reason != replay.Deadlock {
 		text = fmt.Sprintf("%v: %s", f.Reason, text)
 	}
-	return capital(strings.TrimSuffix(text, ".")) + "." + s.gone(f)
+	return capital(strings.TrimSuffix(text, ".")) + "." + b.gone(f)
 }
 
 // gone names the ranks that a deadlock waits for in vain, since they have finished.
-func (s *Scene) gone(f *replay.Failure) string {
+func (b *Builder) gone(f *replay.Failure) string {
 	var ranks []trace.Rank
 	for _, stuck := range f.Stuck {
 		for _, r := range stuck.For {
-			if r >= 0 && s.allStates()[r].Activity == replay.Done {
+			if r >= 0 && b.allStates()[r].Activity == replay.Done {
 				ranks = append(ranks, r)
 			}
 		}
@@ -262,15 +261,15 @@ const mostStuck = 64
 
 // Culprits lists the lines that take part in the failure at this position, one rank to a line.
 // It is empty if there is none.
-func (s *Scene) Culprits() string {
-	f := s.Engine.Failure()
+func (b *Builder) Culprits() string {
+	f := b.Engine.Failure()
 	if f == nil {
 		return ""
 	}
 	rows := [][]string{nil}
 	add := func(ref trace.Ref, role string) {
-		if view.Exists(s.trace, ref) {
-			rows = append(rows, []string{fmt.Sprintf("  rank %d", ref.Rank), s.Places.Of(ref).String(), wording.Printable(s.trace.Text(ref)), role})
+		if Exists(b.trace, ref) {
+			rows = append(rows, []string{fmt.Sprintf("  rank %d", ref.Rank), b.Places.Of(ref).String(), wording.Printable(b.trace.Text(ref)), role})
 		}
 	}
 	switch f.Reason {
@@ -289,7 +288,7 @@ func (s *Scene) Culprits() string {
 		add(f.Action, "")
 	}
 	if more := len(f.Stuck) - mostStuck; more > 0 {
-		return fmt.Sprintf("%s\n  and %s more ranks", view.Table(rows), wording.Count(more))
+		return fmt.Sprintf("%s\n  and %s more ranks", Table(rows), wording.Count(more))
 	}
-	return view.Table(rows)
+	return Table(rows)
 }

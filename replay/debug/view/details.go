@@ -1,44 +1,43 @@
-package scene
+package view
 
 import (
 	"fmt"
 	"strings"
 
 	"rankstep/replay"
-	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
 
-// Sheet tells all about one action, as far as the replay has come. The history may be nil.
-func (s *Scene) Sheet(ref trace.Ref, h *history.History) view.Sheet {
-	if !view.Exists(s.trace, ref) {
-		return view.Sheet{Title: fmt.Sprintf("Rank %d has no action.", ref.Rank)}
+// Details tells all about one action, as far as the replay has come. The history may be nil.
+func (b *Builder) Details(ref trace.Ref, h *history.History) Details {
+	if !Exists(b.trace, ref) {
+		return Details{Title: fmt.Sprintf("Rank %d has no action.", ref.Rank)}
 	}
-	sheet := view.Sheet{Title: fmt.Sprintf("%v  %s", s.Places.Of(ref), wording.Printable(s.trace.Text(ref)))}
-	sections := []view.Section{s.fields(ref), s.timing(ref, h)}
-	if a := s.trace.Action(ref); a.Kind.IsPointToPoint() {
-		sections = append(sections, s.transfer(ref, &a, replay.Sender, h), s.transfer(ref, &a, replay.Receiver, h))
+	details := Details{Title: fmt.Sprintf("%v  %s", b.Places.Of(ref), wording.Printable(b.trace.Text(ref)))}
+	sections := []Section{b.fields(ref), b.timing(ref, h)}
+	if a := b.trace.Action(ref); a.Kind.IsPointToPoint() {
+		sections = append(sections, b.transfer(ref, &a, replay.Sender, h), b.transfer(ref, &a, replay.Receiver, h))
 	}
-	assumed := view.Section{Title: "Assumed"}
-	for _, assumption := range s.trace.AssumptionsAt(ref) {
+	assumed := Section{Title: "Assumed"}
+	for _, assumption := range b.trace.AssumptionsAt(ref) {
 		assumed.Add(assumption.Kind.String(), "%s", wording.Printable(assumption.Message))
 	}
 	for _, section := range append(sections, assumed) {
 		if len(section.Fields) > 0 {
-			sheet.Sections = append(sheet.Sections, section)
+			details.Sections = append(details.Sections, section)
 		}
 	}
-	return sheet
+	return details
 }
 
-func (s *Scene) fields(ref trace.Ref) view.Section {
-	section := view.Section{Title: "Fields"}
+func (b *Builder) fields(ref trace.Ref) Section {
+	section := Section{Title: "Fields"}
 	section.Add("rank", "%d", ref.Rank)
-	section.Add("action", "%v", s.trace.Kind(ref))
-	for _, field := range s.trace.Fields(ref) {
+	section.Add("action", "%v", b.trace.Kind(ref))
+	for _, field := range b.trace.Fields(ref) {
 		value := field.Value
 		if field.Text != "" && !strings.Contains(strings.ReplaceAll(value, ",", "")+" ", field.Text+" ") {
 			value += fmt.Sprintf(" (written %s)", field.Text)
@@ -48,43 +47,43 @@ func (s *Scene) fields(ref trace.Ref) view.Section {
 		}
 		section.Add(field.Name, "%s", wording.Printable(value))
 	}
-	if source := s.trace.Source(ref); source.Line > 0 {
+	if source := b.trace.Source(ref); source.Line > 0 {
 		section.Add("called at", "%s", wording.Printable(source.String()))
 	}
 	return section
 }
 
-func (s *Scene) timing(ref trace.Ref, h *history.History) view.Section {
-	section := view.Section{Title: "Replay"}
-	config, state := s.Engine.Config(), s.Engine.Rank(ref.Rank)
+func (b *Builder) timing(ref trace.Ref, h *history.History) Section {
+	section := Section{Title: "Replay"}
+	config, state := b.Engine.Config(), b.Engine.Rank(ref.Rank)
 	host := config.Hosts[ref.Rank]
 	section.Add("host", "%s, %v", wording.Printable(config.Platform.HostName(host)), config.Platform.Host(host).Speed)
 	switch {
-	case !s.Started(ref):
+	case !b.Started(ref):
 		section.Add("state", "not started")
 	case state.Action == ref && !state.Closing:
-		section.Add("state", "%s since %v s, for %s", s.stateOf(state), state.Clock, (s.Engine.Now() - state.Clock).Short())
+		section.Add("state", "%s since %v s, for %s", b.stateOf(state), state.Clock, (b.Engine.Now() - state.Clock).Short())
 	case h != nil:
 		start, _ := h.Start(ref)
 		if end, ended := h.End(ref); ended {
 			section.Add("state", "ran from %v to %v s, for %s", start, end, (end - start).Short())
 		}
 	}
-	if h == nil || !s.Started(ref) {
+	if h == nil || !b.Started(ref) {
 		return section
 	}
 	if post, ok := h.Request(ref); ok && state.Action != ref {
-		section.Add("completed", "%s", s.Mention(post))
+		section.Add("completed", "%s", b.Mention(post))
 	}
 	if wait, ok := h.Completer(ref); ok && wait.Index < state.Action.Index {
-		section.Add("completed by", "%s", s.Mention(wait))
+		section.Add("completed by", "%s", b.Mention(wait))
 	}
 	return section
 }
 
 // transfer is the section on what an action sends, or on what it receives.
-func (s *Scene) transfer(ref trace.Ref, a *trace.Action, side replay.Side, h *history.History) view.Section {
-	section := view.Section{Title: [...]string{"Sends", "Receives"}[side]}
+func (b *Builder) transfer(ref trace.Ref, a *trace.Action, side replay.Side, h *history.History) Section {
+	section := Section{Title: [...]string{"Sends", "Receives"}[side]}
 	own := [...]*trace.Side{&a.Send, &a.Recv}[side]
 	if own.Peer == trace.NullPeer {
 		return section
@@ -93,36 +92,36 @@ func (s *Scene) transfer(ref trace.Ref, a *trace.Action, side replay.Side, h *hi
 
 	var partner trace.Ref
 	var matched bool
-	m := s.messagesOf(ref)[side]
+	m := b.messagesOf(ref)[side]
 	if m != nil {
 		partner, matched = m.Ends[1-side].Action, m.Matched()
-		section.Add("message", "%s", s.progress(entry{message: m, side: side}))
+		section.Add("message", "%s", b.progress(entry{message: m, side: side}))
 		if m.Has[replay.Sender] {
 			section.Add("protocol", "%v", m.Protocol)
 		}
-	} else if h != nil && s.Started(ref) {
+	} else if h != nil && b.Started(ref) {
 		partner, matched = h.Partner(ref, side)
 	}
 	other := own.Peer
 	if matched {
 		other = partner.Rank
-		section.Add("matched with", "rank %d, %s", partner.Rank, s.Mention(partner))
+		section.Add("matched with", "rank %d, %s", partner.Rank, b.Mention(partner))
 	}
 	if matched && side == replay.Receiver {
-		sent := s.trace.Action(partner).Send
+		sent := b.trace.Action(partner).Send
 		section.Add("received", "%s, %s", unit.ExactBytes(sent.Bytes()), trace.TagName(sent.Tag))
 		status(&section, own, &sent)
 	}
-	if other >= 0 && int(other) < s.trace.Ranks() {
+	if other >= 0 && int(other) < b.trace.Ranks() {
 		ends := [2]trace.Rank{other, other}
 		ends[side] = ref.Rank
-		s.route(&section, ends[replay.Sender], ends[replay.Receiver])
+		b.route(&section, ends[replay.Sender], ends[replay.Receiver])
 	}
 	return section
 }
 
 // status adds what MPI's status queries say of a matched receive.
-func status(section *view.Section, receive, send *trace.Side) {
+func status(section *Section, receive, send *trace.Side) {
 	switch {
 	case !send.Sized() || receive.Type.Size() == 0:
 		section.Add("get_count", "unknown, since the trace does not record derived types")
@@ -136,8 +135,8 @@ func status(section *view.Section, receive, send *trace.Side) {
 	}
 }
 
-func (s *Scene) route(section *view.Section, from, to trace.Rank) {
-	config := s.Engine.Config()
+func (b *Builder) route(section *Section, from, to trace.Rank) {
+	config := b.Engine.Config()
 	p := config.Platform
 	src, dst := config.Hosts[from], config.Hosts[to]
 	links, latency, err := p.Route(src, dst, nil)
