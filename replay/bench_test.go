@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -28,8 +29,8 @@ func BenchmarkReplay(b *testing.B) {
 				tr, config := replaytest.On(cluster, w.make(w.ranks, w.iterations)).Load(b)
 				var work replay.Work
 				for b.Loop() {
-					e := replay.New(tr, config)
-					if failure := e.Run(); failure != nil {
+					e := replay.MustNew(tr, config)
+					if failure := e.Run(context.Background()); failure != nil {
 						b.Fatal(failure)
 					}
 					work = e.Work()

@@ -146,7 +146,7 @@ func stallsSoon(tr *trace.Trace, config Config) bool {
 		return false
 	}
 	config.Network = network.Instant
-	untimed := New(tr, config)
+	untimed := MustNew(tr, config)
 	untimed.RunTo(Last, budget)
 	return untimed.gaveWay
 }

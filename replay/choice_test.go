@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -95,7 +96,7 @@ func TestChoiceOfRequests(t *testing.T) {
 				"1 sleep 1; 1 recv 0 0 0 6; 1 recv 0 1 0 6; 1 send 0 0 0 6", 1 + 3*empty},
 	} {
 		e := newEngine(t, c.lines, nil)
-		if failure := e.Run(); failure != nil || math.Abs(float64(e.Now())-c.want) > 1e-9 {
+		if failure := e.Run(context.Background()); failure != nil || math.Abs(float64(e.Now())-c.want) > 1e-9 {
 			t.Errorf("%s: ends at %v with failure %v, want %v", c.name, e.Now(), failure, c.want)
 		}
 	}
@@ -103,7 +104,7 @@ func TestChoiceOfRequests(t *testing.T) {
 
 func TestARecordingThatEndsInAWaitallHangsThere(t *testing.T) {
 	e := newEngine(t, "0 location m.c 1; 0 irecv 1 0 0 6; 0 isend 1 0 0 6; 0 waitall 1; 1 recv 0 0 0 6", nil)
-	e.Run()
+	e.Run(context.Background())
 	if state := e.Rank(0); state.Activity != replay.Waits || state.Closing {
 		t.Errorf("rank 0 has left its waitall: %+v", state)
 	}
@@ -126,7 +127,7 @@ func TestNoPreferenceDecidesWhetherAReplayEnds(t *testing.T) {
 			lines = append(lines, own...)
 		}
 		ends := func(p replay.Preference) bool {
-			return newEngine(t, strings.Join(lines, ";"), func(c *replay.Config) { c.Preference = p }).Run() == nil
+			return newEngine(t, strings.Join(lines, ";"), func(c *replay.Config) { c.Preference = p }).Run(context.Background()) == nil
 		}
 		want := ends(replay.FirstToFinish)
 		if ends(replay.ReceivesFirst) != want || ends(replay.SendsFirst) != want {

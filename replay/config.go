@@ -1,6 +1,9 @@
 package replay
 
 import (
+	"errors"
+	"fmt"
+
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/replay/setting"
@@ -36,6 +39,27 @@ type Config struct {
 	// Lenient goes on after a message that does not fit its receive, and passes over an
 	// action with an invalid argument. The observer is told of both.
 	Lenient bool
+}
+
+// Validate reports why a trace cannot be replayed with the configuration, or returns nil.
+func (c *Config) Validate(tr *trace.Trace) error {
+	switch {
+	case c.Platform == nil:
+		return errors.New("the configuration has no platform: start from replay.DefaultConfig")
+	case len(c.Hosts) < tr.Ranks():
+		return fmt.Errorf("the configuration has hosts for %d of the trace's %d ranks", len(c.Hosts), tr.Ranks())
+	}
+	for rank, host := range c.Hosts {
+		if host < 0 || int(host) >= c.Platform.Hosts() {
+			return fmt.Errorf("rank %d is on host %d, but the platform has %d hosts", rank, host, c.Platform.Hosts())
+		}
+	}
+	for receive, sender := range c.Senders {
+		if !isRank(sender, tr.Ranks()) {
+			return fmt.Errorf("the sender %d chosen for a receive of rank %d is not a rank", sender, receive.Rank)
+		}
+	}
+	return c.Settings.Validate()
 }
 
 // Outlines reports whether OutlineAbove applies to a collective of so many ranks.

@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"strconv"
 	"testing"
 
@@ -13,8 +14,8 @@ import (
 // wantSimulationTime replays to the end, and compares the time as it is printed unless want is empty.
 func wantSimulationTime(t *testing.T, tr *trace.Trace, config replay.Config, want string) {
 	t.Helper()
-	engine := replay.New(tr, config)
-	if failure := engine.Run(); failure != nil {
+	engine := replay.MustNew(tr, config)
+	if failure := engine.Run(context.Background()); failure != nil {
 		t.Fatal(failure)
 	}
 	if got := engine.Now().String(); want != "" && got != want {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"context"
 	"math"
 	"sync"
 
@@ -40,8 +41,20 @@ type Engine struct {
 	alarmStep Step
 }
 
-// New returns an engine at step 0.
-func New(tr *trace.Trace, config Config) *Engine {
+// MustNew is New for a configuration that is known to be valid, such as that of another engine.
+func MustNew(tr *trace.Trace, config Config) *Engine {
+	e, err := New(tr, config)
+	if err != nil {
+		panic(err)
+	}
+	return e
+}
+
+// New returns an engine at step 0, or an error if the configuration is not valid for the trace.
+func New(tr *trace.Trace, config Config) (*Engine, error) {
+	if err := config.Validate(tr); err != nil {
+		return nil, err
+	}
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
@@ -56,7 +69,7 @@ func New(tr *trace.Trace, config Config) *Engine {
 		id := e.newTask(trace.Ref{Rank: trace.Rank(r), Index: -1})
 		e.tasks.At(id).owed = config.Settings.InitTime
 	}
-	return e
+	return e, nil
 }
 
 // Trace is the trace that the engine replays.
@@ -89,10 +102,33 @@ const Unlimited Work = math.MaxInt64
 // Work is the effort so far, by which a caller can space checkpoints and slice long runs.
 func (e *Engine) Work() Work { return e.work }
 
-// Run replays to the end, or until the observer pauses it, and returns the failure so far.
-func (e *Engine) Run() *Failure {
-	e.RunTo(Last, Unlimited)
-	return e.failure
+// Run replays to the end, or until the observer pauses it. It returns the replay's *Failure if it
+// has one, or the cause if ctx is cancelled first.
+func (e *Engine) Run(ctx context.Context) error {
+	if err := e.RunUntil(ctx, Last, nil); err != nil {
+		return err
+	}
+	if e.failure != nil {
+		return e.failure
+	}
+	return nil
+}
+
+// RunUntil is RunTo without a budget. Every few milliseconds it calls progress, unless that is nil,
+// and looks at ctx. Its only error is the cause of a cancellation.
+func (e *Engine) RunUntil(ctx context.Context, target Position, progress func()) error {
+	const slice Work = 1 << 16
+	e.paused = false
+	for !e.done && !e.paused && e.position.Before(target) {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		e.RunTo(target, slice)
+		if progress != nil {
+			progress()
+		}
+	}
+	return nil
 }
 
 // RunTo replays to the target, or to the first position after it if there is no such position.

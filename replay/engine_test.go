@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
+	"rankstep/replay/replaytest"
+	"rankstep/replay/setting"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
 )
@@ -22,7 +25,7 @@ func newEngine(tb testing.TB, lines string, adjust func(*replay.Config)) *replay
 	if adjust != nil {
 		adjust(&config)
 	}
-	return replay.New(tr, config)
+	return replay.MustNew(tr, config)
 }
 
 // The times of one message on the built-in platform, worked out by hand: two links of 50 µs
@@ -81,7 +84,7 @@ func TestClocks(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			e := newEngine(t, c.lines, c.adjust)
-			if failure := e.Run(); failure != nil {
+			if failure := e.Run(context.Background()); failure != nil {
 				t.Fatal(failure)
 			}
 			for r, want := range c.want {
@@ -126,7 +129,7 @@ func TestFailures(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			e := newEngine(t, c.lines, c.adjust)
-			failure := e.Run()
+			failure := replaytest.Finish(e)
 			if failure == nil || failure.Reason != c.reason || failure.Error() != c.text || !e.Done() {
 				t.Errorf("the failure is %v, want the %v %q", failure, c.reason, c.text)
 			}
@@ -135,7 +138,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestAFenceWaitsForARankWithNoLine(t *testing.T) {
-	failure := newEngine(t, "1 Win_fence; 2 Win_fence", nil).Run()
+	failure := replaytest.Finish(newEngine(t, "1 Win_fence; 2 Win_fence", nil))
 	if failure == nil || failure.Reason != replay.Deadlock || len(failure.Stuck) != 2 {
 		t.Errorf("got %v, want a deadlock of ranks 1 and 2", failure)
 	}
@@ -143,7 +146,7 @@ func TestAFenceWaitsForARankWithNoLine(t *testing.T) {
 
 func TestActionsBeforeABadLineRun(t *testing.T) {
 	e := newEngine(t, "0 init; 0 compute 2e9; 0 send one 0 1 1; 0 finalize", nil)
-	failure := e.Run()
+	failure := replaytest.Finish(e)
 	var line *trace.LineError
 	if failure == nil || failure.Reason != replay.BadLine || !errors.As(failure, &line) {
 		t.Fatalf("the failure is %v, want a bad line", failure)
@@ -161,7 +164,7 @@ func TestLenientReplayGoesOn(t *testing.T) {
 			reasons = append(reasons, event.Failure.Reason)
 		}
 	})
-	if failure := e.Run(); failure != nil || !slices.Equal(reasons, []replay.Reason{replay.InvalidArgument, replay.Truncation}) {
+	if failure := e.Run(context.Background()); failure != nil || !slices.Equal(reasons, []replay.Reason{replay.InvalidArgument, replay.Truncation}) {
 		t.Errorf("the failure is %v after the faults %v", failure, reasons)
 	}
 }
@@ -176,18 +179,52 @@ func TestWildcardsMatchInPostingOrder(t *testing.T) {
 			sizes = append(sizes, int(event.Message.Receive().Action.Index), int(event.Message.Bytes()))
 		}
 	})
-	if failure, want := e.Run(), []int{0, 1, 1, 2, 2, 3, 5, 4, 6, 5}; failure != nil || !slices.Equal(sizes, want) {
+	if failure, want := e.Run(context.Background()), []int{0, 1, 1, 2, 2, 3, 5, 4, 6, 5}; failure != nil || !slices.Equal(sizes, want) {
 		t.Errorf("receives and sizes are %v, want %v (failure: %v)", sizes, want, failure)
 	}
 }
 
 func TestBufferReopensADeadlock(t *testing.T) {
 	e := newEngine(t, "0 send 1 0 1e6 6; 0 recv 1 0 1e6 6; 1 send 0 0 1e6 6; 1 recv 0 0 1e6 6", nil)
-	if e.Run() == nil {
+	if e.Run(context.Background()) == nil {
 		t.Fatal("two large sends passed each other")
 	}
 	e.Buffer(e.Requests(0)[0].Messages[replay.Sender])
-	if failure := e.Run(); failure != nil || e.Position().Step != 5 || math.Abs(float64(e.Now())-2*large) > 1e-9 {
+	if failure := e.Run(context.Background()); failure != nil || e.Position().Step != 5 || math.Abs(float64(e.Now())-2*large) > 1e-9 {
 		t.Errorf("the replay ends at step %v and %v with %v, want step 5 and %f", e.Position(), e.Now(), failure, 2*large)
+	}
+}
+
+func TestNewRefusesAConfigurationThatCannotRun(t *testing.T) {
+	tr := tracetest.Parse(t, "0 barrier\n1 barrier\n")
+	for want, spoil := range map[string]func(*replay.Config){
+		"no platform":     func(c *replay.Config) { *c = replay.Config{} },
+		"hosts for 1 of":  func(c *replay.Config) { c.Hosts = c.Hosts[:1] },
+		"is on host 2":    func(c *replay.Config) { c.Hosts[1] = 2 },
+		"TimingPrecision": func(c *replay.Config) { c.Settings = setting.Settings{} },
+		"BandwidthFactor": func(c *replay.Config) { c.Settings.BandwidthFactor = setting.Factors{{}} },
+		"sender 2 chosen": func(c *replay.Config) { c.Senders = map[trace.Ref]trace.Rank{{}: 2} },
+	} {
+		config := replay.DefaultConfig(2)
+		spoil(&config)
+		if _, err := replay.New(tr, config); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestRunReturnsAPlainError(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	e := newEngine(t, "0 barrier; 1 barrier", nil)
+	if err := e.Run(cancelled); !errors.Is(err, context.Canceled) || e.Done() {
+		t.Errorf("a cancelled run gives %v", err)
+	}
+	if err := e.Run(t.Context()); err != nil {
+		t.Errorf("a run that finishes gives %#v", err)
+	}
+	err := newEngine(t, "0 recv 1 0 1; 1 recv 0 0 1", nil).Run(t.Context())
+	if failure, ok := errors.AsType[*replay.Failure](err); !ok || failure.Reason != replay.Deadlock {
+		t.Errorf("a run that hangs gives %v", err)
 	}
 }

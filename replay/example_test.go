@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 
@@ -19,13 +20,13 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	engine := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	engine := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 	engine.Observe(func(event replay.Event) {
 		if event.Kind == replay.Started {
 			fmt.Println(engine.Position(), engine.Now(), tr.Place(event.Action).Text)
 		}
 	})
-	if failure := engine.Run(); failure != nil {
+	if failure := engine.Run(context.Background()); failure != nil {
 		log.Fatal(failure)
 	}
 	// Output:
@@ -41,9 +42,9 @@ func ExampleEngine_Restore() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	engine := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	engine := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 	start := engine.Snapshot()
-	engine.Run()
+	engine.Run(context.Background())
 	fmt.Println(engine.Position(), engine.Now())
 
 	engine.Restore(start)

@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"testing"
 
 	"rankstep/replay"
@@ -13,7 +14,7 @@ func TestALongerReplayAllocatesNoMore(t *testing.T) {
 		for name, workload := range map[string]replaytest.Workload{"halo": replaytest.Halo, "solver": replaytest.Solver} {
 			allocations := func(iterations int) float64 {
 				tr, config := replaytest.On(replaytest.Cluster{Topology: topology, Hosts: 32}, workload(32, iterations)).Load(t)
-				return testing.AllocsPerRun(1, func() { replay.New(tr, config).Run() })
+				return testing.AllocsPerRun(1, func() { replay.MustNew(tr, config).Run(context.Background()) })
 			}
 			// Lists still grow now and then, when more is in flight than ever before.
 			if short, long := allocations(100), allocations(400); long > short+150 {

@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -45,7 +46,7 @@ func BenchmarkGrowth(b *testing.B) {
 			b.Run(fmt.Sprintf("%s-%d", pattern.name, n), func(b *testing.B) {
 				start := newEngine(b, pattern.lines(n), func(c *replay.Config) { c.Network = network.Uncontended })
 				for b.Loop() {
-					replay.New(start.Trace(), start.Config()).Run()
+					replay.MustNew(start.Trace(), start.Config()).Run(context.Background())
 				}
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*start.Trace().Actions()), "ns/action")
 			})

@@ -9,6 +9,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/network"
+	"rankstep/replay/replaytest"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
 )
@@ -47,7 +48,7 @@ func TestOversizedCollectiveIsRefusedBeforeAnyMessage(t *testing.T) {
 		{5000, "allreduce 1 0 0", "", ""},
 	} {
 		tr := onRanks(t, c.ranks, func(int) string { return c.action })
-		engine := replay.New(tr, configWith(t, c.ranks, c.algorithm))
+		engine := replay.MustNew(tr, configWith(t, c.ranks, c.algorithm))
 		engine.RunTo(replay.Last, 1e6)
 		switch f := engine.Failure(); {
 		case !engine.Done():
@@ -84,7 +85,7 @@ func TestOutlineHoldsTheSameRanks(t *testing.T) {
 			held := func(outlineAbove int) (stuck []trace.Rank) {
 				config := configWith(t, ranks, c[1])
 				config.OutlineAbove = outlineAbove
-				if f := replay.New(tr, config).Run(); f != nil {
+				if f := replaytest.Finish(replay.MustNew(tr, config)); f != nil {
 					for _, s := range f.Stuck {
 						stuck = append(stuck, s.Action.Rank)
 					}

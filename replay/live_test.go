@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -50,7 +51,7 @@ func TestNonBlockingCollectivesAgreeWithLiveRuns(t *testing.T) {
 				if !tr.Has(kind) {
 					t.Fatalf("the recording has no %v", kind)
 				}
-				compareWaits(t, replay.New(tr, config), string(output))
+				compareWaits(t, replay.MustNew(tr, config), string(output))
 			})
 		}
 	}
@@ -64,7 +65,7 @@ func compareWaits(t *testing.T, engine *replay.Engine, output string) {
 			ours[e.Action.Rank] = append(ours[e.Action.Rank], engine.Now())
 		}
 	})
-	if failure := engine.Run(); failure != nil {
+	if failure := engine.Run(context.Background()); failure != nil {
 		t.Fatal(failure)
 	}
 	for line := range strings.Lines(output) {

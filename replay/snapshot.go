@@ -67,7 +67,7 @@ func (e *Engine) Restore(s *Snapshot) {
 
 // Clone returns a second engine at the same position, without the observer.
 func (e *Engine) Clone() *Engine {
-	clone := New(e.trace, e.config)
+	clone := MustNew(e.trace, e.config)
 	clone.stallsSoon = e.stallsSoon
 	clone.Restore(e.Snapshot())
 	return clone

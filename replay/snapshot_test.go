@@ -38,13 +38,13 @@ func TestEveryRouteGivesTheSameState(t *testing.T) {
 
 		var positions []replay.Position
 		var states []string
-		for straight := replay.New(tr, config); !straight.Done(); {
+		for straight := replay.MustNew(tr, config); !straight.Done(); {
 			straight.Next()
 			positions, states = append(positions, straight.Position()), append(states, describe(straight))
 		}
 
 		random := rand.New(rand.NewPCG(seed, 0))
-		engines := []*replay.Engine{replay.New(tr, config), replay.New(tr, config)}
+		engines := []*replay.Engine{replay.MustNew(tr, config), replay.MustNew(tr, config)}
 		snapshots := []*replay.Snapshot{engines[0].Snapshot()}
 		for range 150 {
 			e, target := engines[random.IntN(2)], random.IntN(len(positions))

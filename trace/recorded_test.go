@@ -1,6 +1,7 @@
 package trace_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 // delivered replays a trace, and lists the sizes of the point-to-point messages that arrive.
 func delivered(tr *trace.Trace) (e *replay.Engine, sizes []datatype.Bytes) {
-	e = replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	e = replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 	e.Observe(func(ev replay.Event) {
 		if ev.Kind == replay.Arrived {
 			if send := ev.Message.Ends[replay.Sender].Action; send.Index >= 0 && tr.Kind(send).IsPointToPoint() {
@@ -23,7 +24,7 @@ func delivered(tr *trace.Trace) (e *replay.Engine, sizes []datatype.Bytes) {
 			}
 		}
 	})
-	e.Run()
+	e.Run(context.Background())
 	slices.Sort(sizes)
 	return e, sizes
 }

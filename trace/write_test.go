@@ -1,6 +1,7 @@
 package trace_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -150,8 +151,8 @@ func checkIdentity(t *testing.T, tr *trace.Trace, to trace.Dialect) {
 }
 
 func simulationTime(tr *trace.Trace) (float64, bool) {
-	e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
-	failure := e.Run()
+	e := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
+	failure := e.Run(context.Background())
 	return float64(e.Now()), failure == nil
 }
 

@@ -63,7 +63,7 @@ func (s *Session) needBaseline() {
 			return present
 		}
 		const slice = 100_000
-		e := replay.New(tr, config)
+		e := replay.MustNew(tr, config)
 		for !e.Done() && ctx.Err() == nil {
 			e.RunTo(replay.Last, slice)
 		}

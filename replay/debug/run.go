@@ -48,7 +48,7 @@ type stage struct {
 }
 
 func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
-	e := replay.New(tr, config)
+	e := replay.MustNew(tr, config)
 	r := &run{checkpoints: checkpoint.NewCheckpoints(e, checkpoint.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
 	r.cursor = checkpoint.NewCursor(e, r.checkpoints, s.breathe)
@@ -74,7 +74,7 @@ func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
 
 func (r *run) needScout() *checkpoint.Scout {
 	if r.scout == nil {
-		r.scout = checkpoint.NewScout(replay.New(r.stage.Engine.Trace(), r.stage.Engine.Config()), r.checkpoints)
+		r.scout = checkpoint.NewScout(replay.MustNew(r.stage.Engine.Trace(), r.stage.Engine.Config()), r.checkpoints)
 	}
 	return r.scout
 }

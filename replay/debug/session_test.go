@@ -164,13 +164,13 @@ func TestBreakpointsStopAlikeInBothDirections(t *testing.T) {
 	text := replaytest.Halo(9, 30).String()
 	tr := tracetest.Parse(t, text)
 	var want []replay.Step
-	e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+	e := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 	e.Observe(func(event replay.Event) {
 		if event.Kind == replay.Started && event.Action.Rank == 4 && tr.Kind(event.Action) == trace.Waitall {
 			want = append(want, e.Position().Step)
 		}
 	})
-	if e.Run(); len(want) < 30 {
+	if e.Run(context.Background()); len(want) < 30 {
 		t.Fatalf("only %d stops to check", len(want))
 	}
 	for _, live := range []bool{false, true} {

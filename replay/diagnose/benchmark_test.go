@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"testing"
@@ -45,7 +46,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			tr := tracetest.Parse(b, c.text())
 			start := time.Now()
-			replay.New(tr, replay.DefaultConfig(ranks)).Run()
+			replay.MustNew(tr, replay.DefaultConfig(ranks)).Run(context.Background())
 			timed := time.Since(start)
 			for b.Loop() {
 				check(b, tr)

@@ -8,8 +8,11 @@ import (
 	"rankstep/trace"
 )
 
-// Check diagnoses a trace as config would replay it. It fails only if ctx is cancelled.
+// Check diagnoses a trace as config would replay it. It fails if config is not valid or ctx is cancelled.
 func Check(ctx context.Context, tr *trace.Trace, config replay.Config) (*Report, error) {
+	if err := config.Validate(tr); err != nil {
+		return nil, err
+	}
 	return newExamination(ctx, tr, config).report()
 }
 

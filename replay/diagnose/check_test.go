@@ -262,8 +262,8 @@ func TestExitStatus(t *testing.T) {
 func TestExplainBlamesThePlatformForAnEndlessAction(t *testing.T) {
 	config := replay.DefaultConfig(1)
 	config.Platform = platform.Uniform(1, 1e-300, platform.DefaultBandwidth, platform.DefaultLatency)
-	engine := replay.New(tracetest.Parse(t, program("compute 1e99")), config)
-	engine.Run()
+	engine := replay.MustNew(tracetest.Parse(t, program("compute 1e99")), config)
+	engine.Run(context.Background())
 	if r, err := diagnose.Explain(t.Context(), engine); err != nil || r.Verdict != diagnose.Unreadable || r.Findings[0].Places[0].Line != 2 {
 		t.Errorf("got %+v, %v", r, err)
 	}
@@ -320,7 +320,7 @@ func TestReportAgreesWithTheReplay(t *testing.T) {
 		}
 		for _, header := range []string{"", "# recorded by SimGrid\n"} {
 			tr := tracetest.Parse(t, header+replaytest.FromRanks(s.lines...).String())
-			checkReport(t, check(t, tr), replay.New(tr, replay.DefaultConfig(tr.Ranks())).Run())
+			checkReport(t, check(t, tr), replaytest.Finish(replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))))
 		}
 	}
 }

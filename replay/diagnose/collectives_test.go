@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +15,7 @@ func TestIbarrierSynchronisesForTheChecker(t *testing.T) {
 	const ibarrier = "ibarrier,waitall"
 	// In SimGrid, rank 1 waits only for rank 0 to enter.
 	hangs := tracetest.Parse(t, program(ibarrier, ibarrier+",send 2 0 1 0", "recv 1 0 1 0,"+ibarrier))
-	if f := replay.New(hangs, replay.DefaultConfig(3)).Run(); f != nil {
+	if f := replay.MustNew(hangs, replay.DefaultConfig(3)).Run(context.Background()); f != nil {
 		t.Errorf("the replay stops: %v", f)
 	}
 	if r := check(t, hangs); r.Verdict != diagnose.Fault || r.Findings[0].Kind != diagnose.Deadlock {
@@ -26,8 +27,8 @@ func TestIbarrierSynchronisesForTheChecker(t *testing.T) {
 	if r := check(t, correct); r.Verdict != diagnose.Clean {
 		t.Error(r.Text(""))
 	}
-	ended := replay.New(correct, replay.DefaultConfig(4))
-	if ended.Run() == nil {
+	ended := replay.MustNew(correct, replay.DefaultConfig(4))
+	if ended.Run(context.Background()) == nil {
 		t.Fatal("the wildcard did not take the message of rank 1")
 	}
 	r, err := diagnose.Explain(t.Context(), ended)

@@ -138,7 +138,7 @@ func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string)
 	differs := func(adjust func(*replay.Config)) bool {
 		config := x.config
 		adjust(&config)
-		other := replay.New(x.tr, config)
+		other := replay.MustNew(x.tr, config)
 		x.runToEnd(other)
 		return other.Failure() == nil && unit.Seconds(math.Abs(float64(other.Now()-ended.Now()))) > margin
 	}

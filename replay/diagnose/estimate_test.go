@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -21,8 +22,8 @@ func parseLines(t *testing.T, lines string) *trace.Trace {
 }
 
 func estimateOf(t *testing.T, tr *trace.Trace) diagnose.Estimate {
-	engine := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
-	engine.Run()
+	engine := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
+	engine.Run(context.Background())
 	return diagnose.EstimateOf(t.Context(), engine)
 }
 

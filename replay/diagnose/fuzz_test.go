@@ -149,7 +149,7 @@ func exercise(t *testing.T, text string, options byte) {
 			ended = replayTwice(t, tr, config)
 		}
 	}
-	if h := historytest.Run(replay.New(tr, config)); h.Now() != ended.Now() || (h.Failure() == nil) != (ended.Failure() == nil) {
+	if h := historytest.Run(replay.MustNew(tr, config)); h.Now() != ended.Now() || (h.Failure() == nil) != (ended.Failure() == nil) {
 		t.Errorf("the history ends at %v with %v, and the replay at %v with %v", h.Now(), h.Failure(), ended.Now(), ended.Failure())
 	}
 	report, err := diagnose.Check(context.Background(), tr, config)
@@ -165,7 +165,7 @@ func exercise(t *testing.T, text string, options byte) {
 
 // replayTwice runs to the end, and once more from a snapshot taken on the way.
 func replayTwice(t *testing.T, tr *trace.Trace, config replay.Config) *replay.Engine {
-	e := replay.New(tr, config)
+	e := replay.MustNew(tr, config)
 	var now unit.Seconds
 	e.Observe(func(replay.Event) {
 		if !(e.Now() >= now) {

@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ func finishesWithin(t *testing.T, tr *trace.Trace, groups *diagnose.Groups) {
 	t.Helper()
 	config := replay.DefaultConfig(tr.Ranks())
 	tr = groups.Apply()
-	if failure := replay.New(tr, config).Run(); failure != nil {
+	if failure := replay.MustNew(tr, config).Run(context.Background()); failure != nil {
 		t.Errorf("within %v: %v", groups, failure)
 	}
 	if r, _ := diagnose.Check(t.Context(), tr, config); r.Verdict != diagnose.Clean {

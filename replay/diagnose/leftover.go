@@ -25,7 +25,7 @@ func (x *examination) certainLeaks() []trace.Ref {
 // leftByReplay lists the requests that are pending after the last action of their rank.
 func (x *examination) leftByReplay() (left []trace.Ref, finished bool) {
 	pending, closing := map[trace.Ref]bool{}, make([]bool, x.tr.Ranks())
-	engine := replay.New(x.tr, x.config)
+	engine := replay.MustNew(x.tr, x.config)
 	engine.Observe(func(event replay.Event) {
 		switch ref := event.Action; {
 		case event.Background:

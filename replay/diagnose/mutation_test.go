@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -37,13 +38,13 @@ func newSubject(t *testing.T, program replaytest.Trace, seed uint64) *subject {
 	s := &subject{Rand: rand.New(rand.NewPCG(seed, 7)), tr: tracetest.Parse(t, program.String()), lines: program.ByRank()}
 	config := replay.DefaultConfig(program.Ranks)
 	config.Network = network.Instant
-	engine := replay.New(s.tr, config)
+	engine := replay.MustNew(s.tr, config)
 	engine.Observe(func(e replay.Event) {
 		if e.Kind == replay.Matched && !e.Message.InCollective() && s.tr.Kind(e.Action) != trace.SendRecv {
 			s.pairs = append(s.pairs, pair{*e.Message.Send(), *e.Message.Receive()})
 		}
 	})
-	if failure := engine.Run(); failure != nil {
+	if failure := engine.Run(context.Background()); failure != nil {
 		t.Fatal(failure)
 	}
 	return s

@@ -15,7 +15,7 @@ func (x *examination) findMissingRoute() {
 	if config.Network == network.Shared {
 		config.Network = network.Uncontended
 	}
-	engine := replay.New(x.tr, config)
+	engine := replay.MustNew(x.tr, config)
 	x.runToEnd(engine)
 	if f := engine.Failure(); f != nil && f.Reason == replay.NoRoute {
 		x.stopped = f

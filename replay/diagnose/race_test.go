@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -42,13 +43,13 @@ func matches(tr *trace.Trace, chosen map[trace.Ref]trace.Rank) map[trace.Ref]tra
 	config := replay.DefaultConfig(tr.Ranks())
 	config.Senders = chosen
 	senders := map[trace.Ref]trace.Rank{}
-	engine := replay.New(tr, config)
+	engine := replay.MustNew(tr, config)
 	engine.Observe(func(e replay.Event) {
 		if e.Kind == replay.Matched && !e.Message.InCollective() {
 			senders[e.Message.Receive().Action] = e.Message.Send().Action.Rank
 		}
 	})
-	engine.Run()
+	engine.Run(context.Background())
 	return senders
 }
 

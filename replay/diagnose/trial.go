@@ -56,7 +56,7 @@ func (x *examination) try(config replay.Config, w watch) *trial {
 	// A last barrier changes no match, and would only make ranks that have ended look stuck.
 	config.Lenient, config.Settings.FinalBarrier = true, false
 	config.SyncIbarrier, config.OutlineAbove = true, x.outlineAbove(config.Network)
-	t := &trial{engine: replay.New(x.tr, config), byChannel: map[channel]*misfit{}, tallies: make([]tally, x.tr.Ranks())}
+	t := &trial{engine: replay.MustNew(x.tr, config), byChannel: map[channel]*misfit{}, tallies: make([]tally, x.tr.Ranks())}
 	t.unsent = x.findUnsent(&config)
 	if x.anySource && w != watchNothing {
 		t.races = newRaceWatch(x.tr, config, w == watchChoices)
@@ -85,10 +85,7 @@ func (x *examination) finish(t *trial) {
 }
 
 func (x *examination) runToEnd(engine *replay.Engine) {
-	const slice replay.Work = 1 << 16 // a few milliseconds
-	for !engine.Done() && !x.cancelled() {
-		engine.RunTo(replay.Last, slice)
-	}
+	_ = engine.Run(x.ctx) // callers look at the engine and the context themselves
 }
 
 func (t *trial) observe(event replay.Event) {

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -189,7 +190,7 @@ func TestReadWhileRecording(t *testing.T) {
 	recorder := history.NewRecorder(e)
 	go func() {
 		e.Observe(recorder.Observe)
-		e.Run()
+		e.Run(context.Background())
 		recorder.Finish()
 	}()
 	for h := recorder.History(); !h.Done(); runtime.Gosched() {
@@ -219,7 +220,7 @@ func BenchmarkRecord(b *testing.B) {
 		start := historytest.Workload(b, workload, 64, 1e6)
 		b.Run(name+"/engine", func(b *testing.B) {
 			for b.Loop() {
-				start.Clone().Run()
+				start.Clone().Run(context.Background())
 			}
 		})
 		b.Run(name+"/recorded", func(b *testing.B) {

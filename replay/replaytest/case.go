@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"rankstep/replay"
 )
 
 // Case is everything that decides the clocks of a replay.
@@ -52,4 +54,10 @@ func (c Case) Write(dir string) (arguments []string, err error) {
 		arguments = append(arguments, "--cfg="+setting)
 	}
 	return arguments, errors.Join(err, c.Trace.WriteFiles(dir), os.WriteFile(filepath.Join(dir, platformName), []byte(c.Platform), 0o666))
+}
+
+// Finish runs an engine to its end, and returns its failure or nil.
+func Finish(e *replay.Engine) *replay.Failure {
+	e.RunTo(replay.Last, replay.Unlimited)
+	return e.Failure()
 }

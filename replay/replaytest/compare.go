@@ -89,7 +89,7 @@ func Ask(tb testing.TB, c Case) Ends {
 func Compare(tb testing.TB, c Case, want Ends) Agreement {
 	tb.Helper()
 	tr, config := c.Load(tb)
-	engine := replay.New(tr, config)
+	engine := replay.MustNew(tr, config)
 	left := slices.Clone(want)
 	var agreement Agreement
 	var first string
@@ -116,7 +116,7 @@ func Compare(tb testing.TB, c Case, want Ends) Agreement {
 			first = fmt.Sprintf("%s:%d: %q ends at %.17f, and in SimGrid at %.17f", filepath.Base(file), line, tr.Text(event.Action), ours, theirs)
 		}
 	})
-	failure := engine.Run()
+	failure := Finish(engine)
 	if first != "" {
 		tb.Log("the first difference is", first)
 	}

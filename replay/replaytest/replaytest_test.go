@@ -1,6 +1,7 @@
 package replaytest
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,7 +48,7 @@ func TestSafeProgramsNeedNoBuffering(t *testing.T) {
 		for _, safe := range []bool{false, true} {
 			tr, config := RandomCase(seed, Options{Safe: safe, Ranks: 2 + int(seed%7)}).Load(t)
 			config.Unbuffered, config.SyncCollectives = true, true
-			if replay.New(tr, config).Run() != nil {
+			if replay.MustNew(tr, config).Run(context.Background()) != nil {
 				stuck[safe]++
 			}
 		}
@@ -61,7 +62,7 @@ func TestWorkloadsFinishAtAnySize(t *testing.T) {
 	for i, workload := range []Workload{Halo, AllToAll, Wavefront, Solver, Mix} {
 		for j, ranks := range []int{2, 3, 7, 12} {
 			cluster := Cluster{Topology: Topologies[(i+j)%len(Topologies)], Hosts: ranks}
-			if failure := replay.New(On(cluster, workload(ranks, 21)).Load(t)).Run(); failure != nil {
+			if failure := replay.MustNew(On(cluster, workload(ranks, 21)).Load(t)).Run(context.Background()); failure != nil {
 				t.Errorf("workload %d on %+v: %v", i, cluster, failure)
 			}
 		}

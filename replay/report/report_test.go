@@ -80,7 +80,7 @@ func TestEveryAnalysisOnRecordings(t *testing.T) {
 				continue // some are meant to be unreadable
 			}
 			t.Run(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), func(t *testing.T) {
-				analyse(t, historytest.Run(replay.New(tr, replay.DefaultConfig(tr.Ranks()))))
+				analyse(t, historytest.Run(replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))))
 			})
 		}
 	}

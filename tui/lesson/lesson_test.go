@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -216,7 +217,7 @@ func TestTheRepairThatTheHuntSuggestsWorks(t *testing.T) {
 	}
 	config := replay.DefaultConfig(tr.Ranks())
 	config.Unbuffered = true
-	if failure := replay.New(tr, config).Run(); failure != nil {
+	if failure := replay.MustNew(tr, config).Run(context.Background()); failure != nil {
 		t.Error(failure)
 	}
 }

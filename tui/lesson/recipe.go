@@ -28,7 +28,7 @@ func (r *rehearsal) facts(whatIf string) (*facts, error) {
 		return known, nil
 	}
 	const mostWork = 20_000_000
-	engine := replay.New(r.lesson.trace, r.session.Engine().Config())
+	engine := replay.MustNew(r.lesson.trace, r.session.Engine().Config())
 	recorder := history.NewRecorder(engine)
 	engine.Observe(recorder.Observe)
 	if engine.RunTo(replay.Last, mostWork); !engine.Done() {
@@ -39,7 +39,7 @@ func (r *rehearsal) facts(whatIf string) (*facts, error) {
 	return r.replays[whatIf], nil
 }
 
-func (f *facts) newEngine() *replay.Engine { return replay.New(f.Trace(), f.Config()) }
+func (f *facts) newEngine() *replay.Engine { return replay.MustNew(f.Trace(), f.Config()) }
 
 // A subject is what a figure is about: a replay, and as far as it names them an action and a rank.
 type subject struct {

@@ -44,7 +44,10 @@ func exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		engine := replay.New(tr, config)
+		engine, err := replay.New(tr, config)
+		if err != nil {
+			return err
+		}
 		err = output.Write(append(tr.Inputs(), job.platformFile, job.hostfile), func(files *output.Set) error {
 			// The replay comes second, so that a file that cannot be written costs no wait.
 			return files.File(*path, func(w io.Writer) error {

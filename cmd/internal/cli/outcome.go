@@ -15,14 +15,13 @@ import (
 
 // finish runs an engine to its end, and shows progress on standard error.
 func finish(engine *replay.Engine) {
-	const slice replay.Work = 1 << 20 // some tens of milliseconds
 	progress := startProgress("replaying", contentionAdvice(engine.Config()))
 	defer progress.end()
-	for !engine.Done() {
-		engine.RunTo(replay.Last, slice)
+	// A signal ends the process, so nothing cancels the replay.
+	_ = engine.RunUntil(context.Background(), replay.Last, func() {
 		progress.set(int64(engine.Position().Step), int64(engine.Trace().Actions())+1)
 		progress.clock.Store(new(engine.Now()))
-	}
+	})
 }
 
 // record is finish for a command that needs to know what happened on the way.

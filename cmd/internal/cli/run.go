@@ -47,7 +47,10 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	engine := replay.New(tr, config)
+	engine, err := replay.New(tr, config)
+	if err != nil {
+		return err
+	}
 	finish(engine)
 	if err := refusal(engine); err != nil {
 		return err

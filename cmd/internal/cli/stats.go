@@ -24,7 +24,10 @@ func statsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		engine := replay.New(tr, config)
+		engine, err := replay.New(tr, config)
+		if err != nil {
+			return err
+		}
 		history := record(engine)
 		if err := refusal(engine); err != nil {
 			return err

@@ -81,7 +81,7 @@ func (c *Checkpoints) before(p replay.Position) *replay.Snapshot {
 
 // EngineAt returns a new engine that is not far before a position. Like is any engine of the replay.
 func (c *Checkpoints) EngineAt(like *replay.Engine, p replay.Position) *replay.Engine {
-	e := replay.New(like.Trace(), like.Config())
+	e := replay.MustNew(like.Trace(), like.Config())
 	e.Restore(c.before(p))
 	return e
 }

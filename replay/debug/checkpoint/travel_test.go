@@ -15,7 +15,7 @@ func engines(t *testing.T, program replaytest.Trace) func() *replay.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func() *replay.Engine { return replay.New(tr, replay.DefaultConfig(tr.Ranks())) }
+	return func() *replay.Engine { return replay.MustNew(tr, replay.DefaultConfig(tr.Ranks())) }
 }
 
 func never() error { return nil }

@@ -1,6 +1,7 @@
 package inspector_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -31,7 +32,7 @@ func first(t *testing.T, calls ...string) *inspector.Inspection {
 		fmt.Fprintln(&text, r, call)
 	}
 	tr := parse(t, text.String())
-	return inspect(replay.New(tr, replay.DefaultConfig(tr.Ranks())), inspector.NewIndex(tr).At(1))
+	return inspect(replay.MustNew(tr, replay.DefaultConfig(tr.Ranks())), inspector.NewIndex(tr).At(1))
 }
 
 func TestTheOddOneStandsOut(t *testing.T) {
@@ -83,7 +84,7 @@ func TestRandomPrograms(t *testing.T) {
 	for seed := range uint64(60) {
 		tr := parse(t, replaytest.Random(seed, replaytest.Options{}).String())
 		index := inspector.NewIndex(tr)
-		e := replay.New(tr, replay.DefaultConfig(tr.Ranks()))
+		e := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 		type message struct {
 			collective, round int
 			from, to          trace.Rank
@@ -94,7 +95,7 @@ func TestRandomPrograms(t *testing.T) {
 				balance[message{index.Of(event.Action).Number(), int(m.Round), event.Action.Rank, m.Send().Peer}]++
 			}
 		})
-		if f := e.Run(); f != nil {
+		if f := e.Run(context.Background()); f != nil {
 			t.Fatalf("seed %d: %v", seed, f)
 		}
 		for n := 1; n <= index.Len(); n++ {

@@ -75,7 +75,7 @@ func (c Changes) Apply(tr *trace.Trace, config replay.Config) (*trace.Trace, rep
 			return tr, config, fmt.Errorf("%s: %s", change.name, strings.TrimPrefix(err.Error(), change.name+": "))
 		}
 	}
-	return j.trace, j.Config, nil
+	return j.trace, j.Config, j.Validate(j.trace)
 }
 
 // List has each change as "name" or "name value", in the order in which they were set.

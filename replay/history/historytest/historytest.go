@@ -2,6 +2,7 @@
 package historytest
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -32,7 +33,7 @@ func Engine(tb testing.TB, lines string, adjust ...func(*replay.Config)) *replay
 	for _, change := range adjust {
 		change(&config)
 	}
-	return replay.New(tr, config)
+	return replay.MustNew(tr, config)
 }
 
 // The times of an eager and a rendezvous message. In the lines of Engine, these names stand for
@@ -50,11 +51,11 @@ func Of(tb testing.TB, lines string, adjust ...func(*replay.Config)) *history.Hi
 
 // Run records an engine from step 0 to its end.
 func Run(e *replay.Engine) *history.History {
-	return history.Record(e, func(e *replay.Engine) { e.Run() })
+	return history.Record(e, func(e *replay.Engine) { e.Run(context.Background()) })
 }
 
 // Again is a new engine at step 0 of a recorded replay.
-func Again(h *history.History) *replay.Engine { return replay.New(h.Trace(), h.Config()) }
+func Again(h *history.History) *replay.Engine { return replay.MustNew(h.Trace(), h.Config()) }
 
 // Near reports whether two times differ by no more than rounding.
 func Near(a, b unit.Seconds) bool {
@@ -97,7 +98,7 @@ func Each(t *testing.T, n int, test func(*testing.T, *history.History)) {
 	for seed := range n {
 		run(fmt.Sprint("seed", seed), func(t *testing.T) *replay.Engine {
 			options := replaytest.Options{Ranks: 2 + seed%9, Phases: 15}
-			return replay.New(replaytest.RandomCase(uint64(seed), options, variants[seed%len(variants)]...).Load(t))
+			return replay.MustNew(replaytest.RandomCase(uint64(seed), options, variants[seed%len(variants)]...).Load(t))
 		})
 	}
 }
@@ -113,5 +114,5 @@ func Workload(tb testing.TB, workload replaytest.Workload, ranks, actions int) *
 	}
 	config := replay.DefaultConfig(ranks)
 	config.Network = network.Uncontended // which is quicker, and gives as long a history
-	return replay.New(tr, config)
+	return replay.MustNew(tr, config)
 }

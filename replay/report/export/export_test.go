@@ -76,7 +76,7 @@ func TestTextStaysText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := historytest.Run(replay.New(tr, replay.DefaultConfig(1)))
+	h := historytest.Run(replay.MustNew(tr, replay.DefaultConfig(1)))
 	rows, err := csv.NewReader(strings.NewReader(written(t, h, export.CSV, export.Selection{}))).ReadAll()
 	if err != nil || rows[1][6] != "./=a,\"b\\\".txt" || rows[1][8] != "./@c\",.c:7" {
 		t.Errorf("CSV %q, error %v", rows, err)

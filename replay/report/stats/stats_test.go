@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -52,7 +53,7 @@ func TestSumsAgree(t *testing.T) {
 	historytest.Each(t, 100, func(t *testing.T, h *history.History) {
 		s := of(h)
 		e := historytest.Again(h)
-		e.Run()
+		e.Run(context.Background())
 		equal := func(what string, got, want unit.Seconds) {
 			if !historytest.Near(got, want) {
 				t.Errorf("%s: %g, want %g", what, got, want)

@@ -1,6 +1,7 @@
 package traffic_test
 
 import (
+	"context"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -78,7 +79,7 @@ func TestBytesSentAreReceived(t *testing.T) {
 				v.Messages, v.Bytes = v.Messages+1, v.Bytes+ev.Message.Bytes()
 			}
 		})
-		e.Run()
+		e.Run(context.Background())
 		tally := all(h)
 		if _, received := tally.ByRank(true); !slices.Equal(received, arrived) {
 			t.Errorf("sent %v, but %v arrived", received, arrived)
