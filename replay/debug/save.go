@@ -6,7 +6,6 @@ import (
 	"io/fs"
 
 	"rankstep/replay/debug/view"
-	"rankstep/replay/report/output"
 )
 
 // savedMark begins every file that save writes. It overwrites no other.
@@ -16,6 +15,9 @@ func (s *Session) save(path string) (Result, error) {
 	if path == "" {
 		return Result{}, errors.New("save needs a file")
 	}
+	if s.input.WriteFile == nil {
+		return Result{}, errors.New("this session cannot be saved")
+	}
 	target := ExpandHome(path)
 	if old, err := readLines(target); !errors.Is(err, fs.ErrNotExist) && (err != nil || len(old) > 0 && old[0] != savedMark) {
 		return Result{}, fmt.Errorf("%s exists and is no saved session; choose another name", path)
@@ -24,7 +26,7 @@ func (s *Session) save(path string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if err := output.Replace(s.Trace().Inputs(), target, paragraphs(lines...)+"\n"); err != nil {
+	if err := s.input.WriteFile(s.Trace().Inputs(), target, paragraphs(lines...)+"\n"); err != nil {
 		return Result{}, err
 	}
 	return say("Saved the breakpoints and the position in %s.", path)

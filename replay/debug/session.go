@@ -28,6 +28,8 @@ type Input struct {
 	WhatIf whatif.Changes
 	// Reload reads the trace again. It is nil if that cannot be done.
 	Reload func() (*trace.Trace, replay.Config, error)
+	// WriteFile gives a file a new text, unless it is one of the inputs. Without it, the session cannot be saved.
+	WriteFile func(inputs []string, path, text string) error
 }
 
 // Session is one sitting with a trace. One goroutine uses it.

@@ -19,9 +19,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the transcripts and the reference page")
 
+func writeFile(_ []string, path, text string) error { return os.WriteFile(path, []byte(text), 0o666) }
+
 func open(t testing.TB, tr *trace.Trace, config replay.Config) *debug.Session {
 	t.Helper()
-	s, err := debug.New(debug.Input{Name: tr.Name(), Trace: tr, Config: config})
+	s, err := debug.New(debug.Input{Name: tr.Name(), Trace: tr, Config: config, WriteFile: writeFile})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +44,7 @@ func openFile(t testing.TB, path string) *debug.Session {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := debug.New(debug.Input{Name: path, Trace: tr, Config: config, Reload: load})
+	s, err := debug.New(debug.Input{Name: path, Trace: tr, Config: config, Reload: load, WriteFile: writeFile})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"rankstep/replay/report/output"
+	"rankstep/cmd/internal/output"
 	"rankstep/trace"
 )
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/trace"
@@ -162,7 +163,7 @@ func (w *watchedWriter) Write(p []byte) (int, error) {
 
 func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) (*debug.Session, error) {
 	limitGarbage(tr)
-	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf}
+	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf, WriteFile: output.Replace}
 	if !j.readsStdin() {
 		input.Reload = func() (*trace.Trace, replay.Config, error) {
 			return j.place(j.read(context.Background(), paths, nil))

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/report/export"
-	"rankstep/replay/report/output"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
 )

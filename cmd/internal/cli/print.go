@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"rankstep/replay/report/output"
+	"rankstep/cmd/internal/output"
 	"rankstep/trace/wording"
 )
 

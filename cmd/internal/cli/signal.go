@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rankstep/replay/report/output"
+	"rankstep/cmd/internal/output"
 	"rankstep/tui"
 )
 

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"rankstep/replay/report/output"
+	"rankstep/cmd/internal/output"
 	"rankstep/trace"
 	"rankstep/trace/textfile"
 )

@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/report/critical"
-	"rankstep/replay/report/output"
 	"rankstep/replay/report/stats"
 )
 
