@@ -57,16 +57,6 @@ func TestTop(t *testing.T) {
 	}
 }
 
-func TestTable(t *testing.T) {
-	table := report.NewTable("<name", ">time")
-	table.Add("0 → 1", "1 µs")
-	table.Add("all", "100 µs")
-	table.Add("none")
-	if got, want := table.String(), "  name     time\n  0 → 1    1 µs\n  all    100 µs\n  none\n"; got != want {
-		t.Errorf("got\n%swant\n%s", got, want)
-	}
-}
-
 // Recordings and faulty traces hold actions and endings that random programs lack.
 func TestEveryAnalysisOnRecordings(t *testing.T) {
 	for _, pattern := range []string{"apps/*/trace.txt", "tracer/*/trace.txt", "faults/*.txt", "reports/*.txt"} {

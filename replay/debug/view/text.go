@@ -2,30 +2,17 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"rankstep/replay/report"
+	"rankstep/trace/table"
 )
 
 // Table lays out rows in columns. It leaves out a column that is empty in every row but the
 // first, which holds the headings.
 func Table(rows [][]string) string {
-	used := map[int]bool{}
-	for _, row := range rows[1:] {
-		for column, cell := range row {
-			used[column] = used[column] || cell != ""
-		}
-	}
-	kept := make([][]string, len(rows))
-	for i, row := range rows {
-		for column, cell := range row {
-			if used[column] {
-				kept[i] = append(kept[i], cell)
-			}
-		}
-	}
-	return strings.Join(slices.DeleteFunc(report.Align(kept, nil), func(line string) bool { return line == "" }), "\n")
+	t := table.New(rows[0]...)
+	t.Rows = rows[1:]
+	return t.String()
 }
 
 // Tabulate lays out a window under headings, and says how many rows it leaves out.

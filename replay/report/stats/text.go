@@ -11,6 +11,7 @@ import (
 	"rankstep/replay/report"
 	"rankstep/replay/report/traffic"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
@@ -37,13 +38,13 @@ func (s *Stats) TimeText() string {
 		text += "Estimate: " + strings.Join(s.Estimate.Reasons, "; ") + "\n"
 	}
 	if e := s.Efficiency; e.Parallel != nil {
-		t := report.NewTable("<", ">", "<")
+		t := table.New("", ">", "")
 		t.Add("load balance", percent(*e.LoadBalance, 1), "mean computing time / greatest")
 		t.Add("communication efficiency", percent(*e.Communication, 1), "greatest computing time / simulation time")
 		t.Add("parallel efficiency", percent(*e.Parallel, 1), "their product")
-		text += t.String()
+		text += t.Indented()
 	}
-	t := report.NewTable("<action", ">count", ">computing", ">communicating", ">waiting", ">share")
+	t := table.New("action", ">count", ">computing", ">communicating", ">waiting", ">share")
 	for _, k := range s.Kinds {
 		if k.Total() > 0 {
 			t.Add(k.Action, wording.Count(k.Count), k.Computing.String(), k.Communicating.String(), k.Waiting.String(), percent(k.Total(), s.Total.Total()))
@@ -59,7 +60,7 @@ func (s *Stats) rankTable() string {
 		ranks = slices.SortedStableFunc(slices.Values(ranks), func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
 		ranks = slices.Delete(ranks, shownRanks/2, len(ranks)-shownRanks/2)
 	}
-	t := report.NewTable("<rank", ">computing", ">communicating", ">waiting", ">clock", ">sent", ">received")
+	t := table.New("rank", ">computing", ">communicating", ">waiting", ">clock", ">sent", ">received")
 	for _, r := range ranks {
 		t.Add(fmt.Sprint(r.Rank), r.Computing.String(), r.Communicating.String(), r.Waiting.String(), r.Clock.String(),
 			unit.RoundBytes(r.Sent.Bytes), unit.RoundBytes(r.Received.Bytes))
@@ -75,18 +76,19 @@ func (s *Stats) WaitsText() string {
 	if len(s.Waits.States) == 0 {
 		return "No rank waits for another.\n"
 	}
-	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
-		t := report.NewTable("<"+heading, "<state", ">time", ">count", ">worst", "<at")
-		for _, sum := range head(sums) {
+	sums := func(heading string, list []Sum, key func(Case) string) *table.Table {
+		t := table.New(heading, "state", ">time", ">count", ">worst", "at")
+		for _, sum := range head(list) {
 			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
-	states := report.NewTable("<state", ">time", ">share", ">count", ">worst", "<at")
+	states := table.New("state", ">time", ">share", ">count", ">worst", "at")
 	for _, sum := range s.Waits.States {
 		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 	}
-	lines := report.NewTable("<line", "<action", ">rank", "<state", ">for", ">time", ">step")
+	lines := table.New("line", "action", ">rank", "state", ">for", ">time", ">step")
+	lines.Columns[4].Min = 1 // keep "for" even if no wait is for a single rank
 	for _, c := range head(s.Waits.Lines) {
 		late := ""
 		if c.For != nil {
@@ -94,9 +96,9 @@ func (s *Stats) WaitsText() string {
 		}
 		lines.Add(c.line(), c.Action, c.rank(), c.State.String(), late, c.Time.String(), fmt.Sprint(c.Step))
 	}
-	return "Wait states\n" + states.String() +
-		section("Most waiting by rank", table("rank", headSums(s.Waits.Ranks), Case.rank)) +
-		section("Most waiting by source line", table("source", s.Waits.Sources, Case.source)) +
+	return "Wait states\n" + states.Indented() +
+		section("Most waiting by rank", sums("rank", headSums(s.Waits.Ranks), Case.rank)) +
+		section("Most waiting by source line", sums("source", s.Waits.Sources, Case.source)) +
 		section("Most waiting by trace line", lines)
 }
 
@@ -106,22 +108,22 @@ func (s *Stats) CriticalText() string {
 	if c.Length == 0 {
 		return "The critical path takes no time.\n"
 	}
-	table := func(heading string, sums []Sum, key func(Case) string) *report.Table {
-		t := report.NewTable("<"+heading, ">time", ">share", ">count", ">longest", "<at")
-		for _, sum := range head(sums) {
+	sums := func(heading string, list []Sum, key func(Case) string) *table.Table {
+		t := table.New(heading, ">time", ">share", ">count", ">longest", "at")
+		for _, sum := range head(list) {
 			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
-	lines := report.NewTable("<line", "<action", ">rank", ">time", ">share", ">step")
+	lines := table.New("line", "action", ">rank", ">time", ">share", ">step")
 	for _, l := range head(c.Lines) {
 		lines.Add(l.line(), l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
 	}
 	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
 		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), wording.Counted(len(c.Ranks), "rank")) +
-		table("rank", headSums(c.Ranks), Case.rank).String() +
-		section("Critical path by action", table("action", c.Actions, func(c Case) string { return c.Action })) +
-		section("Critical path by source line", table("source", c.Sources, Case.source)) +
+		sums("rank", headSums(c.Ranks), Case.rank).Indented() +
+		section("Critical path by action", sums("action", c.Actions, func(c Case) string { return c.Action })) +
+		section("Critical path by source line", sums("source", c.Sources, Case.source)) +
 		section("Critical path by trace line", lines)
 }
 
@@ -131,7 +133,7 @@ func (s *Stats) TrafficText() string {
 	if all.Messages == 0 {
 		return "No message is sent.\n"
 	}
-	sizes := report.NewTable(">from", ">to bytes", ">messages", ">bytes", "<")
+	sizes := table.New(">from", ">to bytes", ">messages", ">bytes", "")
 	for _, c := range all.Sizes.Classes {
 		if side := "below"; c.Messages > 0 {
 			if !c.Eager {
@@ -140,16 +142,16 @@ func (s *Stats) TrafficText() string {
 			sizes.Add(wording.Count(c.Least), wording.Count(c.Most), wording.Count(c.Messages), unit.RoundBytes(c.Bytes), side+" the eager limit")
 		}
 	}
-	pairs := report.NewTable("<pair", ">messages", ">bytes")
+	pairs := table.New("pair", ">messages", ">bytes")
 	for _, p := range head(all.Pairs) {
 		pairs.Add(fmt.Sprintf("%d → %d", p.From, p.To), wording.Count(p.Messages), unit.RoundBytes(p.Bytes))
 	}
-	links := report.NewTable("<link", ">bandwidth", ">messages", ">bytes", ">busy")
+	links := table.New("link", ">bandwidth", ">messages", ">bytes", ">busy")
 	for _, l := range head(all.Links) {
 		links.Add(wording.Printable(l.Name), l.Bandwidth.String(), wording.Count(l.Messages), unit.RoundBytes(l.Bytes), percent(l.Busy, s.Time))
 	}
 	return fmt.Sprintf("Traffic: %s; without collectives, %s\n", volume(all.Volume), volume(all.PointToPoint)) +
-		sizes.String() + section("Busiest pairs", pairs) + section("Busiest links", links)
+		sizes.Indented() + section("Busiest pairs", pairs) + section("Busiest links", links)
 }
 
 func volume(v traffic.Volume) string {
@@ -157,11 +159,11 @@ func volume(v traffic.Volume) string {
 }
 
 // section is a table under a title, or nothing if it has no row.
-func section(title string, t *report.Table) string {
-	if t.Len() == 0 {
+func section(title string, t *table.Table) string {
+	if len(t.Rows) == 0 {
 		return ""
 	}
-	return "\n" + title + "\n" + t.String()
+	return "\n" + title + "\n" + t.Indented()
 }
 
 func head[T any](list []T) []T { return list[:min(len(list), shownRows)] }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"rankstep/replay/report"
+	"rankstep/trace/table"
 	"rankstep/trace/wording"
 )
 
@@ -28,11 +28,11 @@ func (x Explanation) String() string {
 	default:
 		fmt.Fprintf(&b, "takes %s, from %v to %v.\n", x.Duration().Short(), x.Span.Start, x.Span.End)
 	}
-	sum := report.NewTable(">", "<", "<")
+	sum := table.New(">", "", "")
 	for _, p := range x.Parts {
 		sum.Add(p.Time.Short(), p.Kind.String(), p.Detail)
 	}
-	b.WriteString(sum.String())
+	b.WriteString(sum.Indented())
 	if x.Note != "" {
 		b.WriteString(x.Note + "\n")
 	}
@@ -43,7 +43,7 @@ func (x Explanation) String() string {
 }
 
 func (x Explanation) chainTable() string {
-	t := report.NewTable("<departs", "<message", ">bytes", ">latency", ">transfer", ">contention", "<")
+	t := table.New("departs", "message", ">bytes", ">latency", ">transfer", ">contention", "")
 	for i, h := range x.Chain {
 		if i >= shownHops/2 && i < len(x.Chain)-shownHops/2 {
 			if i == shownHops/2 {
@@ -60,7 +60,7 @@ func (x Explanation) chainTable() string {
 		}
 		t.Add(h.Departed.String(), fmt.Sprintf("%d → %d", h.From, h.To), wording.Count(h.Bytes), h.Latency.Short(), h.Transfer.Short(), contention, link)
 	}
-	return t.String()
+	return t.Indented()
 }
 
 func (x *explainer) contentionDetail() string {
