@@ -1,7 +1,7 @@
 // Package tui is rankstep's screen: a start page, and the debugger with its six views.
 //
 // It computes nothing about matching or timing. Every pane draws values that it gets
-// from a [debug.Session], and only the rows that are visible. Keys that are not the
+// from a [command.Interpreter], and only the rows that are visible. Keys that are not the
 // screen's own run a line of the session's command table.
 package tui
 
@@ -13,7 +13,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/tui/draw"
 )
 
@@ -22,7 +22,7 @@ type Options struct {
 	// Trace holds the arguments that name the trace. Without any, the start page shows.
 	Trace []string
 	// Open loads a trace. It runs in the background, and may call progress from any goroutine.
-	Open func(ctx context.Context, trace []string, progress func(done, total int64)) (*debug.Session, error)
+	Open func(ctx context.Context, trace []string, progress func(done, total int64)) (*command.Interpreter, error)
 	// Commands run once the trace is open.
 	Commands []string
 	// Derived is the expression that defines type -1, if there is one.

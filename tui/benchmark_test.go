@@ -13,6 +13,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
@@ -40,14 +41,14 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		b.Fatal(err)
 	}
 	// Without contention the replay takes seconds and not minutes, and the screen has as much to draw.
-	open := func(_ context.Context, paths []string, _ func(int64, int64)) (*debug.Session, error) {
+	open := func(_ context.Context, paths []string, _ func(int64, int64)) (*command.Interpreter, error) {
 		tr, err := trace.Load(paths, trace.Options{})
 		if err != nil {
 			return nil, err
 		}
 		config := replay.DefaultConfig(tr.Ranks())
 		config.Network = network.Uncontended
-		return debug.New(debug.Input{Name: tr.Name(), Trace: tr, Config: config})
+		return command.New(debug.Input{Name: tr.Name(), Trace: tr, Config: config})
 	}
 	r := startRig(b, 200, 50, Options{Trace: []string{filepath.Join(folder, replaytest.IndexName)}, Open: open})
 	r.settle()

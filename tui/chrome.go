@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -89,7 +89,7 @@ func (d *debugger) status(width int) []draw.Line {
 // usageLine explains the command that a line begins with.
 func usageLine(line string) draw.Line {
 	name, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-	for _, c := range debug.Commands {
+	for _, c := range command.Table {
 		if c.Name == name || slices.Contains(c.Aliases, name) {
 			return title(c.Usage()).Add(draw.Plain, "  "+c.Help)
 		}

@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/tui/draw"
@@ -20,7 +21,7 @@ const motionSlice = 12 * time.Millisecond
 // first, then the prompt, the companion, an overlay, the view, and last the command table.
 type debugger struct {
 	app     *app
-	session *debug.Session
+	session *command.Interpreter
 
 	tabs    []namedTab
 	current int
@@ -83,7 +84,7 @@ type (
 	woken struct{}
 )
 
-func newDebugger(a *app, session *debug.Session, commands []string) *debugger {
+func newDebugger(a *app, session *command.Interpreter, commands []string) *debugger {
 	d := &debugger{app: a, session: session, queued: slices.Clone(commands),
 		wake: make(chan struct{}, 1), closed: make(chan struct{})}
 	d.command = prompt{label: ":", complete: session.Complete, submit: func(line string) { d.run(line) }}
@@ -165,7 +166,7 @@ func (d *debugger) handle(in input) tea.Cmd {
 // It reports whether the key is also to have its usual meaning.
 func (d *debugger) handleWhileMoving(in input) bool {
 	const mostQueued = 32
-	if line, _ := debug.LineForKey(in.key); line != "" && line == d.held && slices.Contains(repeatable, line) {
+	if line, _ := command.LineForKey(in.key); line != "" && line == d.held && slices.Contains(repeatable, line) {
 		if len(d.queued) < mostQueued {
 			d.queued = append(d.queued, line)
 		}
@@ -202,7 +203,7 @@ func (d *debugger) route(in input) {
 	case in.key == "esc":
 		d.message, d.current = nil, 0
 	default:
-		if line, ok := debug.LineForKey(in.key); ok {
+		if line, ok := command.LineForKey(in.key); ok {
 			d.run(line)
 		}
 	}
@@ -259,7 +260,7 @@ func (d *debugger) runQueued() {
 }
 
 // conclude shows what a command did, or asks for more time if it has not ended.
-func (d *debugger) conclude(result debug.Result, err error) {
+func (d *debugger) conclude(result command.Result, err error) {
 	if d.session.Moving() {
 		d.effects = append(d.effects, func() tea.Msg { return advance{} })
 		return
@@ -277,7 +278,7 @@ func (d *debugger) conclude(result debug.Result, err error) {
 	}
 }
 
-func (d *debugger) present(result debug.Result) {
+func (d *debugger) present(result command.Result) {
 	text := strings.TrimRight(result.Text, "\n")
 	switch {
 	case result.Quit:

@@ -8,7 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/replaytest"
 )
 
@@ -69,7 +69,7 @@ func TestAKeyInterruptsALongMotion(t *testing.T) {
 func TestLoadShowsProgressAndKeepsKeys(t *testing.T) {
 	proceed := make(chan struct{})
 	r := startRig(t, 80, 24, Options{Trace: []string{"example:ring"}, Commands: []string{"step 5"},
-		Open: func(ctx context.Context, paths []string, progress func(done, total int64)) (*debug.Session, error) {
+		Open: func(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter, error) {
 			progress(1<<20, 4<<20)
 			<-proceed
 			return openSession(ctx, paths, progress)
@@ -100,7 +100,7 @@ func TestShorten(t *testing.T) {
 }
 
 func TestFutureNeverHoldsUpAFrame(t *testing.T) {
-	var f future[int, string]
+	var f latestAnswer[int, string]
 	proceed, wake := make(chan struct{}), make(chan struct{}, 1)
 	slow := func() string { <-proceed; return "answer" }
 	if _, current := f.get(1, wake, slow); current {

@@ -1,58 +1,44 @@
 package tui
 
 import (
-	"fmt"
-	"runtime/debug"
 	"time"
+
+	"rankstep/replay/debug/future"
 )
 
 // frameWait is how long a frame waits for slow work before it is drawn without.
 const frameWait = 2 * time.Millisecond
 
-// A future answers questions that can take longer than a frame, one at a time.
-type future[Question comparable, Answer any] struct {
+// latestAnswer caches the answer to a question that can take longer than a frame. It works on one question at a time.
+type latestAnswer[Question comparable, Answer any] struct {
 	asked   Question
 	answer  Answer
 	known   bool
-	pending chan func() Answer
+	pending *future.Future[Answer]
 }
 
 // get returns the latest answer, and whether it is the one to this question.
 // If it is not, wake is signalled when it is worth asking again.
-func (f *future[Question, Answer]) get(q Question, wake chan<- struct{}, work func() Answer) (Answer, bool) {
+func (l *latestAnswer[Question, Answer]) get(q Question, wake chan<- struct{}, work func() Answer) (Answer, bool) {
 	deadline := time.After(frameWait)
-	for f.pending != nil || !f.known || f.asked != q {
-		if f.pending == nil {
-			f.asked, f.pending = q, make(chan func() Answer, 1)
-			go deliver(work, f.pending, wake)
+	for l.pending != nil || !l.known || l.asked != q {
+		if l.pending == nil {
+			l.asked, l.pending = q, future.New(wake, work)
 		}
 		select {
-		case result := <-f.pending:
-			f.answer, f.known, f.pending = result(), true, nil
+		case <-l.pending.Start():
+			l.answer, l.known, l.pending = l.pending.Wait(), true, nil
 		case <-deadline:
-			return f.answer, false
+			return l.answer, false
 		}
 	}
-	return f.answer, true
+	return l.answer, true
 }
 
-func deliver[Answer any](work func() Answer, to chan<- func() Answer, wake chan<- struct{}) {
-	to <- contain(work)
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
-// contain does work in the background. The function that it returns gives the result, or
-// raises the work's panic again where Bubble Tea can restore the terminal and report it.
+// contain does some work now. The function that it returns gives the result, or raises the work's panic again
+// where Bubble Tea can restore the terminal and report it.
 func contain[Result any](work func() Result) (outcome func() Result) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			report := fmt.Sprintf("%v\n%s", cause, debug.Stack())
-			outcome = func() Result { panic(report) }
-		}
-	}()
-	result := work()
-	return func() Result { return result }
+	f := future.New(nil, work)
+	<-f.Start()
+	return f.Wait
 }

@@ -10,7 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/dustin/go-humanize"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/tui/draw"
 )
 
@@ -37,7 +37,7 @@ type (
 		outcome func() opening
 	}
 	opening struct {
-		session *debug.Session
+		session *command.Interpreter
 		err     error
 	}
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/tui/draw"
 )
@@ -53,12 +53,12 @@ func (d *debugger) handleOverlay(in input) bool {
 }
 
 // inspect decodes the selected action, field by field.
-func inspect(session *debug.Session, width int) (title string, lines []draw.Line) {
+func inspect(session *command.Interpreter, width int) (title string, lines []draw.Line) {
 	sheet := session.Inspect(session.Selected())
 	return sheet.Title, sheetLines(sheet, draw.Faint, width)
 }
 
-func inspectOverlay(session *debug.Session) *overlay {
+func inspectOverlay(session *command.Interpreter) *overlay {
 	return &overlay{live: true, content: func(width int) (string, []draw.Line) { return inspect(session, width) }}
 }
 
@@ -103,7 +103,7 @@ var screenKeys = []hint{
 func helpOverlay() *overlay {
 	var commands view.Details
 	var keys []keyGroup
-	for _, c := range debug.Commands {
+	for _, c := range command.Table {
 		if n := len(keys); n == 0 || keys[n-1].title != c.Group {
 			keys = append(keys, keyGroup{title: c.Group})
 			commands.Sections = append(commands.Sections, view.Section{Title: c.Group})

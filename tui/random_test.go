@@ -13,7 +13,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
 )
@@ -65,7 +65,7 @@ var (
 var randomKeys = func() []string {
 	keys := strings.Fields(`1 2 3 4 5 6 1 2 3 4 5 6 n n n up down left right pgup pgdown home end tab tab tab shift+tab
 		esc esc enter enter backspace z v t o x i + - 0 : 日`)
-	for _, c := range debug.Commands {
+	for _, c := range command.Table {
 		for _, k := range c.Keys {
 			keys = append(keys, k.Key)
 		}

@@ -3,7 +3,7 @@ package tui
 import (
 	"fmt"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/tui/draw"
@@ -11,7 +11,7 @@ import (
 
 // A requestList shows the pending requests of all ranks, or message queues in detail.
 type requestList struct {
-	session *debug.Session
+	session *command.Interpreter
 	list    list
 	scope   requestScope
 	// followed is the selection to which the cursor was last brought.

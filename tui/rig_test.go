@@ -11,6 +11,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/trace"
 )
 
@@ -22,12 +23,12 @@ type rig struct {
 	quit     bool
 }
 
-func openSession(ctx context.Context, paths []string, progress func(done, total int64)) (*debug.Session, error) {
+func openSession(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter, error) {
 	t, err := trace.Load(paths, trace.Options{Context: ctx, Progress: progress})
 	if err != nil {
 		return nil, err
 	}
-	return debug.New(debug.Input{Name: t.Name(), Trace: t, Config: replay.DefaultConfig(t.Ranks())})
+	return command.New(debug.Input{Name: t.Name(), Trace: t, Config: replay.DefaultConfig(t.Ranks())})
 }
 
 func startRig(t testing.TB, width, height int, options Options) *rig {

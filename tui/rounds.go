@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"rankstep/replay"
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/trace/wording"
@@ -40,7 +40,7 @@ func (w *roundsWindow) handle(in input) bool {
 	return ok || across != 0
 }
 
-func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *debug.Session) {
+func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command.Interpreter) {
 	extent := session.Rounds(0, 0, view.Follow, 1)
 	total, member, round := extent.Rounds.Total, -1, -1
 	if total == 0 {

@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/trace"
 	"rankstep/tui/draw"
 )
@@ -59,7 +59,7 @@ func (p *startPage) handle(in input) tea.Cmd {
 	if p.path.open {
 		p.typed = ""
 		if p.path.handle(in); p.typed != "" {
-			return p.load(debug.ExpandHome(p.typed)) // a dropped file comes in quotes
+			return p.load(command.ExpandHome(p.typed)) // a dropped file comes in quotes
 		}
 		return nil
 	}
@@ -112,7 +112,7 @@ func (p *startPage) draw(screen draw.Area) {
 // completePath lists the files and folders whose path begins as given.
 func completePath(beginning string) (paths []string) {
 	folder, stem := filepath.Split(beginning)
-	entries, _ := os.ReadDir(filepath.Clean(debug.ExpandHome(folder))) // a folder that cannot be read offers nothing
+	entries, _ := os.ReadDir(filepath.Clean(command.ExpandHome(folder))) // a folder that cannot be read offers nothing
 	for _, e := range entries {
 		name := e.Name()
 		if !strings.HasPrefix(name, stem) || stem == "" && strings.HasPrefix(name, ".") {

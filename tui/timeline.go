@@ -43,7 +43,7 @@ type timelineTab struct {
 
 	// The chart is kept while only the replay moves, and may lag a frame behind the view.
 	chart    chart
-	charting future[chartQuestion, chart]
+	charting latestAnswer[chartQuestion, chart]
 }
 
 type chartQuestion struct {

@@ -38,7 +38,7 @@ type trafficTab struct {
 	// Counting may outlast a frame. The tally belongs to that work alone.
 	tally    *traffic.Tally
 	tallied  *history.History
-	counting future[trafficQuestion, trafficCounts]
+	counting latestAnswer[trafficQuestion, trafficCounts]
 	counts   trafficCounts
 }
 

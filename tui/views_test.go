@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/replaytest"
 )
 
@@ -189,7 +189,7 @@ func TestTypesView(t *testing.T) {
 func TestHelpNamesEveryCommand(t *testing.T) {
 	r := openRig(t, 200, 150, "example:ring")
 	r.press("?")
-	for _, c := range debug.Commands {
+	for _, c := range command.Table {
 		r.expect(":" + c.Usage())
 		for _, k := range c.Keys {
 			r.expect(fmt.Sprint(k.Key, " ", k.Label))

@@ -19,6 +19,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -149,9 +150,9 @@ func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 	return rehearse(ctx, written, tr, log)
 }
 
-func (l *Lesson) newSession() (*debug.Session, error) {
+func (l *Lesson) newSession() (*command.Interpreter, error) {
 	// With no way to reload, a session also refuses to start an editor.
-	session, err := debug.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: replay.DefaultConfig(l.trace.Ranks())})
+	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: replay.DefaultConfig(l.trace.Ranks())})
 	if err == nil {
 		session.Start() // commands then name a view, as they do for the screen
 	}
@@ -159,7 +160,7 @@ func (l *Lesson) newSession() (*debug.Session, error) {
 }
 
 // execute runs a command to its end.
-func execute(ctx context.Context, s *debug.Session, command string) (debug.Result, error) {
+func execute(ctx context.Context, s *command.Interpreter, command string) (command.Result, error) {
 	result, err := s.Exec(command)
 	for s.Moving() && ctx.Err() == nil {
 		result, err = s.Advance(commandSlice)

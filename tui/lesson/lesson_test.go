@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"rankstep/replay"
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/trace"
 )
 
@@ -166,7 +166,7 @@ func TestALessonTouchesNoFile(t *testing.T) {
 		t.Error("a file was written")
 	}
 	for _, name := range harmless {
-		if !slices.ContainsFunc(debug.Commands, func(c debug.Command) bool { return c.Name == name }) {
+		if !slices.ContainsFunc(command.Table, func(c command.Command) bool { return c.Name == name }) {
 			t.Errorf("%q is allowed, but is no command's full name", name)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 )
 
 // A Player is one student's way through a lesson.
@@ -31,7 +31,7 @@ func (p *Player) Page() *Page { return &p.Pages[p.At] }
 
 // Stage opens a session in the scene of the open page, with no trace of what the student did before.
 // The caller shows the scene's view and sheet.
-func (p *Player) Stage(ctx context.Context) (*debug.Session, error) {
+func (p *Player) Stage(ctx context.Context) (*command.Interpreter, error) {
 	session, err := p.newSession()
 	if err != nil {
 		return nil, err

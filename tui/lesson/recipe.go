@@ -8,6 +8,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
@@ -234,7 +235,7 @@ func (s *subject) rounds() (Figure, error) {
 	if !s.action.Kind.IsCollective() {
 		return Figure{}, errors.New("the action is no collective")
 	}
-	session, err := debug.New(debug.Input{Trace: s.Trace(), Config: s.Config()})
+	session, err := command.New(debug.Input{Trace: s.Trace(), Config: s.Config()})
 	if err != nil {
 		return Figure{}, err
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -52,7 +52,7 @@ type rehearsal struct {
 	ctx     context.Context
 	lesson  *Lesson
 	log     *mistakes
-	session *debug.Session
+	session *command.Interpreter
 	labels  map[string]trace.Ref
 	// replays has the facts under each what-if that a figure has needed.
 	replays map[string]*facts
@@ -128,7 +128,7 @@ func (r *rehearsal) page(written *draftPage) {
 func (r *rehearsal) state() State { return StateOf(r.session, r.view, r.sheet) }
 
 // StateOf is the state of a debugger that shows a session in a view, under a command's sheet or none.
-func StateOf(s *debug.Session, screen view.Screen, sheet string) State {
+func StateOf(s *command.Interpreter, screen view.Screen, sheet string) State {
 	header := s.Header()
 	return State{header.Position, header.WhatIf, s.Selected(), screen, sheet}
 }
@@ -199,8 +199,8 @@ func (r *rehearsal) press(key string) (Move, error) {
 		_, err := r.run(fmt.Sprint("rank ", r.session.Selected().Rank+by))
 		return Move{Key: key, Does: "change rank"}, err
 	}
-	for _, c := range debug.Commands {
-		if i := slices.IndexFunc(c.Keys, func(k debug.Key) bool { return k.Key == key }); i >= 0 {
+	for _, c := range command.Table {
+		if i := slices.IndexFunc(c.Keys, func(k command.Key) bool { return k.Key == key }); i >= 0 {
 			_, err := r.run(c.Keys[i].Line)
 			return Move{Key: key, Does: c.Keys[i].Label}, err
 		}

@@ -13,6 +13,7 @@ import (
 	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/debug"
+	"rankstep/replay/debug/command"
 	"rankstep/trace"
 	"rankstep/tui"
 )
@@ -107,7 +108,7 @@ func (d *debugger) screen() (tui.Options, error) {
 	if err := d.setUp(); err != nil {
 		return tui.Options{}, err
 	}
-	open := func(ctx context.Context, paths []string, progress func(done, total int64)) (*debug.Session, error) {
+	open := func(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter, error) {
 		tr, config, err := d.place(d.read(ctx, paths, progress))
 		if err != nil {
 			return nil, err
@@ -161,7 +162,7 @@ func (w *watchedWriter) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
-func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) (*debug.Session, error) {
+func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) (*command.Interpreter, error) {
 	limitGarbage(tr)
 	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf, WriteFile: output.Replace}
 	if !j.readsStdin() {
@@ -169,7 +170,7 @@ func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) 
 			return j.place(j.read(context.Background(), paths, nil))
 		}
 	}
-	return debug.New(input)
+	return command.New(input)
 }
 
 // limitGarbage keeps the memory for a large trace near what is in use, where Go would allow twice that.
