@@ -146,7 +146,8 @@ func (e expansion) elementsIn(received Bytes) Count {
 		if received == 0 || len(e.elements) == 0 {
 			return Count(n)
 		}
-		if received -= sizeOf(e.elements[n%len(e.elements)]); received < 0 {
+		received -= sizeOf(e.elements[n%len(e.elements)])
+		if received < 0 {
 			return Undefined
 		}
 	}

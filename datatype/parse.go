@@ -75,7 +75,8 @@ func (p *parser) predefined(name string, at int) *Type {
 }
 
 func (p *parser) derived(name string, at int) *Type {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.failAt(at, "constructors nest more than %d deep", MaxNesting)
 		return nil
 	}

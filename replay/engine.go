@@ -241,7 +241,7 @@ type state struct {
 	ranks []rank
 	tasks flat.Pool[taskID, task]
 	// queued threads the ready tasks.
-	queued       flat.Lines[taskID]
+	queued       flat.FIFOLinks[taskID]
 	batch        network.Batch
 	firstCallers firstCallers
 
@@ -266,7 +266,7 @@ type counters struct {
 	done       bool
 	failure    *Failure // never changed once set
 	unfinished int      // ranks
-	ready      flat.Line[taskID]
+	ready      flat.FIFO[taskID]
 	unhandled  int    // endings of the batch
 	sequence   uint64 // orders posts and blocks
 	probes     probes

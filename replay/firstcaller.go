@@ -39,7 +39,7 @@ func (f *firstCallers) enter(call trace.Ref, collective trace.CollectiveID, memb
 	return first.call
 }
 
-func (f *firstCallers) move(t *flat.Transfer) {
-	f.open.Move(t)
-	f.byID.Move(t, f.open.Last())
+func (f *firstCallers) saveOrLoad(t *flat.Transfer) {
+	f.open.SaveOrLoad(t)
+	f.byID.SaveOrLoad(t, f.open.Last())
 }

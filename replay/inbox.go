@@ -49,11 +49,11 @@ func (x *inboxes) remove(box *inbox, id MessageID, send *End) {
 // All yields the messages of an inbox, oldest first.
 func (x *inboxes) All(box inbox) iter.Seq[MessageID] { return x.links.All(box.all) }
 
-// Move transfers inboxes whose ids go up to last.
-func (x *inboxes) Move(t *flat.Transfer, last MessageID) {
-	x.links.Move(t, last)
-	x.bySender.Move(t, last)
-	x.byTag.Move(t, last)
+// SaveOrLoad transfers inboxes whose ids go up to last.
+func (x *inboxes) SaveOrLoad(t *flat.Transfer, last MessageID) {
+	x.links.SaveOrLoad(t, last)
+	x.bySender.SaveOrLoad(t, last)
+	x.byTag.SaveOrLoad(t, last)
 }
 
 // findUnexpected is the oldest unexpected message that fits a receive with a wildcard, or 0.

@@ -6,7 +6,6 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/network"
-	"rankstep/replay/platform"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 )
@@ -165,15 +164,6 @@ func (e *Engine) Messages() iter.Seq[*Message] {
 
 // Progress is how far a message in flight has come, and which link limits it.
 func (e *Engine) Progress(m *Message) network.Progress { return e.model.Progress(network.Token(m.ID)) }
-
-// Sharing lists the messages that now take capacity on a link.
-func (e *Engine) Sharing(link platform.LinkID) []*Message {
-	var messages []*Message
-	for _, token := range e.model.Sharing(link) {
-		messages = append(messages, e.messages.At(MessageID(token)))
-	}
-	return messages
-}
 
 // Cost tells what a message between two ranks costs with its route to itself.
 func (e *Engine) Cost(src, dst trace.Rank, payload datatype.Bytes) (network.Cost, error) {

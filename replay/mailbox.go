@@ -12,7 +12,7 @@ import (
 // mailboxLock guards the mailboxes of one rank.
 type mailboxLock struct {
 	held    bool
-	waiting flat.Line[taskID]
+	waiting flat.FIFO[taskID]
 }
 
 // visit is how far a task has come with the mailboxes of a rank.

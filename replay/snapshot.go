@@ -47,7 +47,7 @@ func (e *Engine) PackedCost() Work { return packingCost * e.SnapshotCost() }
 func (e *Engine) Snapshot() *Snapshot {
 	s := &Snapshot{counters: e.counters, now: e.Now(), cost: e.SnapshotCost()}
 	saver := s.image.Saver()
-	e.state.move(saver)
+	e.state.saveOrLoad(saver)
 	e.model.Save(saver)
 	return s
 }
@@ -56,7 +56,7 @@ func (e *Engine) Snapshot() *Snapshot {
 func (e *Engine) Restore(s *Snapshot) {
 	e.counters = s.counters
 	loader := s.image.Loader()
-	e.state.move(loader)
+	e.state.saveOrLoad(loader)
 	e.model.Load(loader)
 	for id := range e.tasks.Last() {
 		if t := e.tasks.At(id + 1); t.id != 0 {
@@ -73,18 +73,18 @@ func (e *Engine) Clone() *Engine {
 	return clone
 }
 
-// move transfers all of the state but its counters.
-func (s *state) move(t *flat.Transfer) {
-	flat.Move(t, &s.ranks)
-	s.firstCallers.move(t)
-	s.tasks.Move(t)
-	s.queued.Move(t)
-	s.batch.Move(t)
-	s.messages.Move(t)
-	s.unmatched.Move(t, s.messages.Last())
-	s.inboxes.Move(t, s.messages.Last())
-	s.requests.Move(t)
-	s.named.Move(t, s.requests.Last())
-	s.members.Move(t, s.requests.Last())
-	s.finished.Move(t, s.requests.Last())
+// saveOrLoad transfers all of the state but its counters.
+func (s *state) saveOrLoad(t *flat.Transfer) {
+	flat.SaveOrLoad(t, &s.ranks)
+	s.firstCallers.saveOrLoad(t)
+	s.tasks.SaveOrLoad(t)
+	s.queued.SaveOrLoad(t)
+	s.batch.SaveOrLoad(t)
+	s.messages.SaveOrLoad(t)
+	s.unmatched.SaveOrLoad(t, s.messages.Last())
+	s.inboxes.SaveOrLoad(t, s.messages.Last())
+	s.requests.SaveOrLoad(t)
+	s.named.SaveOrLoad(t, s.requests.Last())
+	s.members.SaveOrLoad(t, s.requests.Last())
+	s.finished.SaveOrLoad(t, s.requests.Last())
 }

@@ -26,8 +26,8 @@ type calendar struct {
 // group is flows that were dated together. Those that a later solve has taken are removed
 // only when the group comes to the top.
 type group struct {
-	ticket ticket
-	flows  []*flow
+	entry heapEntry
+	flows []*flow
 	// The first few flows, soon of them, include all whose dates are up to the horizon, which is
 	// just after the earliest. Usually that spares a search of the rest.
 	earliest, horizon float64
@@ -37,20 +37,20 @@ type group struct {
 }
 
 const (
-	// smallestGroup is the number of flows from which a group is cheaper than a ticket for each.
+	// smallestGroup is the number of flows from which a group is cheaper than an entry for each.
 	smallestGroup = 8
 	// maxScans is how often a group is searched before it is broken up. That happens to flows
 	// that have nothing to do with each other, and only began together.
 	maxScans = 2
 )
 
-// file puts a flow under its own ticket.
+// file puts a flow under its own entry.
 func (c *calendar) file(f *flow) {
 	if f.group != nil {
 		c.release(f.group, 1)
 		f.group = nil
 	}
-	c.set(&f.ticket, f.date)
+	c.set(&f.entry, f.date)
 }
 
 // fileFixed files a new flow whose date will not change.
@@ -58,7 +58,7 @@ func (c *calendar) fileFixed(f *flow) {
 	if last := len(c.line) - 1; last < c.head || c.line[last].date <= f.date {
 		c.line = append(c.line, f)
 	} else {
-		c.set(&f.ticket, f.date)
+		c.set(&f.entry, f.date)
 	}
 }
 
@@ -70,7 +70,7 @@ func (c *calendar) newGroup(flows []*flow) *group {
 		g, c.spare[class] = c.spare[class][last], c.spare[class][:last]
 	} else {
 		g = &group{flows: make([]*flow, 0, 1<<class)}
-		g.ticket = ticket{group: g, place: unfiled}
+		g.entry = heapEntry{group: g, place: notInHeap}
 	}
 	g.flows, g.kept = append(g.flows[:0], flows...), len(flows)
 	g.earliest, g.horizon, g.soon, g.scans = math.Inf(1), math.Inf(1), 0, 0
@@ -91,7 +91,7 @@ func (g *group) promote(i int, precision float64) {
 func (c *calendar) release(g *group, flows int) {
 	g.kept -= flows
 	if g.kept == 0 {
-		c.cut(&g.ticket)
+		c.cut(&g.entry)
 		class := bits.Len(uint(cap(g.flows) - 1))
 		c.spare[class] = append(c.spare[class], g)
 	}
@@ -99,13 +99,13 @@ func (c *calendar) release(g *group, flows int) {
 
 // next is the earliest date, or infinity.
 func (c *calendar) next() float64 {
-	next := ordinalOf(math.Inf(1))
+	next := orderedBitsOf(math.Inf(1))
 	if c.head < len(c.line) {
-		next = ordinalOf(c.line[c.head].date)
+		next = orderedBitsOf(c.line[c.head].date)
 	}
 	for c.size > 0 {
 		top := c.slots[0]
-		g := top.ticket.group
+		g := top.entry.group
 		if g == nil || g.kept == len(g.flows) {
 			return min(next, top.date).float()
 		}
@@ -119,7 +119,7 @@ func (c *calendar) next() float64 {
 func (c *calendar) takeDue(now float64) []*flow {
 	c.due = c.due[:0]
 	for c.size > 0 && c.slots[0].date.float()-now < c.precision {
-		if t := c.slots[0].ticket; t.group != nil {
+		if t := c.slots[0].entry; t.group != nil {
 			c.takeFrom(t.group, now)
 		} else {
 			c.due = append(c.due, t.flow)
@@ -168,7 +168,7 @@ func (c *calendar) takeFrom(g *group, now float64) {
 			next = f.date
 		}
 	}
-	c.set(&g.ticket, next)
+	c.set(&g.entry, next)
 	c.release(g, len(c.due)-before)
 }
 
@@ -189,7 +189,7 @@ func (c *calendar) scan(g *group, now float64) {
 	}
 	g.flows, g.soon = rest, 0
 	g.scans++
-	c.set(&g.ticket, earliest)
+	c.set(&g.entry, earliest)
 	c.release(g, g.kept-len(rest))
 	if g.scans > maxScans {
 		for _, f := range rest {
@@ -201,7 +201,7 @@ func (c *calendar) scan(g *group, now float64) {
 // clear empties the calendar. Its flows must forget their groups.
 func (c *calendar) clear() {
 	for c.size > 0 {
-		if t := c.slots[c.size-1].ticket; t.group != nil {
+		if t := c.slots[c.size-1].entry; t.group != nil {
 			c.release(t.group, t.group.kept)
 		} else {
 			c.cut(t)

@@ -23,12 +23,12 @@ type flow struct {
 	scratch
 	share float64
 	*shape
-	// The calendar holds its date in a group, or else under its own ticket.
+	// The calendar holds its date in a group, or else under its own entry.
 	group *group
 	progress
-	ticket ticket
-	route  *route
-	_      [16]byte // up to three cache lines
+	entry heapEntry
+	route *route
+	_     [16]byte // up to three cache lines
 }
 
 // scratch is what marking and the solve note in a flow. Dating it clears that.

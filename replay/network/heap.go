@@ -2,47 +2,47 @@ package network
 
 import "math"
 
-// ordinal is the bits of a float64 that is not negative. They have the same order, and
+// orderedBits is the bits of a float64 that is not negative. They have the same order, and
 // the lower of two can be taken without a branch.
-type ordinal uint64
+type orderedBits uint64
 
-const highest = ordinal(math.MaxUint64)
+const highest = orderedBits(math.MaxUint64)
 
-func ordinalOf(x float64) ordinal { return ordinal(math.Float64bits(x)) }
-func (o ordinal) float() float64  { return math.Float64frombits(uint64(o)) }
+func orderedBitsOf(x float64) orderedBits { return orderedBits(math.Float64bits(x)) }
+func (o orderedBits) float() float64      { return math.Float64frombits(uint64(o)) }
 
-// heap orders tickets by date, and tells each its place so that it can be moved or cut out.
+// heap orders entries by date, and tells each its place so that it can be moved or cut out.
 // It is on the path of every event, where the calls and branches of container/heap would show.
 type heap struct {
-	// slots has the tickets, and then at least arity vacant slots, so that no parent lacks a child.
+	// slots has the entries, and then at least arity vacant slots, so that no parent lacks a child.
 	slots []slot
 	size  int
 }
 
 type slot struct {
-	date   ordinal
-	ticket *ticket
+	date  orderedBits
+	entry *heapEntry
 }
 
 var vacant = slot{date: highest}
 
-// ticket stands in the heap for either a flow or a group.
-type ticket struct {
+// heapEntry stands in the heap for either a flow or a group.
+type heapEntry struct {
 	flow  *flow
 	group *group
 	place int
 }
 
-// unfiled is the place of a ticket that is not in the heap.
-const unfiled = -1
+// notInHeap is the place of an entry that is not in the heap.
+const notInHeap = -1
 
 // arity is the number of a slot's children. Four fill a cache line.
 const arity = 4
 
-// set gives a ticket a date, whether or not it has one.
-func (h *heap) set(t *ticket, when float64) {
-	place, date := t.place, ordinalOf(when)
-	if place == unfiled {
+// set gives an entry a date, whether or not it has one.
+func (h *heap) set(t *heapEntry, when float64) {
+	place, date := t.place, orderedBitsOf(when)
+	if place == notInHeap {
 		place = h.size
 		h.size++
 		for len(h.slots) < h.size+arity {
@@ -55,36 +55,36 @@ func (h *heap) set(t *ticket, when float64) {
 	rise(h.slots, place, date, t)
 }
 
-func (h *heap) cut(t *ticket) {
+func (h *heap) cut(t *heapEntry) {
 	h.size--
 	last, place := h.size, t.place
 	moved := h.slots[last]
-	h.slots[last].date, t.place = highest, unfiled
+	h.slots[last].date, t.place = highest, notInHeap
 	switch {
 	case place == last:
 	case moved.date >= h.slots[place].date:
-		h.sink(place, moved.date, moved.ticket)
+		h.sink(place, moved.date, moved.entry)
 	default:
-		rise(h.slots, place, moved.date, moved.ticket)
+		rise(h.slots, place, moved.date, moved.entry)
 	}
 }
 
-// rise puts a ticket at a place or above.
-func rise(slots []slot, place int, date ordinal, t *ticket) {
+// rise puts an entry at a place or above.
+func rise(slots []slot, place int, date orderedBits, t *heapEntry) {
 	for place > 0 {
 		above := int(uint(place-1) / arity)
 		parent := slots[above]
 		if parent.date <= date {
 			break
 		}
-		slots[place], parent.ticket.place = parent, place
+		slots[place], parent.entry.place = parent, place
 		place = above
 	}
 	slots[place], t.place = slot{date, t}, place
 }
 
-// sink puts a ticket at a place or below.
-func (h *heap) sink(place int, date ordinal, t *ticket) {
+// sink puts an entry at a place or below.
+func (h *heap) sink(place int, date orderedBits, t *heapEntry) {
 	slots := h.slots
 	for first := place*arity + 1; first < h.size; first = place*arity + 1 {
 		children := slots[first : first+arity : first+arity]
@@ -96,7 +96,7 @@ func (h *heap) sink(place int, date ordinal, t *ticket) {
 		}
 		child := count(b < a)
 		child += (2 + count(d < c) - child) & -count(right < left)
-		below := children[child&3].ticket
+		below := children[child&3].entry
 		slots[place], below.place = slot{least, below}, place
 		place = first + child
 	}

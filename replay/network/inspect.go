@@ -34,16 +34,6 @@ func (m *Model) Progress(token Token) Progress {
 	return p
 }
 
-// Sharing lists the messages that now take capacity on a link, oldest first. That includes
-// those that only send acknowledgements over it.
-func (m *Model) Sharing(id platform.LinkID) []Token {
-	var tokens []Token
-	for _, member := range m.routes.link(id).members {
-		tokens = append(tokens, member.flow.token)
-	}
-	return tokens
-}
-
 // Cost is the arithmetic of one message with no rival: it takes
 // Latency × LatencyFactor + Size / (Share × BandwidthFactor).
 type Cost struct {

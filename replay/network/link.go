@@ -26,15 +26,15 @@ type link struct {
 	starts              int32 // the members whose first link this is
 	fatPipe             bool
 
-	// prompt is set if a flow with no delay can cross it. Only such a flow can join a link
+	// zeroLatency is set if a flow with no delay can cross it. Only such a flow can join a link
 	// that was marked while empty, so no other link needs a mark then.
-	prompt bool
-	users  int32 // of a prompt link: the members, and the flows that are still in their delay
+	zeroLatency bool
+	users       int32 // of a zeroLatency link: the members, and the flows that are still in their delay
 }
 
 func newLink(id platform.LinkID, declared platform.Link, settings *setting.Settings) *link {
 	l := &link{id: id, place: closed, capacity: float64(declared.Bandwidth), fatPipe: declared.FatPipe}
-	l.prompt = declared.Latency == 0 || ignoresLatency(settings)
+	l.zeroLatency = declared.Latency == 0 || ignoresLatency(settings)
 	l.full = l.capacity * settings.WorkPrecision
 	if l.fatPipe {
 		l.full = l.capacity // so that every subtraction is noticed, and undone

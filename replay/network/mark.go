@@ -8,9 +8,9 @@ type marks struct {
 	marked []*link
 	// began is the stamp after which a link counts as marked.
 	began stamp
-	// loner is the flow whose links were marked first, if it had them to itself.
-	loner *flow
-	// vacated is set when a prompt link has lost its last user.
+	// soleFlow is the flow whose links were marked first, if it had them to itself.
+	soleFlow *flow
+	// vacated is set when a zeroLatency link has lost its last user.
 	vacated bool
 }
 
@@ -23,7 +23,7 @@ func (s *system) mark(l *link) {
 	case len(l.members) == 0:
 		l.marked = s.tick()
 		s.marked = append(s.marked, l)
-	case s.hub.link != nil && s.isMarked(s.hub.link):
+	case s.bottleneck.link != nil && s.isMarked(s.bottleneck.link):
 	default:
 		s.spread(l)
 	}
@@ -33,7 +33,7 @@ func (s *system) mark(l *link) {
 func (s *system) markAlone(f *flow) {
 	marked, clock := s.marked, s.clock
 	if len(marked) == 0 {
-		s.loner = f
+		s.soleFlow = f
 	}
 	for _, l := range f.links {
 		clock++
@@ -46,7 +46,7 @@ func (s *system) markAlone(f *flow) {
 // with no delay that starts on one then gives it a later place, which decides ties.
 func (s *system) unmarkUnused() {
 	s.marked = slices.DeleteFunc(s.marked, func(l *link) bool {
-		unused := l.prompt && l.users == 0
+		unused := l.zeroLatency && l.users == 0
 		if unused {
 			l.marked = 0
 		}
@@ -59,7 +59,7 @@ func (s *system) clearMarks() {
 	s.marked, s.began = s.marked[:0], s.clock
 }
 
-// spread marks depth first, newest flow first, from a link with members. It stops at the hub,
+// spread marks depth first, newest flow first, from a link with members. It stops at the bottleneck,
 // if there is one. The order decides how the solve breaks ties.
 func (s *system) spread(l *link) {
 	before := len(s.marked)
@@ -77,7 +77,7 @@ descend:
 	for {
 		marked[found], l.marked = l, s.tick()
 		found++
-		if found == len(marked) || l == s.hub.link {
+		if found == len(marked) || l == s.bottleneck.link {
 			return found
 		}
 		for members := l.members; ; members = l.members[:l.unvisited] {

@@ -11,8 +11,8 @@ type member struct {
 // crowd is the most members that a link can have without being crowded.
 const crowd = 24
 
-// gap is the load of a member that has left, and ragged the fullLoad of a link that has gaps.
-const gap, ragged = -1, -1
+// gap is the load of a member that has left, and gapped the fullLoad of a link that has gaps.
+const gap, gapped = -1, -1
 
 // enter makes a flow a member of its links, and reports whether it has them to itself.
 func (s *system) enter(f *flow) (alone bool) {
@@ -40,8 +40,8 @@ func (s *system) exit(f *flow) {
 			emptied += count(len(l.members) == 0)
 			continue
 		}
-		if l.fullLoad != ragged {
-			l.fullLoad, s.ragged = ragged, append(s.ragged, l)
+		if l.fullLoad != gapped {
+			l.fullLoad, s.gapped = gapped, append(s.gapped, l)
 		}
 		l.members[l.placeOf(f.joined)].load = gap
 	}
@@ -49,11 +49,11 @@ func (s *system) exit(f *flow) {
 }
 
 func (s *system) closeGaps() {
-	for _, l := range s.ragged {
+	for _, l := range s.gapped {
 		l.closeGaps()
 		s.busy -= count(len(l.members) == 0)
 	}
-	s.ragged = s.ragged[:0]
+	s.gapped = s.gapped[:0]
 }
 
 // alone reports whether an active flow has all its links to itself.

@@ -61,7 +61,7 @@ func TestModelEqualsTheReference(t *testing.T) {
 		cluster(t, `lat="50us" topology="TORUS" topo_parameters="4,4" loopback_bw="1GBps" loopback_lat="1us"`),
 		cluster(t, `lat="50us" topology="FAT_TREE" topo_parameters="2;4,4;1,2;1,2" limiter_link="200MBps"`),
 	}
-	var met struct{ hub, loner, crowd, group int }
+	var met struct{ bottleneck, soleFlow, crowd, group int }
 	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := platforms[int(seed)%len(platforms)]
@@ -70,7 +70,7 @@ func TestModelEqualsTheReference(t *testing.T) {
 		for i := range free {
 			free[i] = Token(i)
 		}
-		// Few receivers make a hub of a host's own link, and bursts of one size make ties.
+		// Few receivers make a bottleneck of a host's own link, and bursts of one size make ties.
 		receivers, burst := []int32{1, 2, hosts}[random.IntN(3)], []int{3, 5, 60}[random.IntN(3)]
 		sizes := []datatype.Bytes{50_000, 50_000, 0, 1000, 400_000}[:1+random.IntN(5)]
 		var got Batch
@@ -102,12 +102,12 @@ func TestModelEqualsTheReference(t *testing.T) {
 				met.crowd += count(len(f.links[0].members) > crowd)
 				met.group += count(f.group != nil)
 			}
-			met.hub += count(model.links.hub.link != nil)
-			met.loner += count(model.links.loner != nil)
+			met.bottleneck += count(model.links.bottleneck.link != nil)
+			met.soleFlow += count(model.links.soleFlow != nil)
 			free = append(free, got.Messages...)
 		}
 	}
-	if min(met.hub, met.loner, met.crowd, met.group) < 500 {
+	if min(met.bottleneck, met.soleFlow, met.crowd, met.group) < 500 {
 		t.Errorf("the traffic met a shortcut too seldom to test it: %+v", met)
 	}
 }

@@ -18,8 +18,8 @@ const CrossTraffic = 0.05
 
 // route holds what all flows between two hosts have in common.
 type route struct {
-	links  []*link
-	prompt []*link // those of its links that are
+	links       []*link
+	zeroLatency []*link // those of its links that have no latency
 	*shape
 	// alone is what a flow gets with no rival, and limit the link that decides that, or NoLink.
 	alone    float64
@@ -146,8 +146,8 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 		if full := l.capacity / claim.load; full < level {
 			level, r.limit = full, l.id
 		}
-		if l.prompt {
-			r.prompt = append(r.prompt, l)
+		if l.zeroLatency {
+			r.zeroLatency = append(r.zeroLatency, l)
 		}
 	}
 	r.alone, r.ceiling = level/r.penalty, r.bound*r.penalty
@@ -176,7 +176,7 @@ type shapeKind struct {
 }
 
 func (r *route) countUsers(change int32) {
-	for _, l := range r.prompt {
+	for _, l := range r.zeroLatency {
 		l.users += change
 	}
 }

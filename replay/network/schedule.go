@@ -37,7 +37,7 @@ func (s *schedule) grow(token Token) {
 		chunk := make([]flow, 192)
 		for i := range chunk {
 			f := &chunk[i]
-			f.token, f.ticket = Token(len(s.flows)), ticket{flow: f, place: unfiled}
+			f.token, f.entry = Token(len(s.flows)), heapEntry{flow: f, place: notInHeap}
 			s.flows = append(s.flows, f)
 		}
 	}

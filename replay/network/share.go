@@ -11,10 +11,10 @@ const closed = -1
 // solver is the scratch space of share.
 type solver struct {
 	open   []*link
-	levels []ordinal // room / load of each open link, by its place
-	filled []*link   // the links that fill up first in a round
+	levels []orderedBits // room / load of each open link, by its place
+	filled []*link       // the links that fill up first in a round
 	fixed  []*flow
-	spent  []spending
+	spent  []exhaustion
 	// workPrecision is the load, and the part of a capacity, that count as nothing.
 	workPrecision float64
 }
@@ -24,11 +24,11 @@ type solver struct {
 // It goes in rounds. Each raises the level, which is the share per unit of penalty, until
 // some links are full, and fixes the shares of the flows on them.
 func (s *system) share() []*flow {
-	if s.hub.link != nil {
-		if s.hubHolds() {
-			return s.shareHub()
+	if s.bottleneck.link != nil {
+		if s.bottleneckHolds() {
+			return s.shareBottleneck()
 		}
-		s.leaveHub()
+		s.leaveBottleneck()
 	}
 	flows, lowest := s.listMarked()
 	if flows == 0 {
@@ -56,7 +56,7 @@ func (s *system) share() []*flow {
 			lowest = lowestOf(s.levels[:len(s.open)])
 			continue
 		case done == flows && round == 0:
-			s.findHub()
+			s.findBottleneck()
 			return all
 		case done == flows:
 			// That was the last round, and what it leaves of the links does not matter.
@@ -75,17 +75,17 @@ func (s *system) share() []*flow {
 
 // listMarked lists the marked links that have members, and returns the number of their flows
 // and their lowest level. A flow that is on a marked link always has its first link marked.
-func (s *system) listMarked() (flows int, lowest ordinal) {
+func (s *system) listMarked() (flows int, lowest orderedBits) {
 	marked := s.marked
 	if len(marked) > cap(s.open) {
 		size := 2 * len(marked)
-		s.open, s.levels, s.filled = make([]*link, size), make([]ordinal, size), make([]*link, size)
+		s.open, s.levels, s.filled = make([]*link, size), make([]orderedBits, size), make([]*link, size)
 	}
 	open, levels, n := s.open[:len(marked)], s.levels[:len(marked)], 0
 	lowest = highest
 	for _, l := range marked {
 		if len(l.members) > 0 {
-			level := ordinalOf(l.level())
+			level := orderedBitsOf(l.level())
 			open[n], levels[n], lowest = l, level, min(lowest, level)
 			flows += int(l.starts)
 			n++
@@ -103,7 +103,7 @@ func (s *system) openAll() {
 }
 
 // findFilled lists the open links that have a level.
-func (s *system) findFilled(level ordinal) {
+func (s *system) findFilled(level orderedBits) {
 	open := s.open
 	filled, n := s.filled[:len(open)], 0
 	for i, other := range s.levels[:len(open)] {
@@ -115,7 +115,7 @@ func (s *system) findFilled(level ordinal) {
 	s.filled = filled[:n]
 }
 
-func lowestOf(levels []ordinal) ordinal {
+func lowestOf(levels []orderedBits) orderedBits {
 	a, b := highest, highest
 	for ; len(levels) > 4; levels = levels[4:] {
 		a, b = min(a, levels[0], levels[1]), min(b, levels[2], levels[3])

@@ -24,7 +24,7 @@ type savedSchedule struct {
 
 // Save adds the model's state to an image.
 func (m *Model) Save(t *flat.Transfer) {
-	m.links.leaveHub()
+	m.links.leaveBottleneck()
 	s := saved{cpus: m.cpus.save(), links: m.links.save(), markedHosts: m.cpus.marked}
 	for _, l := range m.links.marked {
 		s.markedLinks = append(s.markedLinks, l.id)
@@ -32,32 +32,32 @@ func (m *Model) Save(t *flat.Transfer) {
 	for _, f := range m.cpus.sleeps {
 		s.sleeps = append(s.sleeps, f.token)
 	}
-	m.move(t, &s)
+	m.saveOrLoad(t, &s)
 }
 
 // Load returns to what this model has saved, or another that was made with the same arguments.
 func (m *Model) Load(t *flat.Transfer) {
-	m.move(t, &m.loaded)
+	m.saveOrLoad(t, &m.loaded)
 	m.cpus.restore(&m.loaded)
 	m.links.restore(&m.loaded, &m.routes)
 }
 
-func (m *Model) move(t *flat.Transfer, s *saved) {
-	flat.MoveOne(t, &m.now)
-	m.instant.Move(t)
+func (m *Model) saveOrLoad(t *flat.Transfer, s *saved) {
+	flat.SaveOrLoadOne(t, &m.now)
+	m.instant.SaveOrLoad(t)
 	for _, schedule := range [...]*savedSchedule{&s.cpus, &s.links} {
-		flat.Move(t, &schedule.flows)
-		flat.MoveOne(t, &schedule.clock)
+		flat.SaveOrLoad(t, &schedule.flows)
+		flat.SaveOrLoadOne(t, &schedule.clock)
 	}
-	flat.Move(t, &s.markedHosts)
-	flat.Move(t, &s.markedLinks)
-	flat.Move(t, &s.sleeps)
+	flat.SaveOrLoad(t, &s.markedHosts)
+	flat.SaveOrLoad(t, &s.markedLinks)
+	flat.SaveOrLoad(t, &s.sleeps)
 }
 
-// Move transfers the batch.
-func (b *Batch) Move(t *flat.Transfer) {
-	flat.Move(t, &b.Local)
-	flat.Move(t, &b.Messages)
+// SaveOrLoad transfers the batch.
+func (b *Batch) SaveOrLoad(t *flat.Transfer) {
+	flat.SaveOrLoad(t, &b.Local)
+	flat.SaveOrLoad(t, &b.Messages)
 }
 
 func (s *schedule) save() savedSchedule {
@@ -114,7 +114,7 @@ func (p *processors) restore(saved *saved) {
 
 func (s *system) restore(saved *saved, routes *routeCache) {
 	for f := range s.pendingFlows {
-		for _, l := range f.route.prompt {
+		for _, l := range f.route.zeroLatency {
 			l.users = 0
 		}
 		if f.phase == active {
@@ -123,7 +123,7 @@ func (s *system) restore(saved *saved, routes *routeCache) {
 			}
 		}
 	}
-	s.sharing, s.busy, s.loner, s.hub.link, s.hub.changes = 0, 0, nil, nil, s.hub.changes[:0]
+	s.sharing, s.busy, s.soleFlow, s.bottleneck.link, s.bottleneck.changes = 0, 0, nil, nil, s.bottleneck.changes[:0]
 
 	sharing := s.restoreFlows(&saved.links)
 	for f := range s.pendingFlows {

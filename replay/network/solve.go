@@ -2,7 +2,7 @@ package network
 
 // solve shares the marked links among their flows, sets those flows' end dates, and counts them.
 func (s *system) solve(now float64) (solved int) {
-	if f := s.loner; s.solvesAlone(f) {
+	if f := s.soleFlow; s.solvesAlone(f) {
 		f.shareAlone()
 		f.redate(now, s.negligible)
 		s.setDate(f)
@@ -12,7 +12,7 @@ func (s *system) solve(now float64) (solved int) {
 		solved = len(flows)
 		s.date(flows, now)
 	}
-	s.loner, s.hub.changes = nil, s.hub.changes[:0]
+	s.soleFlow, s.bottleneck.changes = nil, s.bottleneck.changes[:0]
 	s.clearMarks()
 	return solved
 }
@@ -32,9 +32,9 @@ func (s *system) date(flows []*flow, now float64) {
 	}
 }
 
-// solvesAlone reports whether the loner is still all that there is to solve.
+// solvesAlone reports whether the soleFlow is still all that there is to solve.
 func (s *system) solvesAlone(f *flow) bool {
-	return f != nil && len(s.marked) == len(f.links) && f.alone() && s.hub.link == nil
+	return f != nil && len(s.marked) == len(f.links) && f.alone() && s.bottleneck.link == nil
 }
 
 // dateAsGroup moves flows at their new shares from now on, and files them together.
@@ -53,8 +53,8 @@ func (s *system) dateAsGroup(flows []*flow, now float64) {
 		case from:
 			taken++
 		case nil:
-			if f.ticket.place != unfiled {
-				s.cut(&f.ticket)
+			if f.entry.place != notInHeap {
+				s.cut(&f.entry)
 			}
 		default:
 			s.release(from, taken)
@@ -66,5 +66,5 @@ func (s *system) dateAsGroup(flows []*flow, now float64) {
 		}
 	}
 	s.release(from, taken)
-	s.set(&g.ticket, g.earliest)
+	s.set(&g.entry, g.earliest)
 }

@@ -2,8 +2,8 @@ package network
 
 import "slices"
 
-// spending is a subtraction after which a link had no room or no load left.
-type spending struct {
+// exhaustion is a subtraction after which a link had no room or no load left.
+type exhaustion struct {
 	link *link
 	flow *flow
 }
@@ -13,7 +13,7 @@ type spending struct {
 func (s *system) subtract(fixed []*flow) {
 	const atOnce = 256 // flows, which bounds the list of what they spend
 	if len(s.spent) < min(len(fixed), atOnce)*s.longest {
-		s.spent = make([]spending, 2*min(len(fixed), atOnce)*s.longest)
+		s.spent = make([]exhaustion, 2*min(len(fixed), atOnce)*s.longest)
 	}
 	for some := range slices.Chunk(fixed, atOnce) {
 		for _, spent := range s.spent[:take(some, s.spent, s.workPrecision)] {
@@ -28,7 +28,7 @@ func (s *system) subtract(fixed []*flow) {
 // not ask whether a link is open, since the figures of a closed one mean nothing.
 //
 //go:noinline
-func take(fixed []*flow, spent []spending, precision float64) (n int) {
+func take(fixed []*flow, spent []exhaustion, precision float64) (n int) {
 	for _, f := range fixed {
 		share, links := f.share, f.links
 		claims := f.claims[:len(links)]
@@ -36,7 +36,7 @@ func take(fixed []*flow, spent []spending, precision float64) (n int) {
 			room, load := l.room-float64(claims[i].weight*share), l.load-claims[i].load
 			l.room, l.load = room, load
 			if load <= precision || room <= l.full {
-				spent[n] = spending{l, f}
+				spent[n] = exhaustion{l, f}
 				n++
 			}
 		}
@@ -67,12 +67,12 @@ func (s *system) close(l *link) {
 }
 
 // updateLevels follows a round, and returns the lowest level.
-func (s *system) updateLevels(fixed []*flow) ordinal {
+func (s *system) updateLevels(fixed []*flow) orderedBits {
 	levels := s.levels[:len(s.open)]
 	if len(fixed)*len(fixed[0].links) >= len(levels) { // whichever is less work
 		lowest := highest
 		for i, l := range s.open {
-			level := ordinalOf(l.room / l.load)
+			level := orderedBitsOf(l.room / l.load)
 			levels[i], lowest = level, min(lowest, level)
 		}
 		return lowest
@@ -80,7 +80,7 @@ func (s *system) updateLevels(fixed []*flow) ordinal {
 	for _, f := range fixed {
 		for _, l := range f.links {
 			if l.place != closed {
-				levels[l.place] = ordinalOf(l.room / l.load)
+				levels[l.place] = orderedBitsOf(l.room / l.load)
 			}
 		}
 	}

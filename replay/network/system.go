@@ -6,11 +6,11 @@ type system struct {
 	sharing int     // active flows
 	longest int     // the most links that a flow has had
 	busy    int     // links that have members
-	ragged  []*link // links that have gaps
+	gapped  []*link // links that have gaps
 
 	marks
 	solver
-	hub hub
+	bottleneck bottleneck
 }
 
 // follow puts a flow on a route.
@@ -23,13 +23,13 @@ func (f *flow) follow(r *route) {
 func (s *system) delay(f *flow) {
 	f.order = s.tick()
 	s.fileFixed(f)
-	s.hub.record(created, f)
+	s.bottleneck.record(created, f)
 	s.create(f.route)
 }
 
 // start makes a new flow active at once.
 func (s *system) start(f *flow) {
-	s.leaveHub()
+	s.leaveBottleneck()
 	f.phase, f.joined = active, s.tick()
 	s.enter(f)
 	s.create(f.route)
@@ -41,7 +41,7 @@ func (s *system) expire(now float64, ended []Token) []Token {
 	for _, f := range due {
 		if f.phase == delayed {
 			f.phase, f.joined, f.updated = active, s.tick(), now
-			s.hub.record(joins, f)
+			s.bottleneck.record(joins, f)
 			s.join(f)
 		} else if f.phase == active {
 			f.phase = ending
@@ -49,15 +49,15 @@ func (s *system) expire(now float64, ended []Token) []Token {
 	}
 	for _, f := range due {
 		if f.phase == ending {
-			s.hub.record(leaves, f)
+			s.bottleneck.record(leaves, f)
 			s.leave(f)
 		}
 		if f.phase != active {
 			ended = s.end(f, ended)
 		}
 	}
-	if s.vacated || len(s.ragged) > 0 {
-		s.hub.record(settles, due[0])
+	if s.vacated || len(s.gapped) > 0 {
+		s.bottleneck.record(settles, due[0])
 		s.settle()
 	}
 	return ended
@@ -75,7 +75,7 @@ func (s *system) settle() {
 func (s *system) create(r *route) {
 	r.countUsers(1)
 	for _, l := range r.links {
-		if len(l.members) > 0 || l.prompt {
+		if len(l.members) > 0 || l.zeroLatency {
 			s.mark(l)
 		}
 	}
@@ -97,11 +97,11 @@ func (s *system) join(f *flow) {
 // leave follows the end of a flow.
 func (s *system) leave(f *flow) {
 	// A flow that is alone would mark only links that it leaves empty.
-	if !f.alone() || len(f.route.prompt) > 0 {
+	if !f.alone() || len(f.route.zeroLatency) > 0 {
 		s.mark(f.links[0])
 	}
 	s.exit(f)
-	for _, l := range f.route.prompt {
+	for _, l := range f.route.zeroLatency {
 		l.users--
 		s.vacated = s.vacated || l.users == 0
 	}

@@ -123,7 +123,8 @@ func (e *element) text(attribute, fallback string) string {
 		return fallback
 	}
 	value := strings.TrimSpace(e.unread[i].Value)
-	if e.unread = slices.Delete(e.unread, i, i+1); slices.ContainsFunc(e.unread, named) {
+	e.unread = slices.Delete(e.unread, i, i+1)
+	if slices.ContainsFunc(e.unread, named) {
 		e.reject(attribute, "given twice")
 	}
 	if value == "" && fallback != required {

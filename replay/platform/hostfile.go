@@ -86,12 +86,14 @@ func (f *hostFinder) parseLine(line string) (host HostID, count int, err error) 
 	if name == "" && written == "" {
 		return notHost, 0, nil
 	}
-	if count = 1; written != "" {
+	count = 1
+	if written != "" {
 		if count, err = parseWhole(written); err != nil {
 			return notHost, 0, fmt.Errorf("count of host %.80q: %w", name, err)
 		}
 	}
-	if host = f.find(name); host == notHost {
+	host = f.find(name)
+	if host == notHost {
 		err = fmt.Errorf("the platform has no host %.80q; its first host is %q", name, f.HostName(0))
 	}
 	return host, count, err

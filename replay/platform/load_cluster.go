@@ -33,7 +33,8 @@ type cluster struct {
 func (z *zoneBuilder) readCluster(e *element) {
 	c := &cluster{zoneBuilder: z.addZone(e, e.name("id", required), wired), names: readHostNames(e)}
 	host := z.readHostFigures(e)
-	if c.link = readLinkFigures(e, "bw", "lat", required); c.link.Bandwidth == 0 {
+	c.link = readLinkFigures(e, "bw", "lat", required)
+	if c.link.Bandwidth == 0 {
 		e.reject("bw", "must be above 0")
 	}
 	c.split, _ = readSharing(e, "SPLITDUPLEX") // in SimGrid, FATPIPE leaves a cluster's links shared
@@ -88,7 +89,8 @@ func readShape(e *element, hosts int) shape {
 		})
 	})
 	shape, err := parse(parameters)
-	if e.check(attribute, err); err == nil && shape.hosts() > hosts {
+	e.check(attribute, err)
+	if err == nil && shape.hosts() > hosts {
 		e.reject("radical", "has %s hosts, which are too few for %s", wording.Count(hosts), attribute)
 	}
 	return shape

@@ -59,7 +59,8 @@ type walk struct {
 
 // global goes between any two hosts or routers.
 func (w *walk) global(route []LinkID, src, dst point) []LinkID {
-	if w.legs++; w.legs > maxLegs || len(route)-w.start > MaxHosts {
+	w.legs++
+	if w.legs > maxLegs || len(route)-w.start > MaxHosts {
 		w.fail(errors.New("its gateways lead round in circles"))
 	}
 	if w.err != nil {

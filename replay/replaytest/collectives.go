@@ -139,7 +139,8 @@ func (g *generator) reducedParts(id datatype.ID) []int {
 	counts, equal := make([]int, g.ranks), 1+g.count(id)/g.ranks
 	shape := g.IntN(3)
 	for i := range counts {
-		if counts[i] = equal; shape > 0 {
+		counts[i] = equal
+		if shape > 0 {
 			counts[i] = g.upTo(long/g.ranks) - 1
 		}
 	}

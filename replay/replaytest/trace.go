@@ -85,7 +85,8 @@ func (t Trace) WriteFiles(dir string) (err error) {
 		texts[rank].Reset()
 	}
 	t.Each(func(rank int, action string) {
-		if fmt.Fprintln(&texts[rank], rank, action); texts[rank].Len() >= batch {
+		fmt.Fprintln(&texts[rank], rank, action)
+		if texts[rank].Len() >= batch {
 			flush(rank)
 		}
 	})

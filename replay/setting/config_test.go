@@ -40,7 +40,8 @@ func TestParse(t *testing.T) {
 		want := Default()
 		change(&want)
 		got, err := Parse(options)
-		if got.Notes = nil; err != nil || !reflect.DeepEqual(got, want) {
+		got.Notes = nil
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %+v, %v\nwant %+v", options, got, err, want)
 		}
 	}

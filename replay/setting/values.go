@@ -113,7 +113,8 @@ func parsePieces[T any](text, form string, parse func(string) (T, error)) ([]pie
 		}
 		p := piece[T]{above, make([]T, len(fields)-1)}
 		for i := range p.values {
-			if p.values[i], err = parse(fields[i+1]); err != nil {
+			p.values[i], err = parse(fields[i+1])
+			if err != nil {
 				return nil, err
 			}
 		}

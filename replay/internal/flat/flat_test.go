@@ -40,15 +40,15 @@ func TestQueuesAgreeWithAMap(t *testing.T) {
 		if round%500 == 0 {
 			var image Image
 			saver := image.Saver()
-			ids.Move(saver)
-			queues.Move(saver, ids.Last())
+			ids.SaveOrLoad(saver)
+			queues.SaveOrLoad(saver, ids.Last())
 			if round%1000 == 0 {
 				image = image.Packed()
 			}
 			ids, queues = Pool[id, Key]{}, new(Queues[id])
 			loader := image.Loader()
-			ids.Move(loader)
-			queues.Move(loader, ids.Last())
+			ids.SaveOrLoad(loader)
+			queues.SaveOrLoad(loader, ids.Last())
 		}
 	}
 	if ids.Len() != len(live) {
@@ -74,12 +74,12 @@ func TestAnImageRefusesPointers(t *testing.T) {
 			t.Error("a string was saved as bytes")
 		}
 	}()
-	MoveOne(new(Image).Saver(), &struct{ names [2]struct{ text string } }{})
+	SaveOrLoadOne(new(Image).Saver(), &struct{ names [2]struct{ text string } }{})
 }
 
 func TestLinesAreFirstInFirstOut(t *testing.T) {
-	var lines Lines[id]
-	var line Line[id]
+	var lines FIFOLinks[id]
+	var line FIFO[id]
 	lines.Admit(7)
 	lines.Push(&line, 7)
 	lines.Pop(&line)

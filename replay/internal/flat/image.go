@@ -40,8 +40,8 @@ func (im *Image) Saver() *Transfer { return &Transfer{image: im} }
 // Loader begins a transfer out of an image, which must name the slices in the order in which they were saved.
 func (im *Image) Loader() *Transfer { return &Transfer{image: im, loading: true} }
 
-// Move transfers a slice. Loading reuses its memory if that is large enough.
-func Move[T any](t *Transfer, items *[]T) {
+// SaveOrLoad transfers a slice. Loading reuses its memory if that is large enough.
+func SaveOrLoad[T any](t *Transfer, items *[]T) {
 	if !t.loading {
 		refusePointers(reflect.TypeFor[T]())
 		saved := column{data: slices.Clone(bytesOf(*items)), items: len(*items), each: int(unsafe.Sizeof(*new(T)))}
@@ -58,10 +58,10 @@ func Move[T any](t *Transfer, items *[]T) {
 	}
 }
 
-// MoveOne transfers one value.
-func MoveOne[T any](t *Transfer, item *T) {
+// SaveOrLoadOne transfers one value.
+func SaveOrLoadOne[T any](t *Transfer, item *T) {
 	one := unsafe.Slice(item, 1)
-	Move(t, &one)
+	SaveOrLoad(t, &one)
 }
 
 // plainTypes are those that refusePointers has passed.

@@ -61,8 +61,8 @@ func (l *Links[I]) All(list List[I]) iter.Seq[I] {
 	}
 }
 
-// Move transfers the links of the ids up to last, and forgets the others.
-func (l *Links[I]) Move(t *Transfer, last I) {
+// SaveOrLoad transfers the links of the ids up to last, and forgets the others.
+func (l *Links[I]) SaveOrLoad(t *Transfer, last I) {
 	l.nodes = l.nodes[:min(int(last)+1, len(l.nodes))]
-	Move(t, &l.nodes)
+	SaveOrLoad(t, &l.nodes)
 }

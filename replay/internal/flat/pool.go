@@ -27,7 +27,7 @@ func (p *Pool[I, T]) New() (I, *T) {
 // At is the item with that id.
 func (p *Pool[I, T]) At(id I) *T { return &p.items[id-1] }
 
-// Free gives an id back. The item can still be read until the next New or Move.
+// Free gives an id back. The item can still be read until the next New or SaveOrLoad.
 func (p *Pool[I, T]) Free(id I) { p.free = append(p.free, id) }
 
 // Len is the number of items.
@@ -43,11 +43,11 @@ func (p *Pool[I, T]) Shrink() {
 	}
 }
 
-// Move transfers the pool. It zeroes the free items, which then pack to nothing.
-func (p *Pool[I, T]) Move(t *Transfer) {
+// SaveOrLoad transfers the pool. It zeroes the free items, which then pack to nothing.
+func (p *Pool[I, T]) SaveOrLoad(t *Transfer) {
 	for _, id := range p.free {
 		*p.At(id) = *new(T)
 	}
-	Move(t, &p.items)
-	Move(t, &p.free)
+	SaveOrLoad(t, &p.items)
+	SaveOrLoad(t, &p.free)
 }

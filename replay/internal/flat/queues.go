@@ -21,7 +21,7 @@ type Queues[I ID] struct {
 	Links[I]
 	slots  []slot[I] // a power of two of them; one with an empty list is free
 	used   int
-	moving []slot[I] // the buffer of Move
+	moving []slot[I] // the buffer of SaveOrLoad
 }
 
 type slot[I ID] struct {
@@ -78,7 +78,7 @@ func (q *Queues[I]) DeleteAt(place Place, id I) {
 		return
 	}
 	q.used--
-	// Move back the keys that would no longer be found across the hole.
+	// SaveOrLoad back the keys that would no longer be found across the hole.
 	mask := uint64(len(slots) - 1)
 	for i := (hole + 1) & mask; slots[i].list.First != 0; i = (i + 1) & mask {
 		if home := slots[i].key.hash(); (i-home)&mask >= (i-hole)&mask {
@@ -103,9 +103,9 @@ func (q *Queues[I]) grow() {
 	q.fill(old)
 }
 
-// Move transfers queues whose ids go up to last. It leaves out the free slots.
-func (q *Queues[I]) Move(t *Transfer, last I) {
-	q.Links.Move(t, last)
+// SaveOrLoad transfers queues whose ids go up to last. It leaves out the free slots.
+func (q *Queues[I]) SaveOrLoad(t *Transfer, last I) {
+	q.Links.SaveOrLoad(t, last)
 	if !t.loading {
 		q.moving = q.moving[:0]
 		for _, s := range q.slots {
@@ -114,7 +114,7 @@ func (q *Queues[I]) Move(t *Transfer, last I) {
 			}
 		}
 	}
-	Move(t, &q.moving)
+	SaveOrLoad(t, &q.moving)
 	if t.loading {
 		q.used = len(q.moving)
 		q.slots = append(q.slots[:0], make([]slot[I], max(minSlots, 1<<bits.Len(uint(3*q.used))))...)
