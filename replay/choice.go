@@ -51,7 +51,7 @@ func (e *Engine) waitForUnnamed(t *task, a *trace.Action) turn {
 	}
 	switch {
 	case a.Kind == trace.WaitAny && (a.Requests == 0 || a.Requests == all && e.set(t, deferredSet).size == 0):
-		e.moveAll(t, deferredSet, chosenSet) // its array holds them all
+		e.moveAll(t, deferredSet, chosenSet) // the waitAny's array holds all candidates
 		e.moveAll(t, candidateSet, chosenSet)
 	case wanted > 0 && e.prefers(t):
 		e.choose(t, a.Requests, wanted)
@@ -99,6 +99,7 @@ func (e *Engine) waitForCandidates(t *task, n int32) turn {
 	return e.continueWait(t)
 }
 
+// undoChoice makes all candidates equal again.
 func (e *Engine) undoChoice(t *task) {
 	e.moveAll(t, chosenSet, candidateSet)
 	e.moveAll(t, deferredSet, candidateSet)
@@ -110,36 +111,36 @@ func (e *Engine) moveAll(t *task, from, to setName) {
 	}
 }
 
-// giveWay is for a replay that can go no further. If a rank waits for requests of our choice while
-// others have finished, the choice is to blame, and from here on lines take the first to finish.
-// It reports whether that is so.
-func (e *Engine) giveWay() bool {
-	if !e.chose || e.gaveWay {
+// dropPreference is for a replay that can go no further. If a rank waits for requests that the preference
+// chose while others have finished, the choice was wrong: the rank goes on with one of those, and all
+// later lines take the first to finish. It reports whether any rank goes on.
+func (e *Engine) dropPreference() bool {
+	if !e.chose || e.droppedPreference {
 		return false
 	}
 	for r := range e.ranks {
 		t := e.tasks.At(taskOf(trace.Rank(r)))
-		if t.doing != blocked || t.wait.set != chosenSet || e.neverLeft(t) {
+		if t.doing != blocked || t.wait.set != chosenSet || e.endsRecording(t) {
 			continue
 		}
 		e.undoChoice(t)
 		t.wait.set = candidateSet
 		if id := e.finishedCandidate(t); id != 0 {
 			e.release(t, id, e.requests.At(id))
-			e.gaveWay = true
+			e.droppedPreference = true
 		}
 	}
-	return e.gaveWay
+	return e.droppedPreference
 }
 
-// neverLeft reports whether a recording ends in the task's action, so that nothing shows that it returned.
-func (e *Engine) neverLeft(t *task) bool {
+// endsRecording reports whether a recording ends in the task's action, so that nothing shows that it returned.
+func (e *Engine) endsRecording(t *task) bool {
 	return e.trace.Recorded() && t.action.Index+1 == e.trace.Len(t.action.Rank)
 }
 
-// stallsSoon reports whether the config's preference has to give way in the first tens of
-// milliseconds of an untimed replay, which holds the first turns of a program's loop. To give way
-// only at the stall would charge the ranks for a wait that the program did not have.
+// stallsSoon reports whether the config's preference is dropped early in an untimed replay, within
+// enough work for the first iterations of a program's loop. The timed replay then never follows it:
+// to drop it only at the stall would charge the ranks for a wait that the program did not have.
 func stallsSoon(tr *trace.Trace, config Config) bool {
 	const budget Work = 1 << 19
 	if config.Network == network.Instant {
@@ -148,10 +149,10 @@ func stallsSoon(tr *trace.Trace, config Config) bool {
 	config.Network = network.Instant
 	untimed := MustNew(tr, config)
 	untimed.RunTo(Last, budget)
-	return untimed.gaveWay
+	return untimed.droppedPreference
 }
 
 // prefers reports whether the task's action follows the config's preference.
 func (e *Engine) prefers(t *task) bool {
-	return e.config.Preference != FirstToFinish && (e.neverLeft(t) || !e.gaveWay && !e.stallsSoon())
+	return e.config.Preference != FirstToFinish && (e.endsRecording(t) || !e.droppedPreference && !e.stallsSoon())
 }

@@ -29,7 +29,7 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 	}
 	id, first := e.store(t, a), t.first // a new task may move t
 	request := e.requests.At(id)
-	request.free, request.runner = false, e.newTask(t.action)
+	request.immediate, request.runner = false, e.newTask(t.action)
 	runner := e.tasks.At(request.runner)
 	runner.phase, runner.background, runner.first = scheduled, id, first
 	runner.tag = -tagsPerCall * trace.Tag(called.N%maxUnderWay+1)

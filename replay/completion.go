@@ -5,61 +5,54 @@ import (
 	"rankstep/trace"
 )
 
-// wait is a task's wait for one request, or for some of a set. It goes by turns: each takes
+// This file decides which request a wait or test completes. The trace has settled what does not depend
+// on time: the key that pairs a wait with its request, and which requests are Reserved for such a wait.
+// What is left is whether a test succeeds (poll.go), and which of several requests a line takes that
+// names none (choice.go).
+
+// wait is a task's wait for one request, or for some of a set. On each turn the task completes
 // one finished request, or blocks until there is one.
 type wait struct {
-	left    int32     // requests still to take
-	request requestID // the one to take, or 0 for those of set
+	left    int32     // requests still to complete
+	request requestID // the one to complete, or 0 for those of set
 	set     setName
-	// single marks what SimGrid runs as a wait for one request. Blocking there touches the host.
+	// single marks what SimGrid runs as a wait for one request. To block there touches the host
+	// in the network model, which can change how its computations are rounded.
 	single bool
 	// since orders blocked tasks.
 	since uint64
 }
 
+// namesRequests reports whether any action of a trace looks a request up by its name.
+func namesRequests(tr *trace.Trace) bool { return tr.Has(trace.Wait) || tr.Has(trace.Test) }
+
+// startCompletion starts a wait or a test of any kind.
 func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 	switch a.Kind {
-	case trace.Wait, trace.Test:
-		t.request = e.takeNamed(t, a)
-		if t.request == 0 {
-			break
+	case trace.Wait:
+		if id := e.findNamed(t, a); id != 0 {
+			return e.waitForOne(t, id)
 		}
-		if a.Kind == trace.Wait || e.config.Succeeding[t.action] {
-			return e.waitForOne(t, t.request)
-		}
-		return e.startTest(t)
-	case trace.Waitall, trace.WaitAny:
-		if a.Kind == trace.Waitall {
-			for id := range e.members.All(e.set(t, markerSet).members) {
-				e.discard(t, id)
-			}
+		e.tell(Missed, t)
+		return keep
+	case trace.Waitall:
+		for id := range e.members.All(e.set(t, markerSet).members) {
+			e.discard(t, id)
 		}
 		return e.waitForUnnamed(t, a)
-	default:
-		t.request = 0
-		candidates, _ := e.candidates(t)
-		if candidates == 0 {
-			break
-		}
-		if !e.config.Succeeding[t.action] {
-			return e.startTest(t)
-		}
-		if a.Kind == trace.Testall {
-			return e.waitForCandidates(t, candidates)
-		}
-		return e.waitForCandidates(t, 1)
+	case trace.WaitAny:
+		return e.waitForUnnamed(t, a)
 	}
-	e.tell(Missed, t)
-	return keep
+	return e.startTest(t, a)
 }
 
-// takeNamed finds the request of a wait or test, or returns 0 if there is none.
+// findNamed finds the request of a wait or test, or returns 0 if there is none.
 //
 // A test that succeeds leaves a marker, since in the recorded run it may have failed and been
-// followed by more tests or a wait. The marker makes one such action free. SimGrid also lets it
-// swallow the wait for a newer request; here that wait goes on to the request.
-func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
-	queue := e.named.Get(nameOf(t.action.Rank, a.Key))
+// followed by more tests or a wait. The marker lets one such action return at once. In SimGrid it
+// also ends the wait for a newer request of the same name; here that wait goes on to the request.
+func (e *Engine) findNamed(t *task, a *trace.Action) requestID {
+	queue := e.named.Get(requestName(t.action.Rank, a))
 	if a.Flags&trace.Newest != 0 {
 		if queue.Last == 0 || e.requests.At(queue.Last).set != markerSet {
 			return queue.Last
@@ -83,7 +76,7 @@ func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
 		}
 		e.discard(t, marker)
 		if id == 0 {
-			break // it stands for this wait's request, and the others for later ones
+			break // one marker is this wait's, and the others are for later waits
 		}
 	}
 	return id
@@ -92,7 +85,8 @@ func (e *Engine) takeNamed(t *task, a *trace.Action) requestID {
 // oldestPending is the first request of a queue that is reserved, or else the first that is no marker.
 func (e *Engine) oldestPending(t *task, queue flat.List[requestID]) (oldest requestID) {
 	for id := range e.named.All(queue) {
-		switch set := e.requests.At(id).set; {
+		set := e.requests.At(id).set
+		switch {
 		case set == reservedSet || set != markerSet && e.set(t, reservedSet).size == 0:
 			return id
 		case set != markerSet && oldest == 0:
@@ -113,23 +107,33 @@ func (e *Engine) waitForAll(t *task, set setName) turn {
 }
 
 // waitForNewest is what a rank does after its last action: like SimGrid, it waits for the
-// newest pending request of each key.
+// newest pending request of each name.
 func (e *Engine) waitForNewest(t *task) turn {
-	e.undoChoice(t)
-	pending := e.requestsIn(t, candidateSet, reservedSet)
+	pending := e.reportLeaks(t)
 	for _, id := range pending {
 		if r := e.requests.At(id); !r.indexed {
 			e.index(id, r)
 		}
 	}
 	for _, id := range pending {
-		if e.named.Get(nameOf(t.action.Rank, e.requests.At(id).key)).Last == id {
+		if e.named.Get(e.requests.At(id).name).Last == id {
 			e.moveRequest(t, id, windowSet)
 		}
 	}
 	return e.waitForAll(t, windowSet)
 }
 
+// reportLeaks reports and returns the requests that a rank has pending after its last action, oldest first.
+func (e *Engine) reportLeaks(t *task) []requestID {
+	e.undoChoice(t)
+	pending := e.requestsIn(t, candidateSet, reservedSet)
+	for _, id := range pending {
+		e.tellRequest(Leaked, t, e.requests.At(id))
+	}
+	return pending
+}
+
+// continueWait completes finished requests until the wait is over, blocks, or has to yield its turn.
 func (e *Engine) continueWait(t *task) turn {
 	for t.wait.left > 0 {
 		id := t.wait.request
@@ -145,7 +149,7 @@ func (e *Engine) continueWait(t *task) turn {
 		}
 		t.wait.left--
 		e.collect(t, id, r)
-		if !r.free {
+		if !r.immediate {
 			return requeue
 		}
 	}

@@ -58,7 +58,7 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
-	e.indexed = tr.Has(trace.Wait) || tr.Has(trace.Test)
+	e.indexed = namesRequests(tr)
 	e.preludes = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
 	e.unfinished = len(e.ranks)
@@ -217,7 +217,7 @@ func (e *Engine) advanceClock() {
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
 	case !going:
-		if !e.giveWay() {
+		if !e.dropPreference() {
 			e.finish()
 		}
 	case solved > heavySolve && e.unhandled == 0:
@@ -272,8 +272,8 @@ type counters struct {
 	probes     probes
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
 	testPolls, probePolls int
-	// chose is set once a line has had a choice of requests, and gaveWay once a choice has stalled the replay.
-	chose, gaveWay bool
+	// chose is set once a line has had a choice of requests, and droppedPreference once a choice has stalled the replay.
+	chose, droppedPreference bool
 }
 
 func (s *state) tick() uint64 {

@@ -26,8 +26,10 @@ const (
 	Completed
 	// Resumed: a computation or a sleep of the action has ended.
 	Resumed
-	// Missed: the action is a wait or test that found no pending request, so it is free.
+	// Missed: the action is a wait or test that found no pending request, so it returns at once.
 	Missed
+	// Leaked: the rank's last action has ended, and the request that the action Request posted is still pending.
+	Leaked
 	// Faulted: the action is in error, as Failure says. That ends the replay unless it is lenient.
 	Faulted
 	// Finished: the rank has ended. The action is its last, or has index -1 if it has none.
@@ -64,7 +66,7 @@ func (e *Engine) tell(kind EventKind, t *task) {
 	}
 }
 
-// report is apart from tell so that the compiler inlines the look at the observer.
+// report is a function of its own so that tell is small enough to be inlined.
 //
 //go:noinline
 func (e *Engine) report(kind EventKind, t *task) { e.observer(t.event(kind)) }
@@ -73,7 +75,7 @@ func (t *task) event(kind EventKind) Event {
 	return Event{Kind: kind, Action: t.action, Background: t.background != 0}
 }
 
-// move counts a move, unless the engine's present unit of work is one already.
+// move advances the position, at most once in each unit of work.
 func (e *Engine) move() {
 	if !e.moved {
 		e.moved = true

@@ -89,7 +89,7 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, part messagePart, 
 	if protocol == Eager {
 		e.finishPart(owner)
 	} else {
-		r.free = false
+		r.immediate = false
 	}
 	e.tellMessage(Posted, t, Sender, m)
 	if partner != 0 {
@@ -126,7 +126,7 @@ func (e *Engine) postReceive(t *task, owner requestID, end *End, part messagePar
 	}
 	r := e.requests.At(owner)
 	e.post(m, Receiver, end, owner, r)
-	r.free = false
+	r.immediate = false
 	e.tellMessage(Posted, t, Receiver, m)
 	if partner != 0 {
 		e.match(t, Receiver, m)

@@ -28,7 +28,7 @@ func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
 		m.Has, m.Protocol = [2]bool{true, true}, OneSided
 
 		r := e.requests.At(id)
-		r.messages[side], r.free = m.ID, false
+		r.messages[side], r.immediate = m.ID, false
 		e.tellMessage(Posted, t, Side(side), m)
 		e.tellMessage(Matched, t, Side(side), m)
 		e.depart(t, m)

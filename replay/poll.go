@@ -5,7 +5,7 @@ import (
 	"rankstep/trace/unit"
 )
 
-// A poll costs more after each one that fails, and the cost drops again when one succeeds.
+// afterPoll updates the factor on the cost of a poll. It grows after each failure, and a success resets it.
 func (e *Engine) afterPoll(polls *int, found bool) {
 	if found {
 		*polls = 1
@@ -14,12 +14,42 @@ func (e *Engine) afterPoll(polls *int, found bool) {
 	}
 }
 
-// startTest sleeps for one poll of t.request, or of all candidates if that is 0.
-func (e *Engine) startTest(t *task) turn {
-	t.phase = checking
-	return e.sleep(t, unit.Seconds(e.testPolls)*e.config.Settings.TestTime)
+// findTested sets t.request to the request that a test names, or to 0 if the test is of all candidates.
+// It reports whether there is anything to test.
+func (e *Engine) findTested(t *task, a *trace.Action) bool {
+	t.request = 0
+	var found bool
+	if a.Kind == trace.Test {
+		t.request = e.findNamed(t, a)
+		found = t.request != 0
+	} else {
+		all, _ := e.candidates(t)
+		found = all > 0
+	}
+	if !found {
+		e.tell(Missed, t)
+	}
+	return found
 }
 
+// startTest sleeps for the cost of one poll. A test that the configuration makes succeed is a wait.
+func (e *Engine) startTest(t *task, a *trace.Action) turn {
+	switch {
+	case !e.findTested(t, a):
+		return keep
+	case !e.config.Succeeding[t.action]:
+		t.phase = checking
+		return e.sleep(t, unit.Seconds(e.testPolls)*e.config.Settings.TestTime)
+	case a.Kind == trace.Test:
+		return e.waitForOne(t, t.request)
+	case a.Kind == trace.Testall:
+		all, _ := e.candidates(t)
+		return e.waitForCandidates(t, all)
+	}
+	return e.waitForCandidates(t, 1)
+}
+
+// check sets t.found to whether the test succeeds.
 func (e *Engine) check(t *task) turn {
 	t.phase = checked
 	if t.request == 0 {
@@ -32,24 +62,24 @@ func (e *Engine) check(t *task) turn {
 	}
 	r := e.requests.At(t.request)
 	t.found = r.finished
-	if r.finished && r.free {
+	if r.finished && r.immediate {
 		return keep
 	}
 	return requeue
 }
 
+// settleTest acts on the result of check. As in SimGrid, a named request that has not finished becomes
+// the newest of its name, and one that has finished leaves a marker in that place.
 func (e *Engine) settleTest(t *task) turn {
-	switch {
-	case t.request != 0:
-		e.settleNamedTest(t, &e.script(t).action)
-	case !t.found:
-	case e.script(t).action.Kind == trace.Testany:
-		id := e.finishedCandidate(t)
-		e.collect(t, id, e.requests.At(id))
-	default:
-		for id := e.finishedCandidate(t); id != 0; id = e.finishedCandidate(t) {
-			e.collect(t, id, e.requests.At(id))
+	a, id := &e.script(t).action, t.request
+	if t.found {
+		e.completeTested(t, a.Kind)
+	}
+	if a.Kind == trace.Test {
+		if t.found {
+			id = e.newRequest(t, markerSet, 0)
 		}
+		e.giveName(id, requestName(t.action.Rank, a))
 	}
 	if t.owed > 0 {
 		t.phase = tested // the cost of polls drops only after the overhead of the receive
@@ -64,12 +94,16 @@ func (e *Engine) endTest(t *task) turn {
 	return keep
 }
 
-// settleNamedTest stores the request again as the newest of its key, or a marker in its place.
-func (e *Engine) settleNamedTest(t *task, a *trace.Action) {
-	id := t.request
-	if t.found {
-		e.collect(t, id, e.requests.At(id))
-		id = e.newRequest(t, markerSet, 0)
+// completeTested completes the requests of a test that has succeeded.
+func (e *Engine) completeTested(t *task, kind trace.Kind) {
+	if kind == trace.Test {
+		e.collect(t, t.request, e.requests.At(t.request))
+		return
 	}
-	e.name(id, a.Key)
+	for id := e.finishedCandidate(t); id != 0; id = e.finishedCandidate(t) {
+		e.collect(t, id, e.requests.At(id))
+		if kind == trace.Testany {
+			return
+		}
+	}
 }

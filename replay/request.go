@@ -15,18 +15,18 @@ type requestID int32
 type request struct {
 	posted   uint64 // orders requests
 	action   trace.Ref
-	key      trace.Key
+	name     flat.Key     // by which a wait or test finds it
 	messages [2]MessageID // by Side
 	task     taskID
 	runner   taskID // of a non-blocking collective
 	set      setName
 	// open counts the messages that it still waits for.
 	open int8
-	// stored marks a request that has a key, and indexed that it can be found by that.
+	// stored marks a request that has a name, and indexed one that is listed under it in Engine.named.
 	stored, indexed bool
 	finished        bool
-	// free marks a request that involves no waiting, so that taking it costs no turn.
-	free bool
+	// immediate marks a request that involves no waiting, so that completing it costs no turn.
+	immediate bool
 	// receives marks a stored request that is, or includes, a receive.
 	receives bool
 }
@@ -37,7 +37,7 @@ type setName uint8
 const (
 	candidateSet setName = iota // those that a waitall or waitAny may take
 	chosenSet                   // candidates that are taken to be in the array of such a line
-	deferredSet                 // candidates that it has passed over
+	deferredSet                 // candidates that are taken not to be in it
 	reservedSet                 // those that a later wait or test names
 	markerSet                   // the markers that successful tests leave
 	windowSet                   // one-sided transfers, and at the end all that the rank waits for
@@ -59,14 +59,16 @@ func (e *Engine) set(t *task, name setName) *requestSet {
 	return &e.ranks[t.action.Rank].sets[name]
 }
 
-func nameOf(owner trace.Rank, key trace.Key) flat.Key {
-	return flat.KeyOf(int32(owner), int32(key.Src), int32(key.Dst), int32(key.Tag))
+// requestName is what an action that posts a request shares with the waits and tests that name it.
+// Nothing else in the engine knows what a name is made of.
+func requestName(owner trace.Rank, a *trace.Action) flat.Key {
+	return flat.KeyOf(int32(owner), int32(a.Key.Src), int32(a.Key.Dst), int32(a.Key.Tag))
 }
 
-// newRequest makes a request that waits for so many messages.
+// newRequest makes a request that finishes when the given number of messages have.
 func (e *Engine) newRequest(t *task, name setName, messages int8) requestID {
 	id, r := e.requests.New()
-	r.posted, r.action, r.task, r.set, r.open, r.free = e.tick(), t.action, t.id, name, messages, true
+	r.posted, r.action, r.task, r.set, r.open, r.immediate = e.tick(), t.action, t.id, name, messages, true
 	if name == noSet {
 		t.wait = wait{left: 1, request: id, single: true}
 	} else {
@@ -83,29 +85,29 @@ func (e *Engine) store(t *task, a *trace.Action) requestID {
 	}
 	id := e.newRequest(t, name, sides(a))
 	e.requests.At(id).receives = a.PostsReceive()
-	e.name(id, a.Key)
+	e.giveName(id, requestName(t.action.Rank, a))
 	return id
 }
 
-// name makes a request the newest of a key.
-func (e *Engine) name(id requestID, key trace.Key) {
+// giveName makes a request the newest of those with a name.
+func (e *Engine) giveName(id requestID, name flat.Key) {
 	r := e.requests.At(id)
 	if r.indexed {
 		e.unindex(id, r)
 	}
-	r.key, r.stored = key, true
+	r.name, r.stored = name, true
 	if e.indexed {
 		e.index(id, r)
 	}
 }
 
 func (e *Engine) index(id requestID, r *request) {
-	e.named.Push(nameOf(r.action.Rank, r.key), id)
+	e.named.Push(r.name, id)
 	r.indexed = true
 }
 
 func (e *Engine) unindex(id requestID, r *request) {
-	e.named.Delete(nameOf(r.action.Rank, r.key), id)
+	e.named.Delete(r.name, id)
 }
 
 // sides is the number of messages of a point-to-point or one-sided action.
@@ -151,9 +153,9 @@ func (e *Engine) release(t *task, id requestID, r *request) {
 	e.makeReady(t)
 }
 
-// listFinished puts free requests first, as a wait takes them before it spends a turn.
+// listFinished puts immediate requests first, as a wait completes them before it yields its turn.
 func (e *Engine) listFinished(set *requestSet, id requestID, r *request) {
-	if r.free {
+	if r.immediate {
 		e.finished.Prepend(&set.finished, id)
 	} else {
 		e.finished.Append(&set.finished, id)
@@ -218,7 +220,7 @@ func (e *Engine) forget(t *task, id requestID, r *request) {
 	}
 }
 
-// discard drops a marker.
+// discard drops a request that has no messages, such as a marker, without completing it.
 func (e *Engine) discard(t *task, id requestID) {
 	e.forget(t, id, e.requests.At(id))
 	e.requests.Free(id)

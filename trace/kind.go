@@ -111,6 +111,9 @@ func (k Kind) IsPointToPoint() bool { return Send <= k && k <= Start }
 // IsCompletion reports whether the action waits for requests or tests them.
 func (k Kind) IsCompletion() bool { return Wait <= k && k <= Testsome }
 
+// IsTest reports whether the action completes requests only if they have finished, and never blocks.
+func (k Kind) IsTest() bool { return k == Test || Testany <= k && k <= Testsome }
+
 // IsCollective reports whether the action is a collective, blocking or not.
 func (k Kind) IsCollective() bool { return Barrier <= k && k <= IreduceScatter }
 

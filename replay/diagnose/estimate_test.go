@@ -90,6 +90,13 @@ func TestWhichRequestLeaks(t *testing.T) {
 		{"the one that the replay leaves",
 			"0 irecv 1 1 10 1;0 irecv 2 2 10 1;0 waitAny 2;1 compute 1e9;1 send 0 1 10 1;2 send 0 2 10 1",
 			[]string{"0 irecv 1 1 10 1"}},
+		{"the same beside a test of another request",
+			"0 isend 2 3 10 1;0 test 0 2 3;0 irecv 1 1 10 1;0 irecv 2 2 10 1;0 waitAny 2;0 wait 0 2 3;" +
+				"1 compute 1e9;1 send 0 1 10 1;2 send 0 2 10 1;2 recv 0 3 10 1",
+			[]string{"0 irecv 1 1 10 1"}},
+		{"the one that a testany leaves",
+			"0 irecv 1 1 10 1;0 irecv 2 2 10 1;0 testany;1 compute 1e9;1 send 0 1 10 1;2 send 0 2 10 1",
+			[]string{"0 irecv 1 1 10 1"}},
 		{"a send, after a wait for the receive",
 			asRecorded(posts + "0 compute 9;0 waitall 1" + partner), []string{"0 isend 1 0 8 0"}},
 		{"none, after a call with no line", asRecorded(posts + "0 compute 9;0 compute 9;0 waitall 1" + partner), nil},

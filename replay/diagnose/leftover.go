@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"rankstep/replay"
@@ -10,35 +9,34 @@ import (
 )
 
 // certainLeaks lists the requests that the program is known never to complete.
+//
+// A dry run tells how many each rank leaves. If its waits have a choice, which ones depends on the
+// clock, so the replay names them, unless that hangs first or a test fails in it.
 func (x *examination) certainLeaks() []trace.Ref {
 	leaks := x.withoutHiddenWaits(x.leaks)
-	if len(leaks) == 0 || x.polls || !x.tr.Assumes(trace.AssumedFirstToFinish) {
+	hasChoice := x.tr.Has(trace.WaitAny) || x.tr.Has(trace.Testany) || x.tr.Assumes(trace.AssumedFirstToFinish)
+	if len(leaks) == 0 || !hasChoice {
 		return leaks
 	}
-	// The ledger knows how many requests are left. Which they are depends on the clock.
-	if left, finished := x.leftByReplay(); finished {
-		return x.withoutHiddenWaits(left)
+	dry, timed := make([][]trace.Ref, x.tr.Ranks()), make([][]trace.Ref, x.tr.Ranks())
+	for _, post := range x.leaks {
+		dry[post.Rank] = append(dry[post.Rank], post)
 	}
-	return leaks
-}
-
-// leftByReplay lists the requests that are pending after the last action of their rank.
-func (x *examination) leftByReplay() (left []trace.Ref, finished bool) {
-	pending, closing := map[trace.Ref]bool{}, make([]bool, x.tr.Ranks())
-	engine := replay.MustNew(x.tr, x.config)
+	config := x.config
+	config.Lenient, config.Succeeding = true, x.lastPolls()
+	engine := replay.MustNew(x.tr, config)
 	engine.Observe(func(event replay.Event) {
-		switch ref := event.Action; {
-		case event.Background:
-		case event.Kind == replay.Started && needsWait(x.tr.Kind(ref)):
-			pending[ref] = true
-		case event.Kind == replay.Ended:
-			closing[ref.Rank] = ref == x.last(ref.Rank)
-		case event.Kind == replay.Completed && !closing[ref.Rank]:
-			delete(pending, event.Request)
+		if post := event.Request; event.Kind == replay.Leaked && needsWait(x.tr.Kind(post)) {
+			timed[post.Rank] = append(timed[post.Rank], post)
 		}
 	})
 	x.runToEnd(engine)
-	return slices.SortedFunc(maps.Keys(pending), compareRefs), engine.Done() && engine.Failure() == nil
+	for r := range timed {
+		if len(timed[r]) != len(dry[r]) {
+			timed[r] = dry[r]
+		}
+	}
+	return x.withoutHiddenWaits(slices.Concat(timed...))
 }
 
 // withoutHiddenWaits leaves out the requests that a recording may complete in a call with no line,

@@ -2,19 +2,88 @@ package diagnose
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 
 	"rankstep/replay"
 	"rankstep/trace"
 )
 
-func (x *examination) closeLedger(l *ledger, r trace.Rank) {
-	for e := range l.drain {
-		if post := (trace.Ref{Rank: r, Index: e.post}); e.state&tested == 0 && needsWait(x.tr.Kind(post)) {
-			x.leaks = append(x.leaks, post)
+// requestCheck finds bad waits and leaks in dry runs of each rank. A trace does not tell whether a test
+// succeeded, so each fault is judged by the outcome that is kindest to the program.
+type requestCheck struct {
+	x *examination
+	// failing shows the bad waits and succeeding the leaks. In a trace without tests, failing shows both.
+	failing, succeeding *replay.DryRun
+	// tested has the first test of each key that has completed a request, and that no wait has repeated.
+	tested map[trace.Key]trace.Index
+	// overtaking has the first wait of each key that completes a request posted after that test.
+	overtaking map[trace.Key]trace.Ref
+}
+
+func (x *examination) newRequestCheck() *requestCheck {
+	c := &requestCheck{x: x, tested: map[trace.Key]trace.Index{}, overtaking: map[trace.Key]trace.Ref{}}
+	c.failing = replay.NewDryRun(x.tr, replay.TestsFail, c.observeFailing)
+	if slices.ContainsFunc([]trace.Kind{trace.Test, trace.Testany, trace.Testall, trace.Testsome}, x.tr.Has) {
+		c.succeeding = replay.NewDryRun(x.tr, replay.TestsSucceed, c.observeSucceeding)
+	}
+	return c
+}
+
+func (c *requestCheck) run(ref trace.Ref, a *trace.Action) {
+	c.failing.Run(ref, a)
+	if c.succeeding != nil {
+		c.succeeding.Run(ref, a)
+	}
+}
+
+func (c *requestCheck) endRank() {
+	c.failing.End()
+	if c.succeeding != nil {
+		c.succeeding.End()
+	}
+	clear(c.tested)
+	clear(c.overtaking)
+}
+
+func (c *requestCheck) observeFailing(event replay.Event) {
+	x := c.x
+	switch {
+	case event.Kind == replay.Missed:
+		a := x.action(event.Action)
+		if (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Flags&trace.Untraced == 0 {
+			x.badWait(event.Action, a)
 		}
-		if e.overtaken != 0 && x.swallowed == nil {
-			x.swallowed = &trace.Ref{Rank: r, Index: e.overtaken}
+	case event.Kind != replay.Leaked:
+	case c.succeeding == nil:
+		c.observeSucceeding(event)
+	case x.swallowed == nil:
+		// No wait is left for this request, so its test succeeded, and SimGrid skips the next wait.
+		if wait, ok := c.overtaking[x.action(event.Request).Key]; ok {
+			x.swallowed = &wait
 		}
+	}
+}
+
+func (c *requestCheck) observeSucceeding(event replay.Event) {
+	x := c.x
+	if event.Kind == replay.Leaked {
+		if needsWait(x.tr.Kind(event.Request)) {
+			x.leaks = append(x.leaks, event.Request)
+		}
+		return
+	}
+	var a trace.Action
+	x.tr.Decode(event.Action, &a)
+	test, isTested := c.tested[a.Key]
+	_, isOvertaken := c.overtaking[a.Key]
+	switch completed := event.Kind == replay.Completed; {
+	case a.Kind == trace.Test && completed && !isTested:
+		c.tested[a.Key] = event.Action.Index
+	case a.Kind == trace.Wait && !completed:
+		delete(c.tested, a.Key)
+	case a.Kind == trace.Wait && isTested && !isOvertaken && test < event.Request.Index:
+		c.overtaking[a.Key] = event.Action
 	}
 }
 
@@ -22,16 +91,21 @@ func concernsRequests(k trace.Kind) bool { return k.PostsRequest() || k.IsComple
 
 // candidates counts the requests that a waitall can take.
 func (x *examination) candidates(waitall trace.Ref) (n int32) {
-	var l ledger
-	for ref, a := range x.scan(trace.Ref{Rank: waitall.Rank}, waitall.Index, concernsRequests) {
-		l.note(ref.Index, a)
-	}
-	for e := range l.drain {
-		if e.state&reserved == 0 {
+	dry := replay.NewDryRun(x.tr, replay.TestsFail, func(event replay.Event) {
+		if event.Kind == replay.Leaked && x.action(event.Request).Flags&trace.Reserved == 0 {
 			n++
 		}
+	})
+	for ref, a := range x.requestsBefore(waitall) {
+		dry.Run(ref, a)
 	}
+	dry.End()
 	return n
+}
+
+// requestsBefore yields the earlier actions of a rank that post, wait for or test requests.
+func (x *examination) requestsBefore(end trace.Ref) iter.Seq2[trace.Ref, *trace.Action] {
+	return x.scan(trace.Ref{Rank: end.Rank}, end.Index, concernsRequests)
 }
 
 func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
@@ -81,19 +155,20 @@ func (x *examination) unposted(e end) *Finding {
 	return waits[anyChannel]
 }
 
-// lastUse finds the last request with a key before a wait, and the first action after it that
-// can have completed it. The index of post is -1 if there is none.
+// lastUse finds the last request with a key before a wait, and the action that completes it.
+// The index of post is -1 if there is none.
 func (x *examination) lastUse(wait trace.Ref, key trace.Key) (post, taker trace.Ref) {
 	post.Index = -1
-	for ref, a := range x.scan(trace.Ref{Rank: wait.Rank}, wait.Index, concernsRequests) {
-		switch {
-		case a.Kind.PostsRequest():
-			if a.Key == key {
-				post, taker = ref, ref
-			}
-		case taker == post && (a.Kind == trace.Waitall || a.Kind == trace.WaitAny || a.Kind == trace.Wait && a.Key == key):
-			taker = ref
+	dry := replay.NewDryRun(x.tr, replay.TestsFail, func(event replay.Event) {
+		if event.Kind == replay.Completed && event.Request == post {
+			taker = event.Action
 		}
+	})
+	for ref, a := range x.requestsBefore(wait) {
+		if a.Kind.PostsRequest() && a.Key == key {
+			post, taker = ref, ref
+		}
+		dry.Run(ref, a)
 	}
 	return post, taker
 }
@@ -111,25 +186,31 @@ func requestNamed(owner trace.Rank, key trace.Key) string {
 
 // overdue is the request whose wait is missing, given the one that is left over at the end.
 //
-// A wait takes the oldest request of its key, so after a skipped wait a loop runs one behind
-// for good. The leak is in the first turn that does not come back to no request pending.
+// A wait takes the oldest request of its key, so after a skipped wait each later one takes the request
+// of the iteration before. The leak is in the first iteration that ends with a request pending.
 func (x *examination) overdue(leftOver trace.Ref) trace.Ref {
-	var l ledger
 	key := x.action(leftOver).Key
-	var turn []trace.Ref // the posts since none was pending
-	usual := 0           // how many the turn before had
-	for ref, a := range x.scan(trace.Ref{Rank: leftOver.Rank}, leftOver.Index, concernsRequests) {
-		l.note(ref.Index, a)
-		if a.Kind.PostsRequest() && a.Key == key {
-			turn = append(turn, ref)
-		} else if len(turn) > 0 && !l.owes(key) {
-			usual, turn = len(turn), turn[:0]
+	var iteration []trace.Ref // the posts since none was pending
+	usual, completed := 0, 0  // the posts of the iteration before, and how many of this one's are complete
+	dry := replay.NewDryRun(x.tr, replay.TestsSucceed, func(event replay.Event) {
+		if event.Kind != replay.Completed || x.action(event.Request).Key != key {
+			return
 		}
+		completed++
+		if completed == len(iteration) {
+			usual, completed, iteration = completed, 0, iteration[:0]
+		}
+	})
+	for ref, a := range x.requestsBefore(leftOver) {
+		if a.Kind.PostsRequest() && a.Key == key {
+			iteration = append(iteration, ref)
+		}
+		dry.Run(ref, a)
 	}
-	if usual == 0 || len(turn) < usual {
+	if usual == 0 || len(iteration) < usual {
 		return leftOver
 	}
-	return turn[usual-1]
+	return iteration[usual-1]
 }
 
 // warnOfLeaks comes last, as a leak may follow from another finding.

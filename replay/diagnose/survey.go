@@ -55,16 +55,14 @@ func (f *facts) finalizes(r trace.Rank) bool { return f.byRank[r].finalizes }
 func (x *examination) survey() {
 	x.byRank = make([]rankFacts, x.tr.Ranks())
 	var lists []*shortList
-	var requests ledger
+	requests := x.newRequestCheck()
 	x.aborted = x.tr.Assumes(trace.AssumedWholeLine)
 	for r := range x.ranks() {
 		x.aborted = x.aborted || x.tr.Recorded() && x.tr.Len(r) == 0
 		led := false
 		for ref, a := range x.actions(r, func(k trace.Kind) bool { return k == trace.Finalize || k >= trace.Send }) {
 			x.noteFacts(ref, a)
-			if !requests.note(ref.Index, a) {
-				x.badWait(ref, a)
-			}
+			requests.run(ref, a)
 			members := x.members(ref, a.Kind)
 			if !led && members != nil && members[0] == r {
 				led, x.communicators = true, append(x.communicators, members)
@@ -77,7 +75,7 @@ func (x *examination) survey() {
 				x.invalidArgument(ref, a, invalid)
 			}
 		}
-		x.closeLedger(&requests, r)
+		requests.endRank()
 	}
 	for _, list := range lists {
 		x.judgeShortList(list)

@@ -1,0 +1,69 @@
+package replay
+
+import "rankstep/trace"
+
+// TestOutcome is what becomes of every test of a DryRun.
+type TestOutcome bool
+
+const (
+	// TestsFail keeps requests pending longest, so a wait that finds none finds none in any replay.
+	TestsFail TestOutcome = false
+	// TestsSucceed completes the most requests, so any replay leaves at least as many pending.
+	TestsSucceed TestOutcome = true
+)
+
+// DryRun puts the actions of one rank through the engine's rules for requests, with no other rank and no
+// clock: each request finishes as it is posted. So it also reaches the actions beyond a deadlock.
+//
+// It reports Completed, Missed and Leaked. Where a wait has a choice of requests, it takes the oldest,
+// and only a replay can tell which would finish first.
+type DryRun struct {
+	// engine has one rank, which stands for the present one.
+	engine Engine
+	task   *task
+	rank   trace.Rank
+	tests  TestOutcome
+}
+
+// NewDryRun returns a DryRun with no request pending.
+func NewDryRun(tr *trace.Trace, tests TestOutcome, observer Observer) *DryRun {
+	d := &DryRun{tests: tests}
+	e := &d.engine
+	e.trace, e.config.Preference, e.indexed, e.ranks = tr, FirstToFinish, namesRequests(tr), make([]rank, 1)
+	id, t := e.tasks.New()
+	t.id, d.task = id, t
+	e.Observe(func(event Event) {
+		event.Action.Rank, event.Request.Rank = d.rank, d.rank
+		observer(event)
+	})
+	return d
+}
+
+// Run takes the rank's next action. Those that neither post nor complete a request may be left out.
+func (d *DryRun) Run(ref trace.Ref, a *trace.Action) {
+	e, t := &d.engine, d.task
+	d.rank, t.action.Index = ref.Rank, ref.Index
+	switch {
+	case a.Kind.PostsRequest():
+		id := e.store(t, a)
+		r := e.requests.At(id)
+		r.immediate = false // which keeps the finished requests in the order of their posting
+		e.finishRequest(id, r)
+	case a.Kind.IsTest():
+		if e.findTested(t, a) && d.tests == TestsSucceed {
+			e.completeTested(t, a.Kind)
+		}
+	case a.Kind.IsCompletion():
+		e.startCompletion(t, a)
+		for t.wait.left > 0 {
+			e.continueWait(t)
+		}
+	}
+}
+
+// End reports the requests that are still pending and drops them, so that another rank can follow.
+func (d *DryRun) End() {
+	for _, id := range d.engine.reportLeaks(d.task) {
+		d.engine.discard(d.task, id)
+	}
+}
