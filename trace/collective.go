@@ -22,8 +22,10 @@ type CollectiveID struct {
 	N int32 // from 0
 }
 
-// collectiveIndex has the calls of each sequence, by rank in its communicator.
-type collectiveIndex [][][]Index
+type collectiveIndex struct {
+	calls     [][][]Index // by sequence, and by rank in its communicator
+	finalizes []bool      // by world rank
+}
 
 func (s Sequence) slot() int {
 	if s.Fences {
@@ -33,10 +35,11 @@ func (s Sequence) slot() int {
 }
 
 func (t *Trace) indexCollectives() collectiveIndex {
-	index := make(collectiveIndex, 2*t.Comms())
+	index, finalizes := make([][][]Index, 2*t.Comms()), make([]bool, t.Ranks())
 	for rank := range Rank(t.Ranks()) {
 		for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
-			if !t.Kind(ref).InSequence() {
+			if kind := t.Kind(ref); !kind.InSequence() {
+				finalizes[rank] = finalizes[rank] || kind == Finalize
 				continue
 			}
 			s := t.SequenceOf(ref)
@@ -48,8 +51,11 @@ func (t *Trace) indexCollectives() collectiveIndex {
 			index[s.slot()][member] = append(index[s.slot()][member], ref.Index)
 		}
 	}
-	return index
+	return collectiveIndex{index, finalizes}
 }
+
+// Finalizes reports whether a rank calls finalize, so that its trace is known to hold all its collectives.
+func (t *Trace) Finalizes(rank Rank) bool { return t.comms.collectives().finalizes[rank] }
 
 // SequenceOf is the sequence of a collective call or a fence.
 func (t *Trace) SequenceOf(call Ref) Sequence {
@@ -59,7 +65,7 @@ func (t *Trace) SequenceOf(call Ref) Sequence {
 // Sequences yields the sequences that have a call, by communicator.
 func (t *Trace) Sequences() iter.Seq[Sequence] {
 	return func(yield func(Sequence) bool) {
-		for slot, calls := range t.comms.collectives() {
+		for slot, calls := range t.comms.collectives().calls {
 			if calls != nil && !yield(Sequence{CommID(slot / 2), slot%2 == 1}) {
 				return
 			}
@@ -69,7 +75,7 @@ func (t *Trace) Sequences() iter.Seq[Sequence] {
 
 // Calls lists the calls that a world rank makes in a sequence. The list must not be changed.
 func (t *Trace) Calls(s Sequence, rank Rank) []Index {
-	calls := t.comms.collectives()[s.slot()]
+	calls := t.comms.collectives().calls[s.slot()]
 	member, isMember := t.Comm(s.Comm).RankOf(rank)
 	if calls == nil || !isMember {
 		return nil
@@ -79,7 +85,7 @@ func (t *Trace) Calls(s Sequence, rank Rank) []Index {
 
 // Collectives is the number of collectives in a sequence: the most calls that any member makes.
 func (t *Trace) Collectives(s Sequence) (n int32) {
-	for _, calls := range t.comms.collectives()[s.slot()] {
+	for _, calls := range t.comms.collectives().calls[s.slot()] {
 		n = max(n, int32(len(calls)))
 	}
 	return n

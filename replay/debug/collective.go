@@ -18,13 +18,13 @@ import (
 
 // focus is the collective that the inspector shows: the selected one, or else the selected
 // rank's next. A rank that has just left one keeps it in view while others are still inside.
-func (s *Session) focus() (inspector.Instance, bool) {
+func (s *Session) focus() (trace.CollectiveID, bool) {
 	index := s.stage.Collectives()
 	c, ok := index.Near(s.selected)
-	if !ok || c.Number() == 1 || s.selected != s.Engine().Rank(s.selected.Rank).Action || s.Trace().Kind(s.selected).IsCollective() {
+	if !ok || index.Number(c) == 1 || s.selected != s.Engine().Rank(s.selected.Rank).Action || s.Trace().Kind(s.selected).IsCollective() {
 		return c, ok
 	}
-	if before := index.At(c.Number() - 1); s.scene().Occupied(before.ID(s.Trace())) {
+	if before := index.At(index.Number(c) - 1); s.scene().Occupied(before) {
 		return before, true
 	}
 	return c, true
@@ -36,7 +36,7 @@ func (s *Session) inspection() *inspector.Inspection {
 	if !ok {
 		return nil
 	}
-	if s.comparison == nil || s.comparison.Instance != c {
+	if s.comparison == nil || s.comparison.ID != c {
 		s.comparison = inspector.Compare(s.Trace(), c)
 	}
 	if now := s.scene(); s.seen.inspection == nil || s.seen.inspection.Comparison != s.comparison {
@@ -50,7 +50,7 @@ func (s *Session) inspection() *inspector.Inspection {
 // and the windows on it are then empty.
 func (s *Session) Collective() *view.Collective {
 	if in := s.inspection(); in != nil {
-		return in.Overview(s.stage.Collectives().Len())
+		return in.Overview(s.stage.Collectives())
 	}
 	return nil
 }
@@ -83,12 +83,12 @@ func (s *Session) Rounds(firstMember, members, firstRound, rounds int) (r view.R
 func (s *Session) Collectives(first, n int) view.Window[view.CollectiveRow] {
 	selected := 0
 	if c, ok := s.focus(); ok {
-		selected = c.Number()
+		selected = s.stage.Collectives().Number(c)
 	}
 	return s.stage.Collectives().List(s.History(), s.stage.Places, selected, first, n)
 }
 
-func (s *Session) parseCollective(text string) (inspector.Instance, error) {
+func (s *Session) parseCollective(text string) (trace.CollectiveID, error) {
 	index := s.stage.Collectives()
 	if c, ok := s.focus(); !ok {
 		return c, errors.New("the trace has no collective")
@@ -97,19 +97,9 @@ func (s *Session) parseCollective(text string) (inspector.Instance, error) {
 	}
 	number, err := strconv.Atoi(text)
 	if err != nil || number < 1 || number > index.Len() {
-		return inspector.Instance{}, fmt.Errorf("expected a collective from 1 to %d, not %q", index.Len(), text)
+		return trace.CollectiveID{}, fmt.Errorf("expected a collective from 1 to %d, not %q", index.Len(), text)
 	}
 	return index.At(number), nil
-}
-
-// ownCall is the selected rank's call of a collective, or else the first.
-func (s *Session) ownCall(c inspector.Instance) trace.Ref {
-	if place, member := c.Place(s.selected.Rank); member {
-		if call, ok := c.Call(place); ok {
-			return call
-		}
-	}
-	return c.First()
 }
 
 // seekCollective goes to where the first member enters a collective.
@@ -119,9 +109,9 @@ func (s *Session) seekCollective(args string) (Result, error) {
 		return Result{}, err
 	}
 	opener := func(h *history.History) (first trace.Ref, entered bool) {
-		first, earliest := s.ownCall(c), replay.Last.Step
-		for place := range c.Members() {
-			call, _ := c.Call(place)
+		first, earliest := s.stage.Collectives().Call(c, s.selected.Rank), replay.Last.Step
+		for _, rank := range s.Trace().Comm(c.Comm).Members() {
+			call, _ := s.Trace().Call(c, rank)
 			if step, started := h.Step(call); started && step < earliest {
 				first, earliest, entered = call, step, true
 			}
@@ -150,7 +140,7 @@ func onCollective(page func(*Session) string) handler {
 			return Result{}, err
 		}
 		if args != "" {
-			s.Select(s.ownCall(c))
+			s.Select(s.stage.Collectives().Call(c, s.selected.Rank))
 		}
 		return s.show(view.CollectiveScreen, func() (string, error) {
 			_, err := s.past()

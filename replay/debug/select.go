@@ -100,22 +100,23 @@ func (s *Session) follow(from trace.Ref, otherwise string, pending func(trace.Re
 
 // sameCollective selects a collective's call on another rank, by default the next that has one.
 func (s *Session) sameCollective(call trace.Ref, args string) (Result, error) {
-	c := s.stage.Collectives().Of(call)
+	tr := s.Trace()
+	id := tr.CollectiveOf(call)
 	r, err := s.parseRank(args)
 	if err != nil {
 		return Result{}, err
 	}
-	place, member := c.Place(r)
-	for args == "" {
-		place = (place + 1) % len(c.Members())
-		if other, ok := c.Call(place); ok {
-			return s.choose(other)
+	if args == "" {
+		comm := tr.Comm(id.Comm)
+		self, _ := comm.RankOf(r)
+		for next := int(self) + 1; ; next++ {
+			if other, made := tr.Call(id, comm.Members()[next%comm.Size()]); made {
+				return s.choose(other)
+			}
 		}
 	}
-	if member {
-		if other, ok := c.Call(place); ok {
-			return s.choose(other)
-		}
+	if other, made := tr.Call(id, r); made {
+		return s.choose(other)
 	}
 	return say("Rank %d has no call of this collective.", r)
 }

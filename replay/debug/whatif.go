@@ -61,7 +61,7 @@ func (s *Session) spellOut(name string, words []string) string {
 	case name == "algorithm" && len(words) == 1 && words[0] != "off" && !joined:
 		c, found := s.focus()
 		for _, setting := range s.input.Config.Settings.Algorithms.Settings() {
-			if found && setting.Kind == s.Trace().Kind(c.First()).Blocking() {
+			if found && setting.Kind == s.Trace().Kind(s.stage.Collectives().Call(c, trace.NoRank)).Blocking() {
 				return setting.Collective + "=" + words[0]
 			}
 		}

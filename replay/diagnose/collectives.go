@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"rankstep/datatype"
-	"rankstep/replay"
 	"rankstep/replay/diagnose/agreement"
 	"rankstep/trace"
 )
@@ -154,33 +153,29 @@ type disagreement struct {
 	message, hint string
 }
 
-// disagreement compares the present calls by kind, root and type signature, in that order.
+// disagreement words the first difference between the present calls. It is nil if there is none.
 func (m *meeting) disagreement() *disagreement {
-	if d := m.compareKinds(); d != nil {
-		return d
-	}
-	for _, i := range m.present {
-		if replay.CheckArguments(m.x.tr, &m.calls[i]) != nil {
-			return nil // it has a finding of its own
-		}
-	}
-	if d := m.compareRoots(); d != nil {
-		return d
-	}
-	return m.compareSignatures()
-}
-
-func (m *meeting) compareKinds() *disagreement {
-	usual, odd := agreement.Vote(len(m.members), func(i int) (trace.Kind, bool) {
-		if m.has(i) {
-			return m.calls[i].Kind, true
-		}
-		// A record that ends early says nothing of the calls that would have followed.
-		return trace.Finalize, m.x.finalizes(m.members[i])
-	}, func(i, over int) bool { return m.total(i) > m.total(over) })
-	if odd == nil {
+	differences, _ := m.collective().Compare()
+	if differences == nil {
 		return nil
 	}
+	switch d := differences[0]; d.Respect {
+	case agreement.InKind:
+		return m.differentKinds(d.Usual, d.Odd)
+	case agreement.InRoot:
+		return m.differentRoots(d.Usual, d.Odd)
+	case agreement.InSignature:
+		return m.differentSignatures(d.Odd[0], d.Transfers[0])
+	}
+	return nil // an invalid argument has a finding of its own
+}
+
+func (m *meeting) collective() agreement.Collective {
+	id := m.x.tr.CollectiveOf(m.refs[m.present[0]])
+	return agreement.Collective{Trace: m.x.tr, ID: id, Calls: m.calls, Present: m.present}
+}
+
+func (m *meeting) differentKinds(usual int, odd []int) *disagreement {
 	d := &disagreement{odd: odd, usual: usual, inKind: true, hint: m.x.stepHint()}
 	d.odd = slices.DeleteFunc(d.odd, func(i int) bool { return m.kind(i) != m.kind(odd[0]) })
 	d.message = fmt.Sprintf("%s %s %v where %s %v", m.names(d.odd), agree(len(d.odd), "calls", "call"), m.kind(d.odd[0]),
@@ -195,16 +190,8 @@ func (m *meeting) kind(i int) trace.Kind {
 	return trace.Finalize
 }
 
-func (m *meeting) compareRoots() *disagreement {
-	kind := m.calls[m.present[0]].Kind
-	if !kind.IsRooted() {
-		return nil
-	}
-	usual, odd := agreement.Vote(len(m.members), func(i int) (trace.Rank, bool) { return m.calls[i].Root, m.has(i) }, nil)
-	if odd == nil {
-		return nil
-	}
-	root := m.calls[odd[0]].Root
+func (m *meeting) differentRoots(usual int, odd []int) *disagreement {
+	kind, root := m.calls[usual].Kind, m.calls[odd[0]].Root
 	d := &disagreement{usual: usual, hint: "All ranks must pass the same root, and not their own rank or a value that only the root has set."}
 	d.odd = slices.DeleteFunc(odd, func(i int) bool { return m.calls[i].Root != root })
 	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d", m.names(d.odd), agree(len(d.odd), "names", "name"), root, an(kind),

@@ -69,10 +69,12 @@ func (x *examination) findUnsent(config *replay.Config) *unsent {
 
 // findUnsent looks at the pairs of the members that are most to blame for the present collective.
 func (m *meeting) findUnsent(algorithms *collective.Choice) *unsent {
-	if len(m.present) == 0 || m.compareKinds() != nil || slices.ContainsFunc(m.present, func(i int) bool {
-		return m.calls[i].Kind.IsRooted() && m.calls[i].Root != m.calls[m.present[0]].Root ||
-			replay.CheckArguments(m.x.tr, &m.calls[i]) != nil
-	}) {
+	if len(m.present) == 0 {
+		return nil
+	}
+	c := m.collective()
+	differences, _ := c.Compare()
+	if differences == nil || differences[0].Respect != agreement.InSignature {
 		return nil
 	}
 	first := &m.calls[m.present[0]]
@@ -80,12 +82,12 @@ func (m *meeting) findUnsent(algorithms *collective.Choice) *unsent {
 	if density == collective.Sparse {
 		return nil
 	}
-	kind, c := first.Kind.Blocking(), agreement.Collective{Calls: m.calls, Present: m.present}
+	kind := first.Kind.Blocking()
 	upwards := kind == trace.Scan || kind == trace.Exscan
-	culprits := c.Culprits()
+	culprits := differences[0].Odd
 	for _, culprit := range culprits[:min(shown, len(culprits))] {
 		for _, other := range m.present {
-			for _, pair := range [...][2]int{{culprit.Member, other}, {other, culprit.Member}} {
+			for _, pair := range [...][2]int{{culprit, other}, {other, culprit}} {
 				from, to := pair[0], pair[1]
 				message := replay.Message{Stage: kind, Has: [2]bool{true, true}, Ends: [2]replay.End{
 					m.endOf(from, to, c.Sent(from, to)), m.endOf(to, from, c.Expected(from, to)),

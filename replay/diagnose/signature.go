@@ -37,12 +37,7 @@ func shapeOf(a *trace.Action) shape {
 	return s
 }
 
-func (m *meeting) compareSignatures() *disagreement {
-	culprits := agreement.Collective{Calls: m.calls, Present: m.present, Recorded: m.x.tr.Recorded()}.Culprits()
-	if culprits == nil {
-		return nil
-	}
-	odd, t := culprits[0].Member, culprits[0].Transfer
+func (m *meeting) differentSignatures(odd int, t agreement.Transfer) *disagreement {
 	a, sent, expected := &m.calls[t.To], describe(t.Sent), describe(t.Expected)
 	d := &disagreement{odd: []int{odd}, usual: t.From + t.To - odd, hint: signatureHint(t)}
 	from, to := m.members[t.From], m.members[t.To]

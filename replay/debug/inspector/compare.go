@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,208 +19,157 @@ import (
 // Comparison is the arguments of all members of a collective, side by side. It does not depend
 // on how far the replay has come.
 type Comparison struct {
-	Instance
-	trace   *trace.Trace
-	members []member
-	// compared has the members that follow the model.
-	compared agreement.Collective
-	// model is the call of the first member that has the kind and root of most.
+	agreement.Collective
+	comm    *trace.Comm
+	members []member // by rank in the communicator
+	// culprit is the member that is most to blame, or nil if all agree.
+	culprit *member
+	// model is the first member whose call has the usual kind and root, or else the first with a call.
 	model *member
 
+	// These three sum up the matrix, if there is one.
 	largest       datatype.Bytes
 	disagreements int
 	examples      []view.Pair
-	// ops is room for a schedule, which at a root is as long as the members.
+	// ops is reused for each schedule, since that of a root has an entry for each member.
 	ops []collective.Op
 }
 
 type member struct {
-	place  int
+	// self is its rank in the communicator.
+	self int
+	// ref has index -1 if it makes no call.
 	ref    trace.Ref
 	action *trace.Action
-	// valid is set if it makes a call whose root and count lists fit the members.
+	// valid is set if it makes a call whose root and count lists fit the communicator.
 	valid bool
-	odd   string
+	odd   oddity
 }
 
 func (m *member) present() bool { return m.ref.Index >= 0 }
 
-// mostExamples is how many disagreeing pairs are spelled out.
-const mostExamples = 8
+// oddity is what sets a member apart from the others, as the table of members words it.
+type oddity string
+
+const (
+	noCall          oddity = "no such call"
+	oddKind         oddity = "call"
+	invalidArgument oddity = "invalid argument"
+	oddRoot         oddity = "root"
+	oddType         oddity = "type"
+	oddCounts       oddity = "counts"
+	oddSize         oddity = "size"
+)
 
 // Compare takes time in proportion to the text of the collective's lines.
-func Compare(tr *trace.Trace, instance Instance) *Comparison {
-	c := &Comparison{Instance: instance, trace: tr, members: make([]member, len(instance.Members()))}
-	c.compared.Recorded = tr.Recorded()
-	c.compared.Calls = make([]trace.Action, len(c.members))
-	var callers []*member
-	for place := range c.members {
-		m := &c.members[place]
-		m.place, m.action = place, &c.compared.Calls[place]
-		if m.ref, _ = instance.Call(place); !m.present() {
-			m.odd = "no such call"
-			continue
-		}
-		tr.Decode(m.ref, m.action)
-		m.valid = replay.CheckArguments(tr, m.action) == nil
-		callers = append(callers, m)
+func Compare(tr *trace.Trace, id trace.CollectiveID) *Comparison {
+	c := &Comparison{Collective: agreement.Read(tr, id), comm: tr.Comm(id.Comm)}
+	c.members = make([]member, c.comm.Size())
+	for self, rank := range c.comm.Members() {
+		ref, made := tr.Call(id, rank)
+		valid := made && replay.CheckArguments(tr, &c.Calls[self]) == nil
+		c.members[self] = member{self: self, ref: ref, action: &c.Calls[self], valid: valid}
 	}
-	callers = keepUsual(callers, "call", func(m *member) trace.Kind { return m.action.Kind })
-	if callers[0].action.Kind.IsRooted() {
-		callers = keepUsual(callers, "root", func(m *member) trace.Rank { return m.action.Root })
-	}
-	c.model = callers[0]
-	for _, m := range callers {
-		if m.valid {
-			c.compared.Present = append(c.compared.Present, m.place)
-		} else {
-			m.odd = "invalid argument"
-		}
+	differences, alike := c.Collective.Compare()
+	c.model = &c.members[c.Present[0]]
+	if len(alike) > 0 {
+		c.model = &c.members[alike[0]]
 	}
 	if c.HasMatrix() {
 		c.comparePairs()
 	}
-	if len(c.compared.Present) > 0 {
-		for _, culprit := range c.compared.Culprits() {
-			c.members[culprit.Member].odd = c.respect(culprit.Transfer)
-		}
-	}
+	c.blame(differences)
 	return c
 }
 
-// respect names what the ends of a transfer disagree on.
-func (c *Comparison) respect(t agreement.Transfer) string {
+// blame marks the odd members. One that makes no call is among them, unless that is what most do.
+func (c *Comparison) blame(differences []agreement.Difference) {
+	for _, d := range differences {
+		for i, self := range d.Odd {
+			c.members[self].odd = c.oddity(d, i)
+		}
+	}
+	if len(differences) > 0 {
+		d := differences[0]
+		c.culprit = &c.members[d.Odd[0]]
+		if d.Respect == agreement.InKind && !c.members[d.Usual].present() {
+			return
+		}
+	}
+	for self := range c.members {
+		if m := &c.members[self]; !m.present() {
+			m.odd, c.culprit = noCall, cmp.Or(c.culprit, m)
+		}
+	}
+}
+
+// oddity words how the ith odd member of a difference differs.
+func (c *Comparison) oddity(d agreement.Difference, i int) oddity {
 	switch {
-	case !t.TypesAgree():
-		return "type"
+	case d.Respect == agreement.InKind:
+		return oddKind
+	case d.Respect == agreement.InValidity:
+		return invalidArgument
+	case d.Respect == agreement.InRoot:
+		return oddRoot
+	case !d.Transfers[i].TypesAgree():
+		return oddType
 	case c.disagreements > 0:
-		return "counts"
+		return oddCounts
 	}
-	return "size"
+	return oddSize
 }
 
-// keepUsual marks the members that differ from most in some respect, and returns the others.
-func keepUsual[T comparable](members []*member, respect string, of func(*member) T) []*member {
-	_, odd := agreement.Vote(len(members), func(i int) (T, bool) { return of(members[i]), true }, nil)
-	for _, i := range odd {
-		members[i].odd = respect
+// member finds a member by its world rank.
+func (c *Comparison) member(rank trace.Rank) (*member, bool) {
+	self, isMember := c.comm.RankOf(rank)
+	if !isMember {
+		return nil, false
 	}
-	return slices.DeleteFunc(members, func(m *member) bool { return m.odd != "" })
+	return &c.members[self], true
 }
 
-// sides are both nil for a member that makes no call.
-func (m *member) sides() [2]*trace.Side {
-	send, recv := m.action.Sides()
-	return [...]*trace.Side{replay.Sender: send, replay.Receiver: recv}
-}
-
-// HasMatrix reports whether the collective lists counts by rank.
-func (c *Comparison) HasMatrix() bool {
-	switch c.model.action.Kind.Blocking() {
-	case trace.Gatherv, trace.Scatterv, trace.Allgatherv, trace.Alltoallv:
-		return true
+// worldRanks lists the world ranks of some members, in rising order.
+func worldRanks(members []*member) []trace.Rank {
+	ranks := make([]trace.Rank, len(members))
+	for i, m := range members {
+		ranks[i] = m.ref.Rank
 	}
-	return c.model.action.Recv.Counts != nil
+	slices.Sort(ranks)
+	return ranks
 }
 
-// senders and receivers are the members that have that side, if all do as the model does.
-func (c *Comparison) senders() []member {
-	return c.rootOrAll(c.model.action.Kind.RootSends())
-}
-func (c *Comparison) receivers() []member {
-	return c.rootOrAll(c.model.action.Kind.RootReceives())
-}
-
-func (c *Comparison) rootOrAll(onlyRoot bool) []member {
-	if a := c.model.action; c.model.valid && onlyRoot {
-		return c.members[a.Root : a.Root+1]
+// where lists the members for which a test holds.
+func (c *Comparison) where(test func(*member) bool) (members []*member) {
+	for self := range c.members {
+		if m := &c.members[self]; test(m) {
+			members = append(members, m)
+		}
 	}
-	return c.members
+	return members
 }
 
+// follows reports whether a member's call is valid, and has the kind and root of the model.
 func (c *Comparison) follows(m *member) bool {
 	return m.valid && m.action.Kind == c.model.action.Kind && m.action.Root == c.model.action.Root
 }
 
-func (c *Comparison) pair(from, to *member) view.Pair {
-	p := view.Pair{From: from.ref.Rank, To: to.ref.Rank}
-	if c.follows(from) {
-		p.Sent = c.compared.Sent(from.place, to.place).Bytes
-	}
-	if c.follows(to) {
-		p.Expected = c.compared.Expected(from.place, to.place).Bytes
-	}
-	if p.Sent != p.Expected && c.follows(from) && c.follows(to) {
-		_, agreed := c.compared.Transfer(from.place, to.place)
-		p.Disagrees = !agreed
-	}
-	return p
-}
-
-func (c *Comparison) comparePairs() {
-	senders, receivers := c.senders(), c.receivers()
-	for i := range senders {
-		for j := range receivers {
-			p := c.pair(&senders[i], &receivers[j])
-			if c.largest = max(c.largest, p.Sent); !p.Disagrees {
-				continue
-			}
-			if c.disagreements++; len(c.examples) < mostExamples {
-				c.examples = append(c.examples, p)
-			}
-		}
-	}
-}
-
-// Matrix is a window on what each member sends to each other. Either first may be view.Follow,
-// which shows the first pair that disagrees, or else the selected rank.
-func (c *Comparison) Matrix(selected trace.Rank, firstRow, rows, firstColumn, columns int) view.Matrix {
-	focus := view.Pair{From: selected, To: selected}
-	if len(c.examples) > 0 {
-		focus = c.examples[0]
-	}
-	cut := func(members []member, focus trace.Rank, first, n int) view.Window[trace.Rank] {
-		at := slices.IndexFunc(members, func(m member) bool { return m.ref.Rank == focus })
-		return view.Cut(len(members), at, first, n, func(i int) trace.Rank { return members[i].ref.Rank })
-	}
-	senders, receivers := c.senders(), c.receivers()
-	m := view.Matrix{
-		Senders: cut(senders, focus.From, firstRow, rows), Receivers: cut(receivers, focus.To, firstColumn, columns),
-		Largest: c.largest, Disagreements: c.disagreements, Examples: c.examples,
-	}
-	for i := range m.Senders.Rows {
-		row := make([]view.Pair, len(m.Receivers.Rows))
-		for j := range row {
-			row[j] = c.pair(&senders[m.Senders.First+i], &receivers[m.Receivers.First+j])
-		}
-		m.Cells = append(m.Cells, row)
-	}
-	return m
-}
-
 // problem says in a sentence how the members disagree, or is empty if they do not.
 func (c *Comparison) problem() string {
-	first := slices.IndexFunc(c.members, func(m member) bool { return m.odd != "" })
-	if first < 0 {
+	m := c.culprit
+	if m == nil {
 		return ""
 	}
-	odd := &c.members[first]
-	var ranks []trace.Rank
-	for i := range c.members {
-		if c.members[i].odd == odd.odd {
-			ranks = append(ranks, c.members[i].ref.Rank)
-		}
-	}
-	who := rankset.Named(ranks...)
-	switch odd.odd {
-	case "no such call":
+	who := rankset.Named(worldRanks(c.where(func(other *member) bool { return other.odd == m.odd }))...)
+	switch m.odd {
+	case noCall:
 		return fmt.Sprintf("The trace has no such call for %s.", who)
-	case "invalid argument":
+	case invalidArgument:
 		return fmt.Sprintf("An argument is invalid on %s.", who)
-	case "counts":
+	case oddCounts:
 		p := c.examples[0]
 		return fmt.Sprintf("Rank %d sends %s to rank %d, which expects %s (pairs that disagree: %s).",
 			p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected), wording.Count(c.disagreements))
 	}
-	return fmt.Sprintf("The %s differs on %s: %s.", odd.odd, who, odd.action.Summary(odd.ref.Rank))
+	return fmt.Sprintf("The %s differs on %s: %s.", m.odd, who, m.action.Summary(m.ref.Rank))
 }

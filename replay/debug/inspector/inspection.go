@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,31 +23,25 @@ type Moment struct {
 	Doing func(trace.Rank) string
 }
 
-// Inspection is a collective at one moment. It is good until the engine moves.
+// Inspection is a collective at one moment. It is valid until the engine moves.
 type Inspection struct {
 	*Comparison
 	Moment
-	attendance []view.Attendance // by place
-	rows       []row
-	rowOf      []int // by place
-	progressOf map[*member][2]int
+	attendance []view.Attendance // by member
+	// rows groups the members that are alike.
+	rows   [][]*member
+	rounds map[*member]roundRange
 }
 
-// row is members that are alike.
-type row struct {
-	first *member
-	ranks []trace.Rank
-}
-
-// likeness is what the members of a row share.
-type likeness struct {
+// rowKey is what the members of a row share.
+type rowKey struct {
 	attendance view.Attendance
-	odd        string
+	odd        oddity
 	kind       trace.Kind
 	root       trace.Rank
 	counts     [2]int64
 	types      [2]datatype.ID
-	// piece is what a member of a reducescatter receives, which its counts do not tell apart.
+	// piece is what a member of a reducescatter receives, since all pass the same counts.
 	piece int64
 	// doing is the kind of action that a missing member is in.
 	doing trace.Kind
@@ -54,39 +49,52 @@ type likeness struct {
 
 // Inspect takes time in proportion to the number of members.
 func Inspect(c *Comparison, at Moment) *Inspection {
-	in := &Inspection{Comparison: c, Moment: at, attendance: make([]view.Attendance, len(c.members)), rowOf: make([]int, len(c.members))}
-	in.progressOf = map[*member][2]int{}
-	rows := map[likeness]int{}
-	for place := range c.members {
-		m := &c.members[place]
+	in := &Inspection{
+		Comparison: c, Moment: at, attendance: make([]view.Attendance, len(c.members)), rounds: map[*member]roundRange{},
+	}
+	rowOf := map[rowKey]int{}
+	for self := range c.members {
+		m := &c.members[self]
 		state := at.Engine.Rank(m.ref.Rank)
-		in.attendance[place] = attendance(m, state)
-		key := likeness{attendance: in.attendance[place], odd: m.odd, kind: m.action.Kind, root: m.action.Root}
-		for i, side := range m.sides() {
-			if key.counts[i] = -1; side != nil {
-				key.counts[i], key.types[i] = side.Count, side.Type
-			}
-		}
-		if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
-			key.piece = m.action.Recv.CountFor(m.place)
-		}
-		if !in.arrived(place) && state.Action.Index >= 0 {
-			key.doing = c.trace.Kind(state.Action)
-		}
-		i, seen := rows[key]
+		in.attendance[self] = attendance(m, state)
+		key := in.rowKey(m, state)
+		i, seen := rowOf[key]
 		if !seen {
-			i, rows[key], in.rows = len(in.rows), len(in.rows), append(in.rows, row{first: m})
+			i, rowOf[key], in.rows = len(in.rows), len(in.rows), append(in.rows, nil)
 		}
-		in.rows[i].ranks = append(in.rows[i].ranks, m.ref.Rank)
+		in.rows[i] = append(in.rows[i], m)
 	}
-	// The odd ones lead, so that they are in sight among any number of rows.
-	slices.SortStableFunc(in.rows, func(a, b row) int { return min(len(b.first.odd), 1) - min(len(a.first.odd), 1) })
-	for i, row := range in.rows {
-		for _, r := range row.ranks {
-			in.rowOf[c.series.place(r)] = i
-		}
-	}
+	slices.SortStableFunc(in.rows, func(a, b []*member) int { return cmp.Compare(in.urgency(b), in.urgency(a)) })
 	return in
+}
+
+func (in *Inspection) rowKey(m *member, state replay.RankState) rowKey {
+	key := rowKey{attendance: in.attendance[m.self], odd: m.odd, kind: m.action.Kind, root: m.action.Root}
+	send, recv := m.action.Sides()
+	for i, side := range [...]*trace.Side{send, recv} {
+		key.counts[i] = -1
+		if side != nil {
+			key.counts[i], key.types[i] = side.Count, side.Type
+		}
+	}
+	if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
+		key.piece = m.action.Recv.CountFor(m.self)
+	}
+	if !in.arrived(m) && state.Action.Index >= 0 {
+		key.doing = in.Trace.Kind(state.Action)
+	}
+	return key
+}
+
+// urgency puts the culprit's row first and other odd rows next, so that they are in sight among any number.
+func (in *Inspection) urgency(row []*member) int {
+	switch {
+	case row[0].odd == "":
+		return 0
+	case slices.Contains(row, in.culprit):
+		return 2
+	}
+	return 1
 }
 
 func attendance(m *member, state replay.RankState) view.Attendance {
@@ -101,26 +109,25 @@ func attendance(m *member, state replay.RankState) view.Attendance {
 	return view.Left
 }
 
-func (in *Inspection) arrived(place int) bool {
-	return in.attendance[place] == view.Inside || in.attendance[place] == view.Left
+func (in *Inspection) arrived(m *member) bool {
+	return in.attendance[m.self] == view.Inside || in.attendance[m.self] == view.Left
 }
 
 // arrival is when a member entered, if it has and that is known.
-func (in *Inspection) arrival(place int) (unit.Seconds, bool) {
-	ref := in.members[place].ref
+func (in *Inspection) arrival(m *member) (unit.Seconds, bool) {
 	switch {
-	case in.attendance[place] == view.Inside:
-		return in.Engine.Rank(ref.Rank).Clock, true
-	case in.attendance[place] == view.Left && in.History != nil:
-		return in.History.Start(ref)
+	case in.attendance[m.self] == view.Inside:
+		return in.Engine.Rank(m.ref.Rank).Clock, true
+	case in.attendance[m.self] == view.Left && in.History != nil:
+		return in.History.Start(m.ref)
 	}
 	return 0, false
 }
 
-// arrivals is the first and the last arrival among some ranks, and the rank that came last.
-func (in *Inspection) arrivals(ranks []trace.Rank) (first, last unit.Seconds, latest trace.Rank, known bool) {
-	for i, r := range ranks {
-		at, ok := in.arrival(in.series.place(r))
+// arrivals is the first and the last arrival among some members, and the rank that came last.
+func (in *Inspection) arrivals(members []*member) (first, last unit.Seconds, latest trace.Rank, known bool) {
+	for i, m := range members {
+		at, ok := in.arrival(m)
 		if !ok {
 			return 0, 0, 0, false
 		}
@@ -128,41 +135,39 @@ func (in *Inspection) arrivals(ranks []trace.Rank) (first, last unit.Seconds, la
 			first = at
 		}
 		if at >= last {
-			last, latest = at, r
+			last, latest = at, m.ref.Rank
 		}
 	}
 	return first, last, latest, true
 }
 
-// Overview sums up the collective, which is one of total.
-func (in *Inspection) Overview(total int) *view.Collective {
+// Overview sums up the collective, which the index numbers.
+func (in *Inspection) Overview(x *Index) *view.Collective {
+	arrived := in.where(in.arrived)
 	v := &view.Collective{
-		Number: in.Number(), Total: total, Title: title(in.trace, in.model.ref), Group: group(in.trace, in.Instance),
-		Size: len(in.members), Problem: in.problem(), HasMatrix: in.HasMatrix(),
+		Number: x.Number(in.ID), Total: x.Len(), Title: title(in.Trace, in.model.ref), Group: group(in.Trace, in.ID),
+		Size: len(in.members), Arrived: len(arrived), Problem: in.problem(), HasMatrix: in.HasMatrix(),
 	}
 	if in.model.valid {
 		algorithms := in.Engine.Config().Settings.Algorithms
-		v.Algorithm = algorithms.Algorithm(in.call(in.model, in.opener()))
+		v.Algorithm = algorithms.Algorithm(in.call(in.model, in.firstCall()))
 	}
-	var missing []trace.Rank
-	for place, attendance := range in.attendance {
-		if !in.arrived(place) {
-			missing = append(missing, in.members[place].ref.Rank)
-		} else if attendance == view.Left {
+	for _, attendance := range in.attendance {
+		if attendance == view.Left {
 			v.Left++
 		}
 	}
-	v.Arrived = v.Size - len(missing)
-	first, last, latest, timed := in.arrivals(in.Instance.Members())
 	switch {
 	case v.Arrived == 0:
 		v.Summary = "No rank has arrived yet."
-	case len(missing) > 0:
+	case v.Arrived < v.Size:
+		missing := worldRanks(in.where(func(m *member) bool { return !in.arrived(m) }))
 		v.Summary = fmt.Sprintf("%d of %d have arrived. Missing: %s.", v.Arrived, v.Size, rankset.Named(missing...))
-	case timed && last > first:
-		v.Summary = fmt.Sprintf("All %d have arrived and %d left. Rank %d came last, %s after the first.", v.Size, v.Left, latest, (last - first).Short())
 	default:
 		v.Summary = fmt.Sprintf("All %d have arrived and %d left.", v.Size, v.Left)
+		if first, last, latest, known := in.arrivals(arrived); known && last > first {
+			v.Summary += fmt.Sprintf(" Rank %d came last, %s after the first.", latest, (last - first).Short())
+		}
 	}
 	return v
 }
@@ -181,58 +186,66 @@ func title(tr *trace.Trace, call trace.Ref) string {
 	}
 }
 
-func group(tr *trace.Trace, c Instance) string {
-	if len(c.Members()) == tr.Ranks() {
+// group lists the members of a collective, unless they are all ranks.
+func group(tr *trace.Trace, id trace.CollectiveID) string {
+	members := tr.Comm(id.Comm).Members()
+	if len(members) == tr.Ranks() {
 		return ""
 	}
-	return rankset.Label(c.Members())
+	return rankset.Label(slices.Sorted(slices.Values(members)))
 }
 
 // Rows is a window on the members, with those that are alike folded into one row.
 func (in *Inspection) Rows(selected trace.Rank, first, n int) view.Window[view.MemberRow] {
-	at := -1
-	if place, ok := in.Place(selected); ok {
-		at = in.rowOf[place]
-	}
+	m, _ := in.member(selected)
+	at := slices.IndexFunc(in.rows, func(row []*member) bool { return slices.Contains(row, m) })
 	return view.Cut(len(in.rows), at, first, n, func(i int) view.MemberRow { return in.memberRow(in.rows[i]) })
 }
 
-func (in *Inspection) memberRow(r row) view.MemberRow {
-	m := r.first
-	v := view.MemberRow{Ref: m.ref, Label: rankset.Label(r.ranks), Count: len(r.ranks), Attendance: in.attendance[m.place], Odd: m.odd}
-	if !in.arrived(m.place) {
-		if v.Where = in.Doing(m.ref.Rank); len(r.ranks) > 1 {
+func (in *Inspection) memberRow(row []*member) view.MemberRow {
+	ranks := worldRanks(row)
+	m, _ := in.member(ranks[0])
+	v := view.MemberRow{
+		Ref: m.ref, Label: rankset.Label(ranks), Count: len(row), Attendance: in.attendance[m.self], Odd: string(m.odd),
+	}
+	if !in.arrived(m) {
+		v.Where = in.Doing(m.ref.Rank)
+		if len(row) > 1 {
 			v.Where = fmt.Sprintf("rank %d: %s", m.ref.Rank, v.Where)
 		}
-	} else if first, last, _, known := in.arrivals(r.ranks); known {
-		if v.Arrival = first.String(); last.String() != v.Arrival {
+	} else if first, last, _, known := in.arrivals(row); known {
+		v.Arrival = first.String()
+		if last.String() != v.Arrival {
 			v.Arrival += "…" + last.String()
 		}
 	}
 	if !m.present() {
-		v.Ref.Index = in.trace.Len(m.ref.Rank) - 1
+		v.Ref.Index = in.Trace.Len(m.ref.Rank) - 1
 		return v
 	}
 	v.Call = m.action.Kind.String()
-	v.Places = in.Places.OfAll(r.ranks, func(r trace.Rank) trace.Ref { return in.members[in.series.place(r)].ref })
+	v.Places = in.Places.OfAll(ranks, func(r trace.Rank) trace.Ref {
+		call, _ := in.Trace.Call(in.ID, r)
+		return call
+	})
 	if m.action.Kind.IsRooted() {
 		v.Root = fmt.Sprint(m.action.Root)
 	}
-	sides := m.sides()
-	if side := sides[replay.Sender]; side != nil {
-		v.Send, v.Sent = in.amount(m, side, trace.Scatter, trace.Alltoall, trace.ReduceScatter)
+	send, recv := m.action.Sides()
+	if send != nil {
+		v.Send, v.Sent = in.amount(m, send, trace.Scatter, trace.Alltoall, trace.ReduceScatter)
 	}
-	if side := sides[replay.Receiver]; side != nil {
-		v.Receive, v.Received = in.amount(m, side, trace.Gather, trace.Allgather, trace.Alltoall)
+	if recv != nil {
+		v.Receive, v.Received = in.amount(m, recv, trace.Gather, trace.Allgather, trace.Alltoall)
 		if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
-			own := trace.Side{Count: side.CountFor(m.place), Unit: side.Unit, Type: side.Type}
+			own := trace.Side{Count: recv.CountFor(m.self), Unit: recv.Unit, Type: recv.Type}
 			v.Receive, v.Received = own.Items(), own.Bytes()
 		}
 	}
 	return v
 }
 
-// amount is what a side counts, and its size in all. In some kinds the count holds for each member.
+// amount words the count of a side, and gives its size in all. In the perMember kinds, the count is for each member.
 func (in *Inspection) amount(m *member, side *trace.Side, perMember ...trace.Kind) (string, datatype.Bytes) {
 	switch {
 	case side.Counts != nil:
@@ -243,17 +256,16 @@ func (in *Inspection) amount(m *member, side *trace.Side, perMember ...trace.Kin
 	return side.Items(), side.Bytes()
 }
 
-// opener is the call of the member that entered first, from which all take their algorithm.
-func (in *Inspection) opener() *trace.Action {
-	opener, earliest := in.model, replay.Last.Step
-	for place := range in.members {
-		m := &in.members[place]
-		if in.History == nil || !in.arrived(place) || !in.follows(m) {
-			continue
-		}
-		if step, known := in.History.Step(m.ref); known && step < earliest {
-			opener, earliest = m, step
+// firstCall is the call of the member that entered first. It decides the algorithm for all.
+func (in *Inspection) firstCall() *trace.Action {
+	first, earliest := in.model, replay.Last.Step
+	if in.History == nil {
+		return first.action
+	}
+	for _, m := range in.where(in.follows) {
+		if step, known := in.History.Step(m.ref); known && in.arrived(m) && step < earliest {
+			first, earliest = m, step
 		}
 	}
-	return opener.action
+	return first.action
 }

@@ -21,7 +21,7 @@ func parse(t *testing.T, text string) *trace.Trace {
 	return tr
 }
 
-func inspect(e *replay.Engine, c inspector.Instance) *inspector.Inspection {
+func inspect(e *replay.Engine, c trace.CollectiveID) *inspector.Inspection {
 	at := inspector.Moment{Context: view.Context{Engine: e, Places: view.PlacesOf(e.Trace())}, Doing: func(trace.Rank) string { return "" }}
 	return inspector.Inspect(inspector.Compare(e.Trace(), c), at)
 }
@@ -92,7 +92,7 @@ func TestRandomPrograms(t *testing.T) {
 		balance := map[message]int{}
 		e.Observe(func(event replay.Event) {
 			if m := event.Message; event.Kind == replay.Posted && event.Side == replay.Sender && m.InCollective() && tr.Kind(event.Action).IsCollective() {
-				balance[message{index.Of(event.Action).Number(), int(m.Round), event.Action.Rank, m.Send().Peer}]++
+				balance[message{index.Number(tr.CollectiveOf(event.Action)), int(m.Round), event.Action.Rank, m.Send().Peer}]++
 			}
 		})
 		if f := e.Run(context.Background()); f != nil {
@@ -100,7 +100,7 @@ func TestRandomPrograms(t *testing.T) {
 		}
 		for n := 1; n <= index.Len(); n++ {
 			in := inspect(e, index.At(n))
-			if v := in.Overview(index.Len()); v.Problem != "" || v.Left != tr.Ranks() {
+			if v := in.Overview(index); v.Problem != "" || v.Left != tr.Ranks() {
 				t.Errorf("seed %d: %+v", seed, v)
 			}
 			rounds := in.Rounds(0, 0, tr.Ranks(), 0, 1000)

@@ -3,6 +3,7 @@ package inspector
 import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
+	"rankstep/trace"
 	"rankstep/trace/unit"
 )
 
@@ -13,11 +14,13 @@ func (x *Index) List(h *history.History, places view.Places, selected, first, n 
 		if row, known := x.timed[i]; known {
 			return row
 		}
-		c := x.list[i]
-		ref := c.First()
-		row := view.CollectiveRow{Number: i + 1, Ref: ref, Place: places.Of(ref), Title: title(x.trace, ref), Group: group(x.trace, c)}
+		id := x.list[i]
+		ref := x.Call(id, trace.NoRank)
+		row := view.CollectiveRow{
+			Number: i + 1, Ref: ref, Place: places.Of(ref), Title: title(x.trace, ref), Group: group(x.trace, id),
+		}
 		if h != nil {
-			timeRow(&row, c, h)
+			timeRow(&row, id, h)
 		}
 		if row.Timed {
 			if len(x.timed) == mostTimed {
@@ -29,14 +32,14 @@ func (x *Index) List(h *history.History, places view.Places, selected, first, n 
 	})
 }
 
-// mostTimed is how many rows of the list are kept, which is many screens.
+// mostTimed is how many rows of the list are cached: enough for many screens.
 const mostTimed = 4096
 
 // timeRow sets the times of a collective that all its members have finished.
-func timeRow(row *view.CollectiveRow, c Instance, h *history.History) {
+func timeRow(row *view.CollectiveRow, id trace.CollectiveID, h *history.History) {
 	var first, last, end unit.Seconds
-	for place := range c.Members() {
-		call, _ := c.Call(place)
+	for i, rank := range h.Trace().Comm(id.Comm).Members() {
+		call, _ := h.Trace().Call(id, rank)
 		start, _ := h.Start(call)
 		if completer, ok := h.Completer(call); ok {
 			call = completer
@@ -47,7 +50,7 @@ func timeRow(row *view.CollectiveRow, c Instance, h *history.History) {
 		if !ended {
 			return
 		}
-		if place == 0 {
+		if i == 0 {
 			first = start
 		}
 		first, last, end = min(first, start), max(last, start), max(end, left)

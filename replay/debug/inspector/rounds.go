@@ -11,47 +11,49 @@ import (
 	"rankstep/trace/rankset"
 )
 
-func (in *Inspection) call(m *member, opener *trace.Action) collective.Call {
+// call is what a member asks of the algorithm, given the call of the member that entered first.
+func (in *Inspection) call(m *member, first *trace.Action) collective.Call {
 	if !in.follows(m) {
-		opener = nil
+		first = nil
 	}
-	return collective.Call{Action: m.action, Rank: trace.Rank(m.place), Size: len(in.members), First: opener}
+	return collective.Call{Action: m.action, Rank: trace.Rank(m.self), Size: len(in.members), First: first}
 }
 
 // Rounds is a window on the algorithm's messages, by member and round. Either first may be
 // view.Follow, which shows the selected rank and the round that it is in.
 func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRound, rounds int) view.Rounds {
-	opener, algorithms := in.opener(), in.Engine.Config().Settings.Algorithms
+	first, algorithms := in.firstCall(), in.Engine.Config().Settings.Algorithms
 	schedule := func(m *member) []collective.Op {
-		if in.ops = in.ops[:0]; m.valid {
-			in.ops = algorithms.Schedule(in.ops, in.call(m, opener))
+		in.ops = in.ops[:0]
+		if m.valid {
+			in.ops = algorithms.Schedule(in.ops, in.call(m, first))
 		}
 		return in.ops
 	}
-	place, isMember := in.Place(selected)
+	focus, isMember := in.member(selected)
 	if !isMember {
-		place = in.model.place
+		focus = in.model
 	}
-	window := view.Cut(len(in.members), place, firstMember, members, func(i int) *member { return &in.members[i] })
+	window := view.Cut(len(in.members), focus.self, firstMember, members, func(i int) *member { return &in.members[i] })
 
-	// No algorithm has a round that is idle on all of these.
+	// In every algorithm, the first member, the last or the root takes part in the last round.
 	total := 0
-	witnesses := []*member{&in.members[0], &in.members[len(in.members)-1]}
+	samples := []*member{&in.members[0], &in.members[len(in.members)-1]}
 	if in.model.valid {
-		witnesses = append(witnesses, &in.members[in.model.action.Root])
+		samples = append(samples, &in.members[in.model.action.Root])
 	}
-	for _, m := range append(witnesses, window.Rows...) {
+	for _, m := range append(samples, window.Rows...) {
 		for _, op := range schedule(m) {
 			if isMessage(op) {
 				total = max(total, int(op.Round)+1)
 			}
 		}
 	}
-	current, _ := in.progress(&in.members[place])
+	current := in.progress(focus).first
 	shown := view.Cut(total, min(current, total-1), firstRound, rounds, func(i int) int { return i + 1 })
 	return view.Rounds{
 		Rounds: shown,
-		Members: view.Cut(window.Total, place, window.First, members, func(i int) view.RoundsRow {
+		Members: view.Cut(window.Total, focus.self, window.First, members, func(i int) view.RoundsRow {
 			m := &in.members[i]
 			return view.RoundsRow{Rank: m.ref.Rank, Cells: in.cells(m, schedule(m), shown.First, len(shown.Rows))}
 		}),
@@ -62,19 +64,21 @@ func isMessage(op collective.Op) bool {
 	return op.Verb != collective.WaitAll && op.Verb != collective.WaitNext
 }
 
-// progress is the first and the last round that a member is in. Both are -1 before it arrives,
+// roundRange is the first and the last round that a member is in. Both are -1 before it arrives,
 // and beyond all rounds once it is through.
-func (in *Inspection) progress(m *member) (first, last int) {
-	rounds, known := in.progressOf[m]
+type roundRange struct{ first, last int }
+
+func (in *Inspection) progress(m *member) roundRange {
+	active, known := in.rounds[m]
 	if !known {
-		rounds[0], rounds[1] = in.findProgress(m)
-		in.progressOf[m] = rounds
+		active.first, active.last = in.findProgress(m)
+		in.rounds[m] = active
 	}
-	return rounds[0], rounds[1]
+	return active
 }
 
 func (in *Inspection) findProgress(m *member) (first, last int) {
-	if !in.arrived(m.place) {
+	if !in.arrived(m) {
 		return -1, -1
 	}
 	first, last = math.MaxInt, -1
@@ -83,7 +87,7 @@ func (in *Inspection) findProgress(m *member) (first, last int) {
 	if inside {
 		first, last = int(state.Round), int(state.Round)
 	}
-	// Messages of earlier rounds may still be pending. Among very many, the present round has to do.
+	// Messages of earlier rounds may still be pending.
 	if inside && state.Pending <= mostScanned || m.action.Kind.PostsRequest() {
 		for _, request := range in.Engine.Requests(m.ref.Rank) {
 			for _, message := range request.Messages {
@@ -96,6 +100,7 @@ func (in *Inspection) findProgress(m *member) (first, last int) {
 	return first, max(first, last)
 }
 
+// mostScanned is the most pending requests that are searched for those of earlier rounds.
 const mostScanned = 256
 
 func (in *Inspection) cells(m *member, ops []collective.Op, firstRound, rounds int) []view.Round {
@@ -105,19 +110,20 @@ func (in *Inspection) cells(m *member, ops []collective.Op, firstRound, rounds i
 		if i < 0 || i >= rounds || !isMessage(op) {
 			continue
 		}
-		if cell, peer := &cells[i], in.members[op.Peer].ref.Rank; op.Verb == collective.Send || op.Verb == collective.Isend {
+		cell, peer := &cells[i], in.members[op.Peer].ref.Rank
+		if op.Verb == collective.Send || op.Verb == collective.Isend {
 			cell.To, cell.Sent = append(cell.To, peer), cell.Sent+op.Bytes
 		} else {
 			cell.From = append(cell.From, peer)
 		}
 	}
-	first, last := in.progress(m)
+	active := in.progress(m)
 	for i := range cells {
 		cell := &cells[i]
 		cell.Text = strings.TrimSpace(peers("→", cell.To) + peers(" ←", cell.From))
-		if round := firstRound + i; round < first {
+		if round := firstRound + i; round < active.first {
 			cell.Phase = view.Over
-		} else if round <= last {
+		} else if round <= active.last {
 			cell.Phase = view.Active
 		}
 	}

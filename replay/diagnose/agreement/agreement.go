@@ -1,242 +1,132 @@
-// Package agreement compares the arguments that the members of one collective pass, by MPI's
-// rules, and says who is out of line. The checker and the debugger's inspector both ask it.
+// Package agreement compares the calls that the members of one collective make, by MPI's rules,
+// and says who is to blame where they differ. The checker and the debugger both take its answer.
 package agreement
 
 import (
-	"iter"
 	"slices"
 
-	"rankstep/datatype"
+	"rankstep/replay"
 	"rankstep/trace"
 )
 
-// Signature is the data that one rank sends to another, or expects from it.
-type Signature struct {
-	Bytes datatype.Bytes
-	Type  datatype.ID
-	Sized bool
-}
-
-// SignatureFor is what a side holds for one member.
-func SignatureFor(s *trace.Side, member int) Signature {
-	return Signature{s.BytesFor(member), s.Type, s.Sized()}
-}
-
-// Transfer is the data from one member to another, as each of the two states it.
-type Transfer struct {
-	From, To       int
-	Sent, Expected Signature
-}
-
-// agrees is stricter than a receive, as a collective leaves no room to spare.
-func (t Transfer) agrees() bool {
-	s, e := t.Sent, t.Expected
-	return !s.Sized || !e.Sized || s.Bytes == e.Bytes && t.TypesAgree()
-}
-
-// TypesAgree reports whether the elements sent are of the types expected, whatever their number.
-func (t Transfer) TypesAgree() bool {
-	return datatype.Compatible(t.Sent.Type, t.Sent.Bytes, t.Expected.Type)
-}
-
-// Collective is the calls of one collective, by member.
+// Collective is the calls of one collective. A member is named by its rank in the communicator.
 type Collective struct {
+	Trace *trace.Trace
+	ID    trace.CollectiveID
+	// Calls has the call of each member that is present.
 	Calls []trace.Action
-	// Present lists, in rising order, the members to compare. There is at least one, and their
-	// calls are valid and have one kind and root.
+	// Present lists the members that make a call, in rising order. There is at least one.
 	Present []int
-	// Recorded is set if SimGrid's recorder wrote the calls.
-	Recorded bool
+}
+
+// Read decodes the calls of a collective.
+func Read(tr *trace.Trace, id trace.CollectiveID) Collective {
+	members := tr.Comm(id.Comm).Members()
+	c := Collective{Trace: tr, ID: id, Calls: make([]trace.Action, len(members))}
+	for member, rank := range members {
+		if call, made := tr.Call(id, rank); made {
+			tr.Decode(call, &c.Calls[member])
+			c.Present = append(c.Present, member)
+		}
+	}
+	return c
+}
+
+// Respect is what calls differ in.
+type Respect uint8
+
+// The respects, in the order in which they are compared.
+const (
+	InKind      Respect = iota // a member that finalizes without a call counts as calling finalize
+	InValidity                 // an argument is invalid, whatever the others pass
+	InRoot                     // the root of a rooted collective
+	InSignature                // the amount or the type of the data
+)
+
+// A Difference is one respect in which some members are to blame.
+type Difference struct {
+	Respect Respect
+	// Odd lists the members to blame, the likeliest first.
+	Odd []int
+	// Usual is a member that the first odd one disagrees with. It is -1 for InValidity.
+	Usual int
+	// Transfers is set for InSignature. It has, for each odd member, a transfer that shows the fault.
+	Transfers []Transfer
+}
+
+// Compare lists the differences between the calls. The first is the one to report: each later one
+// is among the members that were not yet blamed. Alike lists the members whose calls are valid and
+// have the usual kind and root.
+func (c Collective) Compare() (differences []Difference, alike []int) {
+	for _, compare := range [...]func(Collective) Difference{
+		Collective.compareKinds, Collective.checkArguments, Collective.compareRoots, Collective.compareSignatures,
+	} {
+		if len(c.Present) == 0 {
+			break
+		}
+		d := compare(c)
+		if len(d.Odd) == 0 {
+			continue
+		}
+		differences = append(differences, d)
+		if d.Respect != InSignature {
+			c.Present = slices.DeleteFunc(slices.Clone(c.Present), func(i int) bool { return contains(d.Odd, i) })
+		}
+	}
+	return differences, c.Present
+}
+
+// contains searches a list that is in rising order.
+func contains(members []int, member int) bool {
+	_, found := slices.BinarySearch(members, member)
+	return found
 }
 
 func (c Collective) first() *trace.Action { return &c.Calls[c.Present[0]] }
 
-// Reduces reports whether the members combine their data, and so must all give the same.
-func Reduces(k trace.Kind) bool {
-	k = k.Blocking()
-	return k == trace.ReduceScatter || trace.Reduce <= k && k <= trace.Exscan
-}
-
-func collects(k trace.Kind) bool {
-	return k.Blocking() == trace.Gather || k.Blocking() == trace.Gatherv
-}
-
-// Sent is what a member says that it sends to another.
-func (c Collective) Sent(from, to int) Signature { return SignatureFor(&c.Calls[from].Send, to) }
-
-// Expected is what that other says of it.
-func (c Collective) Expected(from, to int) Signature {
-	if c.Calls[to].Kind.Blocking() == trace.ReduceScatter {
-		from = to // its list goes by receiver
-	}
-	return SignatureFor(&c.Calls[to].Recv, from)
-}
-
-// Transfer is that between two members, and whether they agree on it as far as MPI cares.
-func (c Collective) Transfer(from, to int) (t Transfer, agreed bool) {
-	t = Transfer{from, to, c.Sent(from, to), c.Expected(from, to)}
-	return t, t.agrees() || from == to && c.Calls[to].MayGatherInPlace(c.Recorded)
-}
-
-// Culprit is a member that is out of line, and a transfer that shows how. For the first culprit,
-// that is one of its own.
-type Culprit struct {
-	Member int
-	Transfer
-}
-
-// Culprits lists the members whose sizes or types are to blame, the likeliest first.
-func (c Collective) Culprits() []Culprit {
-	switch kind := c.first().Kind; {
-	case kind.Blocking() == trace.Barrier:
-		return nil
-	case Reduces(kind):
-		return c.againstUsual()
-	case kind.IsRooted():
-		return c.againstRoot()
-	}
-	return c.amongPairs()
-}
-
-func (c Collective) has(member int) bool {
-	_, present := slices.BinarySearch(c.Present, member)
-	return present
-}
-
-// againstUsual blames those that give other data than most.
-func (c Collective) againstUsual() (culprits []Culprit) {
-	usual, _ := Vote(len(c.Present), func(i int) (Signature, bool) {
-		s := &c.Calls[c.Present[i]].Recv
-		key := Signature{s.Bytes(), s.Type, true}
-		for _, count := range s.Counts {
-			key.Bytes = key.Bytes*31 + datatype.Bytes(count)
+// compareKinds settles a tie for the member that makes more collective calls, since a call is more
+// often skipped than added.
+func (c Collective) compareKinds() Difference {
+	ranks := c.Trace.Comm(c.ID.Comm).Members()
+	calls := func(member int) int { return len(c.Trace.Calls(c.ID.Sequence, ranks[member])) }
+	usual, odd := vote(len(ranks), func(member int) (trace.Kind, bool) {
+		if len(c.Present) == len(ranks) || contains(c.Present, member) {
+			return c.Calls[member].Kind, true
 		}
-		return key, s.Sized()
-	}, nil)
-	if usual < 0 {
-		return nil
-	}
-	usual = c.Present[usual]
-	for _, i := range c.Present {
-		theirs, own := &c.Calls[usual].Recv, &c.Calls[i].Recv
-		for block := range max(1, len(theirs.Counts), len(own.Counts)) {
-			if t := (Transfer{usual, i, SignatureFor(theirs, block), SignatureFor(own, block)}); !t.agrees() {
-				culprits = append(culprits, Culprit{i, t})
-				break
-			}
+		// A trace that ends without finalize says nothing of the calls that would have followed.
+		return trace.Finalize, c.Trace.Finalizes(ranks[member])
+	}, func(member, over int) bool { return calls(member) > calls(over) })
+	return Difference{Respect: InKind, Odd: odd, Usual: usual}
+}
+
+func (c Collective) checkArguments() Difference {
+	d := Difference{Respect: InValidity, Usual: -1}
+	for _, member := range c.Present {
+		if replay.CheckArguments(c.Trace, &c.Calls[member]) != nil {
+			d.Odd = append(d.Odd, member)
 		}
 	}
-	return culprits
+	return d
 }
 
-// againstRoot blames those that disagree with the root, unless they outvote it. A root that lists
-// counts has stated each of them itself, so there two are enough.
-func (c Collective) againstRoot() (culprits []Culprit) {
-	root := int(c.first().Root)
-	if !c.has(root) {
-		return nil
+func (c Collective) compareRoots() Difference {
+	if !c.first().Kind.IsRooted() {
+		return Difference{}
 	}
-	for _, i := range c.Present {
-		from, to := root, i
-		if collects(c.first().Kind) {
-			from, to = to, from
-		}
-		if t, agreed := c.Transfer(from, to); !agreed {
-			culprits = append(culprits, Culprit{i, t})
-		}
+	usual, odd := vote(len(c.Present), func(i int) (trace.Rank, bool) { return c.Calls[c.Present[i]].Root, true }, nil)
+	for i := range odd {
+		odd[i] = c.Present[odd[i]]
 	}
-	if 2*len(culprits) > len(c.Present) || len(culprits) > 1 && lists(&c.Calls[root]) {
-		// A transfer with another member shows two lines that disagree.
-		other := slices.IndexFunc(culprits, func(c Culprit) bool { return c.Member != root })
-		return []Culprit{{root, culprits[max(other, 0)].Transfer}}
-	}
-	return culprits
+	return Difference{Respect: InRoot, Odd: odd, Usual: c.Present[usual]}
 }
 
-func lists(a *trace.Action) bool { return a.Send.Counts != nil || a.Recv.Counts != nil }
-
-// amongPairs blames those that take part in most disagreements. One pair cannot tell which of
-// its ends is wrong: then the receiver comes first.
-func (c Collective) amongPairs() (culprits []Culprit) {
-	if c.alike() && isEmpty(c.disagreements(c.Present, c.Present[:1])) {
-		return nil
+func (c Collective) compareSignatures() Difference {
+	d := Difference{Respect: InSignature}
+	for _, culprit := range c.culprits() {
+		d.Odd, d.Transfers = append(d.Odd, culprit.member), append(d.Transfers, culprit.Transfer)
 	}
-	models, modelOf, size := c.classes()
-	tally, example := make([]int, len(c.Calls)), map[int]Transfer{}
-	firstReceiver := -1
-	for t := range c.disagreements(models, models) {
-		if firstReceiver < 0 {
-			firstReceiver = t.To
-		}
-		for _, ends := range [...][2]int{{t.From, t.To}, {t.To, t.From}} {
-			if tally[ends[0]] == 0 {
-				example[ends[0]] = t
-			}
-			tally[ends[0]] += size[ends[1]]
-		}
+	if d.Odd != nil {
+		d.Usual = d.Transfers[0].From + d.Transfers[0].To - d.Odd[0]
 	}
-	most := slices.Max(tally)
-	for _, i := range c.Present {
-		if most > 0 && tally[modelOf[i]] == most {
-			culprits = append(culprits, Culprit{i, example[modelOf[i]]})
-			if last := len(culprits) - 1; i == firstReceiver {
-				culprits[0], culprits[last] = culprits[last], culprits[0]
-			}
-		}
-	}
-	return culprits
-}
-
-// alike reports whether all members make the same call, and send the same to each.
-func (c Collective) alike() bool {
-	first := c.first()
-	same := func(a, b *trace.Side) bool {
-		return a.Count == b.Count && a.Unit == b.Unit && a.Type == b.Type && slices.Equal(a.Counts, b.Counts)
-	}
-	return first.Send.Counts == nil && !slices.ContainsFunc(c.Present, func(i int) bool {
-		return !same(&c.Calls[i].Send, &first.Send) || !same(&c.Calls[i].Recv, &first.Recv)
-	})
-}
-
-// classes lets the first of the members that make one call without lists stand for them all,
-// so that the work does not grow with the square of the members unless the text does.
-func (c Collective) classes() (models, modelOf, size []int) {
-	modelOf, size = make([]int, len(c.Calls)), make([]int, len(c.Calls))
-	listed := slices.ContainsFunc(c.Present, func(i int) bool { return lists(&c.Calls[i]) })
-	known := map[Transfer]int{}
-	for _, i := range c.Present {
-		model := i
-		if !listed {
-			key := Transfer{Sent: SignatureFor(&c.Calls[i].Send, 0), Expected: SignatureFor(&c.Calls[i].Recv, 0)}
-			if first, seen := known[key]; seen {
-				model = first
-			}
-			known[key] = model
-		}
-		if model == i {
-			models = append(models, i)
-		}
-		modelOf[i] = model
-		size[model]++
-	}
-	return models, modelOf, size
-}
-
-func (c Collective) disagreements(senders, receivers []int) iter.Seq[Transfer] {
-	return func(yield func(Transfer) bool) {
-		for _, to := range receivers {
-			for _, from := range senders {
-				if t, agreed := c.Transfer(from, to); !agreed && !yield(t) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func isEmpty(transfers iter.Seq[Transfer]) bool {
-	for range transfers {
-		return false
-	}
-	return true
+	return d
 }

@@ -11,6 +11,43 @@ import (
 	"rankstep/trace/tracetest"
 )
 
+// blamed lists the members that are to blame for the first collective of a trace.
+func blamed(tr *trace.Trace) []int {
+	differences, _ := agreement.Read(tr, trace.CollectiveID{}).Compare()
+	if differences == nil {
+		return nil
+	}
+	return differences[0].Odd
+}
+
+func TestWhoIsBlamed(t *testing.T) {
+	const kind, validity, root, signature = agreement.InKind, agreement.InValidity, agreement.InRoot, agreement.InSignature
+	for lines, want := range map[string][]any{
+		"0 barrier / 1 bcast 4 1 1":                                 {kind, 1},
+		"0 barrier / 1 bcast 4 1 1 / 1 barrier":                     {kind, 0},
+		"0 barrier / 1 finalize / 2 finalize":                       {kind, 0},
+		"0 finalize / 1 barrier":                                    {kind, 0},
+		"0 barrier / 1 compute 1 / 2 compute 1":                     nil,
+		"0 bcast 4 7 1 / 1 bcast 4 7 1 / 2 bcast 4 0 1":             {validity, 0, 1},
+		"0 compute 1 / 1 bcast 4 1 1 / 2 bcast 4 2 1":               {root, 2},
+		"0 bcast 4 0 1 / 1 barrier / 2 bcast 5 0 1":                 {kind, 1, signature, 2},
+		"0 bcast 4 2 1 / 1 bcast 4 1 1 / 2 bcast 4 1 1 / 3 barrier": {kind, 3, root, 0},
+	} {
+		tr := tracetest.Parse(t, strings.ReplaceAll(lines, " / ", "\n")+"\n")
+		differences, _ := agreement.Read(tr, trace.CollectiveID{}).Compare()
+		var got []any
+		for _, d := range differences {
+			got = append(got, d.Respect)
+			for _, member := range d.Odd {
+				got = append(got, member)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: the respects and their members are %v, want %v", lines, got, want)
+		}
+	}
+}
+
 func TestCulprits(t *testing.T) {
 	same := func(n int, call string) []string { return slices.Repeat([]string{call}, n) }
 	for _, c := range []struct {
@@ -46,16 +83,7 @@ func TestCulprits(t *testing.T) {
 			fmt.Fprintln(&text, r, call)
 		}
 		tr := tracetest.Parse(t, text.String())
-		var collective agreement.Collective
-		for r := range c.calls {
-			collective.Calls = append(collective.Calls, tr.Action(trace.Ref{Rank: trace.Rank(r)}))
-			collective.Present = append(collective.Present, r)
-		}
-		var got []int
-		for _, culprit := range collective.Culprits() {
-			got = append(got, culprit.Member)
-		}
-		if !slices.Equal(got, c.want) {
+		if got := blamed(tr); !slices.Equal(got, c.want) {
 			t.Errorf("%s: members %v are blamed, want %v", c.name, got, c.want)
 		}
 	}
@@ -68,9 +96,7 @@ func TestARecordedRootMayBeInPlace(t *testing.T) {
 		"0 gatherv 7 2 3 0 0 1\n1 gatherv 3 0 0 0 1 1\n": false,
 		"0 gather 7 2 0 1 1\n1 gather 2 2 0 1 1\n":       false,
 	} {
-		tr := tracetest.Parse(t, lines)
-		calls := []trace.Action{tr.Action(trace.Ref{Rank: 0}), tr.Action(trace.Ref{Rank: 1})}
-		culprits := agreement.Collective{Calls: calls, Present: []int{0, 1}, Recorded: true}.Culprits()
+		culprits := blamed(tracetest.Parse(t, "# recorded by SimGrid\n"+lines))
 		if (culprits == nil) != agreed {
 			t.Errorf("%sthe culprits are %v, want agreement to be %v", lines, culprits, agreed)
 		}
