@@ -23,7 +23,7 @@ func TestSummaryAndBytes(t *testing.T) {
 		{"wait -333 -333 -779", "wait for ibarrier", 0},
 		{"bcast 8 0 1", "bcast 8 × int from 0", 32},
 		{"scatter 0 3 2 -1 1", "scatter 3 × int from 2", 12},
-		{"compute 686123", "compute 686 kflop", 0},
+		{"compute 686123", "compute 686.1 kflop", 0},
 		{"compute 999999", "compute 1 Mflop", 0},
 		{"compute 0", "compute 0 flop", 0},
 		{"sleep 0.0015", "sleep 1.5 ms", 0},

@@ -3,12 +3,10 @@ package trace
 import (
 	"bytes"
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"rankstep/datatype"
+	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
 
@@ -126,12 +124,12 @@ func (d *describer) field(r role, text string) Field {
 	case roleRecvType:
 		d.typeField(&a.Recv, &f)
 	case roleFlops:
-		f.Value = humanize.Commaf(a.Amount) + " flop"
+		f.Value = unit.Flops(a.Amount)
 		if a.Kind != Compute {
 			f.Note = "computed after the exchange"
 		}
 	case roleSeconds:
-		f.Value = strconv.FormatFloat(a.Amount, 'g', -1, 64) + " s"
+		f.Value = unit.Seconds(a.Amount).Short()
 	case roleRequests:
 		f.Note = "the length of the program's array of requests, null entries included"
 	case roleSendTotal, roleRecvTotal:
@@ -183,7 +181,7 @@ func (d *describer) countField(s *Side, f *Field) {
 	f.Value = s.Size()
 	switch {
 	case k == IO || k == Migrate:
-		f.Value = byteCount(s.Bytes())
+		f.Value = unit.ExactBytes(s.Bytes())
 		return
 	case s.Counts != nil:
 		f.Value += " in all"
@@ -215,6 +213,6 @@ func (d *describer) typeField(s *Side, f *Field) {
 	case s.Type == datatype.Derived:
 		f.Value = "a derived type, or one that the trace does not tell"
 	default:
-		f.Value = fmt.Sprintf("%s, %s", s.Type, byteCount(s.Type.Size()))
+		f.Value = fmt.Sprintf("%s, %s", s.Type, unit.ExactBytes(s.Type.Size()))
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
+
+	"rankstep/trace/wording"
 )
 
 // A Place is where an action stands in the trace and in the program.
@@ -20,7 +21,7 @@ type Place struct {
 }
 
 // String is the place as FILE:LINE.
-func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
+func (p Place) String() string { return wording.Place(p.File, p.Line) }
 
 // Place tells all about where the action at ref comes from. It reads the text from the file.
 func (t *Trace) Place(ref Ref) Place {
@@ -44,7 +45,7 @@ func (s SourcePosition) String() string {
 	if s.File == "" {
 		return ""
 	}
-	return s.File + ":" + strconv.Itoa(s.Line)
+	return wording.Place(s.File, s.Line)
 }
 
 // Source is the line of the program that made the action at ref, if the trace has location lines.

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
-	"rankstep/datatype"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // PeerName is a rank's number, or "any" or "none" for a special peer.
@@ -28,8 +27,6 @@ func TagName(tag Tag) string {
 	return "tag " + strconv.Itoa(int(tag))
 }
 
-func byteCount(n datatype.Bytes) string { return humanize.Comma(int64(n)) + " B" }
-
 // InBytes reports whether the side's count is in bytes although its type is larger or derived.
 func (s *Side) InBytes() bool { return s.Unit == 1 && s.Type.Size() != 1 }
 
@@ -39,9 +36,9 @@ func (s *Side) Items() string {
 	case s.Count < 0:
 		return "any size"
 	case s.InBytes():
-		return byteCount(s.Bytes()) + " of " + s.Type.String()
+		return unit.ExactBytes(s.Bytes()) + " of " + s.Type.String()
 	}
-	return humanize.Comma(s.Count) + " × " + s.Type.String()
+	return wording.Count(s.Count) + " × " + s.Type.String()
 }
 
 // Size spells out how large the side is, such as "16 × double (8 B) = 128 B".
@@ -52,20 +49,11 @@ func (s *Side) Size() string {
 	case !s.Sized():
 		return s.Items() + " (size unknown)"
 	}
-	return fmt.Sprintf("%s (%s) = %s", s.Items(), byteCount(s.Unit), byteCount(s.Bytes()))
-}
-
-func withPrefix(x float64, unit string) string {
-	if x != 0 && (x < 1e-15 || x >= 1e21) {
-		return fmt.Sprintf("%.3g %s", x, unit)
-	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 2, 64), 64)
-	value, prefix := humanize.ComputeSI(rounded)
-	return fmt.Sprintf("%.3g %s%s", value, prefix, unit)
+	return fmt.Sprintf("%s (%s) = %s", s.Items(), unit.ExactBytes(s.Unit), unit.ExactBytes(s.Bytes()))
 }
 
 // Summary describes in a few words the action that this rank runs, such as
-// "recv ← 5 tag 4", "bcast 8 × int from 0" or "compute 686 kflop".
+// "recv ← 5 tag 4", "bcast 8 × int from 0" or "compute 686.2 kflop".
 func (a *Action) Summary(rank Rank) string {
 	if detail := a.detail(rank); detail != "" {
 		return a.Kind.String() + " " + detail
@@ -76,16 +64,14 @@ func (a *Action) Summary(rank Rank) string {
 func (a *Action) detail(rank Rank) string {
 	side := a.MainSide()
 	switch k := a.Kind.Blocking(); {
-	case k == Compute && a.Amount < 1:
-		return fmt.Sprintf("%.3g flop", a.Amount)
 	case k == Compute:
-		return withPrefix(a.Amount, "flop")
+		return unit.Flops(a.Amount)
 	case k == Sleep:
-		return withPrefix(a.Amount, "s")
+		return unit.Seconds(a.Amount).Short()
 	case k == Migrate:
-		return byteCount(side.Bytes())
+		return unit.ExactBytes(side.Bytes())
 	case k == IO:
-		return a.Access.String() + " " + byteCount(side.Bytes())
+		return a.Access.String() + " " + unit.ExactBytes(side.Bytes())
 	case isSendRecv(k):
 		return "→ " + PeerName(a.Send.Peer) + " ← " + PeerName(a.Recv.Peer)
 	case k.IsPointToPoint():

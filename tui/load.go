@@ -8,9 +8,10 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/dustin/go-humanize"
 
+	"rankstep/datatype"
 	"rankstep/replay/debug/command"
+	"rankstep/trace/unit"
 	"rankstep/tui/draw"
 )
 
@@ -128,9 +129,9 @@ func (p *loadPage) draw(screen draw.Area) {
 	if total > 0 {
 		share := float64(done) / float64(total)
 		a.Line(0, 2, gauge(share, a.W))
-		a.Right(4, draw.Text(draw.Faint, fmt.Sprintf("%s of %s", percent(share), humanize.IBytes(uint64(total)))))
+		a.Right(4, draw.Text(draw.Faint, fmt.Sprintf("%s of %s", percent(share), unit.RoundBytes(datatype.Bytes(total)))))
 	} else if done > 0 {
-		a.Right(4, draw.Text(draw.Faint, humanize.IBytes(uint64(done))))
+		a.Right(4, draw.Text(draw.Faint, unit.RoundBytes(datatype.Bytes(done))))
 	}
 	a.Line(0, 4, hintLine([]hint{{"esc", "cancel"}}, a.W))
 }

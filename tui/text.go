@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
-	"rankstep/trace"
+	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 )
 
@@ -132,7 +132,7 @@ func shorten(path string, width int) string {
 
 // shortPlace is FILE:LINE, with the file's base name fitted in a width.
 func shortPlace(file string, line, width int) string {
-	return trace.Place{File: shorten(filepath.Base(file), width), Line: line}.String()
+	return wording.Place(shorten(filepath.Base(file), width), line)
 }
 
 // count is 1 if the condition holds, and otherwise 0.

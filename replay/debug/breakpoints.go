@@ -9,6 +9,7 @@ import (
 
 	"rankstep/replay/debug/breakpoint"
 	"rankstep/replay/debug/view"
+	"rankstep/trace/wording"
 )
 
 func (s *Session) setBreakpoint(args string) (Result, error) {
@@ -40,7 +41,7 @@ func (s *Session) addBreakpoint(args string, temporary bool) (Result, error) {
 	return say("Breakpoint %d%s: %s", b.ID, mark(temporary, ", temporary"), spec)
 }
 
-// numbered is "breakpoint 1", "breakpoints 1, 3" or "no breakpoint".
+// numbered is "breakpoint 1", "breakpoints 1 and 3" or "no breakpoint".
 func numbered(list []*breakpoint.Breakpoint) string {
 	if len(list) == 0 {
 		return "no breakpoint"
@@ -49,7 +50,7 @@ func numbered(list []*breakpoint.Breakpoint) string {
 	for i, b := range list {
 		ids[i] = strconv.Itoa(b.ID)
 	}
-	return "breakpoint" + mark(len(list) > 1, "s") + " " + strings.Join(ids, ", ")
+	return wording.Agree(len(ids), "breakpoint ", "breakpoints ") + wording.And(ids)
 }
 
 func (s *Session) listBreakpoints(string) (Result, error) {

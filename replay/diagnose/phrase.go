@@ -7,7 +7,6 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay"
-	"rankstep/replay/report"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
@@ -87,7 +86,7 @@ func (x *examination) call(ref trace.Ref) string {
 func (x *examination) line(ref, from trace.Ref) string {
 	file, line := x.tr.Line(ref)
 	if other, _ := x.tr.Line(from); other != file {
-		return report.ShortPlace(file, line)
+		return wording.ShortPlace(file, line)
 	}
 	return fmt.Sprintf("line %d", line)
 }

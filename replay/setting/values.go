@@ -10,6 +10,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 func oneOf(choices ...string) func(string) (string, error) {
@@ -19,7 +20,7 @@ func oneOf(choices ...string) func(string) (string, error) {
 				return choice, nil
 			}
 		}
-		return "", fmt.Errorf("%q is not supported; use %s", text, strings.Join(choices, " or "))
+		return "", fmt.Errorf("%q is not supported; use %s", text, wording.Or(choices))
 	}
 }
 

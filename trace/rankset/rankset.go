@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"rankstep/trace"
+	"rankstep/trace/wording"
 )
 
 // Set is a set as it was written, before the number of ranks is known. The zero value is all ranks.
@@ -58,7 +59,7 @@ func (s Set) Ranks(total int) ([]trace.Rank, error) {
 // mostRuns is how many runs of ranks a label spells out.
 const mostRuns = 4
 
-// Label lists ranks, which must be in rising order, in short: "0,4-7", "1,3,5,7,… (512)".
+// Label lists rising ranks for a cell of a table, as Parse reads them: "0,4-7", "1,3,5,7,… (512)".
 func Label(ranks []trace.Rank) string {
 	var runs []string
 	for run := range runsOf(ranks) {
@@ -105,13 +106,18 @@ func Range(first, last trace.Rank) string {
 	return fmt.Sprintf("%d-%d", first, last)
 }
 
-// Named is "rank 3" or "ranks 0,4-7", or "any rank" if the first is trace.AnySource.
+// mostSpans is how many ranks and ranges a sentence spells out.
+const mostSpans = 8
+
+// Named lists ranks for a sentence: "rank 3", "ranks 0, 2 and 4-7", or for many "ranks 0, 2, 4, 6, … (512 ranks)".
+// It is "any rank" if the first is trace.AnySource.
 func Named(ranks ...trace.Rank) string {
-	switch {
-	case len(ranks) > 0 && ranks[0] == trace.AnySource:
+	if len(ranks) > 0 && ranks[0] == trace.AnySource {
 		return "any rank"
-	case len(ranks) == 1:
-		return "rank " + Label(ranks)
 	}
-	return "ranks " + Label(ranks)
+	spans := Spans(slices.Sorted(slices.Values(ranks)))
+	if len(spans) > mostSpans {
+		return fmt.Sprintf("ranks %s, … (%s)", strings.Join(spans[:mostSpans/2], ", "), wording.Counted(len(ranks), "rank"))
+	}
+	return wording.Agree(len(ranks), "rank ", "ranks ") + wording.And(spans)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	for text, want := range map[string]string{"8, 0-3": "ranks 0-3,8", "2 1-2": "ranks 1-2", "all": "ranks 0-8", "4": "rank 4"} {
+	for text, want := range map[string]string{"8, 0-3": "ranks 0-3 and 8", "2 1-2": "ranks 1 and 2", "all": "ranks 0-8", "4": "rank 4"} {
 		set, errParse := rankset.Parse(text)
 		if ranks, err := set.Ranks(9); errParse != nil || err != nil || rankset.Named(ranks...) != want {
 			t.Errorf("%q is read as %v: %v, %v", text, ranks, errParse, err)
@@ -27,6 +27,17 @@ func TestLabel(t *testing.T) {
 	} {
 		if got := rankset.Label(ranks); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestNamed(t *testing.T) {
+	for want, ranks := range map[string][]trace.Rank{
+		"any rank": {trace.AnySource}, "ranks 0, 2 and 4-6": {6, 0, 4, 5, 2},
+		"ranks 0, 2, 4, 6, … (9 ranks)": {0, 2, 4, 6, 8, 10, 12, 14, 16},
+	} {
+		if got := rankset.Named(ranks...); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -3,13 +3,22 @@ package wording
 
 import "github.com/dustin/go-humanize"
 
+type integer interface {
+	~int | ~int32 | ~int64 | ~uint32
+}
+
 // Count prints a whole number with its digits grouped: 1,048,576.
-func Count[N ~int | ~int32 | ~int64 | ~uint32](n N) string { return humanize.Comma(int64(n)) }
+func Count[N integer](n N) string { return humanize.Comma(int64(n)) }
 
 // Counted is a number with its noun: "1 rank", "1,024 ranks".
-func Counted[N ~int | ~int32 | ~int64 | ~uint32](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
+func Counted[N integer](n N, noun string) string {
+	return Count(n) + " " + Agree(n, noun, noun+"s")
+}
+
+// Agree picks the form of a word that goes with n things, such as "has" or "have".
+func Agree[N integer](n N, one, many string) string {
+	if n == 1 {
+		return one
 	}
-	return Count(n) + " " + noun
+	return many
 }

@@ -54,9 +54,7 @@ func rankSet(ranks []trace.Rank) Figure {
 
 // oneOf is one of a few words, which must begin with different letters.
 func oneOf(word string, words ...string) Figure {
-	last := len(words) - 1
-	form := strings.Join(words[:last], ", ") + " or " + words[last]
-	return Figure{word, form, func(reply string) (bool, error) {
+	return Figure{word, wording.Or(words), func(reply string) (bool, error) {
 		if answer, clear := chosen(reply, words); clear {
 			return answer == word, nil
 		}

@@ -21,7 +21,7 @@ func (p Place) String() string {
 	if p.Line == 0 {
 		return ""
 	}
-	return trace.Place{File: p.File, Line: p.Line}.String()
+	return wording.Place(p.File, p.Line)
 }
 
 // Places names the lines of one trace.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"rankstep/replay/report"
 	"rankstep/replay/report/traffic"
 	"rankstep/trace"
 	"rankstep/trace/table"
@@ -184,7 +183,7 @@ func percent[T ~float64](part, whole T) string {
 
 // line is short, as the ending of a path is enough for the debugger.
 func (c Case) line() string {
-	return report.ShortPlace(c.File, c.Line)
+	return wording.ShortPlace(c.File, c.Line)
 }
 
 func (c Case) rank() string { return fmt.Sprint(c.Rank) }

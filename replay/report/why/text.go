@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"rankstep/trace/table"
 	"rankstep/trace/wording"
 )
@@ -108,5 +106,5 @@ func list(items []string) string {
 	if more := len(items) - shownRivals; more > 1 {
 		items = append(items[:shownRivals], wording.Count(more)+" more")
 	}
-	return english.WordSeries(items, "and")
+	return wording.And(items)
 }
