@@ -19,16 +19,16 @@ func (b *Builder) Narration() string {
 	case f != nil:
 		return b.failure(f)
 	case b.Engine.Done():
-		return fmt.Sprintf("Every rank has finished. Simulation time %v b.", b.Engine.Now())
+		return fmt.Sprintf("Every rank has finished. Simulation time %v s.", b.Engine.Now())
 	case b.Engine.Position().Move > 0:
 		return b.move()
 	case ref.Index < 0:
 		return "No action has started yet. Each step starts one, in the order of simulated time."
 	}
 	if before := b.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
-		return fmt.Sprintf("Rank %d %s and now %b.", ref.Rank, before, b.started(ref))
+		return fmt.Sprintf("Rank %d %s and now %s.", ref.Rank, before, b.started(ref))
 	}
-	return fmt.Sprintf("Rank %d %b.", ref.Rank, b.started(ref))
+	return fmt.Sprintf("Rank %d %s.", ref.Rank, b.started(ref))
 }
 
 // ended says why an action let its rank go on. It is empty for one that never holds it.
@@ -213,7 +213,7 @@ func (b *Builder) move() string {
 		text += ", which finds its match"
 	}
 	if m.InCollective() {
-		return fmt.Sprintf("In round %d of the %v, %b.", m.Round+1, b.collectiveOf(event.Action), text)
+		return fmt.Sprintf("In round %d of the %v, %s.", m.Round+1, b.collectiveOf(event.Action), text)
 	}
 	return capital(text) + "."
 }
