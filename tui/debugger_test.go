@@ -74,7 +74,7 @@ func TestLoadShowsProgressAndKeepsKeys(t *testing.T) {
 			<-proceed
 			return openSession(ctx, paths, progress)
 		}})
-	r.expect("Reading example:ring", "25% of 4.0 MiB")
+	r.expect("Reading example:ring", "25% of 4 MiB")
 	r.press("nn")
 	close(proceed)
 	r.expect("step 7/")

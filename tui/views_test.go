@@ -128,7 +128,7 @@ func TestBarrierLeavesItsRoomToTheMissingRanks(t *testing.T) {
 func TestShortTextTakesOnlyItsRows(t *testing.T) {
 	r := openRig(t, 80, 24, "example:deadlock")
 	r.press("G", "w")
-	r.expect("it waits for ranks 1,3,5. │ ╰")
+	r.expect("it waits for ranks 1, 3 and 5. │ ╰")
 }
 
 func TestGrowingHistoryIsChartedOnlyOnNews(t *testing.T) {

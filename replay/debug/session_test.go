@@ -146,7 +146,7 @@ func TestSearchMeetsLinesInOrder(t *testing.T) {
 			fmt.Fprintln(&text, rank, "compute", amount)
 		}
 	}
-	for _, pattern := range []string{"77777", "77.8 KFLOP"} {
+	for _, pattern := range []string{"77777", "77.78 KFLOP"} {
 		s := openText(t, text.String())
 		for command, by := range map[string]int{"search ": 1, "search-back ": len(want) - 1} {
 			for i := range want {

@@ -54,7 +54,8 @@ func rankSet(ranks []trace.Rank) Figure {
 
 // oneOf is one of a few words, which must begin with different letters.
 func oneOf(word string, words ...string) Figure {
-	return Figure{word, wording.Or(words), func(reply string) (bool, error) {
+	form := wording.Or(words)
+	return Figure{word, form, func(reply string) (bool, error) {
 		if answer, clear := chosen(reply, words); clear {
 			return answer == word, nil
 		}
