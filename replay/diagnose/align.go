@@ -30,17 +30,20 @@ func (l landmarks) minus(other landmarks) landmarks {
 func involvesOthers(k trace.Kind) bool { return k.IsPointToPoint() || k.IsCollective() }
 
 // marks lists the calls on one side of a channel, and counts the landmarks of that whole rank.
-func (x *examination) marks(c channel, side replay.Side) (marks []mark, passed landmarks) {
+func (x *pass) marks(c end, side replay.Side) (marks []mark, passed landmarks) {
 	for ref, a := range x.actions(c.rank(side), involvesOthers) {
 		if a.Kind.IsCollective() {
 			passed.collectives++
 			continue
 		}
-		if s := sidesOf(a)[side]; channelOf(ref.Rank, side, s.Peer, s.Tag) == c {
-			marks = append(marks, mark{s.Bytes(), ref.Index, passed})
-		}
-		if sidesOf(a)[1-side].Peer == c.rank(1-side) {
-			passed.replies++
+		before := passed
+		for e := range endsOf(ref, a) {
+			switch {
+			case e.side == side && e.Envelope == c.Envelope:
+				marks = append(marks, mark{x.data(e).Bytes(), ref.Index, before})
+			case e.side != side && e.peer() == c.rank(1-side):
+				passed.replies++
+			}
 		}
 	}
 	return marks, passed
@@ -51,9 +54,9 @@ func (x *examination) marks(c channel, side replay.Side) (marks []mark, passed l
 // Messages match in order, so after a skipped call every later one takes its neighbour's
 // partner, and the replay leaves the last one loose. The real gap is where sizes and
 // landmarks line up best on both sides of it, and otherwise where the other rank pauses longest.
-func (x *examination) odd(b *imbalance) (ref trace.Ref, calls int) {
-	long, longEnd := x.marks(b.channel, b.side)
-	short, shortEnd := x.marks(b.channel, 1-b.side)
+func (x *pass) odd(b *imbalance) (ref trace.Ref, calls int) {
+	long, longEnd := x.marks(b.end, b.side)
+	short, shortEnd := x.marks(b.end, 1-b.side)
 	if len(long) <= len(short) { // some are invalid
 		return b.ref, len(long)
 	}
@@ -76,7 +79,7 @@ func (x *examination) odd(b *imbalance) (ref trace.Ref, calls int) {
 
 // oddInPool finds the spare send among those that wildcard receives share. It is in the first
 // stretch between collectives from which on the receiver stays behind. That reads the whole trace.
-func (x *examination) oddInPool(b *imbalance) trace.Ref {
+func (x *pass) oddInPool(b *imbalance) trace.Ref {
 	type stretch struct {
 		surplus int
 		send    *trace.Ref
@@ -91,13 +94,14 @@ func (x *examination) oddInPool(b *imbalance) trace.Ref {
 			}
 			stretches = append(stretches, make([]stretch, max(0, n+1-len(stretches)))...)
 			s := &stretches[n]
-			if r == b.dst && a.Recv.Peer != trace.NullPeer {
+			if r == b.Dest && a.Recv.Peer != trace.NullPeer {
 				s.surplus--
 			}
-			if a.Send.Peer != b.dst {
+			if a.Send.Peer != b.Dest {
 				continue
 			}
-			if s.surplus++; a.Send.Tag == b.tag && (s.send == nil || *s.send != b.ref) {
+			s.surplus++
+			if a.Send.Tag == b.Tag && (s.send == nil || *s.send != b.ref) {
 				s.send = new(ref)
 			}
 		}
@@ -108,7 +112,8 @@ func (x *examination) oddInPool(b *imbalance) trace.Ref {
 		if behind <= 0 {
 			odd = s.send
 		}
-		if behind += s.surplus; behind <= 0 {
+		behind += s.surplus
+		if behind <= 0 {
 			odd = nil
 		}
 	}

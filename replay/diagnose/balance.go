@@ -17,8 +17,6 @@ type imbalance struct {
 	line      int
 	// pooled is set if wildcard receives take some of its sends.
 	pooled bool
-	// owner is the finding that accounts for it.
-	owner *Finding
 }
 
 // What the replay showed of an end.
@@ -28,22 +26,19 @@ const (
 )
 
 // imbalances counts the sends and receives of every channel, and returns those that differ in
-// the order of their lines.
-func (x *examination) imbalances(t *trial) []*imbalance {
+// the order of their lines. A replay left some ends unmatched, and had others meet ends that they do not fit.
+func (x *pass) imbalances(unmatched, mismatched []end) []*imbalance {
 	open := x.countEnds()
 	suspect := func(e end, level int) {
-		if b := open[e.channel]; b != nil && b.side == e.side && b.suspicion < level {
+		if b := open[e.Envelope]; b != nil && b.side == e.side && b.suspicion < level {
 			b.end, b.suspicion = e, level
 		}
 	}
-	for _, e := range t.loose {
+	for _, e := range unmatched {
 		suspect(e, leftLoose)
 	}
-	for _, m := range t.misfits {
-		if !m.Message.InCollective() {
-			suspect(endOf(&m.Message, replay.Sender), misplaced)
-			suspect(endOf(&m.Message, replay.Receiver), misplaced)
-		}
+	for _, e := range mismatched {
+		suspect(e, misplaced)
 	}
 	all := make([]*imbalance, 0, len(open))
 	for _, b := range open {
@@ -56,7 +51,7 @@ func (x *examination) imbalances(t *trial) []*imbalance {
 		}
 		return compareEnds(a.end, b.end)
 	})
-	if slices.ContainsFunc(all, (*imbalance).wildcard) {
+	if slices.ContainsFunc(all, (*imbalance).HasWildcard) {
 		settleWildcards(all, open)
 	}
 	return slices.DeleteFunc(all, func(b *imbalance) bool { return b.excess == 0 })
@@ -64,9 +59,9 @@ func (x *examination) imbalances(t *trial) []*imbalance {
 
 // countEnds reads all ranks side by side and forgets a channel whenever it is level, so
 // that a tag for each iteration does not cost memory for each iteration.
-func (x *examination) countEnds() map[channel]*imbalance {
+func (x *pass) countEnds() map[trace.Envelope]*imbalance {
 	const perRound = 256
-	open := map[channel]*imbalance{}
+	open := map[trace.Envelope]*imbalance{}
 	var spare []*imbalance
 	rounds := int64(x.tr.Actions()/(perRound*x.tr.Ranks()) + 1)
 	for round := range rounds {
@@ -78,20 +73,20 @@ func (x *examination) countEnds() map[channel]*imbalance {
 					continue
 				}
 				for e := range endsOf(ref, a) {
-					switch b := open[e.channel]; {
+					switch b := open[e.Envelope]; {
 					case b == nil:
 						if len(spare) == 0 {
 							spare = append(spare, new(imbalance))
 						}
 						b, spare = spare[len(spare)-1], spare[:len(spare)-1]
-						b.end, b.excess, open[e.channel] = e, 1, b
+						b.end, b.excess, open[e.Envelope] = e, 1, b
 					case b.side == e.side:
 						b.end = e
 						b.excess++
 					case b.excess > 1:
 						b.excess--
 					default:
-						delete(open, e.channel)
+						delete(open, e.Envelope)
 						spare = append(spare, b)
 					}
 				}
@@ -103,7 +98,7 @@ func (x *examination) countEnds() map[channel]*imbalance {
 
 // settleWildcards sets as many spare sends as can be against the wildcard receives that fit
 // them. The suspect sends come last, so that it is they that remain.
-func settleWildcards(all []*imbalance, open map[channel]*imbalance) {
+func settleWildcards(all []*imbalance, open map[trace.Envelope]*imbalance) {
 	p := pool{open: open, taken: map[*imbalance][]*draw{}, full: map[*imbalance]bool{}}
 	for suspicion := range misplaced + 1 {
 		for _, send := range all {
@@ -117,7 +112,7 @@ func settleWildcards(all []*imbalance, open map[channel]*imbalance) {
 // pool is a flow from sends to wildcard receives. One that takes any tag and one that takes
 // any source may both fit a send, so a first choice must be open to change.
 type pool struct {
-	open  map[channel]*imbalance
+	open  map[trace.Envelope]*imbalance
 	taken map[*imbalance][]*draw
 	// full has the receives that are being freed, or cannot be.
 	full map[*imbalance]bool
@@ -132,7 +127,7 @@ type draw struct {
 // place finds receives for up to n sends, and returns for how many it did.
 func (p *pool) place(send *imbalance, n int) (placed int) {
 	var receives []*imbalance
-	takers := send.takers()
+	takers := send.Receives()
 	for _, c := range takers[1:] {
 		if receive := p.open[c]; receive != nil {
 			send.pooled, receives = true, append(receives, receive)

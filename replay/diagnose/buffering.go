@@ -21,17 +21,22 @@ func (x *examination) findUnsafeBuffering(strict, actual *trial) {
 	}
 	// Each hang costs a look at every rank and a glance at every loose end, so a long loop is counted only so far.
 	const glancesPerLook = 16
-	for looks := 1<<14 + x.tr.Actions()/512; !x.cancelled() && strict.first == nil && !strict.completed(); {
+	looks := 1<<14 + x.tr.Actions()/512
+	s := x.newStall(strict)
+	for !x.cancelled() && strict.first == nil && !strict.completed() {
 		if looks < 0 {
-			for _, f := range x.list {
-				f.AtLeast = f.Kind == UnsafeBuffering
+			for c := range x.all() {
+				if c.kind() == UnsafeBuffering {
+					c.mayRepeat()
+				}
 			}
 			return
 		}
-		if !x.newStall(strict).loosen(actual) {
+		if !s.loosen(actual) {
 			return
 		}
 		x.finish(strict)
+		s.reset()
 		looks -= x.tr.Ranks() + len(strict.loose)/glancesPerLook
 	}
 }
@@ -42,7 +47,7 @@ func (s *stall) loosen(actual *trial) bool {
 	s.connect()
 	sends := map[trace.Ref]bool{}
 	for cycle := range s.cycles() {
-		f := &Finding{} // takes the ranks of a cycle that accuses nobody
+		f := &Cause{} // takes the ranks of a cycle that accuses nobody
 		if s.excuseForCycle(cycle) == nil && !s.guessedSender(cycle, actual) {
 			f = s.reportUnsafe(cycle)
 		}
@@ -65,7 +70,7 @@ func (s *stall) loosen(actual *trial) bool {
 // being the recorded one, to which the program's next lines reply.
 func (s *stall) guessedSender(cycle []*node, actual *trial) bool {
 	return actual.raced() && s.x.tr.Recorded() && slices.ContainsFunc(cycle, func(n *node) bool {
-		return slices.ContainsFunc(n.ends, func(e end) bool { return actual.races.involves(e.channel) })
+		return slices.ContainsFunc(n.ends, func(e end) bool { return actual.races.involves(e.Envelope) })
 	})
 }
 
@@ -75,7 +80,7 @@ func (s *stall) needsBuffer(n, next *node) bool {
 	return ok && s.x.action(e.ref).Send.Bytes() < s.x.config.Settings.EagerLimit
 }
 
-func (s *stall) reportUnsafe(cycle []*node) *Finding {
+func (s *stall) reportUnsafe(cycle []*node) *Cause {
 	x := s.x
 	if cycle = startAt(cycle, s.needsBuffer); !s.needsBuffer(cycle[0], following(cycle, 0)) {
 		return s.reportUnsynchronised(cycle)
@@ -89,7 +94,7 @@ func (s *stall) reportUnsafe(cycle []*node) *Finding {
 			size = "of " + amount(data.Bytes(), data.Type)
 		}
 		f.Message = fmt.Sprintf("this finishes only because the %v %s from rank %d to rank %d is buffered; %s",
-			x.tr.Kind(send.ref), size, send.src, send.dst, s.hangsAt(cycle, data.Type))
+			x.tr.Kind(send.ref), size, send.Source, send.Dest, s.hangsAt(cycle, data.Type))
 		f.Hint = "MPI need not buffer any send. " + reorderAdvice
 		s.showPartner(f, send, following(cycle, 0))
 	})
@@ -126,7 +131,7 @@ func (s *stall) inLooseCollective(n *node) bool {
 	return !synchronises(a) && (a.Kind.IsRooted() || a.Recv.Counts == nil)
 }
 
-func (s *stall) reportUnsynchronised(cycle []*node) *Finding {
+func (s *stall) reportUnsynchronised(cycle []*node) *Cause {
 	cycle = startAt(cycle, func(n, _ *node) bool { return s.inLooseCollective(n) })
 	n := cycle[0]
 	return s.x.add(UnsafeBuffering, Warning, n.at, func(f *Finding) {

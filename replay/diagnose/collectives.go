@@ -10,57 +10,60 @@ import (
 	"rankstep/trace"
 )
 
-// instance names one collective: the nth, from 0, of a communicator.
-type instance struct {
-	// leader is the lowest rank of a group, or world.
-	leader trace.Rank
-	nth    int
-}
-
-const world trace.Rank = -1
-
-func leaderOf(members []trace.Rank) trace.Rank {
-	if members == nil {
-		return world
-	}
-	return members[0]
-}
-
 // mismatch is a collective on which ranks disagree.
 type mismatch struct {
-	instance
-	finding *Finding
+	id      trace.CollectiveID
+	finding *Cause
 	// outOfStep is set if from here on the ranks are at different collectives.
 	outOfStep bool
 	// slip is set if that is because one rank skips or repeats one of a run of like calls.
 	slip *slip
 }
 
-// slip is a rank with one call too few or too many. From the instance alike on, all calls
+// slip is a rank with one call too few or too many. From the collective numbered alike on, all calls
 // were the same, so the lines cannot tell which.
 type slip struct {
 	rank  trace.Rank
 	extra bool
-	alike int
+	alike int32
+	// finding is the mismatch's own, or nil if it only repeats an earlier one.
+	finding *Finding
 }
 
-func (x *examination) compareCollectives() {
-	x.newMeeting(nil).compare()
-	for _, members := range x.communicators {
-		x.newMeeting(members).compare()
+// locate names the call at which a replay shows the slip. The rank is stuck at own and another at
+// other, and next is what the one of them that is not in the collective waits in.
+func (s *slip) locate(tr *trace.Trace, own, other trace.Ref, next string) {
+	switch f := s.finding; {
+	case f == nil:
+	case s.extra:
+		f.Message = fmt.Sprintf("rank %d calls an extra %v, while rank %d goes on to %s",
+			own.Rank, tr.Kind(own), other.Rank, an(next))
+		f.Places = []Place{at(own, ""), at(other, "does not call it")}
+	default:
+		f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
+			own.Rank, tr.Kind(other), other.Rank, an(next))
+		f.Places = []Place{at(own, ""), at(other, "waits for it")}
+	}
+}
+
+func (x *staticResult) compareCollectives() {
+	for sequence := range x.tr.Sequences() {
+		if !sequence.Fences {
+			x.newMeeting(sequence).compare()
+		}
 	}
 }
 
 // compare stops where a rank is out of step, since all later calls then differ too.
 func (m *meeting) compare() {
 	var run shape // of the calls from alike on
-	var alike int
+	var alike int32
 	var last swap
 	for m.advance() {
 		d := m.disagreement()
 		if d == nil {
 			if s := shapeOf(&m.calls[m.present[0]]); s != run {
-				run, alike = s, m.nth
+				run, alike = s, m.id.N
 			}
 			continue
 		}
@@ -71,27 +74,29 @@ func (m *meeting) compare() {
 			continue
 		}
 		surplus := m.surplus(d)
-		found := mismatch{instance: m.instance, outOfStep: surplus != 0}
+		found := mismatch{id: m.id, outOfStep: surplus != 0}
 		if surplus != 0 && (d.inKind || m.realigns(d, surplus)) {
 			d.message, d.hint = m.stepMessage(d, surplus), m.x.stepHint()
 			if longer, _ := d.byLength(surplus); len(d.odd) == 1 && shapeOf(&m.calls[longer]) == run {
-				found.slip = &slip{m.members[odd], surplus > 0, alike}
+				found.slip = &slip{rank: m.members[odd], extra: surplus > 0, alike: alike}
 			}
 		}
-		if found.finding = m.reportRejected(d); found.finding == nil {
-			found.finding = m.report(d, found.outOfStep)
+		found.finding = m.reportRejected(d)
+		if found.finding == nil {
+			found.finding = m.report(d, found)
 		}
 		last = swap{odd, m.kind(odd), m.kind(usual), found.finding}
-		if m.x.mismatches = append(m.x.mismatches, found); found.outOfStep {
+		m.x.mismatches = append(m.x.mismatches, found)
+		if found.outOfStep {
 			return
 		}
 	}
 }
 
 // quits is the finding for a rank that finalizes while others still call collectives, or nil.
-func (x *examination) quits(r trace.Rank) *Finding {
+func (x *staticResult) quits(r trace.Rank) *Cause {
 	for _, m := range x.mismatches {
-		if culprit := m.finding.culprit(); m.outOfStep && m.finding.Severity == Error && culprit.Rank == r && culprit == x.last(r) {
+		if culprit := m.finding.culprit(); m.outOfStep && m.finding.severity() == Error && culprit.Rank == r && culprit == x.last(r) {
 			return m.finding
 		}
 	}
@@ -102,7 +107,7 @@ func (x *examination) quits(r trace.Rank) *Finding {
 type swap struct {
 	member      int
 	early, late trace.Kind
-	finding     *Finding
+	finding     *Cause
 }
 
 // surplus is how many more collectives the odd member has than the usual one, where both
@@ -125,14 +130,14 @@ func (d *disagreement) byLength(surplus int) (longer, shorter int) {
 }
 
 // groupsAdvice ends a hint. A recording needs none, since it shows whether the calls returned.
-func (x *examination) groupsAdvice() string {
+func (x *pass) groupsAdvice() string {
 	if x.tr.Recorded() {
 		return ""
 	}
 	return " If the collective is on a sub-communicator, name its ranks with --groups."
 }
 
-func (x *examination) stepHint() string {
+func (x *pass) stepHint() string {
 	return "Every rank must call the same collectives in the same order: " +
 		"look for a condition that only some ranks pass." + x.groupsAdvice()
 }
@@ -140,7 +145,7 @@ func (x *examination) stepHint() string {
 // realigns reports whether the two members agree again once the one with more calls drops one.
 func (m *meeting) realigns(d *disagreement, surplus int) bool {
 	longer, shorter := d.byLength(surplus)
-	next, ok := m.x.nextCall(m.refs[longer], m.leader)
+	next, ok := m.x.tr.Call(trace.CollectiveID{Sequence: m.id.Sequence, N: m.id.N + 1}, m.members[longer])
 	return ok && shapeOf(m.x.action(next)) == shapeOf(&m.calls[shorter])
 }
 
@@ -171,8 +176,7 @@ func (m *meeting) disagreement() *disagreement {
 }
 
 func (m *meeting) collective() agreement.Collective {
-	id := m.x.tr.CollectiveOf(m.refs[m.present[0]])
-	return agreement.Collective{Trace: m.x.tr, ID: id, Calls: m.calls, Present: m.present}
+	return agreement.Collective{Trace: m.x.tr, ID: m.id, Calls: m.calls, Present: m.present}
 }
 
 func (m *meeting) differentKinds(usual int, odd []int) *disagreement {
@@ -229,15 +233,18 @@ func (m *meeting) likeUsual(d *disagreement, one, many string) string {
 	return m.names(like) + " " + agree(len(like), one, many)
 }
 
-func (m *meeting) report(d *disagreement, outOfStep bool) *Finding {
+func (m *meeting) report(d *disagreement, found mismatch) *Cause {
 	culprit := m.place(d.odd[0])
 	var e *excuse
 	if m.x.shortList != nil {
 		e = m.x.subcommunicator(m.x.shortList.calls[0])
-	} else if m.splits() || m.x.ended() && (d.inKind || outOfStep || m.x.tr.Comms() > 1) {
+	} else if m.splits() || m.x.ended() && (d.inKind || found.outOfStep || m.x.tr.Comms() > 1) {
 		e = m.x.subcommunicator(culprit)
 	}
 	return m.x.addError(CollectiveMismatch, e, culprit, func(f *Finding) {
+		if found.slip != nil {
+			found.slip.finding = f
+		}
 		f.Message, f.Hint = d.message, d.hint
 		f.also(m.place(d.usual), "disagrees with it")
 		for _, i := range d.odd[:min(shown/2, len(d.odd))] {

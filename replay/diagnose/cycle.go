@@ -8,7 +8,7 @@ import (
 
 // cycles yields cycles of ranks that no finding accounts for, each before those that only wait
 // for it. The caller must blame each one on a finding.
-func (s *stall) cycles() iter.Seq[[]*node] {
+func (s *graph) cycles() iter.Seq[[]*node] {
 	return func(yield func([]*node) bool) {
 		for _, component := range s.components() {
 			for _, n := range component {
@@ -26,11 +26,12 @@ func (s *stall) cycles() iter.Seq[[]*node] {
 	}
 }
 
+// open reports whether a node is stuck and no finding accounts for that.
 func open(n *node) bool { return n.stuck && n.owner == nil }
 
 // components lists the strongly connected components by Tarjan's method, which gives each
 // before those that need it.
-func (s *stall) components() (components [][]*node) {
+func (s *graph) components() (components [][]*node) {
 	const done = math.MaxInt
 	low := map[*node]int{}
 	var stack []*node
@@ -66,7 +67,8 @@ func (s *stall) components() (components [][]*node) {
 func cycleFrom(n *node) []*node {
 	var path []*node
 	seen := map[*node]int{}
-	for ; seen[n] == 0; seen[path[len(path)-1]] = len(path) {
+	for seen[n] == 0 {
+		seen[n] = len(path) + 1
 		i := slices.IndexFunc(n.needs, open)
 		if i < 0 {
 			return nil
@@ -133,4 +135,5 @@ func startAt(cycle []*node, culpable func(n, next *node) bool) []*node {
 	return slices.Concat(cycle[first:], cycle[:first])
 }
 
+// following is the node that the ith of a cycle waits for.
 func following(cycle []*node, i int) *node { return cycle[(i+1)%len(cycle)] }

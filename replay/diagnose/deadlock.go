@@ -12,7 +12,7 @@ import (
 )
 
 // explain gives every stuck rank to a finding, and returns the findings that have some.
-func (s *stall) explain() map[*Finding]bool {
+func (s *stall) explain() map[*Cause]bool {
 	s.connect()
 	for _, n := range s.nodes {
 		if !n.isRank() && n.in != nil {
@@ -23,7 +23,7 @@ func (s *stall) explain() map[*Finding]bool {
 	}
 	for _, n := range s.ranks() {
 		for _, e := range n.ends {
-			if f := s.x.owners.of(e.channel); f != nil {
+			if f := s.x.owners.of(e.Envelope); f != nil {
 				s.blame(f, n)
 			}
 		}
@@ -42,7 +42,7 @@ func (s *stall) explain() map[*Finding]bool {
 	}
 	for _, n := range s.ranks() {
 		if open(n) && !s.x.cancelled() {
-			f := s.x.collectiveCause()
+			f := s.x.static.collectiveCause()
 			if f == nil {
 				f = s.reportDeadlock([]*node{n})
 			}
@@ -53,18 +53,19 @@ func (s *stall) explain() map[*Finding]bool {
 }
 
 // blameAll gives all stuck ranks to one finding.
-func (s *stall) blameAll(f *Finding) {
+func (s *stall) blameAll(f *Cause) {
 	s.connect()
 	s.blame(f, s.ranks()...)
 	s.listBehind()
 }
 
-func (s *stall) listBehind() map[*Finding]bool {
-	holds := map[*Finding]bool{}
+func (s *stall) listBehind() map[*Cause]bool {
+	holds := map[*Cause]bool{}
 	for _, n := range s.ranks() {
 		if f := n.owner; n.stuck && f != nil {
-			if holds[f] = true; !n.inCycle && f != s.x.hang {
-				f.Behind = append(f.Behind, s.describe(n, nil))
+			holds[f] = true
+			if !s.inCycle[n] && f != s.hang {
+				f.holdsUp(s.describe(n, nil))
 			}
 		}
 	}
@@ -72,25 +73,25 @@ func (s *stall) listBehind() map[*Finding]bool {
 }
 
 // brokenCollective is the finding that keeps a collective from ending, if it has one.
-func (s *stall) brokenCollective(hub *node) *Finding {
+func (s *stall) brokenCollective(hub *node) *Cause {
 	x := s.x
-	for _, m := range x.mismatches {
-		if hub.in.fence || m.leader != hub.in.leader {
+	for _, m := range x.static.mismatches {
+		if m.id.Sequence != hub.in.Sequence {
 			continue
 		}
-		if m.nth <= hub.in.nth && (m.outOfStep || len(hub.needs) == 0 || m.nth == hub.in.nth) {
+		if m.id.N <= hub.in.N && (m.outOfStep || len(hub.needs) == 0 || m.id.N == hub.in.N) {
 			return m.finding
 		}
-		if m.slip != nil && m.slip.alike <= hub.in.nth && s.slippedHere(m, hub) {
+		if m.slip != nil && m.slip.alike <= hub.in.N && s.slippedHere(m, hub) {
 			return m.finding
 		}
 	}
 	// Among sub-communicators, no collective need wait for the ranks that ours waits for.
-	if i := slices.IndexFunc(x.list, suggestsGroups); i >= 0 {
-		return x.list[i]
+	if c := x.first(suggestsGroups); c != nil {
+		return c
 	}
 	if len(hub.needs) == 0 {
-		return x.collectiveCause()
+		return x.static.collectiveCause()
 	}
 	return nil
 }
@@ -98,20 +99,14 @@ func (s *stall) brokenCollective(hub *node) *Finding {
 // slippedHere moves a skipped or repeated collective, which the lines show only at the end of
 // a run of like calls, to where the replay shows it.
 func (s *stall) slippedHere(m mismatch, hub *node) bool {
-	odd, f := s.nodes[m.slip.rank], m.finding
+	odd := s.nodes[m.slip.rank]
 	switch {
 	case !odd.stuck || len(hub.neededBy) == 0 || len(hub.needs) == 0:
 		return false
 	case m.slip.extra && slices.Contains(hub.neededBy, odd) && hub.needs[0].stuck:
-		other := hub.needs[0]
-		f.Message = fmt.Sprintf("rank %d calls an extra %v, while rank %d goes on to %s",
-			odd.at.Rank, s.x.tr.Kind(odd.at), other.at.Rank, an(s.what(other, nil)))
-		f.Places = []Place{at(odd.at, ""), at(other.at, "does not call it")}
+		m.slip.locate(s.x.tr, odd.at, hub.needs[0].at, s.what(hub.needs[0], nil))
 	case !m.slip.extra && slices.Contains(hub.needs, odd):
-		call := hub.neededBy[0].at
-		f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
-			odd.at.Rank, s.x.tr.Kind(call), call.Rank, an(s.what(odd, nil)))
-		f.Places = []Place{at(odd.at, ""), at(call, "waits for it")}
+		m.slip.locate(s.x.tr, odd.at, hub.neededBy[0].at, s.what(odd, nil))
 	default:
 		return false
 	}
@@ -141,7 +136,7 @@ func (s *stall) explainAbandoned(n *node) {
 }
 
 // reportAbsent is a collective that a rank ends without calling.
-func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
+func (s *stall) reportAbsent(hub, waiting, absent *node) *Cause {
 	x := s.x
 	message := fmt.Sprintf("rank %d waits in %s that rank %d never calls", waiting.at.Rank, an(x.tr.Kind(waiting.at)), absent.at.Rank)
 	var e *excuse
@@ -164,10 +159,10 @@ func (s *stall) reportAbsent(hub, waiting, absent *node) *Finding {
 	})
 }
 
-func (s *stall) reportDeadlock(cycle []*node) *Finding {
+func (s *stall) reportDeadlock(cycle []*node) *Cause {
 	cycle = startAt(cycle, func(n, _ *node) bool { return n.in == nil })
 	for _, n := range cycle {
-		n.inCycle = true
+		s.inCycle[n] = true
 	}
 	return s.x.addError(Deadlock, s.excuseForCycle(cycle), cycle[0].at, func(f *Finding) {
 		s.drawCycle(f, cycle)
@@ -188,14 +183,15 @@ func (s *stall) reportDeadlock(cycle []*node) *Finding {
 func (s *stall) drawCycle(f *Finding, cycle []*node) {
 	for i, n := range cycle {
 		w := s.describe(n, following(cycle, i))
-		if f.Cycle = append(f.Cycle, w); i < shown {
-			f.also(n.at, "waits for "+w.waitsFor())
+		f.Cycle = append(f.Cycle, w)
+		if i < shown {
+			f.also(n.at, "waits for "+waitsFor(w))
 		}
 	}
 }
 
 // waitsFor is "rank 3", "ranks 1 and 2" or "any of ranks 1 and 2".
-func (w *Wait) waitsFor() string {
+func waitsFor(w Wait) string {
 	if len(w.For) == 0 {
 		return "a message that cannot come"
 	}
@@ -224,14 +220,6 @@ func cycleMessage(cycle []Wait) string {
 	return rankList(ranksOf(cycle)) + " wait for each other: " + strings.Join(parts, "; ")
 }
 
-func ranksOf(waits []Wait) []trace.Rank {
-	ranks := make([]trace.Rank, len(waits))
-	for i := range waits {
-		ranks[i] = waits[i].Rank
-	}
-	return ranks
-}
-
 // showPartner adds the call that would end a wait, or else a message that just misses it.
 func (s *stall) showPartner(f *Finding, e end, peer *node) {
 	for other := range s.x.endsAfter(peer.at) {
@@ -241,7 +229,7 @@ func (s *stall) showPartner(f *Finding, e end, peer *node) {
 		}
 	}
 	for _, other := range s.trial.loose {
-		if other.side != e.side && other.dst == e.dst && (other.src == e.src || other.tag == e.tag) {
+		if other.side != e.side && other.Dest == e.Dest && (other.Source == e.Source || other.Tag == e.Tag) {
 			f.also(other.ref, fmt.Sprintf("nearest miss for rank %d: %s", e.ref.Rank, s.x.call(other.ref)))
 			return
 		}
@@ -286,4 +274,28 @@ func (s *stall) whyUnbuffered(send end) string {
 		return "A send may wait for its receive, whatever its size. "
 	}
 	return fmt.Sprintf("A send of %s is not buffered: from %s on, it waits for its receive. ", unit.ExactBytes(bytes), unit.ExactBytes(limit))
+}
+
+// addHung takes all ranks of a run that hung to be stuck, even where our replay, which must guess
+// tags, senders and requests, lets their last calls return.
+func (s *stall) addHung() {
+	x := s.x
+	if s.holdsFinalized() || !x.showsHang(func(r trace.Rank) bool { return s.nodes[r].stuck }) {
+		return
+	}
+	for _, r := range x.unfinished() {
+		n := s.nodes[r]
+		n.astray, n.stuck = !n.stuck || !x.endsIn(n.at), true
+	}
+}
+
+// causeOfHang is an error that holds up some rank, or else the finding that only shows the hang.
+func (s *stall) causeOfHang() *Cause {
+	for _, n := range s.ranks() {
+		if n.owner != nil && n.owner.severity() == Error {
+			return n.owner
+		}
+	}
+	s.hang = s.x.reportHang()
+	return s.hang
 }

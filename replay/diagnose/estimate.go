@@ -4,27 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"rankstep/replay"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 )
-
-// Estimate says whether a replay's time rests on something that its trace does not tell.
-type Estimate struct {
-	Is bool `json:"estimate"`
-	// Reasons has a clause for each such thing.
-	Reasons []string `json:"estimate_reasons,omitempty"`
-}
-
-// String is a sentence with the reasons, or "" if the time is no estimate.
-func (e Estimate) String() string {
-	if !e.Is {
-		return ""
-	}
-	return "the time is an estimate: " + strings.Join(e.Reasons, "; ")
-}
 
 // tolerance is the share of the time by which another reading must differ for a choice to matter.
 const tolerance = 0.01
@@ -46,7 +30,7 @@ var losses = map[trace.AssumptionKind]string{
 // EstimateOf judges the time of a replay that has ended. To learn whether a choice matters, it may
 // replay the trace under other readings. The result is incomplete if ctx is cancelled.
 func EstimateOf(ctx context.Context, ended *replay.Engine) Estimate {
-	x := newExamination(ctx, ended.Trace(), ended.Config())
+	x := newPass(ctx, ended.Trace(), ended.Config())
 	reasons := x.losses()
 	switch {
 	case len(reasons) > 0 || x.tr.Problem() != nil:
@@ -59,7 +43,7 @@ func EstimateOf(ctx context.Context, ended *replay.Engine) Estimate {
 }
 
 // losses lists what the trace is known to lack.
-func (x *examination) losses() (reasons []string) {
+func (x *pass) losses() (reasons []string) {
 	add := func(lost bool, reason string) {
 		if lost {
 			reasons = append(reasons, reason)
@@ -74,35 +58,17 @@ func (x *examination) losses() (reasons []string) {
 	add(x.tr.Assumes(trace.AssumedDialect) && x.tagsMayBeSizes(),
 		"the dialect is undecidable, and the other gives other sizes")
 	if x.tr.Recorded() || x.tr.Has(trace.CommSplit) {
-		x.survey()
-		x.compareCollectives()
-		add(x.losesCommunicators(), "the collectives may run on communicators that are not recorded")
-		add(x.tr.Recorded() && slices.ContainsFunc(x.leaks, x.mayBeAwaited), "the wait for a request is not recorded")
-	} else {
-		x.surveyEnds()
+		found := checkStatic(x)
+		add(found.losesCommunicators(), "the collectives may run on communicators that are not recorded")
+		add(x.tr.Recorded() && slices.ContainsFunc(found.leaks, x.mayBeAwaited), "the wait for a request is not recorded")
 	}
 	framed := x.tr.Has(trace.Init) || x.finalized > 0 // some old releases write neither
 	add(x.aborted || framed && x.finalized < x.tr.Ranks(), "the record of a rank ends without finalize")
 	return reasons
 }
 
-// surveyEnds is the part of survey that tells which ranks reach finalize. It reads from the end.
-func (x *examination) surveyEnds() {
-	x.byRank = make([]rankFacts, x.tr.Ranks())
-	if !x.tr.Has(trace.Finalize) {
-		return
-	}
-	for r := range x.ranks() {
-		for ref := x.last(r); ref.Index >= 0 && !x.finalizes(r); ref.Index-- {
-			if x.tr.Kind(ref) == trace.Finalize {
-				x.noteFacts(ref, x.action(ref))
-			}
-		}
-	}
-}
-
 // tagsMayBeSizes reports whether a tag, if read as a count, would make a message more than tiny.
-func (x *examination) tagsMayBeSizes() bool {
+func (x *pass) tagsMayBeSizes() bool {
 	const tiny = 30 // so many doubles cost about as much as none
 	for r := range x.ranks() {
 		for _, a := range x.actions(r, trace.Kind.IsPointToPoint) {
@@ -114,26 +80,24 @@ func (x *examination) tagsMayBeSizes() bool {
 	return false
 }
 
-func (x *examination) losesCommunicators() bool {
-	if x.tr.Has(trace.CommSplit) {
-		for r := range x.ranks() {
-			for range x.actions(r, trace.Kind.IsCollective) {
-				return true
-			}
+func (x *staticResult) losesCommunicators() bool {
+	for sequence := range x.tr.Sequences() {
+		if sequence.Comm != trace.World || !sequence.Fences && x.tr.Has(trace.CommSplit) {
+			return true
 		}
 	}
-	return len(x.communicators) > 0 || x.shortList != nil || len(x.mismatches) > 0
+	return x.shortList != nil || len(x.mismatches) > 0
 }
 
 // mayBeAwaited reports whether a request that no line completes may have kept its rank waiting
 // in a call that has no line. A program seldom goes on without the data of a receive.
-func (x *examination) mayBeAwaited(post trace.Ref) bool {
+func (x *pass) mayBeAwaited(post trace.Ref) bool {
 	a := x.action(post)
 	return a.Recv.Peer != trace.NullPeer || a.Send.Bytes() >= x.config.Settings.EagerLimit
 }
 
 // choicesThatMatter lists the lines whose other readings give another time.
-func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string) {
+func (x *pass) choicesThatMatter(ended *replay.Engine) (reasons []string) {
 	margin := tolerance * ended.Now()
 	differs := func(adjust func(*replay.Config)) bool {
 		config := x.config
@@ -169,7 +133,7 @@ func (x *examination) choicesThatMatter(ended *replay.Engine) (reasons []string)
 // workAfterGuesses is the time from each wait of these kinds that was read by an assumption to the
 // next wait: the most on one rank, and the sum over all. It is infinite if a rank communicates there.
 // Where it is nothing, any order of the waits ends at the same time.
-func (x *examination) workAfterGuesses(kinds ...trace.Kind) (most, sum unit.Seconds) {
+func (x *pass) workAfterGuesses(kinds ...trace.Kind) (most, sum unit.Seconds) {
 	for r := range x.ranks() {
 		var work unit.Seconds
 		afterGuess := false
@@ -193,7 +157,7 @@ func (x *examination) workAfterGuesses(kinds ...trace.Kind) (most, sum unit.Seco
 
 // workBeforeEmptyWaitalls is the most time that a rank spends between a waitall that is read as taking
 // all requests and a second one that then has none. The program may have left some to the second.
-func (x *examination) workBeforeEmptyWaitalls() (most unit.Seconds) {
+func (x *pass) workBeforeEmptyWaitalls() (most unit.Seconds) {
 	if !x.tr.Has(trace.Waitall) {
 		return 0
 	}
@@ -221,7 +185,7 @@ func (x *examination) workBeforeEmptyWaitalls() (most unit.Seconds) {
 
 // atStake is how much time it can save to run an action before a wait and not after it.
 // Communication has no bound, since other ranks depend on it.
-func (x *examination) atStake(r trace.Rank, a *trace.Action) unit.Seconds {
+func (x *pass) atStake(r trace.Rank, a *trace.Action) unit.Seconds {
 	switch {
 	case a.Kind == trace.Compute:
 		return unit.Seconds(a.Amount / float64(x.config.Platform.Host(x.config.Hosts[r]).Speed))

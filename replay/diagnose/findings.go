@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"rankstep/trace"
@@ -18,12 +19,11 @@ func at(ref trace.Ref, label string) Place {
 // site tells repeats of a finding from other findings. Without source positions, the kind of
 // action is all that stays the same around a loop.
 type site struct {
-	kind     Kind
-	severity Severity
-	action   trace.Kind
-	source   trace.SourcePosition
+	action trace.Kind
+	source trace.SourcePosition
 }
 
+// siteOf is the site of an action, or the zero site if ref names none.
 func siteOf(tr *trace.Trace, ref trace.Ref) site {
 	if ref.Index < 0 {
 		return site{}
@@ -31,38 +31,81 @@ func siteOf(tr *trace.Trace, ref trace.Ref) site {
 	return site{action: tr.Kind(ref), source: tr.Source(ref)}
 }
 
-// findings collects what an examination finds, and folds repeats.
+// findings collects what the checks find, and folds repeats. The check that reports a finding
+// words it, once. All that other checks get of it is a [Cause].
 type findings struct {
 	tr     *trace.Trace
-	list   []*Finding
-	bySite map[site]*Finding
+	list   []*Cause
+	bySite map[findingKey]*Cause
+}
+
+type findingKey struct {
+	kind     Kind
+	severity Severity
+	site
+}
+
+// newFindings returns an empty collection for a trace.
+func newFindings(tr *trace.Trace) *findings {
+	return &findings{tr: tr, bySite: map[findingKey]*Cause{}}
 }
 
 // add counts one more finding at the culprit. If it is the first of its site, describe words it.
-func (fs *findings) add(kind Kind, severity Severity, culprit trace.Ref, describe func(*Finding)) *Finding {
-	key := siteOf(fs.tr, culprit)
-	key.kind, key.severity = kind, severity
-	if f := fs.bySite[key]; f != nil {
-		f.again(culprit)
-		return f
+func (fs *findings) add(kind Kind, severity Severity, culprit trace.Ref, describe func(*Finding)) *Cause {
+	key := findingKey{kind, severity, siteOf(fs.tr, culprit)}
+	if c := fs.bySite[key]; c != nil {
+		c.again(culprit)
+		return c
 	}
-	f := &Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{at(culprit, "")}}
-	describe(f)
-	fs.list, fs.bySite[key] = append(fs.list, f), f
-	return f
+	c := &Cause{&Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{at(culprit, "")}}}
+	describe(c.finding)
+	fs.list, fs.bySite[key] = append(fs.list, c), c
+	return c
 }
 
-const againLabel = "again"
+// all yields the findings so far, in the order in which they were added.
+func (fs *findings) all() iter.Seq[*Cause] { return slices.Values(fs.list) }
 
-// again counts a repeat.
-func (f *Finding) again(culprit trace.Ref) {
-	if f.Count++; f.Count <= shown {
-		f.also(culprit, againLabel)
+// first is the earliest finding that is wanted, or nil.
+func (fs *findings) first(wanted func(*Cause) bool) *Cause {
+	if i := slices.IndexFunc(fs.list, wanted); i >= 0 {
+		return fs.list[i]
+	}
+	return nil
+}
+
+// has reports whether there is a finding of one of these severities.
+func (fs *findings) has(severities ...Severity) bool {
+	return fs.first(func(c *Cause) bool { return slices.Contains(severities, c.severity()) }) != nil
+}
+
+// adopt adds the errors that were found under another reading of the same actions, if they are wanted and of
+// a kind that this reading has no error of. What they did to that other replay is left out.
+func (fs *findings) adopt(other *findings, wanted func(Finding) bool) {
+	for _, c := range other.list {
+		known := fs.first(func(own *Cause) bool { return own.kind() == c.kind() && own.severity() == Error })
+		if f := *c.finding; f.Severity == Error && known == nil && wanted(f) {
+			f.Stops, f.Behind = false, nil
+			fs.list = append(fs.list, &Cause{&f})
+		}
 	}
 }
 
-func (fs *findings) has(severity Severity) bool {
-	return slices.ContainsFunc(fs.list, func(f *Finding) bool { return f.Severity == severity })
+// report has the verdict and the findings: the gravest first, and among those the one that stops the replay.
+func (fs *findings) report() *Report {
+	r := newReport(fs.verdict())
+	for _, c := range fs.list {
+		r.Findings = append(r.Findings, *c.finding)
+	}
+	order := func(f Finding) int {
+		place := 2 * slices.Index([]Severity{Error, Unsure, Warning}, f.Severity)
+		if !f.Stops {
+			place++
+		}
+		return place
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(order(a), order(b)) })
+	return r
 }
 
 func (fs *findings) verdict() Verdict {
@@ -77,21 +120,6 @@ func (fs *findings) verdict() Verdict {
 	return Clean
 }
 
-// causeFirst puts the gravest findings first, and among those the one that stops the replay.
-func (fs *findings) causeFirst() []*Finding {
-	order := func(f *Finding) int {
-		place := 2 * slices.Index([]Severity{Error, Unsure, Warning}, f.Severity)
-		if !f.Stops {
-			place++
-		}
-		return place
-	}
-	slices.SortStableFunc(fs.list, func(a, b *Finding) int { return cmp.Compare(order(a), order(b)) })
-	return fs.list
-}
-
-func (f *Finding) culprit() trace.Ref { return f.Places[0].Ref }
-
 func (f *Finding) has(ref trace.Ref) bool {
 	return slices.ContainsFunc(f.Places, func(p Place) bool { return p.Ref == ref })
 }
@@ -103,39 +131,6 @@ func (f *Finding) also(ref trace.Ref, label string) {
 	}
 }
 
-// follows notes a consequence. Beyond the first few, they are counted with the last.
-func (f *Finding) follows(message string, ref trace.Ref) {
-	const listed = 3
-	if f.has(ref) {
-		return
-	}
-	if len(f.Consequences) == listed {
-		f.Consequences[listed-1].Count++
-		return
-	}
-	f.Consequences = append(f.Consequences, Remark{Message: message, Count: 1, Places: []Place{at(ref, "")}})
-}
-
-// excuse is how the recording can explain an error.
-type excuse struct {
-	// reason completes the finding's message, and advice replaces its hint.
-	reason, advice string
-	// lossy is the line that gives the evidence.
-	lossy trace.Ref
-}
-
-// addError adds an error, which is only unsure if it has an excuse.
-func (fs *findings) addError(kind Kind, e *excuse, culprit trace.Ref, describe func(*Finding)) *Finding {
-	if e == nil {
-		return fs.add(kind, Error, culprit, describe)
-	}
-	return fs.add(kind, Unsure, culprit, func(f *Finding) {
-		describe(f)
-		f.excuse(e)
-	})
-}
-
-func (f *Finding) excuse(e *excuse) {
-	f.Severity, f.Message, f.Hint = Unsure, f.Message+"; "+e.reason, e.advice
-	f.also(e.lossy, "the recording is lossy here")
+func newReport(verdict Verdict) *Report {
+	return &Report{Verdict: verdict, Findings: []Finding{}, Assumptions: []Remark{}, Notes: []Remark{}}
 }

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -41,7 +40,8 @@ func NameGroups(tr *trace.Trace, text string) (*Groups, error) {
 			labels[r] = i + 1
 		}
 	}
-	return newExamination(context.Background(), tr, replay.Config{}).groupBy(func(r trace.Rank) uint64 { return uint64(labels[r]) }), nil
+	x := newPass(context.Background(), tr, replay.Config{})
+	return x.groupBy(func(r trace.Rank) uint64 { return uint64(labels[r]) }), nil
 }
 
 func parseGroup(text string, ranks int) ([]trace.Rank, error) {
@@ -60,9 +60,6 @@ func (g *Groups) String() string {
 	}
 	return strings.Join(sets, "/")
 }
-
-// MarshalJSON writes the sets as lists of ranks.
-func (g *Groups) MarshalJSON() ([]byte, error) { return json.Marshal(g.sets) }
 
 // Apply returns the trace with a communicator for each group.
 func (g *Groups) Apply() *trace.Trace {
@@ -83,7 +80,7 @@ func (g *Groups) Apply() *trace.Trace {
 }
 
 // groupBy puts ranks with equal labels together.
-func (x *examination) groupBy(label func(trace.Rank) uint64) *Groups {
+func (x *pass) groupBy(label func(trace.Rank) uint64) *Groups {
 	g := &Groups{tr: x.tr, worldwide: map[rooted]bool{}}
 	index := map[uint64]int{}
 	for r := range x.ranks() {

@@ -4,27 +4,21 @@ import (
 	"context"
 	"hash/maphash"
 	"slices"
-	"strings"
 
 	"rankstep/replay"
 	"rankstep/trace"
-	"rankstep/trace/rankset"
-	"rankstep/trace/wording"
 )
 
 // InferGroups returns the groups that the collectives of a trace point to, or nil if the ranks
 // agree, or do not fall into groups of two or more.
 func InferGroups(tr *trace.Trace) *Groups {
-	x := newExamination(context.Background(), tr, replay.Config{})
-	x.survey()
-	x.compareCollectives()
-	return x.inferGroups()
+	return checkStatic(newPass(context.Background(), tr, replay.Config{})).inferGroups()
 }
 
 // inferGroups tries the ranks with equal sequences of collectives, and then, where count lists
 // give the size of a communicator, blocks and strides of that size.
-func (x *examination) inferGroups() *Groups {
-	if !slices.ContainsFunc(x.list, suggestsGroups) {
+func (x *staticResult) inferGroups() *Groups {
+	if x.first(suggestsGroups) == nil {
 		return nil
 	}
 	seed := maphash.MakeSeed()
@@ -45,7 +39,8 @@ func (x *examination) inferGroups() *Groups {
 	for _, label := range labels {
 		g := x.groupBy(label)
 		odd := trace.NoRank
-		if lone := slices.DeleteFunc(slices.Clone(g.sets), func(set []trace.Rank) bool { return len(set) > 1 }); len(lone) > 0 && x.shortList == nil {
+		lone := slices.DeleteFunc(slices.Clone(g.sets), func(set []trace.Rank) bool { return len(set) > 1 })
+		if len(lone) > 0 && x.shortList == nil {
 			// One rank that is a single call away from a group is at fault within it.
 			odd = lone[0][0]
 			home := slices.IndexFunc(g.sets, func(set []trace.Rank) bool { return len(set) > 1 && x.oneCallApart(odd, set[0]) })
@@ -64,16 +59,14 @@ func (x *examination) inferGroups() *Groups {
 }
 
 // agreeWithin reports whether all ranks but the odd one agree with their groups.
-func (x *examination) agreeWithin(g *Groups, odd trace.Rank) bool {
-	within := x.within(g)
-	within.survey()
-	within.compareCollectives()
-	return !slices.ContainsFunc(within.byRank, func(r rankFacts) bool { return r.invalidCollective != nil }) &&
+func (x *pass) agreeWithin(g *Groups, odd trace.Rank) bool {
+	within := checkStatic(newPass(x.ctx, g.Apply(), x.config))
+	return !slices.ContainsFunc(within.invalid, func(r invalidCalls) bool { return r.collective != nil }) &&
 		!slices.ContainsFunc(within.mismatches, func(m mismatch) bool { return m.finding.culprit().Rank != odd })
 }
 
 // oneCallApart reports whether adding, dropping or changing one collective makes two ranks agree.
-func (x *examination) oneCallApart(a, b trace.Rank) bool {
+func (x *pass) oneCallApart(a, b trace.Rank) bool {
 	var calls [2][]shape
 	for i, r := range [...]trace.Rank{a, b} {
 		for _, call := range x.actions(r, trace.Kind.IsCollective) {
@@ -88,52 +81,6 @@ func (x *examination) oneCallApart(a, b trace.Rank) bool {
 		p, q = p[:len(p)-1], q[:len(q)-1]
 	}
 	return len(p) <= 1 && len(q) <= 1
-}
-
-func suggestsGroups(f *Finding) bool { return f.Kind == CollectiveMismatch && f.Severity == Unsure }
-
-func (x *examination) within(g *Groups) *examination {
-	return newExamination(x.ctx, g.Apply(), x.config)
-}
-
-// considerGroups names the groups behind an unsure mismatch, and reports what is wrong even
-// within them.
-func (x *examination) considerGroups() {
-	if x.tr.Comms() > 1 {
-		return
-	}
-	if x.groups = x.inferGroups(); x.groups == nil {
-		return
-	}
-	within := x.within(x.groups)
-	within.examine()
-
-	var sets []string
-	for _, set := range x.groups.sets[:min(shown/2, len(x.groups.sets))] {
-		sets = append(sets, rankList(set))
-	}
-	if more := len(x.groups.sets) - len(sets); more > 0 {
-		sets = append(sets, wording.Counted(more, "more group"))
-	}
-	cause := x.list[slices.IndexFunc(x.list, suggestsGroups)]
-	cause.Message += ": the calls agree within " + strings.Join(sets, " and within ")
-	if len(within.mismatches) > 0 {
-		cause.Message += ", but for " + rankset.Named(within.mismatches[0].finding.culprit().Rank)
-	}
-	if within.completed && len(within.mismatches) == 0 {
-		cause.Message += ", and the replay then finishes"
-	}
-	cause.Hint = "Add --groups " + x.groups.option() + " to replay the collectives within these groups. " + recordOneCommunicator
-
-	for _, f := range within.list {
-		// The groups are a guess, so a wait in a collective may be of our own making.
-		guessed := slices.ContainsFunc(f.Cycle, func(w Wait) bool { return x.tr.Kind(w.Ref).IsCollective() })
-		known := slices.ContainsFunc(x.list, func(g *Finding) bool { return g.Kind == f.Kind && g.Severity == Error })
-		if f.Severity == Error && !guessed && !known {
-			f.Stops, f.Behind = false, nil
-			x.list = append(x.list, f)
-		}
-	}
 }
 
 // option is the shortest value of --groups that gives inferred groups.

@@ -7,14 +7,14 @@ import (
 
 // localPeers reports whether all calls without a partner pair up once peers are read as ranks
 // within blocks, strides, or two parts of the world.
-func (x *examination) localPeers(all []*imbalance) bool {
+func (x *pass) localPeers(all []*imbalance) bool {
 	if x.tr.Assumes(trace.AssumedAnySource) || x.tr.Assumes(trace.AssumedNullPeer) {
 		return false // releases that write -333 write world ranks
 	}
-	receives := map[channel]int{}
+	receives := map[trace.Envelope]int{}
 	for _, b := range all {
 		if b.side == replay.Receiver {
-			receives[b.channel] = b.excess
+			receives[b.Envelope] = b.excess
 		}
 	}
 	if len(all) == 0 || 2*len(receives) != len(all) {
@@ -36,19 +36,19 @@ func (x *examination) localPeers(all []*imbalance) bool {
 }
 
 // pairsUp takes each rank's communicator to be first, first + step and so on.
-func pairsUp(all []*imbalance, receives map[channel]int, local func(trace.Rank) (first, step trace.Rank)) bool {
+func pairsUp(all []*imbalance, receives map[trace.Envelope]int, local func(trace.Rank) (first, step trace.Rank)) bool {
 	// One wrong peer can pair up by chance, so both ends of some message must be off.
 	bothOff := false
 	for _, b := range all {
 		if b.side != replay.Sender {
 			continue
 		}
-		first, step := local(b.src)
-		seen := channel{(b.src - first) / step, first + b.dst*step, b.tag}
-		if other, _ := local(seen.dst); other != first || receives[seen] != b.excess {
+		first, step := local(b.Source)
+		seen := trace.Envelope{Comm: b.Comm, Source: (b.Source - first) / step, Dest: first + b.Dest*step, Tag: b.Tag}
+		if other, _ := local(seen.Dest); other != first || receives[seen] != b.excess {
 			return false
 		}
-		bothOff = bothOff || seen.src != b.src && seen.dst != b.dst
+		bothOff = bothOff || seen.Source != b.Source && seen.Dest != b.Dest
 	}
 	return bothOff
 }

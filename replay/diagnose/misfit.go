@@ -13,16 +13,16 @@ import (
 
 // explainMisfits reports the messages that did not fit their receives, and returns the
 // finding for the first.
-func (s *stall) explainMisfits() (first *Finding) {
+func (s *stall) explainMisfits() (first *Cause) {
 	x := s.x
 	var why misfitCause
 	reported := 0
 	for _, m := range s.trial.misfits {
 		receive := m.Message.Receive().Action
-		c := endOf(&m.Message, replay.Sender).channel
-		f := x.owners.of(c)
+		c := x.endOf(&m.Message, replay.Sender)
+		f := x.owners.of(c.Envelope)
 		if m.Message.InCollective() {
-			f = x.collectiveCause()
+			f = x.static.collectiveCause()
 		}
 		if f != nil {
 			f.follows("a message does not fit where it lands: "+m.Error(), receive)
@@ -39,19 +39,6 @@ func (s *stall) explainMisfits() (first *Finding) {
 	return first
 }
 
-// collectiveCause is the first finding after which the messages of collectives go astray.
-func (x *examination) collectiveCause() *Finding {
-	for i := range x.byRank {
-		if f := x.byRank[i].invalidCollective; f != nil {
-			return f
-		}
-	}
-	if len(x.mismatches) > 0 {
-		return x.mismatches[0].finding
-	}
-	return nil
-}
-
 // misfitCause is what the other lines of two ranks show about a message that does not fit.
 type misfitCause struct {
 	// stolen is set if a receive with any tag took the message of another.
@@ -60,7 +47,7 @@ type misfitCause struct {
 	reordered bool
 }
 
-func (s *stall) reportMisfit(m *misfit, why misfitCause) *Finding {
+func (s *stall) reportMisfit(m *misfit, why misfitCause) *Cause {
 	x := s.x
 	send, receive := m.Message.Send(), m.Message.Receive()
 	from, to := send.Action.Rank, receive.Action.Rank
@@ -73,7 +60,7 @@ func (s *stall) reportMisfit(m *misfit, why misfitCause) *Finding {
 		})
 	}
 
-	c := endOf(&m.Message, replay.Sender).channel
+	c := x.endOf(&m.Message, replay.Sender)
 	e := x.lostTags(m)
 	if lost := cmp.Or(s.lostSender(to), x.guessedPeers(receive.Action)); e == nil && lost != nil && x.fitsSomewhere(&m.Message) {
 		e = lost
@@ -99,34 +86,34 @@ func (s *stall) reportMisfit(m *misfit, why misfitCause) *Finding {
 		switch {
 		case stolen:
 			f.Message = fmt.Sprintf("rank %d expects %s with any tag, but takes the %s that rank %d sends with %s",
-				to, room, sent, from, trace.TagName(c.tag))
+				to, room, sent, from, trace.TagName(c.Tag))
 			f.Hint = "Another receive names that tag. " +
 				"Name the tag here too, or this receive can take the other's message."
 		case kind == TypeMismatch:
-			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v", from, sent, c.towards(replay.Sender), receive.Type)
+			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v", from, sent, c.towards(), receive.Type)
 			f.Hint = "Use the same datatype on both sides, even where the sizes agree." + x.reorderHint(c)
 		default:
-			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, trace.TagName(c.tag))
+			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, trace.TagName(c.Tag))
 			f.Hint = "Make the receive at least as large as the send." + x.reorderHint(c)
 		}
 		f.also(send.Action, "sends it")
 		f.also(receive.Action, "receives it")
 	})
 	if stolen {
-		x.owners[c] = f // the receive that the message was meant for starves
+		x.owners[c.Envelope] = f // the receive that the message was meant for starves
 	}
-	f.Count += m.count - 1
+	f.repeats(m.count - 1)
 	return f
 }
 
 // takenByAnyTag reports whether a receive with any tag took a message whose tag another receive of its rank names.
 func (x *examination) takenByAnyTag(m *misfit) bool {
-	send := endOf(&m.Message, replay.Sender)
+	send := x.endOf(&m.Message, replay.Sender)
 	if x.action(m.Message.Receive().Action).Recv.Tag != trace.AnyTag {
 		return false
 	}
-	for e := range x.endsOfRank(send.dst) {
-		if e.tag == send.tag && e.fits(send) {
+	for e := range x.endsOfRank(send.Dest) {
+		if e.Tag == send.Tag && e.fits(send) {
 			return true
 		}
 	}
@@ -135,8 +122,8 @@ func (x *examination) takenByAnyTag(m *misfit) bool {
 
 // fitsSomewhere reports whether any receive of the trace could take the send of a message.
 func (x *examination) fitsSomewhere(m *replay.Message) bool {
-	send := endOf(m, replay.Sender)
-	for e := range x.endsOfRank(send.dst) {
+	send := x.endOf(m, replay.Sender)
+	for e := range x.endsOfRank(send.Dest) {
 		if !e.fits(send) {
 			continue
 		}
@@ -146,12 +133,12 @@ func (x *examination) fitsSomewhere(m *replay.Message) bool {
 			return true
 		}
 	}
-	return x.byRank[send.dst].guessesNull
+	return x.wildcardsOf(send.Dest).guessesNull
 }
 
 const swapAdvice = "swap the receives, or use two tags."
 
-func (x *examination) reorderHint(c channel) string {
+func (x *examination) reorderHint(c end) string {
 	if !x.fitsReordered(c) {
 		return ""
 	}
@@ -159,12 +146,12 @@ func (x *examination) reorderHint(c channel) string {
 }
 
 // fitsReordered reports whether some order of a channel's messages fits its receives.
-func (x *examination) fitsReordered(c channel) bool {
+func (x *examination) fitsReordered(c end) bool {
 	var sizes [2][]agreement.Signature
 	for side := range sizes {
 		for e := range x.endsOfRank(c.rank(replay.Side(side))) {
-			if e.channel == c && e.side == replay.Side(side) {
-				sizes[side] = append(sizes[side], agreement.SignatureFor(sidesOf(x.action(e.ref))[side], 0))
+			if e.Envelope == c.Envelope && e.side == replay.Side(side) {
+				sizes[side] = append(sizes[side], agreement.SignatureFor(x.data(e), 0))
 			}
 		}
 		slices.SortFunc(sizes[side], func(a, b agreement.Signature) int {
@@ -176,27 +163,13 @@ func (x *examination) fitsReordered(c channel) bool {
 	})
 }
 
-// guessedPeers excuses a misfit at a rank whose peer -333 was read both ways, since other
-// receives may have been the wildcards.
-func (x *examination) guessedPeers(receive trace.Ref) *excuse {
-	if rank := &x.byRank[receive.Rank]; !rank.guessesNull || !rank.anySource {
-		return nil
-	}
-	for ref := range x.actions(receive.Rank, func(k trace.Kind) bool { return k == trace.Irecv }) {
-		if e := x.assumed(ref, trace.AssumedNullPeer); e != nil {
-			return e
-		}
-	}
-	return nil
-}
-
 // lostTags excuses a message that may have landed in the wrong receive for lack of its tag.
 func (x *examination) lostTags(m *misfit) *excuse {
 	send, receive := m.Message.Send().Action, m.Message.Receive().Action
 	if e := cmp.Or(x.assumed(send, trace.AssumedSendRecvTags), x.assumed(receive, trace.AssumedSendRecvTags, trace.AssumedStartSource)); e != nil {
 		return e
 	}
-	if x.tr.Dialect() == trace.Untagged && x.tr.Recorded() && x.fitsReordered(endOf(&m.Message, replay.Sender).channel) {
+	if x.tr.Dialect() == trace.Untagged && x.tr.Recorded() && x.fitsReordered(x.endOf(&m.Message, replay.Sender)) {
 		return &excuse{"however, this recording has no tags, and the messages fit in another order", "Record again with SimGrid 3.30 or later.", receive}
 	}
 	return nil

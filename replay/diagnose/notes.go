@@ -16,7 +16,7 @@ const (
 
 // smpirunNotes lists where SimGrid 3.32 aborts, hangs or misreads: the first line for each
 // reason, and one reason for each line.
-func (x *examination) smpirunNotes() (notes []Remark) {
+func (x *staticResult) smpirunNotes() (notes []Remark) {
 	add := func(place Place, effect, hint string) {
 		notes = append(notes, Remark{Message: effect, Hint: hint, Count: 1, Places: []Place{place}})
 	}
@@ -50,7 +50,7 @@ func (x *examination) smpirunNotes() (notes []Remark) {
 }
 
 // repairHint says whether the converted trace is free of a quirk.
-func (x *examination) repairHint(q trace.Quirk) string {
+func (x *staticResult) repairHint(q trace.Quirk) string {
 	repaired := true
 	switch q.Kind {
 	case trace.QuirkIndexSyntax, trace.QuirkIndexPath, trace.QuirkIndexOrder:
@@ -69,7 +69,7 @@ func (x *examination) repairHint(q trace.Quirk) string {
 }
 
 // workBeforeInit finds a rank that spends time before its init.
-func (x *examination) workBeforeInit() (trace.Ref, bool) {
+func (x *staticResult) workBeforeInit() (trace.Ref, bool) {
 	for r := range x.ranks() {
 		first := trace.Ref{Rank: r}
 		if x.tr.Len(r) == 0 || x.tr.Kind(first) == trace.Init || !x.tr.Has(trace.Init) || x.action(first).Amount == 0 {
@@ -83,7 +83,7 @@ func (x *examination) workBeforeInit() (trace.Ref, bool) {
 }
 
 // untypedWithoutInit finds a message of the default type in a trace with no init to set that.
-func (x *examination) untypedWithoutInit() (trace.Ref, bool) {
+func (x *staticResult) untypedWithoutInit() (trace.Ref, bool) {
 	if x.tr.Has(trace.Init) {
 		return trace.Ref{}, false
 	}
@@ -97,7 +97,8 @@ func (x *examination) untypedWithoutInit() (trace.Ref, bool) {
 			if slices.ContainsFunc(x.tr.Fields(ref), func(f trace.Field) bool { return strings.HasSuffix(f.Name, "type") && f.Text == "" }) {
 				return ref, true
 			}
-			if read++; read == worthReading {
+			read++
+			if read == worthReading {
 				return trace.Ref{}, false
 			}
 		}

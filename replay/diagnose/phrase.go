@@ -6,22 +6,11 @@ import (
 	"strings"
 
 	"rankstep/datatype"
-	"rankstep/replay"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
-
-var sideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
-
-// towards describes a channel as one of its sides sees it: "to rank 3 with tag 4".
-func (c channel) towards(side replay.Side) string {
-	if side == replay.Sender {
-		return "to " + rankset.Named(c.dst) + " with " + trace.TagName(c.tag)
-	}
-	return "from " + rankset.Named(c.src) + " with " + trace.TagName(c.tag)
-}
 
 // rankList is "rank 3", "ranks 0, 2 and 4-7", or for many "ranks 0, 2, … (512 ranks)".
 func rankList(ranks []trace.Rank) string {
@@ -66,27 +55,4 @@ func amount(bytes datatype.Bytes, id datatype.ID) string {
 		return fmt.Sprintf("%s × %v (%s)", wording.Count(bytes/size), id, unit.ExactBytes(bytes))
 	}
 	return unit.ExactBytes(bytes)
-}
-
-// call describes an action without its sizes: "recv from rank 5 with tag 4".
-func (x *examination) call(ref trace.Ref) string {
-	a := x.action(ref)
-	switch {
-	case a.Kind == trace.SendRecv || a.Kind == trace.IsendRecv:
-		return a.Kind.String()
-	case a.Kind.IsPointToPoint():
-		for e := range endsOf(ref, a) {
-			return fmt.Sprintf("%v %s", a.Kind, e.towards(e.side))
-		}
-	}
-	return a.Kind.String()
-}
-
-// line is "line 31", with the file's name if the reader's eye is on a line of another file.
-func (x *examination) line(ref, from trace.Ref) string {
-	file, line := x.tr.Line(ref)
-	if other, _ := x.tr.Line(from); other != file {
-		return wording.ShortPlace(file, line)
-	}
-	return fmt.Sprintf("line %d", line)
 }

@@ -5,12 +5,12 @@ import (
 	"rankstep/replay/network"
 )
 
-// findMissingRoute replays over the platform's routes if some may be missing. The trials would not
-// notice, since a network that takes no time uses none.
-func (x *examination) findMissingRoute() {
+// findMissingRoute is the failure of a replay that lacks a route, or nil. The other replays of a check
+// would not notice, since a network that takes no time uses no routes.
+func (x *pass) findMissingRoute() *replay.Failure {
 	config := x.config
-	if x.stopped != nil || config.Platform.SurelyConnects(config.Hosts) {
-		return
+	if config.Platform.SurelyConnects(config.Hosts) {
+		return nil
 	}
 	if config.Network == network.Shared {
 		config.Network = network.Uncontended
@@ -18,15 +18,24 @@ func (x *examination) findMissingRoute() {
 	engine := replay.MustNew(x.tr, config)
 	x.runToEnd(engine)
 	if f := engine.Failure(); f != nil && f.Reason == replay.NoRoute {
-		x.stopped = f
+		return f
 	}
+	return nil
 }
 
-// missingRoute is the report on a replay that stopped for lack of a route.
-func missingRoute(f *replay.Failure) *Report {
+// platformReport is the report on a replay that the platform stopped.
+func platformReport(f *replay.Failure) *Report {
 	r := FromError(f)
 	finding := &r.Findings[0]
+	if f.Reason != replay.NoRoute {
+		finding.Places = []Place{at(f.Action, "")}
+		return r
+	}
 	finding.Hint = "Declare that route in the platform file, or place the ranks on other hosts with --hostfile."
 	finding.also(f.Message.Send().Action, "needs that route")
 	return r
+}
+
+func blamesPlatform(f *replay.Failure) bool {
+	return f != nil && (f.Reason == replay.NoRoute || f.Reason == replay.Endless || f.Reason == replay.TooLarge)
 }

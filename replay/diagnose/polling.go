@@ -4,7 +4,7 @@ import "rankstep/trace"
 
 // lastPolls finds the tests that must have succeeded, since no line can complete their requests
 // before the rank posts them anew or ends.
-func (x *examination) lastPolls() map[trace.Ref]bool {
+func (x *pass) lastPolls() map[trace.Ref]bool {
 	last := map[trace.Ref]bool{}
 	for r := range x.ranks() {
 		named := map[trace.Key]trace.Ref{} // the latest test of each request
@@ -33,16 +33,4 @@ func (x *examination) lastPolls() map[trace.Ref]bool {
 		}
 	}
 	return last
-}
-
-// afterPolling replays a trial with its polling loops run to success, which orders what follows
-// them. It returns the trial itself if that cannot have been.
-func (x *examination) afterPolling(t *trial) *trial {
-	config := t.engine.Config()
-	if config.Succeeding = x.lastPolls(); len(config.Succeeding) > 0 {
-		if patient := x.try(instantly(config), watchRaces); patient.sound() {
-			return patient
-		}
-	}
-	return t
 }

@@ -22,27 +22,27 @@ func (x *examination) choosing(t *trial, r race) *trial {
 	config := t.engine.Config()
 	config.Senders = map[trace.Ref]trace.Rank{}
 	maps.Copy(config.Senders, t.engine.Config().Senders)
-	config.Senders[r.receive] = r.rival.src
+	config.Senders[r.receive] = r.rival.Source
 	return x.try(config, watchChoices)
 }
 
 func (x *examination) describeRace(f *Finding, r race) {
 	first, second := r.taken, r.rival
-	if second.src < first.src {
+	if second.Source < first.Source {
 		first, second = second, first
 	}
 	f.Message = fmt.Sprintf("the any-source %v of rank %d can match rank %d or rank %d",
-		x.tr.Kind(r.receive), r.receive.Rank, first.src, second.src)
+		x.tr.Kind(r.receive), r.receive.Rank, first.Source, second.Source)
 	f.Hint = raceHint
 	f.also(first.ref, "one sender")
 	f.also(second.ref, "another sender")
 }
 
 func (x *examination) warnOfRaces(t *trial) {
-	if !t.raced() || slices.ContainsFunc(x.list, func(f *Finding) bool { return f.Kind == WildcardRace }) {
+	if !t.raced() || x.first(func(c *Cause) bool { return c.kind() == WildcardRace }) != nil {
 		return
 	}
-	if slices.ContainsFunc(x.mismatches, func(m mismatch) bool { return m.outOfStep }) {
+	if slices.ContainsFunc(x.static.mismatches, func(m mismatch) bool { return m.outOfStep }) {
 		return // the collectives no longer order what they were meant to
 	}
 	if x.polls {
@@ -52,23 +52,23 @@ func (x *examination) warnOfRaces(t *trial) {
 		if x.tr.Kind(r.receive) == trace.Start {
 			continue // it most likely has a source, which is not recorded
 		}
-		if x.owners.of(r.taken.channel) != nil {
+		if x.owners.of(r.taken.Envelope) != nil {
 			continue // a call that is missing or spare has upset the order
 		}
 		severity, outcome := Warning, ""
 		if t.sound() && i < t.retries() {
 			severity, outcome = x.otherOutcome(t, r.race)
 		}
-		f := x.add(WildcardRace, severity, r.receive, func(f *Finding) {
+		x.add(WildcardRace, severity, r.receive, func(f *Finding) {
 			x.describeRace(f, r.race)
 			f.Message += outcome
+			f.Count = r.count
 		})
-		f.Count = r.count
 	}
 }
 
 // blameIbarrier explains a timed replay that stopped, although it finishes with MPI's ibarrier.
-func (x *examination) blameIbarrier() {
+func (x *examination) blameIbarrier(*trial) {
 	if x.stopped == nil || !x.completed || !x.tr.Has(trace.Ibarrier) {
 		return
 	}
@@ -94,7 +94,7 @@ func (x *examination) otherOutcome(t *trial, r race) (Severity, string) {
 	if other.first != nil {
 		f = other.first
 	}
-	outcome := fmt.Sprintf("; with rank %d, the replay fails at %s", r.rival.src, x.line(f.Action, r.receive))
+	outcome := fmt.Sprintf("; with rank %d, the replay fails at %s", r.rival.Source, x.line(f.Action, r.receive))
 	switch {
 	case f.Reason == replay.Deadlock && !slices.ContainsFunc(f.Stuck, func(s replay.Stuck) bool {
 		return !x.endsEarly(s.Action.Rank) || s.Action != x.last(s.Action.Rank)
@@ -114,29 +114,27 @@ func (t *trial) suspects() (races []race) {
 	if !t.raced() {
 		return nil
 	}
-	add := func(c channel, culpable func(race) bool) {
-		if known := t.races.bySend[c]; known != nil && len(races) < shown {
-			for _, r := range [...]race{known[1], known[0]} {
-				if culpable(r) && !slices.Contains(races, r) {
-					races = append(races, r)
-				}
+	add := func(c trace.Envelope, culpable func(race) bool) {
+		for _, r := range t.races.racesOf(c) {
+			if len(races) < shown && culpable(r) && !slices.Contains(races, r) {
+				races = append(races, r)
 			}
 		}
 	}
 	if t.first != nil {
-		add(endOf(&t.first.Message, replay.Sender).channel, func(race) bool { return true })
+		add(t.x.endOf(&t.first.Message, replay.Sender).Envelope, func(race) bool { return true })
 		return races
 	}
 	for _, e := range t.loose {
 		if e.side == replay.Receiver {
-			add(e.channel, func(r race) bool { return r.taken.channel == e.channel })
+			add(e.Envelope, func(r race) bool { return r.taken.Envelope == e.Envelope })
 		}
 	}
 	for _, e := range t.loose {
 		if e.side == replay.Sender {
-			add(e.channel, func(r race) bool { return r.rival.channel == e.channel })
+			add(e.Envelope, func(r race) bool { return r.rival.Envelope == e.Envelope })
 			// A race knows one rival, and a message left over may be a better one.
-			if len(races) > 0 && len(races) < shown && e.dst == races[0].receive.Rank && e.tag == races[0].taken.tag && e.src != races[0].taken.src {
+			if len(races) > 0 && len(races) < shown && e.Dest == races[0].receive.Rank && e.Tag == races[0].taken.Tag && e.Source != races[0].taken.Source {
 				if r := (race{races[0].receive, races[0].taken, e}); !slices.Contains(races, r) {
 					races = slices.Insert(races, 0, r)
 				}
@@ -158,7 +156,8 @@ func (t *trial) progress() replay.Step {
 // fails again further on, so it is enough that each new choice gets further while tries last.
 func (x *examination) mend(t *trial, suspects []race, tries *int) (race, bool) {
 	for _, r := range suspects {
-		if *tries--; *tries < 0 || x.cancelled() {
+		*tries--
+		if *tries < 0 || x.cancelled() {
 			break
 		}
 		other := x.choosing(t, r)
@@ -175,7 +174,7 @@ func (x *examination) mend(t *trial, suspects []race, tries *int) (race, bool) {
 }
 
 // blameRace is the finding for a replay that fails by its choice of senders, or nil.
-func (x *examination) blameRace(t *trial) *Finding {
+func (x *examination) blameRace(t *trial) *Cause {
 	if !t.raced() || t.first != nil && !t.first.Message.InCollective() && !x.fitsSomewhere(&t.first.Message) {
 		return nil
 	}
@@ -204,18 +203,18 @@ func (x *examination) blameRace(t *trial) *Finding {
 	return x.addError(WildcardRace, e, r.receive, func(f *Finding) {
 		x.describeRace(f, r)
 		victim, harm := t.victim(r)
-		f.Message += fmt.Sprintf("; matching rank %d %s %s", r.taken.src, harm, x.line(victim, r.receive))
+		f.Message += fmt.Sprintf("; matching rank %d %s %s", r.taken.Source, harm, x.line(victim, r.receive))
 		f.also(victim, "fails as a result")
 	})
 }
 
 // starves reports whether a race took a message for which a receive waits, with no other to come.
 func (x *examination) starves(t *trial, r race) bool {
-	i := slices.IndexFunc(t.loose, func(e end) bool { return e.src != trace.AnySource && e.fits(r.taken) })
+	i := slices.IndexFunc(t.loose, func(e end) bool { return e.Source != trace.AnySource && e.fits(r.taken) })
 	if i < 0 || t.first != nil {
 		return false
 	}
-	for e := range x.endsAfter(t.engine.Rank(r.taken.src).Action) {
+	for e := range x.endsAfter(t.engine.Rank(r.taken.Source).Action) {
 		if e.fits(t.loose[i]) {
 			return false
 		}
@@ -235,4 +234,17 @@ func (t *trial) victim(r race) (trace.Ref, string) {
 		return f.Action, "makes the replay hang at"
 	}
 	return t.loose[0].ref, "leaves no receive for"
+}
+
+// afterPolling replays a trial with its polling loops run to success, which orders what follows
+// them. It returns the trial itself if that cannot have been.
+func (x *examination) afterPolling(t *trial) *trial {
+	config := t.engine.Config()
+	config.Succeeding = x.lastPolls()
+	if len(config.Succeeding) > 0 {
+		if patient := x.try(instantly(config), watchRaces); patient.sound() {
+			return patient
+		}
+	}
+	return t
 }

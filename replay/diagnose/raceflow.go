@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"slices"
-
 	"rankstep/trace"
 )
 
@@ -11,7 +9,7 @@ import (
 
 // pooled is what the members of a collective knew when they entered it.
 type pooled struct {
-	instance
+	id trace.CollectiveID
 	// knows joins those of all that contribute data.
 	knows moment
 	// each has them by member, where members hear from different ones. In a scan, the first
@@ -47,27 +45,27 @@ func hasData(s *trace.Side, member int) bool {
 	return s.CountFor(member) != 0 && (!s.Sized() || s.BytesFor(member) > 0)
 }
 
-// dataFlow tells whether the member at a place contributes data to a collective, and whose it needs.
-func dataFlow(a *trace.Action, place int) (contributes bool, hears hearing) {
-	isRoot := place == int(a.Root)
+// dataFlow tells whether a call contributes data to its collective, and whose it needs.
+func dataFlow(a *trace.Action) (contributes bool, hears hearing) {
+	place := int(a.Self)
 	when := func(needed bool, h hearing) hearing {
 		if needed {
 			return h
 		}
 		return hearsNobody
 	}
-	switch a.Kind.Blocking() {
-	case trace.Barrier, trace.WinFence:
+	switch kind := a.Kind.Blocking(); {
+	case kind == trace.Barrier, kind == trace.WinFence:
 		return true, hearsAll
-	case trace.Bcast, trace.Scatter, trace.Scatterv:
-		return isRoot, when(hasData(&a.Recv, place), hearsAll)
-	case trace.Reduce, trace.Gather, trace.Gatherv:
-		return hasData(&a.Send, place), when(isRoot, hearsAll)
-	case trace.Scan, trace.Exscan:
+	case kind.RootSends():
+		return a.IsRoot(), when(hasData(&a.Recv, place), hearsAll)
+	case kind.RootReceives():
+		return hasData(&a.Send, place), when(a.IsRoot(), hearsAll)
+	case kind == trace.Scan, kind == trace.Exscan:
 		return true, when(hasData(&a.Recv, place), hearsLower)
-	case trace.Allgatherv:
+	case kind == trace.Allgatherv:
 		return hasData(&a.Recv, place), hearsAll // in place, the send count is arbitrary
-	case trace.Alltoallv:
+	case kind == trace.Alltoallv:
 		return true, hearsListed
 	default:
 		return true, when(hasData(&a.Recv, place), hearsAll)
@@ -76,32 +74,23 @@ func dataFlow(a *trace.Action, place int) (contributes bool, hears hearing) {
 
 // synchronises reports whether a call shows that no rank can leave its collective before all have entered it.
 func synchronises(a *trace.Action) bool {
-	_, hears := dataFlow(a, 0)
+	_, hears := dataFlow(a)
 	return hears == hearsAll && !a.Kind.IsRooted() && a.Recv.Counts == nil
 }
 
 func (w *raceWatch) enter(call trace.Ref) {
 	a, rank := &w.action, &w.ranks[call.Rank]
-	w.tr.Decode(call, a)
-	var members []trace.Rank
-	if a.Comm != trace.World {
-		members = w.tr.Comm(a.Comm).Members()
-	}
-	rank.barrier = members == nil && synchronises(a) && !a.Kind.PostsRequest()
+	w.x.tr.Decode(call, a)
+	size, place := w.x.tr.Comm(a.Comm).Size(), int(a.Self)
+	rank.barrier = a.Comm == trace.World && synchronises(a) && !a.Kind.PostsRequest()
 	if rank.barrier {
 		return
 	}
-	size, place, scope := len(w.ranks), int(call.Rank), 0
-	if members != nil {
-		place, _ = slices.BinarySearch(members, call.Rank)
-		size, scope = len(members), 1
-	}
-	key := instance{leaderOf(members), rank.collectives[scope]}
-	rank.collectives[scope]++
+	key := w.x.tr.CollectiveOf(call)
 	if w.meetings[key] == nil {
-		w.meetings[key] = &pooled{instance: key, left: size}
+		w.meetings[key] = &pooled{id: key, left: size}
 	}
-	contributes, hears := dataFlow(a, place)
+	contributes, hears := dataFlow(a)
 	s := share{w.meetings[key], call, place, hears}
 	if contributes {
 		s.knows = w.order.join(s.knows, rank.knows)
@@ -126,7 +115,7 @@ func (w *raceWatch) leave(rank *rankKnowledge, s share) {
 	rank.knows = w.order.join(rank.knows, w.heard(s))
 	s.left--
 	if s.left == 0 {
-		delete(w.meetings, s.instance)
+		delete(w.meetings, s.id)
 	}
 }
 
@@ -147,7 +136,7 @@ func (w *raceWatch) heard(s share) moment {
 }
 
 func (w *raceWatch) heardFromListed(s share) (knows moment) {
-	w.tr.Decode(s.call, &w.action)
+	w.x.tr.Decode(s.call, &w.action)
 	blocks, all := &w.action.Recv, true
 	for member := 0; all && member < len(s.each); member++ {
 		all = member == s.place || hasData(blocks, member)

@@ -20,17 +20,17 @@ type race struct {
 // receive unless the end of that receive happens before it. Only what MPI promises counts as
 // order: not a send that had to wait, and not a collective that happened to synchronise.
 type raceWatch struct {
-	tr     *trace.Trace
+	x      *pass
 	config replay.Config
 	order  order
 	ranks  []rankKnowledge
 	// carried is indexed by message.
 	carried []carried
 	// receipts has the any-source receives not yet known to race, oldest first, by channel.
-	receipts map[channel][]receipt
+	receipts map[trace.Envelope][]receipt
 	// cleared has what took long to find.
 	cleared  map[clearance]bool
-	meetings map[instance]*pooled
+	meetings map[trace.CollectiveID]*pooled
 	// awaited has the non-blocking collectives under way.
 	awaited map[trace.Ref]share
 	action  trace.Action
@@ -39,7 +39,7 @@ type raceWatch struct {
 	found map[site]*repeated
 	// bySend has the first and the last race for each channel of a send, and choices the sender
 	// of each receive. Both are nil unless asked for.
-	bySend  map[channel]*[2]race
+	bySend  map[trace.Envelope]*[2]race
 	choices []choice
 }
 
@@ -61,8 +61,6 @@ type stamp struct {
 
 type rankKnowledge struct {
 	stamp
-	// collectives counts those among all ranks, and within its group.
-	collectives [2]int
 	// barrier and current are set while it is in a collective that synchronises all ranks, or in another.
 	barrier bool
 	current share
@@ -93,14 +91,14 @@ type clearance struct {
 
 const pending = math.MaxInt32
 
-func newRaceWatch(tr *trace.Trace, config replay.Config, choices bool) *raceWatch {
+func newRaceWatch(x *pass, config replay.Config, choices bool) *raceWatch {
 	w := &raceWatch{
-		tr: tr, config: config, ranks: make([]rankKnowledge, tr.Ranks()), receipts: map[channel][]receipt{},
+		x: x, config: config, ranks: make([]rankKnowledge, x.tr.Ranks()), receipts: map[trace.Envelope][]receipt{},
 		cleared:  map[clearance]bool{},
-		meetings: map[instance]*pooled{}, awaited: map[trace.Ref]share{}, found: map[site]*repeated{},
+		meetings: map[trace.CollectiveID]*pooled{}, awaited: map[trace.Ref]share{}, found: map[site]*repeated{},
 	}
 	if choices {
-		w.bySend = map[channel]*[2]race{}
+		w.bySend = map[trace.Envelope]*[2]race{}
 	}
 	return w
 }
@@ -109,7 +107,7 @@ func (w *raceWatch) observe(e *replay.Event) {
 	m, rank := e.Message, &w.ranks[e.Action.Rank]
 	switch {
 	case e.Kind == replay.Started:
-		if gathers(w.tr.Kind(e.Action)) {
+		if w.x.tr.Kind(e.Action).InSequence() {
 			w.enter(e.Action)
 		}
 	case e.Kind == replay.Ended:
@@ -141,16 +139,16 @@ func (w *raceWatch) observe(e *replay.Event) {
 }
 
 func (w *raceWatch) match(m *replay.Message) {
-	c, send, receive := &w.carried[m.ID], endOf(m, replay.Sender), endOf(m, replay.Receiver)
+	c, send, receive := &w.carried[m.ID], w.x.endOf(m, replay.Sender), w.x.endOf(m, replay.Receiver)
 	c.matched = w.order.join(c.sent.knows, w.challenge(send, c.sent, receive.ref.Index))
-	if receive.src != trace.AnySource {
+	if receive.Source != trace.AnySource {
 		return
 	}
 	c.matched = w.order.after(c.matched, 0)
-	r := receipt{index: receive.ref.Index, send: send.ref, tag: send.tag, ended: stamp{pending, c.matched}}
-	w.receipts[receive.channel] = append(w.receipts[receive.channel], r)
+	r := receipt{index: receive.ref.Index, send: send.ref, tag: send.Tag, ended: stamp{pending, c.matched}}
+	w.receipts[receive.Envelope] = append(w.receipts[receive.Envelope], r)
 	if w.bySend != nil {
-		w.choices = append(w.choices, choice{receive.ref, send.src})
+		w.choices = append(w.choices, choice{receive.ref, send.Source})
 	}
 }
 
@@ -164,7 +162,7 @@ func findReceipt(receipts []receipt, index trace.Index) (int, bool) {
 // challenge finds the receives before index that a send could have gone to instead. It returns
 // what the send's own match implies: that those still pending have matched.
 func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied moment) {
-	takers := send.takers()
+	takers := send.Receives()
 	for _, c := range takers[2:] {
 		receipts := w.receipts[c]
 		top, _ := findReceipt(receipts, index)
@@ -173,13 +171,14 @@ func (w *raceWatch) challenge(send end, sent stamp, index trace.Index) (implied 
 		}
 		// What lies under a receive of the same sender has met that earlier send already.
 		raced := top
-		for raced > 0 && receipts[raced-1].send.Rank != send.src &&
-			!w.before(&receipts[raced-1], send.src, sent) {
+		for raced > 0 && receipts[raced-1].send.Rank != send.Source &&
+			!w.before(&receipts[raced-1], send.Source, sent) {
 			raced--
 		}
 		for _, r := range receipts[raced:top] {
-			taken := end{r.send, replay.Sender, channel{r.send.Rank, send.dst, r.tag}}
-			w.record(race{trace.Ref{Rank: send.dst, Index: r.index}, taken, send})
+			taken := send
+			taken.ref, taken.Source, taken.Tag = r.send, r.send.Rank, r.tag
+			w.record(race{trace.Ref{Rank: send.Dest, Index: r.index}, taken, send})
 		}
 		if raced < top {
 			w.receipts[c] = slices.Delete(receipts, raced, top)
@@ -203,7 +202,7 @@ func (w *raceWatch) before(r *receipt, sender trace.Rank, sent stamp) bool {
 }
 
 func (w *raceWatch) record(r race) {
-	key := siteOf(w.tr, r.receive)
+	key := siteOf(w.x.tr, r.receive)
 	first := w.found[key]
 	if first == nil {
 		first = &repeated{race: r}
@@ -214,7 +213,7 @@ func (w *raceWatch) record(r race) {
 	first.count++
 
 	const channels = 1 << 16
-	for _, c := range [...]channel{r.taken.channel, r.rival.channel} {
+	for _, c := range [...]trace.Envelope{r.taken.Envelope, r.rival.Envelope} {
 		if races := w.bySend[c]; races != nil {
 			races[1] = r
 		} else if w.bySend != nil && len(w.bySend) < channels {
@@ -226,14 +225,14 @@ func (w *raceWatch) record(r race) {
 func (w *raceWatch) complete(rank *rankKnowledge, m *replay.Message, side replay.Side) {
 	c := &w.carried[m.ID]
 	if side == replay.Sender {
-		if kind := w.tr.Kind(m.Send().Action); kind != trace.Ssend && kind != trace.Issend {
+		if kind := w.x.tr.Kind(m.Send().Action); kind != trace.Ssend && kind != trace.Issend {
 			return
 		}
 		rank.knows = w.order.join(rank.knows, c.posted)
 	}
 	rank.knows = w.order.join(rank.knows, c.matched)
-	if receive := endOf(m, replay.Receiver); receive.src == trace.AnySource {
-		receipts := w.receipts[receive.channel]
+	if receive := w.x.endOf(m, replay.Receiver); receive.Source == trace.AnySource {
+		receipts := w.receipts[receive.Envelope]
 		if i, ok := findReceipt(receipts, receive.ref.Index); ok {
 			receipts[i].ended.barriers = min(receipts[i].ended.barriers, rank.barriers)
 		}
@@ -244,7 +243,7 @@ func (w *raceWatch) complete(rank *rankKnowledge, m *replay.Message, side replay
 func (w *raceWatch) finish(e *replay.Engine) {
 	for r := range w.ranks {
 		for m := range e.Unexpected(trace.Rank(r)) {
-			w.challenge(endOf(m, replay.Sender), w.carried[m.ID].sent, math.MaxInt32)
+			w.challenge(w.x.endOf(m, replay.Sender), w.carried[m.ID].sent, math.MaxInt32)
 		}
 	}
 }
@@ -254,7 +253,7 @@ func (w *raceWatch) sorted() []*repeated {
 }
 
 // involves reports whether the sends of a channel took part in a race.
-func (w *raceWatch) involves(c channel) bool { return w.bySend[c] != nil }
+func (w *raceWatch) involves(c trace.Envelope) bool { return w.bySend[c] != nil }
 
 // senders has the sender that each any-source receive took.
 func (w *raceWatch) senders() map[trace.Ref]trace.Rank {
@@ -264,4 +263,15 @@ func (w *raceWatch) senders() map[trace.Ref]trace.Rank {
 		senders[c.receive] = c.sender
 	}
 	return senders
+}
+
+// raced reports whether there was any race.
+func (w *raceWatch) raced() bool { return len(w.found) > 0 }
+
+// racesOf has the last and the first race in which a send with this envelope took part, if any did.
+func (w *raceWatch) racesOf(send trace.Envelope) []race {
+	if known := w.bySend[send]; known != nil {
+		return []race{known[1], known[0]}
+	}
+	return nil
 }

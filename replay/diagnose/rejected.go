@@ -11,7 +11,7 @@ import (
 // reportRejected is the finding for a gather or scatter whose root alone has no line in a recording,
 // while the lines of all others have counts that a root may not pass. It is nil for anything else.
 // SimGrid checks both counts only at the root, and writes no line for a call that it rejects.
-func (m *meeting) reportRejected(d *disagreement) *Finding {
+func (m *meeting) reportRejected(d *disagreement) *Cause {
 	if !m.x.tr.Recorded() || !d.inKind {
 		return nil
 	}

@@ -1,6 +1,10 @@
 package diagnose
 
-import "rankstep/trace"
+import (
+	"strings"
+
+	"rankstep/trace"
+)
 
 // Verdict is what a trace shows as a whole.
 type Verdict string
@@ -75,7 +79,7 @@ type Report struct {
 	// Notes say where smpirun goes wrong on this trace. They leave the verdict alone.
 	Notes []Remark `json:"notes"`
 	// Groups are the sub-communicators that the collectives point to, if any.
-	Groups *Groups `json:"groups,omitempty"`
+	Groups [][]trace.Rank `json:"groups,omitempty"`
 }
 
 // Finding is something wrong or unsafe in the traced program.
@@ -132,6 +136,17 @@ type Place struct {
 	Label string `json:"label,omitempty"`
 }
 
-func newReport(verdict Verdict) *Report {
-	return &Report{Verdict: verdict, Findings: []Finding{}, Assumptions: []Remark{}, Notes: []Remark{}}
+// Estimate says whether a replay's time rests on something that its trace does not tell.
+type Estimate struct {
+	Is bool `json:"estimate"`
+	// Reasons has a clause for each such thing.
+	Reasons []string `json:"estimate_reasons,omitempty"`
+}
+
+// String is a sentence with the reasons, or "" if the time is no estimate.
+func (e Estimate) String() string {
+	if !e.Is {
+		return ""
+	}
+	return "the time is an estimate: " + strings.Join(e.Reasons, "; ")
 }

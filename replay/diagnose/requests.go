@@ -2,8 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"iter"
-	"slices"
 
 	"rankstep/replay"
 	"rankstep/trace"
@@ -12,7 +10,7 @@ import (
 // requestCheck finds bad waits and leaks in dry runs of each rank. A trace does not tell whether a test
 // succeeded, so each fault is judged by the outcome that is kindest to the program.
 type requestCheck struct {
-	x *examination
+	x *staticResult
 	// failing shows the bad waits and succeeding the leaks. In a trace without tests, failing shows both.
 	failing, succeeding *replay.DryRun
 	// tested has the first test of each key that has completed a request, and that no wait has repeated.
@@ -21,10 +19,22 @@ type requestCheck struct {
 	overtaking map[trace.Key]trace.Ref
 }
 
-func (x *examination) newRequestCheck() *requestCheck {
+// checkRequests reports the waits that name no pending request, and notes the requests that nothing completes.
+func (x *staticResult) checkRequests() {
+	x.badWaits = make([]map[trace.Envelope]*Cause, x.tr.Ranks())
+	requests := x.newRequestCheck()
+	for r := range x.ranks() {
+		for ref, a := range x.actions(r, concernsRequests) {
+			requests.run(ref, a)
+		}
+		requests.endRank()
+	}
+}
+
+func (x *staticResult) newRequestCheck() *requestCheck {
 	c := &requestCheck{x: x, tested: map[trace.Key]trace.Index{}, overtaking: map[trace.Key]trace.Ref{}}
 	c.failing = replay.NewDryRun(x.tr, replay.TestsFail, c.observeFailing)
-	if slices.ContainsFunc([]trace.Kind{trace.Test, trace.Testany, trace.Testall, trace.Testsome}, x.tr.Has) {
+	if x.polls {
 		c.succeeding = replay.NewDryRun(x.tr, replay.TestsSucceed, c.observeSucceeding)
 	}
 	return c
@@ -90,7 +100,7 @@ func (c *requestCheck) observeSucceeding(event replay.Event) {
 func concernsRequests(k trace.Kind) bool { return k.PostsRequest() || k.IsCompletion() }
 
 // candidates counts the requests that a waitall can take.
-func (x *examination) candidates(waitall trace.Ref) (n int32) {
+func (x *pass) candidates(waitall trace.Ref) (n int32) {
 	dry := replay.NewDryRun(x.tr, replay.TestsFail, func(event replay.Event) {
 		if event.Kind == replay.Leaked && x.action(event.Request).Flags&trace.Reserved == 0 {
 			n++
@@ -104,23 +114,23 @@ func (x *examination) candidates(waitall trace.Ref) (n int32) {
 }
 
 // requestsBefore yields the earlier actions of a rank that post, wait for or test requests.
-func (x *examination) requestsBefore(end trace.Ref) iter.Seq2[trace.Ref, *trace.Action] {
+func (x *pass) requestsBefore(end trace.Ref) actionSeq {
 	return x.scan(trace.Ref{Rank: end.Rank}, end.Index, concernsRequests)
 }
 
-func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
-	rank, named := &x.byRank[ref.Rank], channel{a.Key.Src, a.Key.Dst, a.Key.Tag}
+func (x *staticResult) badWait(ref trace.Ref, a *trace.Action) {
+	named := trace.Envelope{Source: a.Key.Src, Dest: a.Key.Dst, Tag: a.Key.Tag}
 	if a.Flags&trace.Newest != 0 {
 		named = anyChannel
 	}
-	if f := rank.unposted[named]; f != nil {
+	if f := x.badWaits[ref.Rank][named]; f != nil {
 		f.again(ref)
 		return
 	}
-	if rank.unposted == nil {
-		rank.unposted = map[channel]*Finding{}
+	if x.badWaits[ref.Rank] == nil {
+		x.badWaits[ref.Rank] = map[trace.Envelope]*Cause{}
 	}
-	rank.unposted[named] = x.add(BadWait, Error, ref, func(f *Finding) {
+	x.badWaits[ref.Rank][named] = x.add(BadWait, Error, ref, func(f *Finding) {
 		verb := "waits for"
 		if a.Kind == trace.Test {
 			verb = "tests"
@@ -139,15 +149,15 @@ func (x *examination) badWait(ref trace.Ref, a *trace.Action) {
 }
 
 // anyChannel stands for the request of a wait that has no fields.
-var anyChannel = channel{trace.NoRank, trace.NoRank, trace.AnyTag}
+var anyChannel = trace.Envelope{Source: trace.NoRank, Dest: trace.NoRank, Tag: trace.AnyTag}
 
 // unposted is the bad wait whose request, had it been posted, would be the partner of an end.
-func (x *examination) unposted(e end) *Finding {
+func (x *staticResult) unposted(e end) *Cause {
 	if e.peer() == trace.AnySource {
 		return nil
 	}
-	waits := x.byRank[e.peer()].unposted
-	for _, c := range e.takers() {
+	waits := x.badWaits[e.peer()]
+	for _, c := range e.Receives() {
 		if waits[c] != nil {
 			return waits[c]
 		}
@@ -157,7 +167,7 @@ func (x *examination) unposted(e end) *Finding {
 
 // lastUse finds the last request with a key before a wait, and the action that completes it.
 // The index of post is -1 if there is none.
-func (x *examination) lastUse(wait trace.Ref, key trace.Key) (post, taker trace.Ref) {
+func (x *staticResult) lastUse(wait trace.Ref, key trace.Key) (post, taker trace.Ref) {
 	post.Index = -1
 	dry := replay.NewDryRun(x.tr, replay.TestsFail, func(event replay.Event) {
 		if event.Kind == replay.Completed && event.Request == post {
@@ -174,21 +184,21 @@ func (x *examination) lastUse(wait trace.Ref, key trace.Key) (post, taker trace.
 }
 
 func requestNamed(owner trace.Rank, key trace.Key) string {
-	c := channel{key.Src, key.Dst, key.Tag}
+	c := trace.Envelope{Source: key.Src, Dest: key.Dst, Tag: key.Tag}
 	switch {
 	case key.Tag < 0 && key.Tag != trace.AnyTag || key.Src != owner && key.Dst != owner:
 		return "a request"
 	case key.Src == owner:
-		return "a send " + c.towards(replay.Sender)
+		return "a send " + end{side: replay.Sender, Envelope: c}.towards()
 	}
-	return "a receive " + c.towards(replay.Receiver)
+	return "a receive " + end{side: replay.Receiver, Envelope: c}.towards()
 }
 
 // overdue is the request whose wait is missing, given the one that is left over at the end.
 //
 // A wait takes the oldest request of its key, so after a skipped wait each later one takes the request
 // of the iteration before. The leak is in the first iteration that ends with a request pending.
-func (x *examination) overdue(leftOver trace.Ref) trace.Ref {
+func (x *pass) overdue(leftOver trace.Ref) trace.Ref {
 	key := x.action(leftOver).Key
 	var iteration []trace.Ref // the posts since none was pending
 	usual, completed := 0, 0  // the posts of the iteration before, and how many of this one's are complete
@@ -213,35 +223,5 @@ func (x *examination) overdue(leftOver trace.Ref) trace.Ref {
 	return iteration[usual-1]
 }
 
-// warnOfLeaks comes last, as a leak may follow from another finding.
-func (x *examination) warnOfLeaks(t *trial) {
-	accused, misnamed := map[trace.Ref]bool{}, map[trace.Rank]*Finding{}
-	for _, e := range t.loose {
-		accused[e.ref] = true
-	}
-	for _, f := range x.list {
-		if f.Severity != Warning {
-			accused[f.culprit()] = true
-		}
-		if f.Kind == BadWait {
-			misnamed[f.culprit().Rank] = f
-		}
-	}
-	for _, post := range x.certainLeaks() {
-		kind := x.tr.Kind(post)
-		switch f := misnamed[post.Rank]; {
-		case accused[post]:
-		case !x.finalizes(post.Rank) && (x.endsEarly(post.Rank) || !t.sound()): // its wait may be past the end
-		case f != nil && post.Index < f.culprit().Index:
-			f.follows(fmt.Sprintf("nothing completes this %v, which may be the request meant", kind), post)
-		default:
-			x.add(RequestLeak, Warning, post, func(f *Finding) {
-				f.Places[0] = at(x.overdue(post), "")
-				f.also(post, "left over, since each later wait takes the request before its own")
-				f.Message = fmt.Sprintf("rank %d never waits for its %s", post.Rank, x.call(post))
-				f.Hint = "Complete the request with a wait before reusing its buffer. " +
-					"If the program uses MPI_Waitsome or MPI_Request_free, which are not recorded, all is well."
-			})
-		}
-	}
-}
+// needsWait reports whether an action's request should have a wait. The recorder writes none for one call.
+func needsWait(k trace.Kind) bool { return k.PostsRequest() && k != trace.RgetAccumulate }

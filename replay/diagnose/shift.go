@@ -6,13 +6,21 @@ import (
 	"rankstep/trace"
 )
 
-func isExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }
+// shifts looks for the lines that the recorder leaves out at the ends of a shift, in which each rank
+// calls MPI_Sendrecv to pass data to its neighbour.
+type shifts struct {
+	x         *pass
+	exchanges map[trace.Rank]*exchanges
+}
+
+// newShifts reads nothing until it is asked.
+func newShifts(x *pass) *shifts { return &shifts{x, map[trace.Rank]*exchanges{}} }
 
 // nullPeerGap reports whether calls lack partners as they do next to the end of a shift. The
 // rank at the end has fewer sendRecv lines than its neighbour, and none for that shift.
-func (u *unmatched) nullPeerGap(b *imbalance) bool {
-	own, theirs := u.exchangesOf(b.ref.Rank), u.exchangesOf(b.peer())
-	if theirs.lines >= own.lines || u.closesRing(b.end) {
+func (s *shifts) nullPeerGap(b *imbalance) bool {
+	own, theirs := s.exchangesOf(b.ref.Rank), s.exchangesOf(b.peer())
+	if theirs.lines >= own.lines || s.closesRing(b.end) {
 		return false
 	}
 	lone := 0
@@ -21,16 +29,16 @@ func (u *unmatched) nullPeerGap(b *imbalance) bool {
 			lone += n
 		}
 	}
-	return lone >= b.excess && (isExchange(u.x.tr.Kind(b.ref)) || b.tag == 0)
+	return lone >= b.excess && (isExchange(s.x.tr.Kind(b.ref)) || b.Tag == 0)
 }
 
 // closesRing reports whether the shift of a sendRecv, followed away from the missing partner,
 // comes round to that partner. It then has no ends, and nobody had a null peer.
-func (u *unmatched) closesRing(e end) bool {
+func (s *shifts) closesRing(e end) bool {
 	from, r := e.peer(), e.ref.Rank
-	for range u.x.tr.Ranks() {
-		next, ok := u.exchangesOf(r).opposite[halfKey{e.side, from}]
-		if !ok || next < 0 || int(next) >= u.x.tr.Ranks() {
+	for range s.x.tr.Ranks() {
+		next, ok := s.exchangesOf(r).opposite[halfKey{e.side, from}]
+		if !ok || next < 0 || int(next) >= s.x.tr.Ranks() {
 			return false
 		}
 		if next == e.peer() {
@@ -54,21 +62,22 @@ type halfKey struct {
 	peer trace.Rank
 }
 
-func (u *unmatched) exchangesOf(r trace.Rank) *exchanges {
-	if u.exchanges[r] == nil {
+func (s *shifts) exchangesOf(r trace.Rank) *exchanges {
+	if s.exchanges[r] == nil {
 		counts := &exchanges{halves: map[halfKey]map[agreement.Signature]int{}, opposite: map[halfKey]trace.Rank{}}
-		for _, a := range u.x.actions(r, isExchange) {
+		for _, a := range s.x.actions(r, isExchange) {
 			counts.lines++
-			for side, s := range sidesOf(a) {
-				key := halfKey{replay.Side(side), s.Peer}
+			sides := [...]*trace.Side{replay.Sender: &a.Send, replay.Receiver: &a.Recv}
+			for side, half := range sides {
+				key := halfKey{replay.Side(side), half.Peer}
 				if counts.halves[key] == nil {
 					counts.halves[key] = map[agreement.Signature]int{}
 				}
-				counts.halves[key][agreement.SignatureFor(s, 0)]++
-				counts.opposite[key] = sidesOf(a)[1-side].Peer
+				counts.halves[key][agreement.SignatureFor(half, 0)]++
+				counts.opposite[key] = sides[1-side].Peer
 			}
 		}
-		u.exchanges[r] = counts
+		s.exchanges[r] = counts
 	}
-	return u.exchanges[r]
+	return s.exchanges[r]
 }

@@ -7,27 +7,21 @@ import (
 	"rankstep/trace"
 )
 
-// stall is who waits for whom at the end of a replay. Its first nodes are the ranks. The others
+// graph is who waits for whom at the end of a replay. Its first nodes are the ranks. The others
 // stand for a collective or for a choice of senders, so that many ranks can share their edges.
-type stall struct {
-	x     *examination
-	trial *trial
-	nodes []*node
+type graph struct {
+	x      *pass
+	engine *replay.Engine
+	nodes  []*node
 	// gatherings has the collectives that ranks wait in.
-	gatherings map[gathering]*node
-	unmatched  *unmatched
-	// cut is how a record that is cut short can explain a failure, or nil if none is.
-	cut *excuse
+	gatherings map[trace.CollectiveID]*node
 	// anyHung stands for any rank whose record ends in the call that it is stuck in.
 	anyHung *node
+	// lastSends is kept from one hang of the replay to the next.
+	lastSends map[trace.Envelope][]trace.Ref
 }
 
-// gathering is a collective or a window fence.
-type gathering struct {
-	instance
-	fence bool
-}
-
+// node is a rank, a collective that ranks wait in, or a choice of senders.
 type node struct {
 	// at is the action that a rank is stuck in. Its rank is trace.NoRank in other nodes.
 	at    trace.Ref
@@ -35,41 +29,50 @@ type node struct {
 	// ends has the sends and receives that a rank waits to have matched.
 	ends []end
 	// in is the collective that a rank waits in, or that the node stands for.
-	in *gathering
+	in *trace.CollectiveID
 	// choice is set if the rank has a finished request that it could have taken instead.
 	choice bool
-	// inCycle is set if it is part of a deadlock, and not only behind one.
-	inCycle bool
 	// astray is set if the recorded run hung with the rank in another call than ours, or in one that ours lets return.
 	astray bool
 
+	// needs has the nodes that it waits for, and neededBy those that wait for it.
 	needs, neededBy []*node
 	// any is set if one of needs is enough.
 	any bool
 	// owner is the finding that accounts for it, and settled counts the needs that have one.
-	owner   *Finding
+	owner   *Cause
 	settled int
 }
 
+// isRank reports whether the node is a rank.
 func (n *node) isRank() bool { return n.at.Rank != trace.NoRank }
 
 func (n *node) need(other *node) {
 	n.needs, other.neededBy = append(n.needs, other), append(other.neededBy, n)
 }
 
-func (s *stall) ranks() []*node { return s.nodes[:s.x.tr.Ranks()] }
+// ranks has the node of each rank.
+func (s *graph) ranks() []*node { return s.nodes[:s.x.tr.Ranks()] }
 
-func (s *stall) newNode() *node {
+func (s *graph) newNode() *node {
 	n := &node{at: trace.Ref{Rank: trace.NoRank}, stuck: true}
 	s.nodes = append(s.nodes, n)
 	return n
 }
 
-func (x *examination) newStall(t *trial) *stall {
-	s := &stall{x: x, trial: t, gatherings: map[gathering]*node{}}
-	s.unmatched = &unmatched{x: x, stall: s, exchanges: map[trace.Rank]*exchanges{}, lacking: map[trace.Rank]*Finding{}}
+// newGraph reads what each rank of a replay waits in. It has no edges from the ranks until Connect.
+func newGraph(x *pass, engine *replay.Engine) *graph {
+	s := &graph{x: x, engine: engine}
+	s.reset()
+	return s
+}
+
+// reset reads the ranks again, after the replay has gone on.
+func (s *graph) reset() {
+	x := s.x
+	s.nodes, s.gatherings, s.anyHung = nil, map[trace.CollectiveID]*node{}, nil
 	for r := range x.ranks() {
-		state := t.engine.Rank(r)
+		state := s.engine.Rank(r)
 		// Where a record is cut short, it is only our replay that waits for what is still pending.
 		stuck := state.Activity == replay.Waits && !(state.Closing && x.endsEarly(r))
 		s.nodes = append(s.nodes, &node{at: state.Action, stuck: stuck})
@@ -79,19 +82,18 @@ func (x *examination) newStall(t *trial) *stall {
 			s.readWait(n)
 		}
 	}
-	return s
 }
 
 // readWait finds what a rank waits for. In a collective that is the ranks that have not
 // entered it, and not the neighbours that its algorithm happens to have.
-func (s *stall) readWait(n *node) {
-	if state := s.trial.engine.Rank(n.at.Rank); state.InCollective {
+func (s *graph) readWait(n *node) {
+	if state := s.engine.Rank(n.at.Rank); state.InCollective {
 		s.waitIn(n, n.at)
 		return
 	}
 	a := s.x.action(n.at)
 	n.any = (a.Kind == trace.WaitAny || a.Kind == trace.Waitall) && a.Requests != trace.AllRequests
-	for _, request := range s.trial.engine.Requests(n.at.Rank) {
+	for _, request := range s.engine.Requests(n.at.Rank) {
 		n.choice = n.choice || request.Finished
 		if !request.Awaited || request.Finished {
 			continue
@@ -101,74 +103,37 @@ func (s *stall) readWait(n *node) {
 		}
 		for side, m := range request.Messages {
 			if m != nil && !m.Matched() && !m.InCollective() && (replay.Side(side) == replay.Receiver || m.Protocol != replay.Eager) {
-				n.ends = append(n.ends, looseEnd(m))
+				n.ends = append(n.ends, s.x.looseEnd(m))
 			}
 		}
 	}
 }
 
-func gathers(k trace.Kind) bool { return k.IsCollective() || k == trace.WinFence }
-
-// tally counts the collectives among a rank's first actions. Its keys have nth 0.
-type tally struct {
-	actions trace.Index
-	counts  map[gathering]int
-}
-
-// entered counts a rank's collectives of a series, up to and including an action.
-func (s *stall) entered(last trace.Ref, series gathering) int {
-	t := &s.trial.tallies[last.Rank]
-	if t.counts == nil {
-		t.counts = map[gathering]int{}
+// waitIn lets a rank wait for the members that have not entered the collective of a call.
+func (s *graph) waitIn(n *node, call trace.Ref) {
+	tr := s.x.tr
+	id := tr.CollectiveOf(call)
+	n.in = &id
+	if s.gatherings[id] != nil {
+		return
 	}
-	count := func(index trace.Index, n int) {
-		ref := trace.Ref{Rank: last.Rank, Index: index}
-		if kind := s.x.tr.Kind(ref); gathers(kind) {
-			t.counts[s.x.series(ref, kind)] += n
+	hub := s.newNode()
+	hub.in, s.gatherings[id] = &id, hub
+	for _, r := range tr.Comm(id.Comm).Members() {
+		if tr.Entered(id.Sequence, s.nodes[r].at) <= id.N {
+			hub.need(s.nodes[r])
 		}
 	}
-	for ; t.actions <= last.Index; t.actions++ {
-		count(t.actions, 1)
-	}
-	for ; t.actions > last.Index+1; t.actions-- {
-		count(t.actions-1, -1)
-	}
-	return t.counts[series]
-}
-
-func (x *examination) series(call trace.Ref, kind trace.Kind) gathering {
-	return gathering{instance{leader: leaderOf(x.members(call, kind))}, kind == trace.WinFence}
-}
-
-func (s *stall) waitIn(n *node, call trace.Ref) {
-	kind := s.x.tr.Kind(call)
-	series := s.x.series(call, kind)
-	g := series
-	g.nth = s.entered(call, series) - 1
-	if s.gatherings[g] == nil {
-		hub := s.newNode()
-		hub.in, s.gatherings[g] = &g, hub
-		members := s.x.members(call, kind)
-		if members == nil {
-			members = slices.Collect(s.x.ranks())
-		}
-		for _, r := range members {
-			if s.entered(s.nodes[r].at, series) <= g.nth {
-				hub.need(s.nodes[r])
-			}
-		}
-	}
-	n.in = &g
 }
 
 // addUnreturned takes a rank to be stuck if its record ends in a call that our replay lets
 // return, but that MPI may hold up: a buffered send, or a collective that not all have entered.
-func (s *stall) addUnreturned() {
+func (s *graph) addUnreturned(unmatched []end) {
 	x := s.x
 	sends := map[trace.Rank][]end{}
-	for _, e := range s.trial.loose {
+	for _, e := range unmatched {
 		if e.side == replay.Sender {
-			sends[e.src] = append(sends[e.src], e)
+			sends[e.Source] = append(sends[e.Source], e)
 		}
 	}
 	for _, n := range s.ranks() {
@@ -177,7 +142,8 @@ func (s *stall) addUnreturned() {
 		}
 		switch a := x.action(n.at); {
 		case a.Kind.IsCollective() && !a.Kind.PostsRequest():
-			if s.waitIn(n, n.at); len(s.gatherings[*n.in].needs) == 0 {
+			s.waitIn(n, n.at)
+			if len(s.gatherings[*n.in].needs) == 0 {
 				n.in = nil
 			}
 		case a.Kind == trace.Send || a.Kind == trace.SendRecv:
@@ -193,20 +159,20 @@ func (s *stall) addUnreturned() {
 }
 
 // hung reports whether a rank is stuck, and its record lacks what it would have done next.
-func (s *stall) hung(n *node) bool {
+func (s *graph) hung(n *node) bool {
 	r := n.at.Rank
 	return n.stuck && !s.x.finalizes(r) && (n.at == s.x.last(r) || s.x.endsEarly(r))
 }
 
 // mayGoOn reports whether a rank, or any rank, may have had calls to come that the trace lacks.
-func (s *stall) mayGoOn(r trace.Rank) bool {
+func (s *graph) mayGoOn(r trace.Rank) bool {
 	if r != trace.AnySource {
 		return s.hung(s.nodes[r])
 	}
 	return len(s.hungRanks().needs) > 1 // the receiver may be one
 }
 
-func (s *stall) hungRanks() *node {
+func (s *graph) hungRanks() *node {
 	if s.anyHung == nil {
 		s.anyHung = s.newNode()
 		s.anyHung.any = true
@@ -220,7 +186,7 @@ func (s *stall) hungRanks() *node {
 }
 
 // connect draws the edges from the ranks.
-func (s *stall) connect() {
+func (s *graph) connect() {
 	senders := s.futureSenders()
 	for _, n := range s.ranks() {
 		if n.in != nil {
@@ -230,33 +196,33 @@ func (s *stall) connect() {
 			switch {
 			case e.peer() != trace.AnySource:
 				n.need(s.nodes[e.peer()])
-			case len(senders[e.channel].needs) == 0 && s.mayGoOn(trace.AnySource):
+			case len(senders[e.Envelope].needs) == 0 && s.mayGoOn(trace.AnySource):
 				n.need(s.hungRanks())
 			default:
-				n.need(senders[e.channel])
+				n.need(senders[e.Envelope])
 			}
 		}
 	}
 }
 
 // futureSenders has, for each any-source receive, the ranks with a send to come that fits it.
-func (s *stall) futureSenders() map[channel]*node {
-	senders := map[channel]*node{}
-	var channels []channel // in a fixed order
+func (s *graph) futureSenders() map[trace.Envelope]*node {
+	senders := map[trace.Envelope]*node{}
+	var channels []trace.Envelope // in a fixed order
 	for _, n := range s.ranks() {
 		for _, e := range n.ends {
-			if e.src == trace.AnySource && senders[e.channel] == nil {
-				channels = append(channels, e.channel)
-				senders[e.channel] = s.newNode()
-				senders[e.channel].any = true
+			if e.Source == trace.AnySource && senders[e.Envelope] == nil {
+				channels = append(channels, e.Envelope)
+				senders[e.Envelope] = s.newNode()
+				senders[e.Envelope].any = true
 			}
 		}
 	}
-	if len(senders) > 0 && s.trial.lastSends == nil {
-		s.trial.lastSends = s.x.lastSends()
+	if len(senders) > 0 && s.lastSends == nil {
+		s.lastSends = s.x.lastSends()
 	}
 	for _, c := range channels {
-		for _, send := range s.trial.lastSends[c] {
+		for _, send := range s.lastSends[c] {
 			if sender := s.nodes[send.Rank]; send.Index > sender.at.Index {
 				senders[c].need(sender)
 			}
@@ -266,18 +232,18 @@ func (s *stall) futureSenders() map[channel]*node {
 }
 
 // lastSends has, for each channel of an any-source receive, the last send of each rank that fits it.
-func (x *examination) lastSends() map[channel][]trace.Ref {
-	last := map[channel][]trace.Ref{}
+func (x *pass) lastSends() map[trace.Envelope][]trace.Ref {
+	last := map[trace.Envelope][]trace.Ref{}
 	for r := range x.ranks() {
 		for e := range x.endsOfRank(r) {
-			if e.src == trace.AnySource {
-				last[e.channel] = nil
+			if e.Source == trace.AnySource {
+				last[e.Envelope] = nil
 			}
 		}
 	}
 	for r := range x.ranks() {
 		for e := range x.endsOfRank(r) {
-			for _, taker := range e.takers() {
+			for _, taker := range e.Receives() {
 				sends, wanted := last[taker]
 				if !wanted || e.side != replay.Sender {
 					continue
@@ -293,7 +259,7 @@ func (x *examination) lastSends() map[channel][]trace.Ref {
 }
 
 // blame gives nodes to a finding, and with them all that would go on if they did.
-func (s *stall) blame(f *Finding, nodes ...*node) {
+func (s *graph) blame(f *Cause, nodes ...*node) {
 	var queue []*node
 	claim := func(n *node) {
 		if n.owner == nil {
@@ -305,7 +271,8 @@ func (s *stall) blame(f *Finding, nodes ...*node) {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, n := range queue[0].neededBy {
-			if n.settled++; n.any || n.settled == len(n.needs) {
+			n.settled++
+			if n.any || n.settled == len(n.needs) {
 				claim(n)
 			}
 		}
@@ -313,7 +280,7 @@ func (s *stall) blame(f *Finding, nodes ...*node) {
 }
 
 // describe is a rank's wait for a report. In a cycle, next is the rank that follows it.
-func (s *stall) describe(n, next *node) Wait {
+func (s *graph) describe(n, next *node) Wait {
 	w := Wait{Place: at(n.at, ""), What: s.what(n, next), For: []trace.Rank{}, Any: n.any}
 	add := func(other *node) {
 		if len(w.For) == shown {
@@ -351,14 +318,20 @@ func (n *node) towards(next *node) (end, bool) {
 	return n.ends[max(i, 0)], true
 }
 
-func (s *stall) what(n, next *node) string {
+// what names the call that a rank is stuck in, with the end by which it waits for next.
+func (s *graph) what(n, next *node) string {
 	e, ok := n.towards(next)
 	switch kind := s.x.tr.Kind(n.at); {
 	case !ok:
 		return kind.String()
 	case e.ref == n.at:
-		return kind.String() + " " + e.towards(e.side)
+		return kind.String() + " " + e.towards()
 	default:
-		return kind.String() + " on its " + s.x.tr.Kind(e.ref).String() + " " + e.towards(e.side)
+		return kind.String() + " on its " + s.x.tr.Kind(e.ref).String() + " " + e.towards()
 	}
+}
+
+// holdsFinalized reports whether a rank that reached finalize is stuck in our replay.
+func (s *graph) holdsFinalized() bool {
+	return slices.ContainsFunc(s.ranks(), func(n *node) bool { return n.stuck && s.x.finalizes(n.at.Rank) })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/wording"
 )
@@ -118,7 +119,8 @@ func (p *printer) finding(f *Finding) {
 	for i := 1; i < len(f.Places); i++ {
 		place := f.Places[i]
 		if place.Label == againLabel {
-			if repeats++; repeats > 2 {
+			repeats++
+			if repeats > 2 {
 				continue
 			}
 		}
@@ -185,4 +187,12 @@ func (p *printer) end(r *Report, open string) {
 	if open != "" && len(r.Findings) > 0 && len(r.Findings[0].Places) > 0 && r.Actions > 0 {
 		p.line("To debug it: %s -x 'finding 1'", open)
 	}
+}
+
+func ranksOf(waits []Wait) []trace.Rank {
+	ranks := make([]trace.Rank, len(waits))
+	for i := range waits {
+		ranks[i] = waits[i].Rank
+	}
+	return ranks
 }

@@ -10,19 +10,16 @@ import (
 
 // trial is one replay to the end, which goes on past errors so as to meet them all.
 type trial struct {
+	x      *examination
 	engine *replay.Engine
 	// first is the error at which a replay that is not lenient would have stopped.
 	first *replay.Failure
 	// misfits has the first message of each channel that did not fit its receive.
 	misfits   []*misfit
-	byChannel map[channel]*misfit
+	byChannel map[trace.Envelope]*misfit
 	// loose has the ends of the trace's own messages that never met another, in rank order.
 	loose []end
 	races *raceWatch
-	// tallies has, by rank, how far its collectives have been counted.
-	tallies []tally
-	// lastSends is kept from one hang of the replay to the next.
-	lastSends map[channel][]trace.Ref
 	// unsent is a message that would not fit, of a collective that is only outlined.
 	unsent *unsent
 }
@@ -56,10 +53,12 @@ func (x *examination) try(config replay.Config, w watch) *trial {
 	// A last barrier changes no match, and would only make ranks that have ended look stuck.
 	config.Lenient, config.Settings.FinalBarrier = true, false
 	config.SyncIbarrier, config.OutlineAbove = true, x.outlineAbove(config.Network)
-	t := &trial{engine: replay.MustNew(x.tr, config), byChannel: map[channel]*misfit{}, tallies: make([]tally, x.tr.Ranks())}
-	t.unsent = x.findUnsent(&config)
-	if x.anySource && w != watchNothing {
-		t.races = newRaceWatch(x.tr, config, w == watchChoices)
+	t := &trial{x: x, engine: replay.MustNew(x.tr, config), byChannel: map[trace.Envelope]*misfit{}}
+	if m := x.static.findUnsent(&config); m != nil {
+		t.unsent = &unsent{message: *m}
+	}
+	if x.hasAnySource() && w != watchNothing {
+		t.races = newRaceWatch(x.pass, config, w == watchChoices)
 	}
 	t.engine.Observe(t.observe)
 	x.finish(t)
@@ -78,14 +77,10 @@ func (x *examination) finish(t *trial) {
 	t.loose = t.loose[:0]
 	for m := range t.engine.Messages() {
 		if !m.Matched() && !m.InCollective() {
-			t.loose = append(t.loose, looseEnd(m))
+			t.loose = append(t.loose, x.looseEnd(m))
 		}
 	}
 	slices.SortFunc(t.loose, compareEnds)
-}
-
-func (x *examination) runToEnd(engine *replay.Engine) {
-	_ = engine.Run(x.ctx) // callers look at the engine and the context themselves
 }
 
 func (t *trial) observe(event replay.Event) {
@@ -106,11 +101,11 @@ func (t *trial) fault(f *replay.Failure) {
 	if f.Reason != replay.Truncation && f.Reason != replay.TypeMismatch {
 		return
 	}
-	var c channel // one for all collectives
+	var c trace.Envelope // one for all collectives
 	if f.Message.InCollective() {
-		c.src = trace.NullPeer
+		c.Source = trace.NullPeer
 	} else {
-		c = endOf(&f.Message, replay.Sender).channel
+		c = t.x.endOf(&f.Message, replay.Sender).Envelope
 	}
 	if t.byChannel[c] == nil {
 		t.byChannel[c] = &misfit{Failure: f}
@@ -125,4 +120,14 @@ func (t *trial) completed() bool { return t.first == nil && t.engine.Failure() =
 // sound reports whether it completed and left no message behind.
 func (t *trial) sound() bool { return t.completed() && len(t.loose) == 0 }
 
-func (t *trial) raced() bool { return t.races != nil && len(t.races.found) > 0 }
+func (t *trial) raced() bool { return t.races != nil && t.races.raced() }
+
+// mismatchedEnds lists both ends of the program's own messages that did not fit.
+func (t *trial) mismatchedEnds() (ends []end) {
+	for _, m := range t.misfits {
+		if !m.Message.InCollective() {
+			ends = append(ends, t.x.endOf(&m.Message, replay.Sender), t.x.endOf(&m.Message, replay.Receiver))
+		}
+	}
+	return ends
+}

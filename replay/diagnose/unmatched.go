@@ -9,27 +9,35 @@ import (
 	"rankstep/trace/wording"
 )
 
-// nearMisses finds, for a receive without a send, a spare send that differs in one field.
-type nearMisses map[channel][]*imbalance
-
-// loosened lists a channel with its tag, its source and its destination left open.
-func loosened(c channel) [3]channel {
-	return [...]channel{{c.src, c.dst, trace.AnyTag}, {trace.AnySource, c.dst, c.tag}, {c.src, trace.NullPeer, c.tag}}
+// blamed is an imbalance with the finding that accounts for it, or nil while none does.
+type blamed struct {
+	*imbalance
+	owner *Cause
 }
 
-func newNearMisses(all []*imbalance) nearMisses {
+// nearMisses finds, for a receive without a send, a spare send that differs in one field.
+type nearMisses map[trace.Envelope][]*blamed
+
+// loosened lists a channel with its tag, its source and its destination left open.
+func loosened(c trace.Envelope) [3]trace.Envelope {
+	anyTag, anySource, anyDest := c, c, c
+	anyTag.Tag, anySource.Source, anyDest.Dest = trace.AnyTag, trace.AnySource, trace.NullPeer
+	return [...]trace.Envelope{anyTag, anySource, anyDest}
+}
+
+func newNearMisses(all []*blamed) nearMisses {
 	n := nearMisses{}
 	for _, b := range all {
 		if b.side == replay.Receiver {
-			for _, key := range loosened(b.channel) {
+			for _, key := range loosened(b.Envelope) {
 				n[key] = nil
 			}
 		}
 	}
 	for _, b := range all {
 		if b.side == replay.Sender {
-			loose := loosened(b.channel)
-			for _, key := range append(loose[:], inbox(b.dst)) {
+			loose := loosened(b.Envelope)
+			for _, key := range append(loose[:], inbox(b.Envelope)) {
 				if sends, wanted := n[key]; wanted {
 					n[key] = append(sends, b)
 				}
@@ -39,7 +47,7 @@ func newNearMisses(all []*imbalance) nearMisses {
 	return n
 }
 
-func (n nearMisses) first(keys ...channel) *imbalance {
+func (n nearMisses) first(keys ...trace.Envelope) *blamed {
 	for _, key := range keys {
 		for len(n[key]) > 0 && n[key][0].owner != nil {
 			n[key] = n[key][1:]
@@ -53,29 +61,33 @@ func (n nearMisses) first(keys ...channel) *imbalance {
 
 // findUnmatched reports the calls that have no partner anywhere, and returns the finding that
 // accounts for each channel.
-func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
+func (x *examination) findUnmatched(s *stall, imbalances []*imbalance) owners {
 	u := s.unmatched
-	u.localPeers = x.localPeers(all)
+	u.localPeers = x.localPeers(imbalances)
+	all := make([]*blamed, len(imbalances))
+	for i, b := range imbalances {
+		all[i] = &blamed{imbalance: b}
+	}
 	near := newNearMisses(all)
-	var invalidSend *Finding
-	for i := range x.byRank {
-		invalidSend = cmp.Or(invalidSend, x.byRank[i].invalid[replay.Sender])
+	var invalidSend *Cause
+	for _, rank := range x.static.invalid {
+		invalidSend = cmp.Or(invalidSend, rank.sides[replay.Sender])
 	}
 	for _, b := range all {
 		if b.peer() == trace.AnySource {
 			b.owner = invalidSend
 		} else {
-			b.owner = x.byRank[b.peer()].invalid[1-b.side]
+			b.owner = x.static.invalid[b.peer()].sides[1-b.side]
 		}
 		if b.owner != nil {
 			u.fold(b)
 		}
 	}
 	for _, b := range all {
-		if b.side != replay.Receiver || b.owner != nil || u.excuse(b) != nil {
+		if b.side != replay.Receiver || b.owner != nil || u.excuse(b.imbalance) != nil {
 			continue
 		}
-		keys := loosened(b.channel)
+		keys := loosened(b.Envelope)
 		if !s.mayGoOn(b.peer()) {
 			u.pair(b, near.first(keys[:]...))
 		} else if miss := near.first(keys[0]); miss != nil && !x.aborted && x.sameData(miss.end, b.end) {
@@ -95,16 +107,16 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 	found := owners{}
 	for _, b := range all {
 		if b.owner != nil {
-			found[b.channel] = b.owner
-			if found[inbox(b.dst)] == nil && x.byRank[b.dst].wildcards {
-				found[inbox(b.dst)] = b.owner
+			found[b.Envelope] = b.owner
+			if found[inbox(b.Envelope)] == nil && x.wildcardsOf(b.Dest).used {
+				found[inbox(b.Envelope)] = b.owner
 			}
 		}
 	}
 	for r := range x.ranks() {
 		// For lack of the invalid send, a wildcard receive was taken for one with a null peer.
-		if found[inbox(r)] == nil && x.byRank[r].guessesNull {
-			found[inbox(r)] = invalidSend
+		if anything := inbox(trace.Envelope{Dest: r}); found[anything] == nil && x.wildcardsOf(r).guessesNull {
+			found[anything] = invalidSend
 		}
 	}
 	return found
@@ -112,9 +124,9 @@ func (x *examination) findUnmatched(s *stall, all []*imbalance) owners {
 
 // owners has the findings for channels whose sends and receives differ in number. Where a rank
 // has wildcard receives, one missing call can upset all its messages.
-type owners map[channel]*Finding
+type owners map[trace.Envelope]*Cause
 
-func (o owners) of(c channel) *Finding { return cmp.Or(o[c], o[inbox(c.dst)]) }
+func (o owners) of(c trace.Envelope) *Cause { return cmp.Or(o[c], o[inbox(c)]) }
 
 func (x *examination) sameData(send, receive end) bool {
 	out, in := x.action(send.ref).Send, x.action(receive.ref).Recv
@@ -129,19 +141,20 @@ type unmatched struct {
 	x          *examination
 	stall      *stall
 	localPeers bool
-	exchanges  map[trace.Rank]*exchanges
+	shifts     *shifts
 	// located counts those for which both ranks were read again.
 	located int
 	// lacking has, by the rank that lacks it, the finding for a sendRecv or for the end of a record.
 	// Such a gap leaves calls on several channels without a partner.
-	lacking map[trace.Rank]*Finding
+	lacking map[trace.Rank]*Cause
 }
 
 // explain gives an imbalance to the finding that it follows from, or else to one of its own.
-func (u *unmatched) explain(b *imbalance) {
+func (u *unmatched) explain(b *blamed) {
 	x := u.x
 	shared := b.peer() != trace.AnySource && (isExchange(x.tr.Kind(b.ref)) || x.endsEarly(b.peer()))
-	if b.owner = cmp.Or(x.unposted(b.end), x.quits(b.peer())); b.owner == nil && shared {
+	b.owner = cmp.Or(x.static.unposted(b.end), x.static.quits(b.peer()))
+	if b.owner == nil && shared {
 		b.owner = u.lacking[b.peer()]
 	}
 	if b.owner != nil {
@@ -151,20 +164,21 @@ func (u *unmatched) explain(b *imbalance) {
 	if u.stall.mayGoOn(b.peer()) {
 		return // it is part of a hang
 	}
-	if b.owner = u.report(b, nil); shared {
+	b.owner = u.report(b.imbalance, nil)
+	if shared {
 		u.lacking[b.peer()] = b.owner
 	}
 }
 
 // fold lists an imbalance as a consequence of its owner.
-func (u *unmatched) fold(b *imbalance) {
-	ref, _ := u.locate(b)
-	b.owner.follows(fmt.Sprintf("rank %d has no partner for its %v %s", ref.Rank, u.x.tr.Kind(ref), b.towards(b.side)), ref)
+func (u *unmatched) fold(b *blamed) {
+	ref, _ := u.locate(b.imbalance)
+	b.owner.follows(fmt.Sprintf("rank %d has no partner for its %v %s", ref.Rank, u.x.tr.Kind(ref), b.towards()), ref)
 }
 
-func (u *unmatched) pair(receive, miss *imbalance) {
+func (u *unmatched) pair(receive, miss *blamed) {
 	if miss != nil {
-		receive.owner = u.report(receive, miss)
+		receive.owner = u.report(receive.imbalance, miss.imbalance)
 		miss.owner = receive.owner
 	}
 }
@@ -172,16 +186,17 @@ func (u *unmatched) pair(receive, miss *imbalance) {
 // locate is the call that lacks its partner, and the number of calls on its side of the
 // channel, or 0 if they were not counted.
 func (u *unmatched) locate(b *imbalance) (trace.Ref, int) {
-	switch u.located++; {
+	u.located++
+	switch {
 	case b.pooled && u.located == 1:
 		return u.x.oddInPool(b), 0
-	case b.pooled || b.wildcard() || u.located > thorough:
+	case b.pooled || b.HasWildcard() || u.located > thorough:
 		return b.ref, 0
 	}
 	return u.x.odd(b)
 }
 
-func (u *unmatched) report(b, miss *imbalance) *Finding {
+func (u *unmatched) report(b, miss *imbalance) *Cause {
 	x := u.x
 	culprit, calls := u.locate(b)
 	kind := [...]Kind{replay.Sender: UnmatchedSend, replay.Receiver: UnmatchedRecv}[b.side]
@@ -190,7 +205,7 @@ func (u *unmatched) report(b, miss *imbalance) *Finding {
 		f.Message = x.describeEnd(b, culprit) + ", but "
 		if miss != nil {
 			ref, _ := u.locate(miss)
-			x.describeMiss(f, b.end, end{ref, miss.side, miss.channel})
+			x.describeMiss(f, b.end, end{ref: ref, side: miss.side, Envelope: miss.Envelope})
 		} else {
 			describeLack(f, b, calls)
 			if call := x.collectiveInstead(b.end); call.Index >= 0 && calls <= b.excess {
@@ -205,18 +220,18 @@ func (u *unmatched) report(b, miss *imbalance) *Finding {
 			f.also(b.ref, "left over, since later messages move up by one")
 		}
 	})
-	f.Count += b.excess - 1
+	f.repeats(b.excess - 1)
 	return f
 }
 
 // describeEnd is "rank 1 expects 16 × double (128 B) from rank 0 with tag 4".
 func (x *examination) describeEnd(b *imbalance, call trace.Ref) string {
 	what := "a message"
-	if data := sidesOf(x.action(call))[b.side]; data.Sized() {
+	if data := x.data(end{ref: call, side: b.side}); data.Sized() {
 		what = amount(data.Bytes(), data.Type)
 	}
 	verb := [...]string{replay.Sender: "sends", replay.Receiver: "expects"}[b.side]
-	return fmt.Sprintf("rank %d %s %s %s", call.Rank, verb, what, b.towards(b.side))
+	return fmt.Sprintf("rank %d %s %s %s", call.Rank, verb, what, b.towards())
 }
 
 func describeLack(f *Finding, b *imbalance, calls int) {
@@ -234,17 +249,17 @@ func describeLack(f *Finding, b *imbalance, calls int) {
 
 func (x *examination) describeMiss(f *Finding, receive, send end) {
 	switch {
-	case send.dst != receive.dst:
-		f.Message += fmt.Sprintf("rank %d sends it to rank %d", send.src, send.dst)
+	case send.Dest != receive.Dest:
+		f.Message += fmt.Sprintf("rank %d sends it to rank %d", send.Source, send.Dest)
 		f.Hint = "Correct the destination of the send."
-	case receive.src != trace.AnySource && send.src != receive.src:
-		f.Message += fmt.Sprintf("it comes from rank %d", send.src)
+	case receive.Source != trace.AnySource && send.Source != receive.Source:
+		f.Message += fmt.Sprintf("it comes from rank %d", send.Source)
 		f.Hint = "Correct the source of the receive, or let the other rank send."
 	default:
-		f.Message += fmt.Sprintf("rank %d sends %s", send.src, trace.TagName(send.tag))
+		f.Message += fmt.Sprintf("rank %d sends %s", send.Source, trace.TagName(send.Tag))
 		f.Hint = "Use the same tag on both sides."
 	}
-	f.Message += " at " + x.line(send.ref, f.culprit())
+	f.Message += " at " + x.line(send.ref, f.Places[0].Ref)
 	f.also(send.ref, "nearest miss, which nothing receives")
 }
 
@@ -258,22 +273,18 @@ func (x *examination) collectiveInstead(e end) trace.Ref {
 	if e.peer() == trace.AnySource {
 		return none
 	}
-	own, theirs := trace.Ref{Rank: e.ref.Rank, Index: -1}, trace.Ref{Rank: e.peer(), Index: -1}
-	for hasOwn := true; hasOwn; {
-		var hasTheirs bool
-		if theirs, hasTheirs = x.nextCall(theirs, world); !hasTheirs {
-			return none
-		}
-		if own, hasOwn = x.nextCall(own, world); hasOwn && own.Index > e.ref.Index {
-			return none
-		}
+	sequence := trace.Sequence{Comm: e.Comm}
+	next := trace.CollectiveID{Sequence: sequence, N: x.tr.Entered(sequence, e.ref)}
+	_, callsToo := x.tr.Call(next, e.ref.Rank)
+	theirs, called := x.tr.Call(next, e.peer())
+	if callsToo || !called {
+		return none
 	}
-	a := x.action(theirs)
-	root := e.src
-	if kind := a.Kind.Blocking(); kind == trace.Gather || kind == trace.Gatherv || kind == trace.Reduce {
-		root = e.dst
+	a, root := x.action(theirs), e.Source
+	if a.Kind.RootReceives() {
+		root = e.Dest
 	}
-	if !a.Kind.IsRooted() || a.Root != root {
+	if member, _ := x.tr.Comm(e.Comm).RankOf(root); !a.Kind.IsRooted() || a.Root != member {
 		return none
 	}
 	return theirs
@@ -288,7 +299,7 @@ func (x *examination) showNearest(f *Finding, e end) {
 	best := 0
 	for other := range x.endsOfRank(e.peer()) {
 		likeness := 0
-		if other.tag == e.tag {
+		if other.Tag == e.Tag {
 			likeness += 2
 		}
 		if other.peer() == e.ref.Rank {
