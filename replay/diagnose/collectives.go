@@ -8,6 +8,8 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay/diagnose/agreement"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/wording"
 )
 
 // mismatch is a collective on which ranks disagree.
@@ -129,19 +131,6 @@ func (d *disagreement) byLength(surplus int) (longer, shorter int) {
 	return d.odd[0], d.usual
 }
 
-// groupsAdvice ends a hint. A recording needs none, since it shows whether the calls returned.
-func (x *pass) groupsAdvice() string {
-	if x.tr.Recorded() {
-		return ""
-	}
-	return " If the collective is on a sub-communicator, name its ranks with --groups."
-}
-
-func (x *pass) stepHint() string {
-	return "Every rank must call the same collectives in the same order: " +
-		"look for a condition that only some ranks pass." + x.groupsAdvice()
-}
-
 // realigns reports whether the two members agree again once the one with more calls drops one.
 func (m *meeting) realigns(d *disagreement, surplus int) bool {
 	longer, shorter := d.byLength(surplus)
@@ -182,7 +171,7 @@ func (m *meeting) collective() agreement.Collective {
 func (m *meeting) differentKinds(usual int, odd []int) *disagreement {
 	d := &disagreement{odd: odd, usual: usual, inKind: true, hint: m.x.stepHint()}
 	d.odd = slices.DeleteFunc(d.odd, func(i int) bool { return m.kind(i) != m.kind(odd[0]) })
-	d.message = fmt.Sprintf("%s %s %v where %s %v", m.names(d.odd), agree(len(d.odd), "calls", "call"), m.kind(d.odd[0]),
+	d.message = fmt.Sprintf("%s %s %v where %s %v", m.names(d.odd), wording.Agree(len(d.odd), "calls", "call"), m.kind(d.odd[0]),
 		m.likeUsual(d, "calls", "call"), m.kind(usual))
 	return d
 }
@@ -198,7 +187,7 @@ func (m *meeting) differentRoots(usual int, odd []int) *disagreement {
 	kind, root := m.calls[usual].Kind, m.calls[odd[0]].Root
 	d := &disagreement{usual: usual, hint: "All ranks must pass the same root, and not their own rank or a value that only the root has set."}
 	d.odd = slices.DeleteFunc(odd, func(i int) bool { return m.calls[i].Root != root })
-	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d", m.names(d.odd), agree(len(d.odd), "names", "name"), root, an(kind),
+	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d", m.names(d.odd), wording.Agree(len(d.odd), "names", "name"), root, an(kind),
 		m.likeUsual(d, "names", "name"), m.calls[usual].Root)
 	return d
 }
@@ -206,10 +195,10 @@ func (m *meeting) differentRoots(usual int, odd []int) *disagreement {
 func (m *meeting) stepMessage(d *disagreement, surplus int) string {
 	odd, n := d.odd[0], len(d.odd)
 	if surplus < 0 {
-		return fmt.Sprintf("%s %s the %v that %s, and %s on to %v", m.names(d.odd), agree(n, "skips", "skip"), m.kind(d.usual),
-			m.likeUsual(d, "calls", "call"), agree(n, "goes", "go"), m.kind(odd))
+		return fmt.Sprintf("%s %s the %v that %s, and %s on to %v", m.names(d.odd), wording.Agree(n, "skips", "skip"), m.kind(d.usual),
+			m.likeUsual(d, "calls", "call"), wording.Agree(n, "goes", "go"), m.kind(odd))
 	}
-	return fmt.Sprintf("%s %s an extra %v where %s on to %v", m.names(d.odd), agree(n, "calls", "call"), m.kind(odd),
+	return fmt.Sprintf("%s %s an extra %v where %s on to %v", m.names(d.odd), wording.Agree(n, "calls", "call"), m.kind(odd),
 		m.likeUsual(d, "goes", "go"), m.kind(d.usual))
 }
 
@@ -218,7 +207,7 @@ func (m *meeting) names(members []int) string {
 	for i, member := range members {
 		ranks[i] = m.members[member]
 	}
-	return rankList(ranks)
+	return rankset.Named(ranks...)
 }
 
 // likeUsual names the members whose call has the usual kind and root, with a verb.
@@ -230,7 +219,7 @@ func (m *meeting) likeUsual(d *disagreement, one, many string) string {
 			like = append(like, i)
 		}
 	}
-	return m.names(like) + " " + agree(len(like), one, many)
+	return m.names(like) + " " + wording.Agree(len(like), one, many)
 }
 
 func (m *meeting) report(d *disagreement, found mismatch) *Cause {

@@ -31,8 +31,9 @@ func (x *pass) complete(r *Report) (*Report, error) {
 	return r, nil
 }
 
-func (x *pass) resolve(p *Place) {
-	if p.Ref.Index >= 0 && !x.cancelled() {
-		p.Place = x.tr.Place(p.Ref)
+// resolve reads the file, line and text of a place.
+func (x *pass) resolve(place *Place) {
+	if place.Ref.Index >= 0 && !x.cancelled() {
+		place.Place = x.tr.Place(place.Ref)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/trace"
+	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
@@ -195,7 +196,7 @@ func waitsFor(w Wait) string {
 	if len(w.For) == 0 {
 		return "a message that cannot come"
 	}
-	text := rankList(w.For)
+	text := rankset.Named(w.For...)
 	if w.Others > 0 {
 		text = strings.Replace(text, " and ", ", ", 1) + " and " + wording.Count(w.Others) + " more"
 	}
@@ -211,13 +212,13 @@ func cycleMessage(cycle []Wait) string {
 	case len(cycle) == 1:
 		return fmt.Sprintf("rank %d waits for itself in %s", cycle[0].Rank, an(cycle[0].What))
 	case len(cycle) > told:
-		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in %s", rankList(ranksOf(cycle)), cycle[0].Rank, an(cycle[0].What))
+		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in %s", rankset.Named(ranksOf(cycle)...), cycle[0].Rank, an(cycle[0].What))
 	}
 	var parts []string
 	for _, w := range cycle {
 		parts = append(parts, fmt.Sprintf("rank %d in %s", w.Rank, an(w.What)))
 	}
-	return rankList(ranksOf(cycle)) + " wait for each other: " + strings.Join(parts, "; ")
+	return rankset.Named(ranksOf(cycle)...) + " wait for each other: " + strings.Join(parts, "; ")
 }
 
 // showPartner adds the call that would end a wait, or else a message that just misses it.

@@ -73,14 +73,14 @@ func (x *pass) oneCallApart(a, b trace.Rank) bool {
 			calls[i] = append(calls[i], shapeOf(call))
 		}
 	}
-	p, q := calls[0], calls[1]
-	for len(p) > 0 && len(q) > 0 && p[0] == q[0] {
-		p, q = p[1:], q[1:]
+	own, theirs := calls[0], calls[1]
+	for len(own) > 0 && len(theirs) > 0 && own[0] == theirs[0] {
+		own, theirs = own[1:], theirs[1:]
 	}
-	for len(p) > 0 && len(q) > 0 && p[len(p)-1] == q[len(q)-1] {
-		p, q = p[:len(p)-1], q[:len(q)-1]
+	for len(own) > 0 && len(theirs) > 0 && own[len(own)-1] == theirs[len(theirs)-1] {
+		own, theirs = own[:len(own)-1], theirs[:len(theirs)-1]
 	}
-	return len(p) <= 1 && len(q) <= 1
+	return len(own) <= 1 && len(theirs) <= 1
 }
 
 // option is the shortest value of --groups that gives inferred groups.

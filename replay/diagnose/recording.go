@@ -88,3 +88,16 @@ func (x *pass) guessedPeers(receive trace.Ref) *excuse {
 	}
 	return nil
 }
+
+// groupsAdvice ends a hint. A recording needs none, since it shows whether the calls returned.
+func (x *pass) groupsAdvice() string {
+	if x.tr.Recorded() {
+		return ""
+	}
+	return " If the collective is on a sub-communicator, name its ranks with --groups."
+}
+
+func (x *pass) stepHint() string {
+	return "Every rank must call the same collectives in the same order: " +
+		"look for a condition that only some ranks pass." + x.groupsAdvice()
+}

@@ -166,7 +166,7 @@ func (p *printer) behind(waits []Wait) {
 	}
 	for _, call := range calls {
 		first := byCall[call][0]
-		p.line("  stuck: %s in %s, %s%s:%d", rankList(ranksOf(byCall[call])), call, agree(len(byCall[call]), "at ", "the first at "), first.File, first.Line)
+		p.line("  stuck: %s in %s, %s%s:%d", rankset.Named(ranksOf(byCall[call])...), call, wording.Agree(len(byCall[call]), "at ", "the first at "), first.File, first.Line)
 	}
 }
 

@@ -33,7 +33,7 @@ func (x *pass) considerGroups(lines *staticResult) [][]trace.Rank {
 func describeAgreement(sets [][]trace.Rank, within evidence) string {
 	var names []string
 	for _, set := range sets[:min(shown/2, len(sets))] {
-		names = append(names, rankList(set))
+		names = append(names, rankset.Named(set...))
 	}
 	if more := len(sets) - len(names); more > 0 {
 		names = append(names, wording.Counted(more, "more group"))
