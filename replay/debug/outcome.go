@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/checker"
 	"rankstep/trace/unit"
 )
 
@@ -67,7 +68,7 @@ func (s *Session) needBaseline() {
 		for !e.Done() && ctx.Err() == nil {
 			e.RunTo(replay.Last, slice)
 		}
-		report, _ := diagnose.Check(ctx, tr, config) // it fails only once nobody asks any more
+		report, _ := checker.Check(ctx, tr, config) // it fails only once nobody asks any more
 		return outcome{report, e.Now(), e.Failure() != nil}
 	})
 	s.baseline.start()

@@ -10,6 +10,8 @@ import (
 	"rankstep/replay/debug/inspector"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/checker"
+	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/history"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
@@ -58,12 +60,12 @@ func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
 	}
 	r.shown = view.NewBuilder(r.stage.Context)
 	r.verdict = later(s, func() *diagnose.Report {
-		report, _ := diagnose.Check(r.ctx, tr, config) // it fails only once nobody asks any more
+		report, _ := checker.Check(r.ctx, tr, config) // it fails only once nobody asks any more
 		return report
 	})
 	r.types = later(s, func() []view.TypeRow { return view.Types(r.ctx, tr) })
 	r.path = later(s, func() *critical.Path { return critical.Find(r.scout.History()) })
-	r.estimate = later(s, func() diagnose.Estimate { return diagnose.EstimateOf(r.ctx, r.scout.Ended()) })
+	r.estimate = later(s, func() diagnose.Estimate { return estimate.Of(r.ctx, r.scout.Ended()) })
 	r.stats = later(s, func() *stats.Stats {
 		summary := stats.Of(r.scout.History(), r.path.wait())
 		summary.Estimate = r.estimate.wait()

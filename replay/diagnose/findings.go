@@ -8,32 +8,32 @@ import (
 	"rankstep/trace"
 )
 
-// shown is how many places, ranks or repeats a finding lists before it only counts them.
-const shown = 8
+// MaxListed is how many places, ranks or repeats a finding lists before it only counts them.
+const MaxListed = 8
 
-// at names a line. The rest of the place is read from the trace once the report is complete.
-func at(ref trace.Ref, label string) Place {
+// At names a line. The rest of the place is read from the trace once the report is complete.
+func At(ref trace.Ref, label string) Place {
 	return Place{Ref: ref, Place: trace.Place{Rank: ref.Rank}, Label: label}
 }
 
-// site tells repeats of a finding from other findings. Without source positions, the kind of
+// Site tells repeats of a finding from other findings. Without source positions, the kind of
 // action is all that stays the same around a loop.
-type site struct {
+type Site struct {
 	action trace.Kind
 	source trace.SourcePosition
 }
 
-// siteOf is the site of an action, or the zero site if ref names none.
-func siteOf(tr *trace.Trace, ref trace.Ref) site {
+// SiteOf is the site of an action, or the zero site if ref names none.
+func SiteOf(tr *trace.Trace, ref trace.Ref) Site {
 	if ref.Index < 0 {
-		return site{}
+		return Site{}
 	}
-	return site{action: tr.Kind(ref), source: tr.Source(ref)}
+	return Site{action: tr.Kind(ref), source: tr.Source(ref)}
 }
 
-// findings collects what the checks find, and folds repeats. The check that reports a finding
+// Findings collects what the checks find, and folds repeats. The check that reports a finding
 // words it, once. All that other checks get of it is a [Cause].
-type findings struct {
+type Findings struct {
 	tr     *trace.Trace
 	list   []*Cause
 	bySite map[findingKey]*Cause
@@ -42,48 +42,48 @@ type findings struct {
 type findingKey struct {
 	kind     Kind
 	severity Severity
-	site
+	Site
 }
 
-// newFindings returns an empty collection for a trace.
-func newFindings(tr *trace.Trace) *findings {
-	return &findings{tr: tr, bySite: map[findingKey]*Cause{}}
+// NewFindings returns an empty collection for a trace.
+func NewFindings(tr *trace.Trace) *Findings {
+	return &Findings{tr: tr, bySite: map[findingKey]*Cause{}}
 }
 
-// add counts one more finding at the culprit. If it is the first of its site, describe words it.
-func (fs *findings) add(kind Kind, severity Severity, culprit trace.Ref, describe func(*Finding)) *Cause {
-	key := findingKey{kind, severity, siteOf(fs.tr, culprit)}
+// Add counts one more finding at the culprit. If it is the first of its site, describe words it.
+func (fs *Findings) Add(kind Kind, severity Severity, culprit trace.Ref, describe func(*Finding)) *Cause {
+	key := findingKey{kind, severity, SiteOf(fs.tr, culprit)}
 	if c := fs.bySite[key]; c != nil {
-		c.again(culprit)
+		c.Again(culprit)
 		return c
 	}
-	c := &Cause{&Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{at(culprit, "")}}}
+	c := &Cause{&Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{At(culprit, "")}}}
 	describe(c.finding)
 	fs.list, fs.bySite[key] = append(fs.list, c), c
 	return c
 }
 
-// all yields the findings so far, in the order in which they were added.
-func (fs *findings) all() iter.Seq[*Cause] { return slices.Values(fs.list) }
+// All yields the findings so far, in the order in which they were added.
+func (fs *Findings) All() iter.Seq[*Cause] { return slices.Values(fs.list) }
 
-// first is the earliest finding that is wanted, or nil.
-func (fs *findings) first(wanted func(*Cause) bool) *Cause {
+// First is the earliest finding that is wanted, or nil.
+func (fs *Findings) First(wanted func(*Cause) bool) *Cause {
 	if i := slices.IndexFunc(fs.list, wanted); i >= 0 {
 		return fs.list[i]
 	}
 	return nil
 }
 
-// has reports whether there is a finding of one of these severities.
-func (fs *findings) has(severities ...Severity) bool {
-	return fs.first(func(c *Cause) bool { return slices.Contains(severities, c.severity()) }) != nil
+// Found reports whether there is a finding of one of these severities.
+func (fs *Findings) Found(severities ...Severity) bool {
+	return fs.First(func(c *Cause) bool { return slices.Contains(severities, c.Severity()) }) != nil
 }
 
-// adopt adds the errors that were found under another reading of the same actions, if they are wanted and of
+// Adopt adds the errors that were found under another reading of the same actions, if they are wanted and of
 // a kind that this reading has no error of. What they did to that other replay is left out.
-func (fs *findings) adopt(other *findings, wanted func(Finding) bool) {
+func (fs *Findings) Adopt(other *Findings, wanted func(Finding) bool) {
 	for _, c := range other.list {
-		known := fs.first(func(own *Cause) bool { return own.kind() == c.kind() && own.severity() == Error })
+		known := fs.First(func(own *Cause) bool { return own.Kind() == c.Kind() && own.Severity() == Error })
 		if f := *c.finding; f.Severity == Error && known == nil && wanted(f) {
 			f.Stops, f.Behind = false, nil
 			fs.list = append(fs.list, &Cause{&f})
@@ -91,8 +91,8 @@ func (fs *findings) adopt(other *findings, wanted func(Finding) bool) {
 	}
 }
 
-// report has the verdict and the findings: the gravest first, and among those the one that stops the replay.
-func (fs *findings) report() *Report {
+// Report has the verdict and the findings: the gravest first, and among those the one that stops the replay.
+func (fs *Findings) Report() *Report {
 	r := newReport(fs.verdict())
 	for _, c := range fs.list {
 		r.Findings = append(r.Findings, *c.finding)
@@ -108,13 +108,13 @@ func (fs *findings) report() *Report {
 	return r
 }
 
-func (fs *findings) verdict() Verdict {
+func (fs *Findings) verdict() Verdict {
 	switch {
-	case fs.has(Error):
+	case fs.Found(Error):
 		return Fault
-	case fs.has(Unsure):
+	case fs.Found(Unsure):
 		return Inconclusive
-	case fs.has(Warning):
+	case fs.Found(Warning):
 		return Risky
 	}
 	return Clean
@@ -124,10 +124,10 @@ func (f *Finding) has(ref trace.Ref) bool {
 	return slices.ContainsFunc(f.Places, func(p Place) bool { return p.Ref == ref })
 }
 
-// also adds a place, unless the finding has it already.
-func (f *Finding) also(ref trace.Ref, label string) {
+// Also adds a place, unless the finding has it already.
+func (f *Finding) Also(ref trace.Ref, label string) {
 	if ref.Index >= 0 && !f.has(ref) {
-		f.Places = append(f.Places, at(ref, label))
+		f.Places = append(f.Places, At(ref, label))
 	}
 }
 

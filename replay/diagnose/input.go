@@ -26,10 +26,10 @@ func FromError(err error) *Report {
 
 // Assumptions lists the readings that were chosen where a trace lost information.
 func Assumptions(tr *trace.Trace) []Remark {
-	return remarksOn(tr, func(trace.Assumption) bool { return true })
+	return RemarksOn(tr, func(trace.Assumption) bool { return true })
 }
 
-func remarksOn(tr *trace.Trace, wanted func(trace.Assumption) bool) []Remark {
+func RemarksOn(tr *trace.Trace, wanted func(trace.Assumption) bool) []Remark {
 	remarks := []Remark{}
 	for _, a := range tr.Assumptions() {
 		if !wanted(a) {

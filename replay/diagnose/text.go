@@ -144,10 +144,10 @@ func (p *printer) finding(f *Finding) {
 
 func arrows(cycle []Wait) string {
 	var parts []string
-	for _, w := range cycle[:min(len(cycle), shown)] {
+	for _, w := range cycle[:min(len(cycle), MaxListed)] {
 		parts = append(parts, fmt.Sprint(w.Rank))
 	}
-	if len(cycle) > shown {
+	if len(cycle) > MaxListed {
 		parts = append(parts, "…", fmt.Sprint(cycle[len(cycle)-1].Rank))
 	}
 	return strings.Join(append(parts, parts[0]), " → ")
@@ -166,7 +166,7 @@ func (p *printer) behind(waits []Wait) {
 	}
 	for _, call := range calls {
 		first := byCall[call][0]
-		p.line("  stuck: %s in %s, %s%s:%d", rankset.Named(ranksOf(byCall[call])...), call, wording.Agree(len(byCall[call]), "at ", "the first at "), first.File, first.Line)
+		p.line("  stuck: %s in %s, %s%s:%d", rankset.Named(RanksOf(byCall[call])...), call, wording.Agree(len(byCall[call]), "at ", "the first at "), first.File, first.Line)
 	}
 }
 
@@ -189,7 +189,7 @@ func (p *printer) end(r *Report, open string) {
 	}
 }
 
-func ranksOf(waits []Wait) []trace.Rank {
+func RanksOf(waits []Wait) []trace.Rank {
 	ranks := make([]trace.Rank, len(waits))
 	for i := range waits {
 		ranks[i] = waits[i].Rank

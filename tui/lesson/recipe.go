@@ -9,7 +9,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
-	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
 	"rankstep/replay/report/why"
@@ -245,7 +245,7 @@ func (s *subject) rounds() (Figure, error) {
 }
 
 func (s *subject) cycle() (Figure, error) {
-	report, err := diagnose.Check(s.ctx, s.Trace(), s.Config())
+	report, err := checker.Check(s.ctx, s.Trace(), s.Config())
 	if err != nil {
 		return Figure{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/checker"
 )
 
 func checkCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		progress := startProgress("checking", "")
-		report, err := diagnose.Check(command.Context(), tr, config)
+		report, err := checker.Check(command.Context(), tr, config)
 		progress.end()
 		if err != nil {
 			return err

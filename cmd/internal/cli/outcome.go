@@ -7,6 +7,8 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/checker"
+	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
 	"rankstep/trace"
@@ -54,15 +56,15 @@ func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
 	}
 	progress := startProgress("looking for the cause", "")
 	defer progress.end()
-	report, _ := diagnose.Explain(context.Background(), ended) // it fails only if cancelled
+	report, _ := checker.Explain(context.Background(), ended) // it fails only if cancelled
 	return report, max(exitFault, exitStatus(report.Verdict.ExitStatus(false)))
 }
 
-// estimate judges whether the time of a replay that has ended can be taken at its word.
-func estimate(ended *replay.Engine) diagnose.Estimate {
+// estimateOf judges whether the time of a replay that has ended can be taken at its word.
+func estimateOf(ended *replay.Engine) diagnose.Estimate {
 	progress := startProgress("trying other readings", "")
 	defer progress.end()
-	return diagnose.EstimateOf(context.Background(), ended)
+	return estimate.Of(context.Background(), ended)
 }
 
 func tellEstimate(e diagnose.Estimate) {

@@ -61,7 +61,7 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	case asJSON:
 		result := runResult{
 			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
-			Assumptions: diagnose.Assumptions(tr), Estimate: estimate(engine), departures: j.departures(),
+			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine), departures: j.departures(),
 		}
 		if cause != nil {
 			result.Verdict, result.Findings = cause.Verdict, cause.Findings
@@ -69,7 +69,7 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 		err = printJSON(result)
 	case cause == nil:
 		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.departures().text()))
-		tellEstimate(estimate(engine))
+		tellEstimate(estimateOf(engine))
 		tellAssumptions(tr)
 	case status == exitUnreadable:
 		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))

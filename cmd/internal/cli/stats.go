@@ -33,7 +33,7 @@ func statsCommand() *cobra.Command {
 			return err
 		}
 		summary := stats.Of(history, critical.Find(history))
-		summary.Estimate = estimate(engine)
+		summary.Estimate = estimateOf(engine)
 		if *asJSON {
 			err = printJSON(struct {
 				*stats.Stats

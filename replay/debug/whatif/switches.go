@@ -11,7 +11,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/collective"
 	"rankstep/replay/debug/quote"
-	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/groups"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/trace"
@@ -89,14 +89,14 @@ func parseSender(value string) (effect, error) {
 
 func parseGroups(value string) (effect, error) {
 	return func(j *job) (err error) {
-		var groups *diagnose.Groups
+		var grouping *groups.Groups
 		if value != "inferred" {
-			groups, err = diagnose.NameGroups(j.trace, value)
-		} else if groups = diagnose.InferGroups(j.trace); groups == nil {
+			grouping, err = groups.Parse(j.trace, value)
+		} else if grouping = groups.Infer(j.trace); grouping == nil {
 			err = errors.New("the collectives of this trace point to no groups; name them, as in 0-4/5-7")
 		}
 		if err == nil {
-			j.trace = groups.Apply()
+			j.trace = grouping.Apply()
 		}
 		return err
 	}, nil

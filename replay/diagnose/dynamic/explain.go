@@ -1,0 +1,81 @@
+package dynamic
+
+import (
+	"fmt"
+
+	"rankstep/replay"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/balance"
+	"rankstep/replay/diagnose/recording"
+	"rankstep/replay/diagnose/waitgraph"
+	"rankstep/trace"
+)
+
+// explainer is a replay that went wrong, while its failures are traced to their causes.
+type explainer struct {
+	*waitgraph.Graph
+	replayer  *replayer
+	run       *replayRun
+	unmatched *unmatchedReporter
+	// cut is how a record that is cut short can explain a failure, or nil if none is.
+	cut *diagnose.RecordingCause
+	// hang is the finding that only shows where the recorded run hung, if there is one.
+	hang *diagnose.Cause
+	// inCycle has the ranks that are part of a deadlock, and not only behind one.
+	inCycle map[*waitgraph.Node]bool
+}
+
+func (rp *replayer) newExplainer(run *replayRun) *explainer {
+	ex := &explainer{Graph: waitgraph.New(rp.Pass, run.engine), replayer: rp, run: run, inCycle: map[*waitgraph.Node]bool{}}
+	ex.unmatched = &unmatchedReporter{replayer: rp, explainer: ex, shifts: recording.NewShifts(rp.Pass), lacking: map[trace.Rank]*diagnose.Cause{}}
+	return ex
+}
+
+// explain traces all that went wrong in a replay to its causes.
+func (rp *replayer) explain(run *replayRun) {
+	ex := rp.newExplainer(run)
+	if !rp.Aborted {
+		ex.AddUnreturned(run.unmatched)
+		ex.addHung()
+	}
+	ex.findCut()
+	imbalances := balance.Find(rp.Pass, run.unmatched, run.mismatchedEnds())
+	if rp.Cancelled() {
+		return
+	}
+	if len(imbalances) == 0 && !rp.Found(diagnose.Error, diagnose.Unsure) {
+		if cause := rp.blameRace(run); cause != nil {
+			if !run.completed() {
+				cause.Stops()
+			}
+			ex.blameAll(cause)
+			return
+		}
+	}
+	rp.causes = rp.findUnmatched(ex, imbalances)
+	first := ex.explainMismatches()
+	holdsRanks := ex.explain()
+	switch {
+	case run.first != nil && run.first.Reason == replay.InvalidArgument:
+		first = rp.static.InvalidFinding(run.first.Action)
+	case run.first == nil && !run.completed():
+		first = rp.First(func(c *diagnose.Cause) bool { return holdsRanks[c] })
+		if first == nil {
+			first = rp.leftPending(run.engine.Failure().Action)
+		}
+	}
+	if first != nil {
+		first.Stops()
+	}
+}
+
+// leftPending is the finding for a replay that is stuck only on what a cut record leaves pending
+// after its last action. A send or receive has one by now, but not a non-blocking collective.
+func (rp *replayer) leftPending(last trace.Ref) *diagnose.Cause {
+	if c := rp.First(func(c *diagnose.Cause) bool { return c.Severity() != diagnose.Warning }); c != nil {
+		return c
+	}
+	return rp.AddError(diagnose.CollectiveMismatch, recording.CutShort(rp.Pass, last.Rank), last, func(f *diagnose.Finding) {
+		f.Message = fmt.Sprintf("rank %d has a non-blocking collective pending that not all ranks call", last.Rank)
+	})
+}

@@ -1,0 +1,140 @@
+package pass
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+
+	"rankstep/replay"
+	"rankstep/trace"
+	"rankstep/trace/rankset"
+	"rankstep/trace/wording"
+)
+
+// End is one side of a point-to-point action.
+type End struct {
+	Ref  trace.Ref
+	Side replay.Side
+	trace.Envelope
+}
+
+// Rank is the sender or the receiver that the envelope names.
+func (e End) Rank(side replay.Side) trace.Rank {
+	if side == replay.Sender {
+		return e.Source
+	}
+	return e.Dest
+}
+
+// Inbox is the envelope of a receive that takes any message to the same rank.
+func Inbox(e trace.Envelope) trace.Envelope {
+	e.Source, e.Tag = trace.AnySource, trace.AnyTag
+	return e
+}
+
+// EndOf is the send or the receive of a message, as its action wrote it.
+func (p *Pass) EndOf(m *replay.Message, side replay.Side) End {
+	e := &m.Ends[side]
+	envelope := trace.Envelope{Comm: p.Trace.CommOf(e.Action), Source: e.Action.Rank, Dest: e.Peer, Tag: e.Tag}
+	if side == replay.Receiver {
+		envelope.Source, envelope.Dest = envelope.Dest, envelope.Source
+	}
+	return End{Ref: e.Action, Side: side, Envelope: envelope}
+}
+
+// UnmatchedEnd is the one end of a message that is not matched.
+func (p *Pass) UnmatchedEnd(m *replay.Message) End {
+	if m.Has[replay.Sender] {
+		return p.EndOf(m, replay.Sender)
+	}
+	return p.EndOf(m, replay.Receiver)
+}
+
+func CompareRefs(a, b trace.Ref) int {
+	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Index, b.Index))
+}
+
+func CompareEnds(a, b End) int { return cmp.Or(CompareRefs(a.Ref, b.Ref), cmp.Compare(a.Side, b.Side)) }
+
+// Fits reports whether two ends could meet.
+func (e End) Fits(other End) bool {
+	if e.Side == replay.Sender {
+		e, other = other, e
+	}
+	return e.Side != other.Side && e.Matches(other.Envelope)
+}
+
+func (e End) Peer() trace.Rank { return e.Rank(1 - e.Side) }
+
+// Data is what an end sends, or has room for.
+func (p *Pass) Data(e End) *trace.Side {
+	if e.Side == replay.Sender {
+		return &p.Action(e.Ref).Send
+	}
+	return &p.Action(e.Ref).Recv
+}
+
+// EndsOf yields the send and the receive of a point-to-point action, where it has them.
+func EndsOf(ref trace.Ref, a *trace.Action) iter.Seq[End] {
+	return func(yield func(End) bool) {
+		send, recv := a.Sides()
+		if send != nil && !yield(End{ref, replay.Sender, a.SendEnvelope(ref.Rank)}) {
+			return
+		}
+		if recv != nil {
+			yield(End{ref, replay.Receiver, a.RecvEnvelope(ref.Rank)})
+		}
+	}
+}
+
+// EndsAfter yields the later sends and receives of a rank.
+func (p *Pass) EndsAfter(ref trace.Ref) iter.Seq[End] {
+	return func(yield func(End) bool) {
+		for ref, a := range p.After(ref, trace.Kind.IsPointToPoint) {
+			for e := range EndsOf(ref, a) {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *Pass) EndsOfRank(r trace.Rank) iter.Seq[End] {
+	return p.EndsAfter(trace.Ref{Rank: r, Index: -1})
+}
+
+// Towards describes the envelope as this end sees it: "to rank 3 with tag 4".
+func (e End) Towards() string {
+	if e.Side == replay.Sender {
+		return "to " + rankset.Named(e.Dest) + " with " + trace.TagName(e.Tag)
+	}
+	return "from " + rankset.Named(e.Source) + " with " + trace.TagName(e.Tag)
+}
+
+// Describe describes an action without its sizes: "recv from rank 5 with tag 4".
+func (p *Pass) Describe(ref trace.Ref) string {
+	a := p.Action(ref)
+	switch {
+	case a.Kind == trace.SendRecv || a.Kind == trace.IsendRecv:
+		return a.Kind.String()
+	case a.Kind.IsPointToPoint():
+		for e := range EndsOf(ref, a) {
+			return fmt.Sprintf("%v %s", a.Kind, e.Towards())
+		}
+	}
+	return a.Kind.String()
+}
+
+// DescribeLine is "line 31", with the file's name if the reader's eye is on a line of another file.
+func (p *Pass) DescribeLine(ref, from trace.Ref) string {
+	file, line := p.Trace.Line(ref)
+	if other, _ := p.Trace.Line(from); other != file {
+		return wording.ShortPlace(file, line)
+	}
+	return fmt.Sprintf("line %d", line)
+}
+
+var SideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
+
+func IsExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }

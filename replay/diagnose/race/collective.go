@@ -1,0 +1,102 @@
+package race
+
+import (
+	"rankstep/trace"
+)
+
+// This file holds the order that a collective promises: a member leaves after another has entered
+// only if its result needs that other's data. An empty block orders nothing.
+
+// collectiveState is what the members of a collective knew when they entered it.
+type collectiveState struct {
+	id trace.CollectiveID
+	// knows joins those of all that contribute data.
+	knows point
+	// each has them by member, where members hear from different ones. In a scan, the first
+	// joined of them take in all those before.
+	each   []point
+	joined int
+	left   int
+}
+
+// participant is one member's part in a collective.
+type participant struct {
+	*collectiveState
+	call   trace.Ref
+	member int
+	needs  dependency
+}
+
+func (d *Detector) enter(call trace.Ref) {
+	a, rank := &d.action, &d.ranks[call.Rank]
+	d.pass.Trace.Decode(call, a)
+	size, place := d.pass.Trace.Comm(a.Comm).Size(), int(a.Self)
+	rank.barrier = a.Comm == trace.World && Synchronises(a) && !a.Kind.PostsRequest()
+	if rank.barrier {
+		return
+	}
+	key := d.pass.Trace.CollectiveOf(call)
+	if d.collectives[key] == nil {
+		d.collectives[key] = &collectiveState{id: key, left: size}
+	}
+	contributes, needs := dataFlow(a)
+	s := participant{d.collectives[key], call, place, needs}
+	if contributes {
+		s.knows = d.order.join(s.knows, rank.knows)
+	}
+	if s.each == nil && (needs == needsLower || needs == needsListed) {
+		s.each = make([]point, size)
+	}
+	if place < len(s.each) {
+		s.each[place] = rank.knows
+	}
+	if a.Kind.PostsRequest() {
+		d.awaited[call] = s
+	} else {
+		rank.current = s
+	}
+}
+
+func (d *Detector) leave(rank *rankKnowledge, s participant) {
+	if s.collectiveState == nil {
+		return
+	}
+	rank.knows = d.order.join(rank.knows, d.learnt(s))
+	s.left--
+	if s.left == 0 {
+		delete(d.collectives, s.id)
+	}
+}
+
+// learnt is what a member learns from the others by the time that it leaves.
+func (d *Detector) learnt(s participant) point {
+	switch {
+	case s.needs == needsAll:
+		return s.knows
+	case s.needs == needsListed:
+		return d.learntFromListed(s)
+	case s.needs == needsLower && 0 < s.member && s.member < len(s.each):
+		for ; s.joined+1 < s.member; s.joined++ {
+			s.each[s.joined+1] = d.order.join(s.each[s.joined], s.each[s.joined+1])
+		}
+		return s.each[s.member-1]
+	}
+	return 0
+}
+
+func (d *Detector) learntFromListed(s participant) (knows point) {
+	d.pass.Trace.Decode(s.call, &d.action)
+	blocks, all := &d.action.Recv, true
+	for member := 0; all && member < len(s.each); member++ {
+		all = member == s.member || hasData(blocks, member)
+	}
+	if all {
+		return s.knows // which saves a moment for each pair
+	}
+	for member, theirs := range s.each {
+		if theirs != 0 && hasData(blocks, member) {
+			knows = d.order.join(knows, theirs)
+		}
+	}
+	return knows
+}

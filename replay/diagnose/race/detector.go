@@ -1,0 +1,279 @@
+package race
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/pass"
+	"rankstep/trace"
+)
+
+// Race is an any-source receive, the send that it took, and another that it could have taken.
+type Race struct {
+	Receive      trace.Ref
+	Taken, Rival pass.End
+}
+
+// Detector follows a replay and finds its races. A send races for an earlier any-source
+// receive unless the end of that receive happens before it. Only what MPI promises counts as
+// order: not a send that had to wait, and not a collective that happened to synchronise.
+type Detector struct {
+	pass   *pass.Pass
+	config replay.Config
+	order  happensBefore
+	ranks  []rankKnowledge
+	// carried is indexed by message.
+	carried []carried
+	// matches has the any-source receives not yet known to race, oldest first, by channel.
+	matches map[trace.Envelope][]wildcardMatch
+	// ordered has what took long to find.
+	ordered     map[ordering]bool
+	collectives map[trace.CollectiveID]*collectiveState
+	// awaited has the non-blocking collectives under way.
+	awaited map[trace.Ref]participant
+	action  trace.Action
+
+	// found has the first race of each site.
+	found map[diagnose.Site]*repeated
+	// bySend has the first and the last race for each channel of a send, and choices the sender
+	// of each receive. Both are nil unless asked for.
+	bySend  map[trace.Envelope]*[2]Race
+	choices []choice
+}
+
+type repeated struct {
+	Race
+	Count int
+}
+
+type choice struct {
+	receive trace.Ref
+	sender  trace.Rank
+}
+
+// stamp is what a rank knows at some point. Everything before its last barrier counts as known.
+type stamp struct {
+	barriers int32
+	knows    point
+}
+
+type rankKnowledge struct {
+	stamp
+	// barrier and current are set while it is in a collective that synchronises all ranks, or in another.
+	barrier bool
+	current participant
+}
+
+// carried is what the ends of a message knew when they were posted.
+type carried struct {
+	sent    stamp
+	posted  point
+	matched point
+}
+
+// wildcardMatch is an any-source receive that has matched. There can be millions, so it is small.
+type wildcardMatch struct {
+	index trace.Index
+	// send and tag are those of the message that it took.
+	send trace.Ref
+	tag  trace.Tag
+	// ended has the moment of the match, and the barriers before a rank learnt of it.
+	ended stamp
+}
+
+// ordering says that a sender comes after the match of a receipt.
+type ordering struct {
+	matched point
+	sender  trace.Rank
+}
+
+const pending = math.MaxInt32
+
+func NewDetector(p *pass.Pass, config replay.Config, choices bool) *Detector {
+	d := &Detector{
+		pass: p, config: config, ranks: make([]rankKnowledge, p.Trace.Ranks()), matches: map[trace.Envelope][]wildcardMatch{},
+		ordered:     map[ordering]bool{},
+		collectives: map[trace.CollectiveID]*collectiveState{}, awaited: map[trace.Ref]participant{}, found: map[diagnose.Site]*repeated{},
+	}
+	if choices {
+		d.bySend = map[trace.Envelope]*[2]Race{}
+	}
+	return d
+}
+
+func (d *Detector) Observe(e *replay.Event) {
+	m, rank := e.Message, &d.ranks[e.Action.Rank]
+	switch {
+	case e.Kind == replay.Started:
+		if d.pass.Trace.Kind(e.Action).InSequence() {
+			d.enter(e.Action)
+		}
+	case e.Kind == replay.Ended:
+		if rank.barrier {
+			rank.stamp = stamp{barriers: rank.barriers + 1}
+		}
+		d.leave(rank, rank.current)
+		rank.barrier, rank.current = false, participant{}
+	case m == nil:
+		if e.Kind == replay.Completed {
+			d.leave(rank, d.awaited[e.Request])
+			delete(d.awaited, e.Request)
+		}
+	case m.InCollective() || m.Protocol == replay.OneSided:
+	case e.Kind == replay.Posted:
+		if missing := int(m.ID) + 1 - len(d.carried); missing > 0 {
+			d.carried = append(d.carried, make([]carried, missing)...)
+		}
+		if c := &d.carried[m.ID]; e.Side == replay.Sender {
+			c.sent = rank.stamp
+		} else {
+			c.posted = rank.knows
+		}
+	case e.Kind == replay.Matched:
+		d.match(m)
+	case e.Kind == replay.Completed:
+		d.complete(rank, m, e.Side)
+	}
+}
+
+func (d *Detector) match(m *replay.Message) {
+	c, send, receive := &d.carried[m.ID], d.pass.EndOf(m, replay.Sender), d.pass.EndOf(m, replay.Receiver)
+	c.matched = d.order.join(c.sent.knows, d.findRivals(send, c.sent, receive.Ref.Index))
+	if receive.Source != trace.AnySource {
+		return
+	}
+	c.matched = d.order.after(c.matched, 0)
+	r := wildcardMatch{index: receive.Ref.Index, send: send.Ref, tag: send.Tag, ended: stamp{pending, c.matched}}
+	d.matches[receive.Envelope] = append(d.matches[receive.Envelope], r)
+	if d.bySend != nil {
+		d.choices = append(d.choices, choice{receive.Ref, send.Source})
+	}
+}
+
+// findMatch is where the receipt of a receive is or would be.
+func findMatch(matches []wildcardMatch, index trace.Index) (int, bool) {
+	return slices.BinarySearchFunc(matches, index, func(r wildcardMatch, i trace.Index) int {
+		return cmp.Compare(r.index, i)
+	})
+}
+
+// findRivals finds the receives before index that a send could have gone to instead. It returns
+// what the send's own match implies: that those still pending have matched.
+func (d *Detector) findRivals(send pass.End, sent stamp, index trace.Index) (implied point) {
+	takers := send.Receives()
+	for _, c := range takers[2:] {
+		matches := d.matches[c]
+		top, _ := findMatch(matches, index)
+		if top > 0 && matches[top-1].ended.barriers == pending {
+			implied = d.order.join(implied, matches[top-1].ended.knows)
+		}
+		// What lies under a receive of the same sender has met that earlier send already.
+		raced := top
+		for raced > 0 && matches[raced-1].send.Rank != send.Source &&
+			!d.before(&matches[raced-1], send.Source, sent) {
+			raced--
+		}
+		for _, r := range matches[raced:top] {
+			taken := send
+			taken.Ref, taken.Source, taken.Tag = r.send, r.send.Rank, r.tag
+			d.record(Race{trace.Ref{Rank: send.Dest, Index: r.index}, taken, send})
+		}
+		if raced < top {
+			d.matches[c] = slices.Delete(matches, raced, top)
+		}
+	}
+	return implied
+}
+
+// before reports whether the end of a receive happens before a send.
+func (d *Detector) before(r *wildcardMatch, sender trace.Rank, sent stamp) bool {
+	key := ordering{r.ended.knows, sender}
+	if sent.barriers > r.ended.barriers || d.ordered[key] {
+		return true
+	}
+	const long = 32
+	known, steps := d.order.knows(sent.knows, r.ended.knows)
+	if known && steps > long {
+		d.ordered[key] = true
+	}
+	return known
+}
+
+func (d *Detector) record(r Race) {
+	key := diagnose.SiteOf(d.pass.Trace, r.Receive)
+	first := d.found[key]
+	if first == nil {
+		first = &repeated{Race: r}
+		d.found[key] = first
+	} else if pass.CompareRefs(r.Receive, first.Receive) < 0 {
+		first.Race = r
+	}
+	first.Count++
+
+	const channels = 1 << 16
+	for _, c := range [...]trace.Envelope{r.Taken.Envelope, r.Rival.Envelope} {
+		if races := d.bySend[c]; races != nil {
+			races[1] = r
+		} else if d.bySend != nil && len(d.bySend) < channels {
+			d.bySend[c] = &[2]Race{r, r}
+		}
+	}
+}
+
+func (d *Detector) complete(rank *rankKnowledge, m *replay.Message, side replay.Side) {
+	c := &d.carried[m.ID]
+	if side == replay.Sender {
+		if kind := d.pass.Trace.Kind(m.Send().Action); kind != trace.Ssend && kind != trace.Issend {
+			return
+		}
+		rank.knows = d.order.join(rank.knows, c.posted)
+	}
+	rank.knows = d.order.join(rank.knows, c.matched)
+	if receive := d.pass.EndOf(m, replay.Receiver); receive.Source == trace.AnySource {
+		matches := d.matches[receive.Envelope]
+		if i, ok := findMatch(matches, receive.Ref.Index); ok {
+			matches[i].ended.barriers = min(matches[i].ended.barriers, rank.barriers)
+		}
+	}
+}
+
+// Finish lets the sends that nothing took compete too.
+func (d *Detector) Finish(e *replay.Engine) {
+	for r := range d.ranks {
+		for m := range e.Unexpected(trace.Rank(r)) {
+			d.findRivals(d.pass.EndOf(m, replay.Sender), d.carried[m.ID].sent, math.MaxInt32)
+		}
+	}
+}
+
+func (d *Detector) Races() []*repeated {
+	return slices.SortedFunc(maps.Values(d.found), func(a, b *repeated) int { return pass.CompareRefs(a.Receive, b.Receive) })
+}
+
+// Involves reports whether the sends of a channel took part in a race.
+func (d *Detector) Involves(c trace.Envelope) bool { return d.bySend[c] != nil }
+
+// Senders has the sender that each any-source receive took.
+func (d *Detector) Senders() map[trace.Ref]trace.Rank {
+	senders := make(map[trace.Ref]trace.Rank, len(d.choices))
+	maps.Copy(senders, d.config.Senders)
+	for _, c := range d.choices {
+		senders[c.receive] = c.sender
+	}
+	return senders
+}
+
+// Raced reports whether there was any race.
+func (d *Detector) Raced() bool { return len(d.found) > 0 }
+
+// RacesOf has the last and the first race in which a send with this envelope took part, if any did.
+func (d *Detector) RacesOf(send trace.Envelope) []Race {
+	if known := d.bySend[send]; known != nil {
+		return []Race{known[1], known[0]}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package static
+
+import (
+	"fmt"
+	"slices"
+
+	"rankstep/replay"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/pass"
+	"rankstep/replay/diagnose/recording"
+	"rankstep/trace"
+)
+
+// InvalidCalls has the findings for a rank's first invalid calls. Those that it lacks are nil.
+type InvalidCalls struct {
+	// Sides has that for a send and that for a receive.
+	Sides      [2]*diagnose.Cause
+	Collective *diagnose.Cause
+}
+
+// checkArguments reports the calls that MPI would reject.
+func (res *Result) checkArguments() {
+	res.Invalid = make([]InvalidCalls, res.Trace.Ranks())
+	var lists []*shortList
+	hasArguments := func(k trace.Kind) bool { return k >= trace.Send && !k.IsCompletion() }
+	for r := range res.Ranks() {
+		for ref, a := range res.Actions(r, hasArguments) {
+			switch invalid := replay.CheckArguments(res.Trace, a); {
+			case invalid == nil:
+			case invalid.Field == "counts" && a.Comm == trace.World && invalid.Value < int64(invalid.Ranks):
+				lists = noteShortList(lists, int(invalid.Value), ref)
+			default:
+				res.invalidArgument(ref, a, invalid)
+			}
+		}
+	}
+	for _, list := range lists {
+		res.judgeShortList(list)
+	}
+}
+
+// shortList is a length of count lists, with the first such call of each rank.
+type shortList struct {
+	Length int
+	calls  []trace.Ref
+}
+
+func noteShortList(lists []*shortList, length int, ref trace.Ref) []*shortList {
+	for _, list := range lists {
+		if list.Length == length {
+			if list.calls[len(list.calls)-1].Rank != ref.Rank {
+				list.calls = append(list.calls, ref)
+			}
+			return lists
+		}
+	}
+	return append(lists, &shortList{length, []trace.Ref{ref}})
+}
+
+// judgeShortList takes count lists of M entries for a sub-communicator if M ranks have them.
+func (res *Result) judgeShortList(list *shortList) {
+	first := list.calls[0]
+	if list.Length == 0 || len(list.calls) < list.Length {
+		res.invalidArgument(first, res.Action(first), &replay.ArgumentError{Field: "counts", Value: int64(list.Length), Ranks: res.Trace.Ranks()})
+		return
+	}
+	if res.ShortList == nil {
+		res.ShortList = list
+	}
+	cause := res.AddError(diagnose.CollectiveMismatch, recording.Subcommunicator(res.Pass, first), first, func(f *diagnose.Finding) {
+		f.Message = fmt.Sprintf("the %v of rank %d lists counts for %d of the %d ranks",
+			res.Trace.Kind(first), first.Rank, list.Length, res.Trace.Ranks())
+	})
+	for _, call := range list.calls {
+		if rank := &res.Invalid[call.Rank]; rank.Collective == nil {
+			rank.Collective = cause
+		}
+	}
+}
+
+func (res *Result) invalidArgument(ref trace.Ref, a *trace.Action, invalid *replay.ArgumentError) {
+	res.noteLostRanks(ref, invalid)
+	cause := res.Add(diagnose.InvalidArgument, diagnose.Error, ref, func(f *diagnose.Finding) {
+		f.Message = fmt.Sprintf("in the %v of rank %d, %v", a.Kind, ref.Rank, invalid)
+		f.Hint = argumentHint(invalid)
+	})
+	rank := &res.Invalid[ref.Rank]
+	if !a.Kind.IsPointToPoint() && rank.Collective == nil {
+		rank.Collective = cause
+	}
+	for e := range pass.EndsOf(ref, a) {
+		if a.Kind.IsPointToPoint() && rank.Sides[e.Side] == nil {
+			rank.Sides[e.Side] = cause
+		}
+	}
+}
+
+func argumentHint(invalid *replay.ArgumentError) string {
+	switch {
+	case invalid.Field == "tag":
+		return fmt.Sprintf("Tags start at 0. In a receive, any tag is written %d.", trace.AnyTag)
+	case invalid.Field == "count":
+		return "Check how the count is computed: it may have overflowed."
+	case invalid.Field == "counts":
+		return "Give one count for each rank of the communicator."
+	case invalid.Field == "root":
+		return "The root must be a rank of the communicator, counted from 0."
+	case invalid.Field == "source" && invalid.Value < 0:
+		return fmt.Sprintf("Any source is written %d and no peer %d, whatever their values in your MPI library.", trace.AnySource, trace.NullPeer)
+	}
+	return fmt.Sprintf("At the edge of the ranks, wrap around, leave the call out, or use MPI_PROC_NULL (written %d).", trace.NullPeer)
+}
+
+// InvalidFinding is the finding for the first invalid action of a rank.
+func (res *Result) InvalidFinding(ref trace.Ref) *diagnose.Cause {
+	if a := res.Action(ref); a.Kind.IsPointToPoint() {
+		for e := range pass.EndsOf(ref, a) {
+			return res.Invalid[ref.Rank].Sides[e.Side]
+		}
+	}
+	return res.Invalid[ref.Rank].Collective
+}
+
+// noteLostRanks takes a recorded call that names a rank beyond the last as a sign of missing
+// files. Had the run lacked that rank, SimGrid would have rejected the call and written no line.
+func (res *Result) noteLostRanks(call trace.Ref, invalid *replay.ArgumentError) {
+	namesRank := slices.Contains([]string{"destination", "source", "target", "root"}, invalid.Field)
+	if res.LostRanks == nil && res.Trace.Recorded() && namesRank && invalid.Value >= int64(res.Trace.Ranks()) {
+		res.LostRanks = &diagnose.RecordingCause{
+			Reason: fmt.Sprintf("however, SimGrid records only calls that it accepts, so the run had a rank %d, "+
+				"whose lines are missing", invalid.Value),
+			Advice: "Open the recording's index, or check that the files of all ranks are there.", Lossy: call,
+		}
+	}
+}

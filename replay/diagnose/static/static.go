@@ -1,0 +1,62 @@
+package static
+
+import (
+	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/pass"
+	"rankstep/trace"
+)
+
+// checks lists the checks that need no replay, in the order in which they run.
+var checks = []func(*Result){
+	(*Result).checkArguments,
+	(*Result).checkRequests,
+	(*Result).compareCollectives,
+}
+
+// Result is the evidence behind the static findings, by which later checks trace failures to them.
+type Result struct {
+	*pass.Pass
+
+	// Mismatches has the collectives on which ranks disagree, in order.
+	Mismatches []Mismatch
+	// Invalid has the findings for each rank's first invalid calls.
+	Invalid []InvalidCalls
+	// ShortList is a collective whose counts are too few for all ranks, in a way that enough
+	// ranks share to form a communicator.
+	ShortList *shortList
+	// LostRanks is the excuse of a recording that names a rank beyond its last, or nil.
+	LostRanks *diagnose.RecordingCause
+	// Leaks has the requests that nothing completes.
+	Leaks []trace.Ref
+	// skippedWait is the first wait that SimGrid would take for that of an earlier, tested request.
+	skippedWait *trace.Ref
+	// badWaits has, by rank, the findings for waits and tests that name no pending request.
+	badWaits []map[trace.Envelope]*diagnose.Cause
+}
+
+// Check reports what the lines of a trace show without a replay.
+func Check(p *pass.Pass) *Result {
+	res := &Result{Pass: p}
+	for _, check := range checks {
+		check(res)
+	}
+	return res
+}
+
+// CollectiveCause is the first finding after which the messages of collectives no longer match, or nil.
+func (res *Result) CollectiveCause() *diagnose.Cause {
+	for _, rank := range res.Invalid {
+		if cause := rank.Collective; cause != nil {
+			return cause
+		}
+	}
+	if len(res.Mismatches) > 0 {
+		return res.Mismatches[0].Cause
+	}
+	return nil
+}
+
+// SuggestsGroups reports whether unrecorded sub-communicators may explain a finding.
+func SuggestsGroups(c *diagnose.Cause) bool {
+	return c.Kind() == diagnose.CollectiveMismatch && c.Severity() == diagnose.Unsure
+}
