@@ -3,18 +3,21 @@
 // It computes nothing about matching or timing. Every pane draws values that it gets
 // from a [command.Interpreter], and only the rows that are visible. Keys that are not the
 // screen's own run a line of the session's command table.
+//
+// This package holds the program, its pages, and all that surrounds a view. The views are in
+// [rankstep/tui/views].
 package tui
 
 import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/replay/debug/command"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // Options say what the screen opens.
@@ -75,15 +78,7 @@ func newApp(ctx context.Context, options Options) *app {
 // framesPerSecond is the most that Bubble Tea allows. A key waits for the next frame.
 const framesPerSecond = 120
 
-// keepThreadsSpare lets a key run at once while the background has all cores busy. The system
-// prefers a thread that wakes, where Go would first finish a time slice of 10 to 20 ms.
-func keepThreadsSpare() {
-	const background, own = 4, 2 // replays, the check and sums; the frame and its chart
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), background+own))
-}
-
 func (a *app) run(job JobControl) error {
-	keepThreadsSpare()
 	a.job = job
 	program := tea.NewProgram(a, tea.WithContext(a.ctx), tea.WithoutSignalHandler(),
 		tea.WithAltScreen(), tea.WithFPS(framesPerSecond))
@@ -132,7 +127,7 @@ func (a *app) handle(inputs []input) tea.Cmd {
 		if i > 0 {
 			a.paint() // a pane learns its size and length by being drawn
 		}
-		if in.key == "ctrl+z" {
+		if in.Is(keymap.Suspend) {
 			commands = append(commands, a.suspend(true))
 		} else {
 			commands = append(commands, a.page.handle(in))

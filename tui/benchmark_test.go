@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"syscall"
 	"testing"
@@ -70,8 +69,6 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		{"types/step", []string{"6"}, []string{"n"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-			keepThreadsSpare()
 			r.press(middle, "enter")
 			r.press(c.setUp...)
 			var times []time.Duration

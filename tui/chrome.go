@@ -5,14 +5,17 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/bubbles/key"
 
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
+	"rankstep/tui/lesson"
 )
 
 // statusRows is the room below the view for the narration or a message.
@@ -33,8 +36,9 @@ func (d *debugger) draw(screen draw.Area) {
 		d.drawHeader(top.Inset(1), header)
 		body.Row(0).Clear()
 		d.drawTabs(body.Row(0), header)
-		keys.Line(1, 0, draw.Text(draw.Accent, spinner(int(time.Since(d.began)/(80*time.Millisecond)))).
-			Add(draw.Plain, " "+header.Motion+"  ").Join("", hint{"any key", "stops it"}.line()))
+		tick := int(time.Since(d.began) / (80 * time.Millisecond))
+		keys.Line(1, 0, draw.Text(draw.Accent, spinner(tick)).Add(draw.Plain, " "+header.Motion+"  ").
+			Add(draw.Accent, "any key").Add(draw.Faint, " stops it"))
 		return
 	}
 	screen.Clear()
@@ -42,7 +46,8 @@ func (d *debugger) draw(screen draw.Area) {
 	tabs, body := body.CutTop(1)
 	d.drawTabs(tabs, header)
 	if header.WhatIf != "" {
-		lines := hanging(draw.Text(draw.Magenta|draw.Bold, "what if "), draw.Text(draw.Magenta, header.WhatIf).Join(": ", plain(header.Outcome)), body.W-2)
+		outcome := draw.Text(draw.Magenta, header.WhatIf).Join(": ", draw.Text(draw.Plain, header.Outcome))
+		lines := hanging(draw.Text(draw.Magenta|draw.Bold, "what if "), outcome, body.W-2)
 		var rows draw.Area
 		rows, body = body.CutTop(min(len(lines), 2))
 		rows.Inset(1).Lines(lines)
@@ -57,23 +62,23 @@ func (d *debugger) draw(screen draw.Area) {
 	d.statusHeight = below.H
 	below.Inset(1).Lines(status)
 
-	if d.companion != nil {
-		body = d.companion.place(body)
+	if d.lesson != nil {
+		body = d.lesson.place(body)
 	}
 	if d.overlay != nil {
-		d.overlay.draw(body, d.tabs[d.current])
+		d.overlay.draw(body, d.view())
 	} else {
-		d.tabs[d.current].draw(body)
+		d.view().draw(body)
 	}
 	d.drawKeys(keys.Inset(1))
 }
 
 func (d *debugger) status(width int) []draw.Line {
 	if d.command.open {
-		return []draw.Line{usageLine(d.command.editor.Value()), d.command.choiceLine(width)}
+		return []draw.Line{usageLine(d.command.text()), d.command.choiceLine(width)}
 	}
-	narration := plain(d.session.Narration()).Wrap(width)
-	if _, hidden := d.hidden(); hidden {
+	narration := draw.Text(draw.Plain, d.session.Narration()).Wrap(width)
+	if d.hidden().Narration {
 		narration = nil
 	}
 	if d.message == nil {
@@ -91,10 +96,10 @@ func usageLine(line string) draw.Line {
 	name, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 	for _, c := range command.Table {
 		if c.Name == name || slices.Contains(c.Aliases, name) {
-			return title(c.Usage()).Add(draw.Plain, "  "+c.Help)
+			return draw.Text(draw.Bold, c.Usage()).Add(draw.Plain, "  "+c.Help)
 		}
 	}
-	return hintLine([]hint{{"tab", "complete"}, {"↑↓", "history"}, {"enter", "run"}, {"esc", "cancel"}}, math.MaxInt)
+	return hintLine(math.MaxInt, completeKey, historyKeys, keymap.As(keymap.Enter, "run"), keymap.As(keymap.Escape, "cancel"))
 }
 
 func (d *debugger) drawKeys(a draw.Area) {
@@ -102,34 +107,38 @@ func (d *debugger) drawKeys(a draw.Area) {
 	case d.prompt.open:
 		d.prompt.draw(a)
 	case d.overlay != nil:
-		a.Line(0, 0, hintLine(d.withCompanion(d.overlay.hints()), a.W))
+		a.Line(0, 0, hintLine(a.W, d.withLesson(d.overlay.hints())...))
 	default:
-		hints := d.withCompanion(d.tabs[d.current].hints())
-		always := a.Right(0, hintLine([]hint{{":", "command"}, {"?", "help"}, {"q", "quit"}}, a.W))
-		a.Line(0, 0, hintLine(hints, always-2))
+		hints := d.withLesson(d.view().hints())
+		always := a.Right(0, hintLine(a.W, keymap.As(keymap.TypeCommand, "command"), keymap.Help, keymap.Quit))
+		a.Line(0, 0, hintLine(always-2, hints...))
 	}
 }
 
-func (d *debugger) withCompanion(hints []hint) []hint {
-	if d.companion == nil {
+func (d *debugger) withLesson(hints []key.Binding) []key.Binding {
+	if d.lesson == nil {
 		return hints
 	}
-	return d.companion.hints(hints)
+	return d.lesson.player.Hints(hints)
 }
 
-func (d *debugger) hidden() (verdict, narration bool) {
-	if d.companion == nil {
-		return false, false
+// hidden names the parts of the screen that a lesson keeps blank.
+func (d *debugger) hidden() lesson.Hidden {
+	if d.lesson == nil {
+		return lesson.Hidden{}
 	}
-	return d.companion.hides()
+	return d.lesson.player.Page().Hidden
 }
 
 // drawHeader keeps the step at any width. As room runs out, it drops the product's name,
 // the number of ranks, the step of the failure, and part of the trace's name.
 func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	const gap = "   "
-	total := either(h.Total == view.Unknown, "?", fmt.Sprint(h.Total))
-	place := faint("step ").Add(draw.Bold, h.Position.String()).Add(draw.Plain, "/"+total).
+	total := "?"
+	if h.Total != view.Unknown {
+		total = fmt.Sprint(h.Total)
+	}
+	place := draw.Text(draw.Faint, "step ").Add(draw.Bold, h.Position.String()).Add(draw.Plain, "/"+total).
 		Add(draw.Faint, gap+"t ").Add(draw.Bold, h.Now.String()).Add(draw.Plain, " s")
 	if h.Estimate {
 		place = place.Add(draw.Warning, " estimate")
@@ -141,15 +150,15 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	}
 	verdict := verdictLine(h)
 	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= wideScreen {
-		verdict = faint("ends at "+past.Now().String()+" s").Join(gap, verdict)
+		verdict = draw.Text(draw.Faint, "ends at "+past.Now().String()+" s").Join(gap, verdict)
 	}
-	if hidden, _ := d.hidden(); hidden {
+	if d.hidden().Verdict {
 		verdict = nil
 	}
 	room -= verdict.Width()
 
-	name := title(shorten(h.Name, room))
-	if longer := name.Join("  ", faint(wording.Counted(h.Ranks, "rank"))); longer.Width() <= room {
+	name := draw.Text(draw.Bold, shorten(h.Name, room))
+	if longer := name.Join("  ", draw.Text(draw.Faint, wording.Counted(h.Ranks, "rank"))); longer.Width() <= room {
 		name = longer
 	}
 	if longer := draw.Text(draw.Accent|draw.Bold, "rankstep").Join("  ", name); longer.Width() <= room {
@@ -163,7 +172,7 @@ func verdictLine(h view.Header) draw.Line {
 	var line draw.Line
 	switch h.Verdict {
 	case "":
-		return faint("checking…")
+		return draw.Text(draw.Faint, "checking…")
 	case "clean":
 		return draw.Text(draw.Good, "✓ "+h.Summary)
 	case "risky":
@@ -173,7 +182,7 @@ func verdictLine(h view.Header) draw.Line {
 	default:
 		line = draw.Text(draw.Bad|draw.Bold, "✗ "+h.Summary)
 	}
-	return line.Add(draw.Faint, " (f)")
+	return line.Add(draw.Faint, " ("+keymap.Finding.Help().Key+")")
 }
 
 // drawTabs names the views, and beside them shows how far the replay has come and its dialect.
@@ -181,13 +190,14 @@ func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 	const allNames = 68
 	x := 0
 	for i := range d.tabs {
-		t, number := &d.tabs[i], " "+strconv.Itoa(i+1)+" "
+		t := &d.tabs[i]
+		number, name := " "+t.Help().Key+" ", t.Help().Desc+" "
 		label := draw.Text(draw.Accent, number)
 		switch {
 		case i == d.current:
-			label = draw.Text(draw.Accent|draw.Reverse|draw.Bold, number+t.name+" ")
+			label = draw.Text(draw.Accent|draw.Reverse|draw.Bold, number+name)
 		case a.W >= allNames:
-			label = label.Add(draw.Plain, t.name+" ")
+			label = label.Add(draw.Plain, name)
 		}
 		t.label = a.Sub(x, 0, label.Width(), 1)
 		x = a.Line(x, 0, label)
@@ -199,7 +209,7 @@ func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 		dialect = h.Dialect
 	}
 	const margin, leastGauge = 3, 12
-	width := rest.Right(0, faint(dialect)) - 2*margin
+	width := rest.Right(0, draw.Text(draw.Faint, dialect)) - 2*margin
 	if width >= leastGauge && h.Total > 0 {
 		rest.Line(margin, 0, gauge(float64(h.Position.Step)/float64(h.Total), width))
 	}

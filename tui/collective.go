@@ -5,11 +5,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // The panes of the Collective view.
@@ -23,8 +26,8 @@ const (
 // A collectiveTab shows one collective across its ranks: the members side by side, the
 // algorithm's rounds, the counts by pair, and the list of all collectives.
 type collectiveTab struct {
-	*debugger
-	panes     panes
+	*host
+	panes
 	members   window
 	catalogue list
 	counts    grid
@@ -33,12 +36,16 @@ type collectiveTab struct {
 	number int
 }
 
-func (t *collectiveTab) hints() []hint {
+func (t *collectiveTab) hints() []key.Binding {
 	if t.session.Collective() == nil {
 		return steppingHints()
 	}
-	return []hint{{"}/{", "collective"}, {"]/[", "message"}, t.panes.next("members", "rounds", "the list", "byte counts"),
-		{"enter", either(t.panes.focus == cataloguePane, "go there", "inspect")}, {"z", "zoom"}, {"n/p", "step"}, {"e", "edit"}}
+	return []key.Binding{
+		keymap.Pair(keymap.NextCollective, keymap.PreviousCollective, "collective"),
+		keymap.Pair(keymap.Message, keymap.MessageBack, "message"),
+		t.panes.next("members", "rounds", "the list", "byte counts"),
+		either(t.panes.focus == cataloguePane, keymap.Enter, keymap.Inspect), zoomHint, stepHint, keymap.Edit,
+	}
 }
 
 func (t *collectiveTab) handle(in input) bool {
@@ -55,11 +62,12 @@ func (t *collectiveTab) handleMembers(in input) bool {
 }
 
 func (t *collectiveTab) handleCatalogue(in input) bool {
-	if in.key != "enter" && !t.catalogue.handle(in) {
+	if !in.Is(keymap.Enter) && !t.catalogue.handle(in) {
 		return false
 	}
 	for _, c := range t.session.Collectives(t.catalogue.cursor, 1).Rows {
-		if t.session.Select(c.Ref); in.key == "enter" {
+		t.session.Select(c.Ref)
+		if in.Is(keymap.Enter) {
 			t.goTo(c.Ref, view.CollectiveScreen)
 		}
 	}

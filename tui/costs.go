@@ -10,6 +10,7 @@ import (
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // A costList shows where some kind of time goes, summed in several ways, one below the other.
@@ -41,7 +42,8 @@ func (l *costList) addSums(by string, sums []stats.Sum, name func(*stats.Case) s
 func (l *costList) addBreakdown(b stats.Breakdown, ranks []stats.RankSum) {
 	l.addSums("by action", b.Actions, func(c *stats.Case) string { return c.Action })
 	l.addSums("by source", b.Sources, func(c *stats.Case) string { return c.Where(c.Source) })
-	l.add("by rank", len(ranks), func(i int) *stats.Sum { return &ranks[i].Sum }, func(c *stats.Case) string { return rankset.Named(c.Rank) })
+	l.add("by rank", len(ranks), func(i int) *stats.Sum { return &ranks[i].Sum },
+		func(c *stats.Case) string { return rankset.Named(c.Rank) })
 	l.add("by line", len(b.Lines), func(i int) *stats.Sum {
 		return &stats.Sum{State: b.Lines[i].State, Time: b.Lines[i].Time, Count: 1, Worst: b.Lines[i]}
 	}, func(c *stats.Case) string { return shortPlace(c.File, c.Line, 14) })
@@ -71,16 +73,16 @@ func (t *timelineTab) drawCosts(waits, path draw.Area) {
 	t.path.draw(path, pathBorder)
 }
 
-func (l *costList) handle(in input, d *debugger) bool {
+func (l *costList) handle(in input, h *host) bool {
 	switch {
 	case len(l.costs) == 0:
 		return false
-	case in.key == "v":
+	case in.Is(keymap.Vary):
 		next := slices.IndexFunc(l.costs[l.list.cursor+1:], func(c cost) bool { return c.by != "" })
 		l.list.cursor = either(next < 0, 0, l.list.cursor+1+next)
 		l.list.top = l.list.cursor
-	case in.key == "enter":
-		d.goTo(l.costs[l.list.cursor].Worst.Ref, view.TimelineScreen)
+	case in.Is(keymap.Enter):
+		h.goTo(l.costs[l.list.cursor].Worst.Ref, view.TimelineScreen)
 	default:
 		return l.list.handle(in)
 	}

@@ -5,29 +5,33 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
-	"rankstep/trace"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // motionSlice is how long a long motion runs before keys are read again.
 const motionSlice = 12 * time.Millisecond
 
 // A debugger is the page that shows a session. It routes input by mode: a running motion
-// first, then the prompt, the companion, an overlay, the view, and last the command table.
+// first, then the prompt, the lesson, an overlay, the view, and last the command table.
 type debugger struct {
 	app     *app
 	session *command.Interpreter
 
-	tabs    []namedTab
+	host *host
+	tabs []tab
+	// current is the index of the tab that shows.
 	current int
 	// overlay covers the view, if it is not nil.
-	overlay   *overlay
-	companion companion
+	overlay *overlay
+	// lesson stays above every view, if it is not nil.
+	lesson *lessonPane
 	// prompt is the one that was opened last.
 	prompt          *prompt
 	command, search prompt
@@ -38,41 +42,23 @@ type debugger struct {
 
 	// queued holds the command lines that wait for a motion to end.
 	queued []string
-	// began is when the running motion started, and held is the line that started it.
-	began time.Time
-	held  string
-	// staying keeps the running command from turning to another view.
-	staying bool
+	// began is when the running motion started, and lastLine is the command line that started it.
+	began    time.Time
+	lastLine string
+	// keepView stops the running command from showing another view.
+	keepView bool
 	// effects collects what Bubble Tea is to do after the present message.
 	effects []tea.Cmd
-	// edition counts the news. A view that reads the growing history asks again only when it
-	// changes, or else each answer would bring a frame, and each frame a new question.
-	edition int
-	// wake asks for a new frame, from any goroutine.
+	// wake asks for a new frame, from any goroutine. closed is closed when the page leaves the screen.
 	wake, closed chan struct{}
 }
 
-type namedTab struct {
-	tab
-	name   string
-	screen view.Screen
+// A tab is a view with its key and name.
+type tab struct {
+	keymap.View
+	content tabView
 	// label is where the name was drawn, for the mouse.
 	label draw.Area
-}
-
-// A companion is a pane that stays with every view, such as a lesson.
-type companion interface {
-	// place draws the pane in a part of the body, and returns what is left for the view.
-	place(body draw.Area) (rest draw.Area)
-	// handle sees input before the view does, and reports whether it used it.
-	handle(input) bool
-	// observe is called after each command has ended, with its line, and with an empty
-	// line after any other input.
-	observe(line string)
-	// hints makes the line of keys from that of the view or overlay.
-	hints(others []hint) []hint
-	// hides names the parts of the screen that are to stay blank.
-	hides() (verdict, narration bool)
 }
 
 type (
@@ -87,16 +73,17 @@ type (
 func newDebugger(a *app, session *command.Interpreter, commands []string) *debugger {
 	d := &debugger{app: a, session: session, queued: slices.Clone(commands),
 		wake: make(chan struct{}, 1), closed: make(chan struct{})}
-	d.command = prompt{label: ":", complete: session.Complete, submit: func(line string) { d.run(line) }}
+	d.command = prompt{label: ":", complete: session.Complete, submit: d.run}
 	d.search = prompt{label: "/", submit: func(text string) { d.run(strings.TrimSpace("search " + text)) }}
 	d.prompt = &d.command
-	d.tabs = []namedTab{
-		{name: "Replay", screen: view.ReplayScreen, tab: newReplayTab(d)},
-		{name: "Collective", screen: view.CollectiveScreen, tab: &collectiveTab{debugger: d}},
-		{name: "Findings", screen: view.FindingsScreen, tab: &findingsTab{debugger: d}},
-		{name: "Timeline", screen: view.TimelineScreen, tab: &timelineTab{debugger: d}},
-		{name: "Traffic", screen: view.TrafficScreen, tab: &trafficTab{debugger: d}},
-		{name: "Types", screen: view.TypesScreen, tab: newTypesTab(d)},
+	d.host = &host{
+		session: session, derived: a.options.Derived, wake: d.wake, run: d.run, runIn: d.runIn,
+		lastLine: func() string { return d.lastLine },
+		say:      func(message draw.Line) { d.message = message },
+		ask:      func(p *prompt) { d.ask(p, "") },
+	}
+	for _, v := range keymap.Views {
+		d.tabs = append(d.tabs, tab{View: v, content: newView(v.Screen, d.host)})
 	}
 	return d
 }
@@ -133,13 +120,13 @@ func (d *debugger) flush() tea.Cmd {
 func (d *debugger) update(message tea.Msg) tea.Cmd {
 	switch m := message.(type) {
 	case news:
-		d.edition++
+		d.host.revision++
 		d.effects = append(d.effects, d.awaitNews)
 	case woken:
 		d.effects = append(d.effects, d.awaitNews)
 	case advance:
 		if d.session.Moving() {
-			d.conclude(d.session.Advance(motionSlice))
+			d.showResult(d.session.Advance(motionSlice))
 			d.runQueued()
 		}
 	case resumed:
@@ -156,8 +143,8 @@ func (d *debugger) handle(in input) tea.Cmd {
 	if !d.session.Moving() || d.handleWhileMoving(in) {
 		d.route(in)
 	}
-	if d.companion != nil && !d.session.Moving() {
-		d.companion.observe("")
+	if d.lesson != nil && !d.session.Moving() {
+		d.lesson.observe("")
 	}
 	return d.flush()
 }
@@ -166,7 +153,8 @@ func (d *debugger) handle(in input) tea.Cmd {
 // It reports whether the key is also to have its usual meaning.
 func (d *debugger) handleWhileMoving(in input) bool {
 	const mostQueued = 32
-	if line, _ := command.LineForKey(in.key); line != "" && line == d.held && slices.Contains(repeatable, line) {
+	line, _ := command.LineForKey(in.String())
+	if in.Is(repeatable...) && line == d.lastLine {
 		if len(d.queued) < mostQueued {
 			d.queued = append(d.queued, line)
 		}
@@ -175,39 +163,54 @@ func (d *debugger) handleWhileMoving(in input) bool {
 	d.queued = nil
 	d.session.Interrupt()
 	for d.session.Moving() {
-		d.conclude(d.session.Advance(motionSlice))
+		d.showResult(d.session.Advance(motionSlice))
 	}
-	return in.key == ":" || in.key == "/" // or the rest of the line would be taken for keys
+	return in.Is(keymap.TypeCommand, keymap.Search) // otherwise the rest of the line would be taken for keys
 }
 
-// repeatable lists the commands whose keys people hold down.
-var repeatable = []string{"step", "back", "next", "prev", "message", "message-back", "move", "move-back"}
+// repeatable lists the keys that people hold down.
+var repeatable = []key.Binding{
+	keymap.Step, keymap.Back, keymap.Next, keymap.Prev, keymap.Message, keymap.MessageBack, keymap.Move, keymap.MoveBack,
+}
 
 func (d *debugger) route(in input) {
 	switch {
 	case d.prompt.open:
 		d.prompt.handle(in)
-	case in.key == "ctrl+c":
+	case in.Is(keymap.Interrupt):
 		d.effects = append(d.effects, tea.Quit)
-	case in.key == "ctrl+o":
+	case in.Is(keymap.OpenTrace):
 		d.effects = append(d.effects, d.app.turnTo(newStartPage(d.app)))
-		d.companion = nil
-	case in.key == ":":
+		d.lesson = nil
+	case in.Is(keymap.TypeCommand):
 		d.ask(&d.command, "")
-	case in.key == "/":
+	case in.Is(keymap.Search):
 		d.ask(&d.search, "")
-	case d.companion != nil && d.companion.handle(in):
-	case d.overlay != nil && d.handleOverlay(in):
-	case d.handleTabs(in):
-	case d.overlay == nil && d.tabs[d.current].handle(in):
-	case in.key == "esc":
-		d.message, d.current = nil, 0
 	default:
-		if line, ok := command.LineForKey(in.key); ok {
-			d.run(line)
+		if !d.offer(in) {
+			d.handleUnclaimed(in)
 		}
 	}
 }
+
+// offer gives an input to each part of the screen in turn, and reports whether one used it.
+func (d *debugger) offer(in input) bool {
+	return d.lesson != nil && d.lesson.handle(in) ||
+		d.overlay != nil && d.handleOverlay(in) ||
+		d.handleTabs(in) ||
+		d.overlay == nil && d.view().handle(in)
+}
+
+// handleUnclaimed returns to the first view, or runs the key's command.
+func (d *debugger) handleUnclaimed(in input) {
+	if in.Is(keymap.Escape) {
+		d.message, d.current = nil, 0
+	} else if line, ok := command.LineForKey(in.String()); ok {
+		d.run(line)
+	}
+}
+
+func (d *debugger) view() tabView { return d.tabs[d.current].content }
 
 func (d *debugger) ask(p *prompt, text string) {
 	d.prompt = p
@@ -215,9 +218,9 @@ func (d *debugger) ask(p *prompt, text string) {
 }
 
 func (d *debugger) handleTabs(in input) bool {
-	for i, t := range d.tabs {
-		if in.key == string(rune('1'+i)) || in.key == click && t.label.Contains(in.x, in.y) {
-			d.show(t.screen)
+	for _, t := range d.tabs {
+		if in.Is(t.Binding) || in.click && t.label.Contains(in.x, in.y) {
+			d.show(t.Screen)
 			d.message = nil
 			return true
 		}
@@ -227,54 +230,48 @@ func (d *debugger) handleTabs(in input) bool {
 
 // show turns to one of the six views.
 func (d *debugger) show(screen view.Screen) {
-	if i := slices.IndexFunc(d.tabs, func(t namedTab) bool { return t.screen == screen }); i >= 0 {
+	if i := slices.IndexFunc(d.tabs, func(t tab) bool { return t.Screen == screen }); i >= 0 {
 		d.current, d.overlay = i, nil
 	}
 }
 
-// run executes command lines in order, each once the motion of the one before has ended.
-func (d *debugger) run(lines ...string) {
-	d.queued = append(d.queued, lines...)
+// run executes a command line once the motions of those before it have ended.
+func (d *debugger) run(line string) {
+	d.queued = append(d.queued, line)
 	d.runQueued()
 }
 
 // runIn runs a command whose outcome is to be seen in the given view, whichever it would show itself.
 func (d *debugger) runIn(screen view.Screen, line string) {
 	d.show(screen)
-	d.staying = true
+	d.keepView = true
 	d.run(line)
-}
-
-// goTo moves the replay to the start of an action, and shows it in the given view.
-func (d *debugger) goTo(action trace.Ref, screen view.Screen) {
-	d.session.Select(action)
-	d.runIn(screen, "goto selected")
 }
 
 func (d *debugger) runQueued() {
 	for len(d.queued) > 0 && !d.session.Moving() {
-		d.held, d.queued = d.queued[0], d.queued[1:]
+		d.lastLine, d.queued = d.queued[0], d.queued[1:]
 		d.began, d.message = time.Now(), nil
-		d.conclude(d.session.Exec(d.held))
+		d.showResult(d.session.Exec(d.lastLine))
 	}
 }
 
-// conclude shows what a command did, or asks for more time if it has not ended.
-func (d *debugger) conclude(result command.Result, err error) {
+// showResult shows what a command did, or asks for more time if it has not ended.
+func (d *debugger) showResult(result command.Result, err error) {
 	if d.session.Moving() {
 		d.effects = append(d.effects, func() tea.Msg { return advance{} })
 		return
 	}
-	if d.staying {
-		d.staying, result.Show = false, view.NoScreen
+	if d.keepView {
+		d.keepView, result.Show = false, view.NoScreen
 	}
 	if err != nil {
 		d.message, d.queued = errorLine(err), nil
 		return
 	}
 	d.present(result)
-	if d.companion != nil {
-		d.companion.observe(d.held)
+	if d.lesson != nil {
+		d.lesson.observe(d.lastLine)
 	}
 }
 
@@ -292,14 +289,18 @@ func (d *debugger) present(result command.Result) {
 	case result.Show == view.InspectScreen:
 		d.overlay = inspectOverlay(d.session)
 	case result.Show == view.TextScreen, result.Show == view.NoScreen && strings.Count(text, "\n") >= statusRows:
-		d.overlay = textOverlay(d.held, text)
+		d.overlay = textOverlay(d.lastLine, text)
 	default:
 		d.show(result.Show)
 		if d.overlay != nil && !d.overlay.live {
 			d.overlay = nil
 		}
 		if text != "" {
-			d.message = draw.Text(either(result.Stop == debug.NoMotion, draw.Plain, draw.Bold), text)
+			style := draw.Bold
+			if result.Stop == debug.NoMotion {
+				style = draw.Plain
+			}
+			d.message = draw.Text(style, text)
 		}
 	}
 }

@@ -78,7 +78,8 @@ func (e *explanation) places(places []diagnose.Place) {
 		if line.Width()+2+label.Width() <= e.width {
 			line, label = line.Join("  ", label), nil
 		}
-		if e.rows = append(e.rows, detailRow{line, &places[i]}); label.Width() > 0 {
+		e.rows = append(e.rows, detailRow{line, &places[i]})
+		if label.Width() > 0 {
 			e.text(faint("  ╰ "), label)
 		}
 	}

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // The panes of the Findings view.
@@ -18,8 +21,8 @@ const (
 
 // A findingsTab lists the findings, notes and assumptions, and explains the one at the cursor.
 type findingsTab struct {
-	*debugger
-	panes           panes
+	*host
+	panes
 	summary, detail list
 	// followed is the finding that the session was last seen at.
 	followed int
@@ -58,7 +61,8 @@ func remarkAt(r *diagnose.Report, i int) remark {
 	if i >= len(others) {
 		i, others, label = i-len(others), r.Assumptions, draw.Text(draw.Magenta, "≈ assumption")
 	}
-	return remark{diagnose.Finding{Message: others[i].Message, Hint: others[i].Hint, Count: others[i].Count, Places: others[i].Places}, label}
+	o := others[i]
+	return remark{diagnose.Finding{Message: o.Message, Hint: o.Hint, Count: o.Count, Places: o.Places}, label}
 }
 
 // empty reports whether there is nothing to list, or nothing yet.
@@ -67,20 +71,22 @@ func (t *findingsTab) empty() bool {
 	return report == nil || remarkCount(report) == 0
 }
 
-func (t *findingsTab) hints() []hint {
+func (t *findingsTab) hints() []key.Binding {
 	if t.empty() {
 		return steppingHints()
 	}
-	return []hint{{"enter", "go there"}, t.panes.next("the list", "its places"),
-		{"e", "edit the line"}, {"f", "next"}, {"↑↓", "choose"}, {"z", "zoom"}}
+	return []key.Binding{
+		keymap.Enter, t.panes.next("the list", "its places"), keymap.As(keymap.Edit, "edit the line"),
+		keymap.As(keymap.Finding, "next"), keymap.Arrows("choose", keymap.Up, keymap.Down), zoomHint,
+	}
 }
 
 func (t *findingsTab) handle(in input) bool {
 	if t.empty() {
 		return false
 	}
-	if in.key == "enter" || in.key == "e" {
-		return t.visit(t.session.Findings(), in.key == "e")
+	if in.Is(keymap.Enter, keymap.Edit) {
+		return t.visit(t.session.Findings(), in.Is(keymap.Edit))
 	}
 	return t.panes.handle(in) || t.panes.pass(in, t.handleSummary, t.handleDetail)
 }
@@ -96,10 +102,13 @@ func (t *findingsTab) handleDetail(in input) bool {
 	if !t.detail.handle(in) {
 		return false
 	}
-	for by := either(t.detail.cursor > from, 1, -1); in.key != click && t.rows[t.detail.cursor].place == nil; t.detail.cursor += by {
-		if next := t.detail.cursor + by; next < 0 || next >= len(t.rows) {
+	by := either(t.detail.cursor > from, 1, -1)
+	for !in.click && t.rows[t.detail.cursor].place == nil {
+		next := t.detail.cursor + by
+		if next < 0 || next >= len(t.rows) {
 			break
 		}
+		t.detail.cursor = next
 	}
 	return true
 }
@@ -117,7 +126,7 @@ func (t *findingsTab) visit(report *diagnose.Report, editing bool) bool {
 	}
 	switch {
 	case place == nil:
-		t.message = plain("This has no place in the trace.")
+		t.say(plain("This has no place in the trace."))
 	case editing:
 		t.run(fmt.Sprintf("edit %s:%d", place.File, place.Line))
 	case inDetail || i >= len(report.Findings)+len(report.Notes):
@@ -135,7 +144,8 @@ func (t *findingsTab) draw(body draw.Area) {
 		notice(body, draw.Border{Title: title("Findings")}, "The trace is still being checked. You can step meanwhile.")
 		return
 	case remarkCount(report) == 0:
-		notice(body, draw.Border{Title: title("Findings")}, "Nothing was found. The replay finishes, and no line had to be guessed at.")
+		notice(body, draw.Border{Title: title("Findings")},
+			"Nothing was found. The replay finishes, and no line had to be guessed at.")
 		return
 	}
 	n := remarkCount(report)
@@ -166,7 +176,8 @@ func (t *findingsTab) drawDetail(pane draw.Area, report *diagnose.Report) {
 	}
 	border := t.panes.border(detailPane, "Explanation")
 	t.detail.fit(pane, nil, len(t.rows))
-	if first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil }); t.detail.cursor == 0 && first > 0 && first < t.detail.height/2 {
+	first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil })
+	if t.detail.cursor == 0 && first > 0 && first < t.detail.height/2 {
 		t.detail.cursor = first
 	}
 	var rows []draw.Row

@@ -34,11 +34,3 @@ func (l *latestAnswer[Question, Answer]) get(q Question, wake chan<- struct{}, w
 	}
 	return l.answer, true
 }
-
-// contain does some work now. The function that it returns gives the result, or raises the work's panic again
-// where Bubble Tea can restore the terminal and report it.
-func contain[Result any](work func() Result) (outcome func() Result) {
-	f := future.New(nil, work)
-	<-f.Start()
-	return f.Wait
-}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // A grid is a sender-by-receiver matrix with a cursor. It prints the values where they
@@ -31,24 +32,24 @@ const gridCorner = "from╲to"
 var shades = []string{"░", "▒", "▓", "█"}
 
 func (g *grid) handle(in input) bool {
-	if in.key == click {
+	if in.click {
 		column := g.columns.top + (in.x-g.cells.X)/max(g.cellWidth, 1)
 		if !g.cells.Contains(in.x, in.y) || column >= g.columns.total {
 			return false
 		}
 		g.columns.cursor, in.y = column, g.cells.Y+(in.y-g.cells.Y)/g.cellHeight
 	}
-	switch in.key {
-	case "home":
+	switch {
+	case in.Is(keymap.Home):
 		g.columns.cursor = 0
-	case "end":
+	case in.Is(keymap.End):
 		g.columns.cursor = g.columns.total - 1
-	case "pgup", "pgdown": // along the diagonal, where most traffic is
-		by, _ := g.rows.distance(in.key)
+	case in.Is(keymap.PageUp, keymap.PageDown): // along the diagonal, where most traffic is
+		by, _ := g.rows.distance(in)
 		g.columns.cursor += by
 	}
-	by := sideways(in.key)
-	g.columns.cursor = clamp(g.columns.cursor+by, 0, g.columns.total-1)
+	by := in.Sideways()
+	g.columns.cursor = draw.Clamp(g.columns.cursor+by, 0, g.columns.total-1)
 	return g.rows.handle(in) || by != 0
 }
 
@@ -61,9 +62,9 @@ func gridRoom(a draw.Area, labelWidth int) (rows, columns int) {
 func (g *grid) fit(a draw.Area, rows, columns, labelWidth, textWidth int) {
 	height, room := gridRoom(a, labelWidth)
 	g.labelWidth = max(labelWidth, draw.Width(gridCorner))
-	g.numeric, g.cellHeight = columns*(textWidth+2) <= room, clamp(height/max(rows, 1), 1, 4)
-	g.cellWidth = clamp(room/max(columns, 1), 1, max(3*g.cellHeight, count(g.numeric)*(textWidth+2)))
-	g.rows.cursor, g.columns.cursor = clamp(g.rows.cursor, 0, rows-1), clamp(g.columns.cursor, 0, columns-1)
+	g.numeric, g.cellHeight = columns*(textWidth+2) <= room, draw.Clamp(height/max(rows, 1), 1, 4)
+	g.cellWidth = draw.Clamp(room/max(columns, 1), 1, max(3*g.cellHeight, count(g.numeric)*(textWidth+2)))
+	g.rows.cursor, g.columns.cursor = draw.Clamp(g.rows.cursor, 0, rows-1), draw.Clamp(g.columns.cursor, 0, columns-1)
 	g.rows.show(g.rows.cursor, height/g.cellHeight, rows)
 	g.columns.show(g.columns.cursor, room/g.cellWidth, columns)
 	g.cells = a.Sub(g.labelWidth+1, 1, room, height)
@@ -71,7 +72,9 @@ func (g *grid) fit(a draw.Area, rows, columns, labelWidth, textWidth int) {
 }
 
 // draw paints the visible cells. The functions count rows and columns from the first visible one.
-func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) string, cell func(row, column int) gridCell) {
+func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) string,
+	cell func(row, column int) gridCell,
+) {
 	labels := a.Sub(0, 0, g.labelWidth, a.H)
 	labels.Right(0, faint(gridCorner))
 	heading, free := a.Sub(g.labelWidth+1, 0, a.W, 1), 0
@@ -124,7 +127,7 @@ func (g *grid) drawCell(a draw.Area, c gridCell) {
 	case c.share == 0:
 		tile.Put(tile.W/2, (tile.H-1)/2, draw.Faint, "·")
 	default:
-		tile.Fill(draw.Blue, shades[clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)])
+		tile.Fill(draw.Blue, shades[draw.Clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)])
 		text.Right(0, plain(c.text))
 	}
 }

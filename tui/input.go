@@ -1,22 +1,23 @@
 package tui
 
-import tea "github.com/charmbracelet/bubbletea"
+import (
+	tea "github.com/charmbracelet/bubbletea"
+
+	"rankstep/tui/keymap"
+)
 
 // An input is one key press or one use of the mouse.
 type input struct {
-	// key is Bubble Tea's name for the key, or click. The wheel counts as up and down.
-	key string
+	// Key is the key's name. The wheel counts as up and down.
+	keymap.Key
 	// press is the key as the prompt's line editor wants it.
 	press tea.KeyMsg
 	// x and y are where the mouse was, if mouse is set.
 	x, y  int
 	mouse bool
+	// click is set for the left button.
+	click bool
 }
-
-const (
-	click = "click"
-	paste = "paste"
-)
 
 // inputs splits a message into single inputs. Keys that the terminal delivers together
 // arrive as one message, which would match no binding and so lose steps.
@@ -25,20 +26,24 @@ func inputs(message tea.Msg) []input {
 	case tea.KeyMsg:
 		return keyInputs(m)
 	case tea.MouseMsg:
-		key := map[tea.MouseButton]string{
-			tea.MouseButtonLeft: click, tea.MouseButtonWheelUp: "up", tea.MouseButtonWheelDown: "down",
-		}[m.Button]
-		if key != "" && m.Action == tea.MouseActionPress {
-			return []input{{key: key, x: m.X, y: m.Y, mouse: true}}
+		in := input{x: m.X, y: m.Y, mouse: true, click: m.Button == tea.MouseButtonLeft}
+		in.Key = wheelKeys[m.Button]
+		if m.Action == tea.MouseActionPress && (in.click || in.Key != "") {
+			return []input{in}
 		}
 	}
 	return nil
 }
 
+var wheelKeys = map[tea.MouseButton]keymap.Key{
+	tea.MouseButtonWheelUp:   keymap.Key(tea.KeyUp.String()),
+	tea.MouseButtonWheelDown: keymap.Key(tea.KeyDown.String()),
+}
+
 func keyInputs(m tea.KeyMsg) (split []input) {
-	add := func(press tea.KeyMsg) { split = append(split, input{key: press.String(), press: press}) }
+	add := func(press tea.KeyMsg) { split = append(split, input{Key: keymap.Key(press.String()), press: press}) }
 	if m.Paste {
-		return []input{{key: paste, press: m}}
+		return []input{{press: m}} // pasted text is no key
 	}
 	if m.Alt { // Escape and a key that followed it closely
 		add(tea.KeyMsg{Type: tea.KeyEsc})
@@ -55,9 +60,4 @@ func keyInputs(m tea.KeyMsg) (split []input) {
 		add(m)
 	}
 	return split
-}
-
-// sideways is -1 for a key that points left, 1 for one that points right, and otherwise 0.
-func sideways(key string) int {
-	return count(key == "right" || key == "l") - count(key == "left" || key == "h")
 }

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 	"rankstep/tui/lesson"
 )
 
@@ -18,6 +21,95 @@ const (
 	readableWidth = 100
 )
 
+// A lessonPane shows a lesson above the view. Each debugger has its own, and the player passes from one to the next.
+type lessonPane struct {
+	*debugger
+	player *lesson.Player
+	// lastOverlay is the overlay that was last seen, and overlayCommand what opened it.
+	lastOverlay    *overlay
+	overlayCommand string
+	// top is the first row of the text that shows, and unread counts those below the last.
+	top, rows, unread int
+}
+
+func (p *lessonPane) state() lesson.State {
+	return lesson.StateOf(p.session, p.tabs[p.current].Screen, p.overlayCommand)
+}
+
+// handle sees input before the view does, and reports whether it used it.
+func (p *lessonPane) handle(in input) bool {
+	switch {
+	case in.Is(keymap.NextPage) && p.unread > 0:
+		p.top += p.rows
+	case in.Is(keymap.NextPage) && p.player.Asking():
+		p.askForReply("")
+	case p.player.BeginsReply(in.Key):
+		p.askForReply(in.String())
+	case in.Is(keymap.NextPage):
+		p.forward()
+	case in.Is(keymap.PreviousPage, keymap.ResetPage):
+		if in.Is(keymap.PreviousPage) && p.top == 0 {
+			p.player.Back()
+		}
+		p.effects = append(p.effects, showLessonPage(p.app, p.player))
+	case in.Is(keymap.Lessons):
+		p.effects = append(p.effects, p.app.turnTo(newCoursePage(p.app, p.player.Number)))
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *lessonPane) askForReply(begun string) {
+	p.message = nil
+	p.ask(&prompt{label: "Your answer (" + p.player.Page().Answer.Form + "): ", submit: func(reply string) {
+		p.top, p.message = 0, nil
+		if err := p.player.Predict(reply); err != nil {
+			p.askForReply(reply)
+			p.message = errorLine(err)
+		}
+	}}, begun)
+}
+
+// observe is called with the line of each command that has ended, and with an empty line after any other input.
+func (p *lessonPane) observe(line string) {
+	if p.app.page != p.debugger {
+		return // another debugger has the player now
+	}
+	if p.overlay == nil {
+		p.lastOverlay, p.overlayCommand = nil, ""
+	} else if p.overlay != p.lastOverlay {
+		p.lastOverlay, p.overlayCommand = p.overlay, line
+	}
+	if p.player.Observe(p.state()) {
+		p.forward()
+	}
+}
+
+func (p *lessonPane) forward() {
+	p.top = 0
+	if p.player.OnLastPage() {
+		p.effects = append(p.effects, p.leave())
+		return
+	}
+	p.player.Forward()
+	if p.player.NeedsNewSession(p.state()) {
+		p.effects = append(p.effects, showLessonPage(p.app, p.player))
+	}
+}
+
+// leave goes on to the next lesson, and after the last to the user's own trace.
+func (p *lessonPane) leave() tea.Cmd {
+	if next, ok := p.player.Next(); ok {
+		return takeLesson(p.app, next)
+	}
+	page := newCoursePage(p.app, p.player.Number+1)
+	if p.player.Number > 0 {
+		page.askForPath()
+	}
+	return p.app.turnTo(page)
+}
+
 // place puts the pane above the view. It keeps its height from page to page, so that the view
 // stays still, unless a long page finds room to spare.
 func (p *lessonPane) place(body draw.Area) draw.Area {
@@ -25,13 +117,13 @@ func (p *lessonPane) place(body draw.Area) draw.Area {
 	room := max(body.H-usefulRows-otherRows, min(lessonRows, body.H/3), 1)
 	text := p.text(min(textWidth(body), readableWidth), room)
 	p.rows = min(max(len(text), lessonRows), room)
-	p.top = clamp(p.top, 0, len(text)-1)
+	p.top = draw.Clamp(p.top, 0, len(text)-1)
 	p.unread = max(len(text)-p.top-p.rows, 0)
 
 	pane, rest := stack(body, p.rows+otherRows)
 	inside := pane.Box(p.border()).Inset(1)
 	inside.Lines(text[p.top : len(text)-p.unread])
-	inside.Line(0, p.rows, draw.Text(draw.Accent|draw.Bold, "▶ ").Join("", p.instruction()))
+	inside.Line(0, p.rows, draw.Text(draw.Accent|draw.Bold, "▶ ").Join("", marked(p.instruction())))
 	return rest
 }
 
@@ -41,8 +133,8 @@ func (p *lessonPane) border() draw.Border {
 		name = fmt.Sprint("Lesson ", p.player.Number)
 	}
 	return draw.Border{
-		Title: draw.Text(draw.Magenta|draw.Bold, name).Join(": ", title(p.player.Page().Heading)),
-		Note:  faint(fmt.Sprintf("page %d of %d", p.player.At+1, len(p.player.Pages))),
+		Title: draw.Text(draw.Magenta|draw.Bold, name).Join(": ", draw.Text(draw.Bold, p.player.Page().Heading)),
+		Note:  draw.Text(draw.Faint, fmt.Sprintf("page %d of %d", p.player.At+1, len(p.player.Pages))),
 	}
 }
 
@@ -50,19 +142,26 @@ func (p *lessonPane) border() draw.Border {
 // question stays only if there are rows for all.
 func (p *lessonPane) text(width, rows int) []draw.Line {
 	page := p.player.Page()
-	text := either(page.Answer == nil, marked, markedQuestion)(page.Text).Wrap(width)
+	mark := marked
+	if page.Answer != nil {
+		mark = markedQuestion
+	}
+	text := mark(page.Text).Wrap(width)
 	reply, replied := p.player.Reply()
 	if !replied {
 		return text
 	}
-	verdict := title("The answer is " + page.Answer.Text + ".")
+	style := draw.Bold
 	if reply.Right {
-		verdict = draw.Text(draw.Good|draw.Bold, "✓ Right: "+page.Answer.Text+".")
+		style |= draw.Good
 	} else if reply.Text != "" {
-		verdict = draw.Text(draw.Warning|draw.Bold, "✗ You said "+reply.Text+"; the replay says "+page.Answer.Text+".")
+		style |= draw.Warning
 	}
-	outcome := append(verdict.Wrap(width), marked(page.Explanation).Wrap(width)...)
-	return either(len(text)+len(outcome) <= rows, append(text, outcome...), outcome)
+	outcome := append(draw.Text(style, p.player.Feedback()).Wrap(width), marked(page.Explanation).Wrap(width)...)
+	if len(text)+len(outcome) > rows {
+		return outcome
+	}
+	return append(text, outcome...)
 }
 
 // closingMarks moves a backquote past the punctuation after it, which would otherwise wrap alone.
@@ -70,8 +169,9 @@ var closingMarks = regexp.MustCompile("`([^`]*)`([.,:;]*)")
 
 // marked makes what stands between backquotes stand out.
 func marked(text string) (line draw.Line) {
+	styles := [2]draw.Style{draw.Plain, draw.Accent | draw.Bold}
 	for i, part := range strings.Split(closingMarks.ReplaceAllString(text, "`$1$2`"), "`") {
-		line = line.Add(either(i%2 == 1, draw.Accent|draw.Bold, draw.Plain), part)
+		line = line.Add(styles[i%2], part)
 	}
 	return line
 }
@@ -85,67 +185,16 @@ func markedQuestion(text string) draw.Line {
 	if parts == nil {
 		return marked(text)
 	}
-	return slices.Concat(marked(parts[1]), title(parts[2]), marked(parts[3]))
+	return slices.Concat(marked(parts[1]), draw.Text(draw.Bold, parts[2]), marked(parts[3]))
 }
 
-// instruction says what to do next, in whatever state the debugger is.
-func (p *lessonPane) instruction() draw.Line {
-	page := p.player.Page()
-	moves, astray := page.Remaining(p.state())
-	reset := either(astray, " `x` resets the page.", "")
+// instruction says what to do next.
+func (p *lessonPane) instruction() string {
 	switch {
 	case p.prompt.open && p.prompt != &p.command && p.prompt != &p.search:
-		return marked("Press `enter` when done, or `esc`. An empty answer shows the right one.")
+		return lesson.WhileReplying
 	case p.unread > 0:
-		return marked("Press `space` to read on.")
-	case p.player.Asking():
-		return marked("Type your answer (" + page.Answer.Form + ")." + reset)
-	case astray && len(page.Moves) > 0:
-		return marked("You have left the page's path. Press `x` to get back, or `space` to skip it.")
-	case len(moves) > 0:
-		return describeMoves(moves)
-	case !p.onLastPage():
-		return marked("Press `space` to go on." + reset)
+		return lesson.WhileReading
 	}
-	score := ""
-	if right, questions := p.player.Score(); questions > 0 {
-		score = fmt.Sprintf("You predicted %d of %d. ", right, questions)
-	}
-	switch number := p.player.Number; number {
-	case 0:
-		return marked(score + "Press `space` for more lessons, or `q` to quit.")
-	case len(lesson.Course()):
-		return marked(score + "Press `space` to open a trace of your own.")
-	default:
-		return marked(fmt.Sprintf("%sPress `space` for lesson %d.", score, number+1))
-	}
-}
-
-// describeMoves names the next move, and how often it comes in a row.
-func describeMoves(moves []lesson.Move) draw.Line {
-	next, times := moves[0], 1
-	if next.Key == "" {
-		return marked("Type `:" + next.Command + "` and press `enter`.")
-	}
-	for times < len(moves) && moves[times].Key == next.Key {
-		times++
-	}
-	key := strings.NewReplacer("left", "←", "right", "→").Replace(next.Key)
-	often := either(times == 2, " twice", fmt.Sprintf(" %d times", times))
-	return marked("Press `" + key + "` (" + next.Does + ")" + either(times > 1, often, "") + ".")
-}
-
-func (p *lessonPane) hides() (verdict, narration bool) {
-	hidden := p.player.Page().Hidden
-	return hidden.Verdict, hidden.Narration
-}
-
-// hints leaves out the keys that the lesson has taken for itself.
-func (p *lessonPane) hints(others []hint) []hint {
-	asking := p.player.Asking()
-	others = slices.DeleteFunc(others, func(h hint) bool {
-		first, _, _ := strings.Cut(h.key, "/") // of a pair such as n/p
-		return first == "space" || asking && beginsReply(first)
-	})
-	return slices.Concat([]hint{{"space", either(asking, "answer", "next")}, {"backspace", "back"}, {"x", "reset"}, {"L", "lessons"}}, others)
+	return p.player.Instruction(p.state())
 }

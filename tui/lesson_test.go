@@ -33,8 +33,7 @@ func builtinRig(t *testing.T, name string) *rig {
 // pane is nil if no lesson shows.
 func (r *rig) pane() *lessonPane {
 	if d, open := r.app.page.(*debugger); open {
-		pane, _ := d.companion.(*lessonPane)
-		return pane
+		return d.lesson
 	}
 	return nil
 }
@@ -70,7 +69,10 @@ func rightReply(answer *lesson.Figure) string { return answer.Text }
 func wrongReply(answer *lesson.Figure) string {
 	if strings.Contains(answer.Form, " or ") {
 		words := strings.Fields(strings.ReplaceAll(answer.Form, ",", ""))
-		return either(words[0] == answer.Text, words[len(words)-1], words[0])
+		if words[0] == answer.Text {
+			return words[len(words)-1]
+		}
+		return words[0]
 	}
 	return "987654"
 }
@@ -148,7 +150,7 @@ func TestTheScreenKeepsTheAnswersBack(t *testing.T) {
 		r.take(rightReply, func(p *lessonPane) {
 			if p.player.Asking() {
 				r.expectNo(secret)
-			} else if p.onLastPage() {
+			} else if p.player.OnLastPage() {
 				r.expect(secret)
 			}
 		})

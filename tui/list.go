@@ -4,10 +4,12 @@ import (
 	"fmt"
 
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // A window is the visible part of a list of any length. It holds no rows.
 type window struct {
+	// top is the first row shown, height the room for rows, and total the length of the list.
 	top, height, total int
 	// rows is where the rows were last drawn, for the mouse.
 	rows draw.Area
@@ -21,12 +23,13 @@ func (w *window) show(cursor, height, total int) {
 			w.top = cursor - height/2 // after a jump, show both sides
 		}
 		margin := min(max(height-1, 0)/3, 5)
-		w.top = clamp(w.top, cursor+margin+1-height, cursor-margin)
+		w.top = draw.Clamp(w.top, cursor+margin+1-height, cursor-margin)
 	}
 	w.scroll(0)
 }
 
-func (w *window) scroll(by int) { w.top = clamp(w.top+by, 0, w.total-w.height) }
+// scroll moves the window down, as far as the list goes.
+func (w *window) scroll(by int) { w.top = draw.Clamp(w.top+by, 0, w.total-w.height) }
 
 // visible is the number of rows on the screen.
 func (w *window) visible() int { return min(w.height, w.total-w.top) }
@@ -40,19 +43,20 @@ func (w *window) extent() draw.Line {
 }
 
 // distance is how many rows a key moves the cursor, and whether it is such a key.
-func (w *window) distance(key string) (int, bool) {
-	switch page := max(w.height-1, 1); key {
-	case "up", "k":
+func (w *window) distance(in input) (int, bool) {
+	page := max(w.height-1, 1)
+	switch {
+	case in.Is(keymap.Up):
 		return -1, true
-	case "down", "j":
+	case in.Is(keymap.Down):
 		return 1, true
-	case "pgup":
+	case in.Is(keymap.PageUp):
 		return -page, true
-	case "pgdown":
+	case in.Is(keymap.PageDown):
 		return page, true
-	case "home":
+	case in.Is(keymap.Home):
 		return -w.total, true
-	case "end":
+	case in.Is(keymap.End):
 		return w.total, true
 	}
 	return 0, false
@@ -63,12 +67,12 @@ func (w *window) target(in input, cursor int) (int, bool) {
 	if w.total == 0 {
 		return 0, false
 	}
-	if in.key == click {
+	if in.click {
 		row := w.top + in.y - w.rows.Y
 		return row, w.rows.Contains(in.x, in.y) && row < w.total
 	}
-	by, ok := w.distance(in.key)
-	return clamp(cursor+by, 0, w.total-1), ok
+	by, ok := w.distance(in)
+	return draw.Clamp(cursor+by, 0, w.total-1), ok
 }
 
 // table fills a pane with the visible rows.
@@ -121,7 +125,7 @@ func (l *list) handle(in input) bool {
 
 // fit makes the list as long as total, in a pane of the given outer size.
 func (l *list) fit(pane draw.Area, columns []draw.Column, total int) {
-	l.cursor = clamp(l.cursor, 0, total-1)
+	l.cursor = draw.Clamp(l.cursor, 0, total-1)
 	l.show(l.cursor, rowsIn(pane, columns), total)
 }
 
@@ -140,25 +144,18 @@ func rowsIn(pane draw.Area, columns []draw.Column) int {
 	return max(pane.H-borderRows-titleRows(columns), 0)
 }
 
-// borderRows is what the frame of a pane takes of its height.
-const borderRows = 2
-
 // A pager scrolls through lines of text.
 type pager struct{ window }
 
+// handle scrolls, and reports whether the input was one that does so.
 func (p *pager) handle(in input) bool {
-	by, ok := p.distance(in.key)
+	by, ok := p.distance(in)
 	p.scroll(by)
 	return ok
 }
 
+// draw fills a pane with the visible lines.
 func (p *pager) draw(pane draw.Area, border draw.Border, lines []draw.Line) {
 	p.show(-1, pane.H-borderRows, len(lines))
 	p.box(pane, border).Inset(1).Lines(lines[p.top : p.top+p.visible()])
 }
-
-// textWidth is the room for text in a pane.
-func textWidth(pane draw.Area) int { return pane.W - 4 }
-
-// clamp limits v to a range. The low end wins if the range is empty.
-func clamp(v, low, high int) int { return max(low, min(v, high)) }

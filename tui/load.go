@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -11,14 +10,16 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/command"
+	"rankstep/replay/debug/future"
 	"rankstep/trace/unit"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // progressInterval also delays the first progress frame, so that a small trace opens without a flash.
 const progressInterval = 50 * time.Millisecond
 
-// A loadPage shows the progress of opening a trace.
+// A loadPage shows the progress of loadResult a trace.
 type loadPage struct {
 	app   *app
 	trace []string
@@ -34,10 +35,10 @@ type loadPage struct {
 type (
 	loadTick struct{ page *loadPage }
 	loaded   struct {
-		page    *loadPage
-		outcome func() opening
+		page   *loadPage
+		result *future.Future[loadResult]
 	}
-	opening struct {
+	loadResult struct {
 		session *command.Interpreter
 		err     error
 	}
@@ -55,11 +56,14 @@ func (p *loadPage) open() tea.Cmd {
 		p.done.Store(done)
 		p.total.Store(total)
 	}
+	// The result is read in update, where Bubble Tea restores the terminal if the load has panicked.
+	load := future.New(nil, func() (r loadResult) {
+		r.session, r.err = open(ctx, p.trace, progress)
+		return r
+	})
 	return tea.Batch(p.tick(), func() tea.Msg {
-		return loaded{p, contain(func() (o opening) {
-			o.session, o.err = open(ctx, p.trace, progress)
-			return o
-		})}
+		<-load.Start()
+		return loaded{p, load}
 	})
 }
 
@@ -76,11 +80,11 @@ func (p *loadPage) tick() tea.Cmd {
 
 func (p *loadPage) handle(in input) tea.Cmd {
 	// After a colon or a slash, q is a letter of some command.
-	leaving := in.key == "q" && len(p.typedAhead) == 0 || in.key == "esc"
+	leaving := in.Is(keymap.Quit) && len(p.typedAhead) == 0 || in.Is(keymap.Escape)
 	switch {
 	case leaving && p.origin != nil:
 		return p.app.turnTo(p.origin)
-	case leaving, in.key == "ctrl+c":
+	case leaving, in.Is(keymap.Interrupt):
 		return tea.Quit
 	}
 	p.typedAhead = append(p.typedAhead, in)
@@ -96,13 +100,13 @@ func (p *loadPage) update(message tea.Msg) tea.Cmd {
 		}
 	case loaded:
 		if m.page == p {
-			return p.finish(m.outcome())
+			return p.finish(m.result.Wait())
 		}
 	}
 	return nil
 }
 
-func (p *loadPage) finish(o opening) tea.Cmd {
+func (p *loadPage) finish(o loadResult) tea.Cmd {
 	switch {
 	case o.err == nil:
 		p.cancel = nil // the session may go on using the context, to reload
@@ -124,14 +128,15 @@ func (p *loadPage) draw(screen draw.Area) {
 		return
 	}
 	a := screen.Centre(56, 5)
-	a.Line(0, 0, draw.Text(draw.Accent, spinner(p.ticks)).Add(draw.Plain, " Reading ").Add(draw.Bold, strings.Join(p.trace, " ")))
+	a.Line(0, 0, draw.Text(draw.Accent, spinner(p.ticks)).Add(draw.Plain, " Reading ").
+		Add(draw.Bold, strings.Join(p.trace, " ")))
 	done, total := p.done.Load(), p.total.Load()
 	if total > 0 {
 		share := float64(done) / float64(total)
 		a.Line(0, 2, gauge(share, a.W))
-		a.Right(4, draw.Text(draw.Faint, fmt.Sprintf("%s of %s", percent(share), unit.RoundBytes(datatype.Bytes(total)))))
+		a.Right(4, draw.Text(draw.Faint, percent(share)+" of "+unit.RoundBytes(datatype.Bytes(total))))
 	} else if done > 0 {
 		a.Right(4, draw.Text(draw.Faint, unit.RoundBytes(datatype.Bytes(done))))
 	}
-	a.Line(0, 4, hintLine([]hint{{"esc", "cancel"}}, a.W))
+	a.Line(0, 4, hintLine(a.W, keymap.As(keymap.Escape, "cancel")))
 }

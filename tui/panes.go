@@ -1,15 +1,11 @@
 package tui
 
-import "rankstep/tui/draw"
+import (
+	"github.com/charmbracelet/bubbles/key"
 
-// A tab is one of the debugger's six views. It keeps its own cursors and options.
-type tab interface {
-	draw(body draw.Area)
-	// handle reports whether the input meant something here. If not, the command table gets it.
-	handle(input) bool
-	// hints lists the keys that apply now, the most useful first.
-	hints() []hint
-}
+	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
+)
 
 // panes says which of a view's panes has the focus, and whether it fills the view.
 type panes struct {
@@ -30,6 +26,9 @@ func (p *panes) arrange(body draw.Area, areas ...draw.Area) []draw.Area {
 	return areas
 }
 
+// Zoom fills the view with one pane.
+func (p *panes) Zoom(pane int) { p.focus, p.zoomed = pane, true }
+
 // border is the frame of a pane. The focus also shows without colour.
 func (p *panes) border(pane int, name string) draw.Border {
 	if pane != p.focus {
@@ -37,7 +36,7 @@ func (p *panes) border(pane int, name string) draw.Border {
 	}
 	b := draw.Border{Title: draw.Text(draw.Accent|draw.Bold, name), Focused: true}
 	if p.zoomed {
-		b.Note = hint{"z", "unzoom"}.line()
+		b.Note = hint(keymap.As(keymap.ZoomPane, "unzoom"))
 	}
 	return b
 }
@@ -53,13 +52,13 @@ func (p *panes) handle(in input) bool {
 			}
 		}
 		return false
-	case in.key == "tab":
+	case in.Is(keymap.NextPane):
 		p.focus = (p.focus + 1) % n
-	case in.key == "shift+tab":
+	case in.Is(keymap.PreviousPane):
 		p.focus = (p.focus + n - 1) % n
-	case in.key == "z":
+	case in.Is(keymap.ZoomPane):
 		p.zoomed = !p.zoomed
-	case in.key == "esc" && p.zoomed:
+	case in.Is(keymap.Escape) && p.zoomed:
 		p.zoomed = false
 	default:
 		return false
@@ -67,27 +66,13 @@ func (p *panes) handle(in input) bool {
 	return true
 }
 
-// wideScreen is the width from which panes stand side by side without cutting their text.
-const wideScreen = 120
-
 // next is the hint for the Tab key, given the names of the panes. Some may be out of sight.
-func (p *panes) next(names ...string) hint {
-	return hint{"tab", names[(p.focus+1)%max(len(p.areas), 1)]}
+func (p *panes) next(names ...string) key.Binding {
+	return keymap.As(keymap.NextPane, names[(p.focus+1)%max(len(p.areas), 1)])
 }
 
 // pass gives an input to the handler of the focused pane.
 func (p *panes) pass(in input, handlers ...func(input) bool) bool { return handlers[p.focus](in) }
-
-// stack puts a pane of the given height above another. Where rows are scarce, the two share
-// an edge, and the upper one must then be drawn first.
-func stack(a draw.Area, height int) (upper, lower draw.Area) {
-	if upper, lower = a.CutTop(height); sharesEdges(a) && upper.H > 0 {
-		_, lower = a.CutTop(upper.H - 1)
-	}
-	return upper, lower
-}
-
-func sharesEdges(a draw.Area) bool { return a.W < wideScreen }
 
 // beside puts a pane of the given width left of another on a narrow screen. The two share an
 // edge, and the left one must be drawn first.

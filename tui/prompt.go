@@ -7,12 +7,23 @@ import (
 
 	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/textinput"
+	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // maxPromptLength is far above any command or path, and keeps a stray paste harmless.
 const maxPromptLength = 4096
+
+// The keys of a prompt, beside those of its line editor. Letters are text here.
+var (
+	completeKey  = keymap.Bind("complete", "tab")
+	completeBack = keymap.Bind("previous choice", "shift+tab")
+	older        = keymap.Bind("older line", "up", "ctrl+p")
+	newer        = keymap.Bind("newer line", "down", "ctrl+n")
+	historyKeys  = keymap.Arrows("history", older, newer)
+)
 
 // A prompt reads one line, with history and completion.
 type prompt struct {
@@ -46,6 +57,9 @@ func (p *prompt) begin(text string) {
 	p.suggest()
 }
 
+// text is the line as it stands.
+func (p *prompt) text() string { return p.editor.Value() }
+
 func (p *prompt) set(text string) {
 	p.editor.SetValue(text)
 	p.editor.CursorEnd()
@@ -54,29 +68,30 @@ func (p *prompt) set(text string) {
 func (p *prompt) suggest() {
 	p.choices, p.chosen = nil, -1
 	if p.complete != nil {
-		p.choices = p.complete(p.editor.Value())
+		p.choices = p.complete(p.text())
 	}
 }
 
+// handle edits, submits or abandons the line.
 func (p *prompt) handle(in input) {
 	switch {
 	case in.mouse:
-	case in.key == "enter":
-		line := strings.TrimSpace(p.editor.Value())
+	case in.Is(keymap.Enter):
+		line := strings.TrimSpace(p.text())
 		if line != "" {
 			p.history = append(slices.DeleteFunc(p.history, func(old string) bool { return old == line }), line)
 		}
 		p.open = false
 		p.submit(line)
-	case in.key == "esc", in.key == "ctrl+c", in.key == "backspace" && p.editor.Value() == "":
+	case in.Is(keymap.Escape, keymap.Interrupt), in.press.Type == tea.KeyBackspace && p.text() == "":
 		p.open = false
-	case in.key == "up", in.key == "ctrl+p":
+	case in.Is(older):
 		p.recall(1)
-	case in.key == "down", in.key == "ctrl+n":
+	case in.Is(newer):
 		p.recall(-1)
-	case in.key == "tab":
+	case in.Is(completeKey):
 		p.choose(1)
-	case in.key == "shift+tab":
+	case in.Is(completeBack):
 		p.choose(-1)
 	default:
 		p.editor, _ = p.editor.Update(in.press)
@@ -86,9 +101,10 @@ func (p *prompt) handle(in input) {
 
 func (p *prompt) recall(by int) {
 	if p.recalled == 0 {
-		p.draft = p.editor.Value()
+		p.draft = p.text()
 	}
-	if p.recalled = clamp(p.recalled+by, 0, len(p.history)); p.recalled == 0 {
+	p.recalled = draw.Clamp(p.recalled+by, 0, len(p.history))
+	if p.recalled == 0 {
 		p.set(p.draft)
 	} else {
 		p.set(p.history[len(p.history)-p.recalled])
@@ -106,7 +122,7 @@ func (p *prompt) choose(by int) {
 	if n == 1 && strings.TrimRight(common, "/:= ") == common {
 		common += " " // the word is whole
 	}
-	if p.chosen < 0 && len(common) > len(p.editor.Value()) {
+	if p.chosen < 0 && len(common) > len(p.text()) {
 		p.set(common)
 		p.suggest()
 		return
@@ -129,7 +145,7 @@ func commonPrefix(texts []string) string {
 // draw paints the line, scrolled so that the cursor shows.
 func (p *prompt) draw(a draw.Area) {
 	_, a = a.CutLeft(a.Put(0, 0, draw.Accent|draw.Bold, p.label))
-	text := p.editor.Value()
+	text := p.text()
 	column := draw.Width(string([]rune(text)[:p.editor.Position()]))
 	shift := max(column-a.W+1, 0)
 	a.Put(-shift, 0, draw.Plain, text)

@@ -39,7 +39,11 @@ func TestRandomInputNeverBreaksTheFrame(t *testing.T) {
 	}
 	for name, path := range traces {
 		t.Run(name, func(t *testing.T) {
-			r := startRig(t, 80, 24, Options{Trace: either(path == "", nil, []string{path}), Mouse: true})
+			options := Options{Mouse: true}
+			if path != "" {
+				options.Trace = []string{path}
+			}
+			r := startRig(t, 80, 24, options)
 			if path != "" {
 				r.settle()
 			}

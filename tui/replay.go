@@ -5,9 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/key"
+
+	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // The panes of the Replay view, in the order of the Tab key.
@@ -21,8 +25,8 @@ const (
 // A replayTab shows the ranks, the selected rank's trace and source, and the pending requests.
 // The cursors of the first two are the session's selection.
 type replayTab struct {
-	*debugger
-	panes        panes
+	*host
+	panes
 	ranks, lines window
 	requests     requestList
 	details      pager
@@ -32,28 +36,29 @@ type replayTab struct {
 	hasSource bool
 }
 
-func newReplayTab(d *debugger) *replayTab {
-	return &replayTab{debugger: d, requests: requestList{session: d.session}}
-}
-
-func (t *replayTab) hints() []hint {
-	if strings.HasPrefix(t.held, "finding") && t.session.CurrentFinding() > 0 {
-		return []hint{{"3", "explain"}, {"p", "back"}, {"e", "edit"}, {"enter", "inspect"}, {"2", "collective"}, {"f", "next finding"}}
+func (t *replayTab) hints() []key.Binding {
+	if strings.HasPrefix(t.lastLine(), "finding") && t.session.CurrentFinding() > 0 {
+		return []key.Binding{
+			keymap.As(keymap.Show(view.FindingsScreen), "explain"), keymap.Back, keymap.Edit, keymap.Inspect,
+			keymap.As(keymap.Show(view.CollectiveScreen), "collective"), keymap.As(keymap.Finding, "next finding"),
+		}
 	}
-	return []hint{{"n", "step"}, {"p", "back"}, {"c", "continue"}, {"enter", "inspect"},
-		{"tab", "pane"}, {"b", "break"}, {"f", "finding"}, {"N/P", "step this rank"}, {"←→", "rank"},
-		{"m", "match"}, {"w", "why"}, {"/", "search"}, {"e", "edit"}, {"z", "zoom"}}
+	return []key.Binding{
+		keymap.Step, keymap.Back, keymap.Continue, keymap.Inspect, paneHint, keymap.Break, keymap.Finding,
+		keymap.Pair(keymap.Next, keymap.Prev, "step this rank"), keymap.As(keymap.ChangeRank, "rank"),
+		keymap.Match, keymap.Why, keymap.Search, keymap.Edit, zoomHint,
+	}
 }
 
 func (t *replayTab) handle(in input) bool {
 	if t.panes.handle(in) {
 		return true
 	}
-	if in.key == "v" {
+	if in.Is(keymap.Vary) {
 		t.requests.scope = (t.requests.scope + 1) % requestScopes
 		return true
 	}
-	if by := sideways(in.key); by != 0 {
+	if by := in.Sideways(); by != 0 {
 		t.stepRank(by)
 		return true
 	}
@@ -77,9 +82,9 @@ func (t *replayTab) handle(in input) bool {
 }
 
 // stepRank selects a neighbour of the selected rank, even one that is folded into its row.
-func (d *debugger) stepRank(by int) {
-	rank := clamp(int(d.session.Selected().Rank)+by, 0, d.session.Header().Ranks-1)
-	d.session.SelectRank(trace.Rank(rank))
+func (t *replayTab) stepRank(by int) {
+	rank := draw.Clamp(int(t.session.Selected().Rank)+by, 0, t.session.Header().Ranks-1)
+	t.session.SelectRank(trace.Rank(rank))
 }
 
 func (t *replayTab) draw(body draw.Area) {
@@ -110,11 +115,15 @@ func (t *replayTab) layout(body draw.Area) []draw.Area {
 	}
 	body, requests = stack(body, body.H-max(body.H/4, borderRows))
 	if body.W >= wideScreen {
-		if ranks, lines = body.CutLeft(body.W * 11 / 20); t.hasSource {
+		ranks, lines = body.CutLeft(body.W * 11 / 20)
+		if t.hasSource {
 			lines, side = stack(lines, lines.H/2)
 		}
-	} else if ranks, lines = stack(body, min(ranksHeight, body.H*3/5)); t.hasSource {
-		lines, side = beside(lines, lines.W*11/20)
+	} else {
+		ranks, lines = stack(body, min(ranksHeight, body.H*3/5))
+		if t.hasSource {
+			lines, side = beside(lines, lines.W*11/20)
+		}
 	}
 	return []draw.Area{ranks, lines, requests, side}[:sidePane+count(t.hasSource)]
 }
@@ -125,9 +134,6 @@ func fetch[Row any](w *window, height int, rows func(first, n int) view.Window[R
 	w.show(extent.Selected, height, extent.Total)
 	return rows(w.top, w.visible())
 }
-
-// changeMark flags what the last step changed.
-func changeMark(changed bool) draw.Line { return mark(changed, draw.Accent|draw.Bold, "•") }
 
 var stateStyles = map[view.State]draw.Style{
 	view.Running: draw.Good, view.Waiting: draw.Blue, view.Blocked: draw.Warning, view.Done: draw.Faint,
@@ -159,31 +165,6 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 	t.ranks.table(pane, border, rankColumns, rows, ranks.Selected)
 }
 
-// rankLabel names the ranks of a folded row, and counts them if the list is long.
-func rankLabel(label string, ranks, width int) draw.Line {
-	if len(label) <= width {
-		return plain(label)
-	}
-	tally := fmt.Sprintf("… (%d)", ranks)
-	cut := strings.LastIndex(label[:max(width-draw.Width(tally), 0)], ",")
-	return plain(label[:cut+1]).Add(draw.Faint, tally)
-}
-
-// actionLine sets the name of an action apart from its arguments.
-func actionLine(action string) draw.Line {
-	end := strings.IndexAny(action+" ", " ,")
-	style := draw.Plain
-	if kind, ok := trace.ParseKind(action[:end]); ok {
-		switch {
-		case kind.IsCollective():
-			style = draw.Magenta
-		case kind.IsPointToPoint(), kind.IsOneSided(), kind.IsCompletion():
-			style = draw.Cyan
-		}
-	}
-	return draw.Text(style, action[:end]).Add(draw.Plain, action[end:])
-}
-
 var traceColumns = []draw.Column{{}, {Min: 8, Spare: 1}, {}}
 
 func (t *replayTab) drawTrace(pane draw.Area) {
@@ -195,7 +176,8 @@ func (t *replayTab) drawTrace(pane draw.Area) {
 	rows := make([]draw.Row, len(lines.Rows))
 	for i, r := range lines.Rows {
 		digits := max(len(strconv.Itoa(lines.Rows[len(rows)-1].Place.Line)), 2)
-		gutter := mark(r.Breakpoint, draw.Bad, "●").Join("", mark(r.Critical, draw.Magenta, "┃")).Join("", mark(r.Current, draw.Good|draw.Bold, "▶"))
+		gutter := mark(r.Breakpoint, draw.Bad, "●").Join("", mark(r.Critical, draw.Magenta, "┃")).
+			Join("", mark(r.Current, draw.Good|draw.Bold, "▶"))
 		var start draw.Line
 		if r.Started {
 			start = plain(r.Start.String())
@@ -206,4 +188,10 @@ func (t *replayTab) drawTrace(pane draw.Area) {
 		border.Title = border.Title.Join("  ", faint(shorten(lines.Rows[0].Place.File, pane.W/2)))
 	}
 	t.lines.table(pane, border, traceColumns, rows, lines.Selected)
+}
+
+// inspect decodes the selected action, field by field.
+func inspect(session *command.Interpreter, width int) (title string, lines []draw.Line) {
+	sheet := session.Inspect(session.Selected())
+	return sheet.Title, sheetLines(sheet, draw.Faint, width)
 }

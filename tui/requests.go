@@ -3,10 +3,13 @@ package tui
 import (
 	"fmt"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // A requestList shows the pending requests of all ranks, or message queues in detail.
@@ -27,8 +30,8 @@ const (
 	requestScopes
 )
 
-func (l *requestList) hint() hint {
-	return hint{"v", [...]string{"queues", "all queues", "requests"}[l.scope]}
+func (l *requestList) scopeKey() key.Binding {
+	return keymap.As(keymap.Vary, [...]string{"queues", "all queues", "requests"}[l.scope])
 }
 
 func (l *requestList) handle(in input) bool {
@@ -73,7 +76,7 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 	}
 	border, extent := panes.border(requestsPane, name), l.rows(0, 0)
 	if !panes.zoomed {
-		border.Note = l.hint().line()
+		border.Note = hint(l.scopeKey())
 	}
 	if selected := l.session.Selected(); extent.Selected >= 0 && (selected != l.followed || !border.Focused) {
 		l.list.cursor, l.followed = extent.Selected, selected

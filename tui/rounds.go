@@ -33,9 +33,9 @@ type moment struct {
 }
 
 func (w *roundsWindow) handle(in input) bool {
-	down, ok := w.members.distance(in.key)
+	down, ok := w.members.distance(in)
 	w.members.scroll(down)
-	across := sideways(in.key)
+	across := in.Sideways()
 	w.first += across
 	return ok || across != 0
 }
@@ -54,11 +54,13 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command
 	w.members.show(member, pane.H-borderRows-1, extent.Members.Total)
 	border.Note = faint(wording.Counted(total, "round")).Join("  ", border.Note)
 	paint := func() int {
-		w.first = clamp(w.first, 0, total-1)
+		w.first = draw.Clamp(w.first, 0, total-1)
 		most := min(pane.W/len("round 1  ")+1, total-w.first)
-		return drawRounds(w.members.box(pane, border).Inset(1), session.Rounds(w.members.top, w.members.visible(), w.first, most))
+		rounds := session.Rounds(w.members.top, w.members.visible(), w.first, most)
+		return drawRounds(w.members.box(pane, border).Inset(1), rounds)
 	}
-	if shown := paint(); round >= w.first+shown {
+	shown := paint()
+	if round >= w.first+shown {
 		w.first = round - shown/2
 		paint()
 	}
@@ -69,14 +71,15 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command
 func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
 	const gap = 2
 	widest := max(a.W/rounds.Rounds.Total-gap, 24)
-	members, lanes := rounds.Members.Rows, clamp(a.W/rounds.Rounds.Total/3, 8, 16)
+	members, lanes := rounds.Members.Rows, draw.Clamp(a.W/rounds.Rounds.Total/3, 8, 16)
 	heading, body := a.CutTop(1)
 	x := heading.Put(0, 0, draw.Faint, "rank")
 	for y, m := range members {
 		x = max(x, body.Put(0, y, draw.Plain, strconv.Itoa(int(m.Rank))))
 	}
 	for i, number := range rounds.Rounds.Rows {
-		if x += gap; x+len("round 1") > a.W {
+		x += gap
+		if x+len("round 1") > a.W {
 			break
 		}
 		end := heading.Put(x, 0, draw.Faint, "round "+strconv.Itoa(number))
@@ -105,7 +108,8 @@ func drawArrows(a draw.Area, members []view.RoundsRow, round int) (width int) {
 	for _, next := range arrowsOf(members, round, a.W) {
 		lane := slices.IndexFunc(lanes, func(lane []arrow) bool { return !slices.ContainsFunc(lane, next.crosses) })
 		if lane < 0 {
-			if lane, lanes = len(lanes), append(lanes, nil); lane >= a.W {
+			lane, lanes = len(lanes), append(lanes, nil)
+			if lane >= a.W {
 				return 0
 			}
 		}
@@ -134,8 +138,10 @@ func (m arrow) crosses(other arrow) bool {
 // member has more than the given number.
 func arrowsOf(members []view.RoundsRow, round, most int) (arrows []arrow) {
 	rowOf := func(rank trace.Rank) int {
-		row, found := slices.BinarySearchFunc(members, rank, func(m view.RoundsRow, r trace.Rank) int { return int(m.Rank - r) })
-		return row - count(!found && row == 0)
+		if row := slices.IndexFunc(members, func(m view.RoundsRow) bool { return m.Rank == rank }); row >= 0 {
+			return row
+		}
+		return either(rank < members[0].Rank, -1, len(members))
 	}
 	for row, m := range members {
 		cell := m.Cells[round]

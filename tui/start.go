@@ -10,6 +10,12 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/trace"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
+)
+
+var (
+	openChoice = keymap.As(keymap.Enter, "open")
+	openOwn    = keymap.Bind("open your own trace", "o")
 )
 
 // A startPage offers what can be opened when the command line names no trace.
@@ -31,13 +37,15 @@ type entry struct {
 
 func newStartPage(a *app) *startPage {
 	p := &startPage{app: a}
-	p.path = prompt{label: "Trace file or folder: ", complete: completePath, submit: func(path string) { p.typed = path }}
+	p.path = prompt{label: "Trace file or folder: ", complete: completePath,
+		submit: func(path string) { p.typed = path }}
 	for _, example := range trace.Examples() {
 		p.entries = append(p.entries, entry{"Examples", example.Name, example.Title, func() tea.Cmd {
 			return p.load("example:" + example.Name)
 		}})
 	}
-	p.entries = append(p.entries, courseEntry(a), entry{"Your own", "open…", "An index file, a merged trace or a folder of rank files.", p.askForPath})
+	p.entries = append(p.entries, courseEntry(a),
+		entry{"Your own", "open…", "An index file, a merged trace or a folder of rank files.", p.askForPath})
 	return p
 }
 
@@ -58,17 +66,19 @@ func (p *startPage) handle(in input) tea.Cmd {
 	p.failure = nil
 	if p.path.open {
 		p.typed = ""
-		if p.path.handle(in); p.typed != "" {
+		p.path.handle(in)
+		if p.typed != "" {
 			return p.load(command.ExpandHome(p.typed)) // a dropped file comes in quotes
 		}
 		return nil
 	}
-	switch moved := p.list.handle(in); {
-	case in.key == "enter", in.key == click && moved:
+	moved := p.list.handle(in)
+	switch {
+	case in.Is(openChoice), in.click && moved:
 		return p.entries[p.list.cursor].choose()
-	case in.key == "o":
+	case in.Is(openOwn):
 		return p.askForPath()
-	case in.key == "q", in.key == "ctrl+c":
+	case in.Is(keymap.Quit, keymap.Interrupt):
 		return tea.Quit
 	}
 	return nil
@@ -85,27 +95,32 @@ func (p *startPage) draw(screen draw.Area) {
 		draw.Text(draw.Faint, "Step through a replay in both directions, and see who waits for whom and why."),
 	})
 
-	border := draw.Border{Title: title("Choose what to open"), Focused: !p.path.open}
-	p.list.draw(menu, border, []draw.Column{{Spare: either(menu.W < fullWidth, 1, 0)}, {}, {}}, len(p.entries), func(i int) draw.Row {
+	border := draw.Border{Title: draw.Text(draw.Bold, "Choose what to open"), Focused: !p.path.open}
+	columns := make([]draw.Column, 3)
+	if menu.W < fullWidth {
+		columns[0].Spare = 1
+	}
+	p.list.draw(menu, border, columns, len(p.entries), func(i int) draw.Row {
 		e := p.entries[i]
 		if i > p.list.top && p.entries[i-1].section == e.section {
 			e.section = ""
 		}
-		return draw.Row{faint(e.section), draw.Text(draw.Accent, e.name), plain(e.about)}
+		return draw.Row{draw.Text(draw.Faint, e.section), draw.Text(draw.Accent, e.name), draw.Text(draw.Plain, e.about)}
 	})
 
 	keys, below := foot.Inset(1).CutTop(1)
 	if p.path.open {
 		p.path.draw(keys)
 		below.Line(0, 0, p.path.choiceLine(below.W))
-		below.Line(0, 1, hintLine([]hint{{"enter", "open"}, {"tab", "complete"}, {"esc", "back"}}, below.W))
+		below.Line(0, 1, hintLine(below.W, openChoice, completeKey, keymap.Escape))
 		return
 	}
-	keys.Line(0, 0, hintLine([]hint{{"↑↓", "choose"}, {"enter", "open"}, {"o", "open your own trace"}, {"q", "quit"}}, keys.W))
+	choose := keymap.Arrows("choose", keymap.Up, keymap.Down)
+	keys.Line(0, 0, hintLine(keys.W, choose, openChoice, openOwn, keymap.Quit))
 	if p.failure != nil {
 		below.Lines(errorLine(p.failure).Wrap(below.W))
 	} else if menu.W < fullWidth { // the list may have cut it short
-		below.Lines(faint(p.entries[p.list.cursor].about).Wrap(below.W))
+		below.Lines(draw.Text(draw.Faint, p.entries[p.list.cursor].about).Wrap(below.W))
 	}
 }
 

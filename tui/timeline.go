@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
@@ -14,6 +16,7 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/unit"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // The panes of the Timeline view.
@@ -26,8 +29,8 @@ const (
 // A timelineTab shows every rank's time as a bar, and below it where that time is lost.
 // Its pointer picks a moment; it goes with the replay whenever that moves.
 type timelineTab struct {
-	*debugger
-	panes       panes
+	*host
+	panes
 	waits, path costList
 	summed      *stats.Stats // what those list
 
@@ -48,42 +51,54 @@ type timelineTab struct {
 
 type chartQuestion struct {
 	history  *history.History
-	edition  int
+	revision int
 	finished bool
 	path     *critical.Path
 	view     timeline.View
 }
 
-func (t *timelineTab) hints() []hint {
+var (
+	panLeft    = keymap.Bind("pan left", append(keymap.PageUp.Keys(), "shift+left")...)
+	panRight   = keymap.Bind("pan right", append(keymap.PageDown.Keys(), "shift+right")...)
+	togglePath = keymap.Bind("hide path", "x")
+	// inspectPointed stands in for Enter, which here moves the replay.
+	inspectPointed = keymap.Bind("inspect", "i")
+)
+
+func (t *timelineTab) hints() []key.Binding {
 	tab := t.panes.next("timeline", "waits", "critical path")
+	walk := keymap.Pair(keymap.CriticalPrevious, keymap.CriticalNext, "walk the path")
 	if t.panes.focus != chartPane {
-		return []hint{{"enter", "worst case"}, tab, {"v", "next grouping"}, {"z", "zoom pane"}, {"</>", "walk the path"}}
+		return []key.Binding{
+			keymap.As(keymap.Enter, "worst case"), tab, keymap.As(keymap.Vary, "next grouping"), zoomPaneHint, walk,
+		}
 	}
-	hints := []hint{{"+/-", "zoom"}, {"←→", "point"}, {"enter", "go there"}, tab, {"0", "fit"}}
+	hints := []key.Binding{scaleHint, keymap.Arrows("point", keymap.Left, keymap.Right), keymap.Enter, tab, keymap.Fit}
 	if t.chart.Groups.Size > 1 || t.ungrouped {
-		hints = append(hints, hint{"v", either(t.ungrouped, "group ranks", "single ranks")})
+		hints = append(hints, keymap.As(keymap.Vary, either(t.ungrouped, "group ranks", "single ranks")))
 	}
-	return append(hints, []hint{{"pgup/pgdn", "pan"}, {"</>", "walk the path"}, {"x", either(t.pathHidden, "show path", "hide path")}, {"i", "inspect"}, {"w", "why"}}...)
+	path := either(t.pathHidden, keymap.As(togglePath, "show path"), togglePath)
+	return append(hints, keymap.Pair(panLeft, panRight, "pan"), walk, path, inspectPointed, keymap.Why)
 }
 
 func (t *timelineTab) handle(in input) bool {
 	end := t.session.History().Now()
-	switch in.key {
-	case "+", "=":
+	switch {
+	case in.Is(keymap.Plus):
 		t.view, t.zoomed = t.view.Zoom(2, t.pointer, end), true
-	case "-":
+	case in.Is(keymap.Minus):
 		t.view = t.view.Zoom(0.5, t.pointer, end)
 		t.zoomed = t.view.From > 0 || t.view.To < end
-	case "0":
+	case in.Is(keymap.Fit):
 		t.zoomed = false
-	case "x":
+	case in.Is(togglePath):
 		t.pathHidden = !t.pathHidden
-	case "i":
+	case in.Is(inspectPointed):
 		t.run("inspect")
 	default:
 		return t.panes.handle(in) || t.panes.pass(in, t.handleChart,
-			func(in input) bool { return t.waits.handle(in, t.debugger) },
-			func(in input) bool { return t.path.handle(in, t.debugger) })
+			func(in input) bool { return t.waits.handle(in, t.host) },
+			func(in input) bool { return t.path.handle(in, t.host) })
 	}
 	return true
 }
@@ -91,29 +106,29 @@ func (t *timelineTab) handle(in input) bool {
 func (t *timelineTab) handleChart(in input) bool {
 	end, rank := t.session.History().Now(), t.session.Selected().Rank
 	column := (t.view.To - t.view.From) / unit.Seconds(max(t.view.Columns, 1))
-	switch in.key {
-	case "left", "h", "right", "l":
-		t.pointer += column * unit.Seconds(sideways(in.key))
-	case "pgup", "shift+left", "pgdown", "shift+right":
-		by := either(in.key == "pgup" || in.key == "shift+left", -1, 1) * t.view.Columns / 4
+	switch {
+	case in.Is(keymap.Left, keymap.Right):
+		t.pointer += column * unit.Seconds(in.Sideways())
+	case in.Is(panLeft, panRight):
+		by := either(in.Is(panLeft), -1, 1) * t.view.Columns / 4
 		t.view, t.pointer = t.view.Pan(by, end), t.pointer+column*unit.Seconds(by)
-	case "home":
+	case in.Is(keymap.Home):
 		t.pointer = 0
-	case "end":
+	case in.Is(keymap.End):
 		t.pointer = end
-	case "up", "k":
+	case in.Is(keymap.Up):
 		rank -= trace.Rank(max(t.chart.Groups.Size, 1))
-	case "down", "j":
+	case in.Is(keymap.Down):
 		rank += trace.Rank(max(t.chart.Groups.Size, 1))
-	case click:
+	case in.click:
 		row := (in.y - t.chart.bars.Y) / max(t.chart.pitch, 1)
 		if !t.chart.bars.Contains(in.x, in.y) || row >= len(t.chart.Rows) {
 			return false
 		}
 		t.pointer, rank = t.view.Time(in.x-t.chart.bars.X)+column/2, t.chart.Groups.At(row).First
-	case "v":
+	case in.Is(keymap.Vary):
 		t.ungrouped = !t.ungrouped
-	case "enter":
+	case in.Is(keymap.Enter):
 		pointed := t.session.Selected()
 		t.run("goto " + strconv.FormatFloat(float64(t.pointer), 'f', -1, 64) + "s")
 		t.session.SelectRank(pointed.Rank)
@@ -121,7 +136,7 @@ func (t *timelineTab) handleChart(in input) bool {
 	default:
 		return false
 	}
-	t.pointAt(trace.Rank(clamp(int(rank), 0, t.session.Header().Ranks-1)), max(0, min(t.pointer, end)))
+	t.pointAt(trace.Rank(draw.Clamp(int(rank), 0, t.session.Header().Ranks-1)), max(0, min(t.pointer, end)))
 	return true
 }
 
@@ -169,11 +184,13 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	a, caption := a.CutBottom(1)
 	grouped := !t.ungrouped && header.Ranks > a.H
 	labels, bars := a.CutLeft(len(fmt.Sprint(header.Ranks-1))*either(grouped, 2, 1) + count(grouped) + 3)
-	t.aim(header, bars)
+	t.fitView(header, bars)
 
 	h := t.session.History()
-	q := chartQuestion{h, t.edition, h.Done(), either(t.pathHidden, nil, t.session.Critical()), t.view}
-	t.chart, _ = t.charting.get(q, t.wake, func() chart { return chart{Frame: timeline.Draw(h, q.path, q.view), view: q.view} })
+	q := chartQuestion{h, t.revision, h.Done(), either(t.pathHidden, nil, t.session.Critical()), t.view}
+	t.chart, _ = t.charting.get(q, t.wake, func() chart {
+		return chart{Frame: timeline.Draw(h, q.path, q.view), view: q.view}
+	})
 	if len(t.chart.Rows) == 0 {
 		return
 	}
@@ -196,7 +213,8 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 	for _, m := range timeline.Messages(t.session.History(), selected) {
 		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")
 		t.chart.drawLetter(m.Completer.Rank, m.Received, "R")
-		text = text.Add(draw.Faint, fmt.Sprintf("  S sent by %d at %v, R received by %d at %v", m.Send.Rank, m.Sent, m.Receive.Rank, m.Received))
+		text = text.Add(draw.Faint, fmt.Sprintf("  S sent by %d at %v, R received by %d at %v",
+			m.Send.Rank, m.Sent, m.Receive.Rank, m.Received))
 	}
 	if first := t.chart.Rows[0]; first.Measured < first.Ranks.Count {
 		estimate := faint(fmt.Sprintf("estimated from %d of each row's %d ranks", first.Measured, first.Ranks.Count))
@@ -205,8 +223,8 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 	caption.Line(0, 0, text)
 }
 
-// aim fits the view to the room for the bars, and keeps the replay's time and the selected rank in it.
-func (t *timelineTab) aim(header view.Header, bars draw.Area) {
+// fitView fits the view to the room for the bars, and keeps the replay's time and the selected rank in it.
+func (t *timelineTab) fitView(header view.Header, bars draw.Area) {
 	end := max(t.session.History().Now(), header.Now)
 	t.view.Columns, t.view.Rows, t.view.Ranks = bars.W, bars.H, report.Ranks{}
 	if t.ungrouped {

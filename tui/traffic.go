@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/report"
@@ -12,6 +14,7 @@ import (
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // The panes of the Traffic view.
@@ -26,8 +29,8 @@ const busiestLinks = 100
 
 // A trafficTab shows who sends how much to whom, in what sizes, and over which links.
 type trafficTab struct {
-	*debugger
-	panes        panes
+	*host
+	panes
 	grid         grid
 	sizes, links list
 
@@ -35,7 +38,7 @@ type trafficTab struct {
 	// senders and receivers are the ranks to which the map is zoomed.
 	senders, receivers report.Ranks
 
-	// Counting may outlast a frame. The tally belongs to that work alone.
+	// Counting may take longer than a frame, so it runs in the background. Only that work uses the tally.
 	tally    *traffic.Tally
 	tallied  *history.History
 	counting latestAnswer[trafficQuestion, trafficCounts]
@@ -45,7 +48,7 @@ type trafficTab struct {
 type trafficQuestion struct {
 	history  *history.History
 	upTo     replay.Position
-	edition  int
+	revision int
 	finished bool
 	view     traffic.View
 }
@@ -56,28 +59,34 @@ type trafficCounts struct {
 	links  []traffic.Link
 }
 
-func (t *trafficTab) hints() []hint {
-	return []hint{
-		{"v", either(t.byMessages, "bytes", "messages")},
-		{"t", either(t.toCursor, "whole run", "to this step")},
-		{"o", either(t.withoutCollectives, "with collectives", "no collectives")},
-		{"+/-", "zoom"}, {"tab", "pane"}, {"←↑↓→", "pair"}, {"n/p", "step"}, {"z", "zoom pane"},
+var (
+	toggleToCursor    = keymap.Bind("to this step", "t")
+	toggleCollectives = keymap.Bind("no collectives", "o")
+)
+
+func (t *trafficTab) hints() []key.Binding {
+	return []key.Binding{
+		keymap.As(keymap.Vary, either(t.byMessages, "bytes", "messages")),
+		either(t.toCursor, keymap.As(toggleToCursor, "whole run"), toggleToCursor),
+		either(t.withoutCollectives, keymap.As(toggleCollectives, "with collectives"), toggleCollectives),
+		scaleHint, paneHint, keymap.Arrows("pair", keymap.Left, keymap.Up, keymap.Down, keymap.Right),
+		stepHint, zoomPaneHint,
 	}
 }
 
 func (t *trafficTab) handle(in input) bool {
-	switch in.key {
-	case "v":
+	switch {
+	case in.Is(keymap.Vary):
 		t.byMessages = !t.byMessages
-	case "t":
+	case in.Is(toggleToCursor):
 		t.toCursor = !t.toCursor
-	case "o":
+	case in.Is(toggleCollectives):
 		t.withoutCollectives = !t.withoutCollectives
-	case "+", "=", "enter":
+	case in.Is(keymap.Plus, keymap.Enter):
 		t.zoom(0.5)
-	case "-":
+	case in.Is(keymap.Minus):
 		t.zoom(2)
-	case "0":
+	case in.Is(keymap.Fit):
 		t.senders, t.receivers = report.Ranks{}, report.Ranks{}
 	default:
 		return t.panes.handle(in) || t.panes.pass(in, t.grid.handle, t.sizes.handle, t.links.handle)
@@ -126,7 +135,7 @@ func (t *trafficTab) count(rows, columns int) (current bool) {
 	if h != t.tallied {
 		t.tally, t.tallied = traffic.New(h), h
 	}
-	q := trafficQuestion{history: h, upTo: replay.Last, edition: t.edition, finished: h.Done(), view: traffic.View{
+	q := trafficQuestion{history: h, upTo: replay.Last, revision: t.revision, finished: h.Done(), view: traffic.View{
 		Senders: t.senders, Receivers: t.receivers, Rows: rows, Columns: columns, Collectives: !t.withoutCollectives}}
 	if t.toCursor {
 		q.upTo = t.session.Header().Position
@@ -134,7 +143,8 @@ func (t *trafficTab) count(rows, columns int) (current bool) {
 	tally := t.tally
 	t.counts, current = t.counting.get(q, t.wake, func() trafficCounts {
 		tally.Seek(q.upTo)
-		return trafficCounts{tally.Matrix(q.view), tally.Sizes(q.view.Collectives), tally.Links(q.view.Collectives, busiestLinks)}
+		all := q.view.Collectives
+		return trafficCounts{tally.Matrix(q.view), tally.Sizes(all), tally.Links(all, busiestLinks)}
 	})
 	return current && (q.finished || t.toCursor)
 }
@@ -178,14 +188,16 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 		func(row, column int) (cell gridCell) {
 			if v := m.Cells[top+row][left+column]; v.Messages > 0 {
 				value := either(t.byMessages, float64(v.Messages), float64(v.Bytes))
-				if cell.share = (value + 1) / (most + 1); t.grid.numeric { // empty messages show too
+				cell.share = (value + 1) / (most + 1) // empty messages show too
+				if t.grid.numeric {
 					_, cell.text = t.measure(v)
 				}
 			}
 			return cell
 		})
 	from, to := t.grid.rows.cursor, t.grid.columns.cursor
-	end := caption.Line(0, 0, title(fmt.Sprintf("%v → %v  ", m.Senders.At(from), m.Receivers.At(to))).Add(draw.Plain, volumeText(m.Cells[from][to])))
+	end := caption.Line(0, 0, title(fmt.Sprintf("%v → %v  ", m.Senders.At(from), m.Receivers.At(to))).
+		Add(draw.Plain, volumeText(m.Cells[from][to])))
 	if total := faint("all shown: " + volumeText(m.Total)); end+2+total.Width() <= caption.W {
 		caption.Right(0, total)
 	}

@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/keymap"
 )
 
 // The panes of the Types view.
@@ -22,8 +25,8 @@ const (
 // A typesTab lists the datatypes of the trace and those that the user typed, and pictures
 // a buffer of the one at the cursor, with a message of some size received into it.
 type typesTab struct {
-	*debugger
-	panes  panes
+	*host
+	panes
 	used   list
 	layout pager
 	entry  prompt
@@ -35,8 +38,8 @@ type typesTab struct {
 	missing     datatype.Bytes
 }
 
-func newTypesTab(d *debugger) *typesTab {
-	t := &typesTab{debugger: d}
+func newTypesTab(h *host) *typesTab {
+	t := &typesTab{host: h}
 	t.entry = prompt{label: "Type, such as vector(3,2,4,int): ", submit: t.add}
 	return t
 }
@@ -46,28 +49,34 @@ func (t *typesTab) add(expression string) {
 		return
 	}
 	if _, err := datatype.Describe(datatype.Query{Type: expression}); err != nil {
-		t.message = errorLine(err)
+		t.say(errorLine(err))
 		return
 	}
 	t.typed = slices.Insert(t.typed, 0, expression)
-	t.used.cursor, t.missing, t.message = 0, 0, nil
+	t.used.cursor, t.missing = 0, 0
+	t.say(nil)
 }
 
-func (t *typesTab) hints() []hint {
-	return []hint{{"t", "try a type"}, {"←→", "bytes received"}, {"+/-", "copies"}, {"enter", "first use"}, {"tab", "pane"}, {"z", "zoom"}}
+var tryType = keymap.Bind("try a type", "t")
+
+func (t *typesTab) hints() []key.Binding {
+	return []key.Binding{
+		tryType, keymap.Arrows("bytes received", keymap.Left, keymap.Right),
+		keymap.Pair(keymap.Plus, keymap.Minus, "copies"), keymap.As(keymap.Enter, "first use"), paneHint, zoomHint,
+	}
 }
 
 func (t *typesTab) handle(in input) bool {
-	switch in.key {
-	case "t":
-		t.ask(&t.entry, "")
-	case "+", "=":
+	switch {
+	case in.Is(tryType):
+		t.ask(&t.entry)
+	case in.Is(keymap.Plus):
 		t.extraCopies++
-	case "-":
+	case in.Is(keymap.Minus):
 		t.extraCopies = max(t.extraCopies-1, 0)
-	case "left", "h", "right", "l":
-		t.missing = max(t.missing-datatype.Bytes(sideways(in.key)), 0)
-	case "enter":
+	case in.Is(keymap.Left, keymap.Right):
+		t.missing = max(t.missing-datatype.Bytes(in.Sideways()), 0)
+	case in.Is(keymap.Enter):
 		if used, i := t.session.Types(), t.used.cursor-len(t.typed); 0 <= i && i < len(used) {
 			t.goTo(used[i].First, view.ReplayScreen)
 		}
@@ -88,7 +97,7 @@ func (t *typesTab) draw(body draw.Area) {
 	for _, use := range t.session.Types() {
 		expression := use.ID.String()
 		if use.ID == datatype.Derived {
-			expression = cmp.Or(t.app.options.Derived, expression)
+			expression = cmp.Or(t.derived, expression)
 		}
 		rows, expressions = append(rows, typeRow(use, expression)), append(expressions, expression)
 	}
@@ -99,17 +108,20 @@ func (t *typesTab) draw(body draw.Area) {
 	areas := t.panes.arrange(body, used, layout)
 	border := t.panes.border(usedPane, "Types in this trace")
 	if len(rows) == 0 {
-		notice(areas[usedPane], border, either(t.session.Types() == nil, "Counting…", "None. Press t to try one of your own."))
+		none := "None. Press " + tryType.Help().Key + " to try one of your own."
+		notice(areas[usedPane], border, either(t.session.Types() == nil, "Counting…", none))
 		areas[layoutPane].Box(t.panes.border(layoutPane, "Layout"))
 		return
 	}
 	t.used.draw(areas[usedPane], border, typeColumns, len(rows), func(i int) draw.Row { return rows[i] })
-	t.layout.draw(areas[layoutPane], t.panes.border(layoutPane, "Layout"), t.describe(expressions[t.used.cursor], textWidth(areas[layoutPane])))
+	lines := t.describe(expressions[t.used.cursor], textWidth(areas[layoutPane]))
+	t.layout.draw(areas[layoutPane], t.panes.border(layoutPane, "Layout"), lines)
 }
 
 func typeRow(use view.TypeRow, name string) draw.Row {
 	size := either(use.ID.Size() > 0, unit.ExactBytes(use.ID.Size()), "")
-	return draw.Row{faint(fmt.Sprint(int(use.ID))), plain(name), plain(size), plain(wording.Count(use.Uses)), plain(unit.RoundBytes(use.Bytes))}
+	return draw.Row{faint(fmt.Sprint(int(use.ID))), plain(name), plain(size),
+		plain(wording.Count(use.Uses)), plain(unit.RoundBytes(use.Bytes))}
 }
 
 func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {

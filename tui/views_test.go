@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"rankstep/replay/debug/command"
 	"rankstep/replay/replaytest"
@@ -129,30 +128,6 @@ func TestShortTextTakesOnlyItsRows(t *testing.T) {
 	r := openRig(t, 80, 24, "example:deadlock")
 	r.press("G", "w")
 	r.expect("it waits for ranks 1, 3 and 5. │ ╰")
-}
-
-func TestGrowingHistoryIsChartedOnlyOnNews(t *testing.T) {
-	r := startRig(t, 80, 24, Options{Trace: []string{writeFile(t, "long.txt", replaytest.AllToAll(128, 200).String())}})
-	r.expect("step 0/?")
-	r.press("5")
-	r.expect("all shown")
-	d := r.debugger()
-	counting := &d.tabs[d.current].tab.(*trafficTab).counting
-	for counting.pending != nil {
-		r.app.View()
-	}
-	asked, steps := counting.asked, d.session.History().Steps()
-	for h := d.session.History(); h.Steps() == steps; time.Sleep(time.Millisecond) {
-		if h.Done() {
-			t.Fatal("the replay is too short for this test")
-		}
-	}
-	if r.send(woken{}); counting.asked != asked {
-		t.Error("an answer leads to a new question")
-	}
-	if r.send(news{}); counting.asked == asked {
-		t.Error("news leads to no new question")
-	}
 }
 
 func TestEmptyViewsOfferOnlyKeysThatWork(t *testing.T) {

@@ -14,8 +14,8 @@ type Area struct {
 
 // Sub is the part of the given rectangle that lies within the area.
 func (a Area) Sub(x, y, w, h int) Area {
-	left, top := clamp(x, 0, a.W), clamp(y, 0, a.H)
-	right, bottom := clamp(x+w, left, a.W), clamp(y+h, top, a.H)
+	left, top := Clamp(x, 0, a.W), Clamp(y, 0, a.H)
+	right, bottom := Clamp(x+w, left, a.W), Clamp(y+h, top, a.H)
 	return Area{a.canvas, a.X + left, a.Y + top, right - left, bottom - top}
 }
 
@@ -30,7 +30,7 @@ func (a Area) Centre(w, h int) Area { return a.Sub((a.W-w)/2, (a.H-h)/2, w, h) }
 
 // CutTop splits the area below its first h rows.
 func (a Area) CutTop(h int) (top, rest Area) {
-	h = clamp(h, 0, a.H)
+	h = Clamp(h, 0, a.H)
 	return a.Sub(0, 0, a.W, h), a.Sub(0, h, a.W, a.H)
 }
 
@@ -39,7 +39,7 @@ func (a Area) CutBottom(h int) (rest, bottom Area) { return a.CutTop(a.H - h) }
 
 // CutLeft splits the area after its first w columns.
 func (a Area) CutLeft(w int) (left, rest Area) {
-	w = clamp(w, 0, a.W)
+	w = Clamp(w, 0, a.W)
 	return a.Sub(0, 0, w, a.H), a.Sub(w, 0, a.W, a.H)
 }
 
@@ -93,7 +93,8 @@ func (a Area) Right(y int, line Line) int {
 // Lines paints one line per row. If some do not fit, the last row ends in an ellipsis.
 func (a Area) Lines(lines []Line) {
 	for y, line := range lines[:min(len(lines), a.H)] {
-		if x := a.Line(0, y, line); y == a.H-1 && len(lines) > a.H {
+		x := a.Line(0, y, line)
+		if y == a.H-1 && len(lines) > a.H {
 			a.Put(min(x, a.W-1), y, Faint, "…")
 		}
 	}
@@ -185,4 +186,5 @@ func padded(l Line) Line {
 	return append(Text(Plain, " "), l...).Add(Plain, " ")
 }
 
-func clamp(v, low, high int) int { return max(low, min(v, high)) }
+// Clamp limits v to a range. The low end wins if the range is empty.
+func Clamp(v, low, high int) int { return max(low, min(v, high)) }

@@ -60,7 +60,8 @@ func (l Line) Wrap(width int) []Line {
 				break
 			}
 			w.word = w.word.Add(span.Style, text[:end])
-			if w.placeWord(); text[end] == '\n' {
+			w.placeWord()
+			if text[end] == '\n' {
 				w.newLine()
 			} else if w.used < w.width {
 				w.put(Span{" ", span.Style}, 1)

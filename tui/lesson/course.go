@@ -43,13 +43,21 @@ var course = sync.OnceValue(func() []Builtin {
 	return course
 })
 
-// Load rehearses the lesson.
+// Load validates the lesson.
 func (b Builtin) Load(ctx context.Context) (*Lesson, error) {
 	l, err := Read(ctx, b.Name+".txt", strings.NewReader(b.Source))
 	if err == nil {
 		l.Number = b.Number
 	}
 	return l, err
+}
+
+// Next is the built-in lesson that follows this one, if there is one.
+func (l *Lesson) Next() (Builtin, bool) {
+	if l.Number == 0 || l.Number == len(course()) {
+		return Builtin{}, false
+	}
+	return course()[l.Number], true
 }
 
 // Find looks up a built-in lesson by its number or name.

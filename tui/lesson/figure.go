@@ -40,7 +40,8 @@ func size(n datatype.Bytes) Figure {
 }
 
 func number[N ~int | ~int32 | ~int64](n N) Figure {
-	return Figure{wording.Count(n), "a number", func(reply string) (bool, error) { return judgeNumber(reply, int64(n)) }}
+	judge := func(reply string) (bool, error) { return judgeNumber(reply, int64(n)) }
+	return Figure{wording.Count(n), "a number", judge}
 }
 
 func rankSet(ranks []trace.Rank) Figure {
@@ -49,7 +50,8 @@ func rankSet(ranks []trace.Rank) Figure {
 	for _, r := range slices.Sorted(slices.Values(ranks)) {
 		names, numbers = append(names, fmt.Sprint(r)), append(numbers, int64(r))
 	}
-	return Figure{strings.Join(names, ", "), "a list of ranks", func(reply string) (bool, error) { return judgeRanks(reply, numbers) }}
+	judge := func(reply string) (bool, error) { return judgeRanks(reply, numbers) }
+	return Figure{strings.Join(names, ", "), "a list of ranks", judge}
 }
 
 // oneOf is one of a few words, which must begin with different letters.
@@ -64,19 +66,21 @@ func oneOf(word string, words ...string) Figure {
 }
 
 // fill replaces each {figure} in a text.
-func (r *rehearsal) fill(text string) (string, error) {
+func (r *validator) fill(text string) (string, error) {
 	var filled strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "{")
-		if filled.WriteString(before); !found {
+		filled.WriteString(before)
+		if !found {
 			return filled.String(), nil
 		}
-		if text, found = strings.CutPrefix(rest, "{"); found {
+		if strings.HasPrefix(rest, "{") {
 			filled.WriteByte('{')
+			text = rest[1:]
 			continue
 		}
-		var inside string
-		if inside, text, found = strings.Cut(rest, "}"); !found {
+		inside, after, closed := strings.Cut(rest, "}")
+		if !closed {
 			return "", errors.New(`a "{" is not closed on its line; write "{{" for the sign itself`)
 		}
 		figure, err := r.figure(inside)
@@ -84,10 +88,11 @@ func (r *rehearsal) fill(text string) (string, error) {
 			return "", err
 		}
 		filled.WriteString(strings.ReplaceAll(figure.Text, " ", "\u00a0")) // a unit stays with its number
+		text = after
 	}
 }
 
-func (r *rehearsal) answer(text string) (*Figure, error) {
+func (r *validator) answer(text string) (*Figure, error) {
 	inside, opened := strings.CutPrefix(text, "{")
 	inside, closed := strings.CutSuffix(inside, "}")
 	if !opened || !closed {
@@ -101,7 +106,7 @@ func (r *rehearsal) answer(text string) (*Figure, error) {
 }
 
 // figure works out "[was] NAME [LABEL [RANK]]".
-func (r *rehearsal) figure(text string) (Figure, error) {
+func (r *validator) figure(text string) (Figure, error) {
 	if r.ctx.Err() != nil {
 		return Figure{}, context.Cause(r.ctx)
 	}
@@ -112,31 +117,34 @@ func (r *rehearsal) figure(text string) (Figure, error) {
 	if len(words) == 0 {
 		return Figure{}, errors.New("the braces name no figure")
 	}
-	recipe, known := recipes[words[0]]
+	kind, known := figureKinds[words[0]]
 	if !known {
-		return Figure{}, fmt.Errorf("there is no figure %q; the figures are %s", words[0], strings.Join(slices.Sorted(maps.Keys(recipes)), ", "))
+		return Figure{}, fmt.Errorf("there is no figure %q; the figures are %s", words[0],
+			strings.Join(slices.Sorted(maps.Keys(figureKinds)), ", "))
 	}
-	if len(words)-1 != len(strings.Fields(string(recipe.takes))) {
-		return Figure{}, fmt.Errorf("write {%s}, not {%s}", strings.TrimSpace(words[0]+" "+string(recipe.takes)), text)
+	if len(words)-1 != len(strings.Fields(string(kind.takes))) {
+		return Figure{}, fmt.Errorf("write {%s}, not {%s}", strings.TrimSpace(words[0]+" "+string(kind.takes)), text)
 	}
-	facts, err := r.facts(whatIf)
+	fullReplay, err := r.replayUnder(whatIf)
 	if err != nil {
 		return Figure{}, err
 	}
-	about := subject{facts: facts}
+	about := subject{fullReplay: fullReplay}
 	if len(words) > 1 {
-		if about.ref, known = r.labels[words[1]]; !known {
+		about.ref, known = r.labels[words[1]]
+		if !known {
 			return Figure{}, fmt.Errorf("no line of the trace has the label %q", words[1])
 		}
 		about.action = r.lesson.trace.Action(about.ref)
 	}
 	if len(words) > 2 {
 		ranks := r.lesson.trace.Ranks()
-		if about.member, err = strconv.Atoi(words[2]); err != nil || about.member < 0 || about.member >= ranks {
+		about.member, err = strconv.Atoi(words[2])
+		if err != nil || about.member < 0 || about.member >= ranks {
 			return Figure{}, fmt.Errorf("expected a rank from 0 to %d, found %q", ranks-1, words[2])
 		}
 	}
-	figure, err := recipe.work(&about)
+	figure, err := kind.compute(&about)
 	if err != nil {
 		return Figure{}, fmt.Errorf("{%s}: %w", text, err)
 	}

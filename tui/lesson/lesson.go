@@ -1,7 +1,7 @@
 // Package lesson reads lessons and follows a student through them. It knows no terminal.
 //
 // A lesson is one text file: a trace, and pages that explain, ask for a prediction, or say what
-// to press. [Read] rehearses it on a real debugger session, which finds its mistakes, computes
+// to press. [Read] plays it once on a real debugger session, which finds its mistakes, computes
 // its figures, and records the [State] that each instruction leads to. A [Player] compares the
 // student's debugger with those states.
 package lesson
@@ -22,6 +22,7 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/tui/keymap"
 )
 
 // The limits of a lesson file, far above what fits in an hour of teaching.
@@ -34,7 +35,7 @@ const (
 	maxMoves   = 50 // keys and commands of one page
 )
 
-// A Lesson has been read and rehearsed. It never changes.
+// A Lesson has been read and validated. It never changes.
 type Lesson struct {
 	// Number counts the built-in lessons from 1. It is 0 for any other.
 	Number int
@@ -54,8 +55,8 @@ type Page struct {
 	Answer      *Figure
 	Explanation string
 
-	// Scene is what the debugger shows when the page begins.
-	Scene State
+	// Start is what the debugger shows when the page begins.
+	Start State
 	// Zoom is the pane that fills the view.
 	Zoom Pane
 	// Hidden is what the screen keeps back, because it would give an answer away.
@@ -63,9 +64,10 @@ type Page struct {
 	// Moves are what the student is told to do.
 	Moves []Move
 
-	// staged says that the page sets its own scene, and cue how much of the script leads to it.
-	staged bool
-	cue    int
+	// hasSetup says that the page has start or view lines.
+	hasSetup bool
+	// commandsBefore is how many commands of the script lead to Start.
+	commandsBefore int
 }
 
 // A State is as much of a debugger as a lesson follows.
@@ -74,13 +76,14 @@ type State struct {
 	WhatIf   string
 	Selected trace.Ref
 	View     view.Screen
-	// Sheet is the command whose output covers the view, if one does.
-	Sheet string
+	// Overlay is the command whose output covers the view, if one does.
+	Overlay string
 }
 
 // A Move is one key to press or, if Key is empty, one command to type.
 type Move struct {
-	Key, Command string
+	Key     keymap.Key
+	Command string
 	// Does says in a word or two what the key is for.
 	Does  string
 	After State
@@ -126,7 +129,8 @@ func Load(ctx context.Context, path string) (*Lesson, error) {
 	return Read(ctx, path, file)
 }
 
-// Read reads and rehearses a lesson. If the text is at fault, the error joins a [Mistake] for each line.
+// Read reads and validates a lesson. If the text is at fault, the error joins a [Mistake] for
+// each line.
 func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
@@ -147,12 +151,13 @@ func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 	if problem := tr.Problem(); problem != nil {
 		return nil, &Mistake{name, problem.Line, errors.New(problem.Message())}
 	}
-	return rehearse(ctx, written, tr, log)
+	return validate(ctx, written, tr, log)
 }
 
 func (l *Lesson) newSession() (*command.Interpreter, error) {
 	// With no way to reload, a session also refuses to start an editor.
-	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: replay.DefaultConfig(l.trace.Ranks())})
+	config := replay.DefaultConfig(l.trace.Ranks())
+	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: config})
 	if err == nil {
 		session.Start() // commands then name a view, as they do for the screen
 	}

@@ -165,7 +165,7 @@ func TestALessonTouchesNoFile(t *testing.T) {
 	if _, err := os.Stat(path); err == nil {
 		t.Error("a file was written")
 	}
-	for _, name := range harmless {
+	for _, name := range allowedCommands {
 		if !slices.ContainsFunc(command.Table, func(c command.Command) bool { return c.Name == name }) {
 			t.Errorf("%q is allowed, but is no command's full name", name)
 		}
@@ -228,7 +228,7 @@ func TestTheManualNamesEveryFigureAndView(t *testing.T) {
 		t.Fatal(err)
 	}
 	var names []string
-	for name := range recipes {
+	for name := range figureKinds {
 		names = append(names, name)
 	}
 	for _, v := range views {
@@ -241,7 +241,7 @@ func TestTheManualNamesEveryFigureAndView(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that a file is either refused by name, or can be staged on every page.
+// FuzzRead checks that a file is either refused by name, or can be hasSetup on every page.
 func FuzzRead(f *testing.F) {
 	for _, b := range Course() {
 		f.Add(b.Source)
@@ -256,13 +256,13 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for p := Play(l); p.At < len(l.Pages); p.At++ {
-			session, err := p.Stage(t.Context())
+			session, err := p.NewSession(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
-			scene := p.Page().Scene
-			if got := StateOf(session, scene.View, scene.Sheet); got != scene {
-				t.Errorf("page %d is staged as %+v, and was rehearsed as %+v", p.At+1, got, scene)
+			start := p.Page().Start
+			if got := StateOf(session, start.View, start.Overlay); got != start {
+				t.Errorf("page %d opens as %+v, and was validated as %+v", p.At+1, got, start)
 			}
 			session.Close()
 		}

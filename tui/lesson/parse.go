@@ -73,7 +73,8 @@ func parse(text string, log *mistakes) *draft {
 		}
 		l.text = wording.Printable(l.text)
 		if p.title == "" && l.text != "" {
-			if p.readTitle(l); p.title == "" {
+			p.readTitle(l)
+			if p.title == "" {
 				return &p.draft // it is some other file, in which every line would be a mistake
 			}
 			continue
@@ -128,7 +129,8 @@ func (p *parser) beginSection(heading line) {
 		return
 	}
 	p.page = &draftPage{heading: heading}
-	if p.pages = append(p.pages, p.page); len(p.pages) == maxPages+1 {
+	p.pages = append(p.pages, p.page)
+	if len(p.pages) == maxPages+1 {
 		p.log.add(heading.number, "a lesson has at most %d pages", maxPages)
 	}
 }
@@ -159,7 +161,8 @@ func (p *parser) readAction(l line) {
 	}
 	first, rest, _ := strings.Cut(text, " ")
 	rank, err := strconv.ParseUint(first, 10, 64)
-	switch p.count++; {
+	p.count++
+	switch {
 	case err != nil || rest == "":
 		p.log.add(l.number, `expected an action such as "0 compute 1e6", found %q`, text)
 	case rank >= maxRanks:
@@ -216,7 +219,8 @@ func (p *parser) directive(l line) (directive, bool) {
 			continue
 		}
 		if written != name {
-			p.log.add(l.number, "%q is no directive; did you mean %q? If it is prose, break the line elsewhere", written+":", name+":")
+			p.log.add(l.number, "%q is no directive; did you mean %q? If it is prose, break the line elsewhere",
+				written+":", name+":")
 		}
 		return directive{name, line{l.number, match[2]}}, true
 	}

@@ -15,6 +15,8 @@ type Player struct {
 	At int
 	// replies has what the student said to each question, by page.
 	replies map[int]Reply
+	// movedEarly is set if the page's moves were made while its question was open.
+	movedEarly bool
 }
 
 // A Reply is a student's prediction. Its Text is empty if they only asked for the answer.
@@ -29,14 +31,15 @@ func Play(l *Lesson) *Player { return &Player{Lesson: l, replies: map[int]Reply{
 // Page is the open page.
 func (p *Player) Page() *Page { return &p.Pages[p.At] }
 
-// Stage opens a session in the scene of the open page, with no trace of what the student did before.
-// The caller shows the scene's view and sheet.
-func (p *Player) Stage(ctx context.Context) (*command.Interpreter, error) {
+// NewSession opens a session in the state in which the open page starts, whatever the student did before.
+// The caller shows that state's view and overlay.
+func (p *Player) NewSession(ctx context.Context) (*command.Interpreter, error) {
+	p.movedEarly = false
 	session, err := p.newSession()
 	if err != nil {
 		return nil, err
 	}
-	for _, command := range p.script[:p.Page().cue] {
+	for _, command := range p.script[:p.Page().commandsBefore] {
 		if _, err := execute(ctx, session, command); err != nil {
 			session.Close()
 			return nil, err
@@ -45,15 +48,25 @@ func (p *Player) Stage(ctx context.Context) (*command.Interpreter, error) {
 	return session, nil
 }
 
-// Forward turns the page. It reports whether there was another, and if so whether a debugger
-// in the given state can go on as it is, without Stage.
-func (p *Player) Forward(now State) (turned, inScene bool) {
-	if p.At == len(p.Pages)-1 {
-		return false, false
+// Observe follows the student's debugger, and reports whether the page is done and should turn.
+// A student who made its moves before the prediction still has the explanation to read.
+func (p *Player) Observe(now State) (done bool) {
+	moves, astray := p.Page().Remaining(now)
+	made := len(p.Page().Moves) > 0 && len(moves) == 0 && !astray
+	if made && p.Asking() {
+		p.movedEarly = true
 	}
-	p.At++
-	return true, !p.Page().staged && now == p.Page().Scene
+	return made && !p.movedEarly && !p.OnLastPage()
 }
+
+// OnLastPage reports whether no page follows.
+func (p *Player) OnLastPage() bool { return p.At == len(p.Pages)-1 }
+
+// Forward turns to the next page, if there is one.
+func (p *Player) Forward() { p.At, p.movedEarly = min(p.At+1, len(p.Pages)-1), false }
+
+// NeedsNewSession reports whether the open page cannot start from a debugger in the given state.
+func (p *Player) NeedsNewSession(now State) bool { return p.Page().hasSetup || now != p.Page().Start }
 
 // Back turns to the page before, if there is one.
 func (p *Player) Back() { p.At = max(p.At-1, 0) }
@@ -75,7 +88,8 @@ func (p *Player) Reply() (Reply, bool) {
 func (p *Player) Predict(text string) (err error) {
 	reply := Reply{Text: strings.TrimSpace(text)}
 	if reply.Text != "" {
-		if reply.Right, err = p.Page().Answer.judge(tidy(reply.Text)); err != nil {
+		reply.Right, err = p.Page().Answer.judge(normalize(reply.Text))
+		if err != nil {
 			return err
 		}
 	}
@@ -100,9 +114,9 @@ func (p *Player) Score() (right, questions int) {
 // came to it. If it is not on the page's path, astray is set.
 func (page *Page) Remaining(now State) (moves []Move, astray bool) {
 	path := page.path()
-	// The selection is the student's own, unless the page changes it or opens a sheet about it.
-	if !slices.ContainsFunc(path, func(s State) bool { return s.Selected != page.Scene.Selected || s.Sheet != "" }) {
-		now.Selected = page.Scene.Selected
+	// The selection is the student's own, unless the page changes it or opens an overlay about it.
+	if !slices.ContainsFunc(path, func(s State) bool { return s.Selected != page.Start.Selected || s.Overlay != "" }) {
+		now.Selected = page.Start.Selected
 	}
 	if i := slices.Index(path, now); i >= 0 {
 		return page.Moves[i:], false
@@ -120,7 +134,7 @@ func (page *Page) Remaining(now State) (moves []Move, astray bool) {
 
 // path lists the states that the page leads through, which all differ.
 func (page *Page) path() []State {
-	path := []State{page.Scene}
+	path := []State{page.Start}
 	for _, m := range page.Moves {
 		path = append(path, m.After)
 	}

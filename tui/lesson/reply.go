@@ -34,8 +34,8 @@ var (
 	}
 )
 
-// tidy takes from a reply what people put around an answer, and turns a numeral at its start into digits.
-func tidy(reply string) string {
+// normalize takes from a reply what people put around an answer, and turns a numeral at its start into digits.
+func normalize(reply string) string {
 	reply = hedge.ReplaceAllString(strings.TrimRight(reply, ".!? "), "")
 	first, _, _ := strings.Cut(reply, " ")
 	if n := slices.Index(numerals, strings.ToLower(first)); n >= 0 {
@@ -62,7 +62,8 @@ func judgeTime(reply string, t unit.Seconds, scale string) (bool, error) {
 			if err != nil {
 				continue
 			}
-			if unclear = nil; math.Abs(float64(given-t)) <= tolerance*math.Abs(float64(t)) {
+			unclear = nil
+			if math.Abs(float64(given-t)) <= tolerance*math.Abs(float64(t)) {
 				return true, nil
 			}
 		}

@@ -13,25 +13,26 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/tui/keymap"
 )
 
 const (
 	commandSlice = 20 * time.Millisecond
-	// patience bounds a rehearsal, which takes milliseconds unless a rank polls for hours.
-	patience = 20 * time.Second
+	// timeLimit bounds validation, which takes milliseconds unless a rank polls for hours.
+	timeLimit = 20 * time.Second
 )
 
 var errTooLong = errors.New("the replay takes too long for a lesson")
 
-// harmless lists the commands that a lesson may run. None touches a file or starts a program,
+// allowedCommands lists the commands that a lesson may run. None touches a file or starts a program,
 // and a command that is new to the debugger is refused until it is added here.
-var harmless = strings.Fields(`step back next prev continue reverse-continue goto until finding message message-back
+var allowedCommands = strings.Fields(`step back next prev continue reverse-continue goto until finding message message-back
 	move move-back undo bookmark bookmarks rank select search search-back match request break tbreak breakpoints ignore
 	disable enable delete where ranks requests queues list inspect findings assumptions types collective matrix rounds
 	collectives next-collective prev-collective why stats traffic waits worst critical critical-next critical-prev
 	filter pin unfold hide-compute whatif`)
 
-// A namedView is what a view line can ask for. The first six are in the order of their keys.
+// A namedView is what a view line can ask for.
 type namedView struct {
 	name   string
 	screen view.Screen
@@ -47,27 +48,27 @@ var views = []namedView{
 	{"type-list", view.TypesScreen, TypeListPane},
 }
 
-// A rehearsal plays a draft as a student would who does just what it says.
-type rehearsal struct {
+// A validator plays a draft as a student would who does just what it says.
+type validator struct {
 	ctx     context.Context
 	lesson  *Lesson
 	log     *mistakes
 	session *command.Interpreter
 	labels  map[string]trace.Ref
-	// replays has the facts under each what-if that a figure has needed.
-	replays map[string]*facts
+	// replays has the whole replay under each what-if that a figure has needed.
+	replays map[string]*fullReplay
 
-	view   view.Screen
-	zoom   Pane
-	sheet  string
-	hidden Hidden
+	view    view.Screen
+	zoom    Pane
+	overlay string
+	hidden  Hidden
 }
 
-func rehearse(ctx context.Context, written *draft, tr *trace.Trace, log *mistakes) (*Lesson, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errTooLong)
+func validate(ctx context.Context, written *draft, tr *trace.Trace, log *mistakes) (*Lesson, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooLong)
 	defer cancel()
-	r := rehearsal{ctx: ctx, lesson: &Lesson{Title: written.title, trace: tr}, log: log,
-		labels: map[string]trace.Ref{}, replays: map[string]*facts{}, view: view.ReplayScreen}
+	r := validator{ctx: ctx, lesson: &Lesson{Title: written.title, trace: tr}, log: log,
+		labels: map[string]trace.Ref{}, replays: map[string]*fullReplay{}, view: view.ReplayScreen}
 	var err error
 	if r.session, err = r.lesson.newSession(); err != nil {
 		return nil, err
@@ -78,11 +79,12 @@ func rehearse(ctx context.Context, written *draft, tr *trace.Trace, log *mistake
 			log.add(written.labels[label], "%w", err)
 		}
 	}
-	if _, err := r.facts(""); err != nil {
+	if _, err := r.replayUnder(""); err != nil {
 		return nil, fmt.Errorf("%s: %w", log.file, err)
 	}
 	for _, page := range written.pages {
-		if r.page(page); ctx.Err() != nil {
+		r.page(page)
+		if ctx.Err() != nil {
 			log.add(page.heading.number, "%w", context.Cause(ctx))
 			break
 		}
@@ -93,11 +95,11 @@ func rehearse(ctx context.Context, written *draft, tr *trace.Trace, log *mistake
 	return r.lesson, nil
 }
 
-func (r *rehearsal) page(written *draftPage) {
-	page := Page{Heading: written.heading.text, staged: len(written.setup) > 0}
-	// A sheet stays for the page after the one that told the student to open it.
-	if n := len(r.lesson.Pages); page.staged || n > 0 && len(r.lesson.Pages[n-1].Moves) == 0 {
-		r.sheet = ""
+func (r *validator) page(written *draftPage) {
+	page := Page{Heading: written.heading.text, hasSetup: len(written.setup) > 0}
+	// An overlay stays for the page after the one that told the student to open it.
+	if n := len(r.lesson.Pages); page.hasSetup || n > 0 && len(r.lesson.Pages[n-1].Moves) == 0 {
+		r.overlay = ""
 	}
 	for _, d := range written.setup {
 		if err := r.setUp(d); err != nil {
@@ -107,7 +109,7 @@ func (r *rehearsal) page(written *draftPage) {
 	if written.hide != nil {
 		r.hide(*written.hide)
 	}
-	page.Scene, page.Zoom, page.Hidden, page.cue = r.state(), r.zoom, r.hidden, len(r.lesson.script)
+	page.Start, page.Zoom, page.Hidden, page.commandsBefore = r.state(), r.zoom, r.hidden, len(r.lesson.script)
 	for _, d := range written.task {
 		if err := r.addMoves(&page, d); err != nil {
 			r.log.add(d.number, "%w", err)
@@ -125,15 +127,15 @@ func (r *rehearsal) page(written *draftPage) {
 	r.lesson.Pages = append(r.lesson.Pages, page)
 }
 
-func (r *rehearsal) state() State { return StateOf(r.session, r.view, r.sheet) }
+func (r *validator) state() State { return StateOf(r.session, r.view, r.overlay) }
 
-// StateOf is the state of a debugger that shows a session in a view, under a command's sheet or none.
-func StateOf(s *command.Interpreter, screen view.Screen, sheet string) State {
+// StateOf is the state of a debugger that shows a session in a view, under a command's overlay or none.
+func StateOf(s *command.Interpreter, screen view.Screen, overlay string) State {
 	header := s.Header()
-	return State{header.Position, header.WhatIf, s.Selected(), screen, sheet}
+	return State{header.Position, header.WhatIf, s.Selected(), screen, overlay}
 }
 
-func (r *rehearsal) setUp(d directive) error {
+func (r *validator) setUp(d directive) error {
 	if d.name == "start" {
 		_, err := r.run(d.text)
 		return err
@@ -149,7 +151,7 @@ func (r *rehearsal) setUp(d directive) error {
 	return fmt.Errorf("there is no view %q; the views are %s", d.text, strings.Join(names, ", "))
 }
 
-func (r *rehearsal) hide(l line) {
+func (r *validator) hide(l line) {
 	r.hidden = Hidden{}
 	for part := range strings.FieldsSeq(strings.ReplaceAll(l.text, ",", " ")) {
 		switch strings.ToLower(part) {
@@ -164,7 +166,7 @@ func (r *rehearsal) hide(l line) {
 	}
 }
 
-func (r *rehearsal) addMoves(page *Page, d directive) error {
+func (r *validator) addMoves(page *Page, d directive) error {
 	words, perform := strings.Fields(d.text), r.press
 	if d.name == "type" {
 		words, perform = []string{strings.TrimPrefix(d.text, ":")}, r.run
@@ -177,52 +179,59 @@ func (r *rehearsal) addMoves(page *Page, d directive) error {
 		if err != nil {
 			return err
 		}
-		if move.After = r.state(); slices.Contains(page.path(), move.After) {
-			return fmt.Errorf("%q leads to a state that this page has already been in, at step %v, so the lesson could not tell that it was done",
-				word, move.After.Position)
+		move.After = r.state()
+		if slices.Contains(page.path(), move.After) {
+			return fmt.Errorf("%q leads to a state that this page has already been in, at step %v, "+
+				"so the lesson could not tell that it was done", word, move.After.Position)
 		}
 		page.Moves = append(page.Moves, move)
 	}
 	return nil
 }
 
-func (r *rehearsal) press(key string) (Move, error) {
-	if len(key) > 1 {
-		key = strings.ToLower(key)
+// press does what a key does on the screen.
+func (r *validator) press(name string) (Move, error) {
+	if len(name) > 1 {
+		name = strings.ToLower(name)
 	}
-	if len(key) == 1 && '1' <= key[0] && key[0] <= '6' {
-		v := views[key[0]-'1']
-		r.view, r.zoom, r.sheet = v.screen, NoPane, ""
-		return Move{Key: key, Does: v.name + " view"}, nil
+	key := keymap.Key(name)
+	for _, v := range keymap.Views {
+		if key.Is(v.Binding) {
+			r.view, r.zoom, r.overlay = v.Screen, NoPane, ""
+			return Move{Key: key, Does: strings.ToLower(v.Help().Desc) + " view"}, nil
+		}
 	}
-	if by, ok := map[string]trace.Rank{"left": -1, "right": 1}[key]; ok && r.view == view.ReplayScreen && r.sheet == "" {
-		_, err := r.run(fmt.Sprint("rank ", r.session.Selected().Rank+by))
-		return Move{Key: key, Does: "change rank"}, err
+	if key.Is(keymap.ChangeRank) && r.view == view.ReplayScreen && r.overlay == "" {
+		_, err := r.run(fmt.Sprint("rank ", r.session.Selected().Rank+trace.Rank(key.Sideways())))
+		return Move{Key: key, Does: keymap.ChangeRank.Help().Desc}, err
 	}
 	for _, c := range command.Table {
-		if i := slices.IndexFunc(c.Keys, func(k command.Key) bool { return k.Key == key }); i >= 0 {
+		if i := slices.IndexFunc(c.Keys, func(k command.Key) bool { return k.Key == name }); i >= 0 {
 			_, err := r.run(c.Keys[i].Line)
 			return Move{Key: key, Does: c.Keys[i].Label}, err
 		}
 	}
-	return Move{}, fmt.Errorf("a lesson cannot follow the key %q here; it follows the keys of commands, 1 to 6, and in the open Replay view left and right", key)
+	return Move{}, fmt.Errorf("a lesson cannot follow the key %q here; it follows the keys of commands, "+
+		"1 to 6, and in the open Replay view left and right", key)
 }
 
-func (r *rehearsal) run(command string) (Move, error) {
+func (r *validator) run(command string) (Move, error) {
 	command, err := r.fill(strings.TrimSpace(command))
 	if err != nil {
 		return Move{}, err
 	}
-	if name, _, _ := strings.Cut(command, " "); !slices.Contains(harmless, name) {
-		return Move{}, fmt.Errorf("a lesson cannot run %q; give the full name of a command that moves, selects or shows, or whatif", name)
+	if name, _, _ := strings.Cut(command, " "); !slices.Contains(allowedCommands, name) {
+		return Move{}, fmt.Errorf("a lesson cannot run %q; "+
+			"give the full name of a command that moves, selects or shows, or whatif", name)
 	}
 	result, err := execute(r.ctx, r.session, command)
 	if err != nil {
 		return Move{}, err
 	}
 	r.lesson.script = append(r.lesson.script, command)
-	if r.sheet = ""; result.Show == view.InspectScreen || result.Show == view.TextScreen {
-		r.sheet = command
+	r.overlay = ""
+	if result.Show == view.InspectScreen || result.Show == view.TextScreen {
+		r.overlay = command
 	} else if next := cmp.Or(result.Show, r.view); next != r.view {
 		r.view, r.zoom = next, NoPane
 	}
@@ -230,7 +239,7 @@ func (r *rehearsal) run(command string) (Move, error) {
 }
 
 // prose joins lines into paragraphs. One that is indented keeps a row to itself.
-func (r *rehearsal) prose(lines []line) string {
+func (r *validator) prose(lines []line) string {
 	var text strings.Builder
 	separator := ""
 	for _, l := range lines {

@@ -17,14 +17,14 @@ import (
 	"rankstep/trace/unit"
 )
 
-// facts are one whole replay of the lesson's trace.
-type facts struct {
+// A fullReplay is one whole replay of the lesson's trace.
+type fullReplay struct {
 	*history.History
 	ctx context.Context
 }
 
-// facts returns the replay under a what-if, which is the session's own or one seen before.
-func (r *rehearsal) facts(whatIf string) (*facts, error) {
+// replayUnder returns the replay under a what-if, which is the session's own or one seen before.
+func (r *validator) replayUnder(whatIf string) (*fullReplay, error) {
 	if known := r.replays[whatIf]; known != nil {
 		return known, nil
 	}
@@ -36,24 +36,24 @@ func (r *rehearsal) facts(whatIf string) (*facts, error) {
 		return nil, errTooLong
 	}
 	recorder.Finish()
-	r.replays[whatIf] = &facts{recorder.History(), r.ctx}
+	r.replays[whatIf] = &fullReplay{recorder.History(), r.ctx}
 	return r.replays[whatIf], nil
 }
 
-func (f *facts) newEngine() *replay.Engine { return replay.MustNew(f.Trace(), f.Config()) }
+func (f *fullReplay) newEngine() *replay.Engine { return replay.MustNew(f.Trace(), f.Config()) }
 
 // A subject is what a figure is about: a replay, and as far as it names them an action and a rank.
 type subject struct {
-	*facts
+	*fullReplay
 	ref    trace.Ref
 	action trace.Action
 	member int
 }
 
-// A recipe says how to work out one kind of figure.
-type recipe struct {
-	takes arguments
-	work  func(*subject) (Figure, error)
+// A figureKind says what a figure takes, and how to compute it.
+type figureKind struct {
+	takes   arguments
+	compute func(*subject) (Figure, error)
 }
 
 type arguments string
@@ -64,22 +64,26 @@ const (
 	labelAndRank arguments = "LABEL RANK"
 )
 
-var recipes = map[string]recipe{
-	"ranks":       sure(nothing, func(s *subject) Figure { return number(s.Trace().Ranks()) }),
-	"total":       sure(nothing, func(s *subject) Figure { return seconds(s.Now()) }),
-	"messages":    sure(nothing, func(s *subject) Figure { return number(s.Sends().Count(replay.Last)) }),
-	"outcome":     sure(nothing, (*subject).outcome),
-	"eager-limit": sure(nothing, func(s *subject) Figure { return size(s.Config().Settings.EagerLimit) }),
-	"speed":       sure(nothing, func(s *subject) Figure { return shown(s.Config().Platform.Host(s.Config().Hosts[0]).Speed.String()) }),
-	"cycle":       {nothing, (*subject).cycle},
+var figureKinds = map[string]figureKind{
+	"ranks":       infallible(nothing, func(s *subject) Figure { return number(s.Trace().Ranks()) }),
+	"total":       infallible(nothing, func(s *subject) Figure { return seconds(s.Now()) }),
+	"messages":    infallible(nothing, func(s *subject) Figure { return number(s.Sends().Count(replay.Last)) }),
+	"outcome":     infallible(nothing, (*subject).outcome),
+	"eager-limit": infallible(nothing, func(s *subject) Figure { return size(s.Config().Settings.EagerLimit) }),
+	"speed": infallible(nothing, func(s *subject) Figure {
+		return shown(s.Config().Platform.Host(s.Config().Hosts[0]).Speed.String())
+	}),
+	"cycle": {nothing, (*subject).cycle},
 
-	"line":      sure(label, func(s *subject) Figure { return s.line(s.ref) }),
-	"text":      sure(label, func(s *subject) Figure { return shown(strings.Join(strings.Fields(s.Trace().Text(s.ref)), " ")) }),
-	"rank":      sure(label, func(s *subject) Figure { return number(s.ref.Rank) }),
-	"flops":     sure(label, func(s *subject) Figure { return shown(unit.Flops(s.action.Amount)) }),
-	"count":     sure(label, func(s *subject) Figure { return number(s.side().Count) }),
-	"item-size": sure(label, func(s *subject) Figure { return size(s.side().Unit) }),
-	"bytes":     sure(label, func(s *subject) Figure { return size(s.side().Bytes()) }),
+	"line": infallible(label, func(s *subject) Figure { return s.line(s.ref) }),
+	"text": infallible(label, func(s *subject) Figure {
+		return shown(strings.Join(strings.Fields(s.Trace().Text(s.ref)), " "))
+	}),
+	"rank":      infallible(label, func(s *subject) Figure { return number(s.ref.Rank) }),
+	"flops":     infallible(label, func(s *subject) Figure { return shown(unit.Flops(s.action.Amount)) }),
+	"count":     infallible(label, func(s *subject) Figure { return number(s.side().Count) }),
+	"item-size": infallible(label, func(s *subject) Figure { return size(s.side().Unit) }),
+	"bytes":     infallible(label, func(s *subject) Figure { return size(s.side().Bytes()) }),
 	"peer":      {label, (*subject).peer},
 	"count-for": listed(func(side *trace.Side, member int) Figure { return number(side.CountFor(member)) }),
 	"bytes-for": listed(func(side *trace.Side, member int) Figure { return size(side.BytesFor(member)) }),
@@ -116,14 +120,14 @@ var recipes = map[string]recipe{
 	"bandwidth-factor": costed(func(c network.Cost) Figure { return shown(fmt.Sprintf("%.3g", c.BandwidthFactor)) }),
 }
 
-// sure makes a recipe that cannot fail.
-func sure(takes arguments, work func(*subject) Figure) recipe {
-	return recipe{takes, func(s *subject) (Figure, error) { return work(s), nil }}
+// infallible makes a kind of figure that cannot fail.
+func infallible(takes arguments, work func(*subject) Figure) figureKind {
+	return figureKind{takes, func(s *subject) (Figure, error) { return work(s), nil }}
 }
 
 // listed reads one rank's entry in a collective's list of counts.
-func listed(read func(side *trace.Side, member int) Figure) recipe {
-	return recipe{labelAndRank, func(s *subject) (Figure, error) {
+func listed(read func(side *trace.Side, member int) Figure) figureKind {
+	return figureKind{labelAndRank, func(s *subject) (Figure, error) {
 		for _, side := range []*trace.Side{&s.action.Send, &s.action.Recv} {
 			if s.member < len(side.Counts) {
 				return read(side, s.member), nil
@@ -134,8 +138,8 @@ func listed(read func(side *trace.Side, member int) Figure) recipe {
 }
 
 // timed reads a time from the account that the why command gives of an action.
-func timed(read func(why.Explanation) unit.Seconds) recipe {
-	return recipe{label, func(s *subject) (Figure, error) {
+func timed(read func(why.Explanation) unit.Seconds) figureKind {
+	return figureKind{label, func(s *subject) (Figure, error) {
 		if _, ended := s.End(s.ref); !ended {
 			return Figure{}, errors.New("the action never ends")
 		}
@@ -144,7 +148,7 @@ func timed(read func(why.Explanation) unit.Seconds) recipe {
 	}}
 }
 
-func part(kind why.Kind) recipe {
+func part(kind why.Kind) figureKind {
 	return timed(func(x why.Explanation) (sum unit.Seconds) {
 		for _, p := range x.Parts {
 			if p.Kind == kind {
@@ -156,8 +160,8 @@ func part(kind why.Kind) recipe {
 }
 
 // received reads the send that a receive takes.
-func received(read func(s *subject, send trace.Ref, sent *trace.Side) Figure) recipe {
-	return recipe{label, func(s *subject) (Figure, error) {
+func received(read func(s *subject, send trace.Ref, sent *trace.Side) Figure) figureKind {
+	return figureKind{label, func(s *subject) (Figure, error) {
 		send, matched := s.Partner(s.ref, replay.Receiver)
 		if !matched {
 			return Figure{}, errors.New("the action is no receive, or it gets no message")
@@ -167,8 +171,8 @@ func received(read func(s *subject, send trace.Ref, sent *trace.Side) Figure) re
 }
 
 // costed reads the arithmetic of what a send sends.
-func costed(read func(network.Cost) Figure) recipe {
-	return recipe{label, func(s *subject) (Figure, error) {
+func costed(read func(network.Cost) Figure) figureKind {
+	return figureKind{label, func(s *subject) (Figure, error) {
 		receive, matched := s.Partner(s.ref, replay.Sender)
 		if !matched {
 			return Figure{}, errors.New("the action is no send, or nothing receives it")
