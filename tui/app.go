@@ -18,6 +18,7 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // Options say what the screen opens.
@@ -45,7 +46,7 @@ type page interface {
 	// open is called when the page comes to the screen, and close when it leaves.
 	open() tea.Cmd
 	close()
-	handle(input) tea.Cmd
+	handle(widget.Input) tea.Cmd
 	// update takes the messages that are not input.
 	update(tea.Msg) tea.Cmd
 	draw(draw.Area)
@@ -112,7 +113,7 @@ func (a *app) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		a.width, a.height = m.Width, m.Height
 		return a, nil
 	case tea.KeyMsg, tea.MouseMsg:
-		return a, a.handle(inputs(m))
+		return a, a.handle(widget.SplitInput(m))
 	case stopAsked:
 		return a, a.suspend(false)
 	case resumed:
@@ -121,7 +122,7 @@ func (a *app) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	return a, a.page.update(message)
 }
 
-func (a *app) handle(inputs []input) tea.Cmd {
+func (a *app) handle(inputs []widget.Input) tea.Cmd {
 	var commands []tea.Cmd
 	for i, in := range inputs {
 		if i > 0 {

@@ -64,7 +64,8 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		{"collective/message", []string{"2", "}"}, []string{"]"}},
 		{"findings/step", []string{"3"}, []string{"n"}},
 		{"timeline/step", []string{"4", "0"}, []string{"n"}},
-		{"timeline/zoom", []string{"4", "0"}, append(slices.Repeat([]string{"+"}, 16), slices.Repeat([]string{"-"}, 16)...)},
+		{"timeline/zoom", []string{"4", "0"},
+			append(slices.Repeat([]string{"+"}, 16), slices.Repeat([]string{"-"}, 16)...)},
 		{"traffic/step", []string{"5", "t"}, []string{"n"}},
 		{"types/step", []string{"6"}, []string{"n"}},
 	} {

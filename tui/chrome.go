@@ -16,6 +16,7 @@ import (
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/lesson"
+	"rankstep/tui/widget"
 )
 
 // statusRows is the room below the view for the narration or a message.
@@ -37,7 +38,7 @@ func (d *debugger) draw(screen draw.Area) {
 		body.Row(0).Clear()
 		d.drawTabs(body.Row(0), header)
 		tick := int(time.Since(d.began) / (80 * time.Millisecond))
-		keys.Line(1, 0, draw.Text(draw.Accent, spinner(tick)).Add(draw.Plain, " "+header.Motion+"  ").
+		keys.Line(1, 0, draw.Text(draw.Accent, widget.Spinner(tick)).Add(draw.Plain, " "+header.Motion+"  ").
 			Add(draw.Accent, "any key").Add(draw.Faint, " stops it"))
 		return
 	}
@@ -47,7 +48,7 @@ func (d *debugger) draw(screen draw.Area) {
 	d.drawTabs(tabs, header)
 	if header.WhatIf != "" {
 		outcome := draw.Text(draw.Magenta, header.WhatIf).Join(": ", draw.Text(draw.Plain, header.Outcome))
-		lines := hanging(draw.Text(draw.Magenta|draw.Bold, "what if "), outcome, body.W-2)
+		lines := widget.Hanging(draw.Text(draw.Magenta|draw.Bold, "what if "), outcome, body.W-2)
 		var rows draw.Area
 		rows, body = body.CutTop(min(len(lines), 2))
 		rows.Inset(1).Lines(lines)
@@ -55,7 +56,7 @@ func (d *debugger) draw(screen draw.Area) {
 
 	status := d.status(body.W - 2)
 	rows := min(statusRows, body.H/5)
-	if d.message != nil && !d.command.open {
+	if d.message != nil && !d.command.Open {
 		rows = max(rows, min(len(status), body.H/2))
 	}
 	body, below := body.CutBottom(rows)
@@ -68,14 +69,14 @@ func (d *debugger) draw(screen draw.Area) {
 	if d.overlay != nil {
 		d.overlay.draw(body, d.view())
 	} else {
-		d.view().draw(body)
+		d.view().Draw(body)
 	}
 	d.drawKeys(keys.Inset(1))
 }
 
 func (d *debugger) status(width int) []draw.Line {
-	if d.command.open {
-		return []draw.Line{usageLine(d.command.text()), d.command.choiceLine(width)}
+	if d.command.Open {
+		return []draw.Line{usageLine(d.command.Text()), d.command.ChoiceLine(width)}
 	}
 	narration := draw.Text(draw.Plain, d.session.Narration()).Wrap(width)
 	if d.hidden().Narration {
@@ -99,19 +100,20 @@ func usageLine(line string) draw.Line {
 			return draw.Text(draw.Bold, c.Usage()).Add(draw.Plain, "  "+c.Help)
 		}
 	}
-	return hintLine(math.MaxInt, completeKey, historyKeys, keymap.As(keymap.Enter, "run"), keymap.As(keymap.Escape, "cancel"))
+	return widget.HintLine(math.MaxInt, widget.CompleteKey, widget.HistoryKeys, keymap.As(keymap.Enter, "run"),
+		keymap.As(keymap.Escape, "cancel"))
 }
 
 func (d *debugger) drawKeys(a draw.Area) {
 	switch {
-	case d.prompt.open:
-		d.prompt.draw(a)
+	case d.prompt.Open:
+		d.prompt.Draw(a)
 	case d.overlay != nil:
-		a.Line(0, 0, hintLine(a.W, d.withLesson(d.overlay.hints())...))
+		a.Line(0, 0, widget.HintLine(a.W, d.withLesson(d.overlay.hints())...))
 	default:
-		hints := d.withLesson(d.view().hints())
-		always := a.Right(0, hintLine(a.W, keymap.As(keymap.TypeCommand, "command"), keymap.Help, keymap.Quit))
-		a.Line(0, 0, hintLine(always-2, hints...))
+		hints := d.withLesson(d.view().Hints())
+		always := a.Right(0, widget.HintLine(a.W, keymap.As(keymap.TypeCommand, "command"), keymap.Help, keymap.Quit))
+		a.Line(0, 0, widget.HintLine(always-2, hints...))
 	}
 }
 
@@ -149,7 +151,7 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 		h.Summary, _, _ = strings.Cut(h.Summary, " at step")
 	}
 	verdict := verdictLine(h)
-	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= wideScreen {
+	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= widget.WideScreen {
 		verdict = draw.Text(draw.Faint, "ends at "+past.Now().String()+" s").Join(gap, verdict)
 	}
 	if d.hidden().Verdict {
@@ -157,7 +159,7 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	}
 	room -= verdict.Width()
 
-	name := draw.Text(draw.Bold, shorten(h.Name, room))
+	name := draw.Text(draw.Bold, widget.Shorten(h.Name, room))
 	if longer := name.Join("  ", draw.Text(draw.Faint, wording.Counted(h.Ranks, "rank"))); longer.Width() <= room {
 		name = longer
 	}
@@ -211,6 +213,6 @@ func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 	const margin, leastGauge = 3, 12
 	width := rest.Right(0, draw.Text(draw.Faint, dialect)) - 2*margin
 	if width >= leastGauge && h.Total > 0 {
-		rest.Line(margin, 0, gauge(float64(h.Position.Step)/float64(h.Total), width))
+		rest.Line(margin, 0, widget.Gauge(float64(h.Position.Step)/float64(h.Total), width))
 	}
 }

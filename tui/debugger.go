@@ -13,6 +13,8 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/views"
+	"rankstep/tui/widget"
 )
 
 // motionSlice is how long a long motion runs before keys are read again.
@@ -24,7 +26,7 @@ type debugger struct {
 	app     *app
 	session *command.Interpreter
 
-	host *host
+	host *views.Host
 	tabs []tab
 	// current is the index of the tab that shows.
 	current int
@@ -33,8 +35,8 @@ type debugger struct {
 	// lesson stays above every view, if it is not nil.
 	lesson *lessonPane
 	// prompt is the one that was opened last.
-	prompt          *prompt
-	command, search prompt
+	prompt          *widget.Prompt
+	command, search widget.Prompt
 	// message stands in for the narration until the next command.
 	message draw.Line
 	// statusHeight is the room that it, or the narration, last had.
@@ -56,7 +58,7 @@ type debugger struct {
 // A tab is a view with its key and name.
 type tab struct {
 	keymap.View
-	content tabView
+	content views.View
 	// label is where the name was drawn, for the mouse.
 	label draw.Area
 }
@@ -73,17 +75,17 @@ type (
 func newDebugger(a *app, session *command.Interpreter, commands []string) *debugger {
 	d := &debugger{app: a, session: session, queued: slices.Clone(commands),
 		wake: make(chan struct{}, 1), closed: make(chan struct{})}
-	d.command = prompt{label: ":", complete: session.Complete, submit: d.run}
-	d.search = prompt{label: "/", submit: func(text string) { d.run(strings.TrimSpace("search " + text)) }}
+	d.command = widget.Prompt{Label: ":", Complete: session.Complete, Submit: d.run}
+	d.search = widget.Prompt{Label: "/", Submit: func(text string) { d.run(strings.TrimSpace("search " + text)) }}
 	d.prompt = &d.command
-	d.host = &host{
-		session: session, derived: a.options.Derived, wake: d.wake, run: d.run, runIn: d.runIn,
-		lastLine: func() string { return d.lastLine },
-		say:      func(message draw.Line) { d.message = message },
-		ask:      func(p *prompt) { d.ask(p, "") },
+	d.host = &views.Host{
+		Session: session, Derived: a.options.Derived, Wake: d.wake, Run: d.run, RunIn: d.runIn,
+		LastLine: func() string { return d.lastLine },
+		Say:      func(message draw.Line) { d.message = message },
+		Ask:      func(p *widget.Prompt) { d.ask(p, "") },
 	}
 	for _, v := range keymap.Views {
-		d.tabs = append(d.tabs, tab{View: v, content: newView(v.Screen, d.host)})
+		d.tabs = append(d.tabs, tab{View: v, content: views.New(v.Screen, d.host)})
 	}
 	return d
 }
@@ -120,7 +122,7 @@ func (d *debugger) flush() tea.Cmd {
 func (d *debugger) update(message tea.Msg) tea.Cmd {
 	switch m := message.(type) {
 	case news:
-		d.host.revision++
+		d.host.Revision++
 		d.effects = append(d.effects, d.awaitNews)
 	case woken:
 		d.effects = append(d.effects, d.awaitNews)
@@ -131,7 +133,7 @@ func (d *debugger) update(message tea.Msg) tea.Cmd {
 		}
 	case resumed:
 		if m.err != nil {
-			d.message = errorLine(m.err)
+			d.message = widget.ErrorLine(m.err)
 		} else if m.edited {
 			d.run("reload")
 		}
@@ -139,7 +141,7 @@ func (d *debugger) update(message tea.Msg) tea.Cmd {
 	return d.flush()
 }
 
-func (d *debugger) handle(in input) tea.Cmd {
+func (d *debugger) handle(in widget.Input) tea.Cmd {
 	if !d.session.Moving() || d.handleWhileMoving(in) {
 		d.route(in)
 	}
@@ -151,7 +153,7 @@ func (d *debugger) handle(in input) tea.Cmd {
 
 // handleWhileMoving stops the motion, unless the key is the held one that started it.
 // It reports whether the key is also to have its usual meaning.
-func (d *debugger) handleWhileMoving(in input) bool {
+func (d *debugger) handleWhileMoving(in widget.Input) bool {
 	const mostQueued = 32
 	line, _ := command.LineForKey(in.String())
 	if in.Is(repeatable...) && line == d.lastLine {
@@ -170,13 +172,14 @@ func (d *debugger) handleWhileMoving(in input) bool {
 
 // repeatable lists the keys that people hold down.
 var repeatable = []key.Binding{
-	keymap.Step, keymap.Back, keymap.Next, keymap.Prev, keymap.Message, keymap.MessageBack, keymap.Move, keymap.MoveBack,
+	keymap.Step, keymap.Back, keymap.Next, keymap.Prev, keymap.Message, keymap.MessageBack, keymap.Move,
+	keymap.MoveBack,
 }
 
-func (d *debugger) route(in input) {
+func (d *debugger) route(in widget.Input) {
 	switch {
-	case d.prompt.open:
-		d.prompt.handle(in)
+	case d.prompt.Open:
+		d.prompt.Handle(in)
 	case in.Is(keymap.Interrupt):
 		d.effects = append(d.effects, tea.Quit)
 	case in.Is(keymap.OpenTrace):
@@ -194,15 +197,15 @@ func (d *debugger) route(in input) {
 }
 
 // offer gives an input to each part of the screen in turn, and reports whether one used it.
-func (d *debugger) offer(in input) bool {
+func (d *debugger) offer(in widget.Input) bool {
 	return d.lesson != nil && d.lesson.handle(in) ||
 		d.overlay != nil && d.handleOverlay(in) ||
 		d.handleTabs(in) ||
-		d.overlay == nil && d.view().handle(in)
+		d.overlay == nil && d.view().Handle(in)
 }
 
 // handleUnclaimed returns to the first view, or runs the key's command.
-func (d *debugger) handleUnclaimed(in input) {
+func (d *debugger) handleUnclaimed(in widget.Input) {
 	if in.Is(keymap.Escape) {
 		d.message, d.current = nil, 0
 	} else if line, ok := command.LineForKey(in.String()); ok {
@@ -210,16 +213,16 @@ func (d *debugger) handleUnclaimed(in input) {
 	}
 }
 
-func (d *debugger) view() tabView { return d.tabs[d.current].content }
+func (d *debugger) view() views.View { return d.tabs[d.current].content }
 
-func (d *debugger) ask(p *prompt, text string) {
+func (d *debugger) ask(p *widget.Prompt, text string) {
 	d.prompt = p
-	p.begin(text)
+	p.Begin(text)
 }
 
-func (d *debugger) handleTabs(in input) bool {
+func (d *debugger) handleTabs(in widget.Input) bool {
 	for _, t := range d.tabs {
-		if in.Is(t.Binding) || in.click && t.label.Contains(in.x, in.y) {
+		if in.Is(t.Binding) || in.Click && t.label.Contains(in.X, in.Y) {
 			d.show(t.Screen)
 			d.message = nil
 			return true
@@ -266,7 +269,7 @@ func (d *debugger) showResult(result command.Result, err error) {
 		d.keepView, result.Show = false, view.NoScreen
 	}
 	if err != nil {
-		d.message, d.queued = errorLine(err), nil
+		d.message, d.queued = widget.ErrorLine(err), nil
 		return
 	}
 	d.present(result)

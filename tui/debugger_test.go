@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -69,7 +68,8 @@ func TestAKeyInterruptsALongMotion(t *testing.T) {
 func TestLoadShowsProgressAndKeepsKeys(t *testing.T) {
 	proceed := make(chan struct{})
 	r := startRig(t, 80, 24, Options{Trace: []string{"example:ring"}, Commands: []string{"step 5"},
-		Open: func(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter, error) {
+		Open: func(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter,
+			error) {
 			progress(1<<20, 4<<20)
 			<-proceed
 			return openSession(ctx, paths, progress)
@@ -91,36 +91,21 @@ func TestStartPageOpensOwnTrace(t *testing.T) {
 	r.expect("open your own trace")
 }
 
-func TestShorten(t *testing.T) {
-	for width, want := range map[int]string{30: "/runs/lulesh/trace.txt", 18: "…/lulesh/trace.txt", 10: "trace.txt", 7: "tra…txt", 2: ""} {
-		if got := shorten("/runs/lulesh/trace.txt", width); got != want {
-			t.Errorf("in %d cells: %q, want %q", width, got, want)
-		}
-	}
-}
-
-func TestFutureNeverHoldsUpAFrame(t *testing.T) {
-	var f latestAnswer[int, string]
-	proceed, wake := make(chan struct{}), make(chan struct{}, 1)
-	slow := func() string { <-proceed; return "answer" }
-	if _, current := f.get(1, wake, slow); current {
-		t.Fatal("the answer came before the work")
-	}
-	close(proceed)
-	<-wake
-	if got, current := f.get(1, wake, nil); got != "answer" || !current {
-		t.Errorf("got %q, current: %v", got, current)
-	}
-	defer func() {
-		if report, _ := recover().(string); !strings.Contains(report, "planted") {
-			t.Errorf("the panic came as %q", report)
-		}
-	}()
-	f.get(2, wake, func() string { panic("planted") })
-	<-wake
-	f.get(2, wake, nil)
-}
-
 func TestTopLineTellsOfAnEstimate(t *testing.T) {
-	openRig(t, 80, 24, writeFile(t, "derived.txt", "0 send 1 0 1 -1\n1 recv 0 0 1 -1\n")).expect("t 0.000000 s estimate")
+	openRig(t, 80, 24, writeFile(t, "derived.txt", "0 send 1 0 1 -1\n1 recv 0 0 1 -1\n")).
+		expect("t 0.000000 s estimate")
+}
+
+func TestOnlyNewsMakesTheViewsAskAgain(t *testing.T) {
+	r := openRig(t, 80, 24, "example:ring")
+	host := r.debugger().host
+	before := host.Revision
+	r.send(woken{})
+	if host.Revision != before {
+		t.Error("an answer counts as news")
+	}
+	r.send(news{})
+	if host.Revision == before {
+		t.Error("news does not reach the views")
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // helpOverlay shows every key at a glance, and below them every command.
@@ -29,7 +30,7 @@ func helpOverlay() *overlay {
 	keys = slices.DeleteFunc(keys, func(g keyGroup) bool { return len(g.hints) == 0 })
 	keys = slices.Insert(keys, 1, keyGroup{"The screen", keymap.Screen()})
 	return fixedOverlay("Keys, and below them commands", func(width int) []draw.Line {
-		return slices.Concat(keyColumns(keys, width), []draw.Line{nil}, sheetLines(commands, draw.Accent, width))
+		return slices.Concat(keyColumns(keys, width), []draw.Line{nil}, widget.SheetLines(commands, draw.Accent, width))
 	})
 }
 
@@ -59,8 +60,8 @@ func keyColumns(groups []keyGroup, width int) (lines []draw.Line) {
 			keyWidth = max(keyWidth, draw.Width(h.Help().Key))
 		}
 		for _, h := range group.hints {
-			name := draw.Text(draw.Accent, pad(h.Help().Key, keyWidth+1))
-			*shortest = append(*shortest, hanging(name, draw.Text(draw.Plain, h.Help().Desc), columnWidth-1)...)
+			name := draw.Text(draw.Accent, widget.Pad(h.Help().Key, keyWidth+1))
+			*shortest = append(*shortest, widget.Hanging(name, draw.Text(draw.Plain, h.Help().Desc), columnWidth-1)...)
 		}
 	}
 	for i, column := range columns {
@@ -68,7 +69,7 @@ func keyColumns(groups []keyGroup, width int) (lines []draw.Line) {
 			if y == len(lines) {
 				lines = append(lines, nil)
 			}
-			lines[y] = append(lines[y].Add(draw.Plain, pad("", i*columnWidth-lines[y].Width())), line...)
+			lines[y] = append(lines[y].Add(draw.Plain, widget.Pad("", i*columnWidth-lines[y].Width())), line...)
 		}
 	}
 	return lines

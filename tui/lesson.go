@@ -8,6 +8,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/tui/lesson"
+	"rankstep/tui/views"
+	"rankstep/tui/widget"
 )
 
 // Learn is like [Run], but begins with a lesson, or with the list of lessons if that is nil.
@@ -43,14 +45,13 @@ func newCoursePage(a *app, number int) *startPage {
 	p := newStartPage(a)
 	var lessons []entry
 	for _, b := range lesson.Course() {
-		lessons = append(lessons, entry{"Lessons", pad(strconv.Itoa(b.Number), 3) + b.Title, b.About, func() tea.Cmd {
-			return takeLesson(a, b)
-		}})
+		name := widget.Pad(strconv.Itoa(b.Number), 3) + b.Title
+		lessons = append(lessons, entry{"Lessons", name, b.About, func() tea.Cmd { return takeLesson(a, b) }})
 	}
 	p.entries = slices.Concat(lessons, p.entries[len(p.entries)-1:], []entry{
 		{"Examples", "examples…", "Small traces to explore.", func() tea.Cmd { return a.turnTo(newStartPage(a)) }},
 	})
-	p.list.cursor = max(number-1, 0)
+	p.list.Cursor = max(number-1, 0)
 	return p
 }
 
@@ -92,6 +93,6 @@ func newLessonDebugger(a *app, player *lesson.Player) (*debugger, error) {
 }
 
 var zoomablePanes = map[lesson.Pane]int{
-	lesson.RanksPane: ranksPane, lesson.TracePane: tracePane,
-	lesson.RoundsPane: roundsPane, lesson.PairsPane: countsPane, lesson.TypeListPane: usedPane,
+	lesson.RanksPane: views.RanksPane, lesson.TracePane: views.TracePane,
+	lesson.RoundsPane: views.RoundsPane, lesson.PairsPane: views.CountsPane, lesson.TypeListPane: views.UsedPane,
 }

@@ -11,6 +11,7 @@ import (
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/lesson"
+	"rankstep/tui/widget"
 )
 
 const (
@@ -37,7 +38,7 @@ func (p *lessonPane) state() lesson.State {
 }
 
 // handle sees input before the view does, and reports whether it used it.
-func (p *lessonPane) handle(in input) bool {
+func (p *lessonPane) handle(in widget.Input) bool {
 	switch {
 	case in.Is(keymap.NextPage) && p.unread > 0:
 		p.top += p.rows
@@ -62,11 +63,11 @@ func (p *lessonPane) handle(in input) bool {
 
 func (p *lessonPane) askForReply(begun string) {
 	p.message = nil
-	p.ask(&prompt{label: "Your answer (" + p.player.Page().Answer.Form + "): ", submit: func(reply string) {
+	p.ask(&widget.Prompt{Label: "Your answer (" + p.player.Page().Answer.Form + "): ", Submit: func(reply string) {
 		p.top, p.message = 0, nil
 		if err := p.player.Predict(reply); err != nil {
 			p.askForReply(reply)
-			p.message = errorLine(err)
+			p.message = widget.ErrorLine(err)
 		}
 	}}, begun)
 }
@@ -113,14 +114,14 @@ func (p *lessonPane) leave() tea.Cmd {
 // place puts the pane above the view. It keeps its height from page to page, so that the view
 // stays still, unless a long page finds room to spare.
 func (p *lessonPane) place(body draw.Area) draw.Area {
-	const otherRows = borderRows + 1 // and the instruction
+	const otherRows = widget.BorderRows + 1 // and the instruction
 	room := max(body.H-usefulRows-otherRows, min(lessonRows, body.H/3), 1)
-	text := p.text(min(textWidth(body), readableWidth), room)
+	text := p.text(min(widget.TextWidth(body), readableWidth), room)
 	p.rows = min(max(len(text), lessonRows), room)
 	p.top = draw.Clamp(p.top, 0, len(text)-1)
 	p.unread = max(len(text)-p.top-p.rows, 0)
 
-	pane, rest := stack(body, p.rows+otherRows)
+	pane, rest := widget.Stack(body, p.rows+otherRows)
 	inside := pane.Box(p.border()).Inset(1)
 	inside.Lines(text[p.top : len(text)-p.unread])
 	inside.Line(0, p.rows, draw.Text(draw.Accent|draw.Bold, "▶ ").Join("", marked(p.instruction())))
@@ -191,7 +192,7 @@ func markedQuestion(text string) draw.Line {
 // instruction says what to do next.
 func (p *lessonPane) instruction() string {
 	switch {
-	case p.prompt.open && p.prompt != &p.command && p.prompt != &p.search:
+	case p.prompt.Open && p.prompt != &p.command && p.prompt != &p.search:
 		return lesson.WhileReplying
 	case p.unread > 0:
 		return lesson.WhileReading

@@ -100,7 +100,8 @@ func TestTheCourseCanBeTakenByItsInstructions(t *testing.T) {
 		player, seen := r.pane().player, map[int]bool{}
 		last := r.take(rightReply, func(p *lessonPane) { seen[p.player.At] = true })
 		_, questions := player.Score()
-		if questions < 2 || !strings.Contains(last, fmt.Sprintf("%d of %[1]d", questions)) || len(seen) != len(player.Pages) {
+		if questions < 2 || !strings.Contains(last, fmt.Sprintf("%d of %[1]d", questions)) ||
+			len(seen) != len(player.Pages) {
 			t.Errorf("lesson %d showed %d of %d pages and ended with %q", b.Number, len(seen), len(player.Pages), last)
 		}
 	}
@@ -144,7 +145,8 @@ func TestEveryPageFitsASmallScreen(t *testing.T) {
 
 func TestTheScreenKeepsTheAnswersBack(t *testing.T) {
 	for name, secret := range map[string]string{
-		"protocols": "unsafe buffering", "matching": "wildcard race", "datatypes": "truncation at", "vectors": "mismatch", "deadlock": "Deadlock: rank",
+		"protocols": "unsafe buffering", "matching": "wildcard race", "datatypes": "truncation at",
+		"vectors": "mismatch", "deadlock": "Deadlock: rank",
 	} {
 		r := builtinRig(t, name)
 		r.take(rightReply, func(p *lessonPane) {
@@ -200,7 +202,8 @@ func TestLookingAtTheTracesAsToldIsNoWandering(t *testing.T) {
 }
 
 func TestEveryReplyLeadsOn(t *testing.T) {
-	for reply, verdict := range map[string]string{"2000us": "✓ Right: 2 ms.", "3": "You said 3; the replay says 2 ms.", " ": "The answer is 2 ms."} {
+	for reply, verdict := range map[string]string{"2000us": "✓ Right: 2 ms.", "3": "You said 3; the replay says 2 ms.",
+		" ": "The answer is 2 ms."} {
 		r := builtinRig(t, "clocks")
 		r.press("n", "n", "soon", "enter")
 		r.expect("give a time, such as", "step 2/")
@@ -216,7 +219,8 @@ func TestSteppingAheadDoesNotSkipTheExplanation(t *testing.T) {
 }
 
 func TestALongPageIsReadInParts(t *testing.T) {
-	l, err := lesson.Read(t.Context(), "long.txt", strings.NewReader("# Mine\n## Trace\n0 init\n## Long\n"+strings.Repeat("Some words.\n", 60)+"The end."))
+	l, err := lesson.Read(t.Context(), "long.txt",
+		strings.NewReader("# Mine\n## Trace\n0 init\n## Long\n"+strings.Repeat("Some words.\n", 60)+"The end."))
 	if err != nil {
 		t.Fatal(err)
 	}

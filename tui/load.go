@@ -14,6 +14,7 @@ import (
 	"rankstep/trace/unit"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // progressInterval also delays the first progress frame, so that a small trace opens without a flash.
@@ -29,7 +30,7 @@ type loadPage struct {
 	cancel      context.CancelFunc
 	done, total atomic.Int64
 	ticks       int
-	typedAhead  []input
+	typedAhead  []widget.Input
 }
 
 type (
@@ -78,7 +79,7 @@ func (p *loadPage) tick() tea.Cmd {
 	return tea.Tick(progressInterval, func(time.Time) tea.Msg { return loadTick{p} })
 }
 
-func (p *loadPage) handle(in input) tea.Cmd {
+func (p *loadPage) handle(in widget.Input) tea.Cmd {
 	// After a colon or a slash, q is a letter of some command.
 	leaving := in.Is(keymap.Quit) && len(p.typedAhead) == 0 || in.Is(keymap.Escape)
 	switch {
@@ -128,15 +129,15 @@ func (p *loadPage) draw(screen draw.Area) {
 		return
 	}
 	a := screen.Centre(56, 5)
-	a.Line(0, 0, draw.Text(draw.Accent, spinner(p.ticks)).Add(draw.Plain, " Reading ").
+	a.Line(0, 0, draw.Text(draw.Accent, widget.Spinner(p.ticks)).Add(draw.Plain, " Reading ").
 		Add(draw.Bold, strings.Join(p.trace, " ")))
 	done, total := p.done.Load(), p.total.Load()
 	if total > 0 {
 		share := float64(done) / float64(total)
-		a.Line(0, 2, gauge(share, a.W))
-		a.Right(4, draw.Text(draw.Faint, percent(share)+" of "+unit.RoundBytes(datatype.Bytes(total))))
+		a.Line(0, 2, widget.Gauge(share, a.W))
+		a.Right(4, draw.Text(draw.Faint, widget.Percent(share)+" of "+unit.RoundBytes(datatype.Bytes(total))))
 	} else if done > 0 {
 		a.Right(4, draw.Text(draw.Faint, unit.RoundBytes(datatype.Bytes(done))))
 	}
-	a.Line(0, 4, hintLine(a.W, keymap.As(keymap.Escape, "cancel")))
+	a.Line(0, 4, widget.HintLine(a.W, keymap.As(keymap.Escape, "cancel")))
 }

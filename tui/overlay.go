@@ -8,6 +8,8 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/views"
+	"rankstep/tui/widget"
 )
 
 // An overlay is a page of text in place of the view: help, the inspector, or a command's output.
@@ -15,22 +17,22 @@ type overlay struct {
 	content func(width int) (title string, lines []draw.Line)
 	// live says that the content follows the replay, so that the overlay stays open while it moves.
 	live  bool
-	pager pager
+	pager widget.Pager
 }
 
 // draw keeps the view in sight above a text that is short enough.
-func (o *overlay) draw(body draw.Area, covered tabView) {
+func (o *overlay) draw(body draw.Area, covered views.View) {
 	const leastView = 12
-	name, lines := o.content(textWidth(body))
-	if left := body.H - len(lines) - borderRows; left >= leastView && !o.live {
-		if sharesEdges(body) {
+	name, lines := o.content(widget.TextWidth(body))
+	if left := body.H - len(lines) - widget.BorderRows; left >= leastView && !o.live {
+		if widget.SharesEdges(body) {
 			left++
 		}
 		var above draw.Area
-		above, body = stack(body, left)
-		covered.draw(above)
+		above, body = widget.Stack(body, left)
+		covered.Draw(above)
 	}
-	o.pager.draw(body, draw.Border{Title: draw.Text(draw.Accent|draw.Bold, name), Focused: true}, lines)
+	o.pager.Draw(body, draw.Border{Title: draw.Text(draw.Accent|draw.Bold, name), Focused: true}, lines)
 }
 
 var (
@@ -40,7 +42,7 @@ var (
 
 func (o *overlay) hints() []key.Binding {
 	hints := []key.Binding{closeOverlay}
-	if o.pager.total > o.pager.height {
+	if o.pager.Total > o.pager.Height {
 		hints = append(hints, keymap.Arrows("scroll", keymap.Up, keymap.Down), pageOverlay)
 	}
 	if o.live {
@@ -50,7 +52,7 @@ func (o *overlay) hints() []key.Binding {
 }
 
 // handleOverlay scrolls or closes the overlay. Other keys keep their meaning.
-func (d *debugger) handleOverlay(in input) bool {
+func (d *debugger) handleOverlay(in widget.Input) bool {
 	switch {
 	case in.Is(closeOverlay, keymap.Quit, keymap.Enter), in.Is(keymap.Help) && d.lastLine == "help":
 		d.overlay = nil
@@ -58,11 +60,11 @@ func (d *debugger) handleOverlay(in input) bool {
 	case in.Is(pageOverlay):
 		in.Key = keymap.Key(keymap.PageDown.Keys()[0])
 	}
-	return d.overlay.pager.handle(in)
+	return d.overlay.pager.Handle(in)
 }
 
 func inspectOverlay(session *command.Interpreter) *overlay {
-	return &overlay{live: true, content: func(width int) (string, []draw.Line) { return inspect(session, width) }}
+	return &overlay{live: true, content: func(width int) (string, []draw.Line) { return views.Inspect(session, width) }}
 }
 
 func textOverlay(name, text string) *overlay {
@@ -74,7 +76,8 @@ func textOverlay(name, text string) *overlay {
 			if gap >= 0 {
 				column = gap + 2
 			}
-			lines = append(lines, hanging(draw.Text(draw.Plain, row[:column]), draw.Text(draw.Plain, row[column:]), width)...)
+			lines = append(lines, widget.Hanging(draw.Text(draw.Plain, row[:column]),
+				draw.Text(draw.Plain, row[column:]), width)...)
 		}
 		return lines
 	})

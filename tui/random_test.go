@@ -32,7 +32,8 @@ func TestRandomInputNeverBreaksTheFrame(t *testing.T) {
 		"one action": writeFile(t, "one.txt", "0 init\n"),
 		"many ranks": writeFile(t, "halo.txt", replaytest.Halo(256, 10).String()),
 		"random":     writeFile(t, "random.txt", replaytest.Random(7, replaytest.Options{}).String()),
-		"odd text":   writeFile(t, "日本\x1b[2J.txt", "0 init\n2 init\n0 location \x1b]0;x\a.c 3\n0 barrier\n0 sned\x1b[2J 1\n"),
+		"odd text": writeFile(t, "日本\x1b[2J.txt",
+			"0 init\n2 init\n0 location \x1b]0;x\a.c 3\n0 barrier\n0 sned\x1b[2J 1\n"),
 	}
 	for _, example := range trace.Examples() {
 		traces[example.Name] = "example:" + example.Name
@@ -77,7 +78,10 @@ var randomKeys = func() []string {
 	return keys
 }()
 
-var randomCommands = []string{"ranks", "requests", "collective", "goto 0.001s", "goto 7", "break if rank ==", "break send", "nonsense", "whatif unbuffered", "whatif reset"}
+var randomCommands = []string{
+	"ranks", "requests", "collective", "goto 0.001s", "goto 7", "break if rank ==", "break send", "nonsense",
+	"whatif unbuffered", "whatif reset",
+}
 
 func randomInput(random *rand.Rand, a *app) tea.Msg {
 	switch random.IntN(20) {
@@ -86,7 +90,8 @@ func randomInput(random *rand.Rand, a *app) tea.Msg {
 	case 1, 2:
 		return tea.WindowSizeMsg{Width: 1 + random.IntN(220), Height: 1 + random.IntN(60)}
 	case 3, 4:
-		button := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}[random.IntN(3)]
+		button := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp,
+			tea.MouseButtonWheelDown}[random.IntN(3)]
 		return tea.MouseMsg{X: random.IntN(a.width), Y: random.IntN(a.height), Button: button}
 	case 5:
 		return keyMessage(":" + randomCommands[random.IntN(len(randomCommands))])
@@ -101,7 +106,8 @@ func checkFrame(t *testing.T, a *app) {
 		t.Fatalf("%d rows on a screen of %d", len(rows), a.height)
 	}
 	for _, row := range rows {
-		if ansi.StringWidth(row) > a.width || strings.ContainsFunc(styleSequence.ReplaceAllString(row, ""), unicode.IsControl) {
+		if ansi.StringWidth(row) > a.width ||
+			strings.ContainsFunc(styleSequence.ReplaceAllString(row, ""), unicode.IsControl) {
 			t.Fatalf("row %q on a screen %d wide", row, a.width)
 		}
 	}

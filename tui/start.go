@@ -11,6 +11,7 @@ import (
 	"rankstep/trace"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 var (
@@ -22,8 +23,8 @@ var (
 type startPage struct {
 	app     *app
 	entries []entry
-	list    list
-	path    prompt
+	list    widget.List
+	path    widget.Prompt
 	typed   string
 	// failure says why the last choice could not be opened.
 	failure error
@@ -37,8 +38,8 @@ type entry struct {
 
 func newStartPage(a *app) *startPage {
 	p := &startPage{app: a}
-	p.path = prompt{label: "Trace file or folder: ", complete: completePath,
-		submit: func(path string) { p.typed = path }}
+	p.path = widget.Prompt{Label: "Trace file or folder: ", Complete: completePath,
+		Submit: func(path string) { p.typed = path }}
 	for _, example := range trace.Examples() {
 		p.entries = append(p.entries, entry{"Examples", example.Name, example.Title, func() tea.Cmd {
 			return p.load("example:" + example.Name)
@@ -58,24 +59,24 @@ func (p *startPage) load(name string) tea.Cmd {
 }
 
 func (p *startPage) askForPath() tea.Cmd {
-	p.path.begin("")
+	p.path.Begin("")
 	return nil
 }
 
-func (p *startPage) handle(in input) tea.Cmd {
+func (p *startPage) handle(in widget.Input) tea.Cmd {
 	p.failure = nil
-	if p.path.open {
+	if p.path.Open {
 		p.typed = ""
-		p.path.handle(in)
+		p.path.Handle(in)
 		if p.typed != "" {
 			return p.load(command.ExpandHome(p.typed)) // a dropped file comes in quotes
 		}
 		return nil
 	}
-	moved := p.list.handle(in)
+	moved := p.list.Handle(in)
 	switch {
-	case in.Is(openChoice), in.click && moved:
-		return p.entries[p.list.cursor].choose()
+	case in.Is(openChoice), in.Click && moved:
+		return p.entries[p.list.Cursor].choose()
 	case in.Is(openOwn):
 		return p.askForPath()
 	case in.Is(keymap.Quit, keymap.Interrupt):
@@ -87,7 +88,7 @@ func (p *startPage) handle(in input) tea.Cmd {
 func (p *startPage) draw(screen draw.Area) {
 	const fullWidth, headingRows, footRows = 100, 3, 4
 	screen.Clear()
-	a := screen.Centre(fullWidth, headingRows+len(p.entries)+borderRows+footRows)
+	a := screen.Centre(fullWidth, headingRows+len(p.entries)+widget.BorderRows+footRows)
 	heading, a := a.CutTop(headingRows)
 	menu, foot := a.CutBottom(footRows)
 	heading.Inset(1).Lines([]draw.Line{
@@ -95,32 +96,33 @@ func (p *startPage) draw(screen draw.Area) {
 		draw.Text(draw.Faint, "Step through a replay in both directions, and see who waits for whom and why."),
 	})
 
-	border := draw.Border{Title: draw.Text(draw.Bold, "Choose what to open"), Focused: !p.path.open}
+	border := draw.Border{Title: draw.Text(draw.Bold, "Choose what to open"), Focused: !p.path.Open}
 	columns := make([]draw.Column, 3)
 	if menu.W < fullWidth {
 		columns[0].Spare = 1
 	}
-	p.list.draw(menu, border, columns, len(p.entries), func(i int) draw.Row {
+	p.list.Draw(menu, border, columns, len(p.entries), func(i int) draw.Row {
 		e := p.entries[i]
-		if i > p.list.top && p.entries[i-1].section == e.section {
+		if i > p.list.Top && p.entries[i-1].section == e.section {
 			e.section = ""
 		}
-		return draw.Row{draw.Text(draw.Faint, e.section), draw.Text(draw.Accent, e.name), draw.Text(draw.Plain, e.about)}
+		return draw.Row{draw.Text(draw.Faint, e.section), draw.Text(draw.Accent, e.name),
+			draw.Text(draw.Plain, e.about)}
 	})
 
 	keys, below := foot.Inset(1).CutTop(1)
-	if p.path.open {
-		p.path.draw(keys)
-		below.Line(0, 0, p.path.choiceLine(below.W))
-		below.Line(0, 1, hintLine(below.W, openChoice, completeKey, keymap.Escape))
+	if p.path.Open {
+		p.path.Draw(keys)
+		below.Line(0, 0, p.path.ChoiceLine(below.W))
+		below.Line(0, 1, widget.HintLine(below.W, openChoice, widget.CompleteKey, keymap.Escape))
 		return
 	}
 	choose := keymap.Arrows("choose", keymap.Up, keymap.Down)
-	keys.Line(0, 0, hintLine(keys.W, choose, openChoice, openOwn, keymap.Quit))
+	keys.Line(0, 0, widget.HintLine(keys.W, choose, openChoice, openOwn, keymap.Quit))
 	if p.failure != nil {
-		below.Lines(errorLine(p.failure).Wrap(below.W))
+		below.Lines(widget.ErrorLine(p.failure).Wrap(below.W))
 	} else if menu.W < fullWidth { // the list may have cut it short
-		below.Lines(draw.Text(draw.Faint, p.entries[p.list.cursor].about).Wrap(below.W))
+		below.Lines(draw.Text(draw.Faint, p.entries[p.list.Cursor].about).Wrap(below.W))
 	}
 }
 

@@ -24,7 +24,10 @@ var binaryFolder string
 func TestMain(m *testing.M) {
 	if os.Getenv("TUI_TEST_PANIC") != "" {
 		fmt.Println(Run(context.Background(), JobControl{}, Options{Trace: []string{"any"},
-			Open: func(context.Context, []string, func(int64, int64)) (*command.Interpreter, error) { panic("planted") }}))
+			Open: func(context.Context, []string, func(int64, int64)) (*command.Interpreter,
+				error) {
+				panic("planted")
+			}}))
 		return
 	}
 	var err error

@@ -43,7 +43,8 @@ func TestReplayView(t *testing.T) {
 
 func TestSourceStandsBesideTheTrace(t *testing.T) {
 	path := writeFile(t, "trace.txt", "0 init\n0 location main.c 2\n0 barrier\n0 finalize\n")
-	if err := os.WriteFile(filepath.Join(filepath.Dir(path), "main.c"), []byte("int main() {\n\tMPI_Barrier(world);\n}\n"), 0o644); err != nil {
+	source := []byte("int main() {\n\tMPI_Barrier(world);\n}\n")
+	if err := os.WriteFile(filepath.Join(filepath.Dir(path), "main.c"), source, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	r := openRig(t, 80, 24, path)
@@ -52,7 +53,8 @@ func TestSourceStandsBesideTheTrace(t *testing.T) {
 }
 
 func TestCollectiveView(t *testing.T) {
-	r := openRig(t, 80, 24, writeFile(t, "counts.txt", "0 bcast 4 0 1\n0 alltoallv 3 1 2 4 1 3 1 1\n1 bcast 4 0 1\n1 alltoallv 7 3 4 9 5 4 1 1\n"))
+	r := openRig(t, 80, 24, writeFile(t, "counts.txt",
+		"0 bcast 4 0 1\n0 alltoallv 3 1 2 4 1 3 1 1\n1 bcast 4 0 1\n1 alltoallv 7 3 4 9 5 4 1 1\n"))
 	r.press("2")
 	r.expect("Collective 1 of 2", "round 1", "0 ● →1", "1 ▼ ←0")
 	r.press("tab", "tab", "down")
@@ -64,7 +66,8 @@ func TestCollectiveView(t *testing.T) {
 }
 
 func TestFindingsView(t *testing.T) {
-	r := openRig(t, 80, 24, writeFile(t, "both.txt", "0 recv 1 0 1 0\n0 send 1 0 1 0\n1 recv 0 0 1 0\n1 send 0 0 1 0\n"))
+	r := openRig(t, 80, 24, writeFile(t, "both.txt",
+		"0 recv 1 0 1 0\n0 send 1 0 1 0\n1 recv 0 0 1 0\n1 send 0 0 1 0\n"))
 	r.press("3")
 	r.expect("✗ deadlock", "╭─▶ rank 0", "line 1 0 recv 1 0 1 0", "╰── rank 1", "Hint")
 	r.press("tab", "down", "enter")

@@ -27,10 +27,12 @@ func TestPictures(t *testing.T) {
 		"a box": {picture(12, 3, func(a Area) {
 			a.Box(Border{Title: Text(Bold, "Ab"), Note: Text(Faint, "1")}).Line(0, 0, Text(Red, "far too long a line"))
 		}), "╭ Ab ─── 1 ╮\n│far too l…│\n╰──────────╯"},
-		"control characters": {picture(12, 1, func(a Area) { a.Put(0, 0, Plain, "a\x1b[2J\tb\xff\u202e") }), "a\uFFFD[2J b\uFFFD\uFFFD"},
-		"half a wide glyph":  {picture(4, 1, func(a Area) { a.Put(0, 0, Plain, "日本"); a.Put(1, 0, Plain, "x") }), " x本"},
-		"a table":            {picture(20, 3, table), " n  host   what\n 7  alpha  barrier\n12  beta   recv"},
-		"a narrow table":     {picture(9, 3, table), " n  what\n 7  barr…\n12  recv"},
+		"control characters": {picture(12, 1, func(a Area) { a.Put(0, 0, Plain, "a\x1b[2J\tb\xff\u202e") }),
+			"a\uFFFD[2J b\uFFFD\uFFFD"},
+		"half a wide glyph": {picture(4, 1, func(a Area) { a.Put(0, 0, Plain, "日本"); a.Put(1, 0, Plain, "x") }),
+			" x本"},
+		"a table":        {picture(20, 3, table), " n  host   what\n 7  alpha  barrier\n12  beta   recv"},
+		"a narrow table": {picture(9, 3, table), " n  what\n 7  barr…\n12  recv"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s:\n%s\nwant\n%s", name, c.got, c.want)

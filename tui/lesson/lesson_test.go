@@ -44,10 +44,13 @@ func spaced(text string) string { return strings.ReplaceAll(text, "\u00a0", " ")
 func TestFiguresAgreeWithAHandCalculation(t *testing.T) {
 	for figure, want := range map[string]string{
 		"ranks": "2", "outcome": "finishes", "messages": "2", "eager-limit": "65,536 B", "speed": "1 Gflop/s",
-		"line in": "5", "text out": "0 send 1 0 125 0", "rank in": "1", "peer in": "0", "peer out": "1", "flops work": "2 Mflop",
-		"count in": "200", "item-size out": "8 B", "bytes out": "1,000 B", "count-for deal 1": "4", "bytes-for deal 0": "12 B",
-		"rounds deal": "1", "start out": "2 ms", "took work": "2 ms", "took out": "0 s", "end in": "2.219 ms",
-		"waiting in": "2 ms", "latency in": "195 µs", "transfer in": "23.77 µs", "contention in": "0 s", "hop in": "218.8 µs",
+		"line in": "5", "text out": "0 send 1 0 125 0", "rank in": "1", "peer in": "0", "peer out": "1",
+		"flops work": "2 Mflop",
+		"count in":   "200", "item-size out": "8 B", "bytes out": "1,000 B", "count-for deal 1": "4",
+		"bytes-for deal 0": "12 B",
+		"rounds deal":      "1", "start out": "2 ms", "took work": "2 ms", "took out": "0 s", "end in": "2.219 ms",
+		"waiting in": "2 ms", "latency in": "195 µs", "transfer in": "23.77 µs", "contention in": "0 s",
+		"hop in":       "218.8 µs",
 		"protocol out": "eager", "sender in": "0", "send-line in": "4", "get-count in": "125",
 		"wire-bytes out": "1,016 B", "route-latency out": "100 µs", "route-bandwidth out": "125 MB/s",
 		"latency-factor out": "1.95", "bandwidth-factor out": "0.342",
@@ -60,7 +63,8 @@ func TestFiguresAgreeWithAHandCalculation(t *testing.T) {
 
 func TestFiguresFollowTheWhatIfOfTheirPage(t *testing.T) {
 	l := read(t, head+"{took work}\n## Faster\n{took work}, was {was took work}, {{sic}\ntype: whatif speed 4x")
-	if first, second := spaced(l.Pages[0].Text), spaced(l.Pages[1].Text); first != "Text. 2 ms" || second != "500 µs, was 2 ms, {sic}" {
+	if first, second := spaced(l.Pages[0].Text), spaced(l.Pages[1].Text); first != "Text. 2 ms" ||
+		second != "500 µs, was 2 ms, {sic}" {
 		t.Errorf("got %q and %q", first, second)
 	}
 }
@@ -77,12 +81,16 @@ func TestPartsStayHiddenUntilTheNextHideLine(t *testing.T) {
 func TestRepliesAsStudentsTypeThem(t *testing.T) {
 	cycle := "# C\n## Trace\n0 recv 1 0 1\n1 recv 2 0 1\n2 recv 1 0 1\n1 send 0 0 1\n1 send 2 0 1\n2 send 1 0 1\n## Page\nText.\n"
 	for _, c := range []struct{ lesson, figure, right, wrong, unclear string }{
-		{head, "took work", "2|2ms|2.0 ms|2000 us|2000 µs|0.002|2e-3 s|2.05|two|2,0|2,000 us|0,002|about 2|~2|2 MS.|2 milliseconds|2 msec|2000 microseconds", "2 s|2us|2.2|0|200|0,2|2 seconds|none", "soon|2 apples|-2|about|."},
+		{head, "took work", "2|2ms|2.0 ms|2000 us|2000 µs|0.002|2e-3 s|2.05|two|2,0|2,000 us|0,002|" +
+			"about 2|~2|2 MS.|2 milliseconds|2 msec|2000 microseconds", "2 s|2us|2.2|0|200|0,2|2 seconds|none",
+			"soon|2 apples|-2|about|."},
 		{head, "took out", "0|0 ms|0.0|zero|None|no time", "0.001|1", "never"},
 		{head, "bytes out", "1000|1,000|1000 B|1 kB|1000 bytes", "125|1001|1KiB", "many"},
 		{head, "sender in", "0|rank 0|zero|Rank 0.", "1|rank 10|one", "0 1|0.5|0-1|mine"},
-		{head, "protocol out", "eager|Eager|e|an eager send", "rendezvous|r|rendez-vous|a rendezvous", "yes|not eager|?"},
-		{cycle, "outcome", "hangs|Hang.|it hangs|a deadlock", "finishes|aborts|it crashes", "no|it doesn't hang|hangs or aborts"},
+		{head, "protocol out", "eager|Eager|e|an eager send", "rendezvous|r|rendez-vous|a rendezvous",
+			"yes|not eager|?"},
+		{cycle, "outcome", "hangs|Hang.|it hangs|a deadlock", "finishes|aborts|it crashes",
+			"no|it doesn't hang|hangs or aborts"},
 		{cycle, "cycle", "1 2|2,1|ranks 1 and 2|1 2 1|1-2|1->2->1|2 → 1", "0 1 2|1|12|0-2", "all"},
 	} {
 		l := read(t, c.lesson+"answer: {"+c.figure+"}\nBecause.")
@@ -91,7 +99,8 @@ func TestRepliesAsStudentsTypeThem(t *testing.T) {
 				p := Play(l)
 				err := p.Predict(text)
 				reply, _ := p.Reply()
-				if reply.Right != (verdict == "right") || (err != nil) != (verdict == "unclear") || p.Asking() != (err != nil) {
+				if reply.Right != (verdict == "right") || (err != nil) != (verdict == "unclear") ||
+					p.Asking() != (err != nil) {
 					t.Errorf("{%s}: %q should be %s, got %+v, %v", c.figure, text, verdict, reply, err)
 				}
 			}
@@ -111,7 +120,8 @@ var faulty = map[string]string{
 	"# T\n## Trace\n0 location a.c 1\n":  ":3: a lesson shows no other file",
 	"# T\n## Trace\na: 0 init\na:1 init": `:4: the label "a" is already on line 3`,
 	// Each receive polls three million times.
-	"# T\n## Trace\n" + strings.Repeat("0 recv 1 0 -1\n1 compute 4e17\n1 send 0 0 1\n", 9) + "## P\nx": "takes too long",
+	"# T\n## Trace\n" + strings.Repeat("0 recv 1 0 -1\n1 compute 4e17\n1 send 0 0 1\n",
+		9) + "## P\nx": "takes too long",
 	head + "## Trace":                       ":10: a lesson has one trace",
 	head + "## Empty\n":                     ":10: this page has no text",
 	head + "caf\xe9":                        ":10: this line is not UTF-8",
@@ -144,21 +154,25 @@ var faulty = map[string]string{
 
 func TestMistakesAreReportedByLine(t *testing.T) {
 	for text, want := range faulty {
-		if _, err := Read(t.Context(), "pair.txt", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(t.Context(), "pair.txt", strings.NewReader(text)); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %s", strings.TrimPrefix(text, head), err, want)
 		}
 	}
 	_, err := Read(t.Context(), "pair.txt", strings.NewReader(head+"{a}\n## Next\n{b}"))
-	if first, ok := errors.AsType[*Mistake](err); !ok || first.Line != 10 || !strings.Contains(err.Error(), "\npair.txt:12: ") {
+	if first, ok := errors.AsType[*Mistake](err); !ok || first.Line != 10 ||
+		!strings.Contains(err.Error(), "\npair.txt:12: ") {
 		t.Errorf("two mistakes give %v", err)
 	}
 }
 
 func TestALessonTouchesNoFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "saved")
-	for _, line := range []string{"start: save " + path, "type: sav " + path, "type: :SAVE\t" + path, "start: source " + path,
+	for _, line := range []string{"start: save " + path, "type: sav " + path, "type: :SAVE\t" + path,
+		"start: source " + path,
 		"start: edit", "press: e", "start: reload", "start: code", "press: q"} {
-		if _, err := Read(t.Context(), "pair.txt", strings.NewReader(head+line)); err == nil || !strings.Contains(err.Error(), ":10: a lesson cannot run") {
+		if _, err := Read(t.Context(), "pair.txt", strings.NewReader(head+line)); err == nil ||
+			!strings.Contains(err.Error(), ":10: a lesson cannot run") {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}
@@ -177,14 +191,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := read(t, text).Pages[0]
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	for name, saved := range map[string]string{
-		"crlf": strings.ReplaceAll(text, "\n", "\r\n"), "cr": strings.ReplaceAll(text, "\n", "\r"), "bom": "\ufeff" + text, "utf-16": utf16,
-		"trailing blanks": strings.ReplaceAll(text, "\n", " \t\n"), "no last newline": strings.TrimSpace(text), "blank lines first": "\n\n" + text,
-		"tabs":     strings.ReplaceAll(text, ": ", ":\t"),
-		"capitals": strings.NewReplacer("Trace", "TRACE", "answer", "Answer", "press", "Press").Replace(text),
-		"fenced":   strings.NewReplacer("## Trace\n", "## Trace\n```\n", "## Page", "```\n## Page").Replace(text),
+		"crlf": strings.ReplaceAll(text, "\n", "\r\n"), "cr": strings.ReplaceAll(text, "\n", "\r"),
+		"bom": "\ufeff" + text, "utf-16": utf16,
+		"trailing blanks": strings.ReplaceAll(text, "\n", " \t\n"), "no last newline": strings.TrimSpace(text),
+		"blank lines first": "\n\n" + text,
+		"tabs":              strings.ReplaceAll(text, ": ", ":\t"),
+		"capitals":          strings.NewReplacer("Trace", "TRACE", "answer", "Answer", "press", "Press").Replace(text),
+		"fenced": strings.NewReplacer("## Trace\n", "## Trace\n```\n", "## Page", "```\n## Page").
+			Replace(text),
 	} {
 		got := read(t, saved).Pages[0]
-		if got.Text != want.Text || got.Answer.Text != want.Answer.Text || got.Explanation != want.Explanation || !slices.Equal(got.Moves, want.Moves) {
+		if got.Text != want.Text || got.Answer.Text != want.Answer.Text || got.Explanation != want.Explanation ||
+			!slices.Equal(got.Moves, want.Moves) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
 	}

@@ -26,7 +26,8 @@ var errTooLong = errors.New("the replay takes too long for a lesson")
 
 // allowedCommands lists the commands that a lesson may run. None touches a file or starts a program,
 // and a command that is new to the debugger is refused until it is added here.
-var allowedCommands = strings.Fields(`step back next prev continue reverse-continue goto until finding message message-back
+var allowedCommands = strings.Fields(`
+	step back next prev continue reverse-continue goto until finding message message-back
 	move move-back undo bookmark bookmarks rank select search search-back match request break tbreak breakpoints ignore
 	disable enable delete where ranks requests queues list inspect findings assumptions types collective matrix rounds
 	collectives next-collective prev-collective why stats traffic waits worst critical critical-next critical-prev

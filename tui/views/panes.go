@@ -1,10 +1,11 @@
-package tui
+package views
 
 import (
 	"github.com/charmbracelet/bubbles/key"
 
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // panes says which of a view's panes has the focus, and whether it fills the view.
@@ -18,7 +19,7 @@ type panes struct {
 // to draw in: a zoomed pane has the whole body, as has one that is too small to show a row.
 func (p *panes) arrange(body draw.Area, areas ...draw.Area) []draw.Area {
 	p.focus = min(p.focus, len(areas)-1)
-	if p.zoomed || areas[p.focus].H <= borderRows {
+	if p.zoomed || areas[p.focus].H <= widget.BorderRows {
 		clear(areas)
 		areas[p.focus] = body
 	}
@@ -36,18 +37,18 @@ func (p *panes) border(pane int, name string) draw.Border {
 	}
 	b := draw.Border{Title: draw.Text(draw.Accent|draw.Bold, name), Focused: true}
 	if p.zoomed {
-		b.Note = hint(keymap.As(keymap.ZoomPane, "unzoom"))
+		b.Note = widget.Hint(keymap.As(keymap.ZoomPane, "unzoom"))
 	}
 	return b
 }
 
 // handle moves the focus or zooms. The mouse focuses a pane and is then left to that pane.
-func (p *panes) handle(in input) bool {
+func (p *panes) handle(in widget.Input) bool {
 	n := max(len(p.areas), 1)
 	switch {
-	case in.mouse:
+	case in.Mouse:
 		for i, area := range p.areas {
-			if area.Contains(in.x, in.y) {
+			if area.Contains(in.X, in.Y) {
 				p.focus = i
 			}
 		}
@@ -72,7 +73,9 @@ func (p *panes) next(names ...string) key.Binding {
 }
 
 // pass gives an input to the handler of the focused pane.
-func (p *panes) pass(in input, handlers ...func(input) bool) bool { return handlers[p.focus](in) }
+func (p *panes) pass(in widget.Input, handlers ...func(widget.Input) bool) bool {
+	return handlers[p.focus](in)
+}
 
 // beside puts a pane of the given width left of another on a narrow screen. The two share an
 // edge, and the left one must be drawn first.

@@ -1,16 +1,17 @@
-package tui
+package views
 
 import (
 	"strings"
 
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // A grid is a sender-by-receiver matrix with a cursor. It prints the values where they
 // fit, and otherwise shades the cells.
 type grid struct {
-	rows, columns         list
+	rows, columns         widget.List
 	labelWidth            int
 	cellWidth, cellHeight int
 	// numeric says that the cells are wide enough for their text.
@@ -31,26 +32,26 @@ const gridCorner = "from╲to"
 // shades stand for the quarters of the largest value.
 var shades = []string{"░", "▒", "▓", "█"}
 
-func (g *grid) handle(in input) bool {
-	if in.click {
-		column := g.columns.top + (in.x-g.cells.X)/max(g.cellWidth, 1)
-		if !g.cells.Contains(in.x, in.y) || column >= g.columns.total {
+func (g *grid) handle(in widget.Input) bool {
+	if in.Click {
+		column := g.columns.Top + (in.X-g.cells.X)/max(g.cellWidth, 1)
+		if !g.cells.Contains(in.X, in.Y) || column >= g.columns.Total {
 			return false
 		}
-		g.columns.cursor, in.y = column, g.cells.Y+(in.y-g.cells.Y)/g.cellHeight
+		g.columns.Cursor, in.Y = column, g.cells.Y+(in.Y-g.cells.Y)/g.cellHeight
 	}
 	switch {
 	case in.Is(keymap.Home):
-		g.columns.cursor = 0
+		g.columns.Cursor = 0
 	case in.Is(keymap.End):
-		g.columns.cursor = g.columns.total - 1
+		g.columns.Cursor = g.columns.Total - 1
 	case in.Is(keymap.PageUp, keymap.PageDown): // along the diagonal, where most traffic is
-		by, _ := g.rows.distance(in)
-		g.columns.cursor += by
+		by, _ := g.rows.Distance(in)
+		g.columns.Cursor += by
 	}
 	by := in.Sideways()
-	g.columns.cursor = draw.Clamp(g.columns.cursor+by, 0, g.columns.total-1)
-	return g.rows.handle(in) || by != 0
+	g.columns.Cursor = draw.Clamp(g.columns.Cursor+by, 0, g.columns.Total-1)
+	return g.rows.Handle(in) || by != 0
 }
 
 // gridRoom is how many rows and shaded columns fit in an area.
@@ -64,11 +65,11 @@ func (g *grid) fit(a draw.Area, rows, columns, labelWidth, textWidth int) {
 	g.labelWidth = max(labelWidth, draw.Width(gridCorner))
 	g.numeric, g.cellHeight = columns*(textWidth+2) <= room, draw.Clamp(height/max(rows, 1), 1, 4)
 	g.cellWidth = draw.Clamp(room/max(columns, 1), 1, max(3*g.cellHeight, count(g.numeric)*(textWidth+2)))
-	g.rows.cursor, g.columns.cursor = draw.Clamp(g.rows.cursor, 0, rows-1), draw.Clamp(g.columns.cursor, 0, columns-1)
-	g.rows.show(g.rows.cursor, height/g.cellHeight, rows)
-	g.columns.show(g.columns.cursor, room/g.cellWidth, columns)
+	g.rows.Cursor, g.columns.Cursor = draw.Clamp(g.rows.Cursor, 0, rows-1), draw.Clamp(g.columns.Cursor, 0, columns-1)
+	g.rows.Show(g.rows.Cursor, height/g.cellHeight, rows)
+	g.columns.Show(g.columns.Cursor, room/g.cellWidth, columns)
 	g.cells = a.Sub(g.labelWidth+1, 1, room, height)
-	g.rows.rows = g.cells
+	g.rows.Rows = g.cells
 }
 
 // draw paints the visible cells. The functions count rows and columns from the first visible one.
@@ -78,7 +79,7 @@ func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) s
 	labels := a.Sub(0, 0, g.labelWidth, a.H)
 	labels.Right(0, faint(gridCorner))
 	heading, free := a.Sub(g.labelWidth+1, 0, a.W, 1), 0
-	for x := range g.columns.visible() {
+	for x := range g.columns.Visible() {
 		label, at := columnLabel(x), x*g.cellWidth
 		if g.numeric {
 			at += g.cellWidth - 1 - len(label)
@@ -87,17 +88,17 @@ func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) s
 			free = heading.Put(at, 0, draw.Faint, label) + 1
 		}
 	}
-	for y := range g.rows.visible() {
+	for y := range g.rows.Visible() {
 		style := draw.Faint
-		if g.rows.top+y == g.rows.cursor {
+		if g.rows.Top+y == g.rows.Cursor {
 			style = draw.Accent | draw.Bold
 		}
 		labels.Right(y*g.cellHeight+1, draw.Text(style, rowLabel(y)))
-		for x := range g.columns.visible() {
+		for x := range g.columns.Visible() {
 			g.drawCell(g.place(y, x), cell(y, x))
 		}
 	}
-	cursor := g.place(g.rows.cursor-g.rows.top, g.columns.cursor-g.columns.top)
+	cursor := g.place(g.rows.Cursor-g.rows.Top, g.columns.Cursor-g.columns.Top)
 	if g.numeric {
 		cursor.Sub(1, cursor.H-1, cursor.W-2, 1).Emphasise(either(focused, draw.Reverse, draw.Underline))
 	} else {

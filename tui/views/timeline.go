@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -17,6 +17,7 @@ import (
 	"rankstep/trace/unit"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // The panes of the Timeline view.
@@ -29,7 +30,7 @@ const (
 // A timelineTab shows every rank's time as a bar, and below it where that time is lost.
 // Its pointer picks a moment; it goes with the replay whenever that moves.
 type timelineTab struct {
-	*host
+	*Host
 	panes
 	waits, path costList
 	summed      *stats.Stats // what those list
@@ -42,7 +43,7 @@ type timelineTab struct {
 	// zoomed is set while the view is the user's choice and not the whole run.
 	zoomed, ungrouped, pathHidden bool
 	// ranks scrolls the rows while they are ungrouped.
-	ranks window
+	ranks widget.Window
 
 	// The chart is kept while only the replay moves, and may lag a frame behind the view.
 	chart    chart
@@ -65,7 +66,7 @@ var (
 	inspectPointed = keymap.Bind("inspect", "i")
 )
 
-func (t *timelineTab) hints() []key.Binding {
+func (t *timelineTab) Hints() []key.Binding {
 	tab := t.panes.next("timeline", "waits", "critical path")
 	walk := keymap.Pair(keymap.CriticalPrevious, keymap.CriticalNext, "walk the path")
 	if t.panes.focus != chartPane {
@@ -81,8 +82,8 @@ func (t *timelineTab) hints() []key.Binding {
 	return append(hints, keymap.Pair(panLeft, panRight, "pan"), walk, path, inspectPointed, keymap.Why)
 }
 
-func (t *timelineTab) handle(in input) bool {
-	end := t.session.History().Now()
+func (t *timelineTab) Handle(in widget.Input) bool {
+	end := t.Session.History().Now()
 	switch {
 	case in.Is(keymap.Plus):
 		t.view, t.zoomed = t.view.Zoom(2, t.pointer, end), true
@@ -94,17 +95,17 @@ func (t *timelineTab) handle(in input) bool {
 	case in.Is(togglePath):
 		t.pathHidden = !t.pathHidden
 	case in.Is(inspectPointed):
-		t.run("inspect")
+		t.Run("inspect")
 	default:
 		return t.panes.handle(in) || t.panes.pass(in, t.handleChart,
-			func(in input) bool { return t.waits.handle(in, t.host) },
-			func(in input) bool { return t.path.handle(in, t.host) })
+			func(in widget.Input) bool { return t.waits.handle(in, t.Host) },
+			func(in widget.Input) bool { return t.path.handle(in, t.Host) })
 	}
 	return true
 }
 
-func (t *timelineTab) handleChart(in input) bool {
-	end, rank := t.session.History().Now(), t.session.Selected().Rank
+func (t *timelineTab) handleChart(in widget.Input) bool {
+	end, rank := t.Session.History().Now(), t.Session.Selected().Rank
 	column := (t.view.To - t.view.From) / unit.Seconds(max(t.view.Columns, 1))
 	switch {
 	case in.Is(keymap.Left, keymap.Right):
@@ -120,29 +121,29 @@ func (t *timelineTab) handleChart(in input) bool {
 		rank -= trace.Rank(max(t.chart.Groups.Size, 1))
 	case in.Is(keymap.Down):
 		rank += trace.Rank(max(t.chart.Groups.Size, 1))
-	case in.click:
-		row := (in.y - t.chart.bars.Y) / max(t.chart.pitch, 1)
-		if !t.chart.bars.Contains(in.x, in.y) || row >= len(t.chart.Rows) {
+	case in.Click:
+		row := (in.Y - t.chart.bars.Y) / max(t.chart.pitch, 1)
+		if !t.chart.bars.Contains(in.X, in.Y) || row >= len(t.chart.Rows) {
 			return false
 		}
-		t.pointer, rank = t.view.Time(in.x-t.chart.bars.X)+column/2, t.chart.Groups.At(row).First
+		t.pointer, rank = t.view.Time(in.X-t.chart.bars.X)+column/2, t.chart.Groups.At(row).First
 	case in.Is(keymap.Vary):
 		t.ungrouped = !t.ungrouped
 	case in.Is(keymap.Enter):
-		pointed := t.session.Selected()
-		t.run("goto " + strconv.FormatFloat(float64(t.pointer), 'f', -1, 64) + "s")
-		t.session.SelectRank(pointed.Rank)
+		pointed := t.Session.Selected()
+		t.Run("goto " + strconv.FormatFloat(float64(t.pointer), 'f', -1, 64) + "s")
+		t.Session.SelectRank(pointed.Rank)
 		return true
 	default:
 		return false
 	}
-	t.pointAt(trace.Rank(draw.Clamp(int(rank), 0, t.session.Header().Ranks-1)), max(0, min(t.pointer, end)))
+	t.pointAt(trace.Rank(draw.Clamp(int(rank), 0, t.Session.Header().Ranks-1)), max(0, min(t.pointer, end)))
 	return true
 }
 
 // pointAt moves the pointer, and selects the action under it.
 func (t *timelineTab) pointAt(rank trace.Rank, at unit.Seconds) {
-	h := t.session.History()
+	h := t.Session.History()
 	t.pointer = at
 	if t.view.Column(at) < 0 {
 		t.view = t.view.Pan(-1, h.Now())
@@ -150,21 +151,21 @@ func (t *timelineTab) pointAt(rank trace.Rank, at unit.Seconds) {
 		t.view = t.view.Pan(1, h.Now())
 	}
 	t.view = t.view.Reveal(at, h.Now())
-	t.session.SelectRank(rank)
+	t.Session.SelectRank(rank)
 	if index := min(h.IndexAt(rank, at), h.Started(rank)-1); index >= 0 {
-		t.session.Select(trace.Ref{Rank: rank, Index: index})
+		t.Session.Select(trace.Ref{Rank: rank, Index: index})
 	}
 }
 
-func (t *timelineTab) draw(body draw.Area) {
-	header := t.session.Header()
+func (t *timelineTab) Draw(body draw.Area) {
+	header := t.Session.Header()
 	rows := 2 * header.Ranks // with a gap after each bar, if that leaves enough for the lists
 	if rows+chartMargins > body.H*2/3 {
 		rows = min(header.Ranks, max(body.H*4/5-chartMargins, 1))
 	}
-	chart, below := stack(body, rows+chartMargins)
+	chart, below := widget.Stack(body, rows+chartMargins)
 	waits, path := below.CutLeft(below.W * 11 / 20)
-	if body.W < wideScreen {
+	if body.W < widget.WideScreen {
 		waits, path = share(below, t.panes.focus == pathPane)
 	}
 	areas := t.panes.arrange(body, chart, waits, path)
@@ -175,20 +176,20 @@ func (t *timelineTab) draw(body draw.Area) {
 }
 
 // chartMargins is the height of the chart's frame, axis and caption.
-const chartMargins = borderRows + 2
+const chartMargins = widget.BorderRows + 2
 
 func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	border := t.panes.border(chartPane, "Timeline")
-	border.Note = chartLegend(!t.pathHidden && t.session.Critical() != nil).Join("  ", border.Note)
+	border.Note = chartLegend(!t.pathHidden && t.Session.Critical() != nil).Join("  ", border.Note)
 	axis, a := pane.Box(border).Inset(1).CutTop(1)
 	a, caption := a.CutBottom(1)
 	grouped := !t.ungrouped && header.Ranks > a.H
 	labels, bars := a.CutLeft(len(fmt.Sprint(header.Ranks-1))*either(grouped, 2, 1) + count(grouped) + 3)
 	t.fitView(header, bars)
 
-	h := t.session.History()
-	q := chartQuestion{h, t.revision, h.Done(), either(t.pathHidden, nil, t.session.Critical()), t.view}
-	t.chart, _ = t.charting.get(q, t.wake, func() chart {
+	h := t.Session.History()
+	q := chartQuestion{h, t.Revision, h.Done(), either(t.pathHidden, nil, t.Session.Critical()), t.view}
+	t.chart, _ = t.charting.get(q, t.Wake, func() chart {
 		return chart{Frame: timeline.Draw(h, q.path, q.view), view: q.view}
 	})
 	if len(t.chart.Rows) == 0 {
@@ -197,7 +198,7 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	_, t.chart.axis = axis.CutLeft(labels.W)
 	t.chart.bars, t.chart.pitch = bars, either(2*header.Ranks <= a.H, 2, 1)
 	drawAxis(t.chart.axis, t.chart.view, t.pointer, header.Now)
-	t.chart.draw(labels, t.session.Selected().Rank)
+	t.chart.draw(labels, t.Session.Selected().Rank)
 	t.chart.drawMoment(t.pointer, "▽", "┊")
 	t.chart.drawMoment(header.Now, "▼", "│")
 	t.drawSelection(caption)
@@ -205,12 +206,13 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 
 // drawSelection names the selected action, and marks the two ends of its messages.
 func (t *timelineTab) drawSelection(caption draw.Area) {
-	selected := t.session.Selected()
-	text := faint("at ").Add(draw.Bold, t.pointer.String()+" s").Add(draw.Plain, fmt.Sprintf("  rank %d  ", selected.Rank))
-	for _, line := range t.session.Lines(view.Follow, 1).Rows {
+	selected := t.Session.Selected()
+	text := faint("at ").Add(draw.Bold, t.pointer.String()+" s").
+		Add(draw.Plain, fmt.Sprintf("  rank %d  ", selected.Rank))
+	for _, line := range t.Session.Lines(view.Follow, 1).Rows {
 		text = text.Join("", actionLine(line.Action))
 	}
-	for _, m := range timeline.Messages(t.session.History(), selected) {
+	for _, m := range timeline.Messages(t.Session.History(), selected) {
 		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")
 		t.chart.drawLetter(m.Completer.Rank, m.Received, "R")
 		text = text.Add(draw.Faint, fmt.Sprintf("  S sent by %d at %v, R received by %d at %v",
@@ -225,11 +227,11 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 
 // fitView fits the view to the room for the bars, and keeps the replay's time and the selected rank in it.
 func (t *timelineTab) fitView(header view.Header, bars draw.Area) {
-	end := max(t.session.History().Now(), header.Now)
+	end := max(t.Session.History().Now(), header.Now)
 	t.view.Columns, t.view.Rows, t.view.Ranks = bars.W, bars.H, report.Ranks{}
 	if t.ungrouped {
-		t.ranks.show(int(t.session.Selected().Rank), bars.H, header.Ranks)
-		t.view.Ranks = report.Ranks{First: trace.Rank(t.ranks.top), Count: t.ranks.visible()}
+		t.ranks.Show(int(t.Session.Selected().Rank), bars.H, header.Ranks)
+		t.view.Ranks = report.Ranks{First: trace.Rank(t.ranks.Top), Count: t.ranks.Visible()}
 	}
 	if !t.zoomed {
 		t.view = t.view.Fit(end)

@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -12,12 +12,13 @@ import (
 	"rankstep/trace"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // The panes of the Replay view, in the order of the Tab key.
 const (
-	ranksPane = iota
-	tracePane
+	RanksPane = iota
+	TracePane
 	requestsPane
 	sidePane // the program's source, or else, where there is room, the inspector
 )
@@ -25,19 +26,19 @@ const (
 // A replayTab shows the ranks, the selected rank's trace and source, and the pending requests.
 // The cursors of the first two are the session's selection.
 type replayTab struct {
-	*host
+	*Host
 	panes
-	ranks, lines window
+	ranks, lines widget.Window
 	requests     requestList
-	details      pager
+	details      widget.Pager
 	// listed is the rank whose trace was last drawn.
 	listed trace.Rank
 	// hasSource is set once a source file has been found. Its pane then stays.
 	hasSource bool
 }
 
-func (t *replayTab) hints() []key.Binding {
-	if strings.HasPrefix(t.lastLine(), "finding") && t.session.CurrentFinding() > 0 {
+func (t *replayTab) Hints() []key.Binding {
+	if strings.HasPrefix(t.LastLine(), "finding") && t.Session.CurrentFinding() > 0 {
 		return []key.Binding{
 			keymap.As(keymap.Show(view.FindingsScreen), "explain"), keymap.Back, keymap.Edit, keymap.Inspect,
 			keymap.As(keymap.Show(view.CollectiveScreen), "collective"), keymap.As(keymap.Finding, "next finding"),
@@ -50,7 +51,7 @@ func (t *replayTab) hints() []key.Binding {
 	}
 }
 
-func (t *replayTab) handle(in input) bool {
+func (t *replayTab) Handle(in widget.Input) bool {
 	if t.panes.handle(in) {
 		return true
 	}
@@ -63,40 +64,40 @@ func (t *replayTab) handle(in input) bool {
 		return true
 	}
 	switch t.panes.focus {
-	case ranksPane:
-		row, ok := t.ranks.target(in, t.session.Ranks(0, 0).Selected)
-		for _, r := range t.session.Ranks(row, count(ok)).Rows {
-			t.session.SelectRank(r.Rank)
+	case RanksPane:
+		row, ok := t.ranks.Target(in, t.Session.Ranks(0, 0).Selected)
+		for _, r := range t.Session.Ranks(row, count(ok)).Rows {
+			t.Session.SelectRank(r.Rank)
 		}
 		return ok
-	case tracePane:
-		row, ok := t.lines.target(in, t.session.Lines(0, 0).Selected)
-		for _, r := range t.session.Lines(row, count(ok)).Rows {
-			t.session.Select(r.Ref)
+	case TracePane:
+		row, ok := t.lines.Target(in, t.Session.Lines(0, 0).Selected)
+		for _, r := range t.Session.Lines(row, count(ok)).Rows {
+			t.Session.Select(r.Ref)
 		}
 		return ok
 	case requestsPane:
 		return t.requests.handle(in)
 	}
-	return t.details.handle(in)
+	return t.details.Handle(in)
 }
 
 // stepRank selects a neighbour of the selected rank, even one that is folded into its row.
 func (t *replayTab) stepRank(by int) {
-	rank := draw.Clamp(int(t.session.Selected().Rank)+by, 0, t.session.Header().Ranks-1)
-	t.session.SelectRank(trace.Rank(rank))
+	rank := draw.Clamp(int(t.Session.Selected().Rank)+by, 0, t.Session.Header().Ranks-1)
+	t.Session.SelectRank(trace.Rank(rank))
 }
 
-func (t *replayTab) draw(body draw.Area) {
-	t.hasSource = t.hasSource || t.session.SourceText(0).Lines.Total > 0
+func (t *replayTab) Draw(body draw.Area) {
+	t.hasSource = t.hasSource || t.Session.SourceText(0).Lines.Total > 0
 	areas := t.panes.arrange(body, t.layout(body)...)
-	t.drawRanks(areas[ranksPane])
-	t.drawTrace(areas[tracePane])
+	t.drawRanks(areas[RanksPane])
+	t.drawTrace(areas[TracePane])
 	if t.hasSource {
 		t.drawSource(areas[sidePane])
 	} else if len(areas) > sidePane && areas[sidePane].H > 0 {
-		name, lines := inspect(t.session, textWidth(areas[sidePane]))
-		t.details.draw(areas[sidePane], t.panes.border(sidePane, name), lines)
+		name, lines := Inspect(t.Session, widget.TextWidth(areas[sidePane]))
+		t.details.Draw(areas[sidePane], t.panes.border(sidePane, name), lines)
 	}
 	t.requests.draw(areas[requestsPane], &t.panes)
 }
@@ -106,21 +107,21 @@ func (t *replayTab) draw(body draw.Area) {
 func (t *replayTab) layout(body draw.Area) []draw.Area {
 	const twoFullColumns = 170
 	var ranks, lines, requests, side draw.Area
-	ranksHeight := t.session.Header().Ranks + borderRows + 1
+	ranksHeight := t.Session.Header().Ranks + widget.BorderRows + 1
 	if body.W >= twoFullColumns {
 		left, right := body.CutLeft(body.W * 11 / 20)
-		ranks, requests = stack(left, min(ranksHeight, body.H*3/5))
-		lines, side = stack(right, body.H/2)
+		ranks, requests = widget.Stack(left, min(ranksHeight, body.H*3/5))
+		lines, side = widget.Stack(right, body.H/2)
 		return []draw.Area{ranks, lines, requests, side}
 	}
-	body, requests = stack(body, body.H-max(body.H/4, borderRows))
-	if body.W >= wideScreen {
+	body, requests = widget.Stack(body, body.H-max(body.H/4, widget.BorderRows))
+	if body.W >= widget.WideScreen {
 		ranks, lines = body.CutLeft(body.W * 11 / 20)
 		if t.hasSource {
-			lines, side = stack(lines, lines.H/2)
+			lines, side = widget.Stack(lines, lines.H/2)
 		}
 	} else {
-		ranks, lines = stack(body, min(ranksHeight, body.H*3/5))
+		ranks, lines = widget.Stack(body, min(ranksHeight, body.H*3/5))
 		if t.hasSource {
 			lines, side = beside(lines, lines.W*11/20)
 		}
@@ -129,10 +130,10 @@ func (t *replayTab) layout(body draw.Area) []draw.Area {
 }
 
 // fetch scrolls a window to the selection of a list, and gets the rows that then show.
-func fetch[Row any](w *window, height int, rows func(first, n int) view.Window[Row]) view.Window[Row] {
+func fetch[Row any](w *widget.Window, height int, rows func(first, n int) view.Window[Row]) view.Window[Row] {
 	extent := rows(0, 0)
-	w.show(extent.Selected, height, extent.Total)
-	return rows(w.top, w.visible())
+	w.Show(extent.Selected, height, extent.Total)
+	return rows(w.Top, w.Visible())
 }
 
 var stateStyles = map[view.State]draw.Style{
@@ -147,7 +148,7 @@ var rankColumns = []draw.Column{
 
 func (t *replayTab) drawRanks(pane draw.Area) {
 	const longestLabel = 18
-	ranks := fetch(&t.ranks, rowsIn(pane, rankColumns), t.session.Ranks)
+	ranks := fetch(&t.ranks, widget.RowsIn(pane, rankColumns), t.Session.Ranks)
 	rows := make([]draw.Row, len(ranks.Rows))
 	for i, r := range ranks.Rows {
 		label := rankLabel(r.Label, r.Count, longestLabel)
@@ -161,18 +162,18 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 		state := changeMark(r.Changed).Add(stateStyles[r.State], " "+string(r.State))
 		rows[i] = draw.Row{label, plain(r.Clock.String()), since, state, actionLine(r.Action), faint(r.Places.Lines())}
 	}
-	border := t.panes.border(ranksPane, "Ranks")
-	t.ranks.table(pane, border, rankColumns, rows, ranks.Selected)
+	border := t.panes.border(RanksPane, "Ranks")
+	t.ranks.Table(pane, border, rankColumns, rows, ranks.Selected)
 }
 
 var traceColumns = []draw.Column{{}, {Min: 8, Spare: 1}, {}}
 
 func (t *replayTab) drawTrace(pane draw.Area) {
-	if rank := t.session.Selected().Rank; rank != t.listed {
-		t.listed, t.lines.top = rank, t.session.Lines(view.Follow, rowsIn(pane, traceColumns)).First
+	if rank := t.Session.Selected().Rank; rank != t.listed {
+		t.listed, t.lines.Top = rank, t.Session.Lines(view.Follow, widget.RowsIn(pane, traceColumns)).First
 	}
-	lines := fetch(&t.lines, rowsIn(pane, traceColumns), t.session.Lines)
-	border := t.panes.border(tracePane, fmt.Sprintf("Rank %d", t.session.Selected().Rank))
+	lines := fetch(&t.lines, widget.RowsIn(pane, traceColumns), t.Session.Lines)
+	border := t.panes.border(TracePane, fmt.Sprintf("Rank %d", t.Session.Selected().Rank))
 	rows := make([]draw.Row, len(lines.Rows))
 	for i, r := range lines.Rows {
 		digits := max(len(strconv.Itoa(lines.Rows[len(rows)-1].Place.Line)), 2)
@@ -182,16 +183,17 @@ func (t *replayTab) drawTrace(pane draw.Area) {
 		if r.Started {
 			start = plain(r.Start.String())
 		}
-		rows[i] = draw.Row{gutter.Add(draw.Faint, fmt.Sprintf(" %*d", digits, r.Place.Line)), start, actionLine(r.Action)}
+		rows[i] = draw.Row{gutter.Add(draw.Faint, fmt.Sprintf(" %*d", digits, r.Place.Line)), start,
+			actionLine(r.Action)}
 	}
 	if len(lines.Rows) > 0 {
-		border.Title = border.Title.Join("  ", faint(shorten(lines.Rows[0].Place.File, pane.W/2)))
+		border.Title = border.Title.Join("  ", faint(widget.Shorten(lines.Rows[0].Place.File, pane.W/2)))
 	}
-	t.lines.table(pane, border, traceColumns, rows, lines.Selected)
+	t.lines.Table(pane, border, traceColumns, rows, lines.Selected)
 }
 
-// inspect decodes the selected action, field by field.
-func inspect(session *command.Interpreter, width int) (title string, lines []draw.Line) {
+// Inspect decodes the selected action, field by field.
+func Inspect(session *command.Interpreter, width int) (title string, lines []draw.Line) {
 	sheet := session.Inspect(session.Selected())
-	return sheet.Title, sheetLines(sheet, draw.Faint, width)
+	return sheet.Title, widget.SheetLines(sheet, draw.Faint, width)
 }

@@ -1,4 +1,4 @@
-package tui
+package widget
 
 import (
 	"slices"
@@ -18,21 +18,21 @@ const maxPromptLength = 4096
 
 // The keys of a prompt, beside those of its line editor. Letters are text here.
 var (
-	completeKey  = keymap.Bind("complete", "tab")
+	CompleteKey  = keymap.Bind("complete", "tab")
 	completeBack = keymap.Bind("previous choice", "shift+tab")
 	older        = keymap.Bind("older line", "up", "ctrl+p")
 	newer        = keymap.Bind("newer line", "down", "ctrl+n")
-	historyKeys  = keymap.Arrows("history", older, newer)
+	HistoryKeys  = keymap.Arrows("history", older, newer)
 )
 
-// A prompt reads one line, with history and completion.
-type prompt struct {
-	label string
-	// complete returns the whole lines that a beginning may become. It may be nil.
-	complete func(beginning string) []string
-	submit   func(line string)
+// A Prompt reads one line, with history and completion.
+type Prompt struct {
+	Label string
+	// Complete returns the whole lines that a beginning may become. It may be nil.
+	Complete func(beginning string) []string
+	Submit   func(line string)
 
-	open   bool
+	Open   bool
 	editor textinput.Model
 
 	history []string
@@ -45,51 +45,51 @@ type prompt struct {
 	chosen int
 }
 
-// begin opens the prompt with the given text.
-func (p *prompt) begin(text string) {
+// Begin opens the prompt with the given text.
+func (p *Prompt) Begin(text string) {
 	p.editor = textinput.New()
 	p.editor.CharLimit = maxPromptLength
 	p.editor.KeyMap.Paste.SetEnabled(false) // it would run a clipboard program
 	p.editor.Cursor.SetMode(cursor.CursorStatic)
 	p.editor.Focus()
-	p.open, p.recalled = true, 0
+	p.Open, p.recalled = true, 0
 	p.set(text)
 	p.suggest()
 }
 
-// text is the line as it stands.
-func (p *prompt) text() string { return p.editor.Value() }
+// Text is the line as it stands.
+func (p *Prompt) Text() string { return p.editor.Value() }
 
-func (p *prompt) set(text string) {
+func (p *Prompt) set(text string) {
 	p.editor.SetValue(text)
 	p.editor.CursorEnd()
 }
 
-func (p *prompt) suggest() {
+func (p *Prompt) suggest() {
 	p.choices, p.chosen = nil, -1
-	if p.complete != nil {
-		p.choices = p.complete(p.text())
+	if p.Complete != nil {
+		p.choices = p.Complete(p.Text())
 	}
 }
 
-// handle edits, submits or abandons the line.
-func (p *prompt) handle(in input) {
+// Handle edits, submits or abandons the line.
+func (p *Prompt) Handle(in Input) {
 	switch {
-	case in.mouse:
+	case in.Mouse:
 	case in.Is(keymap.Enter):
-		line := strings.TrimSpace(p.text())
+		line := strings.TrimSpace(p.Text())
 		if line != "" {
 			p.history = append(slices.DeleteFunc(p.history, func(old string) bool { return old == line }), line)
 		}
-		p.open = false
-		p.submit(line)
-	case in.Is(keymap.Escape, keymap.Interrupt), in.press.Type == tea.KeyBackspace && p.text() == "":
-		p.open = false
+		p.Open = false
+		p.Submit(line)
+	case in.Is(keymap.Escape, keymap.Interrupt), in.press.Type == tea.KeyBackspace && p.Text() == "":
+		p.Open = false
 	case in.Is(older):
 		p.recall(1)
 	case in.Is(newer):
 		p.recall(-1)
-	case in.Is(completeKey):
+	case in.Is(CompleteKey):
 		p.choose(1)
 	case in.Is(completeBack):
 		p.choose(-1)
@@ -99,9 +99,9 @@ func (p *prompt) handle(in input) {
 	}
 }
 
-func (p *prompt) recall(by int) {
+func (p *Prompt) recall(by int) {
 	if p.recalled == 0 {
-		p.draft = p.text()
+		p.draft = p.Text()
 	}
 	p.recalled = draw.Clamp(p.recalled+by, 0, len(p.history))
 	if p.recalled == 0 {
@@ -113,7 +113,7 @@ func (p *prompt) recall(by int) {
 }
 
 // choose completes as far as the choices agree, and from there goes through them.
-func (p *prompt) choose(by int) {
+func (p *Prompt) choose(by int) {
 	n := len(p.choices)
 	if n == 0 {
 		return
@@ -122,7 +122,7 @@ func (p *prompt) choose(by int) {
 	if n == 1 && strings.TrimRight(common, "/:= ") == common {
 		common += " " // the word is whole
 	}
-	if p.chosen < 0 && len(common) > len(p.text()) {
+	if p.chosen < 0 && len(common) > len(p.Text()) {
 		p.set(common)
 		p.suggest()
 		return
@@ -142,18 +142,18 @@ func commonPrefix(texts []string) string {
 	return common
 }
 
-// draw paints the line, scrolled so that the cursor shows.
-func (p *prompt) draw(a draw.Area) {
-	_, a = a.CutLeft(a.Put(0, 0, draw.Accent|draw.Bold, p.label))
-	text := p.text()
+// Draw paints the line, scrolled so that the cursor shows.
+func (p *Prompt) Draw(a draw.Area) {
+	_, a = a.CutLeft(a.Put(0, 0, draw.Accent|draw.Bold, p.Label))
+	text := p.Text()
 	column := draw.Width(string([]rune(text)[:p.editor.Position()]))
 	shift := max(column-a.W+1, 0)
 	a.Put(-shift, 0, draw.Plain, text)
 	a.Sub(column-shift, 0, 1, 1).Emphasise(draw.Reverse)
 }
 
-// choiceLine lists the last word of each choice, from near the chosen one.
-func (p *prompt) choiceLine(width int) (line draw.Line) {
+// ChoiceLine lists the last word of each choice, from near the chosen one.
+func (p *Prompt) ChoiceLine(width int) (line draw.Line) {
 	for i := max(p.chosen-2, 0); i < len(p.choices) && line.Width() <= width; i++ {
 		style := draw.Faint
 		if i == p.chosen {

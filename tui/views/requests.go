@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -10,12 +10,13 @@ import (
 	"rankstep/trace"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // A requestList shows the pending requests of all ranks, or message queues in detail.
 type requestList struct {
 	session *command.Interpreter
-	list    list
+	list    widget.List
 	scope   requestScope
 	// followed is the selection to which the cursor was last brought.
 	followed trace.Ref
@@ -34,11 +35,11 @@ func (l *requestList) scopeKey() key.Binding {
 	return keymap.As(keymap.Vary, [...]string{"queues", "all queues", "requests"}[l.scope])
 }
 
-func (l *requestList) handle(in input) bool {
-	if !l.list.handle(in) {
+func (l *requestList) handle(in widget.Input) bool {
+	if !l.list.Handle(in) {
 		return false
 	}
-	for _, r := range l.rows(l.list.cursor, 1).Rows {
+	for _, r := range l.rows(l.list.Cursor, 1).Rows {
 		l.session.Select(r.Ref)
 	}
 	l.followed = l.session.Selected()
@@ -62,7 +63,8 @@ var (
 	requestColumns = []draw.Column{{}, {}, {}, {}, {Loose: true}}
 	queueColumns   = []draw.Column{
 		{Title: "  ranks"}, {Title: "queue"}, {Title: "tag", Spare: 2}, {Title: "size", Spare: 3}, {Title: "protocol"},
-		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1}, {Title: "state", Spare: 4, Loose: true},
+		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1},
+		{Title: "state", Spare: 4, Loose: true},
 	}
 )
 
@@ -76,19 +78,19 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 	}
 	border, extent := panes.border(requestsPane, name), l.rows(0, 0)
 	if !panes.zoomed {
-		border.Note = hint(l.scopeKey())
+		border.Note = widget.Hint(l.scopeKey())
 	}
 	if selected := l.session.Selected(); extent.Selected >= 0 && (selected != l.followed || !border.Focused) {
-		l.list.cursor, l.followed = extent.Selected, selected
+		l.list.Cursor, l.followed = extent.Selected, selected
 	}
-	l.list.fit(pane, columns, extent.Total)
+	l.list.Fit(pane, columns, extent.Total)
 	if extent.Total == 0 {
 		notice(pane, border, "Nothing is pending.")
 		return
 	}
 
 	var rows []draw.Row
-	for _, r := range l.rows(l.list.top, l.list.visible()).Rows {
+	for _, r := range l.rows(l.list.Top, l.list.Visible()).Rows {
 		ends := changeMark(r.Changed).Add(draw.Plain, " "+r.Ends)
 		if l.scope == pendingRequests {
 			rows = append(rows, draw.Row{ends, actionLine(r.Kind), plain(r.Tag), plain(r.Size), plain(r.State)})
@@ -97,9 +99,9 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 				plain(r.Age.Short()), plain(r.Moved), plain(r.Limit), plain(r.State)})
 		}
 	}
-	cursor := l.list.cursor
+	cursor := l.list.Cursor
 	if extent.Selected < 0 && !border.Focused {
 		cursor = -1
 	}
-	l.list.table(pane, border, columns, rows, cursor)
+	l.list.Table(pane, border, columns, rows, cursor)
 }

@@ -1,4 +1,4 @@
-package tui
+package widget
 
 import (
 	tea "github.com/charmbracelet/bubbletea"
@@ -6,30 +6,30 @@ import (
 	"rankstep/tui/keymap"
 )
 
-// An input is one key press or one use of the mouse.
-type input struct {
+// An Input is one key press or one use of the mouse.
+type Input struct {
 	// Key is the key's name. The wheel counts as up and down.
 	keymap.Key
 	// press is the key as the prompt's line editor wants it.
 	press tea.KeyMsg
-	// x and y are where the mouse was, if mouse is set.
-	x, y  int
-	mouse bool
-	// click is set for the left button.
-	click bool
+	// X and Y are where the mouse was, if mouse is set.
+	X, Y  int
+	Mouse bool
+	// Click is set for the left button.
+	Click bool
 }
 
-// inputs splits a message into single inputs. Keys that the terminal delivers together
+// SplitInput splits a message into single inputs. Keys that the terminal delivers together
 // arrive as one message, which would match no binding and so lose steps.
-func inputs(message tea.Msg) []input {
+func SplitInput(message tea.Msg) []Input {
 	switch m := message.(type) {
 	case tea.KeyMsg:
 		return keyInputs(m)
 	case tea.MouseMsg:
-		in := input{x: m.X, y: m.Y, mouse: true, click: m.Button == tea.MouseButtonLeft}
+		in := Input{X: m.X, Y: m.Y, Mouse: true, Click: m.Button == tea.MouseButtonLeft}
 		in.Key = wheelKeys[m.Button]
-		if m.Action == tea.MouseActionPress && (in.click || in.Key != "") {
-			return []input{in}
+		if m.Action == tea.MouseActionPress && (in.Click || in.Key != "") {
+			return []Input{in}
 		}
 	}
 	return nil
@@ -40,10 +40,10 @@ var wheelKeys = map[tea.MouseButton]keymap.Key{
 	tea.MouseButtonWheelDown: keymap.Key(tea.KeyDown.String()),
 }
 
-func keyInputs(m tea.KeyMsg) (split []input) {
-	add := func(press tea.KeyMsg) { split = append(split, input{Key: keymap.Key(press.String()), press: press}) }
+func keyInputs(m tea.KeyMsg) (split []Input) {
+	add := func(press tea.KeyMsg) { split = append(split, Input{Key: keymap.Key(press.String()), press: press}) }
 	if m.Paste {
-		return []input{{press: m}} // pasted text is no key
+		return []Input{{press: m}} // pasted text is no key
 	}
 	if m.Alt { // Escape and a key that followed it closely
 		add(tea.KeyMsg{Type: tea.KeyEsc})

@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/widget"
 )
 
 func plain(text string) draw.Line { return draw.Text(draw.Plain, text) }
@@ -39,7 +40,7 @@ func either[T any](condition bool, then, otherwise T) T {
 
 // shortPlace is FILE:LINE, with the file's base name fitted in a width.
 func shortPlace(file string, line, width int) string {
-	return wording.Place(shorten(filepath.Base(file), width), line)
+	return wording.Place(widget.Shorten(filepath.Base(file), width), line)
 }
 
 // count is 1 if the condition holds, and otherwise 0.

@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -11,11 +11,12 @@ import (
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // A costList shows where some kind of time goes, summed in several ways, one below the other.
 type costList struct {
-	list  list
+	list  widget.List
 	costs []cost
 	whole unit.Seconds
 }
@@ -51,7 +52,7 @@ func (l *costList) addBreakdown(b stats.Breakdown, ranks []stats.RankSum) {
 
 func (t *timelineTab) drawCosts(waits, path draw.Area) {
 	waitsBorder, pathBorder := t.panes.border(waitsPane, "Wait states"), t.panes.border(pathPane, "Critical path")
-	s := t.session.Stats()
+	s := t.Session.Stats()
 	if s == nil {
 		t.waits, t.path = costList{}, costList{}
 		notice(waits, waitsBorder, "Known once the replay in the background has ended.")
@@ -66,30 +67,33 @@ func (t *timelineTab) drawCosts(waits, path draw.Area) {
 		t.summed = s
 	}
 	if s.LoadBalance != nil {
-		waitsBorder.Note = waitsBorder.Note.Join("  ", faint("load balance "+percent(*s.LoadBalance)))
-		pathBorder.Note = pathBorder.Note.Join("  ", faint("communication efficiency "+percent(*s.Communication)))
+		waitsBorder.Note = waitsBorder.Note.Join("  ", faint("load balance "+widget.Percent(*s.LoadBalance)))
+		pathBorder.Note = pathBorder.Note.Join("  ",
+			faint("communication efficiency "+widget.Percent(*s.Communication)))
 	}
 	t.waits.draw(waits, waitsBorder)
 	t.path.draw(path, pathBorder)
 }
 
-func (l *costList) handle(in input, h *host) bool {
+func (l *costList) handle(in widget.Input, h *Host) bool {
 	switch {
 	case len(l.costs) == 0:
 		return false
 	case in.Is(keymap.Vary):
-		next := slices.IndexFunc(l.costs[l.list.cursor+1:], func(c cost) bool { return c.by != "" })
-		l.list.cursor = either(next < 0, 0, l.list.cursor+1+next)
-		l.list.top = l.list.cursor
+		next := slices.IndexFunc(l.costs[l.list.Cursor+1:], func(c cost) bool { return c.by != "" })
+		l.list.Cursor = either(next < 0, 0, l.list.Cursor+1+next)
+		l.list.Top = l.list.Cursor
 	case in.Is(keymap.Enter):
-		h.goTo(l.costs[l.list.cursor].Worst.Ref, view.TimelineScreen)
+		h.goTo(l.costs[l.list.Cursor].Worst.Ref, view.TimelineScreen)
 	default:
-		return l.list.handle(in)
+		return l.list.Handle(in)
 	}
 	return true
 }
 
-var costColumns = []draw.Column{{Min: 9}, {}, {}, {Right: true}, {Right: true}, {Min: 8, Spare: 1}, {Right: true, Spare: 3}, {Spare: 2}}
+var costColumns = []draw.Column{
+	{Min: 9}, {}, {}, {Right: true}, {Right: true}, {Min: 8, Spare: 1}, {Right: true, Spare: 3}, {Spare: 2},
+}
 
 func (l *costList) draw(pane draw.Area, border draw.Border) {
 	border.Title = border.Title.Add(draw.Faint, "  "+l.whole.Short())
@@ -97,7 +101,7 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 		notice(pane, border, "None.")
 		return
 	}
-	l.list.draw(pane, border, costColumns, len(l.costs), func(i int) draw.Row {
+	l.list.Draw(pane, border, costColumns, len(l.costs), func(i int) draw.Row {
 		c := l.costs[i]
 		name, state := plain(c.name(&c.Worst)), draw.Text(waiting.Style, c.State.String())
 		if c.State == 0 {
@@ -107,7 +111,7 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 		}
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)
 		part := float64(c.Time / l.whole)
-		return draw.Row{draw.Text(draw.Accent, c.by), name, state, plain(c.Time.Short()), plain(percent(part)),
+		return draw.Row{draw.Text(draw.Accent, c.by), name, state, plain(c.Time.Short()), plain(widget.Percent(part)),
 			draw.Text(draw.Blue, draw.Bar(part, 8)), faint("×" + wording.Count(c.Count)), faint(worst)}
 	})
 }

@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"cmp"
@@ -14,22 +14,23 @@ import (
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // The panes of the Types view.
 const (
-	usedPane = iota
+	UsedPane = iota
 	layoutPane
 )
 
 // A typesTab lists the datatypes of the trace and those that the user typed, and pictures
 // a buffer of the one at the cursor, with a message of some size received into it.
 type typesTab struct {
-	*host
+	*Host
 	panes
-	used   list
-	layout pager
-	entry  prompt
+	used   widget.List
+	layout widget.Pager
+	entry  widget.Prompt
 	// typed holds the user's expressions, the latest first.
 	typed []string
 
@@ -38,9 +39,9 @@ type typesTab struct {
 	missing     datatype.Bytes
 }
 
-func newTypesTab(h *host) *typesTab {
-	t := &typesTab{host: h}
-	t.entry = prompt{label: "Type, such as vector(3,2,4,int): ", submit: t.add}
+func newTypesTab(h *Host) *typesTab {
+	t := &typesTab{Host: h}
+	t.entry = widget.Prompt{Label: "Type, such as vector(3,2,4,int): ", Submit: t.add}
 	return t
 }
 
@@ -49,27 +50,27 @@ func (t *typesTab) add(expression string) {
 		return
 	}
 	if _, err := datatype.Describe(datatype.Query{Type: expression}); err != nil {
-		t.say(errorLine(err))
+		t.Say(widget.ErrorLine(err))
 		return
 	}
 	t.typed = slices.Insert(t.typed, 0, expression)
-	t.used.cursor, t.missing = 0, 0
-	t.say(nil)
+	t.used.Cursor, t.missing = 0, 0
+	t.Say(nil)
 }
 
 var tryType = keymap.Bind("try a type", "t")
 
-func (t *typesTab) hints() []key.Binding {
+func (t *typesTab) Hints() []key.Binding {
 	return []key.Binding{
 		tryType, keymap.Arrows("bytes received", keymap.Left, keymap.Right),
 		keymap.Pair(keymap.Plus, keymap.Minus, "copies"), keymap.As(keymap.Enter, "first use"), paneHint, zoomHint,
 	}
 }
 
-func (t *typesTab) handle(in input) bool {
+func (t *typesTab) Handle(in widget.Input) bool {
 	switch {
 	case in.Is(tryType):
-		t.ask(&t.entry)
+		t.Ask(&t.entry)
 	case in.Is(keymap.Plus):
 		t.extraCopies++
 	case in.Is(keymap.Minus):
@@ -77,45 +78,48 @@ func (t *typesTab) handle(in input) bool {
 	case in.Is(keymap.Left, keymap.Right):
 		t.missing = max(t.missing-datatype.Bytes(in.Sideways()), 0)
 	case in.Is(keymap.Enter):
-		if used, i := t.session.Types(), t.used.cursor-len(t.typed); 0 <= i && i < len(used) {
+		if used, i := t.Session.Types(), t.used.Cursor-len(t.typed); 0 <= i && i < len(used) {
 			t.goTo(used[i].First, view.ReplayScreen)
 		}
 	default:
-		return t.panes.handle(in) || t.panes.pass(in, t.used.handle, t.layout.handle)
+		return t.panes.handle(in) || t.panes.pass(in, t.used.Handle, t.layout.Handle)
 	}
 	return true
 }
 
-var typeColumns = []draw.Column{{Title: "id", Right: true}, {Title: "type"}, {Title: "size", Right: true}, {Title: "uses", Right: true}, {Title: "bytes", Right: true, Spare: 1}}
+var typeColumns = []draw.Column{
+	{Title: "id", Right: true}, {Title: "type"}, {Title: "size", Right: true}, {Title: "uses", Right: true},
+	{Title: "bytes", Right: true, Spare: 1},
+}
 
-func (t *typesTab) draw(body draw.Area) {
+func (t *typesTab) Draw(body draw.Area) {
 	var rows []draw.Row
 	var expressions []string
 	for _, expression := range t.typed {
 		rows, expressions = append(rows, draw.Row{nil, plain(expression)}), append(expressions, expression)
 	}
-	for _, use := range t.session.Types() {
+	for _, use := range t.Session.Types() {
 		expression := use.ID.String()
 		if use.ID == datatype.Derived {
-			expression = cmp.Or(t.derived, expression)
+			expression = cmp.Or(t.Derived, expression)
 		}
 		rows, expressions = append(rows, typeRow(use, expression)), append(expressions, expression)
 	}
-	used, layout := stack(body, min(max(len(rows), 1)+borderRows+1, body.H/3))
-	if body.W >= wideScreen {
+	used, layout := widget.Stack(body, min(max(len(rows), 1)+widget.BorderRows+1, body.H/3))
+	if body.W >= widget.WideScreen {
 		used, layout = body.CutLeft(min(body.W/3, 60))
 	}
 	areas := t.panes.arrange(body, used, layout)
-	border := t.panes.border(usedPane, "Types in this trace")
+	border := t.panes.border(UsedPane, "Types in this trace")
 	if len(rows) == 0 {
 		none := "None. Press " + tryType.Help().Key + " to try one of your own."
-		notice(areas[usedPane], border, either(t.session.Types() == nil, "Counting…", none))
+		notice(areas[UsedPane], border, either(t.Session.Types() == nil, "Counting…", none))
 		areas[layoutPane].Box(t.panes.border(layoutPane, "Layout"))
 		return
 	}
-	t.used.draw(areas[usedPane], border, typeColumns, len(rows), func(i int) draw.Row { return rows[i] })
-	lines := t.describe(expressions[t.used.cursor], textWidth(areas[layoutPane]))
-	t.layout.draw(areas[layoutPane], t.panes.border(layoutPane, "Layout"), lines)
+	t.used.Draw(areas[UsedPane], border, typeColumns, len(rows), func(i int) draw.Row { return rows[i] })
+	lines := t.describe(expressions[t.used.Cursor], widget.TextWidth(areas[layoutPane]))
+	t.layout.Draw(areas[layoutPane], t.panes.border(layoutPane, "Layout"), lines)
 }
 
 func typeRow(use view.TypeRow, name string) draw.Row {
@@ -136,12 +140,12 @@ func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {
 		d, err = datatype.Describe(query)
 	}
 	if err != nil {
-		return errorLine(err).Wrap(width)
+		return widget.ErrorLine(err).Wrap(width)
 	}
 	for text := range strings.Lines(d.Text(max(width, 2*nameWidth))) {
 		runes := []rune(strings.TrimSuffix(text, "\n"))
 		name, value := runes[:min(nameWidth, len(runes))], runes[min(nameWidth, len(runes)):]
-		lines = append(lines, hanging(faint(string(name)), plain(string(value)), width)...)
+		lines = append(lines, widget.Hanging(faint(string(name)), plain(string(value)), width)...)
 	}
 	return lines
 }

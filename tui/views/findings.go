@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // The panes of the Findings view.
@@ -21,9 +22,9 @@ const (
 
 // A findingsTab lists the findings, notes and assumptions, and explains the one at the cursor.
 type findingsTab struct {
-	*host
+	*Host
 	panes
-	summary, detail list
+	summary, detail widget.List
 	// followed is the finding that the session was last seen at.
 	followed int
 	rows     []detailRow
@@ -67,11 +68,11 @@ func remarkAt(r *diagnose.Report, i int) remark {
 
 // empty reports whether there is nothing to list, or nothing yet.
 func (t *findingsTab) empty() bool {
-	report := t.session.Findings()
+	report := t.Session.Findings()
 	return report == nil || remarkCount(report) == 0
 }
 
-func (t *findingsTab) hints() []key.Binding {
+func (t *findingsTab) Hints() []key.Binding {
 	if t.empty() {
 		return steppingHints()
 	}
@@ -81,64 +82,64 @@ func (t *findingsTab) hints() []key.Binding {
 	}
 }
 
-func (t *findingsTab) handle(in input) bool {
+func (t *findingsTab) Handle(in widget.Input) bool {
 	if t.empty() {
 		return false
 	}
 	if in.Is(keymap.Enter, keymap.Edit) {
-		return t.visit(t.session.Findings(), in.Is(keymap.Edit))
+		return t.visit(t.Session.Findings(), in.Is(keymap.Edit))
 	}
 	return t.panes.handle(in) || t.panes.pass(in, t.handleSummary, t.handleDetail)
 }
 
-func (t *findingsTab) handleSummary(in input) bool {
-	t.detail = list{}
-	return t.summary.handle(in)
+func (t *findingsTab) handleSummary(in widget.Input) bool {
+	t.detail = widget.List{}
+	return t.summary.Handle(in)
 }
 
 // handleDetail moves the cursor on to the next row that has a place, or else to the edge of the text.
-func (t *findingsTab) handleDetail(in input) bool {
-	from := t.detail.cursor
-	if !t.detail.handle(in) {
+func (t *findingsTab) handleDetail(in widget.Input) bool {
+	from := t.detail.Cursor
+	if !t.detail.Handle(in) {
 		return false
 	}
-	by := either(t.detail.cursor > from, 1, -1)
-	for !in.click && t.rows[t.detail.cursor].place == nil {
-		next := t.detail.cursor + by
+	by := either(t.detail.Cursor > from, 1, -1)
+	for !in.Click && t.rows[t.detail.Cursor].place == nil {
+		next := t.detail.Cursor + by
 		if next < 0 || next >= len(t.rows) {
 			break
 		}
-		t.detail.cursor = next
+		t.detail.Cursor = next
 	}
 	return true
 }
 
 // visit goes to the place at the cursor, or opens it in the editor.
 func (t *findingsTab) visit(report *diagnose.Report, editing bool) bool {
-	i := min(t.summary.cursor, remarkCount(report)-1)
+	i := min(t.summary.Cursor, remarkCount(report)-1)
 	var place *diagnose.Place
 	if places := remarkAt(report, i).Places; len(places) > 0 {
 		place = &places[0]
 	}
-	inDetail := t.panes.focus == detailPane && t.detail.cursor < len(t.rows) && t.rows[t.detail.cursor].place != nil
+	inDetail := t.panes.focus == detailPane && t.detail.Cursor < len(t.rows) && t.rows[t.detail.Cursor].place != nil
 	if inDetail {
-		place = t.rows[t.detail.cursor].place
+		place = t.rows[t.detail.Cursor].place
 	}
 	switch {
 	case place == nil:
-		t.say(plain("This has no place in the trace."))
+		t.Say(plain("This has no place in the trace."))
 	case editing:
-		t.run(fmt.Sprintf("edit %s:%d", place.File, place.Line))
+		t.Run(fmt.Sprintf("edit %s:%d", place.File, place.Line))
 	case inDetail || i >= len(report.Findings)+len(report.Notes):
 		t.goTo(place.Ref, view.ReplayScreen)
 	default:
-		t.runIn(view.ReplayScreen, fmt.Sprint("finding ", i+1))
+		t.RunIn(view.ReplayScreen, fmt.Sprint("finding ", i+1))
 	}
 	return true
 }
 
-func (t *findingsTab) draw(body draw.Area) {
-	report := t.session.Findings()
+func (t *findingsTab) Draw(body draw.Area) {
+	report := t.Session.Findings()
 	switch {
 	case report == nil:
 		notice(body, draw.Border{Title: title("Findings")}, "The trace is still being checked. You can step meanwhile.")
@@ -149,15 +150,15 @@ func (t *findingsTab) draw(body draw.Area) {
 		return
 	}
 	n := remarkCount(report)
-	if current := t.session.CurrentFinding(); current != t.followed {
-		t.followed, t.summary.cursor, t.detail = current, current-1, list{}
+	if current := t.Session.CurrentFinding(); current != t.followed {
+		t.followed, t.summary.Cursor, t.detail = current, current-1, widget.List{}
 	}
-	summary, detail := stack(body, min(n+borderRows, max(body.H/3, borderRows+1)))
+	summary, detail := widget.Stack(body, min(n+widget.BorderRows, max(body.H/3, widget.BorderRows+1)))
 	areas := t.panes.arrange(body, summary, detail)
 
 	border := t.panes.border(summaryPane, "Findings")
 	border.Title = border.Title.Add(draw.Faint, "  verdict: "+report.Verdict.String())
-	t.summary.draw(areas[summaryPane], border, []draw.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
+	t.summary.Draw(areas[summaryPane], border, []draw.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
 		r := remarkAt(report, i)
 		if r.Count > 1 {
 			r.label = r.label.Add(draw.Faint, " ×"+wording.Count(r.Count)+either(r.AtLeast, "+", ""))
@@ -169,20 +170,20 @@ func (t *findingsTab) draw(body draw.Area) {
 
 func (t *findingsTab) drawDetail(pane draw.Area, report *diagnose.Report) {
 	const readableWidth = 110
-	if q := (detailQuestion{report, t.summary.cursor, min(pane.W-5, readableWidth)}); q != t.laidOut {
-		page := explanation{width: q.width, oneFile: len(t.session.Trace().Inputs()) <= 1}
+	if q := (detailQuestion{report, t.summary.Cursor, min(pane.W-5, readableWidth)}); q != t.laidOut {
+		page := explanation{width: q.width, oneFile: len(t.Session.Trace().Inputs()) <= 1}
 		page.finding(remarkAt(report, q.remark).Finding)
 		t.rows, t.laidOut = page.rows, q
 	}
 	border := t.panes.border(detailPane, "Explanation")
-	t.detail.fit(pane, nil, len(t.rows))
+	t.detail.Fit(pane, nil, len(t.rows))
 	first := slices.IndexFunc(t.rows, func(r detailRow) bool { return r.place != nil })
-	if t.detail.cursor == 0 && first > 0 && first < t.detail.height/2 {
-		t.detail.cursor = first
+	if t.detail.Cursor == 0 && first > 0 && first < t.detail.Height/2 {
+		t.detail.Cursor = first
 	}
 	var rows []draw.Row
-	for _, row := range t.rows[t.detail.top:][:t.detail.visible()] {
+	for _, row := range t.rows[t.detail.Top:][:t.detail.Visible()] {
 		rows = append(rows, draw.Row{row.line})
 	}
-	t.detail.table(pane, border, []draw.Column{{}}, rows, either(border.Focused, t.detail.cursor, -1))
+	t.detail.Table(pane, border, []draw.Column{{}}, rows, either(border.Focused, t.detail.Cursor, -1))
 }

@@ -1,4 +1,4 @@
-package tui
+package widget
 
 import (
 	"fmt"
@@ -11,44 +11,44 @@ import (
 	"rankstep/tui/draw"
 )
 
-// errorLine shows an error. Its lines stay aligned, because one may hold a caret that points into another.
-func errorLine(err error) draw.Line {
+// ErrorLine shows an error. Its lines stay aligned, because one may hold a caret that points into another.
+func ErrorLine(err error) draw.Line {
 	return draw.Text(draw.Bad|draw.Bold, "✗ ").Add(draw.Bad, strings.ReplaceAll(err.Error(), "\n", "\n  "))
 }
 
-// percent spells a share from 0 to 1.
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+// Percent spells a share from 0 to 1.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
-// spinner is a frame of the animation that shows work going on.
-func spinner(tick int) string {
+// Spinner is a frame of the animation that shows work going on.
+func Spinner(tick int) string {
 	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	return string(frames[tick%len(frames)])
 }
 
-// gauge shows a share from 0 to 1 of the given width.
-func gauge(share float64, width int) draw.Line {
+// Gauge shows a share from 0 to 1 of the given width.
+func Gauge(share float64, width int) draw.Line {
 	width = max(width, 0)
 	filled := draw.Clamp(int(share*float64(width)), 0, width)
 	return draw.Text(draw.Accent, strings.Repeat("━", filled)).Add(draw.Faint, strings.Repeat("─", width-filled))
 }
 
-// hint names a key and what it does.
-func hint(b key.Binding) draw.Line {
+// Hint names a key and what it does.
+func Hint(b key.Binding) draw.Line {
 	return draw.Text(draw.Accent, b.Help().Key).Add(draw.Faint, " "+b.Help().Desc)
 }
 
-// hintLine lists as many of the hints as fit.
-func hintLine(width int, hints ...key.Binding) (line draw.Line) {
+// HintLine lists as many of the hints as fit.
+func HintLine(width int, hints ...key.Binding) (line draw.Line) {
 	for _, h := range hints {
-		if longer := line.Join("  ", hint(h)); longer.Width() <= width {
+		if longer := line.Join("  ", Hint(h)); longer.Width() <= width {
 			line = longer
 		}
 	}
 	return line
 }
 
-// hanging wraps a text beside a label, and indents the lines that follow as far.
-func hanging(label, text draw.Line, width int) []draw.Line {
+// Hanging wraps a text beside a label, and indents the lines that follow as far.
+func Hanging(label, text draw.Line, width int) []draw.Line {
 	indent := label.Width()
 	lines := text.Wrap(width - indent)
 	for i, line := range lines {
@@ -58,13 +58,13 @@ func hanging(label, text draw.Line, width int) []draw.Line {
 	return lines
 }
 
-// pad fills a text with spaces up to a width.
-func pad(text string, width int) string {
+// Pad fills a text with spaces up to a width.
+func Pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(width-draw.Width(text), 0))
 }
 
-// sheetLines sets out named values, with the names in the given style.
-func sheetLines(sheet view.Details, names draw.Style, width int) (lines []draw.Line) {
+// SheetLines sets out named values, with the names in the given style.
+func SheetLines(sheet view.Details, names draw.Style, width int) (lines []draw.Line) {
 	nameWidth := 0
 	for _, section := range sheet.Sections {
 		for _, field := range section.Fields {
@@ -84,14 +84,15 @@ func sheetLines(sheet view.Details, names draw.Style, width int) (lines []draw.L
 			if draw.Width(name) > nameWidth {
 				lines, name = append(lines, draw.Text(names, "  "+name)), ""
 			}
-			lines = append(lines, hanging(draw.Text(names, "  "+pad(name, nameWidth+2)), draw.Text(draw.Plain, field.Value), width)...)
+			lines = append(lines, Hanging(draw.Text(names, "  "+Pad(name, nameWidth+2)),
+				draw.Text(draw.Plain, field.Value), width)...)
 		}
 	}
 	return lines
 }
 
-// shorten fits a path in a width. It leaves out folders first, and then the middle of the name.
-func shorten(path string, width int) string {
+// Shorten fits a path in a width. It leaves out folders first, and then the middle of the name.
+func Shorten(path string, width int) string {
 	for rest := path; draw.Width(path) > width; path = "…/" + rest {
 		var found bool
 		_, rest, found = strings.Cut(rest, "/")

@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/widget"
 )
 
 // An explanation sets out a finding: what is wrong, where, how to mend it, and what follows from it.
@@ -64,7 +65,7 @@ func (e *explanation) finding(f diagnose.Finding) {
 func (e *explanation) gap() { e.rows = append(e.rows, detailRow{}) }
 
 func (e *explanation) text(label, text draw.Line) {
-	for _, line := range hanging(label, text, e.width) {
+	for _, line := range widget.Hanging(label, text, e.width) {
 		e.rows = append(e.rows, detailRow{line: line})
 	}
 }
@@ -109,7 +110,8 @@ func (e *explanation) cycle(cycle []diagnose.Wait) {
 			edge, below = "╰── ", ""
 		}
 		indent := e.wait(draw.Text(draw.Bad, edge), &cycle[i])
-		e.rows = append(e.rows, detailRow{line: draw.Text(draw.Bad, pad(below, indent)).Join("", e.quote(cycle[i].Place))})
+		e.rows = append(e.rows, detailRow{line: draw.Text(draw.Bad, widget.Pad(below, indent)).
+			Join("", e.quote(cycle[i].Place))})
 	}
 }
 

@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
+	"rankstep/tui/widget"
 )
 
 var phaseLooks = map[view.Phase]draw.Span{
@@ -21,7 +22,7 @@ var phaseLooks = map[view.Phase]draw.Span{
 // A roundsWindow shows a part of a collective's algorithm. After each motion it scrolls
 // to the selected member and the round under way.
 type roundsWindow struct {
-	members window
+	members widget.Window
 	// first is the index of the first round shown.
 	first    int
 	followed *moment
@@ -32,9 +33,9 @@ type moment struct {
 	rank     trace.Rank
 }
 
-func (w *roundsWindow) handle(in input) bool {
-	down, ok := w.members.distance(in)
-	w.members.scroll(down)
+func (w *roundsWindow) handle(in widget.Input) bool {
+	down, ok := w.members.Distance(in)
+	w.members.Scroll(down)
 	across := in.Sideways()
 	w.first += across
 	return ok || across != 0
@@ -51,13 +52,13 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command
 		w.followed, member, round = &now, extent.Members.Selected, extent.Rounds.First
 		w.first = min(w.first, round)
 	}
-	w.members.show(member, pane.H-borderRows-1, extent.Members.Total)
+	w.members.Show(member, pane.H-widget.BorderRows-1, extent.Members.Total)
 	border.Note = faint(wording.Counted(total, "round")).Join("  ", border.Note)
 	paint := func() int {
 		w.first = draw.Clamp(w.first, 0, total-1)
 		most := min(pane.W/len("round 1  ")+1, total-w.first)
-		rounds := session.Rounds(w.members.top, w.members.visible(), w.first, most)
-		return drawRounds(w.members.box(pane, border).Inset(1), rounds)
+		rounds := session.Rounds(w.members.Top, w.members.Visible(), w.first, most)
+		return drawRounds(w.members.Box(pane, border).Inset(1), rounds)
 	}
 	shown := paint()
 	if round >= w.first+shown {

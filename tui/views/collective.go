@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -13,31 +13,32 @@ import (
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // The panes of the Collective view.
 const (
 	membersPane = iota
-	roundsPane
+	RoundsPane
 	cataloguePane
-	countsPane
+	CountsPane
 )
 
 // A collectiveTab shows one collective across its ranks: the members side by side, the
 // algorithm's rounds, the counts by pair, and the list of all collectives.
 type collectiveTab struct {
-	*host
+	*Host
 	panes
-	members   window
-	catalogue list
+	members   widget.Window
+	catalogue widget.List
 	counts    grid
 	rounds    roundsWindow
 	// number is that of the collective last drawn.
 	number int
 }
 
-func (t *collectiveTab) hints() []key.Binding {
-	if t.session.Collective() == nil {
+func (t *collectiveTab) Hints() []key.Binding {
+	if t.Session.Collective() == nil {
 		return steppingHints()
 	}
 	return []key.Binding{
@@ -48,25 +49,25 @@ func (t *collectiveTab) hints() []key.Binding {
 	}
 }
 
-func (t *collectiveTab) handle(in input) bool {
-	return t.session.Collective() != nil &&
+func (t *collectiveTab) Handle(in widget.Input) bool {
+	return t.Session.Collective() != nil &&
 		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, t.counts.handle))
 }
 
-func (t *collectiveTab) handleMembers(in input) bool {
-	row, ok := t.members.target(in, t.session.Members(0, 0).Selected)
-	for _, m := range t.session.Members(row, count(ok)).Rows {
-		t.session.Select(m.Ref)
+func (t *collectiveTab) handleMembers(in widget.Input) bool {
+	row, ok := t.members.Target(in, t.Session.Members(0, 0).Selected)
+	for _, m := range t.Session.Members(row, count(ok)).Rows {
+		t.Session.Select(m.Ref)
 	}
 	return ok
 }
 
-func (t *collectiveTab) handleCatalogue(in input) bool {
-	if !in.Is(keymap.Enter) && !t.catalogue.handle(in) {
+func (t *collectiveTab) handleCatalogue(in widget.Input) bool {
+	if !in.Is(keymap.Enter) && !t.catalogue.Handle(in) {
 		return false
 	}
-	for _, c := range t.session.Collectives(t.catalogue.cursor, 1).Rows {
-		t.session.Select(c.Ref)
+	for _, c := range t.Session.Collectives(t.catalogue.Cursor, 1).Rows {
+		t.Session.Select(c.Ref)
 		if in.Is(keymap.Enter) {
 			t.goTo(c.Ref, view.CollectiveScreen)
 		}
@@ -74,8 +75,8 @@ func (t *collectiveTab) handleCatalogue(in input) bool {
 	return true
 }
 
-func (t *collectiveTab) draw(body draw.Area) {
-	c := t.session.Collective()
+func (t *collectiveTab) Draw(body draw.Area) {
+	c := t.Session.Collective()
 	if c == nil {
 		notice(body, draw.Border{Title: title("Collective")}, "This trace has no collective.")
 		return
@@ -85,47 +86,47 @@ func (t *collectiveTab) draw(body draw.Area) {
 	}
 	areas := t.panes.arrange(body, t.layout(body, c)...)
 	t.drawMembers(areas[membersPane], c)
-	if pane := areas[roundsPane]; pane.H > 0 {
-		border := t.panes.border(roundsPane, "Rounds")
+	if pane := areas[RoundsPane]; pane.H > 0 {
+		border := t.panes.border(RoundsPane, "Rounds")
 		border.Title = border.Title.Join("  ", faint(c.Algorithm))
-		t.rounds.draw(pane, border, t.session)
+		t.rounds.draw(pane, border, t.Session)
 	}
 	t.drawCatalogue(areas[cataloguePane])
 	if c.HasMatrix {
-		t.drawCounts(areas[countsPane], c)
+		t.drawCounts(areas[CountsPane], c)
 	}
 }
 
 // turnTo brings the cursors to another collective, and to its first pair that disagrees.
 func (t *collectiveTab) turnTo(c *view.Collective) {
-	t.number, t.catalogue.cursor = c.Number, c.Number-1
+	t.number, t.catalogue.Cursor = c.Number, c.Number-1
 	t.rounds = roundsWindow{}
 	if c.HasMatrix {
-		if m := t.session.Matrix(0, c.Size, 0, 0); len(m.Examples) > 0 {
-			t.counts.rows.cursor = slices.Index(m.Senders.Rows, m.Examples[0].From)
-			t.counts.columns.cursor = slices.Index(t.session.Matrix(0, 0, 0, c.Size).Receivers.Rows, m.Examples[0].To)
+		if m := t.Session.Matrix(0, c.Size, 0, 0); len(m.Examples) > 0 {
+			t.counts.rows.Cursor = slices.Index(m.Senders.Rows, m.Examples[0].From)
+			t.counts.columns.Cursor = slices.Index(t.Session.Matrix(0, 0, 0, c.Size).Receivers.Rows, m.Examples[0].To)
 		}
 	}
 }
 
 func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
-	const headRows = borderRows + 4 // with the summary and the titles
+	const headRows = widget.BorderRows + 4 // with the summary and the titles
 	var members, rounds, catalogue, counts draw.Area
-	if body.W >= wideScreen {
+	if body.W >= widget.WideScreen {
 		catalogue, body = body.CutLeft(min(body.W/3, 64))
 	}
-	members, below := stack(body, min(c.Size+headRows, (body.H+1)/2, max(body.H/3, 10)))
+	members, below := widget.Stack(body, min(c.Size+headRows, (body.H+1)/2, max(body.H/3, 10)))
 	switch focus := t.panes.focus; {
 	case focus == cataloguePane && catalogue.W == 0:
 		catalogue = below
 	case !c.HasMatrix:
 		rounds = below
-	case below.W >= wideScreen:
+	case below.W >= widget.WideScreen:
 		counts, rounds = below.CutLeft(below.W * 3 / 5)
 	default:
-		counts, rounds = share(below, focus == roundsPane)
+		counts, rounds = share(below, focus == RoundsPane)
 	}
-	return []draw.Area{members, rounds, catalogue, counts}[:countsPane+count(c.HasMatrix)]
+	return []draw.Area{members, rounds, catalogue, counts}[:CountsPane+count(c.HasMatrix)]
 }
 
 var attendanceStyles = map[view.Attendance]draw.Style{
@@ -134,19 +135,20 @@ var attendanceStyles = map[view.Attendance]draw.Style{
 
 var memberColumns = []draw.Column{
 	{Title: "rank"}, {Title: "state"}, {Title: "arrived", Spare: 1}, {Title: "call"}, {Title: "root"},
-	{Title: "send"}, {Title: "receive"}, {Title: "bytes out", Right: true, Spare: 3}, {Title: "bytes in", Right: true, Spare: 3}, {Loose: true},
+	{Title: "send"}, {Title: "receive"}, {Title: "bytes out", Right: true, Spare: 3},
+	{Title: "bytes in", Right: true, Spare: 3}, {Loose: true},
 }
 
 func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	border := t.panes.border(membersPane, fmt.Sprintf("Collective %d of %d", c.Number, c.Total))
 	border.Title = border.Title.Join("  ", actionLine(c.Title)).Join("  among ", plain(c.Group))
-	summary := plain(c.Summary).Wrap(textWidth(pane))
+	summary := plain(c.Summary).Wrap(widget.TextWidth(pane))
 	if c.Problem != "" {
-		summary = draw.Text(draw.Bad|draw.Bold, "✗ ").Add(draw.Bad, c.Problem).Wrap(textWidth(pane))
+		summary = draw.Text(draw.Bad|draw.Bold, "✗ ").Add(draw.Bad, c.Problem).Wrap(widget.TextWidth(pane))
 	}
-	height := rowsIn(pane, memberColumns)
+	height := widget.RowsIn(pane, memberColumns)
 	summary = summary[:min(len(summary), max(height-1, 0))]
-	members := fetch(&t.members, height-len(summary), t.session.Members)
+	members := fetch(&t.members, height-len(summary), t.Session.Members)
 
 	anyOdd := slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool { return m.Odd != "" })
 	rows := make([]draw.Row, len(members.Rows))
@@ -159,43 +161,47 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 		bytes := func(side string, n datatype.Bytes) draw.Line {
 			return either(side == "", nil, text(unit.ExactBytes(n)))
 		}
-		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
+		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16),
+			draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
 			either(anyOdd, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
 			bytes(m.Send, m.Sent), bytes(m.Receive, m.Received), remark}
 	}
-	head, table := t.members.box(pane, border).CutTop(len(summary))
+	head, table := t.members.Box(pane, border).CutTop(len(summary))
 	head.Inset(1).Lines(summary)
-	t.members.fill(table, memberColumns, rows, members.Selected, border.Focused)
+	t.members.Fill(table, memberColumns, rows, members.Selected, border.Focused)
 }
 
 var catalogueColumns = []draw.Column{
-	{Title: "#", Right: true}, {Title: "call"}, {Title: "start", Spare: 1}, {Title: "takes", Right: true}, {Title: "imbalance", Right: true},
+	{Title: "#", Right: true}, {Title: "call"}, {Title: "start", Spare: 1}, {Title: "takes", Right: true},
+	{Title: "imbalance", Right: true},
 }
 
 func (t *collectiveTab) drawCatalogue(pane draw.Area) {
-	t.catalogue.fit(pane, catalogueColumns, t.session.Collectives(0, 0).Total)
+	t.catalogue.Fit(pane, catalogueColumns, t.Session.Collectives(0, 0).Total)
 	var rows []draw.Row
-	for _, c := range t.session.Collectives(t.catalogue.top, t.catalogue.visible()).Rows {
+	for _, c := range t.Session.Collectives(t.catalogue.Top, t.catalogue.Visible()).Rows {
 		row := draw.Row{faint(strconv.Itoa(c.Number)), actionLine(c.Title).Join(" among ", faint(c.Group))}
 		if c.Timed {
 			row = append(row, plain(c.Start.String()), plain(c.Duration.Short()), plain(c.Imbalance.Short()))
 		}
 		rows = append(rows, row)
 	}
-	t.catalogue.table(pane, t.panes.border(cataloguePane, "All collectives"), catalogueColumns, rows, t.catalogue.cursor)
+	t.catalogue.Table(pane, t.panes.border(cataloguePane, "All collectives"), catalogueColumns, rows,
+		t.catalogue.Cursor)
 }
 
 func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
-	whole := t.session.Matrix(0, 0, 0, 0)
-	border := t.panes.border(countsPane, "Bytes by pair")
+	whole := t.Session.Matrix(0, 0, 0, 0)
+	border := t.panes.border(CountsPane, "Bytes by pair")
 	if whole.Disagreements > 0 {
-		border.Title = border.Title.Add(draw.Bad|draw.Bold, fmt.Sprintf("  ≠ %s in disagreement", wording.Counted(whole.Disagreements, "pair")))
+		border.Title = border.Title.Add(draw.Bad|draw.Bold,
+			fmt.Sprintf("  ≠ %s in disagreement", wording.Counted(whole.Disagreements, "pair")))
 	}
 	border.Note = shadeLegend(unit.ExactBytes(whole.Largest)).Join("  ", border.Note)
 	a, caption := pane.Box(border).Inset(1).CutBottom(1)
 	g := &t.counts
 	g.fit(a, whole.Senders.Total, whole.Receivers.Total, len(strconv.Itoa(c.Size)), len(fmt.Sprint(whole.Largest))+1)
-	m := t.session.Matrix(g.rows.top, g.rows.visible(), g.columns.top, g.columns.visible())
+	m := t.Session.Matrix(g.rows.Top, g.rows.Visible(), g.columns.Top, g.columns.Visible())
 	g.draw(a, border.Focused,
 		func(row int) string { return fmt.Sprint(m.Senders.Rows[row]) },
 		func(column int) string { return fmt.Sprint(m.Receivers.Rows[column]) },
@@ -207,10 +213,11 @@ func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
 			}
 			return cell
 		})
-	for _, row := range t.session.Matrix(g.rows.cursor, 1, g.columns.cursor, 1).Cells {
+	for _, row := range t.Session.Matrix(g.rows.Cursor, 1, g.columns.Cursor, 1).Cells {
 		for _, p := range row {
 			caption.Line(0, 0, draw.Text(either(p.Disagrees, draw.Bad|draw.Bold, draw.Plain),
-				fmt.Sprintf("Rank %d sends %s; rank %d expects %s.", p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected))))
+				fmt.Sprintf("Rank %d sends %s; rank %d expects %s.",
+					p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected))))
 		}
 	}
 }

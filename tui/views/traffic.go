@@ -1,4 +1,4 @@
-package tui
+package views
 
 import (
 	"fmt"
@@ -15,6 +15,7 @@ import (
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
+	"rankstep/tui/widget"
 )
 
 // The panes of the Traffic view.
@@ -29,10 +30,10 @@ const busiestLinks = 100
 
 // A trafficTab shows who sends how much to whom, in what sizes, and over which links.
 type trafficTab struct {
-	*host
+	*Host
 	panes
 	grid         grid
-	sizes, links list
+	sizes, links widget.List
 
 	byMessages, toCursor, withoutCollectives bool
 	// senders and receivers are the ranks to which the map is zoomed.
@@ -64,7 +65,7 @@ var (
 	toggleCollectives = keymap.Bind("no collectives", "o")
 )
 
-func (t *trafficTab) hints() []key.Binding {
+func (t *trafficTab) Hints() []key.Binding {
 	return []key.Binding{
 		keymap.As(keymap.Vary, either(t.byMessages, "bytes", "messages")),
 		either(t.toCursor, keymap.As(toggleToCursor, "whole run"), toggleToCursor),
@@ -74,7 +75,7 @@ func (t *trafficTab) hints() []key.Binding {
 	}
 }
 
-func (t *trafficTab) handle(in input) bool {
+func (t *trafficTab) Handle(in widget.Input) bool {
 	switch {
 	case in.Is(keymap.Vary):
 		t.byMessages = !t.byMessages
@@ -89,7 +90,7 @@ func (t *trafficTab) handle(in input) bool {
 	case in.Is(keymap.Fit):
 		t.senders, t.receivers = report.Ranks{}, report.Ranks{}
 	default:
-		return t.panes.handle(in) || t.panes.pass(in, t.grid.handle, t.sizes.handle, t.links.handle)
+		return t.panes.handle(in) || t.panes.pass(in, t.grid.handle, t.sizes.Handle, t.links.Handle)
 	}
 	return true
 }
@@ -100,29 +101,29 @@ func (t *trafficTab) zoom(factor float64) {
 	if m.Cells == nil || factor < 1 && m.Senders.Size == 1 && m.Receivers.Size == 1 && t.grid.numeric {
 		return
 	}
-	ranks := t.session.Header().Ranks
-	scale := func(g report.Grouping, along *list) report.Ranks {
-		centre, n := g.At(along.cursor).First, max(int(float64(g.Count)*factor), 2)
-		scaled := report.Ranks{First: centre - trace.Rank(n/2), Count: n}.Group(ranks, along.height)
-		along.cursor = scaled.Index(centre)
+	ranks := t.Session.Header().Ranks
+	scale := func(g report.Grouping, along *widget.List) report.Ranks {
+		centre, n := g.At(along.Cursor).First, max(int(float64(g.Count)*factor), 2)
+		scaled := report.Ranks{First: centre - trace.Rank(n/2), Count: n}.Group(ranks, along.Height)
+		along.Cursor = scaled.Index(centre)
 		return scaled.Ranks
 	}
 	t.senders, t.receivers = scale(m.Senders, &t.grid.rows), scale(m.Receivers, &t.grid.columns)
 }
 
-func (t *trafficTab) draw(body draw.Area) {
+func (t *trafficTab) Draw(body draw.Area) {
 	heat, side := body.CutLeft(body.W * 3 / 5)
-	sizes, links := stack(side, side.H*3/5)
-	if body.W < wideScreen {
-		heat, side = stack(body, min(body.H*2/3, t.session.Header().Ranks+borderRows+2))
+	sizes, links := widget.Stack(side, side.H*3/5)
+	if body.W < widget.WideScreen {
+		heat, side = widget.Stack(body, min(body.H*2/3, t.Session.Header().Ranks+widget.BorderRows+2))
 		sizes, links = beside(side, side.W/2)
 	}
 	areas := t.panes.arrange(body, heat, sizes, links)
 	if areas[heatPane].H > 0 {
 		heat = areas[heatPane]
 	}
-	labelWidth := 2*len(fmt.Sprint(t.session.Header().Ranks)) + 1
-	rows, columns := gridRoom(heat.Sub(2, 1, heat.W-4, heat.H-borderRows-1), labelWidth)
+	labelWidth := 2*len(fmt.Sprint(t.Session.Header().Ranks)) + 1
+	rows, columns := gridRoom(heat.Sub(2, 1, heat.W-4, heat.H-widget.BorderRows-1), labelWidth)
 	current := t.count(rows, columns)
 	t.drawHeat(areas[heatPane], labelWidth, current)
 	t.drawSizes(areas[sizesPane])
@@ -131,17 +132,17 @@ func (t *trafficTab) draw(body draw.Area) {
 
 // count brings the counts up to date, and reports whether that was done in time.
 func (t *trafficTab) count(rows, columns int) (current bool) {
-	h := t.session.History()
+	h := t.Session.History()
 	if h != t.tallied {
 		t.tally, t.tallied = traffic.New(h), h
 	}
-	q := trafficQuestion{history: h, upTo: replay.Last, revision: t.revision, finished: h.Done(), view: traffic.View{
+	q := trafficQuestion{history: h, upTo: replay.Last, revision: t.Revision, finished: h.Done(), view: traffic.View{
 		Senders: t.senders, Receivers: t.receivers, Rows: rows, Columns: columns, Collectives: !t.withoutCollectives}}
 	if t.toCursor {
-		q.upTo = t.session.Header().Position
+		q.upTo = t.Session.Header().Position
 	}
 	tally := t.tally
-	t.counts, current = t.counting.get(q, t.wake, func() trafficCounts {
+	t.counts, current = t.counting.get(q, t.Wake, func() trafficCounts {
 		tally.Seek(q.upTo)
 		all := q.view.Collectives
 		return trafficCounts{tally.Matrix(q.view), tally.Sizes(all), tally.Links(all, busiestLinks)}
@@ -175,13 +176,13 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	}
 	a, caption := pane.Box(border).Inset(1).CutBottom(1)
 	if m.Cells == nil {
-		ranks := t.session.Header().Ranks
+		ranks := t.Session.Header().Ranks
 		t.grid.fit(a, ranks, ranks, labelWidth, 0) // so that keys count before the first numbers come
 		return
 	}
 	textWidth := either(t.byMessages, len(mostText), len("999.9 KiB"))
 	t.grid.fit(a, m.Senders.Len(), m.Receivers.Len(), labelWidth, textWidth)
-	top, left := t.grid.rows.top, t.grid.columns.top
+	top, left := t.grid.rows.Top, t.grid.columns.Top
 	t.grid.draw(a, border.Focused,
 		func(row int) string { return m.Senders.At(top + row).String() },
 		func(column int) string { return fmt.Sprint(m.Receivers.At(left + column).First) },
@@ -195,7 +196,7 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 			}
 			return cell
 		})
-	from, to := t.grid.rows.cursor, t.grid.columns.cursor
+	from, to := t.grid.rows.Cursor, t.grid.columns.Cursor
 	end := caption.Line(0, 0, title(fmt.Sprintf("%v → %v  ", m.Senders.At(from), m.Receivers.At(to))).
 		Add(draw.Plain, volumeText(m.Cells[from][to])))
 	if total := faint("all shown: " + volumeText(m.Total)); end+2+total.Width() <= caption.W {
@@ -220,8 +221,8 @@ func (t *trafficTab) drawSizes(pane draw.Area) {
 		rows = append(rows, draw.Row{faint("≥ " + unit.RoundBytes(class.Least)), plain(text), bar})
 	}
 	rows = slices.Insert(rows, eager, nil) // room for the limit, which spans the columns
-	t.sizes.draw(pane, border, sizeColumns, len(rows), func(i int) draw.Row { return rows[i] })
-	limit := t.sizes.rows.Row(eager - t.sizes.top).Inset(2)
+	t.sizes.Draw(pane, border, sizeColumns, len(rows), func(i int) draw.Row { return rows[i] })
+	limit := t.sizes.Rows.Row(eager - t.sizes.Top).Inset(2)
 	limit.Fill(draw.Faint, "┄")
 	limit.Put(0, 0, draw.Warning, "eager limit "+unit.ExactBytes(h.EagerLimit)+" ")
 }
@@ -232,8 +233,10 @@ func (t *trafficTab) drawLinks(pane draw.Area) {
 		notice(pane, border, "No link is used.")
 		return
 	}
-	columns := []draw.Column{{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true, Spare: 1}, {Spare: 2}}
-	t.links.draw(pane, border, columns, len(links), func(i int) draw.Row {
+	columns := []draw.Column{
+		{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true, Spare: 1}, {Spare: 2},
+	}
+	t.links.Draw(pane, border, columns, len(links), func(i int) draw.Row {
 		_, text := t.measure(links[i].Volume)
 		bar := draw.Text(draw.Blue, draw.Bar(float64(links[i].Busy/links[0].Busy), pane.W/4))
 		return draw.Row{plain(links[i].Name), plain(text), plain(links[i].Busy.Short()), bar}
