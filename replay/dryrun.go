@@ -1,6 +1,10 @@
 package replay
 
-import "rankstep/trace"
+import (
+	"iter"
+
+	"rankstep/trace"
+)
 
 // TestOutcome is what becomes of every test of a DryRun.
 type TestOutcome bool
@@ -15,8 +19,8 @@ const (
 // DryRun puts the actions of one rank through the engine's rules for requests, with no other rank and no
 // clock: each request finishes as it is posted. So it also reaches the actions beyond a deadlock.
 //
-// It reports Completed, Missed and Leaked. Where a wait has a choice of requests, it takes the oldest,
-// and only a replay can tell which would finish first.
+// It reports Started for the actions that post a request, and Completed, Missed and Leaked. Where a wait has
+// a choice of requests, it takes the oldest; only a replay can tell which would finish first.
 type DryRun struct {
 	// engine has one rank, which stands for the present one.
 	engine Engine
@@ -39,12 +43,23 @@ func NewDryRun(tr *trace.Trace, tests TestOutcome, observer Observer) *DryRun {
 	return d
 }
 
-// Run takes the rank's next action. Those that neither post nor complete a request may be left out.
-func (d *DryRun) Run(ref trace.Ref, a *trace.Action) {
+// Run takes a rank's actions from its first. Those that neither post nor complete a request may be left out.
+// What is pending after the last is reported and dropped, so that another rank can follow.
+func (d *DryRun) Run(actions iter.Seq2[trace.Ref, *trace.Action]) {
+	for ref, a := range actions {
+		d.step(ref, a)
+	}
+	for _, id := range d.engine.reportLeaks(d.task) {
+		d.engine.discard(d.task, id)
+	}
+}
+
+func (d *DryRun) step(ref trace.Ref, a *trace.Action) {
 	e, t := &d.engine, d.task
 	d.rank, t.action.Index = ref.Rank, ref.Index
 	switch {
 	case a.Kind.PostsRequest():
+		e.tell(Started, t)
 		id := e.store(t, a)
 		r := e.requests.At(id)
 		r.immediate = false // which keeps the finished requests in the order of their posting
@@ -58,12 +73,5 @@ func (d *DryRun) Run(ref trace.Ref, a *trace.Action) {
 		for t.wait.left > 0 {
 			e.continueWait(t)
 		}
-	}
-}
-
-// End reports the requests that are still pending and drops them, so that another rank can follow.
-func (d *DryRun) End() {
-	for _, id := range d.engine.reportLeaks(d.task) {
-		d.engine.discard(d.task, id)
 	}
 }

@@ -29,12 +29,11 @@ func (f *requestFaults) observe(event replay.Event) {
 
 func dryRun(tr *trace.Trace, tests replay.TestOutcome) requestFaults {
 	faults := requestFaults{tr: tr}
-	dry := replay.NewDryRun(tr, tests, faults.observe)
-	for i := range tr.Len(0) {
-		a := tr.Action(trace.Ref{Index: i})
-		dry.Run(trace.Ref{Index: i}, &a)
-	}
-	dry.End()
+	replay.NewDryRun(tr, tests, faults.observe).Run(func(yield func(trace.Ref, *trace.Action) bool) {
+		for ref := (trace.Ref{}); ref.Index < tr.Len(0) && yield(ref, new(tr.Action(ref))); {
+			ref.Index++
+		}
+	})
 	return faults
 }
 

@@ -2,6 +2,7 @@ package static
 
 import (
 	"fmt"
+	"math"
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
@@ -9,94 +10,66 @@ import (
 	"rankstep/trace"
 )
 
-// requestCheck finds bad waits and leaks in dry runs of each rank. A trace does not tell whether a test
-// succeeded, so each fault is judged by the outcome that is kindest to the program.
-type requestCheck struct {
-	result *Result
-	// failing shows the bad waits and succeeding the leaks. In a trace without tests, failing shows both.
-	failing, succeeding *replay.DryRun
-	// tested has the first test of each key that has completed a request, and that no wait has repeated.
-	tested map[trace.Key]trace.Index
-	// overtaking has the first wait of each key that completes a request posted after that test.
-	overtaking map[trace.Key]trace.Ref
-}
-
 // checkRequests reports the waits that name no pending request, and notes the requests that nothing completes.
+//
+// A trace does not tell whether a test succeeded, so each fault is judged by the outcome that is kindest
+// to the program: a wait is bad only if it is so when all tests fail, and a leak must outlast their success.
 func (res *Result) checkRequests() {
 	res.badWaits = make([]map[trace.Envelope]*diagnose.Cause, res.Trace.Ranks())
-	requests := res.newRequestCheck()
+	var left []trace.Ref
+	dry := replay.NewDryRun(res.Trace, replay.TestsFail, func(event replay.Event) {
+		switch event.Kind {
+		case replay.Leaked:
+			left = append(left, event.Request)
+		case replay.Missed:
+			a := res.Action(event.Action)
+			if (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Flags&trace.Untraced == 0 {
+				res.badWait(event.Action, a)
+			}
+		}
+	})
 	for r := range res.Ranks() {
-		for ref, a := range res.Actions(r, concernsRequests) {
-			requests.run(ref, a)
+		left = nil
+		dry.Run(res.Actions(r, concernsRequests))
+		if len(left) > 0 && res.Polls {
+			left = res.leftAfterTests(r, left)
 		}
-		requests.endRank()
-	}
-}
-
-func (res *Result) newRequestCheck() *requestCheck {
-	c := &requestCheck{result: res, tested: map[trace.Key]trace.Index{}, overtaking: map[trace.Key]trace.Ref{}}
-	c.failing = replay.NewDryRun(res.Trace, replay.TestsFail, c.observeFailing)
-	if res.Polls {
-		c.succeeding = replay.NewDryRun(res.Trace, replay.TestsSucceed, c.observeSucceeding)
-	}
-	return c
-}
-
-func (c *requestCheck) run(ref trace.Ref, a *trace.Action) {
-	c.failing.Run(ref, a)
-	if c.succeeding != nil {
-		c.succeeding.Run(ref, a)
-	}
-}
-
-func (c *requestCheck) endRank() {
-	c.failing.End()
-	if c.succeeding != nil {
-		c.succeeding.End()
-	}
-	clear(c.tested)
-	clear(c.overtaking)
-}
-
-func (c *requestCheck) observeFailing(event replay.Event) {
-	res := c.result
-	switch {
-	case event.Kind == replay.Missed:
-		a := res.Action(event.Action)
-		if (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Flags&trace.Untraced == 0 {
-			res.badWait(event.Action, a)
-		}
-	case event.Kind != replay.Leaked:
-	case c.succeeding == nil:
-		c.observeSucceeding(event)
-	case res.skippedWait == nil:
-		// No wait is left for this request, so its test succeeded, and SimGrid skips the next wait.
-		if wait, ok := c.overtaking[res.Action(event.Request).Key]; ok {
-			res.skippedWait = &wait
+		for _, post := range left {
+			if NeedsWait(res.Trace.Kind(post)) {
+				res.Leaks = append(res.Leaks, post)
+			}
 		}
 	}
 }
 
-func (c *requestCheck) observeSucceeding(event replay.Event) {
-	res := c.result
-	if event.Kind == replay.Leaked {
-		if NeedsWait(res.Trace.Kind(event.Request)) {
-			res.Leaks = append(res.Leaks, event.Request)
+// leftAfterTests lists the requests that a rank leaves if its tests succeed, given those that it leaves if they fail.
+// It also notes the first wait that SimGrid would skip for such a test.
+func (res *Result) leftAfterTests(r trace.Rank, unwaited []trace.Ref) (left []trace.Ref) {
+	// For each key with a request that no wait takes, its first successful test that no wait has repeated.
+	const none = trace.Index(math.MaxInt32)
+	tested := map[trace.Key]trace.Index{}
+	for _, post := range unwaited {
+		tested[res.Action(post).Key] = none
+	}
+	dry := replay.NewDryRun(res.Trace, replay.TestsSucceed, func(event replay.Event) {
+		if event.Kind == replay.Leaked {
+			left = append(left, event.Request)
+			return
 		}
-		return
-	}
-	var a trace.Action
-	res.Trace.Decode(event.Action, &a)
-	test, isTested := c.tested[a.Key]
-	_, isOvertaken := c.overtaking[a.Key]
-	switch completed := event.Kind == replay.Completed; {
-	case a.Kind == trace.Test && completed && !isTested:
-		c.tested[a.Key] = event.Action.Index
-	case a.Kind == trace.Wait && !completed:
-		delete(c.tested, a.Key)
-	case a.Kind == trace.Wait && isTested && !isOvertaken && test < event.Request.Index:
-		c.overtaking[a.Key] = event.Action
-	}
+		a, completed := res.Action(event.Action), event.Kind == replay.Completed
+		test, watched := tested[a.Key]
+		switch {
+		case !watched:
+		case a.Kind == trace.Test && completed:
+			tested[a.Key] = min(test, event.Action.Index)
+		case a.Kind == trace.Wait && !completed:
+			tested[a.Key] = none
+		case a.Kind == trace.Wait && test < event.Request.Index && res.skippedWait == nil:
+			res.skippedWait = new(event.Action)
+		}
+	})
+	dry.Run(res.Actions(r, concernsRequests))
+	return left
 }
 
 func concernsRequests(k trace.Kind) bool { return k.PostsRequest() || k.IsCompletion() }
@@ -108,10 +81,7 @@ func Candidates(p *pass.Pass, waitall trace.Ref) (n int32) {
 			n++
 		}
 	})
-	for ref, a := range requestsBefore(p, waitall) {
-		dry.Run(ref, a)
-	}
-	dry.End()
+	dry.Run(requestsBefore(p, waitall))
 	return n
 }
 
@@ -172,16 +142,14 @@ func (res *Result) BadWaitFor(e pass.End) *diagnose.Cause {
 func (res *Result) lastUse(wait trace.Ref, key trace.Key) (post, taker trace.Ref) {
 	post.Index = -1
 	dry := replay.NewDryRun(res.Trace, replay.TestsFail, func(event replay.Event) {
-		if event.Kind == replay.Completed && event.Request == post {
+		switch {
+		case event.Kind == replay.Started && res.Action(event.Action).Key == key:
+			post, taker = event.Action, event.Action
+		case event.Kind == replay.Completed && event.Request == post:
 			taker = event.Action
 		}
 	})
-	for ref, a := range requestsBefore(res.Pass, wait) {
-		if a.Kind.PostsRequest() && a.Key == key {
-			post, taker = ref, ref
-		}
-		dry.Run(ref, a)
-	}
+	dry.Run(requestsBefore(res.Pass, wait))
 	return post, taker
 }
 
@@ -205,20 +173,17 @@ func Overdue(p *pass.Pass, leftOver trace.Ref) trace.Ref {
 	var iteration []trace.Ref // the posts since none was pending
 	usual, completed := 0, 0  // the posts of the iteration before, and how many of this one's are complete
 	dry := replay.NewDryRun(p.Trace, replay.TestsSucceed, func(event replay.Event) {
-		if event.Kind != replay.Completed || p.Action(event.Request).Key != key {
-			return
-		}
-		completed++
-		if completed == len(iteration) {
-			usual, completed, iteration = completed, 0, iteration[:0]
+		switch {
+		case event.Kind == replay.Started && p.Action(event.Action).Key == key:
+			iteration = append(iteration, event.Action)
+		case event.Kind == replay.Completed && p.Action(event.Request).Key == key:
+			completed++
+			if completed == len(iteration) {
+				usual, completed, iteration = completed, 0, iteration[:0]
+			}
 		}
 	})
-	for ref, a := range requestsBefore(p, leftOver) {
-		if a.Kind.PostsRequest() && a.Key == key {
-			iteration = append(iteration, ref)
-		}
-		dry.Run(ref, a)
-	}
+	dry.Run(requestsBefore(p, leftOver))
 	if usual == 0 || len(iteration) < usual {
 		return leftOver
 	}
