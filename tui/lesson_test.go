@@ -146,7 +146,7 @@ func TestEveryPageFitsASmallScreen(t *testing.T) {
 func TestTheScreenKeepsTheAnswersBack(t *testing.T) {
 	for name, secret := range map[string]string{
 		"protocols": "unsafe buffering", "matching": "wildcard race", "datatypes": "truncation at",
-		"vectors": "mismatch", "deadlock": "Deadlock: rank",
+		"vectors": "mismatch", "deadlock": "No rank can go on",
 	} {
 		r := builtinRig(t, name)
 		r.take(rightReply, func(p *lessonPane) {

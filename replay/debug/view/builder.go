@@ -9,56 +9,60 @@ import (
 	"rankstep/trace/wording"
 )
 
-// Context is what all scenes of one replay share.
+// Context is what all positions of one replay share.
 type Context struct {
 	Engine *replay.Engine
 	Places Places
 }
 
-// Builder is one position of a replay. Once the engine has moved, it must be shown again.
+// Builder makes the views of the engine's present position. They depend on the position alone,
+// not on how it was reached. Call Show each time that the engine has moved.
 type Builder struct {
 	Context
 	trace *trace.Trace
 	// events are those of the last move, if the position lies inside a step.
 	events []replay.Event
 
-	// These are worked out when first needed. The lists are empty until then.
+	// These are caches, filled when first needed. The lists are empty until then.
 	states        []replay.RankState
-	roll          RankRows
+	rankRows      RankRows
 	pendingCounts pendingCounts
-	arrived       map[trace.CollectiveID]int
+	missing       map[trace.CollectiveID][]trace.Rank
 	lacking       map[trace.Rank][]trace.Rank
 	requests      map[trace.Rank][]replay.Request
 	inboxes       map[trace.Rank][]*replay.Message
-	entries       map[part][]entry
+	entries       map[entryList][]entry
 	queues        map[queueName]*queue
-	outlooks      map[channel][]outlook
+	forecasts     map[channel][]forecast
 }
 
-// Show turns the scene to the engine's present position. All that was read from it before is
-// void, since its lists are used again: they are as long as the ranks, and every step needs them.
-func (b *Builder) Show(lastMove []replay.Event) {
-	b.events, b.states, b.pendingCounts.starts = lastMove, b.states[:0], b.pendingCounts.starts[:0]
-	b.arrived, b.lacking, b.requests, b.inboxes, b.entries, b.queues, b.outlooks = nil, nil, nil, nil, nil, nil, nil
-}
-
-// NewBuilder looks at the position of an engine that has made no move.
+// NewBuilder takes an engine that has made no move.
 func NewBuilder(c Context) *Builder { return &Builder{Context: c, trace: c.Engine.Trace()} }
 
-// kept is the value of a key in a map that may be nil. It is worked out if it is not there yet.
-func kept[K comparable, V any](m *map[K]V, key K, work func(K) V) V {
-	value, known := (*m)[key]
-	if !known {
-		if value = work(key); *m == nil {
-			*m = map[K]V{}
-		}
-		(*m)[key] = value
+// Show turns to the engine's present position. It invalidates all earlier results, because
+// the lists that have an entry for each rank are reused.
+func (b *Builder) Show(lastMove []replay.Event) {
+	b.events, b.states, b.pendingCounts.starts = lastMove, b.states[:0], b.pendingCounts.starts[:0]
+	b.missing, b.lacking, b.requests, b.inboxes, b.entries, b.queues, b.forecasts = nil, nil, nil, nil, nil, nil, nil
+}
+
+// cached looks a key up in a map that may be nil, and computes its value if it is not there yet.
+func cached[K comparable, V any](m *map[K]V, key K, compute func(K) V) V {
+	if value, known := (*m)[key]; known {
+		return value
 	}
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	value := compute(key)
+	(*m)[key] = value
 	return value
 }
 
 // zeroed is a list of n zero values, in the memory of an old one.
 func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
+
+func (b *Builder) isRank(r trace.Rank) bool { return r >= 0 && int(r) < b.trace.Ranks() }
 
 func (b *Builder) allStates() []replay.RankState {
 	if len(b.states) == 0 {
@@ -70,17 +74,17 @@ func (b *Builder) allStates() []replay.RankState {
 	return b.states
 }
 
-func (b *Builder) lacks(r trace.Rank) []trace.Rank { return kept(&b.lacking, r, b.Engine.Lacks) }
+func (b *Builder) lacks(r trace.Rank) []trace.Rank { return cached(&b.lacking, r, b.Engine.Lacks) }
 
 func (b *Builder) requestsOf(r trace.Rank) []replay.Request {
-	return kept(&b.requests, r, b.Engine.Requests)
+	return cached(&b.requests, r, b.Engine.Requests)
 }
 
 // inboxOf lists a rank's unexpected messages, oldest first.
 func (b *Builder) inboxOf(r trace.Rank) []*replay.Message {
-	return kept(&b.inboxes, r, func(r trace.Rank) []*replay.Message {
-		b.count()
-		return slices.AppendSeq(make([]*replay.Message, 0, b.pendingCounts.unexpected[r]), b.Engine.Unexpected(r))
+	return cached(&b.inboxes, r, func(r trace.Rank) []*replay.Message {
+		inbox := make([]*replay.Message, 0, b.countPending().unexpected[r])
+		return slices.AppendSeq(inbox, b.Engine.Unexpected(r))
 	})
 }
 
@@ -107,20 +111,24 @@ func (b *Builder) Doing(r trace.Rank) string {
 	return fmt.Sprintf("%s in %s", b.stateOf(state), b.Mention(state.Action))
 }
 
-// attendance is how many members have entered the collective of a call, and how many it has.
-func (b *Builder) attendance(call trace.Ref) (arrived, size int) {
-	id := b.trace.CollectiveOf(call)
-	members := b.trace.Comm(id.Comm).Members()
-	arrived = kept(&b.arrived, id, func(id trace.CollectiveID) (n int) {
+// missingFrom lists the members that have not entered the collective of a call, in rising order.
+func (b *Builder) missingFrom(call trace.Ref) []trace.Rank {
+	return cached(&b.missing, b.trace.CollectiveOf(call), func(id trace.CollectiveID) (missing []trace.Rank) {
 		states := b.allStates()
-		for _, r := range members {
-			if ref, made := b.trace.Call(id, r); made && states[r].Action.Index >= ref.Index {
-				n++
+		for _, r := range b.trace.Comm(id.Comm).Members() {
+			if b.trace.Entered(id.Sequence, states[r].Action) <= id.N {
+				missing = append(missing, r)
 			}
 		}
-		return n
+		slices.Sort(missing)
+		return missing
 	})
-	return arrived, len(members)
+}
+
+// attendance is how many members have entered the collective of a call, and how many it has.
+func (b *Builder) attendance(call trace.Ref) (arrived, size int) {
+	size = b.trace.Comm(b.trace.CommOf(call)).Size()
+	return size - len(b.missingFrom(call)), size
 }
 
 // Occupied reports whether any member is inside a collective.
@@ -156,7 +164,8 @@ func (b *Builder) changed(m *replay.Message) bool {
 			return true
 		}
 	}
-	return m.Has[replay.Sender] && b.justStarted(m.Send().Action) || m.Has[replay.Receiver] && b.justStarted(m.Receive().Action)
+	return m.Has[replay.Sender] && b.justStarted(m.Send().Action) ||
+		m.Has[replay.Receiver] && b.justStarted(m.Receive().Action)
 }
 
 func (b *Builder) justStarted(ref trace.Ref) bool {

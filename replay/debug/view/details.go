@@ -62,7 +62,8 @@ func (b *Builder) timing(ref trace.Ref, h *history.History) Section {
 	case !b.Started(ref):
 		section.Add("state", "not started")
 	case state.Action == ref && !state.Closing:
-		section.Add("state", "%s since %v s, for %s", b.stateOf(state), state.Clock, (b.Engine.Now() - state.Clock).Short())
+		elapsed := b.Engine.Now() - state.Clock
+		section.Add("state", "%s since %v s, for %s", b.stateOf(state), state.Clock, elapsed.Short())
 	case h != nil:
 		start, _ := h.Start(ref)
 		if end, ended := h.End(ref); ended {
@@ -112,7 +113,7 @@ func (b *Builder) transfer(ref trace.Ref, a *trace.Action, side replay.Side, h *
 		section.Add("received", "%s, %s", unit.ExactBytes(sent.Bytes()), trace.TagName(sent.Tag))
 		status(&section, own, &sent)
 	}
-	if other >= 0 && int(other) < b.trace.Ranks() {
+	if b.isRank(other) {
 		ends := [2]trace.Rank{other, other}
 		ends[side] = ref.Rank
 		b.route(&section, ends[replay.Sender], ends[replay.Receiver])
@@ -144,9 +145,11 @@ func (b *Builder) route(section *Section, from, to trace.Rank) {
 		section.Add("route", "%s", wording.Printable(err.Error()))
 		return
 	}
-	section.Add("route", "%s to %s, latency %s", wording.Printable(p.HostName(src)), wording.Printable(p.HostName(dst)), latency.Short())
+	section.Add("route", "%s to %s, latency %s",
+		wording.Printable(p.HostName(src)), wording.Printable(p.HostName(dst)), latency.Short())
 	for i, id := range links {
 		link := p.Link(id)
-		section.Add(fmt.Sprintf("link %d", i+1), "%s, %v, %s", wording.Printable(p.LinkName(id)), link.Bandwidth, link.Latency.Short())
+		section.Add(fmt.Sprintf("link %d", i+1), "%s, %v, %s",
+			wording.Printable(p.LinkName(id)), link.Bandwidth, link.Latency.Short())
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
-	"rankstep/trace/wording"
 )
 
 // Narration says in one sentence what the last step or move did, and why.
@@ -31,7 +30,7 @@ func (b *Builder) Narration() string {
 	return fmt.Sprintf("Rank %d %s.", ref.Rank, b.started(ref))
 }
 
-// ended says why an action let its rank go on. It is empty for one that never holds it.
+// ended says how an action ended. It is empty for one that never blocks.
 func (b *Builder) ended(ref trace.Ref) string {
 	if ref.Index < 0 {
 		return ""
@@ -66,7 +65,8 @@ func (b *Builder) started(ref trace.Ref) string {
 		return "finalizes"
 	case a.Kind == trace.Compute:
 		config := b.Engine.Config()
-		return fmt.Sprintf("computes %s, on a host of %v", unit.Flops(a.Amount), config.Platform.Host(config.Hosts[ref.Rank]).Speed)
+		host := config.Platform.Host(config.Hosts[ref.Rank])
+		return fmt.Sprintf("computes %s, on a host of %v", unit.Flops(a.Amount), host.Speed)
 	case a.Kind == trace.Sleep:
 		return "sleeps for " + unit.Seconds(a.Amount).Short()
 	case a.Kind.IsCollective():
@@ -87,7 +87,8 @@ func (b *Builder) entered(ref trace.Ref, kind trace.Kind) string {
 	arrived, size := b.attendance(ref)
 	switch {
 	case kind.PostsRequest():
-		return fmt.Sprintf("starts the %v, which goes on in the background; %d of %d have started it", kind, arrived, size)
+		return fmt.Sprintf("starts the %v, which goes on in the background; %d of %d have started it",
+			kind, arrived, size)
 	case arrived == size:
 		return fmt.Sprintf("enters the %v as the last of %d", kind, size)
 	}
@@ -111,13 +112,15 @@ func (b *Builder) sends(m *replay.Message, kind trace.Kind) string {
 	config := b.Engine.Config()
 	switch {
 	case kind == trace.SendRecv:
-		return fmt.Sprintf("sends %s while it receives from %s", what, rankset.Named(b.trace.Action(m.Send().Action).Recv.Peer))
+		return fmt.Sprintf("sends %s while it receives from %s",
+			what, rankset.Named(b.trace.Action(m.Send().Action).Recv.Peer))
 	case m.Matched():
 		return fmt.Sprintf("sends %s, whose receive is already posted, so the data leaves at once", what)
 	case kind == trace.Bsend || kind == trace.Ibsend:
 		return fmt.Sprintf("buffers %s and goes on", what)
 	case m.Protocol == replay.Eager:
-		return fmt.Sprintf("sends %s, which is buffered since it is below the eager limit of %s", what, unit.ExactBytes(config.Settings.EagerLimit))
+		return fmt.Sprintf("sends %s, which is buffered since it is below the eager limit of %s",
+			what, unit.ExactBytes(config.Settings.EagerLimit))
 	}
 	why := "is too large to buffer"
 	if kind == trace.Ssend || kind == trace.Issend {
@@ -129,7 +132,8 @@ func (b *Builder) sends(m *replay.Message, kind trace.Kind) string {
 		return fmt.Sprintf("posts a send of %s, which %s and cannot leave before the receive", what, why)
 	}
 	to := []trace.Rank{m.Send().Peer}
-	return fmt.Sprintf("waits, since its send of %s %s, for %s%s", unit.ExactBytes(m.Bytes()), why, rankset.Named(to...), b.meanwhile(m.Send().Action.Rank, to))
+	return fmt.Sprintf("waits, since its send of %s %s, for %s%s",
+		unit.ExactBytes(m.Bytes()), why, rankset.Named(to...), b.meanwhile(m.Send().Action.Rank, to))
 }
 
 func (b *Builder) receives(m *replay.Message, kind trace.Kind) string {
@@ -146,9 +150,11 @@ func (b *Builder) receives(m *replay.Message, kind trace.Kind) string {
 		what = unit.ExactBytes(own.Bytes)
 	}
 	if kind.PostsRequest() {
-		return fmt.Sprintf("posts a receive for %s from %s, and goes on without waiting", what, rankset.Named(own.Peer))
+		return fmt.Sprintf("posts a receive for %s from %s, and goes on without waiting",
+			what, rankset.Named(own.Peer))
 	}
-	return fmt.Sprintf("waits for %s from %s%s", what, rankset.Named(own.Peer), b.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
+	return fmt.Sprintf("waits for %s from %s%s",
+		what, rankset.Named(own.Peer), b.meanwhile(own.Action.Rank, []trace.Rank{own.Peer}))
 }
 
 // meanwhile is a clause on what the one rank that another waits for is doing.
@@ -170,14 +176,15 @@ func (b *Builder) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
 	return ", which has not come that far"
 }
 
-// telling lists the kinds of event by how much they say of a move.
-var telling = []replay.EventKind{
-	replay.Arrived, replay.Posted, replay.Matched, replay.Resumed, replay.Finished, replay.Released, replay.Completed,
+// headlineOrder lists the kinds of event that can describe a move, the most informative first.
+var headlineOrder = []replay.EventKind{
+	replay.Arrived, replay.Posted, replay.Matched, replay.Resumed, replay.Finished,
+	replay.Released, replay.Completed,
 }
 
-// headline is the event that says most of the last move.
+// headline is the event that best describes the last move.
 func (b *Builder) headline() (replay.Event, bool) {
-	for _, kind := range telling {
+	for _, kind := range headlineOrder {
 		if i := slices.IndexFunc(b.events, func(e replay.Event) bool { return e.Kind == kind }); i >= 0 {
 			return b.events[i], true
 		}
@@ -203,7 +210,8 @@ func (b *Builder) move() string {
 	var text string
 	switch {
 	case event.Kind == replay.Arrived:
-		text = fmt.Sprintf("%s from rank %d reach rank %d after %s", unit.ExactBytes(m.Bytes()), m.Send().Action.Rank, m.Send().Peer, (b.Engine.Now() - m.Departed).Short())
+		text = fmt.Sprintf("%s from rank %d reach rank %d after %s",
+			unit.ExactBytes(m.Bytes()), m.Send().Action.Rank, m.Send().Peer, (b.Engine.Now() - m.Departed).Short())
 	case event.Side == replay.Sender:
 		text = fmt.Sprintf("rank %d sends %s to rank %d", r, unit.ExactBytes(m.Bytes()), m.Send().Peer)
 	default:
@@ -218,11 +226,11 @@ func (b *Builder) move() string {
 	return capital(text) + "."
 }
 
-// collectiveOf names the collective whose messages an action posts. Those of the barrier that a
-// setting adds at the end go by the rank's last action, if it has any.
+// collectiveOf names the collective whose messages an action posts. The barrier that a setting
+// adds at the end has no line, so its messages name the rank's last action, if it has any.
 func (b *Builder) collectiveOf(ref trace.Ref) string {
 	if ref.Index >= 0 {
-		if kind := b.trace.Kind(ref); kind.IsCollective() || kind == trace.WinFence {
+		if kind := b.trace.Kind(ref); kind.InSequence() {
 			return kind.String()
 		}
 	}
@@ -230,65 +238,3 @@ func (b *Builder) collectiveOf(ref trace.Ref) string {
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
-func (b *Builder) failure(f *replay.Failure) string {
-	text := wording.Printable(f.Error())
-	if f.Reason != replay.Deadlock {
-		text = fmt.Sprintf("%v: %s", f.Reason, text)
-	}
-	return capital(strings.TrimSuffix(text, ".")) + "." + b.gone(f)
-}
-
-// gone names the ranks that a deadlock waits for in vain, since they have finished.
-func (b *Builder) gone(f *replay.Failure) string {
-	var ranks []trace.Rank
-	for _, stuck := range f.Stuck {
-		for _, r := range stuck.For {
-			if r >= 0 && b.allStates()[r].Activity == replay.Done {
-				ranks = append(ranks, r)
-			}
-		}
-	}
-	if len(ranks) == 0 || f.Reason != replay.Deadlock {
-		return ""
-	}
-	slices.Sort(ranks)
-	return fmt.Sprintf(" Nothing more will come from %s, whose trace has ended.", rankset.Named(slices.Compact(ranks)...))
-}
-
-// mostStuck is how many of the ranks of a deadlock are spelled out.
-const mostStuck = 64
-
-// Culprits lists the lines that take part in the failure at this position, one rank to a line.
-// It is empty if there is none.
-func (b *Builder) Culprits() string {
-	f := b.Engine.Failure()
-	if f == nil {
-		return ""
-	}
-	rows := [][]string{nil}
-	add := func(ref trace.Ref, role string) {
-		if Exists(b.trace, ref) {
-			rows = append(rows, []string{fmt.Sprintf("  rank %d", ref.Rank), b.Places.Of(ref).String(), wording.Printable(b.trace.Text(ref)), role})
-		}
-	}
-	switch f.Reason {
-	case replay.Truncation, replay.TypeMismatch:
-		add(f.Message.Send().Action, "sends")
-		add(f.Message.Receive().Action, "receives")
-	case replay.Deadlock, replay.BadLine:
-		for _, stuck := range f.Stuck[:min(len(f.Stuck), mostStuck)] {
-			if len(stuck.For) == 0 {
-				add(stuck.Action, "waits")
-			} else {
-				add(stuck.Action, "waits for "+rankset.Named(stuck.For...))
-			}
-		}
-	default:
-		add(f.Action, "")
-	}
-	if more := len(f.Stuck) - mostStuck; more > 0 {
-		return fmt.Sprintf("%s\n  and %s more ranks", Table(rows), wording.Count(more))
-	}
-	return Table(rows)
-}

@@ -72,11 +72,13 @@ func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (li
 		if !Exists(p.trace, ref) {
 			continue
 		}
-		if list.More = len(list.Places) == mostPlaces; !list.More {
+		list.More = len(list.Places) == mostPlaces
+		if !list.More {
 			list.Places = append(list.Places, p.Of(ref))
 		}
 		_, line := p.trace.Line(ref)
-		if list.OneLine = list.OneLine && line == list.Places[0].Line; list.More && !list.OneLine {
+		list.OneLine = list.OneLine && line == list.Places[0].Line
+		if list.More && !list.OneLine {
 			break
 		}
 	}

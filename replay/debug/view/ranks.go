@@ -36,26 +36,27 @@ func (l Layout) pins(r trace.Rank) bool {
 type RankRows struct {
 	builder *Builder
 	pinned  int
-	rows    []run
+	list    []rankRow
 	// By rank: its row or -1, and the next rank of that row.
-	rowOf []int32
-	next  []trace.Rank
-	looks map[look]int32
+	rowOf    []int32
+	next     []trace.Rank
+	rowByKey map[rowKey]int32
 }
 
-type run struct {
+// rankRow is a list of ranks, linked by RankRows.next.
+type rankRow struct {
 	first, last trace.Rank
 	count       int
 }
 
-// look is what the ranks of one row share. It holds no float or padding, so that it hashes fast.
-type look struct {
+// rowKey is what the ranks of one row share. It holds no float or padding, so that it hashes fast.
+type rowKey struct {
 	microseconds int64
 	amount       uint64
 	counts       [2]int64
 	peers        [2]trace.Rank
 	tags         [2]trace.Tag
-	key          trace.Key
+	request      trace.Key
 	root         trace.Rank
 	requests     int32
 	comm         trace.CommID
@@ -64,87 +65,91 @@ type look struct {
 	kind         trace.Kind
 	activity     replay.Activity
 	closing      bool
-	unmet        bool
+	unmatched    bool
 	begun, fails bool
 }
 
-// RankRows folds the ranks into rows, in time that grows with their number. It replaces the roll before.
+// RankRows folds the ranks into rows, in time that grows with their number. It invalidates the last result.
 func (b *Builder) RankRows(layout Layout) *RankRows {
-	states, roll := b.allStates(), &b.roll
-	roll.builder, roll.pinned, roll.rows = b, len(layout.Pinned), roll.rows[:0]
-	roll.rowOf, roll.next = zeroed(roll.rowOf, len(states)), zeroed(roll.next, len(states))
+	states, rows := b.allStates(), &b.rankRows
+	rows.builder, rows.pinned, rows.list = b, len(layout.Pinned), rows.list[:0]
+	rows.rowOf, rows.next = zeroed(rows.rowOf, len(states)), zeroed(rows.next, len(states))
 	add := func(r trace.Rank) {
-		roll.rowOf[r] = int32(len(roll.rows))
-		roll.rows = append(roll.rows, run{r, r, 1})
+		rows.rowOf[r] = int32(len(rows.list))
+		rows.list = append(rows.list, rankRow{r, r, 1})
 	}
 	for _, r := range layout.Pinned {
 		add(r)
 	}
-	unmet := b.unmet()
-	if roll.looks == nil {
-		roll.looks = map[look]int32{}
+	unmatched := b.unmatched()
+	if rows.rowByKey == nil {
+		rows.rowByKey = map[rowKey]int32{}
 	}
-	rows := roll.looks
-	clear(rows)
+	clear(rows.rowByKey)
 	var action trace.Action
 	for i := range states {
 		switch r := trace.Rank(i); {
 		case layout.pins(r):
 		case !layout.Shows(r):
-			roll.rowOf[r] = -1
+			rows.rowOf[r] = -1
 		case layout.Unfolded:
 			add(r)
 		default:
-			key := b.lookOf(&states[r], &action)
-			key.unmet = unmet != nil && unmet[r] && key.activity == replay.Waits && !states[r].InCollective
-			if row, seen := rows[key]; seen {
-				run := &roll.rows[row]
-				roll.rowOf[r], roll.next[run.last] = row, r
-				run.last, run.count = r, run.count+1
+			key := b.rowKeyOf(&states[r], &action)
+			key.unmatched = unmatched != nil && unmatched[r] && waitsOutsideCollective(states[r])
+			if row, seen := rows.rowByKey[key]; seen {
+				folded := &rows.list[row]
+				rows.rowOf[r], rows.next[folded.last] = row, r
+				folded.last, folded.count = r, folded.count+1
 			} else {
-				rows[key] = int32(len(roll.rows))
+				rows.rowByKey[key] = int32(len(rows.list))
 				add(r)
 			}
 		}
 	}
-	return roll
+	return rows
 }
 
-// unmet tells, by rank, whether it has posted a send or receive that needs a partner and has
+func waitsOutsideCollective(r replay.RankState) bool {
+	return r.Activity == replay.Waits && !r.InCollective
+}
+
+// unmatched tells, by rank, whether it has posted a send or receive that needs a partner and has
 // none. It is nil if no rank waits outside a collective.
-func (b *Builder) unmet() []bool {
-	if !slices.ContainsFunc(b.states, func(r replay.RankState) bool { return r.Activity == replay.Waits && !r.InCollective }) {
+func (b *Builder) unmatched() []bool {
+	if !slices.ContainsFunc(b.states, waitsOutsideCollective) {
 		return nil
 	}
-	unmet := make([]bool, len(b.states))
+	unmatched := make([]bool, len(b.states))
 	for m := range b.Engine.Messages() {
 		if !m.Has[replay.Sender] {
-			unmet[m.Receive().Action.Rank] = true
+			unmatched[m.Receive().Action.Rank] = true
 		} else if !m.Has[replay.Receiver] && m.Protocol == replay.Rendezvous {
-			unmet[m.Send().Action.Rank] = true
+			unmatched[m.Send().Action.Rank] = true
 		}
 	}
-	return unmet
+	return unmatched
 }
 
-func (b *Builder) lookOf(state *replay.RankState, a *trace.Action) look {
-	l := look{microseconds: int64(math.Round(float64(state.Clock) * 1e6)), activity: state.Activity, closing: state.Closing}
+func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
+	microseconds := int64(math.Round(float64(state.Clock) * 1e6))
+	key := rowKey{microseconds: microseconds, activity: state.Activity, closing: state.Closing}
 	if state.Action.Index < 0 || state.Activity == replay.Done {
-		return l
+		return key
 	}
 	b.trace.Decode(state.Action, a)
-	l.begun, l.fails = true, b.fails(state.Action)
-	l.comm = a.Comm
-	l.kind, l.amount, l.root, l.requests = a.Kind, math.Float64bits(a.Amount), a.Root, a.Requests
+	key.begun, key.fails = true, b.fails(state.Action)
+	key.comm = a.Comm
+	key.kind, key.amount, key.root, key.requests = a.Kind, math.Float64bits(a.Amount), a.Root, a.Requests
 	for i, side := range [...]*trace.Side{&a.Send, &a.Recv} {
-		l.counts[i], l.peers[i], l.tags[i], l.types[i] = side.Count, side.Peer, side.Tag, side.Type
+		key.counts[i], key.peers[i], key.tags[i], key.types[i] = side.Count, side.Peer, side.Tag, side.Type
 	}
 	if a.Kind.IsCollective() {
-		l.collective = b.trace.CollectiveOf(state.Action).N
+		key.collective = b.trace.CollectiveOf(state.Action).N
 	} else if a.Kind.IsCompletion() {
-		l.key = a.Key
+		key.request = a.Key
 	}
-	return l
+	return key
 }
 
 // fails reports whether an action is the one whose error stopped the replay.
@@ -153,21 +158,23 @@ func (b *Builder) fails(ref trace.Ref) bool {
 	return f != nil && f.Reason != replay.Deadlock && f.Reason != replay.BadLine && f.Action == ref
 }
 
-// Window cuts rows from the roll.
-func (roll *RankRows) Window(selected trace.Rank, first, n int) Window[RankRow] {
-	b := roll.builder
+// Window is a part of the rows.
+func (rows *RankRows) Window(selected trace.Rank, first, n int) Window[RankRow] {
+	b := rows.builder
 	actor := b.Actor()
-	return Cut(len(roll.rows), int(roll.rowOf[selected]), first, n, func(i int) RankRow {
-		run := roll.rows[i]
-		ranks := make([]trace.Rank, run.count)
-		for j, r := 0, run.first; j < run.count; j, r = j+1, roll.next[r] {
+	return Cut(len(rows.list), int(rows.rowOf[selected]), first, n, func(i int) RankRow {
+		folded := rows.list[i]
+		ranks := make([]trace.Rank, folded.count)
+		for j, r := 0, folded.first; j < folded.count; j, r = j+1, rows.next[r] {
 			ranks[j] = r
 		}
-		state := b.states[run.first]
+		state := b.states[folded.first]
 		row := RankRow{
-			Rank: run.first, Label: rankset.Label(ranks), Count: run.count, Clock: state.Clock,
-			State: b.stateOf(state), Action: b.action(state), Places: b.Places.OfAll(ranks, func(r trace.Rank) trace.Ref { return b.states[r].Action }),
-			Pinned: i < roll.pinned, Changed: actor.Index >= 0 && int(roll.rowOf[actor.Rank]) == i && !b.Engine.Done(),
+			Rank: folded.first, Label: rankset.Label(ranks), Count: folded.count, Clock: state.Clock,
+			State: b.stateOf(state), Action: b.action(state),
+			Places:  b.Places.OfAll(ranks, func(r trace.Rank) trace.Ref { return b.states[r].Action }),
+			Pinned:  i < rows.pinned,
+			Changed: actor.Index >= 0 && int(rows.rowOf[actor.Rank]) == i && !b.Engine.Done(),
 		}
 		if state.Activity != replay.Done {
 			row.Since = b.Engine.Now() - state.Clock

@@ -34,8 +34,8 @@ type pendingCounts struct {
 	sentFrom       []int
 }
 
-// part names the rows of one rank, among the requests or among the queues.
-type part struct {
+// entryList names the rows of one rank in the requests pane, or in the queues pane.
+type entryList struct {
 	rank   trace.Rank
 	queues bool
 }
@@ -56,15 +56,15 @@ func (b *Builder) ownEntries(r trace.Rank) []entry {
 	return entries
 }
 
-// count numbers the rows of the requests and the queues without making them.
-func (b *Builder) count() {
+// countPending counts the rows of the requests and the queues without making them.
+func (b *Builder) countPending() *pendingCounts {
 	c := &b.pendingCounts
 	if len(c.starts) > 0 {
-		return
+		return c
 	}
 	states := b.allStates()
-	c.starts, c.sentFrom, c.unexpected = zeroed(c.starts, len(states)+1), zeroed(c.sentFrom, len(states)+1), zeroed(c.unexpected, len(states))
-	c.unsorted = c.unsorted[:0]
+	c.starts, c.sentFrom = zeroed(c.starts, len(states)+1), zeroed(c.sentFrom, len(states)+1)
+	c.unexpected, c.unsorted = zeroed(c.unexpected, len(states)), c.unsorted[:0]
 	for r := range states {
 		for m := range b.Engine.Unexpected(trace.Rank(r)) {
 			c.unexpected[r]++
@@ -74,7 +74,7 @@ func (b *Builder) count() {
 			}
 		}
 	}
-	// A counting sort by sender: each entry of sentFrom becomes an end, and then falls to its start.
+	// A counting sort by sender: sentFrom first holds where a rank's messages end, and is counted down.
 	sent := 0
 	for r, state := range states {
 		c.starts[r+1] = c.starts[r] + c.sentFrom[r] + state.Pending
@@ -87,27 +87,27 @@ func (b *Builder) count() {
 		*from--
 		c.sent[*from] = m
 	}
+	return c
 }
 
 // Requests is a window on the pending requests of all ranks, and on the buffered messages that
 // no receive has taken. The selection is the first row of a rank.
 func (b *Builder) Requests(selected trace.Rank, first, n int) Window[RequestRow] {
-	b.count()
-	c := &b.pendingCounts
-	return cut(c.starts, int(selected), first, n, func(r, i int) RequestRow {
+	c := b.countPending()
+	return cutParts(c.starts, int(selected), first, n, func(r, i int) RequestRow {
 		sent := c.sent[c.sentFrom[r]:c.sentFrom[r+1]]
 		if i < len(sent) {
 			return b.requestRow(entry{ref: sent[i].Send().Action, message: sent[i], finished: true})
 		}
-		return b.requestRow(b.entriesOf(part{rank: trace.Rank(r)})[i-len(sent)])
+		return b.requestRow(b.entriesOf(entryList{rank: trace.Rank(r)})[i-len(sent)])
 	})
 }
 
 // entriesOf lists a rank's own requests, oldest first. Among the queues, its sends come before its receives.
-func (b *Builder) entriesOf(p part) []entry {
-	return kept(&b.entries, p, func(p part) []entry {
-		own := b.ownEntries(p.rank)
-		if p.queues {
+func (b *Builder) entriesOf(list entryList) []entry {
+	return cached(&b.entries, list, func(list entryList) []entry {
+		own := b.ownEntries(list.rank)
+		if list.queues {
 			slices.SortStableFunc(own, func(x, y entry) int { return cmp.Compare(x.side, y.side) })
 		}
 		return own
@@ -125,13 +125,13 @@ func (b *Builder) AllQueues(selected trace.Rank, first, n int) Window[QueueRow] 
 
 // Queues is a window on the sends, the receives and the unexpected messages of some ranks.
 func (b *Builder) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) Window[QueueRow] {
-	b.count()
+	c := b.countPending()
 	starts := make([]int, len(ranks)+1)
 	for i, r := range ranks {
-		starts[i+1] = starts[i] + b.states[r].Pending + b.pendingCounts.unexpected[r]
+		starts[i+1] = starts[i] + b.states[r].Pending + c.unexpected[r]
 	}
-	return cut(starts, slices.Index(ranks, selected), first, n, func(at, i int) QueueRow {
-		own := b.entriesOf(part{ranks[at], true})
+	return cutParts(starts, slices.Index(ranks, selected), first, n, func(at, i int) QueueRow {
+		own := b.entriesOf(entryList{ranks[at], true})
 		if i < len(own) {
 			return b.queueRow(own[i])
 		}
@@ -140,15 +140,16 @@ func (b *Builder) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) 
 	})
 }
 
-// cut makes a window on a list of parts, each of which has the rows from its start on. The
+// cutParts makes a window on a list whose rows are in parts, given the index at which each starts. The
 // selection is the first row of a part, or none for -1.
-func cut[Row any](starts []int, selected, first, n int, row func(part, i int) Row) Window[Row] {
+func cutParts[Row any](starts []int, selected, first, n int, row func(part, i int) Row) Window[Row] {
 	if selected >= 0 {
 		from, to := starts[selected], starts[selected+1]
 		if first == Follow {
 			first = max(0, from-max(0, n-(to-from))/2)
 		}
-		if selected = from; from == to {
+		selected = from
+		if from == to {
 			selected = -1
 		}
 	}
@@ -164,10 +165,12 @@ func (b *Builder) queueRow(e entry) QueueRow {
 	if m == nil {
 		return row
 	}
-	if row.Queue = [...]string{"send", "receive"}[e.side]; e.unexpected {
+	row.Queue = [...]string{"send", "receive"}[e.side]
+	if e.unexpected {
 		row.Queue, row.Rank = "unexpected", m.Send().Peer
 	}
-	if row.Age = b.Engine.Now() - m.Ends[e.side].Posted; !m.Has[replay.Sender] {
+	row.Age = b.Engine.Now() - m.Ends[e.side].Posted
+	if !m.Has[replay.Sender] {
 		return row
 	}
 	row.Protocol, row.Moved = m.Protocol.String(), unit.ExactBytes(0)
@@ -193,7 +196,7 @@ func (b *Builder) limit(p network.Progress) string {
 }
 
 func (b *Builder) requestRow(e entry) RequestRow {
-	a := trace.Action{Kind: trace.Barrier} // the final one, which is all that a rank with no line does
+	a := trace.Action{Kind: trace.Barrier} // a rank with no line can only be in the final barrier
 	if e.ref.Index >= 0 {
 		a = b.trace.Action(e.ref)
 	}
@@ -204,7 +207,8 @@ func (b *Builder) requestRow(e entry) RequestRow {
 		return row
 	}
 	end := &m.Ends[e.side]
-	row.Ends, row.Changed = fmt.Sprintf("%d %s %s", e.ref.Rank, [...]string{"→", "←"}[e.side], trace.PeerName(end.Peer)), b.changed(m)
+	row.Ends = fmt.Sprintf("%d %s %s", e.ref.Rank, [...]string{"→", "←"}[e.side], trace.PeerName(end.Peer))
+	row.Changed = b.changed(m)
 	switch {
 	case m.InCollective():
 		row.Tag, row.Size = fmt.Sprintf("round %d", m.Round+1), unit.ExactBytes(end.Bytes)
@@ -225,11 +229,11 @@ func (b *Builder) progress(e entry) string {
 	case m == nil:
 		return "under way"
 	case !m.Has[replay.Sender]:
-		return "no send yet" + b.forecast(m)
+		return "no send yet" + b.forecastClause(m)
 	case !m.Has[replay.Receiver] && m.Protocol == replay.Eager:
-		return "buffered" + b.forecast(m)
+		return "buffered" + b.forecastClause(m)
 	case !m.Has[replay.Receiver]:
-		return "no receive yet" + b.forecast(m)
+		return "no receive yet" + b.forecastClause(m)
 	case m.Mismatch() != replay.NoReason:
 		return fmt.Sprintf("%v with %v", m.Mismatch(), b.Places.Of(m.Ends[1-e.side].Action))
 	case m.State == replay.Delivered:

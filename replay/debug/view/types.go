@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"rankstep/datatype"
-	"rankstep/replay"
 	"rankstep/trace"
 )
 
@@ -26,9 +25,7 @@ func Types(ctx context.Context, tr *trace.Trace) []TypeRow {
 	for r := trace.Rank(0); int(r) < tr.Ranks() && ctx.Err() == nil; r++ {
 		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
 			tr.Decode(ref, &a)
-			var sides [2]*trace.Side
-			sides[0], sides[1] = a.Sides()
-			send, receive := sides[replay.Sender], sides[replay.Receiver]
+			send, receive := a.Sides()
 			if send != nil {
 				note(ref, send)
 			}

@@ -1,6 +1,7 @@
-// Package view holds what the debugger shows, as plain values that the screen draws and that
-// scripts print. Lists come in windows, so that their cost goes by the screen and not by the
-// trace. Text from a trace has lost its control characters by the time it is here.
+// Package view is what the debugger shows, as plain values that the screen draws and that scripts
+// print, and the Builder that makes them from the state of an engine. Lists come in windows, so that
+// their cost depends on the size of the screen and not of the trace. Text from a trace is printable
+// by the time it is in a value.
 package view
 
 import (
@@ -83,7 +84,7 @@ type Details struct {
 	Sections []Section
 }
 
-// Section is a part of a sheet.
+// Section is a part of Details.
 type Section struct {
 	Title  string
 	Fields []Field
