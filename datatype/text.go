@@ -7,17 +7,29 @@ import (
 	"unicode/utf8"
 )
 
-const labelWidth = len("get_elements  ")
+// LabelWidth is the room for the label of a [Row], and the gap after it.
+const LabelWidth = len("get_elements  ")
 
-// A sheet is rows of a label and a value.
-type sheet struct{ strings.Builder }
+// A Row is one line of a description. A row without a label continues the one before.
+type Row struct{ Label, Value string }
+
+type sheet []Row
 
 func (s *sheet) row(label, format string, args ...any) {
-	fmt.Fprintf(s, "%-*s%s\n", labelWidth, label, fmt.Sprintf(format, args...))
+	*s = append(*s, Row{label, fmt.Sprintf(format, args...)})
 }
 
 // Text is the description as lines for a person, with a picture that fits in the given width.
 func (d Description) Text(width int) string {
+	var text strings.Builder
+	for _, row := range d.Rows(width) {
+		fmt.Fprintf(&text, "%-*s%s\n", LabelWidth, row.Label, row.Value)
+	}
+	return text.String()
+}
+
+// Rows are the lines of [Description.Text]. The width includes the labels.
+func (d Description) Rows(width int) []Row {
 	var s sheet
 	s.row("type", "%s", d.Expression)
 	if d.Replayable {
@@ -28,12 +40,12 @@ func (d Description) Text(width int) string {
 	if d.typ == nil {
 		s.row("size", "unknown: a trace does not record what a derived type holds")
 	} else {
-		d.writeMeasures(&s, width-labelWidth)
+		d.writeMeasures(&s, width-LabelWidth)
 		d.writeReceive(&s)
-		d.writePicture(&s, max(width-labelWidth, 1))
+		d.writePicture(&s, max(width-LabelWidth, 1))
 	}
 	d.writeTracers(&s)
-	return s.String()
+	return s
 }
 
 func (d Description) writeMeasures(s *sheet, width int) {

@@ -236,7 +236,8 @@ func TestALongPageIsReadInParts(t *testing.T) {
 }
 
 func TestLessonsSurviveAnyKeysAtAnySize(t *testing.T) {
-	keys := strings.Split(" | | | | |backspace|x|enter|enter|esc|esc|n|p|c|g|w|m|f|]|z|tab|left|down|1|2|3|4|5|6|?|b|U", "|")
+	keys := strings.Split(" | | | | |backspace|x|enter|enter|esc|esc|"+
+		"n|p|c|g|w|m|f|]|z|tab|left|down|1|2|3|4|5|6|?|b|U", "|")
 	for _, b := range lesson.Course() {
 		random := rand.New(rand.NewPCG(uint64(b.Number), 0))
 		r := builtinRig(t, b.Name)

@@ -9,6 +9,7 @@ import (
 
 	"rankstep/replay/debug/command"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/widget"
@@ -97,7 +98,7 @@ func (p *startPage) draw(screen draw.Area) {
 	})
 
 	border := draw.Border{Title: draw.Text(draw.Bold, "Choose what to open"), Focused: !p.path.Open}
-	columns := make([]draw.Column, 3)
+	columns := make([]table.Column, 3)
 	if menu.W < fullWidth {
 		columns[0].Spare = 1
 	}

@@ -100,7 +100,7 @@ func (s *Session) requests(string) (Result, error) {
 			return "No request is pending.", nil
 		}
 		return view.Tabulate(w, []string{"ranks", "action", "tag", "size", "state", "line"}, func(r view.RequestRow) []string {
-			return []string{r.Ends, r.Kind, r.Tag, r.Size, r.State, s.stage.Places.Of(r.Ref).String()}
+			return []string{r.Ends, r.Kind.String(), r.Tag, r.Size, r.State, s.stage.Places.Of(r.Ref).String()}
 		}), nil
 	})
 }

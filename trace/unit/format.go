@@ -13,7 +13,13 @@ func (s Seconds) Short() string {
 	if s == 0 {
 		return "0 s"
 	}
-	return scaled(float64(s)*1e9, 1000, []string{"ns", "µs", "ms", "s"}, "")
+	return scaled(float64(s)*1e9, 1000, timeUnits, "")
+}
+
+// Unit is the unit in which [Seconds.Short] prints a duration other than zero.
+func (s Seconds) Unit() string {
+	_, unit := scale(float64(s)*1e9, 1000, timeUnits)
+	return unit
 }
 
 // String prints the rate with four digits: 125 MB/s.
@@ -32,17 +38,24 @@ func ExactBytes(n datatype.Bytes) string { return wording.Count(n) + " B" }
 func RoundBytes(n datatype.Bytes) string { return scaled(float64(n), 1024, binaryPrefixes, "B") }
 
 var (
+	timeUnits       = []string{"ns", "µs", "ms", "s"}
 	decimalPrefixes = []string{"", "k", "M", "G", "T", "P", "E"}
 	binaryPrefixes  = []string{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"}
 )
 
 // scaled picks the first prefix under which the rounded value stays below step.
 func scaled(value, step float64, prefixes []string, symbol string) string {
+	value, prefix := scale(value, step, prefixes)
+	return fourDigits(value) + " " + prefix + symbol
+}
+
+// scale divides a value by step until it is below it, and returns the prefix that then applies.
+func scale(value, step float64, prefixes []string) (float64, string) {
 	for len(prefixes) > 1 && math.Abs(value) >= step-0.05 {
 		value /= step
 		prefixes = prefixes[1:]
 	}
-	return fourDigits(value) + " " + prefixes[0] + symbol
+	return value, prefixes[0]
 }
 
 // fourDigits rounds away decimals only, and uses an exponent only for absurd values.

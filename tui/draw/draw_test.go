@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"rankstep/trace/table"
 )
 
 func picture(w, h int, paint func(Area)) string {
@@ -18,10 +20,11 @@ func picture(w, h int, paint func(Area)) string {
 
 func TestPictures(t *testing.T) {
 	table := func(a Area) {
-		a.Table([]Column{{Title: "n", Right: true}, {Title: "none"}, {Title: "host", Spare: 1}, {Title: "what"}}, []Row{
-			{Text(Plain, "7"), nil, Text(Plain, "alpha"), Text(Plain, "barrier")},
-			{Text(Plain, "12"), nil, Text(Plain, "beta"), Text(Plain, "recv")},
-		})
+		a.Table([]table.Column{{Title: "n", Right: true}, {Title: "none"}, {Title: "host", Spare: 1}, {Title: "what"}},
+			[]Row{
+				{Text(Plain, "7"), nil, Text(Plain, "alpha"), Text(Plain, "barrier")},
+				{Text(Plain, "12"), nil, Text(Plain, "beta"), Text(Plain, "recv")},
+			})
 	}
 	for name, c := range map[string]struct{ got, want string }{
 		"a box": {picture(12, 3, func(a Area) {

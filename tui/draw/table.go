@@ -4,35 +4,21 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-)
 
-// A Column describes one column of a table.
-type Column struct {
-	Title string
-	// Right aligns the cells to the right.
-	Right bool
-	// Min is the least width, which keeps a column still while its cells change.
-	Min int
-	// Spare marks a column that is left out when the table is too wide. Higher values go
-	// first, and equal ones together.
-	Spare int
-	// Loose marks a column of prose, which is cut short before any is left out.
-	Loose bool
-}
+	"rankstep/trace/table"
+)
 
 // A Row holds one cell per column.
 type Row []Line
 
-const (
-	columnGap  = 2
-	leastLoose = 12
-)
+// leastLoose is the width below which a column of prose is not cut.
+const leastLoose = 12
 
 // Table paints rows in aligned columns, below their titles if any column has one.
 // Columns without content take no room, and the widest are cut when not all fit.
-func (a Area) Table(columns []Column, rows []Row) {
+func (a Area) Table(columns []table.Column, rows []Row) {
 	widths := fitColumns(columns, rows, a.W)
-	if Titled(columns) {
+	if table.Titled(columns) {
 		titles := make(Row, len(columns))
 		for i, c := range columns {
 			titles[i] = Text(Faint, c.Title)
@@ -50,28 +36,23 @@ func (a Area) Table(columns []Column, rows []Row) {
 			} else {
 				place.Line(0, 0, cell)
 			}
-			x += widths[i] + columnGap
+			x += widths[i] + table.Gap
 		}
 	}
 }
 
-// Titled reports whether a table with these columns starts with a row of titles.
-func Titled(columns []Column) bool {
-	return slices.ContainsFunc(columns, func(c Column) bool { return c.Title != "" })
-}
-
-func fitColumns(columns []Column, rows []Row, room int) []int {
+func fitColumns(columns []table.Column, rows []Row, room int) []int {
 	widths := make([]int, len(columns))
 	for _, row := range rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], min(cell.Width(), room))
 		}
 	}
-	excess := -columnGap - room
+	excess := -table.Gap - room
 	for i, c := range columns {
 		if widths[i] > 0 || c.Min > 0 {
 			widths[i] = max(widths[i], c.Min, Width(c.Title))
-			excess += widths[i] + columnGap
+			excess += widths[i] + table.Gap
 		}
 	}
 	for i, c := range columns {
@@ -93,7 +74,7 @@ func fitColumns(columns []Column, rows []Row, room int) []int {
 		case spare > 0:
 			for i, c := range columns {
 				if c.Spare == spare && widths[i] > 0 {
-					widths[i], excess = 0, excess-widths[i]-columnGap
+					widths[i], excess = 0, excess-widths[i]-table.Gap
 				}
 			}
 		case widths[widest] <= 1:
@@ -103,7 +84,7 @@ func fitColumns(columns []Column, rows []Row, room int) []int {
 			excess--
 		}
 	}
-	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Loose }); i >= 0 && widths[i] > 0 {
+	if i := slices.IndexFunc(columns, func(c table.Column) bool { return c.Loose }); i >= 0 && widths[i] > 0 {
 		widths[i] -= excess // what is left over
 	}
 	return widths

@@ -28,7 +28,7 @@ type Figure struct {
 func shown(text string) Figure { return Figure{Text: text} }
 
 func seconds(t unit.Seconds) Figure {
-	_, scale, _ := strings.Cut(t.Short(), " ")
+	scale := t.Unit()
 	if t == 0 {
 		scale = "ms" // any other would give the answer away
 	}

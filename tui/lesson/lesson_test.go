@@ -79,7 +79,8 @@ func TestPartsStayHiddenUntilTheNextHideLine(t *testing.T) {
 }
 
 func TestRepliesAsStudentsTypeThem(t *testing.T) {
-	cycle := "# C\n## Trace\n0 recv 1 0 1\n1 recv 2 0 1\n2 recv 1 0 1\n1 send 0 0 1\n1 send 2 0 1\n2 send 1 0 1\n## Page\nText.\n"
+	cycle := "# C\n## Trace\n0 recv 1 0 1\n1 recv 2 0 1\n2 recv 1 0 1\n" +
+		"1 send 0 0 1\n1 send 2 0 1\n2 send 1 0 1\n## Page\nText.\n"
 	for _, c := range []struct{ lesson, figure, right, wrong, unclear string }{
 		{head, "took work", "2|2ms|2.0 ms|2000 us|2000 µs|0.002|2e-3 s|2.05|two|2,0|2,000 us|0,002|" +
 			"about 2|~2|2 MS.|2 milliseconds|2 msec|2000 microseconds", "2 s|2us|2.2|0|200|0,2|2 seconds|none",
@@ -264,7 +265,8 @@ func FuzzRead(f *testing.F) {
 	for _, b := range Course() {
 		f.Add(b.Source)
 	}
-	f.Add(head + "start: until {line in}\nview: trace\nanswer: {was took in}\n`So`.\npress: n w 2\n## Next\n{hop in}\ntype: whatif speed 2x")
+	f.Add(head + "start: until {line in}\nview: trace\nanswer: {was took in}\n`So`.\n" +
+		"press: n w 2\n## Next\n{hop in}\ntype: whatif speed 2x")
 	f.Fuzz(func(t *testing.T, text string) {
 		l, err := Read(t.Context(), "fuzz.txt", strings.NewReader(text))
 		if err != nil {

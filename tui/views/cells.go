@@ -59,17 +59,14 @@ func rankLabel(label string, ranks, width int) draw.Line {
 	return plain(label[:cut+1]).Add(draw.Faint, tally)
 }
 
-// actionLine sets the name of an action apart from its arguments.
-func actionLine(action string) draw.Line {
-	end := strings.IndexAny(action+" ", " ,")
-	style := draw.Plain
-	if kind, ok := trace.ParseKind(action[:end]); ok {
-		switch {
-		case kind.IsCollective():
-			style = draw.Magenta
-		case kind.IsPointToPoint(), kind.IsOneSided(), kind.IsCompletion():
-			style = draw.Cyan
-		}
+// actionLine colours the name of an action by its kind. A text that does not begin with that name stays plain.
+func actionLine(kind trace.Kind, text string) draw.Line {
+	arguments, named := strings.CutPrefix(text, kind.String())
+	switch {
+	case named && kind.IsCollective():
+		return draw.Text(draw.Magenta, kind.String()).Add(draw.Plain, arguments)
+	case named && (kind.IsPointToPoint() || kind.IsOneSided() || kind.IsCompletion()):
+		return draw.Text(draw.Cyan, kind.String()).Add(draw.Plain, arguments)
 	}
-	return draw.Text(style, action[:end]).Add(draw.Plain, action[end:])
+	return plain(text)
 }

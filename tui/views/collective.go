@@ -9,6 +9,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -133,7 +134,7 @@ var attendanceStyles = map[view.Attendance]draw.Style{
 	view.Missing: draw.Warning, view.Absent: draw.Bad | draw.Bold, view.Inside: draw.Blue, view.Left: draw.Faint,
 }
 
-var memberColumns = []draw.Column{
+var memberColumns = []table.Column{
 	{Title: "rank"}, {Title: "state"}, {Title: "arrived", Spare: 1}, {Title: "call"}, {Title: "root"},
 	{Title: "send"}, {Title: "receive"}, {Title: "bytes out", Right: true, Spare: 3},
 	{Title: "bytes in", Right: true, Spare: 3}, {Loose: true},
@@ -141,7 +142,7 @@ var memberColumns = []draw.Column{
 
 func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	border := t.panes.border(membersPane, fmt.Sprintf("Collective %d of %d", c.Number, c.Total))
-	border.Title = border.Title.Join("  ", actionLine(c.Title)).Join("  among ", plain(c.Group))
+	border.Title = border.Title.Join("  ", actionLine(c.Kind, c.Title)).Join("  among ", plain(c.Group))
 	summary := plain(c.Summary).Wrap(widget.TextWidth(pane))
 	if c.Problem != "" {
 		summary = draw.Text(draw.Bad|draw.Bold, "✗ ").Add(draw.Bad, c.Problem).Wrap(widget.TextWidth(pane))
@@ -166,12 +167,12 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 			either(anyOdd, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
 			bytes(m.Send, m.Sent), bytes(m.Receive, m.Received), remark}
 	}
-	head, table := t.members.Box(pane, border).CutTop(len(summary))
+	head, body := t.members.Box(pane, border).CutTop(len(summary))
 	head.Inset(1).Lines(summary)
-	t.members.Fill(table, memberColumns, rows, members.Selected, border.Focused)
+	t.members.Fill(body, memberColumns, rows, members.Selected, border.Focused)
 }
 
-var catalogueColumns = []draw.Column{
+var catalogueColumns = []table.Column{
 	{Title: "#", Right: true}, {Title: "call"}, {Title: "start", Spare: 1}, {Title: "takes", Right: true},
 	{Title: "imbalance", Right: true},
 }
@@ -180,7 +181,7 @@ func (t *collectiveTab) drawCatalogue(pane draw.Area) {
 	t.catalogue.Fit(pane, catalogueColumns, t.Session.Collectives(0, 0).Total)
 	var rows []draw.Row
 	for _, c := range t.Session.Collectives(t.catalogue.Top, t.catalogue.Visible()).Rows {
-		row := draw.Row{faint(strconv.Itoa(c.Number)), actionLine(c.Title).Join(" among ", faint(c.Group))}
+		row := draw.Row{faint(strconv.Itoa(c.Number)), actionLine(c.Kind, c.Title).Join(" among ", faint(c.Group))}
 		if c.Timed {
 			row = append(row, plain(c.Start.String()), plain(c.Duration.Short()), plain(c.Imbalance.Short()))
 		}

@@ -7,6 +7,7 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/report/stats"
 	"rankstep/trace/rankset"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -91,7 +92,7 @@ func (l *costList) handle(in widget.Input, h *Host) bool {
 	return true
 }
 
-var costColumns = []draw.Column{
+var costColumns = []table.Column{
 	{Min: 9}, {}, {}, {Right: true}, {Right: true}, {Min: 8, Spare: 1}, {Right: true, Spare: 3}, {Spare: 2},
 }
 

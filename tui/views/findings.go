@@ -8,6 +8,7 @@ import (
 
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
+	"rankstep/trace/table"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
@@ -158,7 +159,7 @@ func (t *findingsTab) Draw(body draw.Area) {
 
 	border := t.panes.border(summaryPane, "Findings")
 	border.Title = border.Title.Add(draw.Faint, "  verdict: "+report.Verdict.String())
-	t.summary.Draw(areas[summaryPane], border, []draw.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
+	t.summary.Draw(areas[summaryPane], border, []table.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
 		r := remarkAt(report, i)
 		if r.Count > 1 {
 			r.label = r.label.Add(draw.Faint, " ×"+wording.Count(r.Count)+either(r.AtLeast, "+", ""))
@@ -185,5 +186,5 @@ func (t *findingsTab) drawDetail(pane draw.Area, report *diagnose.Report) {
 	for _, row := range t.rows[t.detail.Top:][:t.detail.Visible()] {
 		rows = append(rows, draw.Row{row.line})
 	}
-	t.detail.Table(pane, border, []draw.Column{{}}, rows, either(border.Focused, t.detail.Cursor, -1))
+	t.detail.Table(pane, border, []table.Column{{}}, rows, either(border.Focused, t.detail.Cursor, -1))
 }

@@ -10,6 +10,7 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/widget"
@@ -141,7 +142,7 @@ var stateStyles = map[view.State]draw.Style{
 	view.Stuck: draw.Bad | draw.Bold, view.Failed: draw.Bad | draw.Bold, view.Unreadable: draw.Bad | draw.Bold,
 }
 
-var rankColumns = []draw.Column{
+var rankColumns = []table.Column{
 	{Title: "rank", Min: 4}, {Title: "clock"}, {Title: "since", Right: true, Min: 9, Spare: 1},
 	{Title: "  state", Min: 9}, {Title: "action"}, {Title: "at", Spare: 2},
 }
@@ -160,13 +161,14 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 			since = faint("+" + r.Since.Short())
 		}
 		state := changeMark(r.Changed).Add(stateStyles[r.State], " "+string(r.State))
-		rows[i] = draw.Row{label, plain(r.Clock.String()), since, state, actionLine(r.Action), faint(r.Places.Lines())}
+		rows[i] = draw.Row{label, plain(r.Clock.String()), since, state, actionLine(r.Kind, r.Action),
+			faint(r.Places.Lines())}
 	}
 	border := t.panes.border(RanksPane, "Ranks")
 	t.ranks.Table(pane, border, rankColumns, rows, ranks.Selected)
 }
 
-var traceColumns = []draw.Column{{}, {Min: 8, Spare: 1}, {}}
+var traceColumns = []table.Column{{}, {Min: 8, Spare: 1}, {}}
 
 func (t *replayTab) drawTrace(pane draw.Area) {
 	if rank := t.Session.Selected().Rank; rank != t.listed {
@@ -184,7 +186,7 @@ func (t *replayTab) drawTrace(pane draw.Area) {
 			start = plain(r.Start.String())
 		}
 		rows[i] = draw.Row{gutter.Add(draw.Faint, fmt.Sprintf(" %*d", digits, r.Place.Line)), start,
-			actionLine(r.Action)}
+			actionLine(r.Kind, r.Action)}
 	}
 	if len(lines.Rows) > 0 {
 		border.Title = border.Title.Join("  ", faint(widget.Shorten(lines.Rows[0].Place.File, pane.W/2)))

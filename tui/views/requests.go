@@ -8,6 +8,7 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/widget"
@@ -60,8 +61,8 @@ func (l *requestList) rows(first, n int) view.Window[view.QueueRow] {
 }
 
 var (
-	requestColumns = []draw.Column{{}, {}, {}, {}, {Loose: true}}
-	queueColumns   = []draw.Column{
+	requestColumns = []table.Column{{}, {}, {}, {}, {Loose: true}}
+	queueColumns   = []table.Column{
 		{Title: "  ranks"}, {Title: "queue"}, {Title: "tag", Spare: 2}, {Title: "size", Spare: 3}, {Title: "protocol"},
 		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1},
 		{Title: "state", Spare: 4, Loose: true},
@@ -93,7 +94,8 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 	for _, r := range l.rows(l.list.Top, l.list.Visible()).Rows {
 		ends := changeMark(r.Changed).Add(draw.Plain, " "+r.Ends)
 		if l.scope == pendingRequests {
-			rows = append(rows, draw.Row{ends, actionLine(r.Kind), plain(r.Tag), plain(r.Size), plain(r.State)})
+			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Kind.String()), plain(r.Tag), plain(r.Size),
+				plain(r.State)})
 		} else {
 			rows = append(rows, draw.Row{ends, plain(r.Queue), plain(r.Tag), plain(r.Size), plain(r.Protocol),
 				plain(r.Age.Short()), plain(r.Moved), plain(r.Limit), plain(r.State)})

@@ -3,11 +3,12 @@ package views
 import (
 	"strconv"
 
+	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/widget"
 )
 
-var sourceColumns = []draw.Column{{Right: true}, {}}
+var sourceColumns = []table.Column{{Right: true}, {}}
 
 // drawSource shows the program's text around the call that the selected action records.
 func (t *replayTab) drawSource(pane draw.Area) {

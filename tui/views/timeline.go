@@ -210,7 +210,7 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 	text := faint("at ").Add(draw.Bold, t.pointer.String()+" s").
 		Add(draw.Plain, fmt.Sprintf("  rank %d  ", selected.Rank))
 	for _, line := range t.Session.Lines(view.Follow, 1).Rows {
-		text = text.Join("", actionLine(line.Action))
+		text = text.Join("", actionLine(line.Kind, line.Action))
 	}
 	for _, m := range timeline.Messages(t.Session.History(), selected) {
 		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")

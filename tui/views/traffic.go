@@ -11,6 +11,7 @@ import (
 	"rankstep/replay/report"
 	"rankstep/replay/report/traffic"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -204,7 +205,7 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	}
 }
 
-var sizeColumns = []draw.Column{{Right: true}, {Right: true}, {}}
+var sizeColumns = []table.Column{{Right: true}, {Right: true}, {}}
 
 func (t *trafficTab) drawSizes(pane draw.Area) {
 	h, border := t.counts.sizes, t.panes.border(sizesPane, "Message sizes")
@@ -233,7 +234,7 @@ func (t *trafficTab) drawLinks(pane draw.Area) {
 		notice(pane, border, "No link is used.")
 		return
 	}
-	columns := []draw.Column{
+	columns := []table.Column{
 		{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true, Spare: 1}, {Spare: 2},
 	}
 	t.links.Draw(pane, border, columns, len(links), func(i int) draw.Row {

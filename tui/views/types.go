@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -87,7 +87,7 @@ func (t *typesTab) Handle(in widget.Input) bool {
 	return true
 }
 
-var typeColumns = []draw.Column{
+var typeColumns = []table.Column{
 	{Title: "id", Right: true}, {Title: "type"}, {Title: "size", Right: true}, {Title: "uses", Right: true},
 	{Title: "bytes", Right: true, Spare: 1},
 }
@@ -129,7 +129,6 @@ func typeRow(use view.TypeRow, name string) draw.Row {
 }
 
 func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {
-	const nameWidth = 14
 	copies := 1 + t.extraCopies
 	query := datatype.Query{Type: expression, Count: &copies}
 	d, err := datatype.Describe(query)
@@ -142,10 +141,9 @@ func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {
 	if err != nil {
 		return widget.ErrorLine(err).Wrap(width)
 	}
-	for text := range strings.Lines(d.Text(max(width, 2*nameWidth))) {
-		runes := []rune(strings.TrimSuffix(text, "\n"))
-		name, value := runes[:min(nameWidth, len(runes))], runes[min(nameWidth, len(runes)):]
-		lines = append(lines, widget.Hanging(faint(string(name)), plain(string(value)), width)...)
+	for _, row := range d.Rows(max(width, 2*datatype.LabelWidth)) {
+		label := faint(widget.Pad(row.Label, datatype.LabelWidth))
+		lines = append(lines, widget.Hanging(label, plain(row.Value), width)...)
 	}
 	return lines
 }

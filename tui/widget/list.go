@@ -3,6 +3,7 @@ package widget
 import (
 	"fmt"
 
+	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 )
@@ -76,7 +77,7 @@ func (w *Window) Target(in Input, cursor int) (int, bool) {
 }
 
 // Table fills a pane with the visible rows.
-func (w *Window) Table(pane draw.Area, border draw.Border, columns []draw.Column, rows []draw.Row, cursor int) {
+func (w *Window) Table(pane draw.Area, border draw.Border, columns []table.Column, rows []draw.Row, cursor int) {
 	w.Fill(w.Box(pane, border), columns, rows, cursor, border.Focused)
 }
 
@@ -87,7 +88,7 @@ func (w *Window) Box(pane draw.Area, border draw.Border) draw.Area {
 }
 
 // Fill draws the visible rows with a mark at the cursor, which is bright in the focused pane.
-func (w *Window) Fill(a draw.Area, columns []draw.Column, rows []draw.Row, cursor int, focused bool) {
+func (w *Window) Fill(a draw.Area, columns []table.Column, rows []draw.Row, cursor int, focused bool) {
 	a.Sub(2, 0, a.W-3, a.H).Table(columns, rows)
 	_, w.Rows = a.CutTop(titleRows(columns))
 	if cursor < 0 {
@@ -101,8 +102,8 @@ func (w *Window) Fill(a draw.Area, columns []draw.Column, rows []draw.Row, curso
 	}
 }
 
-func titleRows(columns []draw.Column) int {
-	if draw.Titled(columns) {
+func titleRows(columns []table.Column) int {
+	if table.Titled(columns) {
 		return 1
 	}
 	return 0
@@ -124,13 +125,13 @@ func (l *List) Handle(in Input) bool {
 }
 
 // Fit makes the list as long as total, in a pane of the given outer size.
-func (l *List) Fit(pane draw.Area, columns []draw.Column, total int) {
+func (l *List) Fit(pane draw.Area, columns []table.Column, total int) {
 	l.Cursor = draw.Clamp(l.Cursor, 0, total-1)
 	l.Show(l.Cursor, RowsIn(pane, columns), total)
 }
 
 // Draw fills a pane, asking only for the rows that are visible.
-func (l *List) Draw(pane draw.Area, border draw.Border, columns []draw.Column, total int, row func(i int) draw.Row) {
+func (l *List) Draw(pane draw.Area, border draw.Border, columns []table.Column, total int, row func(i int) draw.Row) {
 	l.Fit(pane, columns, total)
 	rows := make([]draw.Row, l.Visible())
 	for i := range rows {
@@ -140,7 +141,7 @@ func (l *List) Draw(pane draw.Area, border draw.Border, columns []draw.Column, t
 }
 
 // RowsIn is how many rows of a table fit in a pane.
-func RowsIn(pane draw.Area, columns []draw.Column) int {
+func RowsIn(pane draw.Area, columns []table.Column) int {
 	return max(pane.H-BorderRows-titleRows(columns), 0)
 }
 

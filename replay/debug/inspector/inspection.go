@@ -145,7 +145,8 @@ func (in *Inspection) arrivals(members []*member) (first, last unit.Seconds, lat
 func (in *Inspection) Overview(x *Index) *view.Collective {
 	arrived := in.where(in.arrived)
 	v := &view.Collective{
-		Number: x.Number(in.ID), Total: x.Len(), Title: title(in.Trace, in.model.ref), Group: group(in.Trace, in.ID),
+		Number: x.Number(in.ID), Total: x.Len(), Kind: in.Trace.Kind(in.model.ref),
+		Title: title(in.Trace, in.model.ref), Group: group(in.Trace, in.ID),
 		Size: len(in.members), Arrived: len(arrived), Problem: in.problem(), HasMatrix: in.HasMatrix(),
 	}
 	if in.model.valid {

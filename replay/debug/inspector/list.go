@@ -17,7 +17,8 @@ func (x *Index) List(h *history.History, places view.Places, selected, first, n 
 		id := x.list[i]
 		ref := x.Call(id, trace.NoRank)
 		row := view.CollectiveRow{
-			Number: i + 1, Ref: ref, Place: places.Of(ref), Title: title(x.trace, ref), Group: group(x.trace, id),
+			Number: i + 1, Ref: ref, Place: places.Of(ref), Kind: x.trace.Kind(ref),
+			Title: title(x.trace, ref), Group: group(x.trace, id),
 		}
 		if h != nil {
 			timeRow(&row, id, h)

@@ -12,6 +12,7 @@ type Collective struct {
 	Number, Total int
 	// Title is the call that most members make: "bcast 8 × int from 0".
 	Title string
+	Kind  trace.Kind
 	// Group lists the members if they are not all ranks.
 	Group     string
 	Algorithm string
@@ -110,6 +111,7 @@ type CollectiveRow struct {
 	Number       int
 	Ref          trace.Ref
 	Place        Place
+	Kind         trace.Kind
 	Title, Group string
 	// The times are known if Timed is set. Duration runs from the first arrival to the last
 	// departure, and Imbalance from the first arrival to the last.

@@ -200,7 +200,7 @@ func (b *Builder) requestRow(e entry) RequestRow {
 	if e.ref.Index >= 0 {
 		a = b.trace.Action(e.ref)
 	}
-	row := RequestRow{Ref: e.ref, Kind: a.Kind.String(), State: b.progress(e)}
+	row := RequestRow{Ref: e.ref, Kind: a.Kind, State: b.progress(e)}
 	m := e.message
 	if m == nil {
 		row.Ends, row.Changed = fmt.Sprint(e.ref.Rank), b.justStarted(e.ref)

@@ -55,7 +55,8 @@ type RequestRow struct {
 	// Ref is the action that posted it.
 	Ref trace.Ref
 	// Ends is "0 → 2" for a send and "2 ← 0" for a receive.
-	Ends, Kind string
+	Ends string
+	Kind trace.Kind
 	// Tag is "tag 4", or for a message of a collective "round 2".
 	Tag string
 	// Size is "16 × double (8 B) = 128 B".
