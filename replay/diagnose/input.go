@@ -29,6 +29,7 @@ func Assumptions(tr *trace.Trace) []Remark {
 	return RemarksOn(tr, func(trace.Assumption) bool { return true })
 }
 
+// RemarksOn is Assumptions with only those that are wanted.
 func RemarksOn(tr *trace.Trace, wanted func(trace.Assumption) bool) []Remark {
 	remarks := []Remark{}
 	for _, a := range tr.Assumptions() {

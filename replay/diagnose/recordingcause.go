@@ -17,7 +17,7 @@ func (e *RecordingCause) apply(f *Finding) {
 	f.Also(e.Lossy, "the recording is lossy here")
 }
 
-// AddError adds an error, which is only unsure if it has an excuse.
+// AddError adds an error, which is only unsure if the recording can explain it.
 func (fs *Findings) AddError(kind Kind, e *RecordingCause, culprit trace.Ref, describe func(*Finding)) *Cause {
 	if e == nil {
 		return fs.Add(kind, Error, culprit, describe)
@@ -28,7 +28,8 @@ func (fs *Findings) AddError(kind Kind, e *RecordingCause, culprit trace.Ref, de
 	})
 }
 
-// Doubt makes each error unsure for whose places, the culprit first, there is an excuse.
+// Doubt makes the errors unsure that the recording can explain. Given the places of an error, the culprit
+// first, causeOf returns how it can, or nil.
 func (fs *Findings) Doubt(causeOf func([]Place) *RecordingCause) {
 	for _, c := range fs.list {
 		if c.Severity() != Error {
@@ -40,7 +41,7 @@ func (fs *Findings) Doubt(causeOf func([]Place) *RecordingCause) {
 	}
 }
 
-// AddEvidence adds evidence for the excuse of an unsure finding, with the advice that follows from it.
+// AddEvidence adds evidence for the recording cause of an unsure finding, with the advice that follows from it.
 func (c *Cause) AddEvidence(evidence, advice string) {
 	c.finding.Message, c.finding.Hint = c.finding.Message+": "+evidence, advice
 }

@@ -165,8 +165,9 @@ func (p *printer) behind(waits []Wait) {
 		byCall[call] = append(byCall[call], w)
 	}
 	for _, call := range calls {
-		first := byCall[call][0]
-		p.line("  stuck: %s in %s, %s%s:%d", rankset.Named(RanksOf(byCall[call])...), call, wording.Agree(len(byCall[call]), "at ", "the first at "), first.File, first.Line)
+		first, ranks := byCall[call][0], RanksOf(byCall[call])
+		at := wording.Agree(len(ranks), "at", "the first at")
+		p.line("  stuck: %s in %s, %s %s:%d", rankset.Named(ranks...), call, at, first.File, first.Line)
 	}
 }
 
@@ -189,6 +190,7 @@ func (p *printer) end(r *Report, open string) {
 	}
 }
 
+// RanksOf lists the ranks that wait.
 func RanksOf(waits []Wait) []trace.Rank {
 	ranks := make([]trace.Rank, len(waits))
 	for i := range waits {

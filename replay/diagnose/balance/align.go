@@ -10,7 +10,7 @@ import (
 	"rankstep/trace"
 )
 
-// call is what tells one call on a channel from the others.
+// call is what tells one call on an envelope from the others.
 type call struct {
 	bytes datatype.Bytes
 	index trace.Index
@@ -30,7 +30,7 @@ func (l progress) minus(other progress) progress {
 
 func involvesOthers(k trace.Kind) bool { return k.IsPointToPoint() || k.IsCollective() }
 
-// callsOn lists the calls on one side of a channel, and counts the landmarks of that whole rank.
+// callsOn lists the calls on one side of an envelope, and counts the progress of that whole rank.
 func callsOn(p *pass.Pass, c pass.End, side replay.Side) (calls []call, passed progress) {
 	for ref, a := range p.Actions(c.Rank(side), involvesOthers) {
 		if a.Kind.IsCollective() {
@@ -53,8 +53,8 @@ func callsOn(p *pass.Pass, c pass.End, side replay.Side) (calls []call, passed p
 // Locate finds the first call whose partner is missing, and counts the calls on its side.
 //
 // Messages match in order, so after a skipped call every later one takes its neighbour's
-// partner, and the replay leaves the last one loose. The real gap is where sizes and
-// landmarks line up best on both sides of it, and otherwise where the other rank pauses longest.
+// partner, and the replay leaves the last one unmatched. The real gap is where sizes and
+// progress line up best on both sides of it, and otherwise where the other rank pauses longest.
 func Locate(p *pass.Pass, b *Imbalance) (ref trace.Ref, calls int) {
 	long, longEnd := callsOn(p, b.End, b.Side)
 	short, shortEnd := callsOn(p, b.End, 1-b.Side)
@@ -79,13 +79,13 @@ func Locate(p *pass.Pass, b *Imbalance) (ref trace.Ref, calls int) {
 }
 
 // LocateAmongWildcards finds the spare send among those that wildcard receives share. It is in the first
-// stretch between collectives from which on the receiver stays behind. That reads the whole trace.
+// segment between collectives from which on the receiver has too few receives. That reads the whole trace.
 func LocateAmongWildcards(p *pass.Pass, b *Imbalance) trace.Ref {
-	type stretch struct {
+	type segment struct {
 		surplus int
 		send    *trace.Ref
 	}
-	var stretches []stretch
+	var segments []segment
 	for r := range p.Ranks() {
 		n := 0
 		for ref, a := range p.Actions(r, involvesOthers) {
@@ -93,8 +93,8 @@ func LocateAmongWildcards(p *pass.Pass, b *Imbalance) trace.Ref {
 				n++
 				continue
 			}
-			stretches = append(stretches, make([]stretch, max(0, n+1-len(stretches)))...)
-			s := &stretches[n]
+			segments = append(segments, make([]segment, max(0, n+1-len(segments)))...)
+			s := &segments[n]
 			if r == b.Dest && a.Recv.Peer != trace.NullPeer {
 				s.surplus--
 			}
@@ -109,7 +109,7 @@ func LocateAmongWildcards(p *pass.Pass, b *Imbalance) trace.Ref {
 	}
 	var odd *trace.Ref
 	behind := 0
-	for _, s := range stretches {
+	for _, s := range segments {
 		if behind <= 0 {
 			odd = s.send
 		}
@@ -151,15 +151,15 @@ func bestGap(long, short []call, lag progress, repliesWhole bool) gap {
 	for i := range short {
 		costs[i+1] = costs[i] + differences(long[i], short[i]) - differences(long[i+excess], short[i])
 	}
-	const telling = 1.4 // a skipped call about doubles the spacing
-	best, longest := gap{cost: slices.Min(costs)}, telling
+	const significant = 1.4 // a skipped call about doubles the spacing
+	best, longest := gap{cost: slices.Min(costs)}, significant
 	for i, cost := range costs {
 		if cost != best.cost {
 			continue
 		}
 		if p := pause(long, short, i); p > longest {
 			best.at, longest = i, p
-		} else if longest == telling {
+		} else if longest == significant {
 			best.at = i
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"rankstep/trace"
 )
 
-// Imbalance is a channel on which, over the whole trace, one side has more calls than the other.
+// Imbalance is an envelope on which, over the whole trace, one side has more calls than the other.
 type Imbalance struct {
 	// end is one of those without a partner: the most suspect, or else the last.
 	pass.End
@@ -26,7 +26,7 @@ const (
 	mismatched    // it met an end that it does not fit
 )
 
-// Find counts the sends and receives of every channel, and returns those that differ in
+// Find counts the sends and receives of every envelope, and returns those that differ in
 // the order of their lines. A replay left some ends unmatched, and had others meet ends that they do not fit.
 func Find(p *pass.Pass, unmatched, metWrongly []pass.End) []*Imbalance {
 	open := countEnds(p)
@@ -58,7 +58,7 @@ func Find(p *pass.Pass, unmatched, metWrongly []pass.End) []*Imbalance {
 	return slices.DeleteFunc(all, func(b *Imbalance) bool { return b.Excess == 0 })
 }
 
-// countEnds reads all ranks side by side and forgets a channel whenever it is level, so
+// countEnds reads all ranks side by side and forgets an envelope whenever its sides are equal, so
 // that a tag for each iteration does not cost memory for each iteration.
 func countEnds(p *pass.Pass) map[trace.Envelope]*Imbalance {
 	const perRound = 256
@@ -100,7 +100,7 @@ func countEnds(p *pass.Pass) map[trace.Envelope]*Imbalance {
 // settleWildcards sets as many spare sends as can be against the wildcard receives that fit
 // them. The suspect sends come last, so that it is they that remain.
 func settleWildcards(all []*Imbalance, open map[trace.Envelope]*Imbalance) {
-	p := pool{open: open, taken: map[*Imbalance][]*draw{}, full: map[*Imbalance]bool{}}
+	p := pool{open: open, taken: map[*Imbalance][]*assignment{}, full: map[*Imbalance]bool{}}
 	for suspicion := range mismatched + 1 {
 		for _, send := range all {
 			if send.Side == replay.Sender && send.Suspicion == suspicion {
@@ -114,13 +114,13 @@ func settleWildcards(all []*Imbalance, open map[trace.Envelope]*Imbalance) {
 // any source may both fit a send, so a first choice must be open to change.
 type pool struct {
 	open  map[trace.Envelope]*Imbalance
-	taken map[*Imbalance][]*draw
+	taken map[*Imbalance][]*assignment
 	// full has the receives that are being freed, or cannot be.
 	full map[*Imbalance]bool
 }
 
-// draw is some sends of one channel that a kind of receive takes.
-type draw struct {
+// assignment is some sends of one envelope that a kind of receive takes.
+type assignment struct {
 	send *Imbalance
 	n    int
 }
@@ -142,7 +142,7 @@ func (p *pool) place(send *Imbalance, n int) (placed int) {
 		p.full[receive] = true
 		p.free(receive, n-placed)
 		if got := min(n-placed, receive.Excess); got > 0 {
-			p.taken[receive] = append(p.taken[receive], &draw{send, got})
+			p.taken[receive] = append(p.taken[receive], &assignment{send, got})
 			placed, receive.Excess, p.full[receive] = placed+got, receive.Excess-got, false
 		}
 	}

@@ -37,7 +37,8 @@ func BenchmarkCheck(b *testing.B) {
 		{"unsafe ring", func() string {
 			var lines []string
 			for r := range ranks {
-				lines = append(lines, loop(300, fmt.Sprintf("compute 1e6,send %d 0 1 1,recv %d 0 1 1", (r+1)%ranks, (r+ranks-1)%ranks)))
+				lines = append(lines, loop(300, fmt.Sprintf("compute 1e6,send %d 0 1 1,recv %d 0 1 1",
+					(r+1)%ranks, (r+ranks-1)%ranks)))
 			}
 			return program(lines...)
 		}},

@@ -153,7 +153,8 @@ func TestCorpusHasNoFault(t *testing.T) {
 		seen = append(seen, row["trace"])
 		t.Run(row["name"], func(t *testing.T) {
 			r := checkFile(t, tracetest.Shared(t, "corpus", row["trace"]))
-			unreadable := row["dialect"] == "msg" || row["dialect"] == "custom-actions" || strings.Contains(row["simgrid_3_32"], "missing")
+			unreadable := row["dialect"] == "msg" || row["dialect"] == "custom-actions" ||
+				strings.Contains(row["simgrid_3_32"], "missing")
 			if r.Verdict == diagnose.Fault || r.Completed == unreadable {
 				t.Error(r.Summary())
 			}

@@ -33,7 +33,8 @@ func TestIbarrierSynchronisesForTheChecker(t *testing.T) {
 		t.Fatal("the wildcard did not take the message of rank 1")
 	}
 	r, err := checker.Explain(t.Context(), ended)
-	if err != nil || r.Verdict != diagnose.Inconclusive || r.Completed || !strings.Contains(r.CauseText(""), "ibarrier") {
+	if err != nil || r.Verdict != diagnose.Inconclusive || r.Completed ||
+		!strings.Contains(r.CauseText(""), "ibarrier") {
 		t.Error(err, r.Text(""))
 	}
 }
@@ -55,7 +56,8 @@ func TestLargeCollectivesAreJudged(t *testing.T) {
 		ranks := slices.Repeat([]string{c.usual}, 3000)
 		ranks[77] = c.odd
 		r := check(t, tracetest.Parse(t, program(ranks...)))
-		if r.Verdict != c.verdict || r.Completed != c.completed || len(r.Findings) > 0 && r.Findings[0].Places[0].Ref.Rank != 77 {
+		if r.Verdict != c.verdict || r.Completed != c.completed ||
+			len(r.Findings) > 0 && r.Findings[0].Places[0].Ref.Rank != 77 {
 			t.Errorf("%+v:\n%s", c, r.Text(""))
 		}
 	}

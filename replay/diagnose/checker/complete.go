@@ -11,7 +11,9 @@ import (
 func complete(p *pass.Pass, r *diagnose.Report) (*diagnose.Report, error) {
 	r.Ranks, r.Actions = p.Trace.Ranks(), p.Trace.Actions()
 	// Where no finding is unsure, a null peer has been ruled out as what a lone sendRecv lacks.
-	r.Assumptions = diagnose.RemarksOn(p.Trace, func(a trace.Assumption) bool { return a.Kind != trace.AssumedLoneSendRecv || p.Found(diagnose.Unsure) })
+	r.Assumptions = diagnose.RemarksOn(p.Trace, func(a trace.Assumption) bool {
+		return a.Kind != trace.AssumedLoneSendRecv || p.Found(diagnose.Unsure)
+	})
 	if r.Completed && !p.Trace.Recorded() {
 		r.Assumptions = append(r.Assumptions, recording.EarlyEnds(p)...)
 	}

@@ -37,9 +37,11 @@ func TestEstimate(t *testing.T) {
 		{"nothing lost", asRecorded(posts + "0 waitall 2" + partner), ""},
 		{"a choice that matters", posts + "0 waitall 1;0 sleep 1;0 waitall 1" + partner, "waitall or waitAny"},
 		{"a choice that does not", posts + "0 waitall 1;0 compute 1e3;0 waitall 1" + partner, ""},
-		{"arrays with null entries", asRecorded(posts + "0 waitall 4;0 sleep 1;0 waitall 4" + partner), "waitall or waitAny"},
+		{"arrays with null entries", asRecorded(posts + "0 waitall 4;0 sleep 1;0 waitall 4" + partner),
+			"waitall or waitAny"},
 		{"a waitall that finds nothing left",
-			asRecorded("0 isend 1 0 20000 0;0 waitall 4;0 sleep 1;0 waitall 1;1 sleep 1;1 recv 0 0 20000 0"), "null entries"},
+			asRecorded("0 isend 1 0 20000 0;0 waitall 4;0 sleep 1;0 waitall 1;1 sleep 1;1 recv 0 0 20000 0"),
+			"null entries"},
 		{"the same with no work between",
 			asRecorded("0 isend 1 0 20000 0;0 waitall 4;0 waitall 1;1 sleep 1;1 recv 0 0 20000 0"), ""},
 		{"the same with a buffered send",
@@ -104,8 +106,10 @@ func TestWhichRequestLeaks(t *testing.T) {
 		{"none, after a call with no line", asRecorded(posts + "0 compute 9;0 compute 9;0 waitall 1" + partner), nil},
 		{"none, where such a call cannot show", asRecorded(posts + "0 waitall 1" + partner), nil},
 		{"one that is long before such a call",
-			asRecorded("0 isend 1 0 8 0;0 recv 1 0 8 0;0 compute 9;0 compute 9" + partner), []string{"0 isend 1 0 8 0"}},
-		{"a typed trace hides no call", posts + "0 compute 9;0 compute 9;0 waitall 1" + partner, []string{"0 isend 1 0 8 0"}},
+			asRecorded("0 isend 1 0 8 0;0 recv 1 0 8 0;0 compute 9;0 compute 9" + partner),
+			[]string{"0 isend 1 0 8 0"}},
+		{"a typed trace hides no call", posts + "0 compute 9;0 compute 9;0 waitall 1" + partner,
+			[]string{"0 isend 1 0 8 0"}},
 	} {
 		tr := parseLines(t, c.lines)
 		report, err := checker.Check(t.Context(), tr, replay.DefaultConfig(tr.Ranks()))

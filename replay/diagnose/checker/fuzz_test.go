@@ -35,7 +35,8 @@ var forms = slices.Concat(
 	each("init,finalize,compute 1e6,sleep 0.5,location a.c $T,comm_size 2,comm_split,comm_dup", "%s"),
 	each("iteration_in,iteration_out,migrate 8,IO - read 8", "%s"),
 	each("Put,Get,Accumulate,Get_accumulate,Compare_and_swap,Rput,Rget,Raccumulate,Rget_accumulate", "%s $P 0 $N $Y"),
-	each("fence,post,start,complete,wait,lock,unlock,lock_all,unlock_all,flush,flush_local,flush_all,flush_local_all", "Win_%s"),
+	each("fence,post,start,complete,wait,lock,unlock,lock_all,unlock_all,flush,flush_local,flush_all,flush_local_all",
+		"Win_%s"),
 	each(collectiveForms, "%s"), each(collectiveForms, "*%s"), each(collectiveForms, "*i%s;waitall 1"),
 	each("*Win_fence,*ibarrier,*ibarrier;wait -333 -333 -779,wait -333 -333 -779,*ibcast $N $O $Y,ibarrier", "%s"),
 )
@@ -71,7 +72,8 @@ func compose(data []byte) string {
 		form, rank, peer := forms[int(b[0])%len(forms)], int(b[1])%ranks, int(b[1]/8)%ranks
 		write := func(rank, peer int, actions string, odd byte) {
 			count := []int{1, 0, 4, 100000}[b[2]%4]
-			fields := map[string]any{"$R": rank, "$P": peer, "$S": peer, "$O": int(b[1]/8) % ranks, "$T": b[2] / 4 % 2, "$N": count, "$Y": 1}
+			fields := map[string]any{"$R": rank, "$P": peer, "$S": peer, "$O": int(b[1]/8) % ranks, "$T": b[2] / 4 % 2,
+				"$N": count, "$Y": 1}
 			oddities := []struct {
 				field string
 				value int
@@ -82,7 +84,9 @@ func compose(data []byte) string {
 				fields[oddities[i].field] = oddities[i].value
 			}
 			for action := range strings.SplitSeq(actions, ";") {
-				fmt.Fprintln(&text, rank, field.ReplaceAllStringFunc(action, func(name string) string { return fmt.Sprint(fields[name]) }))
+				fmt.Fprintln(&text, rank, field.ReplaceAllStringFunc(action, func(name string) string {
+					return fmt.Sprint(fields[name])
+				}))
 			}
 		}
 		if call, together := strings.CutPrefix(form, "*"); together {
@@ -137,7 +141,8 @@ func exercise(t *testing.T, text string, options byte) {
 		}
 	}()
 	config := replay.DefaultConfig(tr.Ranks())
-	config.Unbuffered, config.SyncCollectives, config.Settings.FinalBarrier = options&1 != 0, options&2 != 0, options&4 != 0
+	config.Unbuffered, config.SyncCollectives = options&1 != 0, options&2 != 0
+	config.Settings.FinalBarrier = options&4 != 0
 	config.SyncIbarrier = true // as it is for the checker
 	if options&8 != 0 {
 		config.Settings.AsyncLimit = 10
@@ -151,8 +156,10 @@ func exercise(t *testing.T, text string, options byte) {
 			ended = replayTwice(t, tr, config)
 		}
 	}
-	if h := historytest.Run(replay.MustNew(tr, config)); h.Now() != ended.Now() || (h.Failure() == nil) != (ended.Failure() == nil) {
-		t.Errorf("the history ends at %v with %v, and the replay at %v with %v", h.Now(), h.Failure(), ended.Now(), ended.Failure())
+	if h := historytest.Run(replay.MustNew(tr, config)); h.Now() != ended.Now() ||
+		(h.Failure() == nil) != (ended.Failure() == nil) {
+		t.Errorf("the history ends at %v with %v, and the replay at %v with %v", h.Now(), h.Failure(), ended.Now(),
+			ended.Failure())
 	}
 	report, err := checker.Check(context.Background(), tr, config)
 	if err != nil {
@@ -185,7 +192,8 @@ func replayTwice(t *testing.T, tr *trace.Trace, config replay.Config) *replay.En
 	} else if !e.Done() {
 		t.Fatalf("the replay does not end: it is at %v", e.Position())
 	}
-	if e.Position() != second.Position() || e.Now() != second.Now() || fmt.Sprint(e.Failure()) != fmt.Sprint(second.Failure()) {
+	if e.Position() != second.Position() || e.Now() != second.Now() ||
+		fmt.Sprint(e.Failure()) != fmt.Sprint(second.Failure()) {
 		t.Fatalf("the replay ends at %v, %v with %v, but from a snapshot at %v, %v with %v",
 			e.Position(), e.Now(), e.Failure(), second.Position(), second.Now(), second.Failure())
 	}
@@ -198,7 +206,8 @@ func checkReport(t *testing.T, report *diagnose.Report, failure *replay.Failure)
 		return // only a timed replay meets this
 	}
 	stops := slices.ContainsFunc(report.Findings, func(f diagnose.Finding) bool { return f.Stops })
-	if report.Completed != (failure == nil) || stops == report.Completed || stops && report.Verdict.ExitStatus(false) == 0 {
+	if report.Completed != (failure == nil) || stops == report.Completed ||
+		stops && report.Verdict.ExitStatus(false) == 0 {
 		t.Errorf("the replay ends with %v, but the report is:\n%s", failure, report.Text(""))
 	}
 	for _, f := range report.Findings {

@@ -55,7 +55,8 @@ func TestNamedGroupsLeaveWorldCallsToTheWorld(t *testing.T) {
 	}
 	finishesWithin(t, tr, grouping)
 
-	for text, want := range map[string]string{"0-2/2": "named twice", "0-5": "no rank 5", "a": "not a rank", "3-1": "not a rank", "": "not a rank"} {
+	for text, want := range map[string]string{"0-2/2": "named twice", "0-5": "no rank 5", "a": "not a rank",
+		"3-1": "not a rank", "": "not a rank"} {
 		if _, err := groups.Parse(tr, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}

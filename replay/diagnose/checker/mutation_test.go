@@ -35,7 +35,8 @@ type pair struct{ send, receive replay.End }
 const planted = " # planted"
 
 func newSubject(t *testing.T, program replaytest.Trace, seed uint64) *subject {
-	s := &subject{Rand: rand.New(rand.NewPCG(seed, 7)), tr: tracetest.Parse(t, program.String()), lines: program.ByRank()}
+	s := &subject{Rand: rand.New(rand.NewPCG(seed, 7)), tr: tracetest.Parse(t, program.String()),
+		lines: program.ByRank()}
 	config := replay.DefaultConfig(program.Ranks)
 	config.Network = network.Instant
 	engine := replay.MustNew(s.tr, config)
@@ -122,7 +123,8 @@ func (s *subject) ring(first, second string, count int) bool {
 	refs := s.cut(2 + s.IntN(2))
 	for i, ref := range refs {
 		next, previous := refs[(i+1)%len(refs)].Rank, refs[(i+len(refs)-1)%len(refs)].Rank
-		s.insert(ref, fmt.Sprint(first, " ", next, " ", spareTag, " ", count, " 0", planted), fmt.Sprint(second, " ", previous, " ", spareTag, " ", count, " 0"))
+		s.insert(ref, fmt.Sprint(first, " ", next, " ", spareTag, " ", count, " 0", planted),
+			fmt.Sprint(second, " ", previous, " ", spareTag, " ", count, " 0"))
 	}
 	return true
 }
@@ -150,7 +152,8 @@ var mutations = []struct {
 	}},
 	{"two senders", diagnose.WildcardRace, func(s *subject) bool {
 		refs := s.cut(3)
-		receive, send := fmt.Sprint("recv -555 ", spareTag, " 1 0"), fmt.Sprint("send ", refs[0].Rank, " ", spareTag, " 1 0")
+		receive, send := fmt.Sprint("recv -555 ", spareTag, " 1 0"), fmt.Sprint("send ", refs[0].Rank, " ", spareTag,
+			" 1 0")
 		s.insert(refs[0], receive+planted, receive)
 		s.insert(refs[1], send)
 		s.insert(refs[2], send)
@@ -163,10 +166,11 @@ var mutations = []struct {
 		})
 	}},
 	{"other type", diagnose.TypeMismatch, func(s *subject) bool {
-		return s.withPair(func(p pair) bool { return p.send.Bytes > 0 && p.receive.Type != datatype.Byte }, func(p pair) {
-			s.set(p.send.Action, 4, int(datatype.Float))
-			s.mark(p.send.Action)
-		})
+		return s.withPair(func(p pair) bool { return p.send.Bytes > 0 && p.receive.Type != datatype.Byte },
+			func(p pair) {
+				s.set(p.send.Action, 4, int(datatype.Float))
+				s.mark(p.send.Action)
+			})
 	}},
 	{"skipped receive", diagnose.UnmatchedSend, func(s *subject) bool {
 		return s.withPair(s.blocking, func(p pair) {
@@ -193,7 +197,8 @@ var mutations = []struct {
 		})
 	}},
 	{"other count", diagnose.CollectiveMismatch, func(s *subject) bool {
-		return s.withAction(ofKind(trace.Bcast, trace.Reduce, trace.Allreduce, trace.Scan, trace.Allgather, trace.Alltoall), func(ref trace.Ref, a trace.Action) {
+		return s.withAction(ofKind(trace.Bcast, trace.Reduce, trace.Allreduce, trace.Scan, trace.Allgather,
+			trace.Alltoall), func(ref trace.Ref, a trace.Action) {
 			s.set(ref, 1, a.Send.Count+1)
 			s.mark(ref)
 		})
@@ -205,16 +210,18 @@ var mutations = []struct {
 		})
 	}},
 	{"skipped collective", diagnose.CollectiveMismatch, func(s *subject) bool {
-		return s.withAction(func(a trace.Action) bool { return a.Kind.IsCollective() }, func(ref trace.Ref, _ trace.Action) {
-			calls := s.find(ref.Rank, meets)
-			s.mark(calls[slices.Index(calls, ref)+1])
-			s.remove(ref)
-		})
+		return s.withAction(func(a trace.Action) bool { return a.Kind.IsCollective() },
+			func(ref trace.Ref, _ trace.Action) {
+				calls := s.find(ref.Rank, meets)
+				s.mark(calls[slices.Index(calls, ref)+1])
+				s.remove(ref)
+			})
 	}},
 	{"wait for nothing", diagnose.BadWait, func(s *subject) bool {
-		return s.withAction(func(a trace.Action) bool { return a.Kind != trace.Init }, func(ref trace.Ref, _ trace.Action) {
-			s.insert(ref, fmt.Sprint("wait 0 ", ref.Rank, " ", spareTag, planted))
-		})
+		return s.withAction(func(a trace.Action) bool { return a.Kind != trace.Init },
+			func(ref trace.Ref, _ trace.Action) {
+				s.insert(ref, fmt.Sprint("wait 0 ", ref.Rank, " ", spareTag, planted))
+			})
 	}},
 	{"no wait", diagnose.RequestLeak, func(s *subject) bool {
 		return s.withPair(func(p pair) bool {
@@ -228,10 +235,11 @@ var mutations = []struct {
 		})
 	}},
 	{"garbled count", diagnose.BadLine, func(s *subject) bool {
-		return s.withAction(ofKind(trace.Send, trace.Recv, trace.Isend, trace.Irecv), func(ref trace.Ref, _ trace.Action) {
-			s.set(ref, 3, "12x")
-			s.mark(ref)
-		})
+		return s.withAction(ofKind(trace.Send, trace.Recv, trace.Isend, trace.Irecv),
+			func(ref trace.Ref, _ trace.Action) {
+				s.set(ref, 3, "12x")
+				s.mark(ref)
+			})
 	}},
 }
 
@@ -281,7 +289,8 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 					t.Errorf("seed %d:\n%s", seed, r.Text(""))
 					continue
 				}
-				if kinds++; strings.HasSuffix(r.Findings[0].Places[0].Text, planted) {
+				kinds++
+				if strings.HasSuffix(r.Findings[0].Places[0].Text, planted) {
 					places++
 				} else {
 					t.Logf("seed %d is at another place", seed)

@@ -22,17 +22,20 @@ func TestNotesAgreeWithSimGrid(t *testing.T) {
 		}
 	}
 	for _, row := range table(t, "cases/faults/expected.tsv") {
-		expect(t, tracetest.Shared(t, "cases/faults", row["file"]), row["simgrid"] == "abort" || row["simgrid"] == "stall")
+		expect(t, tracetest.Shared(t, "cases/faults", row["file"]), row["simgrid"] == "abort" ||
+			row["simgrid"] == "stall")
 	}
 	for _, row := range table(t, "cases/reports/expected.tsv") {
-		expect(t, tracetest.Shared(t, "cases/reports", row["file"]), !strings.HasPrefix(row["simgrid_3_32"], "completes") || slices.Contains(misread, row["file"]))
+		expect(t, tracetest.Shared(t, "cases/reports", row["file"]),
+			!strings.HasPrefix(row["simgrid_3_32"], "completes") || slices.Contains(misread, row["file"]))
 	}
 	for _, index := range recordings(t) {
 		expect(t, index, !strings.HasPrefix(filepath.Base(filepath.Dir(index)), "nas-"))
 	}
 	for _, row := range table(t, "corpus/cases.tsv") {
 		// Some of these lack their last newline, which drops only a finalize.
-		if !strings.Contains(row["simgrid_3_32"], "platform") && !strings.Contains(row["name"], "ti32") && !strings.Contains(row["name"], "256") {
+		if !strings.Contains(row["simgrid_3_32"], "platform") && !strings.Contains(row["name"], "ti32") &&
+			!strings.Contains(row["name"], "256") {
 			misreads := row["dialect"] == "pid-wait" || row["dialect"] == "byte-counts"
 			expect(t, tracetest.Shared(t, "corpus", row["trace"]), misreads || row["simgrid_3_32"] != "ok")
 		}
@@ -61,7 +64,9 @@ func TestConvertRepairsWhatTheNotesPromise(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := check(t, tr)
-		unrepaired := slices.ContainsFunc(r.Notes, func(n diagnose.Remark) bool { return !strings.HasSuffix(n.Hint, "repairs this for smpirun.") })
+		unrepaired := slices.ContainsFunc(r.Notes, func(n diagnose.Remark) bool {
+			return !strings.HasSuffix(n.Hint, "repairs this for smpirun.")
+		})
 		if len(r.Notes) == 0 || !r.Completed || unrepaired {
 			continue
 		}
@@ -76,12 +81,14 @@ func TestConvertRepairsWhatTheNotesPromise(t *testing.T) {
 				t.Fatal(err)
 			}
 			for line := range strings.Lines(text.String()) {
-				if _, action, _ := strings.Cut(strings.TrimSpace(line), " "); line[0] != '#' && !strings.HasPrefix(action, "location") {
+				if _, action, _ := strings.Cut(strings.TrimSpace(line), " "); line[0] != '#' &&
+					!strings.HasPrefix(action, "location") {
 					lines[rank] = append(lines[rank], action)
 				}
 			}
 		}
-		converted := replaytest.On(replaytest.Cluster{Topology: replaytest.Crossbar, Hosts: tr.Ranks()}, replaytest.FromRanks(lines...))
+		converted := replaytest.On(replaytest.Cluster{Topology: replaytest.Crossbar, Hosts: tr.Ranks()},
+			replaytest.FromRanks(lines...))
 		if _, err := converted.SimGrid(smpirun, t.TempDir()); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}

@@ -26,7 +26,8 @@ func chatter(random *rand.Rand) string {
 		}
 		pair, tag := random.Perm(len(ranks)), random.IntN(2)
 		from, to := pair[0], pair[1]
-		ranks[from] += fmt.Sprintf("compute %d,%s %d %d 1 1,", random.IntN(1e6), []string{"send", "send", "Ssend"}[random.IntN(3)], to, tag)
+		ranks[from] += fmt.Sprintf("compute %d,%s %d %d 1 1,",
+			random.IntN(1e6), []string{"send", "send", "Ssend"}[random.IntN(3)], to, tag)
 		if random.IntN(2) == 0 {
 			from = int(trace.AnySource)
 		}
@@ -81,7 +82,8 @@ func TestRacesAreExactlyTheOtherPossibleMatches(t *testing.T) {
 		got := slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool { return f.Kind == diagnose.WildcardRace })
 		// Messages pass by a pending receive whose sender is chosen, which MPI would not allow.
 		exact := !strings.Contains(text, "irecv -555")
-		if seen[want]++; got != want && (got || exact) || r.Verdict == diagnose.Fault && cause(r, "") != "wildcard-race" {
+		seen[want]++
+		if got != want && (got || exact) || r.Verdict == diagnose.Fault && cause(r, "") != "wildcard-race" {
 			t.Errorf("seed %d: another match is possible: %v\n%s%s", seed, want, text, r.Text(""))
 		}
 	}

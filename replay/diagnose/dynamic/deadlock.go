@@ -35,12 +35,14 @@ func (ex *explainer) explain() map[*diagnose.Cause]bool {
 			}
 		}
 	}
-	diverged := slices.DeleteFunc(slices.Clone(ex.Ranks()), func(n *waitgraph.Node) bool { return !waitgraph.Unexplained(n) || !n.Diverged })
+	diverged := slices.DeleteFunc(slices.Clone(ex.Ranks()), func(n *waitgraph.Node) bool {
+		return !n.Unexplained() || !n.Diverged
+	})
 	if len(diverged) > 0 {
 		ex.Blame(ex.causeOfHang(), diverged...)
 	}
 	for _, n := range ex.Ranks() {
-		if waitgraph.Unexplained(n) {
+		if n.Unexplained() {
 			ex.explainAbandoned(n)
 		}
 	}
@@ -48,10 +50,10 @@ func (ex *explainer) explain() map[*diagnose.Cause]bool {
 		ex.Blame(ex.reportDeadlock(cycle), cycle...)
 	}
 	for _, n := range ex.Ranks() {
-		if waitgraph.Unexplained(n) && !ex.replayer.Cancelled() {
+		if n.Unexplained() && !ex.replayer.Cancelled() {
 			cause := ex.replayer.static.CollectiveCause()
 			if cause == nil {
-				cause = ex.reportDeadlock([]*waitgraph.Node{n})
+				cause = ex.reportDeadlock(waitgraph.Cycle{n})
 			}
 			ex.Blame(cause, n)
 		}
@@ -145,7 +147,8 @@ func (ex *explainer) explainAbandoned(n *waitgraph.Node) {
 // reportAbsent is a collective that a rank ends without calling.
 func (ex *explainer) reportAbsent(collective, waiting, absent *waitgraph.Node) *diagnose.Cause {
 	rp := ex.replayer
-	message := fmt.Sprintf("rank %d waits in %s that rank %d never calls", waiting.At.Rank, diagnose.An(rp.Trace.Kind(waiting.At)), absent.At.Rank)
+	message := fmt.Sprintf("rank %d waits in %s that rank %d never calls",
+		waiting.At.Rank, diagnose.An(rp.Trace.Kind(waiting.At)), absent.At.Rank)
 	var e *diagnose.RecordingCause
 	if rp.EndsEarly(absent.At.Rank) {
 		if cause := ex.unmatched.lacking[absent.At.Rank]; cause != nil {
@@ -153,7 +156,8 @@ func (ex *explainer) reportAbsent(collective, waiting, absent *waitgraph.Node) *
 			return cause
 		}
 		e = recording.CutShort(rp.Pass, absent.At.Rank)
-	} else if len(collective.Needs) > 1 && len(collective.NeededBy) > 1 && !(rp.Trace.Recorded() && rp.EndsIn(waiting.At)) {
+	} else if len(collective.Needs) > 1 && len(collective.NeededBy) > 1 &&
+		!(rp.Trace.Recorded() && rp.EndsIn(waiting.At)) {
 		e = recording.Subcommunicator(rp.Pass, waiting.At)
 	}
 	culprit, other, label := absent.At, waiting.At, "waits for it"
@@ -166,8 +170,8 @@ func (ex *explainer) reportAbsent(collective, waiting, absent *waitgraph.Node) *
 	})
 }
 
-func (ex *explainer) reportDeadlock(cycle []*waitgraph.Node) *diagnose.Cause {
-	cycle = waitgraph.StartAt(cycle, func(n, _ *waitgraph.Node) bool { return n.In == nil })
+func (ex *explainer) reportDeadlock(cycle waitgraph.Cycle) *diagnose.Cause {
+	cycle = cycle.StartAt(func(n, _ *waitgraph.Node) bool { return n.In == nil })
 	for _, n := range cycle {
 		ex.inCycle[n] = true
 	}
@@ -175,21 +179,22 @@ func (ex *explainer) reportDeadlock(cycle []*waitgraph.Node) *diagnose.Cause {
 		ex.drawCycle(f, cycle)
 		f.Message = cycleMessage(f.Cycle)
 		f.Hint = ex.deadlockHint(cycle)
-		if e, ok := cycle[0].Towards(waitgraph.Following(cycle, 0)); ok && ex.Hung(waitgraph.Following(cycle, 0)) {
-			f.Hint += fmt.Sprintf(" The run hung here, so the trace cannot show whether a %s comes later; if none does, that is the fault.",
+		if e, ok := cycle[0].Towards(cycle.After(0)); ok && ex.Hung(cycle.After(0)) {
+			f.Hint += fmt.Sprintf(" The run hung here, so the trace cannot show whether a %s comes later; "+
+				"if none does, that is the fault.",
 				pass.SideNames[1-e.Side])
 		}
 		for i, n := range cycle[:min(len(cycle), diagnose.MaxListed/2)] {
-			if e, ok := n.Towards(waitgraph.Following(cycle, i)); ok {
-				ex.showPartner(f, e, waitgraph.Following(cycle, i))
+			if e, ok := n.Towards(cycle.After(i)); ok {
+				ex.showPartner(f, e, cycle.After(i))
 			}
 		}
 	})
 }
 
-func (ex *explainer) drawCycle(f *diagnose.Finding, cycle []*waitgraph.Node) {
+func (ex *explainer) drawCycle(f *diagnose.Finding, cycle waitgraph.Cycle) {
 	for i, n := range cycle {
-		w := ex.Describe(n, waitgraph.Following(cycle, i))
+		w := ex.Describe(n, cycle.After(i))
 		f.Cycle = append(f.Cycle, w)
 		if i < diagnose.MaxListed {
 			f.Also(n.At, "waits for "+waitsFor(w))
@@ -218,7 +223,8 @@ func cycleMessage(cycle []diagnose.Wait) string {
 	case len(cycle) == 1:
 		return fmt.Sprintf("rank %d waits for itself in %s", cycle[0].Rank, diagnose.An(cycle[0].What))
 	case len(cycle) > told:
-		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in %s", rankset.Named(diagnose.RanksOf(cycle)...), cycle[0].Rank, diagnose.An(cycle[0].What))
+		return fmt.Sprintf("%s wait for each other in a cycle, starting with rank %d in %s",
+			rankset.Named(diagnose.RanksOf(cycle)...), cycle[0].Rank, diagnose.An(cycle[0].What))
 	}
 	var parts []string
 	for _, w := range cycle {
@@ -253,26 +259,30 @@ func (ex *explainer) standardSend(n, next *waitgraph.Node) (pass.End, bool) {
 	return e, kind != trace.Ssend && kind != trace.Issend
 }
 
-const reorderAdvice = "Let one rank receive first, post the receives with MPI_Irecv before sending, or use MPI_Sendrecv."
+const reorderAdvice = "Let one rank receive first, post the receives with MPI_Irecv before sending, " +
+	"or use MPI_Sendrecv."
 
-func (ex *explainer) deadlockHint(cycle []*waitgraph.Node) string {
+func (ex *explainer) deadlockHint(cycle waitgraph.Cycle) string {
 	if slices.ContainsFunc(cycle, func(n *waitgraph.Node) bool { return n.In != nil }) {
 		for i, n := range cycle {
-			if e, ok := n.Towards(waitgraph.Following(cycle, i)); ok && ex.Hung(n) && ex.replayer.collectiveInstead(e).Index >= 0 {
+			e, ok := n.Towards(cycle.After(i))
+			if ok && ex.Hung(n) && ex.replayer.collectiveInstead(e).Index >= 0 {
 				return collectiveInsteadHint
 			}
 		}
-		return "Put the send and its receive on the same side of the collective." + recording.GroupsAdvice(ex.replayer.Pass)
+		return "Put the send and its receive on the same side of the collective." +
+			recording.GroupsAdvice(ex.replayer.Pass)
 	}
 	for i, n := range cycle {
-		if e, ok := ex.standardSend(n, waitgraph.Following(cycle, i)); ok {
+		if e, ok := ex.standardSend(n, cycle.After(i)); ok {
 			return ex.whyUnbuffered(e) + reorderAdvice
 		}
 	}
-	if e, _ := cycle[0].Towards(waitgraph.Following(cycle, 0)); e.Side == replay.Sender {
+	if e, _ := cycle[0].Towards(cycle.After(0)); e.Side == replay.Sender {
 		return reorderAdvice
 	}
-	return "Let one of these ranks send before it waits, post the receives with MPI_Irecv and wait after sending, or use MPI_Sendrecv."
+	return "Let one of these ranks send before it waits, post the receives with MPI_Irecv and wait after sending, " +
+		"or use MPI_Sendrecv."
 }
 
 func (ex *explainer) whyUnbuffered(send pass.End) string {
@@ -280,7 +290,8 @@ func (ex *explainer) whyUnbuffered(send pass.End) string {
 	if bytes < limit {
 		return "A send may wait for its receive, whatever its size. "
 	}
-	return fmt.Sprintf("A send of %s is not buffered: from %s on, it waits for its receive. ", unit.ExactBytes(bytes), unit.ExactBytes(limit))
+	return fmt.Sprintf("A send of %s is not buffered: from %s on, it waits for its receive. ",
+		unit.ExactBytes(bytes), unit.ExactBytes(limit))
 }
 
 // addHung takes all ranks of a run that hung to be stuck, even where our replay, which must guess

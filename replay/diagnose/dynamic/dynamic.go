@@ -112,7 +112,7 @@ func (r Outcome) ContradictsRecording() bool {
 	return hangs && rp.RunEnded() && !rp.Trace.MayBeTyped() && rp.Found(diagnose.Error) && !rp.buffersExplain(r.actual)
 }
 
-// buffersExplain reports whether a trial would have finished if all its sends were buffered.
+// buffersExplain reports whether a run would have finished if all its sends were buffered.
 func (rp *replayer) buffersExplain(run *replayRun) bool {
 	config := run.engine.Config()
 	config.Unbuffered, config.SyncCollectives, config.Settings.EagerLimit = false, false, math.MaxInt64

@@ -26,8 +26,10 @@ type explainer struct {
 }
 
 func (rp *replayer) newExplainer(run *replayRun) *explainer {
-	ex := &explainer{Graph: waitgraph.New(rp.Pass, run.engine), replayer: rp, run: run, inCycle: map[*waitgraph.Node]bool{}}
-	ex.unmatched = &unmatchedReporter{replayer: rp, explainer: ex, shifts: recording.NewShifts(rp.Pass), lacking: map[trace.Rank]*diagnose.Cause{}}
+	ex := &explainer{Graph: waitgraph.New(rp.Pass, run.engine), replayer: rp, run: run}
+	ex.inCycle = map[*waitgraph.Node]bool{}
+	ex.unmatched = &unmatchedReporter{replayer: rp, explainer: ex, shifts: recording.NewShifts(rp.Pass)}
+	ex.unmatched.lacking = map[trace.Rank]*diagnose.Cause{}
 	return ex
 }
 
@@ -75,7 +77,8 @@ func (rp *replayer) leftPending(last trace.Ref) *diagnose.Cause {
 	if c := rp.First(func(c *diagnose.Cause) bool { return c.Severity() != diagnose.Warning }); c != nil {
 		return c
 	}
-	return rp.AddError(diagnose.CollectiveMismatch, recording.CutShort(rp.Pass, last.Rank), last, func(f *diagnose.Finding) {
+	cut := recording.CutShort(rp.Pass, last.Rank)
+	return rp.AddError(diagnose.CollectiveMismatch, cut, last, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("rank %d has a non-blocking collective pending that not all ranks call", last.Rank)
 	})
 }

@@ -50,7 +50,8 @@ func (rp *replayer) warnOfLeaks(run *replayRun) {
 // clock, so the replay names them, unless that hangs first or a test fails in it.
 func (rp *replayer) certainLeaks() []trace.Ref {
 	leaks := recording.WithoutHiddenWaits(rp.Pass, rp.static.Leaks)
-	hasChoice := rp.Trace.Has(trace.WaitAny) || rp.Trace.Has(trace.Testany) || rp.Trace.Assumes(trace.AssumedFirstToFinish)
+	hasChoice := rp.Trace.Has(trace.WaitAny) || rp.Trace.Has(trace.Testany) ||
+		rp.Trace.Assumes(trace.AssumedFirstToFinish)
 	if len(leaks) == 0 || !hasChoice {
 		return leaks
 	}

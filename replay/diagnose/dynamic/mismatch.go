@@ -46,7 +46,7 @@ func (ex *explainer) explainMismatches() (first *diagnose.Cause) {
 type mismatchCause struct {
 	// stolen is set if a receive with any tag took the message of another.
 	stolen bool
-	// reordered is set if the recorded run ended, and the channel's messages fit in another order.
+	// reordered is set if the recorded run ended, and the envelope's messages fit in another order.
 	reordered bool
 }
 
@@ -57,7 +57,8 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 	sent, room := diagnose.Amount(send.Bytes, send.Type), diagnose.Amount(receive.Bytes, receive.Type)
 	if m.Message.InCollective() {
 		return rp.Add(diagnose.CollectiveMismatch, diagnose.Error, receive.Action, func(f *diagnose.Finding) {
-			f.Message = fmt.Sprintf("in %s, rank %d expects %s from rank %d, which sends %s", diagnose.An(rp.Trace.Kind(receive.Action)), to, room, from, sent)
+			f.Message = fmt.Sprintf("in %s, rank %d expects %s from rank %d, which sends %s",
+				diagnose.An(rp.Trace.Kind(receive.Action)), to, room, from, sent)
 			f.Hint = "Pass the same counts and types on all ranks."
 			f.Also(send.Action, "disagrees with it")
 		})
@@ -65,7 +66,8 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 
 	c := rp.EndOf(&m.Message, replay.Sender)
 	e := rp.lostTags(m)
-	if lost := cmp.Or(ex.lostSender(to), recording.GuessedPeers(rp.Pass, receive.Action)); e == nil && lost != nil && rp.fitsSomewhere(&m.Message) {
+	lost := cmp.Or(ex.lostSender(to), recording.GuessedPeers(rp.Pass, receive.Action))
+	if e == nil && lost != nil && rp.fitsSomewhere(&m.Message) {
 		e = lost
 	}
 	if e == nil && why.reordered {
@@ -73,7 +75,8 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 			Reason: "however, the recorded run ended, and the messages fit in another order, " +
 				"as they may on different communicators",
 			Advice: "SimGrid does not record communicators. If there is only one, " +
-				"messages with one tag arrive in the order sent: " + swapAdvice, Lossy: receive.Action,
+				"messages with one tag arrive in the order sent: " + swapAdvice,
+			Lossy: receive.Action,
 		}
 	}
 	// Where the types differ, that is the cause, and the size follows from it.
@@ -93,10 +96,12 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 			f.Hint = "Another receive names that tag. " +
 				"Name the tag here too, or this receive can take the other's message."
 		case kind == diagnose.TypeMismatch:
-			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v", from, sent, c.Towards(), receive.Type)
+			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v",
+				from, sent, c.Towards(), receive.Type)
 			f.Hint = "Use the same datatype on both sides, even where the sizes agree." + rp.reorderHint(c)
 		default:
-			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s", to, room, from, sent, trace.TagName(c.Tag))
+			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s",
+				to, room, from, sent, trace.TagName(c.Tag))
 			f.Hint = "Make the receive at least as large as the send." + rp.reorderHint(c)
 		}
 		f.Also(send.Action, "sends it")
@@ -131,7 +136,8 @@ func (rp *replayer) fitsSomewhere(m *replay.Message) bool {
 			continue
 		}
 		room := rp.Action(e.Ref).Recv
-		tried := replay.Message{Ends: [2]replay.End{*m.Send(), {Bytes: room.Bytes(), Type: room.Type, Unsized: !room.Sized()}}}
+		receive := replay.End{Bytes: room.Bytes(), Type: room.Type, Unsized: !room.Sized()}
+		tried := replay.Message{Ends: [2]replay.End{*m.Send(), receive}}
 		if tried.Mismatch() == replay.NoReason {
 			return true
 		}
@@ -148,7 +154,7 @@ func (rp *replayer) reorderHint(c pass.End) string {
 	return " These messages would fit in another order, but those with one tag arrive in the order sent: " + swapAdvice
 }
 
-// fitsReordered reports whether some order of a channel's messages fits its receives.
+// fitsReordered reports whether some order of an envelope's messages fits its receives.
 func (rp *replayer) fitsReordered(c pass.End) bool {
 	var sizes [2][]agreement.Signature
 	for side := range sizes {
@@ -161,19 +167,27 @@ func (rp *replayer) fitsReordered(c pass.End) bool {
 			return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Bytes, b.Bytes))
 		})
 	}
-	return len(sizes[0]) > 1 && slices.EqualFunc(sizes[replay.Sender], sizes[replay.Receiver], func(sent, room agreement.Signature) bool {
-		return sent.Type == room.Type && sent.Bytes <= room.Bytes
-	})
+	fits := func(sent, room agreement.Signature) bool { return sent.Type == room.Type && sent.Bytes <= room.Bytes }
+	return len(sizes[0]) > 1 && slices.EqualFunc(sizes[replay.Sender], sizes[replay.Receiver], fits)
 }
 
-// lostTags excuses a message that may have landed in the wrong receive for lack of its tag.
+// lostTags is the recording cause for a message that may have landed in the wrong receive for lack of its tag.
 func (rp *replayer) lostTags(m *mismatch) *diagnose.RecordingCause {
 	send, receive := m.Message.Send().Action, m.Message.Receive().Action
-	if e := cmp.Or(recording.Assumed(rp.Pass, send, trace.AssumedSendRecvTags), recording.Assumed(rp.Pass, receive, trace.AssumedSendRecvTags, trace.AssumedStartSource)); e != nil {
+	e := cmp.Or(
+		recording.Assumed(rp.Pass, send, trace.AssumedSendRecvTags),
+		recording.Assumed(rp.Pass, receive, trace.AssumedSendRecvTags, trace.AssumedStartSource),
+	)
+	if e != nil {
 		return e
 	}
-	if rp.Trace.Dialect() == trace.Untagged && rp.Trace.Recorded() && rp.fitsReordered(rp.EndOf(&m.Message, replay.Sender)) {
-		return &diagnose.RecordingCause{Reason: "however, this recording has no tags, and the messages fit in another order", Advice: "Record again with SimGrid 3.30 or later.", Lossy: receive}
+	if rp.Trace.Dialect() == trace.Untagged && rp.Trace.Recorded() &&
+		rp.fitsReordered(rp.EndOf(&m.Message, replay.Sender)) {
+		return &diagnose.RecordingCause{
+			Reason: "however, this recording has no tags, and the messages fit in another order",
+			Advice: "Record again with SimGrid 3.30 or later.",
+			Lossy:  receive,
+		}
 	}
 	return nil
 }

@@ -6,9 +6,9 @@ import (
 	"rankstep/trace"
 )
 
-// outlineAbove is the most ranks of a collective for which a trial sends a message for each pair.
+// outlineAbove is the most ranks of a collective for which a run sends a message for each pair.
 // With a clock those can decide which sender a wildcard takes, so they are worth more, and most
-// where the trial has to meet the failure of a timed replay again.
+// where the run has to meet the failure of a timed replay again.
 func (rp *replayer) outlineAbove(mode network.Mode) int {
 	switch {
 	case mode == network.Instant:

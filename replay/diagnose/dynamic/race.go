@@ -21,7 +21,7 @@ func (run *replayRun) retries() int {
 	return int(min(most, budget/max(1, run.engine.Work())))
 }
 
-// choosing replays a trial again with the rival of a race as the sender.
+// choosing replays a run again with the rival of a race as the sender.
 func (rp *replayer) choosing(run *replayRun, r race.Race) *replayRun {
 	config := run.engine.Config()
 	config.Senders = map[trace.Ref]trace.Rank{}
@@ -98,7 +98,9 @@ func (rp *replayer) otherOutcome(run *replayRun, r race.Race) (diagnose.Severity
 	if other.first != nil {
 		f = other.first
 	}
-	outcome := fmt.Sprintf("; with rank %d, the replay fails at %s", r.Rival.Source, rp.DescribeLine(f.Action, r.Receive))
+	isReceive := func(e pass.End) bool { return e.Ref == r.Receive && e.Side == replay.Receiver }
+	outcome := fmt.Sprintf("; with rank %d, the replay fails at %s",
+		r.Rival.Source, rp.DescribeLine(f.Action, r.Receive))
 	switch {
 	case f.Reason == replay.Deadlock && !slices.ContainsFunc(f.Stuck, func(s replay.Stuck) bool {
 		return !rp.EndsEarly(s.Action.Rank) || s.Action != rp.Last(s.Action.Rank)
@@ -106,13 +108,13 @@ func (rp *replayer) otherOutcome(run *replayRun, r race.Race) (diagnose.Severity
 		return diagnose.Error, outcome + ", just where the recorded run hung"
 	case rp.Trace.Recorded():
 		return diagnose.Warning, "" // the lines that follow may depend on the sender
-	case slices.ContainsFunc(other.unmatched, func(e pass.End) bool { return e.Ref == r.Receive && e.Side == replay.Receiver }):
+	case slices.ContainsFunc(other.unmatched, isReceive):
 		return diagnose.Warning, "" // our replay holds the rival back, as MPI need not
 	}
 	return diagnose.Warning, outcome
 }
 
-// suspects lists the races that may have caused what went wrong in a trial: those for the
+// suspects lists the races that may have caused what went wrong in a run: those for the
 // messages that did not fit, that a receive lacks, or that were left over.
 func (run *replayRun) suspects() (races []race.Race) {
 	if !run.raced() {
@@ -138,10 +140,14 @@ func (run *replayRun) suspects() (races []race.Race) {
 		if e.Side == replay.Sender {
 			add(e.Envelope, func(r race.Race) bool { return r.Rival.Envelope == e.Envelope })
 			// A race knows one rival, and a message left over may be a better one.
-			if len(races) > 0 && len(races) < diagnose.MaxListed && e.Dest == races[0].Receive.Rank && e.Tag == races[0].Taken.Tag && e.Source != races[0].Taken.Source {
-				if r := (race.Race{Receive: races[0].Receive, Taken: races[0].Taken, Rival: e}); !slices.Contains(races, r) {
-					races = slices.Insert(races, 0, r)
-				}
+			if len(races) == 0 || len(races) >= diagnose.MaxListed {
+				continue
+			}
+			r := races[0]
+			r.Rival = e
+			competes := e.Dest == r.Receive.Rank && e.Tag == r.Taken.Tag && e.Source != r.Taken.Source
+			if competes && !slices.Contains(races, r) {
+				races = slices.Insert(races, 0, r)
 			}
 		}
 	}
@@ -169,7 +175,8 @@ func (rp *replayer) retryOtherSender(run *replayRun, suspects []race.Race, tries
 			return r, true
 		}
 		if other.progress() >= run.progress() {
-			if _, ok := rp.retryOtherSender(other, other.suspects(), tries); ok || *tries < 0 && other.progress() > run.progress() {
+			_, ok := rp.retryOtherSender(other, other.suspects(), tries)
+			if ok || *tries < 0 && other.progress() > run.progress() {
 				return r, true
 			}
 		}
@@ -198,7 +205,9 @@ func (rp *replayer) blameRace(run *replayRun) *diagnose.Cause {
 	if (rp.Trace.Recorded() || rp.Trace.Kind(r.Receive) == trace.Start) && rp.Finalizes(r.Receive.Rank) {
 		e = &diagnose.RecordingCause{
 			Reason: "but the recorded run went on, and the trace does not say which sender it took",
-			Advice: "Choose the sender with --sender. To record it, call MPI_Probe and then receive from the source that it names.", Lossy: r.Receive,
+			Advice: "Choose the sender with --sender. To record it, " +
+				"call MPI_Probe and then receive from the source that it names.",
+			Lossy: r.Receive,
 		}
 	}
 	if !guilty && (e == nil || len(suspects) == 0) {
@@ -214,7 +223,9 @@ func (rp *replayer) blameRace(run *replayRun) *diagnose.Cause {
 
 // starves reports whether a race took a message for which a receive waits, with no other to come.
 func (rp *replayer) starves(run *replayRun, r race.Race) bool {
-	i := slices.IndexFunc(run.unmatched, func(e pass.End) bool { return e.Source != trace.AnySource && e.Fits(r.Taken) })
+	i := slices.IndexFunc(run.unmatched, func(e pass.End) bool {
+		return e.Source != trace.AnySource && e.Fits(r.Taken)
+	})
 	if i < 0 || run.first != nil {
 		return false
 	}
@@ -240,14 +251,14 @@ func (run *replayRun) victim(r race.Race) (trace.Ref, string) {
 	return run.unmatched[0].Ref, "leaves no receive for"
 }
 
-// afterPolling replays a trial with its polling loops run to success, which orders what follows
-// them. It returns the trial itself if that cannot have been.
+// afterPolling replays a run with its polling loops run to success, which orders what follows
+// them. It returns the same run if that replay fails.
 func (rp *replayer) afterPolling(run *replayRun) *replayRun {
 	config := run.engine.Config()
 	config.Succeeding = static.LastPolls(rp.Pass)
 	if len(config.Succeeding) > 0 {
-		if patient := rp.replay(instantly(config), watchRaces); patient.succeeded() {
-			return patient
+		if polled := rp.replay(instantly(config), watchRaces); polled.succeeded() {
+			return polled
 		}
 	}
 	return run

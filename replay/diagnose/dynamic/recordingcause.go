@@ -24,7 +24,7 @@ func (ex *explainer) findCut() {
 	}
 }
 
-// lostSender excuses what goes wrong with the messages to a rank whose wildcard receives may have
+// lostSender is the recording cause for what goes wrong with the messages to a rank whose wildcard receives may have
 // been meant for sends that a cut record lacks, and so take others.
 func (ex *explainer) lostSender(receiver trace.Rank) *diagnose.RecordingCause {
 	if rank := ex.replayer.WildcardsOf(receiver); rank.AnySource || rank.GuessesNull {
@@ -38,8 +38,10 @@ func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.Recor
 	rp := u.replayer
 	if u.localPeers {
 		return &diagnose.RecordingCause{
-			Reason: "however, all such calls pair up if their peers are ranks of sub-communicators, as SimGrid 3.19 to 3.29 recorded them",
-			Advice: "Record again with SimGrid 3.30 or later, which writes world ranks.", Lossy: b.Ref,
+			Reason: "however, all such calls pair up if their peers are ranks of sub-communicators, " +
+				"as SimGrid 3.19 to 3.29 recorded them",
+			Advice: "Record again with SimGrid 3.30 or later, which writes world ranks.",
+			Lossy:  b.Ref,
 		}
 	}
 	if e := cmp.Or(u.explainer.unrecordedPartner(b.Peer()), u.explainer.lostSender(b.Dest)); e != nil {
@@ -47,12 +49,15 @@ func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.Recor
 	}
 	if b.Peer() != trace.AnySource && rp.Finalizes(b.Peer()) && u.shifts.NullPeerGap(b) {
 		return &diagnose.RecordingCause{
-			Reason: "however, the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, so the partner is probably there",
-			Advice: "Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.", Lossy: b.Ref,
+			Reason: "however, the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, " +
+				"so the partner is probably there",
+			Advice: "Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.",
+			Lossy:  b.Ref,
 		}
 	}
 	if rp.Trace.Kind(b.Ref) == trace.Irecv && rp.Finalizes(b.Dest) {
-		return cmp.Or(recording.Assumed(rp.Pass, b.Ref, trace.AssumedAnySource), recording.CancelledReceive(rp.Pass, b.Ref))
+		return cmp.Or(recording.Assumed(rp.Pass, b.Ref, trace.AssumedAnySource),
+			recording.CancelledReceive(rp.Pass, b.Ref))
 	}
 	return recording.Assumed(rp.Pass, b.Ref, trace.AssumedSendRecvTags, trace.AssumedStartSource)
 }
@@ -78,7 +83,7 @@ func (ex *explainer) unrecordedPartner(peer trace.Rank) *diagnose.RecordingCause
 }
 
 // recordingCauseOf is how the recording can explain a cycle of waits, or nil.
-func (ex *explainer) recordingCauseOf(cycle []*waitgraph.Node) *diagnose.RecordingCause {
+func (ex *explainer) recordingCauseOf(cycle waitgraph.Cycle) *diagnose.RecordingCause {
 	rp := ex.replayer
 	for _, n := range cycle {
 		if e := ex.unnamedRequests(n); e != nil {
@@ -88,7 +93,8 @@ func (ex *explainer) recordingCauseOf(cycle []*waitgraph.Node) *diagnose.Recordi
 			return recording.Subcommunicator(rp.Pass, n.At)
 		}
 		for _, e := range n.Ends {
-			if lost := cmp.Or(recording.Assumed(rp.Pass, e.Ref, trace.AssumedSendRecvTags), ex.lostSender(e.Dest)); lost != nil {
+			lost := cmp.Or(recording.Assumed(rp.Pass, e.Ref, trace.AssumedSendRecvTags), ex.lostSender(e.Dest))
+			if lost != nil {
 				return lost
 			}
 			if e.Peer() != trace.AnySource && recording.UnrecordedStarts(rp.Pass, e.Peer()) != nil {
@@ -99,7 +105,7 @@ func (ex *explainer) recordingCauseOf(cycle []*waitgraph.Node) *diagnose.Recordi
 	return nil
 }
 
-// unnamedRequests excuses a rank that went on from a wait which may have been for other
+// unnamedRequests is the recording cause for a rank that went on from a wait which may have been for other
 // requests than ours.
 func (ex *explainer) unnamedRequests(n *waitgraph.Node) *diagnose.RecordingCause {
 	rp := ex.replayer
@@ -112,8 +118,10 @@ func (ex *explainer) unnamedRequests(n *waitgraph.Node) *diagnose.RecordingCause
 		return recording.Assumed(rp.Pass, n.At, trace.AssumedNewestRequest)
 	case a.Kind == trace.Waitall && a.Requests > 0 && a.Requests > static.Candidates(rp.Pass, n.At):
 		return &diagnose.RecordingCause{
-			Reason: "however, the waitall counts more requests than are pending, so its array had null entries and may have left these out",
-			Advice: "Call MPI_Wait on each request, and record again.", Lossy: n.At,
+			Reason: "however, the waitall counts more requests than are pending, " +
+				"so its array had null entries and may have left these out",
+			Advice: "Call MPI_Wait on each request, and record again.",
+			Lossy:  n.At,
 		}
 	case rp.Trace.Recorded():
 		// Taking the first to finish never waits longer than another choice, but a recorded

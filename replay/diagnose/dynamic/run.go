@@ -16,7 +16,7 @@ type replayRun struct {
 	engine   *replay.Engine
 	// first is the error at which a replay that is not lenient would have stopped.
 	first *replay.Failure
-	// mismatches has the first message of each channel that did not fit its receive.
+	// mismatches has the first message of each envelope that did not fit its receive.
 	mismatches []*mismatch
 	byEnvelope map[trace.Envelope]*mismatch
 	// unmatched has the ends of the trace's own messages that never met another, in rank order.
@@ -42,7 +42,7 @@ func strictly(config replay.Config) replay.Config {
 	return instantly(config)
 }
 
-// watch is how much a trial learns about any-source receives.
+// watch is how much a run learns about any-source receives.
 type watch uint8
 
 const (
@@ -55,7 +55,8 @@ func (rp *replayer) replay(config replay.Config, w watch) *replayRun {
 	// A last barrier changes no match, and would only make ranks that have ended look stuck.
 	config.Lenient, config.Settings.FinalBarrier = true, false
 	config.SyncIbarrier, config.OutlineAbove = true, rp.outlineAbove(config.Network)
-	run := &replayRun{replayer: rp, engine: replay.MustNew(rp.Trace, config), byEnvelope: map[trace.Envelope]*mismatch{}}
+	run := &replayRun{replayer: rp, engine: replay.MustNew(rp.Trace, config)}
+	run.byEnvelope = map[trace.Envelope]*mismatch{}
 	if m := rp.static.FindUnsent(&config); m != nil {
 		run.unsent = &unsent{message: *m}
 	}
@@ -73,7 +74,7 @@ func (rp *replayer) replay(config replay.Config, w watch) *replayRun {
 	return run
 }
 
-// finish runs a trial for as long as it can go.
+// finish runs a run for as long as it can go.
 func (rp *replayer) finish(run *replayRun) {
 	rp.RunToEnd(run.engine)
 	run.unmatched = run.unmatched[:0]
@@ -128,7 +129,8 @@ func (run *replayRun) raced() bool { return run.races != nil && run.races.Raced(
 func (run *replayRun) mismatchedEnds() (ends []pass.End) {
 	for _, m := range run.mismatches {
 		if !m.Message.InCollective() {
-			ends = append(ends, run.replayer.EndOf(&m.Message, replay.Sender), run.replayer.EndOf(&m.Message, replay.Receiver))
+			ends = append(ends, run.replayer.EndOf(&m.Message, replay.Sender),
+				run.replayer.EndOf(&m.Message, replay.Receiver))
 		}
 	}
 	return ends

@@ -22,7 +22,7 @@ type blamed struct {
 // nearMisses finds, for a receive without a send, a spare send that differs in one field.
 type nearMisses map[trace.Envelope][]*blamed
 
-// nearKeys lists a channel with its tag, its source and its destination left open.
+// nearKeys lists an envelope with its tag, its source and its destination left open.
 func nearKeys(c trace.Envelope) [3]trace.Envelope {
 	anyTag, anySource, anyDest := c, c, c
 	anyTag.Tag, anySource.Source, anyDest.Dest = trace.AnyTag, trace.AnySource, trace.NullPeer
@@ -64,7 +64,7 @@ func (n nearMisses) first(keys ...trace.Envelope) *blamed {
 }
 
 // findUnmatched reports the calls that have no partner anywhere, and returns the finding that
-// accounts for each channel.
+// accounts for each envelope.
 func (rp *replayer) findUnmatched(ex *explainer, imbalances []*balance.Imbalance) causes {
 	u := ex.unmatched
 	u.localPeers = recording.LocalPeers(rp.Pass, imbalances)
@@ -126,7 +126,7 @@ func (rp *replayer) findUnmatched(ex *explainer, imbalances []*balance.Imbalance
 	return found
 }
 
-// causes has the findings for channels whose sends and receives differ in number. Where a rank
+// causes has the findings for envelopes whose sends and receives differ in number. Where a rank
 // has wildcard receives, one missing call can upset all its messages.
 type causes map[trace.Envelope]*diagnose.Cause
 
@@ -149,7 +149,7 @@ type unmatchedReporter struct {
 	// located counts those for which both ranks were read again.
 	located int
 	// lacking has, by the rank that lacks it, the finding for a sendRecv or for the end of a record.
-	// Such a gap leaves calls on several channels without a partner.
+	// Such a gap leaves calls on several envelopes without a partner.
 	lacking map[trace.Rank]*diagnose.Cause
 }
 
@@ -174,10 +174,11 @@ func (u *unmatchedReporter) explain(b *blamed) {
 	}
 }
 
-// fold lists an imbalance as a consequence of its owner.
+// fold lists an imbalance as a consequence of its cause.
 func (u *unmatchedReporter) fold(b *blamed) {
 	ref, _ := u.locate(b.Imbalance)
-	b.cause.Follows(fmt.Sprintf("rank %d has no partner for its %v %s", ref.Rank, u.replayer.Trace.Kind(ref), b.Towards()), ref)
+	b.cause.Follows(fmt.Sprintf("rank %d has no partner for its %v %s",
+		ref.Rank, u.replayer.Trace.Kind(ref), b.Towards()), ref)
 }
 
 func (u *unmatchedReporter) pair(receive, miss *blamed) {
@@ -188,7 +189,7 @@ func (u *unmatchedReporter) pair(receive, miss *blamed) {
 }
 
 // locate is the call that lacks its partner, and the number of calls on its side of the
-// channel, or 0 if they were not counted.
+// envelope, or 0 if they were not counted.
 func (u *unmatchedReporter) locate(b *balance.Imbalance) (trace.Ref, int) {
 	u.located++
 	switch {
@@ -213,7 +214,8 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 		} else {
 			describeLack(f, b, calls)
 			if call := rp.collectiveInstead(b.End); call.Index >= 0 && calls <= b.Excess {
-				f.Message += fmt.Sprintf(", and calls %s that rank %d does not", diagnose.An(rp.Trace.Kind(call)), culprit.Rank)
+				f.Message += fmt.Sprintf(", and calls %s that rank %d does not",
+					diagnose.An(rp.Trace.Kind(call)), culprit.Rank)
 				f.Hint = collectiveInsteadHint
 				f.Also(call, "calls the collective")
 			} else if calls <= b.Excess && e == nil {
@@ -244,11 +246,13 @@ func describeLack(f *diagnose.Finding, b *balance.Imbalance, calls int) {
 	case b.Peer() == trace.AnySource:
 		f.Message += "no rank has one left to send"
 	case calls > b.Excess:
-		f.Message += fmt.Sprintf("rank %d has only %s for its %s", b.Peer(), wording.Counted(calls-b.Excess, lacking), wording.Counted(calls, own))
+		f.Message += fmt.Sprintf("rank %d has only %s for its %s",
+			b.Peer(), wording.Counted(calls-b.Excess, lacking), wording.Counted(calls, own))
 	default:
 		f.Message += fmt.Sprintf("rank %d never %ss it", b.Peer(), lacking)
 	}
-	f.Hint = fmt.Sprintf("Add the %s, or leave out the %s: look for a loop bound or a condition that differs between the two ranks.", lacking, own)
+	f.Hint = fmt.Sprintf("Add the %s, or leave out the %s: look for a loop bound or a condition that differs "+
+		"between the two ranks.", lacking, own)
 }
 
 func (rp *replayer) describeMiss(f *diagnose.Finding, receive, send pass.End) {

@@ -45,7 +45,9 @@ func FromEvidence(res *static.Result) *Groups {
 		if len(lone) > 0 && res.ShortList == nil {
 			// One rank that is a single call away from a group is at fault within it.
 			odd = lone[0][0]
-			home := slices.IndexFunc(g.Sets, func(set []trace.Rank) bool { return len(set) > 1 && oneCallApart(res.Pass, odd, set[0]) })
+			home := slices.IndexFunc(g.Sets, func(set []trace.Rank) bool {
+				return len(set) > 1 && oneCallApart(res.Pass, odd, set[0])
+			})
 			if len(lone) > 1 || home < 0 {
 				continue
 			}

@@ -50,10 +50,12 @@ func (p *Pass) UnmatchedEnd(m *replay.Message) End {
 	return p.EndOf(m, replay.Receiver)
 }
 
+// CompareRefs orders actions by rank, and then by index.
 func CompareRefs(a, b trace.Ref) int {
 	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Index, b.Index))
 }
 
+// CompareEnds orders ends by action, with the send first.
 func CompareEnds(a, b End) int { return cmp.Or(CompareRefs(a.Ref, b.Ref), cmp.Compare(a.Side, b.Side)) }
 
 // Fits reports whether two ends could meet.
@@ -64,6 +66,7 @@ func (e End) Fits(other End) bool {
 	return e.Side != other.Side && e.Matches(other.Envelope)
 }
 
+// Peer is the rank at the other side, which may be any source.
 func (e End) Peer() trace.Rank { return e.Rank(1 - e.Side) }
 
 // Data is what an end sends, or has room for.
@@ -100,6 +103,7 @@ func (p *Pass) EndsAfter(ref trace.Ref) iter.Seq[End] {
 	}
 }
 
+// EndsOfRank yields all sends and receives of a rank.
 func (p *Pass) EndsOfRank(r trace.Rank) iter.Seq[End] {
 	return p.EndsAfter(trace.Ref{Rank: r, Index: -1})
 }
@@ -126,7 +130,7 @@ func (p *Pass) Describe(ref trace.Ref) string {
 	return a.Kind.String()
 }
 
-// DescribeLine is "line 31", with the file's name if the reader's eye is on a line of another file.
+// DescribeLine is "line 31", or has the file's name if the finding is placed at from, in another file.
 func (p *Pass) DescribeLine(ref, from trace.Ref) string {
 	file, line := p.Trace.Line(ref)
 	if other, _ := p.Trace.Line(from); other != file {
@@ -135,6 +139,8 @@ func (p *Pass) DescribeLine(ref, from trace.Ref) string {
 	return fmt.Sprintf("line %d", line)
 }
 
+// SideNames has the word for each side of a message.
 var SideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
 
+// IsExchange reports whether a call both sends and receives.
 func IsExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }

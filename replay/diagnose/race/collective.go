@@ -4,15 +4,12 @@ import (
 	"rankstep/trace"
 )
 
-// This file holds the order that a collective promises: a member leaves after another has entered
-// only if its result needs that other's data. An empty block orders nothing.
-
 // collectiveState is what the members of a collective knew when they entered it.
 type collectiveState struct {
 	id trace.CollectiveID
 	// knows joins those of all that contribute data.
 	knows point
-	// each has them by member, where members hear from different ones. In a scan, the first
+	// each has them by member, where members need the data of different ones. In a scan, the first
 	// joined of them take in all those before.
 	each   []point
 	joined int
@@ -91,7 +88,7 @@ func (d *Detector) learntFromListed(s participant) (knows point) {
 		all = member == s.member || hasData(blocks, member)
 	}
 	if all {
-		return s.knows // which saves a moment for each pair
+		return s.knows // which saves a point for each pair
 	}
 	for member, theirs := range s.each {
 		if theirs != 0 && hasData(blocks, member) {

@@ -4,7 +4,8 @@ import (
 	"rankstep/trace"
 )
 
-// dependency is whose data a member's result needs.
+// dependency is whose data a member's result needs. That is all the order that a collective promises: a
+// member leaves after another has entered only if it needs that other's data. An empty block orders nothing.
 type dependency uint8
 
 const (

@@ -28,9 +28,9 @@ type Detector struct {
 	ranks  []rankKnowledge
 	// carried is indexed by message.
 	carried []carried
-	// matches has the any-source receives not yet known to race, oldest first, by channel.
+	// matches has the any-source receives not yet known to race, oldest first, by envelope.
 	matches map[trace.Envelope][]wildcardMatch
-	// ordered has what took long to find.
+	// ordered caches the results of long searches in the order.
 	ordered     map[ordering]bool
 	collectives map[trace.CollectiveID]*collectiveState
 	// awaited has the non-blocking collectives under way.
@@ -38,14 +38,15 @@ type Detector struct {
 	action  trace.Action
 
 	// found has the first race of each site.
-	found map[diagnose.Site]*repeated
-	// bySend has the first and the last race for each channel of a send, and choices the sender
+	found map[diagnose.Site]*Repeated
+	// bySend has the first and the last race for each envelope of a send, and choices the sender
 	// of each receive. Both are nil unless asked for.
 	bySend  map[trace.Envelope]*[2]Race
 	choices []choice
 }
 
-type repeated struct {
+// Repeated is the first race of a site, and how many it has.
+type Repeated struct {
 	Race
 	Count int
 }
@@ -81,23 +82,30 @@ type wildcardMatch struct {
 	// send and tag are those of the message that it took.
 	send trace.Ref
 	tag  trace.Tag
-	// ended has the moment of the match, and the barriers before a rank learnt of it.
+	// ended has the point of the match, and the barriers before a rank learnt of it.
 	ended stamp
 }
 
-// ordering says that a sender comes after the match of a receipt.
+// ordering says that a sender comes after the match of a wildcard receive.
 type ordering struct {
 	matched point
 	sender  trace.Rank
 }
 
+// pending stands for the barriers of a match that no rank has learnt of yet.
 const pending = math.MaxInt32
 
+// NewDetector prepares for a replay under config. With choices it also keeps what RacesOf, Involves and Senders need.
 func NewDetector(p *pass.Pass, config replay.Config, choices bool) *Detector {
 	d := &Detector{
-		pass: p, config: config, ranks: make([]rankKnowledge, p.Trace.Ranks()), matches: map[trace.Envelope][]wildcardMatch{},
+		pass:        p,
+		config:      config,
+		ranks:       make([]rankKnowledge, p.Trace.Ranks()),
+		matches:     map[trace.Envelope][]wildcardMatch{},
 		ordered:     map[ordering]bool{},
-		collectives: map[trace.CollectiveID]*collectiveState{}, awaited: map[trace.Ref]participant{}, found: map[diagnose.Site]*repeated{},
+		collectives: map[trace.CollectiveID]*collectiveState{},
+		awaited:     map[trace.Ref]participant{},
+		found:       map[diagnose.Site]*Repeated{},
 	}
 	if choices {
 		d.bySend = map[trace.Envelope]*[2]Race{}
@@ -105,6 +113,7 @@ func NewDetector(p *pass.Pass, config replay.Config, choices bool) *Detector {
 	return d
 }
 
+// Observe takes in the next event of the replay.
 func (d *Detector) Observe(e *replay.Event) {
 	m, rank := e.Message, &d.ranks[e.Action.Rank]
 	switch {
@@ -154,7 +163,7 @@ func (d *Detector) match(m *replay.Message) {
 	}
 }
 
-// findMatch is where the receipt of a receive is or would be.
+// findMatch is where the match of a receive is or would be.
 func findMatch(matches []wildcardMatch, index trace.Index) (int, bool) {
 	return slices.BinarySearchFunc(matches, index, func(r wildcardMatch, i trace.Index) int {
 		return cmp.Compare(r.index, i)
@@ -171,7 +180,7 @@ func (d *Detector) findRivals(send pass.End, sent stamp, index trace.Index) (imp
 		if top > 0 && matches[top-1].ended.barriers == pending {
 			implied = d.order.join(implied, matches[top-1].ended.knows)
 		}
-		// What lies under a receive of the same sender has met that earlier send already.
+		// The receives before one that took a send of the same sender were compared with that send.
 		raced := top
 		for raced > 0 && matches[raced-1].send.Rank != send.Source &&
 			!d.before(&matches[raced-1], send.Source, sent) {
@@ -207,18 +216,18 @@ func (d *Detector) record(r Race) {
 	key := diagnose.SiteOf(d.pass.Trace, r.Receive)
 	first := d.found[key]
 	if first == nil {
-		first = &repeated{Race: r}
+		first = &Repeated{Race: r}
 		d.found[key] = first
 	} else if pass.CompareRefs(r.Receive, first.Receive) < 0 {
 		first.Race = r
 	}
 	first.Count++
 
-	const channels = 1 << 16
+	const maxEnvelopes = 1 << 16
 	for _, c := range [...]trace.Envelope{r.Taken.Envelope, r.Rival.Envelope} {
 		if races := d.bySend[c]; races != nil {
 			races[1] = r
-		} else if d.bySend != nil && len(d.bySend) < channels {
+		} else if d.bySend != nil && len(d.bySend) < maxEnvelopes {
 			d.bySend[c] = &[2]Race{r, r}
 		}
 	}
@@ -241,7 +250,7 @@ func (d *Detector) complete(rank *rankKnowledge, m *replay.Message, side replay.
 	}
 }
 
-// Finish lets the sends that nothing took compete too.
+// Finish looks for races with the sends that no receive took. Call it when the replay has ended.
 func (d *Detector) Finish(e *replay.Engine) {
 	for r := range d.ranks {
 		for m := range e.Unexpected(trace.Rank(r)) {
@@ -250,11 +259,14 @@ func (d *Detector) Finish(e *replay.Engine) {
 	}
 }
 
-func (d *Detector) Races() []*repeated {
-	return slices.SortedFunc(maps.Values(d.found), func(a, b *repeated) int { return pass.CompareRefs(a.Receive, b.Receive) })
+// Races lists the races of each site, by their first receive.
+func (d *Detector) Races() []*Repeated {
+	return slices.SortedFunc(maps.Values(d.found), func(a, b *Repeated) int {
+		return pass.CompareRefs(a.Receive, b.Receive)
+	})
 }
 
-// Involves reports whether the sends of a channel took part in a race.
+// Involves reports whether the sends of an envelope took part in a race.
 func (d *Detector) Involves(c trace.Envelope) bool { return d.bySend[c] != nil }
 
 // Senders has the sender that each any-source receive took.

@@ -1,13 +1,13 @@
 package race
 
-// point is a point in the happens-before order. It knows of itself and of all that its two
-// predecessors know. 0 knows nothing, and a moment is greater than all that it knows.
+// point is a point in the happens-before order. To know a point is to come after it: a point knows
+// itself and all that its two predecessors know. 0 knows nothing, and a point is greater than those it knows.
 type point uint32
 
 // happensBefore is the happens-before graph. A vector clock would cost time and memory by the rank for
 // every message. This costs a constant, and a search for each question.
 type happensBefore struct {
-	// blocks holds the moments from 1 on. It grows without copying them.
+	// blocks holds the points from 1 on. It grows without copying them.
 	blocks   []*[pointsPerBlock]predecessors
 	latest   point
 	searches uint32
@@ -21,7 +21,7 @@ type predecessors struct {
 	searched       uint32
 }
 
-// after makes a new moment that follows two others.
+// after makes a new point that follows two others.
 func (o *happensBefore) after(a, b point) point {
 	if o.latest%pointsPerBlock == 0 {
 		o.blocks = append(o.blocks, new([pointsPerBlock]predecessors))
@@ -35,7 +35,7 @@ func (o *happensBefore) at(m point) *predecessors {
 	return &o.blocks[(m-1)/pointsPerBlock][(m-1)%pointsPerBlock]
 }
 
-// join is a moment that knows what two others know.
+// join is a point that knows what two others know.
 func (o *happensBefore) join(a, b point) point {
 	if a == 0 || b == 0 || a == b {
 		return max(a, b)
@@ -43,8 +43,8 @@ func (o *happensBefore) join(a, b point) point {
 	return o.after(a, b)
 }
 
-// knows reports whether earlier happens before later, and how many moments it looked at. It
-// takes the longer step back first, which soon comes near a moment that is long past.
+// knows reports whether earlier happens before later, and how many points it looked at. It
+// takes the longer step back first, which soon comes near a point that is long past.
 func (o *happensBefore) knows(later, earlier point) (known bool, steps int) {
 	if later <= earlier {
 		return later == earlier, 0

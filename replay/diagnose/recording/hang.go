@@ -41,7 +41,8 @@ func ReportHang(p *pass.Pass) *diagnose.Cause {
 			"the trace lacks what keeps it there", neverFinalize(ranks), call.Rank, diagnose.An(p.Describe(call)))
 		f.Hint = hangHint(p, call)
 		if p.Finalized == 0 {
-			f.Hint = "MPI_Abort writes no line: if a rank called it, that rank's last call did return. Otherwise: " + f.Hint
+			f.Hint = "MPI_Abort writes no line: if a rank called it, that rank's last call did return. Otherwise: " +
+				f.Hint
 		}
 		for _, r := range ranks {
 			if len(f.Places) < diagnose.MaxListed/2 {
@@ -50,7 +51,8 @@ func ReportHang(p *pass.Pass) *diagnose.Cause {
 		}
 	})
 	for _, r := range ranks {
-		cause.HoldsUp(diagnose.Wait{Place: diagnose.At(p.Last(r), ""), What: p.Describe(p.Last(r)), For: []trace.Rank{}})
+		last := p.Last(r)
+		cause.HoldsUp(diagnose.Wait{Place: diagnose.At(last, ""), What: p.Describe(last), For: []trace.Rank{}})
 	}
 	return cause
 }
@@ -68,6 +70,6 @@ func hangHint(p *pass.Pass, call trace.Ref) string {
 		return "SimGrid does not record which message a wildcard receive took. " +
 			"Check that none can take one meant for another receive."
 	}
-	return "SimGrid records no communicators, no tags of MPI_Sendrecv, and no requests of MPI_Waitall or MPI_Waitany. " +
-		"Check them on both sides of this call."
+	return "SimGrid records no communicators, no tags of MPI_Sendrecv, " +
+		"and no requests of MPI_Waitall or MPI_Waitany. Check them on both sides of this call."
 }

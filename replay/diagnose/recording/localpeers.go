@@ -24,7 +24,7 @@ func LocalPeers(p *pass.Pass, all []*balance.Imbalance) bool {
 	}
 	ranks := trace.Rank(p.Trace.Ranks())
 	for n := trace.Rank(1); n <= ranks-2; n++ {
-		for _, local := range [...]func(r trace.Rank) (first, step trace.Rank){
+		for _, local := range [...]layout{
 			func(r trace.Rank) (first, step trace.Rank) { return r / n * n, 1 },
 			func(r trace.Rank) (first, step trace.Rank) { return r % n, n },
 			func(r trace.Rank) (first, step trace.Rank) { return min(r/n, 1) * n, 1 },
@@ -37,8 +37,11 @@ func LocalPeers(p *pass.Pass, all []*balance.Imbalance) bool {
 	return false
 }
 
-// pairsUp takes each rank's communicator to be first, first + step and so on.
-func pairsUp(all []*balance.Imbalance, receives map[trace.Envelope]int, local func(trace.Rank) (first, step trace.Rank)) bool {
+// layout gives a rank the communicator of first, first + step and so on.
+type layout func(trace.Rank) (first, step trace.Rank)
+
+// pairsUp reports whether the spare sends meet the spare receives once peers are read within a layout.
+func pairsUp(all []*balance.Imbalance, receives map[trace.Envelope]int, local layout) bool {
 	// One wrong peer can pair up by chance, so both ends of some message must be off.
 	bothOff := false
 	for _, b := range all {

@@ -10,7 +10,7 @@ import (
 	"rankstep/trace/wording"
 )
 
-// DoubtEndedRun excuses all errors of a run that ended, by what the recorder leaves out of their calls.
+// DoubtEndedRun casts doubt on all errors of a run that ended, by what the recorder leaves out of their calls.
 func DoubtEndedRun(p *pass.Pass) {
 	inCollective := func(place diagnose.Place) bool {
 		return place.Ref.Index >= 0 && p.Trace.Kind(place.Ref).IsCollective()
@@ -18,8 +18,9 @@ func DoubtEndedRun(p *pass.Pass) {
 	p.Doubt(func(places []diagnose.Place) *diagnose.RecordingCause {
 		e := &diagnose.RecordingCause{
 			Reason: "however, the recorded run ended, so the recording has lost something",
-			Advice: "SimGrid records no communicators, no MPI_Cancel, and no MPI_Sendrecv with MPI_PROC_NULL on one side.",
-			Lossy:  places[0].Ref,
+			Advice: "SimGrid records no communicators, no MPI_Cancel, " +
+				"and no MPI_Sendrecv with MPI_PROC_NULL on one side.",
+			Lossy: places[0].Ref,
 		}
 		if slices.ContainsFunc(places, inCollective) {
 			e.Reason += ", such as sub-communicators"
@@ -33,12 +34,12 @@ func neverFinalize(ranks []trace.Rank) string {
 	return rankset.Named(ranks...) + " never " + wording.Agree(len(ranks), "reaches", "reach") + " finalize"
 }
 
-// CutShort excuses what is missing because a rank's record ends without finalize.
+// CutShort is the recording cause for what is missing because a rank's record ends without finalize.
 func CutShort(p *pass.Pass, r trace.Rank) *diagnose.RecordingCause {
 	e := &diagnose.RecordingCause{
 		Reason: "the record of " + rankset.Named(r) + " ends without finalize, so it was probably cut short",
-		Advice: "Record the run again, to its end. If the rank really hung there, it was in a call that writes no line, " +
-			"such as MPI_Probe, MPI_Waitsome or MPI_Comm_split.",
+		Advice: "Record the run again, to its end. If the rank really hung there, " +
+			"it was in a call that writes no line, such as MPI_Probe, MPI_Waitsome or MPI_Comm_split.",
 		Lossy: p.Last(r),
 	}
 	switch {
@@ -114,9 +115,10 @@ func reportUnfinished(p *pass.Pass, ranks []trace.Rank) {
 // EarlyEnds keeps the replay of a typed trace from vouching for more than its lines. A recording gets a finding.
 func EarlyEnds(p *pass.Pass) []diagnose.Remark {
 	remark := diagnose.Remark{
-		Message: "The record of a rank ends without finalize; the rank is read as ending there, and what it did next is not checked.",
-		Hint:    "If the run was killed, aborted or hung, record it again to its end.",
-		Places:  []diagnose.Place{},
+		Message: "The record of a rank ends without finalize; the rank is read as ending there, " +
+			"and what it did next is not checked.",
+		Hint:   "If the run was killed, aborted or hung, record it again to its end.",
+		Places: []diagnose.Place{},
 	}
 	for r := range p.Ranks() {
 		if !p.EndsEarly(r) {

@@ -61,13 +61,15 @@ func noteShortList(lists []*shortList, length int, ref trace.Ref) []*shortList {
 func (res *Result) judgeShortList(list *shortList) {
 	first := list.calls[0]
 	if list.Length == 0 || len(list.calls) < list.Length {
-		res.invalidArgument(first, res.Action(first), &replay.ArgumentError{Field: "counts", Value: int64(list.Length), Ranks: res.Trace.Ranks()})
+		invalid := &replay.ArgumentError{Field: "counts", Value: int64(list.Length), Ranks: res.Trace.Ranks()}
+		res.invalidArgument(first, res.Action(first), invalid)
 		return
 	}
 	if res.ShortList == nil {
 		res.ShortList = list
 	}
-	cause := res.AddError(diagnose.CollectiveMismatch, recording.Subcommunicator(res.Pass, first), first, func(f *diagnose.Finding) {
+	lost := recording.Subcommunicator(res.Pass, first)
+	cause := res.AddError(diagnose.CollectiveMismatch, lost, first, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("the %v of rank %d lists counts for %d of the %d ranks",
 			res.Trace.Kind(first), first.Rank, list.Length, res.Trace.Ranks())
 	})
@@ -106,9 +108,11 @@ func argumentHint(invalid *replay.ArgumentError) string {
 	case invalid.Field == "root":
 		return "The root must be a rank of the communicator, counted from 0."
 	case invalid.Field == "source" && invalid.Value < 0:
-		return fmt.Sprintf("Any source is written %d and no peer %d, whatever their values in your MPI library.", trace.AnySource, trace.NullPeer)
+		return fmt.Sprintf("Any source is written %d and no peer %d, whatever their values in your MPI library.",
+			trace.AnySource, trace.NullPeer)
 	}
-	return fmt.Sprintf("At the edge of the ranks, wrap around, leave the call out, or use MPI_PROC_NULL (written %d).", trace.NullPeer)
+	return fmt.Sprintf("At the edge of the ranks, wrap around, leave the call out, or use MPI_PROC_NULL (written %d).",
+		trace.NullPeer)
 }
 
 // InvalidFinding is the finding for the first invalid action of a rank.
@@ -129,7 +133,8 @@ func (res *Result) noteLostRanks(call trace.Ref, invalid *replay.ArgumentError) 
 		res.LostRanks = &diagnose.RecordingCause{
 			Reason: fmt.Sprintf("however, SimGrid records only calls that it accepts, so the run had a rank %d, "+
 				"whose lines are missing", invalid.Value),
-			Advice: "Open the recording's index, or check that the files of all ranks are there.", Lossy: call,
+			Advice: "Open the recording's index, or check that the files of all ranks are there.",
+			Lossy:  call,
 		}
 	}
 }

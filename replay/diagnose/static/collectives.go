@@ -34,7 +34,7 @@ type miscount struct {
 	finding *diagnose.Finding
 }
 
-// Locate names the call at which a replay shows the slip. The rank is stuck at own and another at
+// Locate names the call at which a replay shows the miscount. The rank is stuck at own and another at
 // other, and next is what the one of them that is not in the collective waits in.
 func (s *miscount) Locate(tr *trace.Trace, own, other trace.Ref, next string) {
 	switch f := s.finding; {
@@ -73,7 +73,8 @@ func (cur *cursor) compare() {
 		}
 		odd, usual := d.odd[0], d.usual
 		if d.inKind && last.member == odd && last.early == cur.kind(usual) && last.late == cur.kind(odd) {
-			last.cause.Follows(fmt.Sprintf("the %v of rank %d comes too late", last.late, cur.members[odd]), cur.place(odd))
+			last.cause.Follows(fmt.Sprintf("the %v of rank %d comes too late",
+				last.late, cur.members[odd]), cur.place(odd))
 			last = swap{}
 			continue
 		}
@@ -100,7 +101,8 @@ func (cur *cursor) compare() {
 // EarlyFinalize is the finding for a rank that finalizes while others still call collectives, or nil.
 func (res *Result) EarlyFinalize(r trace.Rank) *diagnose.Cause {
 	for _, m := range res.Mismatches {
-		if culprit := m.Cause.Culprit(); m.OutOfStep && m.Cause.Severity() == diagnose.Error && culprit.Rank == r && culprit == res.Last(r) {
+		culprit := m.Cause.Culprit()
+		if m.OutOfStep && m.Cause.Severity() == diagnose.Error && culprit.Rank == r && culprit == res.Last(r) {
 			return m.Cause
 		}
 	}
@@ -119,7 +121,8 @@ type swap struct {
 func (cur *cursor) surplus(d *disagreement) int {
 	for _, i := range [...]int{d.odd[0], d.usual} {
 		// Without any finalize, a record that goes on from this call did not hang in it.
-		if r := cur.members[i]; !cur.result.Finalizes(r) && (cur.result.EndsEarly(r) || cur.refs[i] == cur.result.Last(r)) {
+		r := cur.members[i]
+		if !cur.result.Finalizes(r) && (cur.result.EndsEarly(r) || cur.refs[i] == cur.result.Last(r)) {
 			return 0
 		}
 	}
@@ -136,7 +139,9 @@ func (d *disagreement) byLength(surplus int) (longer, shorter int) {
 // realigns reports whether the two members agree again once the one with more calls drops one.
 func (cur *cursor) realigns(d *disagreement, surplus int) bool {
 	longer, shorter := d.byLength(surplus)
-	next, ok := cur.result.Trace.Call(trace.CollectiveID{Sequence: cur.id.Sequence, N: cur.id.N + 1}, cur.members[longer])
+	id := cur.id
+	id.N++
+	next, ok := cur.result.Trace.Call(id, cur.members[longer])
 	return ok && ShapeOf(cur.result.Action(next)) == ShapeOf(&cur.calls[shorter])
 }
 
@@ -173,7 +178,8 @@ func (cur *cursor) collective() agreement.Collective {
 func (cur *cursor) differentKinds(usual int, odd []int) *disagreement {
 	d := &disagreement{odd: odd, usual: usual, inKind: true, hint: recording.CollectiveOrderHint(cur.result.Pass)}
 	d.odd = slices.DeleteFunc(d.odd, func(i int) bool { return cur.kind(i) != cur.kind(odd[0]) })
-	d.message = fmt.Sprintf("%s %s %v where %s %v", cur.names(d.odd), wording.Agree(len(d.odd), "calls", "call"), cur.kind(d.odd[0]),
+	d.message = fmt.Sprintf("%s %s %v where %s %v",
+		cur.names(d.odd), wording.Agree(len(d.odd), "calls", "call"), cur.kind(d.odd[0]),
 		cur.likeUsual(d, "calls", "call"), cur.kind(usual))
 	return d
 }
@@ -187,9 +193,11 @@ func (cur *cursor) kind(i int) trace.Kind {
 
 func (cur *cursor) differentRoots(usual int, odd []int) *disagreement {
 	kind, root := cur.calls[usual].Kind, cur.calls[odd[0]].Root
-	d := &disagreement{usual: usual, hint: "All ranks must pass the same root, and not their own rank or a value that only the root has set."}
+	d := &disagreement{usual: usual}
+	d.hint = "All ranks must pass the same root, and not their own rank or a value that only the root has set."
 	d.odd = slices.DeleteFunc(odd, func(i int) bool { return cur.calls[i].Root != root })
-	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d", cur.names(d.odd), wording.Agree(len(d.odd), "names", "name"), root, diagnose.An(kind),
+	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d",
+		cur.names(d.odd), wording.Agree(len(d.odd), "names", "name"), root, diagnose.An(kind),
 		cur.likeUsual(d, "names", "name"), cur.calls[usual].Root)
 	return d
 }
@@ -197,10 +205,12 @@ func (cur *cursor) differentRoots(usual int, odd []int) *disagreement {
 func (cur *cursor) stepMessage(d *disagreement, surplus int) string {
 	odd, n := d.odd[0], len(d.odd)
 	if surplus < 0 {
-		return fmt.Sprintf("%s %s the %v that %s, and %s on to %v", cur.names(d.odd), wording.Agree(n, "skips", "skip"), cur.kind(d.usual),
+		return fmt.Sprintf("%s %s the %v that %s, and %s on to %v",
+			cur.names(d.odd), wording.Agree(n, "skips", "skip"), cur.kind(d.usual),
 			cur.likeUsual(d, "calls", "call"), wording.Agree(n, "goes", "go"), cur.kind(odd))
 	}
-	return fmt.Sprintf("%s %s an extra %v where %s on to %v", cur.names(d.odd), wording.Agree(n, "calls", "call"), cur.kind(odd),
+	return fmt.Sprintf("%s %s an extra %v where %s on to %v",
+		cur.names(d.odd), wording.Agree(n, "calls", "call"), cur.kind(odd),
 		cur.likeUsual(d, "goes", "go"), cur.kind(d.usual))
 }
 
@@ -217,7 +227,8 @@ func (cur *cursor) likeUsual(d *disagreement, one, many string) string {
 	var like []int
 	for i := range cur.members {
 		if cur.kind(i) == cur.kind(d.usual) && !slices.Contains(d.odd[:min(diagnose.MaxListed, len(d.odd))], i) &&
-			(!cur.kind(i).IsRooted() || cur.calls[i].Root == cur.calls[d.usual].Root) && (cur.has(i) || cur.result.Finalizes(cur.members[i])) {
+			(!cur.kind(i).IsRooted() || cur.calls[i].Root == cur.calls[d.usual].Root) &&
+			(cur.has(i) || cur.result.Finalizes(cur.members[i])) {
 			like = append(like, i)
 		}
 	}

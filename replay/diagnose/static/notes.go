@@ -36,19 +36,22 @@ func (res *Result) SmpirunNotes() (notes []diagnose.Remark) {
 		add(diagnose.Place{Ref: ref, Place: res.Trace.Place(ref)}, effect, hint)
 	}
 	if res.skippedWait != nil {
-		addAt(*res.skippedWait, "SimGrid skips this wait if the earlier test with the same key succeeds, so its clocks run ahead", convertCannot)
+		addAt(*res.skippedWait, "SimGrid skips this wait if the earlier test with the same key succeeds, "+
+			"so its clocks run ahead", convertCannot)
 	}
 	if ref, ok := res.workBeforeInit(); ok {
 		addAt(ref, "SimGrid leaves the time before init out of the simulation time that it prints", convertCannot)
 	}
 	if ref, ok := res.untypedWithoutInit(); ok {
-		addAt(ref, "SimGrid crashes on a line that leaves out its datatype, unless an init line comes first", convertRepairs)
+		addAt(ref, "SimGrid crashes on a line that leaves out its datatype, unless an init line comes first",
+			convertRepairs)
 	}
 
 	// What is wrong with a whole file comes before any line of it.
 	slices.SortStableFunc(notes, func(a, b diagnose.Remark) int {
 		p, q := &a.Places[0], &b.Places[0]
-		return cmp.Or(cmp.Compare(min(p.Ref.Index, 0), min(q.Ref.Index, 0)), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Rank, q.Rank))
+		return cmp.Or(cmp.Compare(min(p.Ref.Index, 0), min(q.Ref.Index, 0)), cmp.Compare(p.Line, q.Line),
+			cmp.Compare(p.Rank, q.Rank))
 	})
 	return slices.CompactFunc(notes, func(a, b diagnose.Remark) bool {
 		return a.Places[0].Ref.Index >= 0 && a.Places[0].Ref == b.Places[0].Ref
@@ -78,7 +81,8 @@ func (res *Result) repairHint(q trace.Quirk) string {
 func (res *Result) workBeforeInit() (trace.Ref, bool) {
 	for r := range res.Ranks() {
 		first := trace.Ref{Rank: r}
-		if res.Trace.Len(r) == 0 || res.Trace.Kind(first) == trace.Init || !res.Trace.Has(trace.Init) || res.Action(first).Amount == 0 {
+		if res.Trace.Len(r) == 0 || res.Trace.Kind(first) == trace.Init || !res.Trace.Has(trace.Init) ||
+			res.Action(first).Amount == 0 {
 			continue
 		}
 		for range res.After(first, func(k trace.Kind) bool { return k == trace.Init }) {
@@ -95,12 +99,14 @@ func (res *Result) untypedWithoutInit() (trace.Ref, bool) {
 	}
 	const worthReading = 64
 	read := 0
+	hasType := func(k trace.Kind) bool { return k.IsPointToPoint() || k > trace.Barrier && k.IsCollective() }
+	isOmittedType := func(f trace.Field) bool { return strings.HasSuffix(f.Name, "type") && f.Text == "" }
 	for r := range res.Ranks() {
-		for ref, a := range res.Actions(r, func(k trace.Kind) bool { return k.IsPointToPoint() || k > trace.Barrier && k.IsCollective() }) {
+		for ref, a := range res.Actions(r, hasType) {
 			if a.Send.Type != datatype.Byte && a.Recv.Type != datatype.Byte {
 				continue
 			}
-			if slices.ContainsFunc(res.Trace.Fields(ref), func(f trace.Field) bool { return strings.HasSuffix(f.Name, "type") && f.Text == "" }) {
+			if slices.ContainsFunc(res.Trace.Fields(ref), isOmittedType) {
 				return ref, true
 			}
 			read++

@@ -21,6 +21,7 @@ type Shape struct {
 	listed int
 }
 
+// ShapeOf is the shape of a collective call.
 func ShapeOf(a *trace.Action) Shape {
 	s := Shape{kind: a.Kind, listed: max(len(a.Send.Counts), len(a.Recv.Counts))}
 	if a.Kind.IsRooted() {
@@ -44,13 +45,17 @@ func (cur *cursor) differentSignatures(odd int, t agreement.Transfer) *disagreem
 	from, to := cur.members[t.From], cur.members[t.To]
 	switch {
 	case agreement.Reduces(a.Kind):
-		d.message = fmt.Sprintf("rank %d gives %v to %s where rank %d gives %v", to, expected, diagnose.An(a.Kind), from, sent)
+		d.message = fmt.Sprintf("rank %d gives %v to %s where rank %d gives %v",
+			to, expected, diagnose.An(a.Kind), from, sent)
 	case from == to:
-		d.message = fmt.Sprintf("in %s, rank %d sends %v to itself, but expects %v", diagnose.An(a.Kind), from, sent, expected)
+		d.message = fmt.Sprintf("in %s, rank %d sends %v to itself, but expects %v",
+			diagnose.An(a.Kind), from, sent, expected)
 	case odd == t.From:
-		d.message = fmt.Sprintf("in %s, rank %d sends %v to rank %d, which expects %v", diagnose.An(a.Kind), from, sent, to, expected)
+		d.message = fmt.Sprintf("in %s, rank %d sends %v to rank %d, which expects %v",
+			diagnose.An(a.Kind), from, sent, to, expected)
 	default:
-		d.message = fmt.Sprintf("in %s, rank %d expects %v from rank %d, which sends %v", diagnose.An(a.Kind), to, expected, from, sent)
+		d.message = fmt.Sprintf("in %s, rank %d expects %v from rank %d, which sends %v",
+			diagnose.An(a.Kind), to, expected, from, sent)
 	}
 	return d
 }
@@ -62,12 +67,14 @@ func signatureHint(t agreement.Transfer) string {
 	}
 	switch {
 	case untyped.Type == datatype.Byte && typed.Type != datatype.Byte && typed.Bytes == untyped.Bytes*typed.Type.Size():
-		return "The counts agree, but a type that a line leaves out means bytes. Write both the send type and the receive type."
+		return "The counts agree, but a type that a line leaves out means bytes. " +
+			"Write both the send type and the receive type."
 	case t.From == t.To:
 		return "A rank's block for itself must agree like any other. Pass the same amount and type on both sides, " +
 			"or MPI_IN_PLACE."
 	case !t.TypesAgree():
 		return "Pass the same datatype on both ranks."
 	}
-	return "In a collective the amounts must agree exactly, pair by pair. Compute the counts in the same way on all ranks, or exchange them first."
+	return "In a collective the amounts must agree exactly, pair by pair. " +
+		"Compute the counts in the same way on all ranks, or exchange them first."
 }

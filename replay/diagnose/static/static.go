@@ -24,7 +24,7 @@ type Result struct {
 	// ShortList is a collective whose counts are too few for all ranks, in a way that enough
 	// ranks share to form a communicator.
 	ShortList *shortList
-	// LostRanks is the excuse of a recording that names a rank beyond its last, or nil.
+	// LostRanks is the recording cause for a recording that names a rank beyond its last, or nil.
 	LostRanks *diagnose.RecordingCause
 	// Leaks has the requests that nothing completes.
 	Leaks []trace.Ref

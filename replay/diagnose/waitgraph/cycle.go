@@ -6,13 +6,16 @@ import (
 	"slices"
 )
 
+// Cycle lists ranks of which each waits for the next, and the last for the first.
+type Cycle []*Node
+
 // Cycles yields cycles of ranks that no finding accounts for, each before those that only wait
 // for it. The caller must blame each one on a finding.
-func (g *Graph) Cycles() iter.Seq[[]*Node] {
-	return func(yield func([]*Node) bool) {
+func (g *Graph) Cycles() iter.Seq[Cycle] {
+	return func(yield func(Cycle) bool) {
 		for _, component := range g.components() {
 			for _, n := range component {
-				for Unexplained(n) && !g.pass.Cancelled() {
+				for n.Unexplained() && !g.pass.Cancelled() {
 					cycle := cycleFrom(n)
 					if cycle == nil {
 						break
@@ -27,7 +30,7 @@ func (g *Graph) Cycles() iter.Seq[[]*Node] {
 }
 
 // Unexplained reports whether a node is stuck and no finding accounts for that.
-func Unexplained(n *Node) bool { return n.Stuck && n.Cause == nil }
+func (n *Node) Unexplained() bool { return n.Stuck && n.Cause == nil }
 
 // components lists the strongly connected components by Tarjan's method, which gives each
 // before those that need it.
@@ -40,7 +43,7 @@ func (g *Graph) components() (components [][]*Node) {
 		number, base := len(low)+1, len(stack)
 		low[n], stack = number, append(stack, n)
 		for _, need := range n.Needs {
-			if Unexplained(need) {
+			if need.Unexplained() {
 				if low[need] == 0 {
 					visit(need)
 				}
@@ -55,7 +58,7 @@ func (g *Graph) components() (components [][]*Node) {
 		}
 	}
 	for _, n := range g.Nodes {
-		if Unexplained(n) && low[n] == 0 {
+		if n.Unexplained() && low[n] == 0 {
 			visit(n)
 		}
 	}
@@ -64,12 +67,12 @@ func (g *Graph) components() (components [][]*Node) {
 
 // cycleFrom follows waits from a node until they repeat, and returns the ranks of the shortest
 // cycle there. It is nil if they lead to a dead end.
-func cycleFrom(n *Node) []*Node {
+func cycleFrom(n *Node) Cycle {
 	var path []*Node
 	seen := map[*Node]int{}
 	for seen[n] == 0 {
 		seen[n] = len(path) + 1
-		i := slices.IndexFunc(n.Needs, Unexplained)
+		i := slices.IndexFunc(n.Needs, (*Node).Unexplained)
 		if i < 0 {
 			return nil
 		}
@@ -84,11 +87,11 @@ func cycleFrom(n *Node) []*Node {
 	return shortestCycle(path[start])
 }
 
-func shortestCycle(start *Node) (cycle []*Node) {
+func shortestCycle(start *Node) (cycle Cycle) {
 	before := map[*Node]*Node{}
 	var queue []*Node
 	visit := func(n, from *Node) {
-		if Unexplained(n) && before[n] == nil {
+		if n.Unexplained() && before[n] == nil {
 			before[n], queue = from, append(queue, n)
 		}
 	}
@@ -125,15 +128,15 @@ func shortestCycle(start *Node) (cycle []*Node) {
 }
 
 // StartAt turns a cycle so that it begins with its lowest rank for which culpable holds.
-func StartAt(cycle []*Node, culpable func(n, next *Node) bool) []*Node {
+func (cycle Cycle) StartAt(culpable func(n, next *Node) bool) Cycle {
 	first, found := 0, false
 	for i, n := range cycle {
-		if is := culpable(n, Following(cycle, i)); is && !found || is == found && n.At.Rank < cycle[first].At.Rank {
+		if is := culpable(n, cycle.After(i)); is && !found || is == found && n.At.Rank < cycle[first].At.Rank {
 			first, found = i, is
 		}
 	}
 	return slices.Concat(cycle[first:], cycle[:first])
 }
 
-// Following is the node that the ith of a cycle waits for.
-func Following(cycle []*Node, i int) *Node { return cycle[(i+1)%len(cycle)] }
+// After is the node that the ith of a cycle waits for.
+func (cycle Cycle) After(i int) *Node { return cycle[(i+1)%len(cycle)] }

@@ -34,7 +34,8 @@ type Node struct {
 	In *trace.CollectiveID
 	// Choice is set if the rank has a finished request that it could have taken instead.
 	Choice bool
-	// Diverged is set if the recorded run hung with the rank in another call than ours, or in one that ours lets return.
+	// Diverged is set if the recorded run hung with the rank in another call than ours,
+	// or in one that ours lets return.
 	Diverged bool
 
 	// Needs has the nodes that it waits for, and neededBy those that wait for it.
@@ -104,7 +105,8 @@ func (g *Graph) readWait(n *Node) {
 			g.waitIn(n, request.Action)
 		}
 		for side, m := range request.Messages {
-			if m != nil && !m.Matched() && !m.InCollective() && (replay.Side(side) == replay.Receiver || m.Protocol != replay.Eager) {
+			if m != nil && !m.Matched() && !m.InCollective() &&
+				(replay.Side(side) == replay.Receiver || m.Protocol != replay.Eager) {
 				n.Ends = append(n.Ends, g.pass.UnmatchedEnd(m))
 			}
 		}
@@ -233,7 +235,7 @@ func (g *Graph) futureSenders() map[trace.Envelope]*Node {
 	return senders
 }
 
-// lastSends has, for each channel of an any-source receive, the last send of each rank that fits it.
+// lastSends has, for each envelope of an any-source receive, the last send of each rank that fits it.
 func lastSends(p *pass.Pass) map[trace.Envelope][]trace.Ref {
 	last := map[trace.Envelope][]trace.Ref{}
 	for r := range p.Ranks() {
