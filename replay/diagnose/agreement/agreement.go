@@ -21,15 +21,21 @@ type Collective struct {
 
 // Read decodes the calls of a collective.
 func Read(tr *trace.Trace, id trace.CollectiveID) Collective {
-	members := tr.Comm(id.Comm).Members()
-	c := Collective{Trace: tr, ID: id, Calls: make([]trace.Action, len(members))}
+	c := Collective{Trace: tr}
+	c.Load(id)
+	return c
+}
+
+// Load replaces the calls by those of another collective, in the same memory.
+func (c *Collective) Load(id trace.CollectiveID) {
+	members := c.Trace.Comm(id.Comm).Members()
+	c.ID, c.Calls, c.Present = id, slices.Grow(c.Calls[:0], len(members))[:len(members)], c.Present[:0]
 	for member, rank := range members {
-		if call, made := tr.Call(id, rank); made {
-			tr.Decode(call, &c.Calls[member])
+		if call, made := c.Trace.Call(id, rank); made {
+			c.Trace.Decode(call, &c.Calls[member])
 			c.Present = append(c.Present, member)
 		}
 	}
-	return c
 }
 
 // Respect is what calls differ in.

@@ -85,10 +85,10 @@ func (ex *explainer) listBehind() map[*diagnose.Cause]bool {
 func (ex *explainer) brokenCollective(collective *waitgraph.Node) *diagnose.Cause {
 	rp := ex.replayer
 	for _, m := range rp.static.Mismatches {
-		if m.Id.Sequence != collective.In.Sequence {
+		if m.ID.Sequence != collective.In.Sequence {
 			continue
 		}
-		if m.Id.N <= collective.In.N && (m.OutOfStep || len(collective.Needs) == 0 || m.Id.N == collective.In.N) {
+		if m.ID.N <= collective.In.N && (m.OutOfStep || len(collective.Needs) == 0 || m.ID.N == collective.In.N) {
 			return m.Cause
 		}
 		if m.Miscount != nil && m.Miscount.Alike <= collective.In.N && ex.miscountedHere(m, collective) {

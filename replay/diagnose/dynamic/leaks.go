@@ -29,7 +29,8 @@ func (rp *replayer) warnOfLeaks(run *replayRun) {
 		kind := rp.Trace.Kind(post)
 		switch cause := misnamed[post.Rank]; {
 		case accused[post]:
-		case !rp.Finalizes(post.Rank) && (rp.EndsEarly(post.Rank) || !run.succeeded()): // its wait may be past the end
+		case !rp.Trace.Finalizes(post.Rank) &&
+			(rp.EndsEarly(post.Rank) || !run.succeeded()): // its wait may be past the end
 		case cause != nil && post.Index < cause.Culprit().Index:
 			cause.Follows(fmt.Sprintf("nothing completes this %v, which may be the request meant", kind), post)
 		default:

@@ -202,7 +202,7 @@ func (rp *replayer) blameRace(run *replayRun) *diagnose.Cause {
 		r, guilty = suspects[max(i, 0)], i >= 0
 	}
 	var e *diagnose.RecordingCause
-	if (rp.Trace.Recorded() || rp.Trace.Kind(r.Receive) == trace.Start) && rp.Finalizes(r.Receive.Rank) {
+	if (rp.Trace.Recorded() || rp.Trace.Kind(r.Receive) == trace.Start) && rp.Trace.Finalizes(r.Receive.Rank) {
 		e = &diagnose.RecordingCause{
 			Reason: "but the recorded run went on, and the trace does not say which sender it took",
 			Advice: "Choose the sender with --sender. To record it, " +

@@ -47,7 +47,7 @@ func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.Recor
 	if e := cmp.Or(u.explainer.unrecordedPartner(b.Peer()), u.explainer.lostSender(b.Dest)); e != nil {
 		return e
 	}
-	if b.Peer() != trace.AnySource && rp.Finalizes(b.Peer()) && u.shifts.NullPeerGap(b) {
+	if b.Peer() != trace.AnySource && rp.Trace.Finalizes(b.Peer()) && u.shifts.NullPeerGap(b) {
 		return &diagnose.RecordingCause{
 			Reason: "however, the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, " +
 				"so the partner is probably there",
@@ -55,7 +55,7 @@ func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.Recor
 			Lossy:  b.Ref,
 		}
 	}
-	if rp.Trace.Kind(b.Ref) == trace.Irecv && rp.Finalizes(b.Dest) {
+	if rp.Trace.Kind(b.Ref) == trace.Irecv && rp.Trace.Finalizes(b.Dest) {
 		return cmp.Or(recording.Assumed(rp.Pass, b.Ref, trace.AssumedAnySource),
 			recording.CancelledReceive(rp.Pass, b.Ref))
 	}

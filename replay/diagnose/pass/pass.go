@@ -26,7 +26,6 @@ type Pass struct {
 	// Polls is set if a rank tests a request.
 	Polls bool
 
-	hasFinalize []bool // by rank
 	wildcardUse func() wildcardUse
 	startalls   func() map[trace.Rank]trace.Ref
 }
@@ -36,7 +35,13 @@ func New(ctx context.Context, tr *trace.Trace, config replay.Config) *Pass {
 	p := &Pass{Context: ctx, Trace: tr, Config: config, Findings: diagnose.NewFindings(tr)}
 	p.Polls = slices.ContainsFunc([]trace.Kind{trace.Test, trace.Testany, trace.Testall, trace.Testsome}, tr.Has)
 	p.wildcardUse, p.startalls = sync.OnceValue(p.findWildcards), sync.OnceValue(p.findStartalls)
-	p.findEndings()
+	p.Aborted = tr.Assumes(trace.AssumedWholeLine)
+	for r := range p.Ranks() {
+		p.Aborted = p.Aborted || tr.Recorded() && tr.Len(r) == 0
+		if tr.Finalizes(r) {
+			p.Finalized++
+		}
+	}
 	return p
 }
 

@@ -10,23 +10,27 @@ import (
 	"rankstep/replay/diagnose/agreement"
 	"rankstep/replay/diagnose/recording"
 	"rankstep/trace"
-	"rankstep/trace/rankset"
-	"rankstep/trace/wording"
 )
 
 // Mismatch is a collective on which ranks disagree.
 type Mismatch struct {
-	Id    trace.CollectiveID
+	ID    trace.CollectiveID
 	Cause *diagnose.Cause
 	// OutOfStep is set if from here on the ranks are at different collectives.
 	OutOfStep bool
 	// Miscount is set if that is because one rank skips or repeats one of a run of like calls.
-	Miscount *miscount
+	Miscount *Miscount
+
+	// difference has as its odd members only those whose calls differ in the same way as the first.
+	difference agreement.Difference
+	// surplus is how many more calls the first odd member makes than the usual one, if those calls
+	// explain the difference. Otherwise it is 0.
+	surplus int
 }
 
-// miscount is a rank with one call too few or too many. From the collective numbered alike on, all calls
+// Miscount is a rank with one call too few or too many. From the collective numbered Alike on, all calls
 // were the same, so the lines cannot tell which.
-type miscount struct {
+type Miscount struct {
 	Rank  trace.Rank
 	Extra bool
 	Alike int32
@@ -34,68 +38,150 @@ type miscount struct {
 	finding *diagnose.Finding
 }
 
-// Locate names the call at which a replay shows the miscount. The rank is stuck at own and another at
-// other, and next is what the one of them that is not in the collective waits in.
-func (s *miscount) Locate(tr *trace.Trace, own, other trace.Ref, next string) {
-	switch f := s.finding; {
-	case f == nil:
-	case s.Extra:
-		f.Message = fmt.Sprintf("rank %d calls an extra %v, while rank %d goes on to %s",
-			own.Rank, tr.Kind(own), other.Rank, diagnose.An(next))
-		f.Places = []diagnose.Place{diagnose.At(own, ""), diagnose.At(other, "does not call it")}
-	default:
-		f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
-			own.Rank, tr.Kind(other), other.Rank, diagnose.An(next))
-		f.Places = []diagnose.Place{diagnose.At(own, ""), diagnose.At(other, "waits for it")}
+// cursor steps through the collectives of one communicator.
+type cursor struct {
+	agreement.Collective
+	result  *Result
+	members []trace.Rank
+}
+
+// call is a member's call of the present collective, if it makes one.
+func (cur *cursor) call(member int) (trace.Ref, bool) {
+	return cur.Trace.Call(cur.ID, cur.members[member])
+}
+
+func (cur *cursor) has(member int) bool {
+	_, made := cur.call(member)
+	return made
+}
+
+// place is a member's call, or its last line if it makes none.
+func (cur *cursor) place(member int) trace.Ref {
+	if call, made := cur.call(member); made {
+		return call
 	}
+	return cur.result.Last(cur.members[member])
+}
+
+func (cur *cursor) kind(member int) trace.Kind {
+	if cur.has(member) {
+		return cur.Calls[member].Kind
+	}
+	return trace.Finalize
+}
+
+// alike reports whether two members call the same collective, with the same root if it has one.
+func (cur *cursor) alike(a, b int) bool {
+	return cur.kind(a) == cur.kind(b) && (!cur.kind(a).IsRooted() || cur.Calls[a].Root == cur.Calls[b].Root)
 }
 
 func (res *Result) compareCollectives() {
-	for sequence := range res.Trace.Sequences() {
-		if !sequence.Fences {
-			res.newCursor(sequence).compare()
+	for s := range res.Trace.Sequences() {
+		if !s.Fences {
+			res.compareSequence(s)
 		}
 	}
 }
 
-// compare stops where a rank is out of step, since all later calls then differ too.
-func (cur *cursor) compare() {
+// compareSequence stops where a rank is out of step, since all later calls then differ too.
+func (res *Result) compareSequence(s trace.Sequence) {
+	cur := &cursor{agreement.Collective{Trace: res.Trace}, res, res.Trace.Comm(s.Comm).Members()}
 	var run Shape // of the calls from alike on
 	var alike int32
 	var last swap
-	for cur.advance() {
-		d := cur.disagreement()
-		if d == nil {
-			if s := ShapeOf(&cur.calls[cur.present[0]]); s != run {
-				run, alike = s, cur.id.N
+	for n := range res.Trace.Collectives(s) {
+		if res.Cancelled() {
+			return
+		}
+		cur.Load(trace.CollectiveID{Sequence: s, N: n})
+		differences, _ := cur.Compare()
+		// An invalid argument has a finding of its own.
+		if differences == nil || differences[0].Respect == agreement.InValidity {
+			if shape := ShapeOf(&cur.Calls[cur.Present[0]]); shape != run {
+				run, alike = shape, n
 			}
 			continue
 		}
-		odd, usual := d.odd[0], d.usual
-		if d.inKind && last.member == odd && last.early == cur.kind(usual) && last.late == cur.kind(odd) {
-			last.cause.Follows(fmt.Sprintf("the %v of rank %d comes too late",
-				last.late, cur.members[odd]), cur.place(odd))
+		d := differences[0]
+		odd := d.Odd[0]
+		if last.member == odd && last.early == cur.kind(d.Usual) && last.late == cur.kind(odd) &&
+			d.Respect == agreement.InKind {
+			late := fmt.Sprintf("the %v of rank %d comes too late", last.late, cur.members[odd])
+			last.cause.Follows(late, cur.place(odd))
 			last = swap{}
 			continue
 		}
-		surplus := cur.surplus(d)
-		found := Mismatch{Id: cur.id, OutOfStep: surplus != 0}
-		if surplus != 0 && (d.inKind || cur.realigns(d, surplus)) {
-			d.message, d.hint = cur.stepMessage(d, surplus), recording.CollectiveOrderHint(cur.result.Pass)
-			if longer, _ := d.byLength(surplus); len(d.odd) == 1 && ShapeOf(&cur.calls[longer]) == run {
-				found.Miscount = &miscount{Rank: cur.members[odd], Extra: surplus > 0, Alike: alike}
-			}
-		}
-		found.Cause = cur.reportRejected(d)
-		if found.Cause == nil {
-			found.Cause = cur.report(d, found)
-		}
-		last = swap{odd, cur.kind(odd), cur.kind(usual), found.Cause}
-		cur.result.Mismatches = append(cur.result.Mismatches, found)
-		if found.OutOfStep {
+		m := cur.mismatch(d, run, alike)
+		m.Cause = cur.report(m)
+		last = swap{odd, cur.kind(odd), cur.kind(d.Usual), m.Cause}
+		res.Mismatches = append(res.Mismatches, m)
+		if m.OutOfStep {
 			return
 		}
 	}
+}
+
+// mismatch gathers the evidence on a difference. The calls before it had the shape run, from the one numbered alike on.
+func (cur *cursor) mismatch(d agreement.Difference, run Shape, alike int32) Mismatch {
+	odd := d.Odd[0]
+	switch d.Respect {
+	case agreement.InKind:
+		d.Odd = slices.DeleteFunc(d.Odd, func(i int) bool { return cur.kind(i) != cur.kind(odd) })
+	case agreement.InRoot:
+		d.Odd = slices.DeleteFunc(d.Odd, func(i int) bool { return !cur.alike(i, odd) })
+	}
+	surplus := cur.surplus(odd, d.Usual)
+	m := Mismatch{ID: cur.ID, OutOfStep: surplus != 0, difference: d}
+	longer, shorter := odd, d.Usual
+	if surplus < 0 {
+		longer, shorter = shorter, longer
+	}
+	if surplus == 0 || d.Respect != agreement.InKind && !cur.realigns(longer, shorter) {
+		return m
+	}
+	m.surplus = surplus
+	if len(m.odd()) == 1 && ShapeOf(&cur.Calls[longer]) == run {
+		m.Miscount = &Miscount{Rank: cur.members[odd], Extra: surplus > 0, Alike: alike}
+	}
+	return m
+}
+
+// odd lists the members that the finding names. Signatures differ pair by pair, so there it is one.
+func (m Mismatch) odd() []int {
+	if m.difference.Respect == agreement.InSignature {
+		return m.difference.Odd[:1]
+	}
+	return m.difference.Odd
+}
+
+// surplus is how many more calls one member makes than another, or 0 unless both records are whole.
+func (cur *cursor) surplus(odd, usual int) int {
+	for _, i := range [...]int{odd, usual} {
+		// Without any finalize, a record that goes on from this call did not hang in it.
+		if cur.result.EndsEarly(cur.members[i]) || cur.has(i) && cur.result.EndsIn(cur.place(i)) {
+			return 0
+		}
+	}
+	calls := func(i int) int { return len(cur.Trace.Calls(cur.ID.Sequence, cur.members[i])) }
+	return calls(odd) - calls(usual)
+}
+
+// realigns reports whether two members agree again once the one with more calls drops one.
+func (cur *cursor) realigns(longer, shorter int) bool {
+	next, ok := cur.Trace.Call(trace.CollectiveID{Sequence: cur.ID.Sequence, N: cur.ID.N + 1}, cur.members[longer])
+	return ok && ShapeOf(cur.result.Action(next)) == ShapeOf(&cur.Calls[shorter])
+}
+
+// recordingCause is how unrecorded sub-communicators can explain a mismatch, or nil.
+func (cur *cursor) recordingCause(m Mismatch) *diagnose.RecordingCause {
+	res, inKind := cur.result, m.difference.Respect == agreement.InKind
+	switch {
+	case res.ShortList != nil:
+		return recording.Subcommunicator(res.Pass, res.ShortList.calls[0])
+	case cur.splits() || res.RunEnded() && (inKind || m.OutOfStep || res.Trace.Comms() > 1):
+		return recording.Subcommunicator(res.Pass, cur.place(m.odd()[0]))
+	}
+	return nil
 }
 
 // EarlyFinalize is the finding for a rank that finalizes while others still call collectives, or nil.
@@ -116,153 +202,14 @@ type swap struct {
 	cause       *diagnose.Cause
 }
 
-// surplus is how many more collectives the odd member has than the usual one, where both
-// records are whole.
-func (cur *cursor) surplus(d *disagreement) int {
-	for _, i := range [...]int{d.odd[0], d.usual} {
-		// Without any finalize, a record that goes on from this call did not hang in it.
-		r := cur.members[i]
-		if !cur.result.Finalizes(r) && (cur.result.EndsEarly(r) || cur.refs[i] == cur.result.Last(r)) {
-			return 0
-		}
-	}
-	return cur.total(d.odd[0]) - cur.total(d.usual)
-}
-
-func (d *disagreement) byLength(surplus int) (longer, shorter int) {
-	if surplus < 0 {
-		return d.usual, d.odd[0]
-	}
-	return d.odd[0], d.usual
-}
-
-// realigns reports whether the two members agree again once the one with more calls drops one.
-func (cur *cursor) realigns(d *disagreement, surplus int) bool {
-	longer, shorter := d.byLength(surplus)
-	id := cur.id
-	id.N++
-	next, ok := cur.result.Trace.Call(id, cur.members[longer])
-	return ok && ShapeOf(cur.result.Action(next)) == ShapeOf(&cur.calls[shorter])
-}
-
-// disagreement is how the calls of one collective differ.
-type disagreement struct {
-	// odd lists the members at fault, and usual is one that they disagree with.
-	odd           []int
-	usual         int
-	inKind        bool
-	message, hint string
-}
-
-// disagreement words the first difference between the present calls. It is nil if there is none.
-func (cur *cursor) disagreement() *disagreement {
-	differences, _ := cur.collective().Compare()
-	if differences == nil {
-		return nil
-	}
-	switch d := differences[0]; d.Respect {
-	case agreement.InKind:
-		return cur.differentKinds(d.Usual, d.Odd)
-	case agreement.InRoot:
-		return cur.differentRoots(d.Usual, d.Odd)
-	case agreement.InSignature:
-		return cur.differentSignatures(d.Odd[0], d.Transfers[0])
-	}
-	return nil // an invalid argument has a finding of its own
-}
-
-func (cur *cursor) collective() agreement.Collective {
-	return agreement.Collective{Trace: cur.result.Trace, ID: cur.id, Calls: cur.calls, Present: cur.present}
-}
-
-func (cur *cursor) differentKinds(usual int, odd []int) *disagreement {
-	d := &disagreement{odd: odd, usual: usual, inKind: true, hint: recording.CollectiveOrderHint(cur.result.Pass)}
-	d.odd = slices.DeleteFunc(d.odd, func(i int) bool { return cur.kind(i) != cur.kind(odd[0]) })
-	d.message = fmt.Sprintf("%s %s %v where %s %v",
-		cur.names(d.odd), wording.Agree(len(d.odd), "calls", "call"), cur.kind(d.odd[0]),
-		cur.likeUsual(d, "calls", "call"), cur.kind(usual))
-	return d
-}
-
-func (cur *cursor) kind(i int) trace.Kind {
-	if cur.has(i) {
-		return cur.calls[i].Kind
-	}
-	return trace.Finalize
-}
-
-func (cur *cursor) differentRoots(usual int, odd []int) *disagreement {
-	kind, root := cur.calls[usual].Kind, cur.calls[odd[0]].Root
-	d := &disagreement{usual: usual}
-	d.hint = "All ranks must pass the same root, and not their own rank or a value that only the root has set."
-	d.odd = slices.DeleteFunc(odd, func(i int) bool { return cur.calls[i].Root != root })
-	d.message = fmt.Sprintf("%s %s root %d in %s where %s root %d",
-		cur.names(d.odd), wording.Agree(len(d.odd), "names", "name"), root, diagnose.An(kind),
-		cur.likeUsual(d, "names", "name"), cur.calls[usual].Root)
-	return d
-}
-
-func (cur *cursor) stepMessage(d *disagreement, surplus int) string {
-	odd, n := d.odd[0], len(d.odd)
-	if surplus < 0 {
-		return fmt.Sprintf("%s %s the %v that %s, and %s on to %v",
-			cur.names(d.odd), wording.Agree(n, "skips", "skip"), cur.kind(d.usual),
-			cur.likeUsual(d, "calls", "call"), wording.Agree(n, "goes", "go"), cur.kind(odd))
-	}
-	return fmt.Sprintf("%s %s an extra %v where %s on to %v",
-		cur.names(d.odd), wording.Agree(n, "calls", "call"), cur.kind(odd),
-		cur.likeUsual(d, "goes", "go"), cur.kind(d.usual))
-}
-
-func (cur *cursor) names(members []int) string {
-	ranks := make([]trace.Rank, len(members))
-	for i, member := range members {
-		ranks[i] = cur.members[member]
-	}
-	return rankset.Named(ranks...)
-}
-
-// likeUsual names the members whose call has the usual kind and root, with a verb.
-func (cur *cursor) likeUsual(d *disagreement, one, many string) string {
-	var like []int
-	for i := range cur.members {
-		if cur.kind(i) == cur.kind(d.usual) && !slices.Contains(d.odd[:min(diagnose.MaxListed, len(d.odd))], i) &&
-			(!cur.kind(i).IsRooted() || cur.calls[i].Root == cur.calls[d.usual].Root) &&
-			(cur.has(i) || cur.result.Finalizes(cur.members[i])) {
-			like = append(like, i)
-		}
-	}
-	return cur.names(like) + " " + wording.Agree(len(like), one, many)
-}
-
-func (cur *cursor) report(d *disagreement, found Mismatch) *diagnose.Cause {
-	culprit := cur.place(d.odd[0])
-	var e *diagnose.RecordingCause
-	if cur.result.ShortList != nil {
-		e = recording.Subcommunicator(cur.result.Pass, cur.result.ShortList.calls[0])
-	} else if cur.splits() || cur.result.RunEnded() && (d.inKind || found.OutOfStep || cur.result.Trace.Comms() > 1) {
-		e = recording.Subcommunicator(cur.result.Pass, culprit)
-	}
-	return cur.result.AddError(diagnose.CollectiveMismatch, e, culprit, func(f *diagnose.Finding) {
-		if found.Miscount != nil {
-			found.Miscount.finding = f
-		}
-		f.Message, f.Hint = d.message, d.hint
-		f.Also(cur.place(d.usual), "disagrees with it")
-		for _, i := range d.odd[:min(diagnose.MaxListed/2, len(d.odd))] {
-			f.Also(cur.place(i), "likewise")
-		}
-	})
-}
-
 // splits reports whether the members fall into several sets of two or more, within each of
 // which the present calls look alike.
 func (cur *cursor) splits() bool {
 	sets := map[Shape]int{}
 	for i, r := range cur.members {
 		if cur.has(i) {
-			sets[ShapeOf(&cur.calls[i])]++
-		} else if cur.result.Finalizes(r) {
+			sets[ShapeOf(&cur.Calls[i])]++
+		} else if cur.Trace.Finalizes(r) {
 			sets[Shape{kind: trace.Finalize}]++
 		}
 	}
@@ -284,13 +231,13 @@ func (cur *cursor) splits() bool {
 // hung reports whether the recorded run itself never left these calls. Calls that agree within a
 // sub-communicator would have returned on all its ranks.
 func (cur *cursor) hung() bool {
-	if cur.result.Finalized == 0 && cur.result.Trace.Kind(trace.Ref{Rank: cur.members[cur.present[0]]}) != trace.Init {
+	if cur.result.Finalized == 0 && cur.Trace.Kind(trace.Ref{Rank: cur.members[cur.Present[0]]}) != trace.Init {
 		return false
 	}
 	held := map[Shape]bool{}
-	for _, i := range cur.present {
-		s := ShapeOf(&cur.calls[i])
-		held[s] = held[s] || cur.result.EndsIn(cur.refs[i])
+	for _, i := range cur.Present {
+		s := ShapeOf(&cur.Calls[i])
+		held[s] = held[s] || cur.result.EndsIn(cur.place(i))
 	}
 	return !slices.Contains(slices.Collect(maps.Values(held)), false)
 }

@@ -141,7 +141,7 @@ func (g *Graph) AddUnreturned(unmatched []pass.End) {
 		}
 	}
 	for _, n := range g.Ranks() {
-		if n.Stuck || p.Finalizes(n.At.Rank) || n.At.Index < 0 {
+		if n.Stuck || p.Trace.Finalizes(n.At.Rank) || n.At.Index < 0 {
 			continue
 		}
 		switch a := p.Action(n.At); {
@@ -165,7 +165,7 @@ func (g *Graph) AddUnreturned(unmatched []pass.End) {
 // Hung reports whether a rank is stuck, and its record lacks what it would have done next.
 func (g *Graph) Hung(n *Node) bool {
 	r := n.At.Rank
-	return n.Stuck && !g.pass.Finalizes(r) && (n.At == g.pass.Last(r) || g.pass.EndsEarly(r))
+	return n.Stuck && !g.pass.Trace.Finalizes(r) && (n.At == g.pass.Last(r) || g.pass.EndsEarly(r))
 }
 
 // MayGoOn reports whether a rank, or any rank, may have had calls to come that the trace lacks.
@@ -337,5 +337,5 @@ func (g *Graph) What(n, next *Node) string {
 
 // HoldsFinalized reports whether a rank that reached finalize is stuck in our replay.
 func (g *Graph) HoldsFinalized() bool {
-	return slices.ContainsFunc(g.Ranks(), func(n *Node) bool { return n.Stuck && g.pass.Finalizes(n.At.Rank) })
+	return slices.ContainsFunc(g.Ranks(), func(n *Node) bool { return n.Stuck && g.pass.Trace.Finalizes(n.At.Rank) })
 }
