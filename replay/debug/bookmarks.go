@@ -1,143 +1,133 @@
 package debug
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"rankstep/replay"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
 
-// spot is a place to come back to.
-type spot struct {
+// savedPosition is a position and a selection to come back to.
+type savedPosition struct {
 	position replay.Position
-	// latest is the action that started last. A what-if or a reload renumbers the steps, and the
-	// spot is then stale, and found by that action and the moves since, or by being the end.
-	latest   trace.Ref
+	latest   trace.Ref // the action that started last
 	atEnd    bool
+	// stale is set once a what-if or a reload has renumbered the steps. The position is then found
+	// by being the end, or by the latest action and the moves since.
 	stale    bool
 	selected trace.Ref
 }
 
-type bookmark struct {
-	name string
-	spot
-}
-
-func (s *Session) here() spot {
+func (s *Session) savePosition() savedPosition {
 	e := s.Engine()
-	return spot{position: e.Position(), latest: e.Latest(), atEnd: e.Done() || e.Failure() != nil, selected: s.selected}
+	atEnd := e.Done() || e.Failure() != nil
+	return savedPosition{position: e.Position(), latest: e.Latest(), atEnd: atEnd, selected: s.selected}
 }
 
-// revisit moves the cursor to a spot.
-func (s *Session) revisit(p spot) error {
+// carryOver prepares a position for a new run, in whose trace moved finds its actions.
+func (p *savedPosition) carryOver(moved func(trace.Ref) (trace.Ref, bool)) {
+	p.latest, _ = moved(p.latest)
+	p.selected, _ = moved(p.selected)
+	p.stale = true
+}
+
+// revisit moves the cursor to a saved position.
+func (s *Session) revisit(p savedPosition) error {
 	switch {
 	case p.stale && p.atEnd:
 		return s.cursor.Seek(replay.Last)
 	case !p.stale || !view.Exists(s.Trace(), p.latest):
 		return s.cursor.Seek(p.position)
 	}
-	if err := s.reach(p.latest); err != nil || p.position.Move == 0 || s.Engine().Done() {
+	if err := s.moveToAction(p.latest); err != nil || p.position.Move == 0 || s.Engine().Done() {
 		return err
 	}
-	start := s.position()
+	start := s.Position()
 	inside := replay.Position{Step: start.Step, Move: p.position.Move}
-	if err := s.cursor.Seek(inside); err != nil || s.position() == inside {
+	if err := s.cursor.Seek(inside); err != nil || s.Position() == inside {
 		return err
 	}
 	return s.cursor.Seek(start) // the step has fewer moves now
 }
 
-// eachSpot visits all the spots that the session keeps.
-func (s *Session) eachSpot(visit func(*spot)) {
-	for i := range s.jumps {
-		visit(&s.jumps[i])
-	}
-	for i := range s.bookmarks {
-		visit(&s.bookmarks[i].spot)
-	}
-}
-
 // mostJumps is how many jumps can be undone.
 const mostJumps = 1000
 
-// jump makes a command one that undo takes back.
-func jump(command handler) handler {
-	return func(s *Session, args string) (Result, error) {
-		from := s.here()
-		result, err := command(s, args)
-		if s.here() != from {
-			s.jumps = append(s.jumps[max(0, len(s.jumps)+1-mostJumps):], from)
-		}
-		return result, err
+// Undoable calls jump, and lets Undo take back what that does to the cursor and the selection.
+func (s *Session) Undoable(jump func()) {
+	from := s.savePosition()
+	jump()
+	if s.savePosition() != from {
+		s.jumps = append(s.jumps[max(0, len(s.jumps)+1-mostJumps):], from)
 	}
 }
 
-func (s *Session) undo(string) (Result, error) {
+// Undo takes back the last jump. It returns NoMotion if there is none.
+func (s *Session) Undo() (Stop, error) {
 	if len(s.jumps) == 0 {
-		return say("There is no jump to undo.")
+		return NoMotion, nil
 	}
 	from := s.jumps[len(s.jumps)-1]
 	s.jumps = s.jumps[:len(s.jumps)-1]
-	result, err := s.land(s.revisit(from))
+	stop, err := s.finishMotion(s.revisit(from))
 	s.Select(from.selected)
-	return result, err
+	return stop, err
 }
 
-func (s *Session) bookmarkNamed(name string) int {
-	return slices.IndexFunc(s.bookmarks, func(b bookmark) bool { return b.name == name })
+// Bookmark is a position with a name. It stays with its action through a what-if or a reload.
+type Bookmark struct {
+	Name string
+	savedPosition
 }
 
-var bookmarkName = regexp.MustCompile(`^\pL[\pL\d_-]*$`)
+// Action is the one that started last before the bookmark.
+func (b Bookmark) Action() trace.Ref { return b.latest }
 
-func (s *Session) setBookmark(name string) (Result, error) {
-	for n := 1; name == ""; n++ {
-		if free := fmt.Sprintf("m%d", n); s.bookmarkNamed(free) < 0 {
-			name = free
-		}
+// Bookmarks lists the bookmarks, oldest first.
+func (s *Session) Bookmarks() []Bookmark { return s.bookmarks }
+
+// Bookmark finds a bookmark by its name.
+func (s *Session) Bookmark(name string) (Bookmark, bool) {
+	if i := slices.IndexFunc(s.bookmarks, func(b Bookmark) bool { return b.Name == name }); i >= 0 {
+		return s.bookmarks[i], true
 	}
-	if !bookmarkName.MatchString(name) || slices.Contains(gotoWords, name) {
-		return Result{}, fmt.Errorf("a bookmark's name is one word that starts with a letter, other than %s", strings.Join(gotoWords, ", "))
-	}
-	s.bookmarks = append(slices.DeleteFunc(s.bookmarks, func(b bookmark) bool { return b.name == name }), bookmark{name, s.here()})
-	return say("Bookmark %s is set; goto %[1]s comes back here.", name)
+	return Bookmark{}, false
 }
 
-var gotoWords = []string{"start", "end", "selected", "collective"}
+// SetBookmark names the cursor's position. It replaces any bookmark of that name.
+func (s *Session) SetBookmark(name string) {
+	others := slices.DeleteFunc(s.bookmarks, func(b Bookmark) bool { return b.Name == name })
+	s.bookmarks = append(others, Bookmark{name, s.savePosition()})
+}
 
-// address is what goto takes to come back to a spot.
-func (s *Session) address(p spot) (string, error) {
+// SeekBookmark goes to a bookmark.
+func (s *Session) SeekBookmark(b Bookmark) (Stop, error) {
+	return s.finishMotion(s.revisit(b.savedPosition))
+}
+
+// Address tells where a bookmark lies in the present run: at the start of Action if that is not
+// nil, and else at Position, which is [replay.Last] for the end.
+type Address struct {
+	Action   *trace.Ref
+	Position replay.Position
+}
+
+// AddressOf finds where a bookmark lies.
+func (s *Session) AddressOf(b Bookmark) (Address, error) {
 	switch {
-	case p.stale && p.atEnd:
-		return "end", nil
-	case !p.stale || !view.Exists(s.Trace(), p.latest):
-		return p.position.String(), nil
-	case p.position.Move == 0:
-		return s.stage.Places.Argument(p.latest), nil
+	case b.stale && b.atEnd:
+		return Address{Position: replay.Last}, nil
+	case !b.stale || !view.Exists(s.Trace(), b.latest):
+		return Address{Position: b.position}, nil
+	case b.position.Move == 0:
+		return Address{Action: &b.latest}, nil
 	}
-	// Only a position names a move, and only a visit tells which that is now.
-	from := s.position()
-	if err := s.revisit(p); err != nil {
-		return "", err
+	// Inside a step only a position will do, and the cursor must go there to learn its new number.
+	from := s.Position()
+	if err := s.revisit(b.savedPosition); err != nil {
+		return Address{}, err
 	}
-	there := s.position()
-	return there.String(), s.cursor.Seek(from)
-}
-
-func (s *Session) listBookmarks(string) (Result, error) {
-	if len(s.bookmarks) == 0 {
-		return say("There are no bookmarks.")
-	}
-	rows := [][]string{{"name", "position", "action"}}
-	for _, b := range s.bookmarks {
-		address, err := s.address(b.spot)
-		if err != nil {
-			return Result{}, err
-		}
-		rows = append(rows, []string{b.name, address, s.scene().Mention(b.latest)})
-	}
-	return sheet(view.Table(rows))
+	there := s.Position()
+	return Address{Position: there}, s.cursor.Seek(from)
 }

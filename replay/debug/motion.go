@@ -1,152 +1,109 @@
 package debug
 
 import (
-	"fmt"
+	"math"
 	"slices"
-	"strconv"
 
 	"rankstep/replay"
 	"rankstep/replay/debug/checkpoint"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
-// direction is a modifier on a motion or a search.
-type direction int
+// Direction is the way that a motion or a search goes.
+type Direction int
 
 const (
-	forwards  direction = 1
-	backwards direction = -1
+	Forwards  Direction = 1
+	Backwards Direction = -1
 )
 
-func (d direction) word(ahead, behind string) string {
-	if d == forwards {
-		return ahead
-	}
-	return behind
-}
+// Stop is why a motion ended.
+type Stop uint8
 
-// towards makes a command of a motion and a direction.
-func towards(d direction, motion func(*Session, direction, string) (Result, error)) handler {
-	return func(s *Session, args string) (Result, error) { return motion(s, d, args) }
-}
+const (
+	NoMotion Stop = iota // the cursor was not asked to move
+	Arrived              // where it was asked to go
+	AtBreakpoint
+	AtFailure
+	AtEnd
+	AtStart
+	Interrupted
+)
 
-func (s *Session) position() replay.Position { return s.Engine().Position() }
-
-// followCursor takes note that a command has moved the cursor.
-func (s *Session) followCursor() {
-	s.wanted = nil
-	if actor := s.scene().Actor(); actor.Index >= 0 {
+// FollowCursor selects the action that the last step or move belongs to. Every motion ends with
+// it, but for one that Yield has interrupted.
+func (s *Session) FollowCursor() {
+	s.beforeRerun = nil
+	if actor := s.Views().Actor(); actor.Index >= 0 {
 		s.Select(actor)
 	} else {
 		s.SelectRank(s.selected.Rank)
 	}
 }
 
-// land ends every motion.
-func (s *Session) land(err error) (Result, error) {
+// finishMotion takes the error of moving the cursor, and tells where that has stopped.
+func (s *Session) finishMotion(err error) (Stop, error) {
 	if err != nil {
-		return Result{}, err
+		return NoMotion, err
 	}
-	s.followCursor()
+	s.FollowCursor()
 	switch e := s.Engine(); {
 	case e.Failure() != nil:
-		return Result{Stop: AtFailure}, nil
+		return AtFailure, nil
 	case e.Done():
-		return Result{Stop: AtEnd}, nil
+		return AtEnd, nil
 	case e.Position() == replay.Position{}:
-		return Result{Stop: AtStart}, nil
+		return AtStart, nil
 	}
-	return Result{Stop: Arrived}, nil
+	return Arrived, nil
 }
 
-func (s *Session) seek(p replay.Position) (Result, error) { return s.land(s.cursor.Seek(p)) }
+// Seek goes to a position. If there is none such, it goes to the first after it, or to the end.
+func (s *Session) Seek(p replay.Position) (Stop, error) { return s.finishMotion(s.cursor.Seek(p)) }
 
-// parseCount reads an optional number of repetitions.
-func parseCount(text string) (int64, error) {
-	if text == "" {
-		return 1, nil
+// Step goes by n starts of actions.
+func (s *Session) Step(d Direction, n int64) (Stop, error) {
+	if n == 0 {
+		return s.finishMotion(nil)
 	}
-	n, err := strconv.ParseUint(text, 10, 60)
-	if err != nil {
-		return 0, fmt.Errorf("expected a count, not %q", text)
-	}
-	return int64(n), nil
-}
-
-// parseRank reads an optional rank, which is the selected one by default.
-func (s *Session) parseRank(text string) (trace.Rank, error) {
-	if text == "" {
-		return s.selected.Rank, nil
-	}
-	r, err := strconv.Atoi(text)
-	if err != nil || r < 0 || r >= s.Trace().Ranks() {
-		return 0, fmt.Errorf("expected a rank from 0 to %d, not %q", s.Trace().Ranks()-1, text)
-	}
-	return trace.Rank(r), nil
-}
-
-func (s *Session) step(d direction, args string) (Result, error) {
-	n, err := parseCount(args)
-	if err != nil || n == 0 {
-		return s.land(err)
-	}
-	here := s.position()
-	if d == backwards && here.Move > 0 {
+	here := s.Position()
+	if d == Backwards && here.Move > 0 {
 		n-- // the start of this step is the first stop
 	}
-	return s.seek(replay.Position{Step: max(0, here.Step+replay.Step(n)*replay.Step(d))})
+	return s.Seek(replay.Position{Step: max(0, here.Step+replay.Step(n)*replay.Step(d))})
 }
 
-// ownAction is a rank's first action to start after the cursor, or its last to start before it.
-func (s *Session) ownAction(d direction, r trace.Rank) trace.Ref {
+// NextAction is a rank's first fitting action to start after the cursor, or its last to start before it.
+func (s *Session) NextAction(d Direction, r trace.Rank, fits func(trace.Kind) bool) (trace.Ref, bool) {
 	e := s.Engine()
 	ref := e.Rank(r).Action
-	if d == forwards || ref == e.Latest() && e.Position().Move == 0 && !e.Done() {
+	if d == Forwards || ref == e.Latest() && e.Position().Move == 0 && !e.Done() {
 		ref.Index += trace.Index(d)
 	}
-	return ref
-}
-
-func (s *Session) next(d direction, args string) (Result, error) {
-	return s.nextOf(d, args, "action", func(kind trace.Kind) bool { return !s.hides(kind) })
-}
-
-func (s *Session) nextCollective(d direction, args string) (Result, error) {
-	return s.nextOf(d, args, "collective", trace.Kind.IsCollective)
-}
-
-func (s *Session) nextOf(d direction, args, what string, fits func(trace.Kind) bool) (Result, error) {
-	r, err := s.parseRank(args)
-	if err != nil {
-		return Result{}, err
-	}
-	for ref := s.ownAction(d, r); view.Exists(s.Trace(), ref); ref.Index += trace.Index(d) {
+	for ; view.Exists(s.Trace(), ref); ref.Index += trace.Index(d) {
 		if fits(s.Trace().Kind(ref)) {
-			return s.seekAction(ref)
+			return ref, true
 		}
 	}
-	s.SelectRank(r)
-	return say("Rank %d has no %s %s.", r, d.word("later", "earlier"), what)
+	return ref, false
 }
 
-// seekAction goes to the start of an action and selects it. If it never starts, that is the end.
-func (s *Session) seekAction(ref trace.Ref) (Result, error) {
-	result, err := s.land(s.reach(ref))
-	if s.Select(ref); err == nil && !s.scene().Started(ref) {
-		result.Text = fmt.Sprintf("The replay stops before %v.", s.stage.Places.Of(ref))
-	}
-	return result, err
+// SeekAction goes to the start of an action and selects it. If it never starts, the cursor goes to the end.
+func (s *Session) SeekAction(ref trace.Ref) (Stop, error) {
+	stop, err := s.finishMotion(s.moveToAction(ref))
+	s.Select(ref)
+	return stop, err
 }
 
-func (s *Session) reach(ref trace.Ref) error {
+func (s *Session) moveToAction(ref trace.Ref) error {
 	e := s.Engine()
-	if s.scout == nil && e.Rank(ref.Rank).Action.Index < ref.Index {
-		_, err := s.cursor.Scan(replay.Last, checkpoint.BySteps, func() bool { return e.Latest() == ref })
-		return err
+	if s.lookahead == nil && e.Rank(ref.Rank).Action.Index < ref.Index {
+		return s.cursor.Scan(checkpoint.BySteps, func() bool { return e.Latest() == ref })
 	}
-	h, err := s.scoutUntil(func(h *history.History) bool { return h.Started(ref.Rank) > ref.Index })
+	h, err := s.awaitHistory(func(h *history.History) bool { return h.Started(ref.Rank) > ref.Index })
 	if err != nil {
 		return err
 	}
@@ -156,42 +113,69 @@ func (s *Session) reach(ref trace.Ref) error {
 	return s.cursor.Seek(replay.Last)
 }
 
-// move goes by the least that the engine can do.
-func (s *Session) move(d direction, args string) (Result, error) {
-	return s.moveUntil(d, args, func() bool { return true })
+// SeekTime goes to the last position at or before a time.
+func (s *Session) SeekTime(t unit.Seconds) (Stop, error) {
+	// Clocks are shown in whole microseconds, so such a time stands for all that round to it.
+	if microseconds := float64(t) * 1e6; math.Abs(microseconds-math.Round(microseconds)) < 1e-6 && t > 0 {
+		t += 0.5e-6
+	}
+	h, err := s.awaitHistory(func(h *history.History) bool { return h.Now() > t })
+	if err != nil {
+		return NoMotion, err
+	}
+	last := replay.Position{Step: h.StepAt(t)}
+	if err := s.cursor.Seek(last); err != nil {
+		return NoMotion, err
+	}
+	err = s.cursor.Scan(checkpoint.ByMoves, func() bool {
+		if s.Engine().Now() <= t {
+			last = s.Position()
+		}
+		return s.Engine().Now() > t
+	})
+	if err != nil {
+		return NoMotion, err
+	}
+	return s.Seek(last)
 }
 
-// message goes to where a message is sent or arrives, or an action starts.
-func (s *Session) message(d direction, args string) (Result, error) {
-	return s.moveUntil(d, args, func() bool {
-		return s.position().Move == 0 || slices.ContainsFunc(s.cursor.Events(), func(e replay.Event) bool {
+// Move goes by n moves. A move is the least that the engine can do.
+func (s *Session) Move(d Direction, n int64) (Stop, error) {
+	return s.moveBy(d, n, func() bool { return true })
+}
+
+// MoveByMessages goes to the nth position at which a message is sent or arrives, or an action starts.
+func (s *Session) MoveByMessages(d Direction, n int64) (Stop, error) {
+	return s.moveBy(d, n, func() bool {
+		return s.Position().Move == 0 || slices.ContainsFunc(s.cursor.Events(), func(e replay.Event) bool {
 			return e.Kind == replay.Arrived || e.Kind == replay.Posted && e.Side == replay.Sender
 		})
 	})
 }
 
-// moveUntil goes to the nth position that counts. Every start of a step must.
-func (s *Session) moveUntil(d direction, args string, counts func() bool) (Result, error) {
-	n, err := parseCount(args)
-	if err == nil && d == backwards {
-		return s.land(s.moveBack(n, counts))
+// moveBy goes to the nth position that counts. Every start of a step must count.
+func (s *Session) moveBy(d Direction, n int64, counts func() bool) (Stop, error) {
+	if d == Backwards {
+		return s.finishMotion(s.moveBack(n, counts))
 	}
-	for ; n > 0 && err == nil && !s.Engine().Done(); err = s.breathe() {
-		if s.cursor.Move(); counts() {
+	var err error
+	for n > 0 && err == nil && !s.Engine().Done() {
+		s.cursor.Move()
+		if counts() {
 			n--
 		}
+		err = s.yieldAtCursor()
 	}
-	return s.land(err)
+	return s.finishMotion(err)
 }
 
-// widestStretch bounds, in steps or moves, what moveBack replays at once and so the positions that it holds.
-const widestStretch = 1 << 16
+// widestSegment bounds, in steps or moves, what moveBack replays at once and so the positions that it holds.
+const widestSegment = 1 << 16
 
-// moveBack replays ever longer stretches before the cursor, since only a replay tells what
-// positions they have.
+// moveBack replays ever longer segments before the cursor, since only a replay tells what positions they have.
 func (s *Session) moveBack(n int64, counts func() bool) error {
-	end := s.position()
-	for width := min(n, widestStretch); n > 0 && end != (replay.Position{}); width = min(2*width, widestStretch) {
+	end := s.Position()
+	for width := min(n, widestSegment); n > 0 && end != (replay.Position{}); width = min(2*width, widestSegment) {
 		from := replay.Position{Step: end.Step, Move: max(end.Move-width, 0)}
 		if end.Move == 0 {
 			from.Step = max(end.Step-replay.Step(width), 0)
@@ -200,7 +184,8 @@ func (s *Session) moveBack(n int64, counts func() bool) error {
 		if err != nil {
 			return err
 		}
-		if n -= int64(len(counted)); n <= 0 {
+		n -= int64(len(counted))
+		if n <= 0 {
 			return s.cursor.Seek(counted[-n])
 		}
 		end = from
@@ -208,15 +193,15 @@ func (s *Session) moveBack(n int64, counts func() bool) error {
 	return s.cursor.Seek(end)
 }
 
-// countBetween lists the positions that count, from one on and before another.
+// countBetween lists the positions that count, from one up to but not including another.
 func (s *Session) countBetween(from, end replay.Position, counts func() bool) (counted []replay.Position, err error) {
-	for err = s.cursor.Seek(from); err == nil && s.position().Before(end); err = s.breathe() {
-		here := s.position()
+	for err = s.cursor.Seek(from); err == nil && s.Position().Before(end); err = s.yieldAtCursor() {
+		here := s.Position()
 		if counts() {
 			counted = append(counted, here)
 		}
 		if here.Step == end.Step && here.Move+1 == end.Move {
-			break // the cursor may be where it is to go
+			break // this is often the caller's target, and moving on would cost a restore
 		}
 		s.cursor.Move()
 	}

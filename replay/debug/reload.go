@@ -2,70 +2,49 @@ package debug
 
 import (
 	"errors"
-	"fmt"
-	"path/filepath"
-	"slices"
 
-	"rankstep/replay"
-	"rankstep/replay/debug/view"
+	"rankstep/replay/debug/breakpoint"
 	"rankstep/trace"
 )
 
-func (s *Session) edit(args string) (Result, error) {
-	var place view.Place
-	if problem := s.Trace().Problem(); problem != nil && args == "" {
-		place = s.stage.Places.At(problem.File, problem.Line) // nothing else can be mended before it
-	} else if ref, err := s.parseLine(args); err != nil {
-		return Result{}, err
-	} else {
-		place = s.stage.Places.Of(ref)
+// Reload reads the trace again, and comes back to the same action. Breakpoints and bookmarks stay
+// with their actions. It returns the breakpoints whose lines are gone, which it has deleted.
+func (s *Session) Reload() (lost []*breakpoint.Breakpoint, err error) {
+	old := s.input
+	if old.Reload == nil {
+		return nil, errors.New("this trace cannot be read again")
 	}
-	path, err := filepath.Abs(place.Path)
-	if err != nil || s.input.Reload == nil || !slices.Contains(s.Trace().Inputs(), path) {
-		return Result{}, fmt.Errorf("%s is no file on disk, so it cannot be edited", place.File)
+	type reloaded struct {
+		Input
+		*run
 	}
-	place.Path = path
-	return Result{Edit: &place}, s.needsScreen("edit needs a terminal")
-}
-
-func (s *Session) reload(string) (Result, error) {
-	if s.input.Reload == nil {
-		return Result{}, errors.New("this trace cannot be read again")
-	}
-	type loaded struct {
-		trace, changed *trace.Trace
-		base, config   replay.Config
-		err            error
-	}
-	in := s.input
-	got, err := await(s, later(s, func() (l loaded) {
-		if l.trace, l.base, l.err = in.Reload(); l.err == nil {
-			l.changed, l.config, l.err = in.WhatIf.Apply(l.trace, l.base)
+	next, err := awaitCall(s, Reloading, func() (r reloaded, err error) {
+		r.Input = old
+		r.Trace, r.Config, err = old.Reload()
+		if err == nil {
+			r.run, err = s.newRun(r.Input)
 		}
-		return l
-	}), "reading the trace")
-	if err = errors.Join(err, got.err); err != nil {
-		return Result{}, err
+		return r, err
+	})
+	if err != nil {
+		return nil, err
 	}
 
-	moved := align(in.Trace, got.trace)
-	lost := s.breakpoints.Follow(moved)
 	if s.baseline != nil {
-		s.dropBaseline()
+		s.baseline.cancel()
 	}
-	s.input.Trace, s.input.Config, s.baseline = got.trace, got.base, nil
-	if got.trace.Ranks() < in.Trace.Ranks() {
+	s.input, s.baseline = next.Input, nil
+	if next.Trace.Ranks() < old.Trace.Ranks() {
 		s.layout.Only, s.layout.Pinned = nil, nil
 	}
 	clear(s.sources)
-	if err := s.rerun(got.changed, got.config, moved); err != nil {
-		return Result{}, err
-	}
-	return say("Reloaded%s.%s", s.outcomeClause(), mark(len(lost) > 0, " Deleted with its line: "+numbered(lost)+"."))
+	moved := align(old.Trace, next.Trace)
+	lost = s.Breakpoints.Follow(moved)
+	return lost, s.replaceRun(next.run, moved)
 }
 
 // align finds the actions of a trace again after an edit. It takes each rank to have changed in
-// one stretch at most. For an action that is gone it gives the nearest, and false.
+// one run of lines at most. For an action that is gone it gives the nearest, and false.
 func align(old, edited *trace.Trace) func(trace.Ref) (trace.Ref, bool) {
 	type unchanged struct{ head, tail trace.Index }
 	known := map[trace.Rank]unchanged{}

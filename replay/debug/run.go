@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/checkpoint"
+	"rankstep/replay/debug/future"
 	"rankstep/replay/debug/inspector"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
@@ -22,179 +23,175 @@ import (
 type run struct {
 	ctx         context.Context
 	cancel      context.CancelFunc
-	stage       stage
 	checkpoints *checkpoint.Checkpoints
 	cursor      *checkpoint.Cursor
-	// scout is nil until a screen or a command needs the history.
-	scout *checkpoint.Scout
+	// lookahead is nil until the history is needed. In an interactive session, background drives it.
+	lookahead  *checkpoint.Lookahead
+	background *future.Future[struct{}]
 
-	verdict *future[*diagnose.Report]
-	types   *future[[]view.TypeRow]
+	verdict *future.Future[*diagnose.Report]
+	types   *future.Future[[]view.TypeRow]
 	// These three may be started only once the history is done.
-	path     *future[*critical.Path]
-	stats    *future[*stats.Stats]
-	estimate *future[diagnose.Estimate]
+	path     *future.Future[*critical.Path]
+	stats    *future.Future[*stats.Stats]
+	estimate *future.Future[diagnose.Estimate]
 
-	// shown is to be read through Session.scene, which brings it up to date.
-	shown      *view.Builder
-	seen       seen
-	comparison *inspector.Comparison
-	// listed has, by rank, the actions that are no compute.
-	listed map[trace.Rank][]trace.Index
+	// builder is to be read through Session.Views, which brings it up to date.
+	builder     *view.Builder
+	cache       viewCache
+	collectives func() *inspector.Index
+	comparison  *inspector.Comparison
+	// nonCompute has, by rank, the actions that are left when compute is hidden.
+	nonCompute map[trace.Rank][]trace.Index
+	finding    int // the last one visited, from 1
 }
 
-// stage is what all positions of one replay share.
-type stage struct {
-	view.Context
-	Collectives func() *inspector.Index
-}
-
-func (s *Session) newRun(tr *trace.Trace, config replay.Config) *run {
-	e := replay.MustNew(tr, config)
-	r := &run{checkpoints: checkpoint.NewCheckpoints(e, checkpoint.Budget(tr.Actions())), listed: map[trace.Rank][]trace.Index{}}
-	r.ctx, r.cancel = context.WithCancel(s.ctx)
-	r.cursor = checkpoint.NewCursor(e, r.checkpoints, s.breathe)
-	r.stage = stage{
-		Context:     view.Context{Engine: e, Places: view.PlacesOf(tr)},
-		Collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr) }),
+func (s *Session) newRun(in Input) (*run, error) {
+	tr, config, err := in.WhatIf.Apply(in.Trace, in.Config)
+	if err != nil {
+		return nil, err
 	}
-	r.shown = view.NewBuilder(r.stage.Context)
-	r.verdict = later(s, func() *diagnose.Report {
-		report, _ := checker.Check(r.ctx, tr, config) // it fails only once nobody asks any more
+	e, err := replay.New(tr, config)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{
+		checkpoints: checkpoint.NewCheckpoints(e, checkpoint.Budget(tr.Actions())),
+		builder:     view.NewBuilder(view.Context{Engine: e, Places: view.PlacesOf(tr)}),
+		collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr) }),
+		nonCompute:  map[trace.Rank][]trace.Index{},
+	}
+	r.ctx, r.cancel = context.WithCancel(s.ctx)
+	r.cursor = checkpoint.NewCursor(e, r.checkpoints, s.yieldAtCursor)
+	r.verdict = future.New(s.changed, func() *diagnose.Report {
+		report, _ := checker.Check(r.ctx, tr, config) // it fails only if cancelled, and then has no reader
 		return report
 	})
-	r.types = later(s, func() []view.TypeRow { return view.Types(r.ctx, tr) })
-	r.path = later(s, func() *critical.Path { return critical.Find(r.scout.History()) })
-	r.estimate = later(s, func() diagnose.Estimate { return estimate.Of(r.ctx, r.scout.Ended()) })
-	r.stats = later(s, func() *stats.Stats {
-		summary := stats.Of(r.scout.History(), r.path.wait())
-		summary.Estimate = r.estimate.wait()
+	r.types = future.New(s.changed, func() []view.TypeRow { return view.Types(r.ctx, tr) })
+	r.path = future.New(s.changed, func() *critical.Path { return critical.Find(r.lookahead.History()) })
+	r.estimate = future.New(s.changed, func() diagnose.Estimate {
+		return estimate.Of(r.ctx, r.lookahead.Ended())
+	})
+	r.stats = future.New(s.changed, func() *stats.Stats {
+		summary := stats.Of(r.lookahead.History(), r.path.Wait())
+		summary.Estimate = r.estimate.Wait()
 		return summary
 	})
-	return r
+	return r, nil
 }
 
-func (r *run) needScout() *checkpoint.Scout {
-	if r.scout == nil {
-		r.scout = checkpoint.NewScout(replay.MustNew(r.stage.Engine.Trace(), r.stage.Engine.Config()), r.checkpoints)
+func (s *Session) needLookahead() *checkpoint.Lookahead {
+	if s.lookahead == nil {
+		s.lookahead = checkpoint.NewLookahead(replay.MustNew(s.Trace(), s.Engine().Config()), s.checkpoints)
 	}
-	return r.scout
+	return s.lookahead
 }
 
 const (
-	// newsInterval is how often the scout's progress is worth a new frame.
-	newsInterval = 100 * time.Millisecond
-	// headStart is how long the scout has the second core to itself before the verdict is sought too.
+	// redrawInterval is how often the lookahead's progress is worth a new frame.
+	redrawInterval = 100 * time.Millisecond
+	// headStart is how long the lookahead has the second core to itself before the check starts too.
 	headStart = 500 * time.Millisecond
 )
 
-// explore sends a run's scout to the end, in the background.
-func (s *Session) explore(r *run) {
-	scout := r.needScout()
-	r.cursor.RelyOnScout()
-	s.spawn(func() {
-		r.stage.Collectives()
-		began, told := time.Now(), time.Now()
-		for !scout.History().Done() {
+// startLookahead sends the lookahead to the end, in the background.
+func (s *Session) startLookahead() {
+	r, lookahead := s.run, s.needLookahead()
+	r.cursor.RelyOnLookahead()
+	r.background = future.New(s.changed, func() (nothing struct{}) {
+		r.collectives()
+		began, redrawn := time.Now(), time.Now()
+		for !lookahead.History().Done() {
 			if r.ctx.Err() != nil {
 				return
 			}
-			if scout.Advance(); time.Since(told) > newsInterval {
-				told = time.Now()
-				s.notify()
+			lookahead.Advance()
+			if time.Since(redrawn) > redrawInterval {
+				redrawn = time.Now()
+				future.Signal(s.changed)
 			}
-			if told.Sub(began) > headStart {
-				r.verdict.start()
+			if redrawn.Sub(began) > headStart {
+				r.verdict.Start()
 			}
 		}
-		r.verdict.start()
-		r.path.start()
-		r.estimate.start()
+		r.verdict.Start()
+		r.path.Start()
+		r.estimate.Start()
+		return
 	})
+	r.background.Start()
 }
 
-// scoutUntil has the scout go on until known holds, or to the end.
-func (s *Session) scoutUntil(known func(*history.History) bool) (*history.History, error) {
-	scout := s.needScout()
-	h := scout.History()
-	defer s.doing(func() string { return "replaying ahead: " + s.progress(h.Steps()) })()
-	for !h.Done() && !known(h) {
-		if s.live {
+func (r *run) raiseLookaheadPanic() {
+	if r.background != nil {
+		r.background.Peek()
+	}
+}
+
+// awaitHistory lets the lookahead go on until enough holds, or to the end.
+func (s *Session) awaitHistory(enough func(*history.History) bool) (*history.History, error) {
+	lookahead := s.needLookahead()
+	h := lookahead.History()
+	for !h.Done() && !enough(h) {
+		if s.interactive {
 			time.Sleep(pollInterval)
 		} else {
-			scout.Advance()
+			lookahead.Advance()
 		}
-		if err := s.breathe(); err != nil {
+		if err := s.yield(LookingAhead, h.Steps()); err != nil {
 			return nil, err
 		}
 	}
 	return h, nil
 }
 
-// past is the history, once it holds all that came before the cursor.
-func (s *Session) past() (*history.History, error) {
-	return s.scoutUntil(func(*history.History) bool { return s.scout.Passed(s.Engine().Position()) })
+// AwaitPast returns the history once it holds all that came before the cursor.
+func (s *Session) AwaitPast() (*history.History, error) {
+	return s.awaitHistory(func(*history.History) bool { return s.lookahead.Passed(s.Position()) })
 }
 
-// whole is the history, once it is done.
-func (s *Session) whole() (*history.History, error) {
-	return s.scoutUntil(func(*history.History) bool { return false })
+// AwaitEnd returns the history once it is done.
+func (s *Session) AwaitEnd() (*history.History, error) {
+	return s.awaitHistory(func(*history.History) bool { return false })
 }
 
-// History is the record of the replay, as far as the scout has come. It is nil before Start,
-// unless a command has needed it.
+// History is the record of the replay, as far as the lookahead has come. It is nil before Start,
+// unless a method has needed it.
 func (s *Session) History() *history.History {
-	if s.scout == nil {
+	s.raiseLookaheadPanic()
+	if s.lookahead == nil {
 		return nil
 	}
-	return s.scout.History()
+	return s.lookahead.History()
 }
 
-// Findings is the report on the trace, or nil until that is known.
-func (s *Session) Findings() *diagnose.Report { return s.verdict.peek() }
+// End is the replay's last position, if that is known yet.
+func (s *Session) End() (replay.Position, bool) { return s.checkpoints.End() }
 
-// Critical is the critical path, or nil until that is known.
-func (s *Session) Critical() *critical.Path { return s.path.peek() }
-
-// Stats sums up the replay. It is nil until that is done in the background, which the first call begins.
-func (s *Session) Stats() *stats.Stats {
-	if h := s.History(); h != nil && h.Done() {
-		s.stats.start()
+// replaceRun switches to another run, and comes back to the same action in it. The function
+// moved finds an action of the old trace in the new one.
+func (s *Session) replaceRun(next *run, moved func(trace.Ref) (trace.Ref, bool)) error {
+	here := s.savePosition()
+	if s.beforeRerun != nil {
+		here = *s.beforeRerun
+		here.selected = s.selected
 	}
-	return s.stats.peek()
-}
-
-// Types lists the datatypes that the trace names. It is nil until they are counted in the
-// background, which the first call begins.
-func (s *Session) Types() []view.TypeRow {
-	s.types.start()
-	return s.types.peek()
-}
-
-// rerun replaces the run, and comes back to the same action in the new one. If the trace was
-// edited, moved finds its actions again.
-func (s *Session) rerun(tr *trace.Trace, config replay.Config, moved func(trace.Ref) (trace.Ref, bool)) error {
-	place := s.here()
-	if s.wanted != nil {
-		place = *s.wanted
-		place.selected = s.selected
+	s.beforeRerun = &here
+	here.carryOver(moved)
+	for i := range s.jumps {
+		s.jumps[i].carryOver(moved)
 	}
-	carry := func(p *spot) {
-		p.latest, _ = moved(p.latest)
-		p.selected, _ = moved(p.selected)
-		p.stale = true
+	for i := range s.bookmarks {
+		s.bookmarks[i].carryOver(moved)
 	}
-	carry(&place)
-	s.wanted = &place
-	s.eachSpot(carry)
 
 	s.cancel()
-	s.run, s.finding = s.newRun(tr, config), 0
-	s.Select(place.selected)
-	if s.live {
-		s.explore(s.run)
+	s.run = next
+	s.Select(here.selected)
+	if s.interactive {
+		s.startLookahead()
 	}
-	if err := s.revisit(place); err != nil {
+	if err := s.revisit(here); err != nil {
 		return err
 	}
 	return s.awaitOutcome()

@@ -1,16 +1,14 @@
-// Package debug is the debugger without its terminal.
+// Package debug is a debugger for the replay of one trace, with a typed interface. It parses and prints nothing:
+// package command does that.
 //
-// A [Session] holds a cursor in the replay of one trace. [Session.Exec] runs one line of the
-// table of [Commands], which also feeds the keys, completion, help and the reference page. Long
-// commands go on in slices of time, by [Session.Advance], and can be interrupted. What there is
-// to see comes as the plain values of package view. [Session.Script] prints the same values.
+// A [Session] holds a cursor in the replay, which its motions move in both directions. It also holds a selected
+// action, breakpoints, bookmarks and what-if changes. What there is to see comes as the plain values of package view.
+//
+// A method that can take long calls [Session.Yield] about once a millisecond, and so can be paused or interrupted.
 package debug
 
 import (
 	"context"
-	"fmt"
-	runtimedebug "runtime/debug"
-	"sync/atomic"
 
 	"rankstep/replay"
 	"rankstep/replay/debug/breakpoint"
@@ -28,108 +26,77 @@ type Input struct {
 	WhatIf whatif.Changes
 	// Reload reads the trace again. It is nil if that cannot be done.
 	Reload func() (*trace.Trace, replay.Config, error)
-	// WriteFile gives a file a new text, unless it is one of the inputs. Without it, the session cannot be saved.
-	WriteFile func(inputs []string, path, text string) error
 }
 
-// Session is one sitting with a trace. One goroutine uses it.
+// Session debugs one trace. One goroutine uses it.
 type Session struct {
+	// Yield, if set, is called between slices of long work. Its error ends that work, and is returned by it.
+	Yield       func(Progress) error
+	Breakpoints breakpoint.Set
+	// HideCompute leaves compute actions out of Lines and Search.
+	HideCompute bool
+
 	input Input
 	*run
-	// baseline is how the trace replays with no what-if. It is nil until one is asked.
-	baseline     *future[outcome]
-	dropBaseline context.CancelFunc
+	// baseline is nil until the first what-if.
+	baseline *baseline
 
-	selected    trace.Ref
-	breakpoints breakpoint.Set
-	bookmarks   []bookmark
-	jumps       []spot // to undo, the latest last
+	selected  trace.Ref
+	bookmarks []Bookmark
+	jumps     []savedPosition // to undo, the latest last
+	// beforeRerun is where the cursor was before the last what-if or reload, until the next motion.
+	// The present run may lack that position, but the next one may have it again.
+	beforeRerun *savedPosition
 	layout      view.Layout
-	hideCompute bool
-	finding     int // the last one visited, from 1
-	pattern     string
-	repeat      string // what an empty line runs
-	sourcing    int    // the depth of source commands
 	sources     map[string][]string
 
-	// wanted is where the last what-if or reload was to come back to, until the next motion. That
-	// run may not have the spot, but the next one may again.
-	wanted *spot
-
-	task *task
-	// live is set once work goes on in the background, for a screen.
-	live    bool
-	ctx     context.Context
-	close   context.CancelFunc
-	changed chan struct{}
-	crash   atomic.Pointer[string]
+	interactive bool
+	ctx         context.Context
+	close       context.CancelFunc
+	changed     chan struct{}
 }
 
-// New opens a session at step 0. It fails only if the changes of WhatIf do not fit the trace.
-func New(in Input) (*Session, error) {
-	tr, config, err := in.WhatIf.Apply(in.Trace, in.Config)
+// New opens a session at step 0. It fails if the configuration or the changes of WhatIf do not fit the trace.
+func New(in Input) (s *Session, err error) {
+	s = &Session{input: in, changed: make(chan struct{}, 1), sources: map[string][]string{}}
+	s.ctx, s.close = context.WithCancel(context.Background())
+	s.run, err = s.newRun(in)
 	if err != nil {
+		s.close()
 		return nil, err
 	}
-	s := &Session{input: in, changed: make(chan struct{}, 1), sources: map[string][]string{}}
-	s.ctx, s.close = context.WithCancel(context.Background())
-	s.run = s.newRun(tr, config)
 	return s, nil
 }
 
-// Start makes the session one for a screen: from now on it runs ahead in the background, to
-// learn the total, the verdict and the history. Without it, only commands cause work.
+// Start makes the session interactive: from now on it runs ahead in the background, to learn the
+// total, the verdict and the history. Without it, work is done only when a method needs it.
 func (s *Session) Start() {
-	if !s.live {
-		s.live = true
-		s.explore(s.run)
+	if !s.interactive {
+		s.interactive = true
+		s.startLookahead()
 	}
 }
+
+// Interactive reports whether Start has been called.
+func (s *Session) Interactive() bool { return s.interactive }
 
 // Changed fires when work in the background has something new to show.
 func (s *Session) Changed() <-chan struct{} { return s.changed }
 
-// Close ends the running command and all work in the background.
-func (s *Session) Close() {
-	s.close()
-	if s.task != nil {
-		s.task.stop()
-		s.task = nil
-	}
-}
+// Close ends all work in the background.
+func (s *Session) Close() { s.close() }
 
-func (s *Session) notify() {
-	select {
-	case s.changed <- struct{}{}:
-	default:
-	}
-}
-
-// spawn works in the background. A panic there is raised again on the session's goroutine,
-// whose caller can restore the terminal.
-func (s *Session) spawn(work func()) {
-	go func() {
-		defer s.notify()
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.crash.Store(new(fmt.Sprintf("%v\n\n%s", cause, runtimedebug.Stack())))
-			}
-		}()
-		work()
-	}()
-}
-
-func (s *Session) raiseCrash() {
-	if cause := s.crash.Load(); cause != nil {
-		panic(*cause)
-	}
-}
+// Input is what the session debugs now, after any what-if or reload.
+func (s *Session) Input() Input { return s.input }
 
 // Trace is the trace being debugged. A reload replaces it.
 func (s *Session) Trace() *trace.Trace { return s.Engine().Trace() }
 
 // Engine holds the state at the cursor. It is for reading only.
 func (s *Session) Engine() *replay.Engine { return s.cursor.Engine() }
+
+// Position is where the cursor is.
+func (s *Session) Position() replay.Position { return s.Engine().Position() }
 
 // Failure is what has stopped the replay at the cursor, or nil.
 func (s *Session) Failure() *replay.Failure { return s.Engine().Failure() }

@@ -1,89 +1,103 @@
 package debug
 
 import (
-	"strings"
+	"context"
+	"time"
 
-	"rankstep/replay/debug/quote"
-	"rankstep/replay/debug/view"
+	"rankstep/replay"
+	"rankstep/replay/debug/future"
 	"rankstep/replay/debug/whatif"
+	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/checker"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
-func (s *Session) whatIf(args string) (Result, error) {
-	name, value, _ := quote.Cut(args, " ")
-	changes := s.input.WhatIf
-	switch name {
-	case "":
-		return s.listSwitches()
-	case "reset", "off":
-		changes = whatif.Changes{}
-	default:
-		if before, after, joined := strings.Cut(name, "="); joined {
-			name, value = before, after
-		}
-		if err := changes.Set(name, s.spellOut(name, quote.Fields(value))); err != nil {
-			return Result{}, err
-		}
-	}
-	tr, config, err := changes.Apply(s.input.Trace, s.input.Config)
+// SetWhatIf replays the trace under other changes, and comes back to the same action.
+func (s *Session) SetWhatIf(changes whatif.Changes) error {
+	in := s.input
+	in.WhatIf = changes
+	next, err := s.newRun(in)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
-	if changes.String() != "" {
-		s.needBaseline()
+	if !changes.IsZero() && s.baseline == nil {
+		s.startBaseline()
 	}
-	s.input.WhatIf = changes
-	if err := s.rerun(tr, config, func(ref trace.Ref) (trace.Ref, bool) { return ref, true }); err != nil {
-		return Result{}, err
-	}
-	if changes.String() == "" {
-		return say("The replay runs without changes%s.", s.outcomeClause())
-	}
-	if compared := s.comparedOutcome(); compared != "" {
-		return say("What if %v: %s.", changes, compared)
-	}
-	return say("What if %v%s.", changes, s.outcomeClause())
+	s.input = in
+	return s.replaceRun(next, func(ref trace.Ref) (trace.Ref, bool) { return ref, true })
 }
 
-// spellOut fills in the value of a switch from what the prompt lets a user leave out.
-func (s *Session) spellOut(name string, words []string) string {
-	joined := false
-	if len(words) > 0 {
-		_, _, joined = quote.Cut(words[0], "=")
+// Outcome is how a replay ends.
+type Outcome struct {
+	Report *diagnose.Report
+	Time   unit.Seconds
+	Failed bool
+}
+
+// Outcome is that of the present run, if it is known.
+func (s *Session) Outcome() (Outcome, bool) {
+	h, report := s.History(), s.Findings()
+	if h == nil || !h.Done() || report == nil {
+		return Outcome{}, false
 	}
-	switch {
-	case name == "groups" && len(words) == 0:
-		return "inferred"
-	case name == "sender" && len(words) == 1 && words[0] != "off" && !joined:
-		return s.stage.Places.Argument(s.selected) + "=" + words[0]
-	case (name == "sender" || name == "algorithm") && len(words) == 2 && !joined:
-		return words[0] + "=" + words[1]
-	case name == "algorithm" && len(words) == 1 && words[0] != "off" && !joined:
-		c, found := s.focus()
-		for _, setting := range s.input.Config.Settings.Algorithms.Settings() {
-			if found && setting.Kind == s.Trace().Kind(s.stage.Collectives().Call(c, trace.NoRank)).Blocking() {
-				return setting.Collective + "=" + words[0]
+	return Outcome{report, h.Now(), h.Failure() != nil}, true
+}
+
+// Baseline is the outcome with no what-if, if SetWhatIf has asked for it and it is known.
+func (s *Session) Baseline() (Outcome, bool) {
+	if s.baseline == nil || !s.baseline.Ready() {
+		return Outcome{}, false
+	}
+	return s.baseline.Peek(), true
+}
+
+// baseline is the replay with no what-if, in the background.
+type baseline struct {
+	*future.Future[Outcome]
+	cancel context.CancelFunc
+}
+
+func (s *Session) startBaseline() {
+	in := s.input
+	present, known := s.Outcome()
+	ctx, cancel := context.WithCancel(s.ctx)
+	s.baseline = &baseline{cancel: cancel, Future: future.New(s.changed, func() Outcome {
+		if known && in.WhatIf.IsZero() {
+			return present
+		}
+		// The outcome holds any failure, and has no reader once it is cancelled.
+		e := replay.MustNew(in.Trace, in.Config)
+		_ = e.Run(ctx)
+		report, _ := checker.Check(ctx, in.Trace, in.Config)
+		return Outcome{report, e.Now(), e.Failure() != nil}
+	})}
+	s.baseline.Start()
+}
+
+// outcomeWait is how long an interactive session waits for a new run's outcome, before it leaves that to Changed.
+const outcomeWait = 300 * time.Millisecond
+
+// awaitOutcome waits until the present run's outcome is known, and also the baseline if there is one.
+func (s *Session) awaitOutcome() error {
+	if s.interactive {
+		for began := time.Now(); time.Since(began) < outcomeWait; time.Sleep(pollInterval) {
+			if _, known := s.Outcome(); known && (s.baseline == nil || s.baseline.Ready()) {
+				break
+			}
+			if err := s.yieldAtCursor(); err != nil {
+				return err
 			}
 		}
+		return nil
 	}
-	return strings.Join(words, " ")
-}
-
-func (s *Session) outcomeClause() string {
-	if now, known := s.outcome(); known {
-		return ": " + now.String()
+	s.verdict.Start()
+	_, err := s.AwaitEnd()
+	if err == nil {
+		_, err = s.AwaitFindings()
 	}
-	return ""
-}
-
-func (s *Session) listSwitches() (Result, error) {
-	rows := [][]string{nil}
-	for _, sw := range whatif.Switches {
-		rows = append(rows, []string{strings.TrimRight("  whatif "+sw.Name+" "+sw.Value, " "), sw.Help})
+	if err == nil && s.baseline != nil {
+		_, err = await(s, ReplayingBaseline, s.baseline.Future)
 	}
-	now := "Nothing is changed."
-	if changes := s.input.WhatIf.String(); changes != "" {
-		now = "Changed: " + changes + ". whatif NAME off takes one back, and whatif reset all."
-	}
-	return sheet(paragraphs(now, view.Table(rows)))
+	return err
 }

@@ -164,13 +164,18 @@ func (w *watchedWriter) Write(p []byte) (int, error) {
 
 func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) (*command.Interpreter, error) {
 	limitGarbage(tr)
-	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf, WriteFile: output.Replace}
+	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf}
 	if !j.readsStdin() {
 		input.Reload = func() (*trace.Trace, replay.Config, error) {
 			return j.place(j.read(context.Background(), paths, nil))
 		}
 	}
-	return command.New(input)
+	session, err := command.New(input)
+	if err != nil {
+		return nil, err
+	}
+	session.WriteFile = output.Replace
+	return session, nil
 }
 
 // limitGarbage keeps the memory for a large trace near what is in use, where Go would allow twice that.

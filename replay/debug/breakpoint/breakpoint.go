@@ -69,7 +69,8 @@ func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
 		}
 		return nil, fmt.Errorf("%q is neither FILE:LINE nor an action; a condition comes after if", where)
 	}
-	if b.on, b.line, b.source = traceLine, location.Ref, location.Source; location.Source.Line > 0 {
+	b.on, b.line, b.source = traceLine, location.Ref, location.Source
+	if location.Source.Line > 0 {
 		b.on = sourceLine
 	}
 	return b, err
@@ -137,7 +138,7 @@ func (b *Breakpoint) Spec(places view.Places) string {
 	return strings.TrimSpace(where + " if " + b.condition.String())
 }
 
-// covers leaves the condition aside.
+// covers reports whether the breakpoint is on an action, whatever its condition says.
 func (b *Breakpoint) covers(tr *trace.Trace, ref trace.Ref) bool {
 	switch b.on {
 	case traceLine:

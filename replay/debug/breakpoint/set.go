@@ -52,28 +52,32 @@ func (s *Set) Named(text string) ([]*Breakpoint, error) {
 
 // On lists the breakpoints that were set on one line of the trace.
 func (s *Set) On(ref trace.Ref) []*Breakpoint {
-	return slices.DeleteFunc(slices.Clone(s.list), func(b *Breakpoint) bool { return b.on != traceLine || b.line != ref })
+	elsewhere := func(b *Breakpoint) bool { return b.on != traceLine || b.line != ref }
+	return slices.DeleteFunc(slices.Clone(s.list), elsewhere)
 }
 
 // Marks reports whether an enabled breakpoint names an action, by its line, source line or kind.
 func (s *Set) Marks(tr *trace.Trace, ref trace.Ref) bool {
-	return slices.ContainsFunc(s.list, func(b *Breakpoint) bool { return !b.Disabled && b.on != anyAction && b.covers(tr, ref) })
+	return slices.ContainsFunc(s.list, func(b *Breakpoint) bool {
+		return !b.Disabled && b.on != anyAction && b.covers(tr, ref)
+	})
 }
 
-// Armed reports whether any breakpoint is enabled.
-func (s *Set) Armed() bool {
+// AnyEnabled reports whether any breakpoint is enabled.
+func (s *Set) AnyEnabled() bool {
 	return slices.ContainsFunc(s.list, func(b *Breakpoint) bool { return !b.Disabled })
 }
 
-// Meet counts a hit for each breakpoint that fits a start, and returns the first of them that
+// Hit counts a hit for each breakpoint that fits a start, and returns the first of them that
 // stops there, or nil. Temporary ones that stop are deleted.
-func (s *Set) Meet(tr *trace.Trace, start condition.Start) (stop *Breakpoint) {
+func (s *Set) Hit(tr *trace.Trace, start condition.Start) (stop *Breakpoint) {
 	s.subject.Reset(tr, start)
 	for _, b := range s.list {
 		if b.Disabled || !b.covers(tr, start.Ref) || b.condition != nil && !b.condition.Holds(&s.subject) {
 			continue
 		}
-		if b.Hits++; b.Ignore > 0 {
+		b.Hits++
+		if b.Ignore > 0 {
 			b.Ignore--
 			continue
 		}
@@ -95,7 +99,8 @@ func (s *Set) Follow(moved func(trace.Ref) (trace.Ref, bool)) (lost []*Breakpoin
 			continue
 		}
 		var ok bool
-		if b.line, ok = moved(b.line); !ok {
+		b.line, ok = moved(b.line)
+		if !ok {
 			lost = append(lost, b)
 		}
 	}

@@ -1,7 +1,7 @@
 // Package checkpoint moves a forward-only engine both ways. Backwards is restore, then forwards.
 //
 // A [Checkpoints] holds snapshots within a budget of bytes. A [Cursor] is an engine that can be
-// sent to any position, and a [Scout] is a second one that runs ahead in the background, so
+// sent to any position, and a [Lookahead] is a second one that runs ahead in the background, so
 // that the cursor finds checkpoints wherever it jumps.
 package checkpoint
 
@@ -17,19 +17,19 @@ const (
 	// The grid starts at a millisecond or two between checkpoints.
 	firstSpacing replay.Work = 40_000
 	// Where states are large and steps slow, the budget could put minutes between checkpoints.
-	// From a spacing of a second or two the grid rather outgrows it, up to a ceiling.
+	// So at a spacing of a second or two the grid exceeds the budget instead, up to maxGridBytes.
 	widestSpacing replay.Work = 24_000_000
-	ceiling                   = 1 << 30
+	maxGridBytes              = 1 << 30
 	// nearSpacing is the replay that a step back may cost without being worth a checkpoint.
 	nearSpacing replay.Work = 4_000
-	// gridThrift is how many times its own cost a checkpoint of the grid must save, which keeps
-	// the scout fast and its garbage small.
-	gridThrift = 8
+	// gridPayoff is how many times its own cost a checkpoint of the grid must save, which keeps
+	// the lookahead fast and its garbage small.
+	gridPayoff = 8
 	// nearUses is how many steps back a near checkpoint is expected to serve, and so to pay for it.
 	nearUses = 8
-	// nearShare is the part of the budget that goes to checkpoints near the cursor.
+	// nearShare divides the budget: one part in so many goes to checkpoints near the cursor.
 	nearShare = 4
-	// fewestNear are kept whatever their size, since a held step back needs them.
+	// fewestNear are kept whatever their size, since holding down the key for back needs them.
 	fewestNear = 4
 )
 
@@ -79,7 +79,7 @@ func (c *Checkpoints) before(p replay.Position) *replay.Snapshot {
 	return best
 }
 
-// EngineAt returns a new engine that is not far before a position. Like is any engine of the replay.
+// EngineAt returns a new engine that is not far before a position. It is configured as like is.
 func (c *Checkpoints) EngineAt(like *replay.Engine, p replay.Position) *replay.Engine {
 	e := replay.MustNew(like.Trace(), like.Config())
 	e.Restore(c.before(p))
@@ -87,9 +87,9 @@ func (c *Checkpoints) EngineAt(like *replay.Engine, p replay.Position) *replay.E
 }
 
 // extend notes how far an engine has come, and adds to the grid if that is far enough past its
-// end and costs no more than patience.
-func (c *Checkpoints) extend(e *replay.Engine, patience replay.Work) {
-	if c.due(e) && e.PackedCost() <= patience {
+// end and costs no more than maxPackCost.
+func (c *Checkpoints) extend(e *replay.Engine, maxPackCost replay.Work) {
+	if c.due(e) && e.PackedCost() <= maxPackCost {
 		c.add(e.Snapshot().Packed())
 	}
 }
@@ -101,7 +101,7 @@ func (c *Checkpoints) due(e *replay.Engine) bool {
 		c.end = e.Position()
 	}
 	last := c.grid[len(c.grid)-1]
-	return last.Position().Before(e.Position()) && e.Work()-last.Work() >= max(c.spacing, gridThrift*e.PackedCost())
+	return last.Position().Before(e.Position()) && e.Work()-last.Work() >= max(c.spacing, gridPayoff*e.PackedCost())
 }
 
 func (c *Checkpoints) add(snapshot *replay.Snapshot) {
@@ -111,7 +111,8 @@ func (c *Checkpoints) add(snapshot *replay.Snapshot) {
 		return // another engine came first
 	}
 	c.grid, c.gridBytes = append(c.grid, snapshot), c.gridBytes+snapshot.Size()
-	for len(c.grid) > 2 && c.gridBytes > c.budget-c.budget/nearShare && (c.spacing < widestSpacing || c.gridBytes > ceiling) {
+	gridBudget := c.budget - c.budget/nearShare
+	for len(c.grid) > 2 && c.gridBytes > gridBudget && (c.spacing < widestSpacing || c.gridBytes > maxGridBytes) {
 		c.coarsen()
 	}
 }

@@ -4,35 +4,35 @@ import (
 	"rankstep/replay"
 )
 
-// slice is the work between two looks at the clock: under a millisecond.
+// slice is the work between two yields: under a millisecond.
 const slice replay.Work = 10_000
 
 // Cursor is an engine that can go to any position.
 type Cursor struct {
 	engine      *replay.Engine
 	checkpoints *Checkpoints
-	breathe     func() error
+	yield       func() error
 	events      []replay.Event
 	eventsAt    replay.Position
 	generation  int
-	patience    replay.Work // for making a checkpoint of the grid
+	maxPackCost replay.Work // the most that it spends on one checkpoint of the grid
 }
 
 // NewCursor takes over an engine of the replay that the checkpoints belong to. Between slices
-// of work it calls breathe, whose error ends the motion and is returned by it.
-func NewCursor(e *replay.Engine, checkpoints *Checkpoints, breathe func() error) *Cursor {
-	return &Cursor{engine: e, checkpoints: checkpoints, breathe: breathe, patience: replay.Unlimited}
+// of work it calls yield, whose error ends the motion and is returned by it.
+func NewCursor(e *replay.Engine, checkpoints *Checkpoints, yield func() error) *Cursor {
+	return &Cursor{engine: e, checkpoints: checkpoints, yield: yield, maxPackCost: replay.Unlimited}
 }
 
-// RelyOnScout leaves to a scout in the background those checkpoints of the grid that would keep
+// RelyOnLookahead leaves to a lookahead in the background those checkpoints of the grid that would keep
 // an interrupt waiting.
-func (c *Cursor) RelyOnScout() { c.patience = 40 * slice }
+func (c *Cursor) RelyOnLookahead() { c.maxPackCost = 40 * slice }
 
 // Engine holds the state at the cursor. It is for reading only.
 func (c *Cursor) Engine() *replay.Engine { return c.engine }
 
-// Generation changes whenever the cursor is restored, which ends the life of all that was read
-// from its engine even if it then comes to the same position.
+// Generation changes whenever the cursor is restored, which invalidates all that was read
+// from its engine, even if it then comes to the same position.
 func (c *Cursor) Generation() int { return c.generation }
 
 func (c *Cursor) restore(s *replay.Snapshot) {
@@ -61,7 +61,7 @@ func (c *Cursor) Seek(target replay.Position) error {
 	if !e.Position().Before(target) {
 		c.restore(c.checkpoints.before(target))
 	}
-	c.shortcut(target)
+	c.skipAhead(target)
 	// A checkpoint at each halfway point makes the next steps back cheap.
 	for half, ok := halfway(e.Position(), target); ok && !e.Done(); half, ok = halfway(e.Position(), target) {
 		if err := c.runTo(half); err != nil {
@@ -92,8 +92,8 @@ func halfway(from, to replay.Position) (replay.Position, bool) {
 	return replay.Position{Step: from.Step + (to.Step-from.Step)/2}, from.Step < to.Step
 }
 
-// shortcut jumps to a checkpoint before the target if that saves work.
-func (c *Cursor) shortcut(target replay.Position) {
+// skipAhead jumps to a checkpoint before the target if that saves work.
+func (c *Cursor) skipAhead(target replay.Position) {
 	best := c.checkpoints.before(target)
 	if c.engine.Position().Before(best.Position()) && best.Work()-c.engine.Work() > best.Cost() {
 		c.restore(best)
@@ -102,19 +102,19 @@ func (c *Cursor) shortcut(target replay.Position) {
 
 func (c *Cursor) runTo(target replay.Position) error {
 	for e := c.engine; !e.Done() && e.Position().Before(target); {
-		c.shortcut(target) // the scout may have passed by since
+		c.skipAhead(target) // the lookahead may have passed by since
 		e.RunTo(target, slice)
-		if err := c.rest(); err != nil {
+		if err := c.endSlice(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// rest follows each slice of work.
-func (c *Cursor) rest() error {
-	c.checkpoints.extend(c.engine, c.patience)
-	return c.breathe()
+// endSlice leaves a checkpoint if one is due, and yields.
+func (c *Cursor) endSlice() error {
+	c.checkpoints.extend(c.engine, c.maxPackCost)
+	return c.yield()
 }
 
 // Move makes one move forwards, and keeps its events.
@@ -130,7 +130,7 @@ func (c *Cursor) Move() {
 	c.engine.Next()
 	c.engine.Observe(nil)
 	c.eventsAt = c.engine.Position()
-	c.checkpoints.extend(c.engine, c.patience)
+	c.checkpoints.extend(c.engine, c.maxPackCost)
 }
 
 // Stride is how far a scan goes between two looks at the engine.
@@ -141,29 +141,26 @@ const (
 	ByMoves Stride = true
 )
 
-// Scan goes forwards, no further than limit, until stop returns true. It reports whether that happened.
-func (c *Cursor) Scan(limit replay.Position, stride Stride, stop func() bool) (bool, error) {
+// Scan goes forwards until stop returns true, or to the end.
+func (c *Cursor) Scan(stride Stride, stop func() bool) error {
 	e := c.engine
-	for rested := e.Work(); !e.Done() && e.Position().Before(limit); {
+	for sliceStart := e.Work(); !e.Done(); {
 		next := replay.Position{Step: e.Position().Step + 1}
 		if stride == ByMoves {
 			e.Next()
-		} else if limit.Before(next) {
-			e.RunTo(limit, slice)
 		} else {
 			e.RunTo(next, slice)
 		}
 		if (stride == ByMoves || e.Position() == next && !e.Done()) && stop() {
-			c.checkpoints.extend(e, c.patience)
-			return true, nil
+			break
 		}
-		if e.Work()-rested >= slice {
-			if err := c.rest(); err != nil {
-				return false, err
+		if e.Work()-sliceStart >= slice {
+			if err := c.endSlice(); err != nil {
+				return err
 			}
-			rested = e.Work()
+			sliceStart = e.Work()
 		}
 	}
-	c.checkpoints.extend(e, c.patience)
-	return false, nil
+	c.checkpoints.extend(e, c.maxPackCost)
+	return nil
 }

@@ -78,6 +78,9 @@ func (c Changes) Apply(tr *trace.Trace, config replay.Config) (*trace.Trace, rep
 	return j.trace, j.Config, j.Validate(j.trace)
 }
 
+// IsZero reports whether nothing is changed.
+func (c Changes) IsZero() bool { return len(c.list) == 0 }
+
 // List has each change as "name" or "name value", in the order in which they were set.
 func (c Changes) List() []string {
 	list := make([]string, len(c.list))

@@ -1,0 +1,133 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"rankstep/replay/debug/view"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
+)
+
+// parseCollective reads the optional number of a collective, which is the one in view by default.
+func (in *Interpreter) parseCollective(text string) (int, error) {
+	number, _ := in.FocusedCollective()
+	switch {
+	case number == 0:
+		return 0, errors.New("the trace has no collective")
+	case text == "":
+		return number, nil
+	}
+	return parseNumber(text, "a collective", 1, in.CollectiveCount())
+}
+
+// goToCollective goes to where the first member enters a collective.
+func (in *Interpreter) goToCollective(args string) (Result, error) {
+	number, err := in.parseCollective(args)
+	if err != nil {
+		return Result{}, err
+	}
+	first, err := in.FirstToEnter(number)
+	if err != nil {
+		return Result{}, err
+	}
+	return in.until(first)
+}
+
+// onCollective makes a command of one page of the inspector. It takes a collective's number.
+func onCollective(text func(*Interpreter) string) handler {
+	return func(in *Interpreter, args string) (Result, error) {
+		if in.CollectiveCount() == 0 {
+			return say("The trace has no collective.")
+		}
+		number, err := in.parseCollective(args)
+		if err != nil {
+			return Result{}, err
+		}
+		if args != "" {
+			in.SelectCollective(number)
+		}
+		return in.show(view.CollectiveScreen, func() (string, error) {
+			_, err := in.AwaitPast()
+			v := in.Collective()
+			title := fmt.Sprintf("Collective %d of %d: %s", v.Number, v.Total, v.Title) +
+				when(v.Group != "", ", among ranks "+v.Group) + when(v.Algorithm != "", ", by "+v.Algorithm)
+			return paragraphs(title, v.Summary, v.Problem, text(in)), err
+		})
+	}
+}
+
+func (in *Interpreter) membersPage() string {
+	headings := []string{"rank", "state", "arrived", "call", "root", "sends", "receives", "line", "differs in", "now"}
+	total := func(items string, sum string) string { return when(items != "", items+" ("+sum+")") }
+	table := view.Tabulate(in.Members(0, mostRows), headings, func(m view.MemberRow) []string {
+		return []string{
+			m.Label, string(m.Attendance), m.Arrival, m.Call, m.Root, total(m.Send, unit.ExactBytes(m.Sent)),
+			total(m.Receive, unit.ExactBytes(m.Received)), m.Places.String(), m.Odd, m.Where,
+		}
+	})
+	return paragraphs(table, when(in.Collective().HasMatrix, in.matrixPage()))
+}
+
+// printedRanks is the height and width of a printed matrix, and the height of printed rounds.
+const printedRanks = 16
+
+func (in *Interpreter) matrixPage() string {
+	m := in.Matrix(view.Follow, printedRanks, view.Follow, printedRanks)
+	if m.Cells == nil {
+		return "It lists no counts by rank."
+	}
+	rows := [][]string{{"bytes"}}
+	for _, to := range m.Receivers.Rows {
+		rows[0] = append(rows[0], fmt.Sprintf("to %d", to))
+	}
+	for i, from := range m.Senders.Rows {
+		row := []string{fmt.Sprintf("from %d", from)}
+		for _, p := range m.Cells[i] {
+			row = append(row, wording.Count(p.Sent)+when(p.Disagrees, "≠"+wording.Count(p.Expected)))
+		}
+		rows = append(rows, row)
+	}
+	part := len(m.Senders.Rows) < m.Senders.Total || len(m.Receivers.Rows) < m.Receivers.Total
+	return paragraphs(view.Table(rows), when(part, fmt.Sprintf("(a part of %d by %d)", m.Senders.Total, m.Receivers.Total)))
+}
+
+func (in *Interpreter) roundsPage() string {
+	r := in.Rounds(view.Follow, printedRanks, view.Follow, printedRanks)
+	if r.Rounds.Total == 0 {
+		return "It sends no message."
+	}
+	headings := []string{"rank"}
+	for _, round := range r.Rounds.Rows {
+		headings = append(headings, fmt.Sprintf("round %d", round))
+	}
+	table := view.Tabulate(r.Members, headings, func(member view.RoundsRow) []string {
+		cells := []string{fmt.Sprint(member.Rank)}
+		for _, cell := range member.Cells {
+			phase := [...]string{view.Planned: "", view.Active: "▶", view.Over: "✓"}[cell.Phase]
+			cells = append(cells, cmp.Or(when(cell.Text != "", strings.TrimSpace(cell.Text+" "+phase)), "·"))
+		}
+		return cells
+	})
+	return paragraphs(table, when(len(r.Rounds.Rows) < r.Rounds.Total, fmt.Sprintf("(of %d rounds)", r.Rounds.Total)))
+}
+
+func (in *Interpreter) listCollectives(string) (Result, error) {
+	return in.show(view.CollectiveScreen, func() (string, error) {
+		if in.CollectiveCount() == 0 {
+			return "The trace has no collective.", nil
+		}
+		_, err := in.AwaitEnd()
+		headings := []string{"number", "call", "ranks", "start", "duration", "imbalance", "line"}
+		return view.Tabulate(in.Collectives(view.Follow, mostRows), headings, func(c view.CollectiveRow) []string {
+			times := []string{"", "never ends", ""}
+			if c.Timed {
+				times = []string{c.Start.String(), c.Duration.Short(), c.Imbalance.Short()}
+			}
+			return []string{strconv.Itoa(c.Number), c.Title, c.Group, times[0], times[1], times[2], c.Place.String()}
+		}), err
+	})
+}

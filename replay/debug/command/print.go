@@ -1,0 +1,181 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"rankstep/replay/debug"
+	"rankstep/replay/debug/view"
+	"rankstep/trace"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
+)
+
+// mostRows is where a printed list is cut. It has room for a row for each rank of a large trace.
+const mostRows = 20_000
+
+// page is the result of a command whose text has no pane of its own.
+func page(text string) (Result, error) {
+	return Result{Text: strings.TrimRight(text, "\n"), Show: view.TextScreen}, nil
+}
+
+// show turns to a screen, or without one prints what it would hold.
+func (in *Interpreter) show(screen view.Screen, text func() (string, error)) (Result, error) {
+	if in.Interactive() {
+		return Result{Show: screen}, nil
+	}
+	printed, err := text()
+	return Result{Text: strings.TrimRight(printed, "\n")}, err
+}
+
+// when is the text if the condition holds, and else empty.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// whereLine has the position, the time, and the action that has just started.
+func (in *Interpreter) whereLine() string {
+	e := in.Engine()
+	line := fmt.Sprintf("step %v  t %v s  ", e.Position(), e.Now())
+	switch ref := e.Latest(); {
+	case e.Done() && e.Failure() != nil:
+		return line + "end: " + e.Failure().Reason.String()
+	case e.Done():
+		return line + "end"
+	case ref.Index < 0:
+		return line + "start"
+	default:
+		return line + in.quote(ref)
+	}
+}
+
+// quote is the rank, place and text of an action.
+func (in *Interpreter) quote(ref trace.Ref) string {
+	text := fmt.Sprintf("rank %d  %v  %s", ref.Rank, in.Places().Of(ref), wording.Printable(in.Trace().Text(ref)))
+	if source := in.Trace().Source(ref); source.Line > 0 {
+		text += fmt.Sprintf("  (%s)", wording.Printable(source.String()))
+	}
+	return text
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	var all strings.Builder
+	for _, text := range texts {
+		if text != "" {
+			all.WriteString(strings.TrimRight(text, "\n") + "\n")
+		}
+	}
+	return strings.TrimSuffix(all.String(), "\n")
+}
+
+func (in *Interpreter) where(string) (Result, error) {
+	return Result{Text: paragraphs(in.whereLine(), in.Views().Culprits())}, nil
+}
+
+// transcript is what a script prints for a result: after a motion, also where that ended.
+func (in *Interpreter) transcript(r Result) string {
+	if r.Stop == debug.NoMotion {
+		return r.Text
+	}
+	return paragraphs(r.Text, in.whereLine(), in.Narration(), in.Views().Culprits())
+}
+
+func (in *Interpreter) ranks(string) (Result, error) {
+	return in.show(view.ReplayScreen, func() (string, error) {
+		return view.Tabulate(in.Ranks(0, mostRows), []string{"rank", "clock", "since", "state", "action", "line"}, func(r view.RankRow) []string {
+			since := when(r.Since > 0, "+"+r.Since.Short())
+			return []string{r.Label, r.Clock.String(), since, string(r.State), r.Action, r.Places.String()}
+		}), nil
+	})
+}
+
+func (in *Interpreter) requests(string) (Result, error) {
+	return in.show(view.ReplayScreen, func() (string, error) {
+		w := in.Requests(0, mostRows)
+		if w.Total == 0 {
+			return "No request is pending.", nil
+		}
+		return view.Tabulate(w, []string{"ranks", "action", "tag", "size", "state", "line"}, func(r view.RequestRow) []string {
+			return []string{r.Ends, r.Kind.String(), r.Tag, r.Size, r.State, in.Places().Of(r.Ref).String()}
+		}), nil
+	})
+}
+
+func (in *Interpreter) queues(args string) (Result, error) {
+	ranks, err := in.parseRanks(cmp.Or(args, "all"))
+	if err != nil {
+		return Result{}, err
+	}
+	w := in.Views().Queues(ranks, in.Selected().Rank, 0, mostRows)
+	if w.Total == 0 {
+		return say("The queues are empty.")
+	}
+	headings := []string{"rank", "queue", "ranks", "tag", "size", "protocol", "age", "moved", "limited by", "line"}
+	return page(view.Tabulate(w, headings, func(r view.QueueRow) []string {
+		return []string{fmt.Sprint(r.Rank), r.Queue, r.Ends, r.Tag, r.Size, r.Protocol, r.Age.Short(), r.Moved, r.Limit, in.Places().Of(r.Ref).String()}
+	}))
+}
+
+func (in *Interpreter) list(args string) (Result, error) {
+	n, err := parseCount(cmp.Or(args, strconv.Itoa(listedLines)))
+	if err != nil {
+		return Result{}, err
+	}
+	return in.show(view.ReplayScreen, func() (string, error) {
+		if _, err := in.AwaitPast(); err != nil {
+			return "", err
+		}
+		return view.Tabulate(in.Lines(view.Follow, int(min(n, mostRows))), []string{"", "line", "start", "action"}, func(r view.LineRow) []string {
+			gutter := when(r.Breakpoint, "●") + when(r.Current, "▶") + when(r.Ref == in.Selected() && !r.Current, "▸") + when(r.Critical, "*")
+			return []string{gutter, r.Place.String(), when(r.Started, r.Start.String()), r.Action}
+		}), nil
+	})
+}
+
+func (in *Interpreter) inspect(ref trace.Ref) (Result, error) {
+	in.Select(ref)
+	return in.show(view.InspectScreen, func() (string, error) {
+		_, err := in.AwaitPast()
+		return in.Inspect(ref).String(), err
+	})
+}
+
+func (in *Interpreter) listTypes(string) (Result, error) {
+	return in.show(view.TypesScreen, func() (string, error) {
+		types, err := in.AwaitTypes()
+		if len(types) == 0 {
+			return "The trace names no datatype.", err
+		}
+		rows := [][]string{{"id", "type", "size", "uses", "bytes", "first at"}}
+		for _, t := range types {
+			size := when(t.ID.Size() > 0, unit.ExactBytes(t.ID.Size()))
+			rows = append(rows, []string{strconv.Itoa(int(t.ID)), t.ID.String(), size, wording.Count(t.Uses), unit.ExactBytes(t.Bytes), in.Places().Of(t.First).String()})
+		}
+		return view.Table(rows), err
+	})
+}
+
+// listedLines is how many lines list and code print by default.
+const listedLines = 11
+
+func (in *Interpreter) code(string) (Result, error) {
+	source := in.SourceText(listedLines)
+	switch {
+	case source.Place.Line == 0:
+		return say("The trace names no source line for this action.")
+	case source.Lines.Total == 0:
+		return say("The action comes from %v, which is not to be found here.", source.Place)
+	}
+	text := source.Place.String()
+	for i, line := range source.Lines.Rows {
+		i += source.Lines.First
+		text += strings.TrimRight(fmt.Sprintf("\n%1s %5d  %s", when(i == source.Lines.Selected, "▶"), i+1, line), " ")
+	}
+	return page(text)
+}
