@@ -54,7 +54,8 @@ func (b *bench) chosenCases() ([]benchCase, error) {
 	var cases []benchCase
 	for _, w := range workloads {
 		for i, topology := range replaytest.Topologies {
-			c := replaytest.On(replaytest.Cluster{Topology: topology, Hosts: w.ranks}, w.make(w.ranks, b.scaled(w.iterations[i])))
+			c := replaytest.On(replaytest.Cluster{Topology: topology, Hosts: w.ranks},
+				w.make(w.ranks, b.scaled(w.iterations[i])))
 			cases = append(cases, benchCase{fmt.Sprintf("%s-%d-%s", w.name, w.ranks, topology), c.Write})
 		}
 	}
@@ -82,7 +83,8 @@ func (b *bench) chosenCases() ([]benchCase, error) {
 func (b *bench) converter(c replaytest.CorpusCase) func(string) ([]string, error) {
 	return func(dir string) ([]string, error) {
 		_, err := b.once(dir, b.rankstep, "convert", "--to", "current", "--split", c.Trace, "-o", replaytest.IndexName)
-		return []string{"-np", c.Ranks, "-platform", c.Platform, "-hostfile", c.HostFile, "-replay", replaytest.IndexName}, err
+		return []string{"-np", c.Ranks, "-platform", c.Platform, "-hostfile",
+			c.HostFile, "-replay", replaytest.IndexName}, err
 	}
 }
 

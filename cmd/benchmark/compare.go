@@ -72,13 +72,16 @@ func (b *bench) compare(c benchCase) (r result, err error) {
 		return r, err
 	}
 	r.name = c.name
-	if r.ours, err = b.measure(dir, b.rankstep, append([]string{"run"}, arguments...)...); err != nil {
+	r.ours, err = b.measure(dir, b.rankstep, append([]string{"run"}, arguments...)...)
+	if err != nil {
 		return r, err
 	}
-	if r.time, err = simulationTime("rankstep", r.ours); err != nil || b.alone || c.slow() {
+	r.time, err = simulationTime("rankstep", r.ours)
+	if err != nil || b.alone || c.slow() {
 		return r, err
 	}
-	if r.theirs, err = b.measure(dir, "smpirun", arguments...); err != nil {
+	r.theirs, err = b.measure(dir, "smpirun", arguments...)
+	if err != nil {
 		return r, err
 	}
 	wanted, err := simulationTime("smpirun", r.theirs)
@@ -105,6 +108,8 @@ func summary(results []result) string {
 		return math.Exp(logs / float64(len(results)))
 	}
 	worst := slices.MinFunc(results, func(a, b result) int { return cmp.Compare(a.wallRatio(), b.wallRatio()) })
-	return fmt.Sprintf("\nCases compared, all with equal simulation times: %d\nGeometric mean: %.1f times faster in wall time, %.1f in user CPU\nWorst case: %.1f times faster in wall time, on %s\n",
+	return fmt.Sprintf("\nCases compared, all with equal simulation times: %d\n"+
+		"Geometric mean: %.1f times faster in wall time, %.1f in user CPU\n"+
+		"Worst case: %.1f times faster in wall time, on %s\n",
 		len(results), mean(result.wallRatio), mean(result.userRatio), worst.wallRatio(), worst.name)
 }

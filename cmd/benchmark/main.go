@@ -34,14 +34,16 @@ type options struct {
 
 func main() {
 	var o options
-	flag.Func("cases", "run only the cases whose names match this `regexp`; those named slow-… run only when it is given", func(text string) (err error) {
+	const casesHelp = "run only the cases whose names match this `regexp`; those named slow-… run only when it is given"
+	flag.Func("cases", casesHelp, func(text string) (err error) {
 		o.cases, err = regexp.Compile(text)
 		return err
 	})
 	flag.Float64Var(&o.scale, "scale", 1, "multiply the length of the generated workloads by this `factor`")
 	flag.StringVar(&o.keep, "keep", "", "keep the program and each case's files in this `folder`, for profiling")
 	flag.StringVar(&o.rankstep, "rankstep", "", "time this `program` instead of building one")
-	flag.StringVar(&o.corpus, "corpus", filepath.Join("..", "shared", "corpus"), "the `folder` of public traces; without it the NPB cases are left out")
+	flag.StringVar(&o.corpus, "corpus", filepath.Join("..", "shared", "corpus"),
+		"the `folder` of public traces; without it the NPB cases are left out")
 	flag.BoolVar(&o.list, "list", false, "print the names of the cases and stop")
 	flag.BoolVar(&o.alone, "alone", false, "time only rankstep")
 	flag.Parse()
@@ -87,8 +89,9 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	}
 	if o.keep != "" {
 		b.dir, err = filepath.Abs(o.keep)
-	} else if b.dir, err = os.MkdirTemp("", "rankstep-benchmark"); err == nil {
-		defer os.RemoveAll(b.dir)
+	} else {
+		b.dir, err = os.MkdirTemp("", "rankstep-benchmark")
+		defer os.RemoveAll(b.dir) // which does nothing for the empty name of a failure
 	}
 	if err != nil {
 		return err

@@ -34,12 +34,14 @@ func TestAShortRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"equal simulation times: 2", " 0.113998 ", "Geometric mean", "From 1408 to 13056 actions"} {
+	for _, want := range []string{"equal simulation times: 2", " 0.113998 ",
+		"Geometric mean", "From 1408 to 13056 actions"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}
 	}
-	if kept, err := os.ReadFile(filepath.Join(o.keep, "solver-64-torus", argumentsName)); !strings.HasPrefix(string(kept), "-np 64 ") {
+	if kept, err := os.ReadFile(filepath.Join(o.keep, "solver-64-torus",
+		argumentsName)); !strings.HasPrefix(string(kept), "-np 64 ") {
 		t.Errorf("kept %q, %v", kept, err)
 	}
 }
@@ -47,7 +49,8 @@ func TestAShortRun(t *testing.T) {
 func TestAWrongTimeFails(t *testing.T) {
 	tracetest.Tool(t, "smpirun")
 	out, err := benchmark(t, "solver-64-torus", options{rankstep: standIn(t, "Simulation time 1.000000")})
-	if err == nil || !strings.Contains(err.Error(), "is 1.000000, but smpirun's") || strings.Contains(out, "Geometric mean") {
+	if err == nil || !strings.Contains(err.Error(), "is 1.000000, but smpirun's") ||
+		strings.Contains(out, "Geometric mean") {
 		t.Errorf("got %v and\n%s", err, out)
 	}
 }
@@ -69,10 +72,12 @@ func TestOnlyItsOwnFoldersAreReplaced(t *testing.T) {
 
 func TestSummary(t *testing.T) {
 	row := func(name string, wall, user time.Duration) result {
-		return result{name: name, theirs: measurement{wall: wall, user: user}, ours: measurement{wall: time.Second, user: time.Second}}
+		return result{name: name, theirs: measurement{wall: wall, user: user},
+			ours: measurement{wall: time.Second, user: time.Second}}
 	}
 	got := summary([]result{row("a", 50*time.Second, 9*time.Second), row("b", 2*time.Second, 4*time.Second)})
-	for _, want := range []string{"10.0 times faster in wall time, 6.0 in user CPU", "2.0 times faster in wall time, on b"} {
+	for _, want := range []string{"10.0 times faster in wall time, 6.0 in user CPU",
+		"2.0 times faster in wall time, on b"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, got)
 		}

@@ -60,7 +60,8 @@ func (s *shell) try(t *testing.T, example string) {
 	bash := exec.Command(tracetest.Tool(t, "bash"), "-c", fmt.Sprintf("(exit %d); %s", s.status, command))
 	bash.Dir = s.folder
 	got, err := bash.CombinedOutput()
-	if s.status, err = statusOf(err); err != nil {
+	s.status, err = statusOf(err)
+	if err != nil {
 		t.Fatal(err)
 	}
 	shown := strings.TrimSpace(want) != ""

@@ -32,14 +32,14 @@ type History struct {
 
 	first []slot // by rank, with one more for the end
 	// By slot: when it started, and at which step.
-	starts []unit.Seconds
-	steps  []uint32
-	links  links
-	marks  []mark
-	order  order
-	sends  SendLog
+	starts    []unit.Seconds
+	steps     []uint32
+	links     links
+	subtotals []subtotal
+	order     order
+	sends     SendLog
 
-	// The recorder publishes what it has written by raising these atomically.
+	// The recorder raises these atomically after it has written, and readers look no further than they say.
 	begun   []uint32 // slots, by rank
 	taken   uint32   // steps
 	outcome atomic.Pointer[outcome]
@@ -57,7 +57,8 @@ func newHistory(tr *trace.Trace, config replay.Config) *History {
 		h.first[r+1] = h.first[r] + slot(tr.Len(r)) + 2
 	}
 	slots := h.first[tr.Ranks()]
-	h.starts, h.steps, h.marks = make([]unit.Seconds, slots), make([]uint32, slots), make([]mark, slots/markSpacing+1)
+	h.starts, h.steps = make([]unit.Seconds, slots), make([]uint32, slots)
+	h.subtotals = make([]subtotal, slots/subtotalSpacing+1)
 	h.links, h.order = newLinks(tr, h.first), newOrder(tr)
 	return h
 }
@@ -157,13 +158,13 @@ func (h *History) End(ref trace.Ref) (unit.Seconds, bool) {
 	return h.starts[h.slot(ref)+1], true
 }
 
-// linked is the action that a field of another names, if that has started and has the field set.
+// linked is the action that a field of ref points to. There is none unless ref has started and the field is set.
 func (h *History) linked(ref trace.Ref, f fields) (trace.Ref, bool) {
 	if !h.hasStarted(ref) {
 		return trace.Ref{}, false
 	}
 	s := h.links.other(h.slot(ref), f)
-	if h.first[ref.Rank] <= s && s < h.first[ref.Rank+1] { // which saves the search for its rank
+	if h.first[ref.Rank] <= s && s < h.first[ref.Rank+1] { // the same rank, so no search is needed
 		return trace.Ref{Rank: ref.Rank, Index: trace.Index(s - h.first[ref.Rank])}, true
 	}
 	return h.ref(s)

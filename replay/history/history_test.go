@@ -46,15 +46,19 @@ func TestWaitStates(t *testing.T) {
 		{"a waitall waits for its latest peer", "0 irecv 1 0 Small; 0 isend 2 0 Large; 0 waitall;" +
 			"1 compute 1; 1 send 0 0 Small; 2 compute 1.25; 2 recv 0 0 Large",
 			ref(0, 2), wait(history.LateReceiver, ref(2, 1), 1.25), large, 0},
-		{"an exchange blames the sender", "0 sendRecv 999984 1 999984 1 6 6; 1 compute 2; 1 sendRecv 999984 0 999984 0 6 6",
+		{"an exchange blames the sender",
+			"0 sendRecv 999984 1 999984 1 6 6; 1 compute 2; 1 sendRecv 999984 0 999984 0 6 6",
 			ref(0, 0), wait(history.LateSender, ref(1, 1), 2), large, 0},
-		{"a barrier waits for the last, whom it never hears from", "0 barrier; 1 compute 1; 1 barrier; 2 compute 5; 2 barrier",
+		{"a barrier waits for the last, whom it never hears from",
+			"0 barrier; 1 compute 1; 1 barrier; 2 compute 5; 2 barrier",
 			ref(1, 1), wait(history.WaitAtCollective, ref(2, 1), 4), 2*0.5 + 3*16e-6, 0},
-		{"a broadcast waits for its root, not for other leaves", "0 compute 2; 0 bcast 0 0 6; 1 bcast 0 0 6; 2 compute 9; 2 bcast 0 0 6",
+		{"a broadcast waits for its root, not for other leaves",
+			"0 compute 2; 0 bcast 0 0 6; 1 bcast 0 0 6; 2 compute 9; 2 bcast 0 0 6",
 			ref(1, 0), wait(history.WaitAtCollective, ref(0, 1), 2), 0.5 + 16e-6, 0},
 		{"a reduction's flops are computing", "0 reduce 9984 3 0 6; 1 compute 1; 1 reduce 9984 3 0 6",
 			ref(0, 0), wait(history.WaitAtCollective, ref(1, 1), 1), small, 3},
-		{"a non-blocking collective is waited for later", "0 compute 3; 0 ibcast 9984 0 6; 0 waitall; 1 ibcast 9984 0 6; 1 compute 1; 1 waitall",
+		{"a non-blocking collective is waited for later",
+			"0 compute 3; 0 ibcast 9984 0 6; 0 waitall; 1 ibcast 9984 0 6; 1 compute 1; 1 waitall",
 			ref(1, 2), wait(history.WaitAtCollective, ref(0, 1), 2), small, 0},
 		{"a leftover request is waited for in the closing", "0 isend 1 0 Large; 1 compute 2; 1 recv 0 0 Large",
 			ref(0, 1), wait(history.LateReceiver, ref(1, 1), 2), large, 0},
@@ -65,7 +69,8 @@ func TestWaitStates(t *testing.T) {
 				t.Errorf("wait %+v, want %+v", got, c.want)
 			}
 			span, _ := h.Span(c.action)
-			if u := span.Usage(); !historytest.Near(u.Communicating, c.communicating) || !historytest.Near(u.Computing, c.computing) {
+			if u := span.Usage(); !historytest.Near(u.Communicating, c.communicating) ||
+				!historytest.Near(u.Computing, c.computing) {
 				t.Errorf("usage %+v, want %v communicating and %v computing", u, c.communicating, c.computing)
 			}
 		})
@@ -73,7 +78,8 @@ func TestWaitStates(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	h := historytest.Of(t, "0 irecv 1 0 Small; 0 sendRecv 1 1 1 2 6 6; 0 wait 1 0 0; 1 send 0 0 Small; 1 recv 0 0 1 6; 2 send 0 0 1 6")
+	h := historytest.Of(t,
+		"0 irecv 1 0 Small; 0 sendRecv 1 1 1 2 6 6; 0 wait 1 0 0; 1 send 0 0 Small; 1 recv 0 0 1 6; 2 send 0 0 1 6")
 	check := func(name string, want trace.Ref) func(trace.Ref, bool) {
 		return func(got trace.Ref, ok bool) {
 			if !ok || got != want {
@@ -120,8 +126,10 @@ func TestAgreesWithTheEngine(t *testing.T) {
 			action, _ := h.At(step)
 			back, _ := h.Step(action)
 			start, _ := h.Start(action)
-			if action != e.Latest() || back != step || start != e.Now() || h.StepAt(start) < step || h.IndexAt(action.Rank, start) < action.Index {
-				t.Fatalf("step %d: %v at %v and step %d, but the engine has %v at %v", step, action, start, back, e.Latest(), e.Now())
+			if action != e.Latest() || back != step || start != e.Now() || h.StepAt(start) < step ||
+				h.IndexAt(action.Rank, start) < action.Index {
+				t.Fatalf("step %d: %v at %v and step %d, but the engine has %v at %v",
+					step, action, start, back, e.Latest(), e.Now())
 			}
 		}
 		if int(h.Steps()) != h.Trace().Actions() {
@@ -171,11 +179,13 @@ func TestMeterAddsUpSpans(t *testing.T) {
 					if !(s.Start <= s.Met && s.Met <= s.Local && s.Local <= s.End) {
 						t.Fatalf("action %d of rank %d has span %+v", i, r, s)
 					}
-					s.Start, s.Met, s.Local, s.End = min(s.Start, until), min(s.Met, until), min(s.Local, until), min(s.End, until)
+					s.Start, s.Met, s.Local, s.End = min(s.Start, until),
+						min(s.Met, until), min(s.Local, until), min(s.End, until)
 					want = want.Plus(s.Usage())
 				}
 				got := meter.Until(until)
-				if !historytest.Near(got.Computing, want.Computing) || !historytest.Near(got.Waiting, want.Waiting) || !historytest.Near(got.Total(), want.Total()) {
+				if !historytest.Near(got.Computing, want.Computing) || !historytest.Near(got.Waiting, want.Waiting) ||
+					!historytest.Near(got.Total(), want.Total()) {
 					t.Fatalf("rank %d until %v: %+v, want %+v", r, until, got, want)
 				}
 			}
@@ -216,7 +226,8 @@ func TestReadWhileRecording(t *testing.T) {
 }
 
 func BenchmarkRecord(b *testing.B) {
-	for name, workload := range map[string]replaytest.Workload{"halo": replaytest.Halo, "wavefront": replaytest.Wavefront, "solver": replaytest.Solver} {
+	for name, workload := range map[string]replaytest.Workload{"halo": replaytest.Halo,
+		"wavefront": replaytest.Wavefront, "solver": replaytest.Solver} {
 		start := historytest.Workload(b, workload, 64, 1e6)
 		b.Run(name+"/engine", func(b *testing.B) {
 			for b.Loop() {

@@ -7,7 +7,7 @@ import (
 	"rankstep/trace"
 )
 
-// fields is a set of the things that a slot can keep, with a bit for each word that they take.
+// fields is a set of the optional fields of a slot, with a bit for each 32-bit word that they take.
 type fields uint8
 
 const (
@@ -25,7 +25,7 @@ const (
 // partnerFields is indexed by replay.Side.
 var partnerFields = [...]fields{receiveField, sendField}
 
-// fieldsOf is what an action of some kind has a use for. Only a computation or sleep has nothing.
+// fieldsOf is the fields that an action of some kind needs. Only a computation or sleep needs none.
 func fieldsOf(k trace.Kind) (f fields) {
 	switch {
 	case k == trace.Compute || k == trace.Sleep:
@@ -50,20 +50,20 @@ func fieldsOf(k trace.Kind) (f fields) {
 	return f
 }
 
-// links holds the fields of all slots without gaps. The place of a word is the number of bits
-// before its own.
+// links holds the fields of all slots without gaps. The offset of a word is the number of bits
+// that are set before its own.
 type links struct {
-	shelves []shelf
-	words   []uint32
+	blocks []block
+	words  []uint32
 }
 
-// shelf has the fields of shelfSlots slots, the first in its lowest byte.
-type shelf struct {
+// block has the fields of shelfSlots slots, the first in its lowest byte.
+type block struct {
 	fields uint64
 	before int // words
 }
 
-const shelfSlots = 8
+const blockSlots = 8
 
 // newLinks lays out the slots of a trace, given each rank's first.
 func newLinks(tr *trace.Trace, first []slot) links {
@@ -71,8 +71,8 @@ func newLinks(tr *trace.Trace, first []slot) links {
 	for k := range byKind {
 		byKind[k] = fieldsOf(trace.Kind(k))
 	}
-	shelves := make([]shelf, first[tr.Ranks()]/shelfSlots+1)
-	give := func(s slot, f fields) { shelves[s/shelfSlots].fields |= uint64(f) << (s % shelfSlots * 8) }
+	blocks := make([]block, first[tr.Ranks()]/blockSlots+1)
+	give := func(s slot, f fields) { blocks[s/blockSlots].fields |= uint64(f) << (s % blockSlots * 8) }
 	for r := range trace.Rank(tr.Ranks()) {
 		for i := range tr.Len(r) {
 			give(first[r]+slot(i), byKind[tr.Kind(trace.Ref{Rank: r, Index: i})])
@@ -80,23 +80,23 @@ func newLinks(tr *trace.Trace, first []slot) links {
 		give(first[r]+slot(tr.Len(r)), endingField) // the closing
 	}
 	words := 0
-	for i := range shelves {
-		shelves[i].before = words
-		words += bits.OnesCount64(shelves[i].fields)
+	for i := range blocks {
+		blocks[i].before = words
+		words += bits.OnesCount64(blocks[i].fields)
 	}
-	return links{shelves, make([]uint32, words)}
+	return links{blocks, make([]uint32, words)}
 }
 
 func (l *links) fields(s slot) fields {
-	return fields(l.shelves[s/shelfSlots].fields >> (s % shelfSlots * 8))
+	return fields(l.blocks[s/blockSlots].fields >> (s % blockSlots * 8))
 }
 
 func (l *links) has(s slot, f fields) bool { return l.fields(s)&f != 0 }
 
-// place is that of the first word of a field that the slot has.
-func (l *links) place(s slot, f fields) int {
-	shelf, own := &l.shelves[s/shelfSlots], uint64(f&-f)<<(s%shelfSlots*8)
-	return shelf.before + bits.OnesCount64(shelf.fields&(own-1))
+// offset is the index in words of a field that the slot has.
+func (l *links) offset(s slot, f fields) int {
+	block, own := &l.blocks[s/blockSlots], uint64(f&-f)<<(s%blockSlots*8)
+	return block.before + bits.OnesCount64(block.fields&(own-1))
 }
 
 // other is the slot that a field names, or noSlot.
@@ -104,21 +104,21 @@ func (l *links) other(s slot, f fields) slot {
 	if !l.has(s, f) {
 		return noSlot
 	}
-	return slot(atomic.LoadUint32(&l.words[l.place(s, f)]))
+	return slot(atomic.LoadUint32(&l.words[l.offset(s, f)]))
 }
 
-// double is a field of two words, which the slot must have.
-func (l *links) double(s slot, f fields) uint64 {
-	at := l.place(s, f)
+// wideField is a field of two words, which the slot must have.
+func (l *links) wideField(s slot, f fields) uint64 {
+	at := l.offset(s, f)
 	return uint64(l.words[at]) | uint64(l.words[at+1])<<32
 }
 
-func (l *links) setDouble(s slot, f fields, value uint64) {
-	at := l.place(s, f)
+func (l *links) setWideField(s slot, f fields, value uint64) {
+	at := l.offset(s, f)
 	l.words[at], l.words[at+1] = uint32(value), uint32(value>>32)
 }
 
-// ending is what an action that has ended hung on: two slots and a wait state. It is 0 if the
+// ending is what an action that has ended depended on: two slots and a wait state. It is 0 if the
 // action never blocked.
 type ending uint64
 
@@ -137,5 +137,5 @@ func (l *links) ending(s slot) ending {
 	if !l.has(s, endingField) {
 		return 0
 	}
-	return ending(l.double(s, endingField))
+	return ending(l.wideField(s, endingField))
 }

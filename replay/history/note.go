@@ -7,8 +7,8 @@ import (
 	"rankstep/trace/unit"
 )
 
-// note is all that the recorder needs of an event. It holds nothing of the engine, so it may be
-// read later and elsewhere.
+// note is a copy of what the recorder needs of an event. It has no pointer into the engine, so
+// another goroutine may read it later.
 type note struct {
 	kind       replay.EventKind
 	side       replay.Side
@@ -33,11 +33,11 @@ const (
 	inCollective
 	eager
 	oneSided
-	unsized       // its receive had to learn the size
-	leftOnItsSend // as Trigger says
+	unsized         // its receive had to learn the size
+	triggeredBySend // see Trigger
 )
 
-func traitsOf(m *replay.Message) messageTraits {
+func messageTraitsOf(m *replay.Message) messageTraits {
 	t := exists | [...]messageTraits{replay.Eager: eager, replay.OneSided: oneSided}[m.Protocol]
 	if m.InCollective() {
 		t |= inCollective
@@ -50,7 +50,7 @@ func traitsOf(m *replay.Message) messageTraits {
 
 func (t messageTraits) any(of messageTraits) bool { return t&of != 0 }
 
-// take fills the note from an event, and reports whether that is one for the record.
+// take fills the note from an event, and reports whether the recorder needs it.
 func (n *note) take(e *replay.Engine, ev *replay.Event) bool {
 	m := ev.Message
 	switch ev.Kind {
@@ -58,7 +58,7 @@ func (n *note) take(e *replay.Engine, ev *replay.Event) bool {
 		n.at = e.Position()
 	case replay.Ended:
 		if ev.Action.Index+1 < e.Trace().Len(ev.Action.Rank) {
-			return false // the next start says as much
+			return false // the start of the next action records this end
 		}
 		n.at = e.Position()
 	case replay.Resumed:
@@ -72,13 +72,14 @@ func (n *note) take(e *replay.Engine, ev *replay.Event) bool {
 		n.kind, n.action, n.other = ev.Kind, m.Receive().Action, m.Send().Action
 		return true
 	case replay.Posted:
-		n.message, n.id, n.at, n.bytes = traitsOf(m), m.ID, e.Position(), m.Bytes()
+		n.message, n.id, n.at, n.bytes = messageTraitsOf(m), m.ID, e.Position(), m.Bytes()
 		n.pair = Pair{m.Send().Action.Rank, m.Send().Peer}
 	case replay.Released, replay.Completed:
-		if n.message, n.other = 0, ev.Request; m != nil {
-			n.message, n.id = traitsOf(m), m.ID
+		n.message, n.other = 0, ev.Request
+		if m != nil {
+			n.message, n.id = messageTraitsOf(m), m.ID
 			if ev.Kind == replay.Released && Trigger(m, ev.Side) == replay.Sender {
-				n.message |= leftOnItsSend
+				n.message |= triggeredBySend
 			}
 		}
 	default:
@@ -109,7 +110,7 @@ const (
 // takes notes, which a second goroutine works into the history.
 func Record(e *replay.Engine, run func(*replay.Engine)) *History {
 	r := NewRecorder(e)
-	r.unread = true
+	r.noReaders = true
 	full, free := make(chan []note, batches), make(chan []note, batches)
 	for range batches - 1 {
 		free <- make([]note, batchNotes)
@@ -129,7 +130,8 @@ func Record(e *replay.Engine, run func(*replay.Engine)) *History {
 		if !batch[taken].take(e, &ev) {
 			return
 		}
-		if taken++; taken == len(batch) {
+		taken++
+		if taken == len(batch) {
 			full <- batch
 			batch, taken = <-free, 0
 		}

@@ -60,7 +60,8 @@ func (h *History) Walk(from replay.Step, direction int) iter.Seq2[replay.Step, t
 			if last[r] < 0 {
 				ref, _ = h.At(step)
 			}
-			if last[r] = ref.Index; !yield(step, ref) {
+			last[r] = ref.Index
+			if !yield(step, ref) {
 				return
 			}
 		}

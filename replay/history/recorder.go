@@ -13,19 +13,19 @@ import (
 type Recorder struct {
 	engine *replay.Engine
 	h      *History
-	ranks  []progress
+	ranks  []rankState
 	// background holds the non-blocking collectives that no action has yet seen complete.
 	background map[slot]*dependence
-	// posters has, by message and side, what the poster of that end had hung on at the time.
+	// posters has, by message and side, what the action that posted it depended on at the time.
 	posters [][2]origin
 	pairs   pairNumbers
-	// unread is set if nobody reads the history before it is done.
-	unread bool
-	note   note
-	action trace.Action
+	// noReaders is set if nobody reads the history before it is done.
+	noReaders bool
+	note      note
+	action    trace.Action
 }
 
-// origin is what the progress of an action has hung on so far. Messages carry it from rank
+// origin is what an action has depended on so far. Messages carry it from rank
 // to rank, so that a collective of any shape needs no record of its rounds.
 type origin struct {
 	// latest is the last to start among the actions that it has needed, and since is when that was.
@@ -53,8 +53,8 @@ func (d *dependence) need(other *origin, state WaitState) {
 	}
 }
 
-// progress is where the record of one rank stands.
-type progress struct {
+// rankState is what the recorder knows of a rank's current action.
+type rankState struct {
 	dependence
 	current slot
 	fields  fields // of current
@@ -69,7 +69,8 @@ type progress struct {
 // engine to Observe, and calls Finish when the engine is done.
 func NewRecorder(e *replay.Engine) *Recorder {
 	tr := e.Trace()
-	r := &Recorder{engine: e, h: newHistory(tr, e.Config()), ranks: make([]progress, tr.Ranks()), background: map[slot]*dependence{}}
+	r := &Recorder{engine: e, h: newHistory(tr, e.Config()), ranks: make([]rankState, tr.Ranks()),
+		background: map[slot]*dependence{}}
 	r.pairs = newPairNumbers(tr.Ranks())
 	for rank := range trace.Rank(tr.Ranks()) {
 		if tr.Len(rank) == 0 {
@@ -123,7 +124,7 @@ func (r *Recorder) apply(n *note) {
 // publish sets a word that readers may be looking at. An atomic store waits for all stores
 // before it, which takes much of a recording's time.
 func (r *Recorder) publish(word *uint32, value uint32) {
-	if r.unread {
+	if r.noReaders {
 		*word = value
 	} else {
 		atomic.StoreUint32(word, value)
@@ -133,7 +134,7 @@ func (r *Recorder) publish(word *uint32, value uint32) {
 // link makes a field name another slot, if the slot has that field.
 func (r *Recorder) link(s slot, f fields, other slot) {
 	if l := &r.h.links; l.has(s, f) {
-		r.publish(&l.words[l.place(s, f)], uint32(other))
+		r.publish(&l.words[l.offset(s, f)], uint32(other))
 	}
 }
 
@@ -146,8 +147,8 @@ func (r *Recorder) begin(ref trace.Ref, n *note) {
 		p.used = p.used.Plus(r.end(p, trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}, n.now).Usage())
 	}
 	h.starts[s], h.steps[s] = n.now, uint32(n.at.Step)
-	if s%markSpacing == 0 {
-		h.marks[s/markSpacing] = mark{n.now, p.used}
+	if s%subtotalSpacing == 0 {
+		h.subtotals[s/subtotalSpacing] = subtotal{n.now, p.used}
 	}
 	p.current, p.fields, p.dependence = s, h.links.fields(s), independent(s, n.now)
 	p.start, p.active, p.paused = n.now, n.now, -1
@@ -155,7 +156,7 @@ func (r *Recorder) begin(ref trace.Ref, n *note) {
 }
 
 // end sums up a rank's current action, and returns its times.
-func (r *Recorder) end(p *progress, ref trace.Ref, now unit.Seconds) Span {
+func (r *Recorder) end(p *rankState, ref trace.Ref, now unit.Seconds) Span {
 	h, s := r.h, p.current
 	span := Span{Start: p.start, Met: p.start, Local: now, End: now}
 	if p.fields == 0 {
@@ -169,15 +170,16 @@ func (r *Recorder) end(p *progress, ref trace.Ref, now unit.Seconds) Span {
 		if p.latest != s && (p.fields&requestField == 0 || !polls(h.trace.Kind(ref))) {
 			e, span.Met = newEnding(p.latest, e.cause(), p.state), p.since
 		}
-		h.links.setDouble(s, endingField, uint64(e))
+		h.links.setWideField(s, endingField, uint64(e))
 	}
 	if p.fields&reductionField != 0 {
 		if p.paused >= 0 {
-			if h.trace.Decode(ref, &r.action); r.action.Amount > 0 {
+			h.trace.Decode(ref, &r.action)
+			if r.action.Amount > 0 {
 				span.Local = p.paused
 			}
 		}
-		h.links.setDouble(s, reductionField, math.Float64bits(float64(span.Local)))
+		h.links.setWideField(s, reductionField, math.Float64bits(float64(span.Local)))
 	}
 	return span
 }
@@ -188,8 +190,9 @@ func polls(k trace.Kind) bool {
 }
 
 func (r *Recorder) beginClosing(rank trace.Rank, n *note) {
-	if r.begin(r.h.Closing(rank), n); r.h.trace.Cut(rank) {
-		r.endClosing(rank, n) // the engine will say no more of it
+	r.begin(r.h.Closing(rank), n)
+	if r.h.trace.Cut(rank) {
+		r.endClosing(rank, n) // the engine sends no Finished event for a rank whose trace is cut short
 	}
 }
 
@@ -199,7 +202,8 @@ func (r *Recorder) endClosing(rank trace.Rank, n *note) {
 	r.begin(ref, n)
 }
 
-// dependenceOf is that of the task in which an event happens, which is active now.
+// dependenceOf returns the dependence of the rank or non-blocking collective in which an event
+// happens, and notes that the rank is active now.
 func (r *Recorder) dependenceOf(n *note) *dependence {
 	if n.background {
 		return r.inBackground(r.h.slot(n.action))
@@ -237,7 +241,7 @@ func (r *Recorder) release(n *note) {
 		if collective := r.background[d.cause]; collective != nil {
 			d.cause = collective.cause
 		}
-	case n.message.any(leftOnItsSend) || r.probedFor(n):
+	case n.message.any(triggeredBySend) || r.probedFor(n):
 		d.cause = r.posters[n.id][replay.Sender].cause
 	default:
 		d.cause = r.posters[n.id][replay.Receiver].cause
@@ -276,7 +280,7 @@ func (r *Recorder) complete(n *note) {
 		sender := &r.posters[n.id][replay.Sender]
 		d.need(sender, LateSender)
 		if d.cause == request && n.other == n.action && r.probedFor(n) {
-			d.cause = sender.cause // the message had arrived by the last look, so nothing blocked
+			d.cause = sender.cause // the message had arrived by the last probe, so nothing blocked
 		}
 	case !n.message.any(eager): // a buffered send needs nobody
 		d.need(&r.posters[n.id][replay.Receiver], LateReceiver)

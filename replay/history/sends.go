@@ -48,7 +48,7 @@ type page struct {
 	bytes []byte
 }
 
-// A send begins with its distance in steps, above these bits.
+// An encoded send begins with these flags, and above them the number of steps since the send before.
 const (
 	ofCollective = 1 << iota
 	otherMove
@@ -56,7 +56,7 @@ const (
 	flagBits = iota
 )
 
-// add writes a send, and returns the value of opened that shows it.
+// add writes a send, and returns the value to store in opened so that readers see it.
 func (l *SendLog) add(s Send) uint32 {
 	if l.opened == PageLen {
 		l.scratch = encode(l.scratch[:0], l.open[:])
@@ -147,7 +147,7 @@ func (n *pairNumbers) number(p Pair, log *SendLog) int {
 	return int(number)
 }
 
-// Pairs lists those that have exchanged a message, in order of their first. It must not be changed.
+// Pairs lists the pairs of ranks in the order of their first message. It must not be changed.
 func (l *SendLog) Pairs() []Pair {
 	l.mu.Lock()
 	defer l.mu.Unlock()

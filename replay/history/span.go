@@ -98,11 +98,11 @@ func (h *History) endedSpan(s slot) Span {
 	case fields == 0:
 		span.Local = start
 	case fields&endingField != 0:
-		if e := ending(h.links.double(s, endingField)); e.awaited() != noSlot {
+		if e := ending(h.links.wideField(s, endingField)); e.awaited() != noSlot {
 			span.Met, span.State = h.starts[e.awaited()], e.state()
 		}
 		if fields&reductionField != 0 {
-			span.Local = unit.Seconds(math.Float64frombits(h.links.double(s, reductionField)))
+			span.Local = unit.Seconds(math.Float64frombits(h.links.wideField(s, reductionField)))
 		}
 	}
 	return span
@@ -127,19 +127,19 @@ func (h *History) Wait(ref trace.Ref) Wait {
 	return Wait{State: span.State, For: awaited, Time: span.Met - span.Start}
 }
 
-// markSpacing is how many actions a Meter may have to add up.
-const markSpacing = 16
+// subtotalSpacing is how many actions a Meter may have to add up.
+const subtotalSpacing = 16
 
-// mark is a rank's usage up to the start of a slot that is a multiple of markSpacing.
-type mark struct {
+// subtotal is a rank's usage up to the start of a slot that is a multiple of markSpacing.
+type subtotal struct {
 	time unit.Seconds
 	used Usage
 }
 
 // Meter tells how one rank has spent its time, at a cost that does not grow with the trace.
 type Meter struct {
-	// Slack is 0 for exact readings. Otherwise the meter may take the usage as even within a
-	// stretch of actions that lasts no longer, which saves reading them.
+	// Slack is 0 for exact readings. Otherwise the meter may interpolate across a run of
+	// actions that lasts no longer than Slack, which saves reading them.
 	Slack unit.Seconds
 	// Read counts the actions that it has had to read.
 	Read int
@@ -169,9 +169,10 @@ func (m *Meter) Until(t unit.Seconds) Usage {
 		return Usage{Communicating: max(0, min(t, m.begin))}
 	}
 	m.skip(t)
-	if next := m.at + markSpacing; m.at%markSpacing == 0 && next <= m.last {
-		// After skip, t lies before the next mark.
-		if from, to := &h.marks[m.at/markSpacing], &h.marks[next/markSpacing]; to.time-from.time <= m.Slack {
+	if next := m.at + subtotalSpacing; m.at%subtotalSpacing == 0 && next <= m.last {
+		// After skip, t lies before the next subtotal.
+		from, to := &h.subtotals[m.at/subtotalSpacing], &h.subtotals[next/subtotalSpacing]
+		if to.time-from.time <= m.Slack {
 			return from.used.Plus(to.used.Minus(from.used).times((t - from.time) / (to.time - from.time)))
 		}
 	}
@@ -190,11 +191,11 @@ func (m *Meter) Until(t unit.Seconds) Usage {
 	return m.used.Plus(running.until(t).Usage())
 }
 
-// skip goes to the last mark at or before t, if that lies ahead. The next time asked for is
+// skip goes to the last subtotal at or before t, if that lies ahead. The next time asked for is
 // usually near, so it searches outwards.
 func (m *Meter) skip(t unit.Seconds) {
-	next := m.at/markSpacing + 1
-	ahead := m.h.marks[next:max(next, m.last/markSpacing+1)]
+	next := m.at/subtotalSpacing + 1
+	ahead := m.h.subtotals[next:max(next, m.last/subtotalSpacing+1)]
 	low, high := 0, 1
 	for high <= len(ahead) && ahead[high-1].time <= t {
 		low, high = high, 2*high+1
@@ -203,5 +204,5 @@ func (m *Meter) skip(t unit.Seconds) {
 		return
 	}
 	low += sort.Search(min(high-1, len(ahead))-low, func(i int) bool { return ahead[low+i].time > t })
-	m.at, m.used = (next+slot(low-1))*markSpacing, ahead[low-1].used
+	m.at, m.used = (next+slot(low-1))*subtotalSpacing, ahead[low-1].used
 }

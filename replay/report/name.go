@@ -8,7 +8,7 @@ import (
 // ClosingName is what a rank's closing is called among its actions.
 const ClosingName = "closing"
 
-// Name is that of an action, as the current dialect spells it.
+// Name is the name of an action, as the current dialect spells it.
 func Name(h *history.History, ref trace.Ref) string {
 	if h.IsClosing(ref) {
 		return ClosingName

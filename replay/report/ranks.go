@@ -30,7 +30,7 @@ type Grouping struct {
 }
 
 // Group divides the chosen ranks, of the given total, into at most n groups, and at least one.
-// A run that sticks out is moved back among the ranks that exist.
+// A run that goes past the last rank is moved back until it fits.
 func (r Ranks) Group(total, n int) Grouping {
 	if r.Count <= 0 || r.Count > total {
 		r.Count = total
@@ -47,5 +47,5 @@ func (g Grouping) At(i int) Ranks {
 	return Ranks{g.First + trace.Rank(i*g.Size), min(g.Size, g.Count-i*g.Size)}
 }
 
-// Index is that of the group which holds a rank of the run.
+// Index is the number of the group that holds a rank of the run.
 func (g Grouping) Index(rank trace.Rank) int { return int(uint32(rank-g.First) / uint32(g.Size)) }

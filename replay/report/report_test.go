@@ -87,7 +87,8 @@ func analyse(t *testing.T, h *history.History) {
 		if !historytest.Near(r.Total(), r.Clock) {
 			t.Errorf("rank %d has parts %+v and clock %v", r.Rank, r.Usage, r.Clock)
 		}
-		if miss := float64(frame.Rows[r.Rank].Cells[0].Waiting)*float64(s.Time) - float64(r.Waiting); max(miss, -miss) > 1e-6*float64(s.Time) {
+		if miss := float64(frame.Rows[r.Rank].Cells[0].Waiting)*float64(s.Time) - float64(r.Waiting); max(miss,
+			-miss) > 1e-6*float64(s.Time) {
 			t.Errorf("the timeline has %g s more waiting for rank %d", miss, r.Rank)
 		}
 	}

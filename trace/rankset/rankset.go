@@ -117,7 +117,8 @@ func Named(ranks ...trace.Rank) string {
 	}
 	spans := Spans(slices.Sorted(slices.Values(ranks)))
 	if len(spans) > mostSpans {
-		return fmt.Sprintf("ranks %s, … (%s)", strings.Join(spans[:mostSpans/2], ", "), wording.Counted(len(ranks), "rank"))
+		return fmt.Sprintf("ranks %s, … (%s)", strings.Join(spans[:mostSpans/2], ", "),
+			wording.Counted(len(ranks), "rank"))
 	}
 	return wording.Agree(len(ranks), "rank ", "ranks ") + wording.And(spans)
 }

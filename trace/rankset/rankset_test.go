@@ -8,7 +8,8 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	for text, want := range map[string]string{"8, 0-3": "ranks 0-3 and 8", "2 1-2": "ranks 1 and 2", "all": "ranks 0-8", "4": "rank 4"} {
+	for text, want := range map[string]string{"8, 0-3": "ranks 0-3 and 8",
+		"2 1-2": "ranks 1 and 2", "all": "ranks 0-8", "4": "rank 4"} {
 		set, errParse := rankset.Parse(text)
 		if ranks, err := set.Ranks(9); errParse != nil || err != nil || rankset.Named(ranks...) != want {
 			t.Errorf("%q is read as %v: %v, %v", text, ranks, errParse, err)

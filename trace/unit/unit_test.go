@@ -12,7 +12,9 @@ import (
 	"rankstep/trace/wording"
 )
 
-func checkParse[T comparable](t *testing.T, parse func(string) (T, error), want map[string]T, refused map[string]string) {
+func checkParse[T comparable](t *testing.T, parse func(string) (T, error),
+	want map[string]T, refused map[string]string,
+) {
 	t.Helper()
 	for text, value := range want {
 		if got, err := parse(text); got != value || err != nil {
@@ -32,7 +34,8 @@ func TestParseSeconds(t *testing.T) {
 		"50us": fiftyMicro, "50µs": fiftyMicro, " 50 μs ": fiftyMicro, "5e-5": 5e-5, "1.5s": 1.5, ".5": 0.5, "+2.s": 2,
 		"2ms": 0.002, "1ns": 1e-9, "1ps": 1e-12, "2m": 120, "2min": 120, "1h": 3600, "1d": 86400, "1w": 604800, "0": 0,
 	}, map[string]string{
-		"": "not a time", "s": "not a time", "1,5s": "not a time", "5Gf": "not a time", "NaN": "not a time", "inf": "not a time",
+		"": "not a time", "s": "not a time", "1,5s": "not a time", "5Gf": "not a time",
+		"NaN": "not a time", "inf": "not a time",
 		"-1s": "negative", "1e999": "too large", "1e308w": "too large",
 	})
 }
@@ -53,8 +56,10 @@ func TestParseBandwidth(t *testing.T) {
 
 func TestParseBytes(t *testing.T) {
 	checkParse(t, unit.ParseBytes, map[string]datatype.Bytes{
-		"65536": 65536, "64KiB": 65536, "64 KiB": 65536, "1.1kB": 1100, "1e6": 1e6, "0B": 0, "9223372036854775807": math.MaxInt64,
-	}, map[string]string{"0.5": "whole", "8EiB": "too large", "9223372036854775808": "too large", "-1": "negative", "64k": "not a size"})
+		"65536": 65536, "64KiB": 65536, "64 KiB": 65536, "1.1kB": 1100, "1e6": 1e6,
+		"0B": 0, "9223372036854775807": math.MaxInt64,
+	}, map[string]string{"0.5": "whole", "8EiB": "too large", "9223372036854775808": "too large",
+		"-1": "negative", "64k": "not a size"})
 }
 
 func TestFormats(t *testing.T) {

@@ -34,10 +34,10 @@ func checkCommand() *cobra.Command {
 		if *asJSON {
 			err = printJSON(struct {
 				*diagnose.Report
-				departures
-			}{report, job.departures()})
+				whatIfNote
+			}{report, job.whatIfNote()})
 		} else {
-			err = printText(job.departures().text() + report.Text(job.debuggerLine()))
+			err = printText(job.whatIfNote().text() + report.Text(job.debuggerLine()))
 		}
 		if err != nil {
 			return err

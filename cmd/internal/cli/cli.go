@@ -15,7 +15,7 @@ import (
 	"rankstep/replay/diagnose"
 )
 
-// An exitStatus ends a command that has already said all there is to say.
+// An exitStatus is the error of a command that has already printed its outcome.
 type exitStatus int
 
 const (
@@ -29,32 +29,29 @@ const statusHelp = `The exit status is 0 for a clean or a risky trace, 1 for a f
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// A usageError is a command line that makes no sense, for which the help is the remedy.
+// A usageError is a command line that makes no sense, and is reported with a pointer to --help.
 type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// Run carries out a command line, without the program's name, and returns the exit status.
-// After a signal that ends programs, it does not return.
-func Run(args []string) int {
-	signals := handleSignals()
-	command, err := execute(signals.ctx, Commands(), args)
-	signals.exitIfSignalled()
+// conclude reports the error with which a command ended, if any, and returns the exit status.
+func conclude(command *cobra.Command, args []string, err error) exitStatus {
 	if err == nil {
-		return int(exitClean)
+		return exitClean
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
+		return status
 	}
 	// The raw arguments are read, since the error may be that they cannot be parsed.
-	if command.Annotations[printsVerdict] != "" && (slices.Contains(args, "--json") || slices.Contains(args, "--json=true")) {
-		_ = printJSON(diagnose.FromError(err)) // err is told next, and matters more
+	if command.Annotations[printsVerdict] != "" &&
+		(slices.Contains(args, "--json") || slices.Contains(args, "--json=true")) {
+		_ = printJSON(diagnose.FromError(err)) // err is printed next, and matters more
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		err = fmt.Errorf("%w\nRun \"%s --help\" for usage", err, command.CommandPath())
 	}
 	tell("%v", err)
-	return int(exitUnreadable)
+	return exitUnreadable
 }
 
 func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Command, error) {
@@ -81,7 +78,8 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := debugCommand()
-	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(), convertCommand(), datatypeCommand(), learnCommand())
+	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(),
+		convertCommand(), datatypeCommand(), learnCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })

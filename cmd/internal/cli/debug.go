@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	runtimedebug "runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -109,7 +108,7 @@ func (d *debugger) screen() (tui.Options, error) {
 		return tui.Options{}, err
 	}
 	open := func(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter, error) {
-		tr, config, err := d.place(d.read(ctx, paths, progress))
+		tr, config, err := d.placeRanks(d.read(ctx, paths, progress))
 		if err != nil {
 			return nil, err
 		}
@@ -143,7 +142,8 @@ func (d *debugger) script(ctx context.Context) error {
 		return err
 	}
 	if !stdout.used && !d.batch && len(d.commands) == 0 {
-		tell(`note: there is no terminal for the debugger; give it commands with -x, or use "rankstep run" or "rankstep check"`)
+		tell(`note: there is no terminal for the debugger; ` +
+			`give it commands with -x, or use "rankstep run" or "rankstep check"`)
 	}
 	if problem := session.Trace().Problem(); problem != nil {
 		return problem // the commands saw only the part of the trace before it
@@ -167,7 +167,7 @@ func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) 
 	input := debug.Input{Name: tr.Name(), Trace: tr, Config: config, WhatIf: j.whatIf}
 	if !j.readsStdin() {
 		input.Reload = func() (*trace.Trace, replay.Config, error) {
-			return j.place(j.read(context.Background(), paths, nil))
+			return j.placeRanks(j.read(context.Background(), paths, nil))
 		}
 	}
 	session, err := command.New(input)
@@ -178,21 +178,13 @@ func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) 
 	return session, nil
 }
 
-// limitGarbage keeps the memory for a large trace near what is in use, where Go would allow twice that.
-// Collecting often costs little, since actions and their history hold no pointers.
-func limitGarbage(tr *trace.Trace) {
-	const large, garbagePercent = 1 << 19, 15
-	if tr.Actions() >= large && os.Getenv("GOGC") == "" {
-		runtimedebug.SetGCPercent(garbagePercent)
-	}
-}
-
 func exampleList() string {
 	var list strings.Builder
 	list.WriteString("Give rankstep a trace, or one of its examples:\n\n")
 	for _, example := range trace.Examples() {
 		fmt.Fprintf(&list, "  example:%-13s%s\n", example.Name, example.Title)
 	}
-	list.WriteString("\nIn a terminal, \"rankstep TRACE\" opens the debugger. \"rankstep --help\" lists the other commands.\n")
+	list.WriteString("\nIn a terminal, \"rankstep TRACE\" opens the debugger. " +
+		"\"rankstep --help\" lists the other commands.\n")
 	return list.String()
 }

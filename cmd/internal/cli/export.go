@@ -18,7 +18,8 @@ func exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export --format csv|perfetto|paje TRACE",
 		Short: "Write the timed replay for another tool",
-		Long:  "Write the timed replay as CSV, as JSON for Perfetto, or as Paje.\nA replay that fails is written up to its failure.\n\n" + traceHelp,
+		Long: "Write the timed replay as CSV, as JSON for Perfetto, or as Paje.\n" +
+			"A replay that fails is written up to its failure.\n\n" + traceHelp,
 		Example: `  rankstep export --format csv example:ring
   rankstep export --format perfetto --ranks 0-3 --from 1ms --until 5ms trace.txt -o trace.json`,
 	}
@@ -49,10 +50,10 @@ func exportCommand() *cobra.Command {
 			return err
 		}
 		err = output.Write(append(tr.Inputs(), job.platformFile, job.hostfile), func(files *output.Set) error {
-			// The replay comes second, so that a file that cannot be written costs no wait.
+			// The replay comes second, so that a file that cannot be written is reported at once.
 			return files.File(*path, func(w io.Writer) error {
 				history := record(engine)
-				if err := refusal(engine); err != nil {
+				if err := limitError(engine); err != nil {
 					return err
 				}
 				return export.Write(w, history, format, selection)
@@ -61,7 +62,7 @@ func exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprint(os.Stderr, job.departures().text())
+		fmt.Fprint(os.Stderr, job.whatIfNote().text())
 		return job.tellOutcome(engine)
 	}
 	return command

@@ -52,7 +52,7 @@ func newJob(command *cobra.Command) *job {
 	return j
 }
 
-// setUp reads all but the trace, so that a mistake costs no wait for a large one.
+// setUp reads all but the trace, so that a mistake is reported before a large trace is loaded.
 func (j *job) setUp() error {
 	err := j.readSwitches()
 	if err != nil {
@@ -60,7 +60,11 @@ func (j *job) setUp() error {
 	}
 	if j.platformFile == "" {
 		j.settings, err = setting.Parse(j.options...)
-	} else if j.platform, err = platform.Load(j.platformFile, j.options...); err == nil {
+	} else {
+		j.platform, err = platform.Load(j.platformFile, j.options...)
+		if err != nil {
+			return err
+		}
 		j.settings = j.platform.Settings()
 	}
 	for _, note := range j.settings.Notes {
@@ -69,20 +73,22 @@ func (j *job) setUp() error {
 	return err
 }
 
-// place takes the outcome of reading a trace, and puts its ranks on the platform.
-func (j *job) place(tr *trace.Trace, err error) (*trace.Trace, replay.Config, error) {
+// placeRanks takes the outcome of reading a trace, and puts its ranks on the platform.
+func (j *job) placeRanks(tr *trace.Trace, err error) (*trace.Trace, replay.Config, error) {
 	config := replay.Config{Platform: j.platform, Settings: j.settings}
 	if err != nil {
 		return nil, config, err
 	}
 	// A bad line may hide ranks, and is the thing to report.
 	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
-		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s", j.ranks, tr.Name(), wording.Counted(tr.Ranks(), "rank"))
+		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s",
+			j.ranks, tr.Name(), wording.Counted(tr.Ranks(), "rank"))
 	}
 	if j.platform == nil {
 		config.Platform = replay.DefaultConfig(tr.Ranks()).Platform
 	}
-	if config.Hosts, err = config.Platform.Place(tr.Ranks(), j.hostfile); err != nil {
+	config.Hosts, err = config.Platform.Place(tr.Ranks(), j.hostfile)
+	if err != nil {
 		return nil, config, err
 	}
 	return j.builtIn.Apply(tr, config)
@@ -94,7 +100,7 @@ func (j *job) open(ctx context.Context) (*trace.Trace, replay.Config, error) {
 	if err := j.setUp(); err != nil {
 		return nil, replay.Config{}, err
 	}
-	tr, config, err := j.place(j.load(ctx))
+	tr, config, err := j.placeRanks(j.load(ctx))
 	if err == nil && j.showMap {
 		for rank, host := range config.Hosts {
 			fmt.Fprintf(os.Stderr, "[rank %d] -> %s\n", rank, wording.Printable(config.Platform.HostName(host)))
@@ -112,7 +118,7 @@ func (j *job) prepare(ctx context.Context) (*trace.Trace, replay.Config, error) 
 	return tr, config, err
 }
 
-// prepareWhole is prepare for a command whose result would lack all after a bad line.
+// prepareWhole is like prepare, but fails on a bad line, since the result would lack all that follows it.
 func (j *job) prepareWhole(ctx context.Context) (*trace.Trace, replay.Config, error) {
 	tr, config, err := j.prepare(ctx)
 	if err == nil && tr.Problem() != nil {

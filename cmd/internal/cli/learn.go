@@ -38,7 +38,8 @@ Without a terminal, a lesson is checked and its pages are listed.`,
 		}
 		var chosen *lesson.Lesson
 		if len(args) > 0 {
-			if chosen, err = lesson.Open(command.Context(), args[0]); err != nil {
+			chosen, err = lesson.Open(command.Context(), args[0])
+			if err != nil {
 				return err
 			}
 		}

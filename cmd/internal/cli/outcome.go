@@ -26,14 +26,14 @@ func finish(engine *replay.Engine) {
 	})
 }
 
-// record is finish for a command that needs to know what happened on the way.
+// record is like finish, and also returns the history of the replay.
 func record(engine *replay.Engine) *history.History {
 	limitGarbage(engine.Trace())
 	return history.Record(engine, finish)
 }
 
-// refusal is the error of a replay that stopped at its limit of messages, and so has no result.
-func refusal(ended *replay.Engine) error {
+// limitError is the error of a replay that stopped at its limit of messages, and so has no result.
+func limitError(ended *replay.Engine) error {
 	f := ended.Failure()
 	if f == nil || f.Reason != replay.TooLarge {
 		return nil
@@ -60,7 +60,7 @@ func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
 	return report, max(exitFault, exitStatus(report.Verdict.ExitStatus(false)))
 }
 
-// estimateOf judges whether the time of a replay that has ended can be taken at its word.
+// estimateOf judges whether the time of a replay that has ended is exact or rests on a guess.
 func estimateOf(ended *replay.Engine) diagnose.Estimate {
 	progress := startProgress("trying other readings", "")
 	defer progress.end()
@@ -85,7 +85,7 @@ func (j *job) tellOutcome(ended *replay.Engine) exitStatus {
 	return status
 }
 
-// tellAssumptions counts on standard error the readings that a result rests on.
+// tellAssumptions counts on standard error the assumptions that a result rests on.
 func tellAssumptions(tr *trace.Trace) {
 	assumptions, actions := tr.Assumptions(), 0
 	for _, assumption := range assumptions {

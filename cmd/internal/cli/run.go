@@ -39,7 +39,7 @@ type runResult struct {
 	Findings    []diagnose.Finding `json:"findings,omitempty"`
 	Assumptions []diagnose.Remark  `json:"assumptions"`
 	diagnose.Estimate
-	departures
+	whatIfNote
 }
 
 func (j *job) run(ctx context.Context, asJSON bool) error {
@@ -52,7 +52,7 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	finish(engine)
-	if err := refusal(engine); err != nil {
+	if err := limitError(engine); err != nil {
 		return err
 	}
 	cause, status := explain(engine)
@@ -61,20 +61,20 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	case asJSON:
 		result := runResult{
 			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
-			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine), departures: j.departures(),
+			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine), whatIfNote: j.whatIfNote(),
 		}
 		if cause != nil {
 			result.Verdict, result.Findings = cause.Verdict, cause.Findings
 		}
 		err = printJSON(result)
 	case cause == nil:
-		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.departures().text()))
+		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.whatIfNote().text()))
 		tellEstimate(estimateOf(engine))
 		tellAssumptions(tr)
 	case status == exitUnreadable:
 		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))
 	default:
-		err = printText(j.departures().text() + cause.CauseText(j.debuggerLine()))
+		err = printText(j.whatIfNote().text() + cause.CauseText(j.debuggerLine()))
 	}
 	if err != nil {
 		return err

@@ -31,8 +31,9 @@ var foreignOptions = [...]foreignOption{
 	{names: "-trace-ti", note: `writes no file here; use "rankstep convert"`},
 	{names: "-analyze", note: `prints nothing here; use "rankstep stats"`},
 	{names: "-wrapper -gdb -lldb -vgdb", refusal: noProgram},
-	{names: "-bandwidth -latency", refusal: "it belongs to smpirun's deprecated default platform, whose clocks differ from ours; " +
-		"write it with two dashes to change rankstep's network"},
+	{names: "-bandwidth -latency",
+		refusal: "it belongs to smpirun's deprecated default platform, whose clocks differ from ours; " +
+			"write it with two dashes to change rankstep's network"},
 }
 
 func findForeign(name string) (foreignOption, bool) {

@@ -65,7 +65,7 @@ func isReplayProgram(path string) bool {
 	return info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
 
-// require is take for a command that is nothing without a trace.
+// require is like take, but fails if no trace is named.
 func (s *source) require(command *cobra.Command, args []string) error {
 	if err := s.take(args); err != nil || len(s.paths) > 0 {
 		return err
@@ -89,7 +89,8 @@ func (s *source) read(ctx context.Context, paths []string, progress func(read, t
 	options := trace.Options{Skip: s.skip, Stdin: os.Stdin, Progress: progress, Context: ctx}
 	var err error
 	if s.dialect != "" {
-		if options.Dialect, err = trace.ParseDialect(s.dialect); err != nil {
+		options.Dialect, err = trace.ParseDialect(s.dialect)
+		if err != nil {
 			return nil, fmt.Errorf("--dialect: %w", err)
 		}
 	}
@@ -115,5 +116,6 @@ func completeTrace(_ *cobra.Command, _ []string, typed string) ([]cobra.Completi
 }
 
 func completeWith(command *cobra.Command, flag string, choices ...string) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag,
+		cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -41,7 +41,7 @@ func writeSplit(files *output.Set, index string, writer *trace.Writer, ranks int
 var rankFileName = regexp.MustCompile(`^rank-\d+\.txt$`)
 
 // dropRankFiles lets the rank files of an older index go with it, so that the folder never mixes
-// two traces. The user has named only the index, so a rank file that it does not list is a refusal.
+// two traces. The user has named only the index, so a rank file that it does not list is an error.
 func dropRankFiles(files *output.Set, index, folder string) error {
 	present, err := os.ReadDir(folder)
 	if err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/report/critical"
@@ -29,7 +28,7 @@ func statsCommand() *cobra.Command {
 			return err
 		}
 		history := record(engine)
-		if err := refusal(engine); err != nil {
+		if err := limitError(engine); err != nil {
 			return err
 		}
 		summary := stats.Of(history, critical.Find(history))
@@ -38,10 +37,10 @@ func statsCommand() *cobra.Command {
 			err = printJSON(struct {
 				*stats.Stats
 				diagnose.Estimate
-				departures
-			}{summary, summary.Estimate, job.departures()})
-		} else if err = printText(job.departures().text()); err == nil {
-			err = output.Print(summary.WriteText)
+				whatIfNote
+			}{summary, summary.Estimate, job.whatIfNote()})
+		} else {
+			err = printText(job.whatIfNote().text() + summary.Text())
 		}
 		if err != nil {
 			return err

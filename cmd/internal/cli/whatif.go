@@ -47,7 +47,7 @@ func valuesOf(flag *pflag.Flag) []string {
 }
 
 // readSwitches sorts the what-if flags. With no platform file, three of them describe the built-in
-// platform, and so are no departure from anything.
+// platform, and so do not count as a what-if.
 func (j *job) readSwitches() error {
 	for _, s := range whatif.Switches {
 		changes := &j.whatIf
@@ -63,14 +63,14 @@ func (j *job) readSwitches() error {
 	return nil
 }
 
-// departures are the what-if switches behind a result, which has to say that it is not SimGrid's.
-type departures struct {
+// A whatIfNote lists the what-if switches behind a result, so that nobody takes it for SimGrid's.
+type whatIfNote struct {
 	WhatIf []string `json:"what_if,omitempty"`
 }
 
-func (j *job) departures() departures { return departures{j.whatIf.List()} }
+func (j *job) whatIfNote() whatIfNote { return whatIfNote{j.whatIf.List()} }
 
-func (d departures) text() string {
+func (d whatIfNote) text() string {
 	if len(d.WhatIf) == 0 {
 		return ""
 	}

@@ -9,7 +9,7 @@ var unfinished = struct {
 }{sets: map[*Set]bool{}}
 
 var abandon = sync.OnceFunc(func() {
-	unfinished.Lock() // for good
+	unfinished.Lock() // never unlocked, so that no file is created afterwards
 	for s := range unfinished.sets {
 		s.discard()
 	}

@@ -181,7 +181,8 @@ func (s *Set) open(path string) (*os.File, error) {
 		return file, err // a device or a pipe cannot be replaced
 	}
 	file.Close()
-	if file, err = s.temporary(path); err != nil {
+	file, err = s.temporary(path)
+	if err != nil {
 		return nil, err
 	}
 	_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep

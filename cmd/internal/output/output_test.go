@@ -11,7 +11,8 @@ import (
 // inFolder works in a new folder that holds one private file, and a symbolic and a hard link to it.
 func inFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.WriteFile("file", []byte("old"), 0o600), os.Symlink("file", "soft"), os.Link("file", "hard")); err != nil {
+	if err := errors.Join(os.WriteFile("file", []byte("old"), 0o600),
+		os.Symlink("file", "soft"), os.Link("file", "hard")); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -64,10 +64,12 @@ func Near(a, b unit.Seconds) bool {
 
 // unusual has what random programs lack, as SimGrid cannot replay it. Each trace finishes.
 var unusual = []string{
-	"0 iallreduce 1e5 2 6; 0 compute 1; 0 wait -333 -333 -4446; 1 compute 2; 1 iallreduce 1e5 2 6; 1 wait -333 -333 -4446;" +
+	"0 iallreduce 1e5 2 6; 0 compute 1; 0 wait -333 -333 -4446;" +
+		"1 compute 2; 1 iallreduce 1e5 2 6; 1 wait -333 -333 -4446;" +
 		"2 iallreduce 1e5 2 6; 2 ibarrier; 2 waitall; 0 ibarrier; 0 waitall; 1 ibarrier; 1 waitall",
 	"0 ibcast 999984 0 6; 0 sleep 1; 1 sleep 3; 1 ibcast 999984 0 6; 1 sleep 1",
-	"0 Put 1 0 Large; 0 Get 1 0 Small; 0 Win_fence; 1 sleep 1; 1 Put 0 0 Small; 1 Win_fence; 1 Win_lock; 1 Get 0 0 Large; 1 Win_unlock",
+	"0 Put 1 0 Large; 0 Get 1 0 Small; 0 Win_fence;" +
+		"1 sleep 1; 1 Put 0 0 Small; 1 Win_fence; 1 Win_lock; 1 Get 0 0 Large; 1 Win_unlock",
 	"0 isend 1 0 Large; 1 compute 2; 1 irecv 0 0 Large; 3 compute 1",
 	"0 isend 0 0 Large; 0 compute 1; 0 recv 0 0 Large; 0 waitall",
 	"0 recv 1 0 -1 6; 0 compute 1; 1 compute 0.01; 1 send 0 0 Large",

@@ -33,7 +33,7 @@ type Path struct {
 type leg struct {
 	rank        trace.Rank
 	first, last trace.Index
-	before      uint32 // segments
+	before      uint32 // the number of segments in earlier legs
 }
 
 // Find walks back from the action that ended last, in time that grows with the path's length.
@@ -72,7 +72,8 @@ func legsBackwards(h *history.History) iter.Seq[leg] {
 				at.Index--
 				cause = h.Cause(at)
 			}
-			if l.first, at = at.Index, cause; !yield(l) {
+			l.first, at = at.Index, cause
+			if !yield(l) {
 				return
 			}
 		}
@@ -138,7 +139,7 @@ func (p *Path) All() iter.Seq[Segment] {
 	}
 }
 
-// Number is that of an action's segment, if the action lies on the path.
+// Number is the index of an action's segment, if the action lies on the path.
 func (p *Path) Number(ref trace.Ref) (int, bool) {
 	own := p.byRank[ref.Rank]
 	i := sort.Search(len(own), func(i int) bool { return p.legs[own[i]].last >= ref.Index })

@@ -12,7 +12,7 @@ import (
 const legsPerSearch = 32
 
 // Visits sets visited[i] for each group i of ranks that the path passes through between two
-// times. While it follows a message to a rank that is not yet waiting for it, it passes none.
+// times. While the path follows a message whose receiver is not yet waiting, it visits no rank.
 // The cost is bounded by the number of ranks, however long the path.
 func (p *Path) Visits(from, to unit.Seconds, groups report.Grouping, visited []bool) {
 	low := sort.Search(len(p.legs), func(i int) bool { return p.endOf(i) > from })

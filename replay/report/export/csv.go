@@ -14,15 +14,17 @@ func writeCSV(out *stream, p *part) {
 	writeAll(out, p.actions(), p.csvRows)
 }
 
-func (p *part) csvRows() func(*output, stepped) {
+func (p *part) csvRows() func(*output, steppedAction) {
 	tr := p.Trace()
 	file, source := memo(csvPath), memo(func(s trace.SourcePosition) string { return csvPath(s.String()) })
-	return func(out *output, action stepped) {
+	return func(out *output, action steppedAction) {
 		ref := action.ref
 		span, _ := p.Span(ref)
 		name, line := tr.Line(ref)
-		out.integer(int64(action.step)).text(",").integer(int64(ref.Rank)).text(",").text(tr.Kind(ref).String()).text(",")
-		if out.seconds(span.Start).text(","); span.Ended {
+		out.integer(int64(action.step)).text(",").integer(int64(ref.Rank)).text(",")
+		out.text(tr.Kind(ref).String()).text(",")
+		out.seconds(span.Start).text(",")
+		if span.Ended {
 			out.seconds(span.End)
 		}
 		out.text(",").integer(int64(p.bytes(ref))).text(",").text(file(name)).text(",").integer(int64(line))

@@ -115,7 +115,8 @@ func rankSet(text string) rankset.Set {
 
 // selections are all of a replay, and its middle third for two ranks.
 func selections(h *history.History) []export.Selection {
-	return []export.Selection{{}, {From: h.Now() / 3, To: h.Now() * 2 / 3, Ranks: rankSet(fmt.Sprint("0-", min(1, h.Trace().Ranks()-1)))}}
+	return []export.Selection{{},
+		{From: h.Now() / 3, To: h.Now() * 2 / 3, Ranks: rankSet(fmt.Sprint("0-", min(1, h.Trace().Ranks()-1)))}}
 }
 
 type event struct {
@@ -240,8 +241,10 @@ func dump(t *testing.T, tool string, h *history.History, s export.Selection) (li
 func TestPajeWorkedByHand(t *testing.T) {
 	got := dump(t, tracetest.Tool(t, "pj_dump"), historytest.Of(t, worked), export.Selection{From: 1, To: 5})
 	want := []string{
-		"rank-0 compute 1.000000000 3.000000000", "rank-0 rank-1 3.000000000 4.500000000", "rank-0 recv 4.500000000 5.000000000",
-		"rank-0 send 3.000000000 4.500000000", "rank-1 compute 4.500000000 5.000000000", "rank-1 recv 1.000000000 4.500000000",
+		"rank-0 compute 1.000000000 3.000000000", "rank-0 rank-1 3.000000000 4.500000000",
+		"rank-0 recv 4.500000000 5.000000000",
+		"rank-0 send 3.000000000 4.500000000", "rank-1 compute 4.500000000 5.000000000",
+		"rank-1 recv 1.000000000 4.500000000",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -35,8 +35,8 @@ func (o *output) threeDigits(n uint32) *output {
 // exactBelow is a size up to which a float64 holds every whole number, with room to spare.
 const exactBelow = 1e15
 
-// seconds writes nine decimals, the same as strconv would but several times faster. It leaves
-// strconv those that lie so near a tie that the rounding of its own product could decide.
+// seconds writes nine decimals, the same as strconv would but several times faster. It falls
+// back on strconv for a value so near a tie that the error of its multiplication could change a digit.
 func (o *output) seconds(t unit.Seconds) *output {
 	if 0 <= t && t < exactBelow {
 		whole := int64(t)
@@ -58,7 +58,7 @@ func (o *output) thousandths(n float64) *output {
 	return o
 }
 
-// stream is where an export goes. What its own output holds is written before the next batch.
+// stream is where an export goes. Text in its own buffer is written before the next batch.
 type stream struct {
 	output
 	w   io.Writer
@@ -93,7 +93,7 @@ func writeAll[Item any](s *stream, items iter.Seq[Item], newFormat func() func(*
 	}
 	s.drain(&s.output)
 	turn := 0
-	// next sets off the batch that is being filled, and frees the oldest.
+	// next starts formatting the batch that has been filled, and writes the oldest.
 	next := func() {
 		b := ring[turn]
 		b.busy.Go(func() {
@@ -108,8 +108,10 @@ func writeAll[Item any](s *stream, items iter.Seq[Item], newFormat func() func(*
 	}
 	for item := range items {
 		b := ring[turn]
-		if b.items = append(b.items, item); len(b.items) == batchItems {
-			if next(); s.err != nil {
+		b.items = append(b.items, item)
+		if len(b.items) == batchItems {
+			next()
+			if s.err != nil {
 				break
 			}
 		}
@@ -130,7 +132,8 @@ func memo[K comparable](quote func(K) string) func(K) string {
 			return text
 		}
 		var ok bool
-		if text, ok = known[key]; !ok {
+		text, ok = known[key]
+		if !ok {
 			text = quote(key)
 			known[key] = text
 		}

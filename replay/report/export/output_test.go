@@ -19,7 +19,8 @@ func TestNumbersAreThoseOfStrconv(t *testing.T) {
 		times = append(times, math.Pow(10, 30*random.Float64()-12), tie, math.Nextafter(tie, 0), tie+2e-13)
 	}
 	for _, x := range times {
-		if got, want := string(new(output).seconds(unit.Seconds(x)).bytes), strconv.FormatFloat(x, 'f', 9, 64); got != want {
+		if got, want := string(new(output).seconds(unit.Seconds(x)).bytes),
+			strconv.FormatFloat(x, 'f', 9, 64); got != want {
 			t.Fatalf("%v seconds are %s, want %s", x, got, want)
 		}
 		n := math.Round(x)

@@ -28,14 +28,18 @@ const (
 var pajeEvents = [...][]string{
 	defineContainerType: {"PajeDefineContainerType", "Alias string", "Type string", "Name string"},
 	defineStateType:     {"PajeDefineStateType", "Alias string", "Type string", "Name string"},
-	defineLinkType:      {"PajeDefineLinkType", "Alias string", "Type string", "StartContainerType string", "EndContainerType string", "Name string"},
-	defineEntityValue:   {"PajeDefineEntityValue", "Alias string", "Type string", "Name string", "Color color"},
-	createContainer:     {"PajeCreateContainer", "Time date", "Alias string", "Type string", "Container string", "Name string"},
-	destroyContainer:    {"PajeDestroyContainer", "Time date", "Type string", "Name string"},
-	pushState:           {"PajePushState", "Time date", "Type string", "Container string", "Value string"},
-	popState:            {"PajePopState", "Time date", "Type string", "Container string"},
-	startLink:           {"PajeStartLink", "Time date", "Type string", "Container string", "Value string", "StartContainer string", "Key string", "Size double"},
-	endLink:             {"PajeEndLink", "Time date", "Type string", "Container string", "Value string", "EndContainer string", "Key string"},
+	defineLinkType: {"PajeDefineLinkType", "Alias string", "Type string",
+		"StartContainerType string", "EndContainerType string", "Name string"},
+	defineEntityValue: {"PajeDefineEntityValue", "Alias string", "Type string", "Name string", "Color color"},
+	createContainer: {"PajeCreateContainer", "Time date", "Alias string",
+		"Type string", "Container string", "Name string"},
+	destroyContainer: {"PajeDestroyContainer", "Time date", "Type string", "Name string"},
+	pushState:        {"PajePushState", "Time date", "Type string", "Container string", "Value string"},
+	popState:         {"PajePopState", "Time date", "Type string", "Container string"},
+	startLink: {"PajeStartLink", "Time date", "Type string", "Container string",
+		"Value string", "StartContainer string", "Key string", "Size double"},
+	endLink: {"PajeEndLink", "Time date", "Type string", "Container string",
+		"Value string", "EndContainer string", "Key string"},
 }
 
 // writePaje writes a container for each rank, a state for each action and a link for each message.
@@ -92,13 +96,15 @@ func (o *output) event(event pajeEvent, t unit.Seconds) *output {
 }
 
 func (p *part) writeEntry(out *output, e entry) {
-	switch out.event(e.event, e.time); e.event {
+	out.event(e.event, e.time)
+	switch e.event {
 	case pushState:
 		out.text(" S r").integer(int64(e.ref.Rank)).text(" ").text(report.Name(p.History, e.ref))
 	case popState:
 		out.text(" S r").integer(int64(e.ref.Rank))
 	case startLink:
-		out.text(" L 0 PTP r").integer(int64(e.ref.Rank)).text(" ").integer(e.order).text(" ").integer(int64(p.bytes(e.ref)))
+		out.text(" L 0 PTP r").integer(int64(e.ref.Rank)).text(" ").integer(e.order)
+		out.text(" ").integer(int64(p.bytes(e.ref)))
 	case endLink:
 		out.text(" L 0 PTP r").integer(int64(e.ref.Rank)).text(" ").integer(e.order)
 	}
@@ -117,10 +123,10 @@ type entry struct {
 // closingOrder puts a closing after every action of its instant.
 const closingOrder = 1 << 62
 
-// entries yields them in order of time, as Paje wants. Those that lie ahead wait in an agenda,
-// except for the end of an action, which the start of its rank's next brings along.
+// entries yields the entries in order of time, as Paje requires. Future ones wait in a heap, except
+// that the end of an action is written together with the start of its rank's next action.
 func (p *part) entries(yield func(entry) bool) {
-	var later agenda
+	var later entryHeap
 	wanted := true
 	emit := func(e entry) { wanted = wanted && yield(e) }
 	catchUp := func(t unit.Seconds, order int64) {
@@ -137,12 +143,14 @@ func (p *part) entries(yield func(entry) bool) {
 		ref, order := action.ref, int64(action.step)
 		start, _ := p.Start(ref)
 		start = max(start, p.from)
-		if catchUp(start, order); open[ref.Rank] {
+		catchUp(start, order)
+		if open[ref.Rank] {
 			emit(entry{popState, start, ref, order})
 		}
 		emit(entry{pushState, start, ref, order})
 		end, _ := p.End(ref)
-		if open[ref.Rank] = ref.Index+1 < p.Started(ref.Rank) && end <= p.to; !open[ref.Rank] {
+		open[ref.Rank] = ref.Index+1 < p.Started(ref.Rank) && end <= p.to
+		if !open[ref.Rank] {
 			later.put(entry{popState, p.clipped(ref).End, ref, order})
 		}
 		if m, ok := p.message(ref); ok {
@@ -160,23 +168,23 @@ func (e *entry) before(f *entry) bool {
 	return e.time < f.time || e.time == f.time && e.order < f.order
 }
 
-// agenda is a heap of entries. With container/heap, each would be allocated.
-type agenda []entry
+// entryHeap has the earliest entry first. With container/heap, the export is about a tenth slower.
+type entryHeap []entry
 
-func (a *agenda) put(e entry) {
+func (a *entryHeap) put(e entry) {
 	*a = append(*a, e)
 	a.raise(len(*a)-1, e)
 }
 
 // raise puts an entry in the gap at i, or above it.
-func (a agenda) raise(i int, e entry) {
+func (a entryHeap) raise(i int, e entry) {
 	for ; i > 0 && e.before(&a[(i-1)/2]); i = (i - 1) / 2 {
 		a[i] = a[(i-1)/2]
 	}
 	a[i] = e
 }
 
-func (a *agenda) take() entry {
+func (a *entryHeap) take() entry {
 	heap, last := *a, len(*a)-1
 	first, gap := heap[0], 0
 	for child := 1; child < last; child = 2*gap + 1 {

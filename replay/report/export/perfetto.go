@@ -35,9 +35,9 @@ func writePerfetto(out *stream, p *part) {
 		w.event("M", r, "thread_name").text(`,"args":{"name":"rank `).integer(int64(r)).text(`"}}`)
 		w.event("M", r, "thread_sort_index").text(`,"args":{"sort_index":`).integer(int64(r)).text(`}}`)
 	}
-	writeAll(out, p.actions(), func() func(*output, stepped) {
+	writeAll(out, p.actions(), func() func(*output, steppedAction) {
 		w := newPerfetto(nil, p, slices)
-		return func(out *output, action stepped) {
+		return func(out *output, action steppedAction) {
 			w.out = out
 			w.action(action.step, action.ref)
 		}

@@ -49,25 +49,25 @@ func newPart(h *history.History, s Selection) (*part, error) {
 	return p, err
 }
 
-// stepped is an action with its step.
-type stepped struct {
+// steppedAction is an action with its step.
+type steppedAction struct {
 	step replay.Step
 	ref  trace.Ref
 }
 
-// actions yields those selected in step order.
-func (p *part) actions() iter.Seq[stepped] {
-	return func(yield func(stepped) bool) {
+// actions yields the selected actions in step order.
+func (p *part) actions() iter.Seq[steppedAction] {
+	return func(yield func(steppedAction) bool) {
 		before := unit.Seconds(math.Nextafter(float64(p.from), -1))
-		var running []stepped // when the window begins
+		var running []steppedAction // when the window begins
 		for _, r := range p.ranks {
 			ref := trace.Ref{Rank: r, Index: p.IndexAt(r, before)}
 			if span, started := p.Span(ref); started && (span.End > p.from || !span.Ended) {
 				step, _ := p.Step(ref)
-				running = append(running, stepped{step, ref})
+				running = append(running, steppedAction{step, ref})
 			}
 		}
-		slices.SortFunc(running, func(a, b stepped) int { return cmp.Compare(a.step, b.step) })
+		slices.SortFunc(running, func(a, b steppedAction) int { return cmp.Compare(a.step, b.step) })
 		for _, action := range running {
 			if !yield(action) {
 				return
@@ -75,7 +75,7 @@ func (p *part) actions() iter.Seq[stepped] {
 		}
 		last := p.StepAt(p.to)
 		for step, ref := range p.Walk(p.StepAt(before)+1, 1) {
-			if step > last || p.chosen[ref.Rank] && !yield(stepped{step, ref}) {
+			if step > last || p.chosen[ref.Rank] && !yield(steppedAction{step, ref}) {
 				return
 			}
 		}
@@ -93,7 +93,7 @@ func (p *part) clipped(ref trace.Ref) history.Span {
 	return s
 }
 
-// closings yields those that take time within the window.
+// closings yields the closings that take time within the window.
 func (p *part) closings() iter.Seq2[trace.Ref, history.Span] {
 	return func(yield func(trace.Ref, history.Span) bool) {
 		for _, r := range p.ranks {
@@ -104,7 +104,7 @@ func (p *part) closings() iter.Seq2[trace.Ref, history.Span] {
 	}
 }
 
-// message is the one that an action sends, if both its ends are selected.
+// message is the message that an action sends, if both its ends are selected.
 func (p *part) message(send trace.Ref) (timeline.Message, bool) {
 	m, received := timeline.Sent(p.History, send)
 	return m, received && p.chosen[m.Receive.Rank] && m.Sent >= p.from && m.Received <= p.to

@@ -101,7 +101,8 @@ type Traffic struct {
 
 // Of sums up a replay that is done, in one pass over its actions and one over its messages.
 func Of(h *history.History, path *critical.Path) *Stats {
-	s := &Stats{Time: h.Now(), Completed: h.Failure() == nil, Actions: int(h.Steps()), Ranks: make([]Rank, h.Trace().Ranks())}
+	s := &Stats{Time: h.Now(), Completed: h.Failure() == nil, Actions: int(h.Steps()),
+		Ranks: make([]Rank, h.Trace().Ranks())}
 	s.addActions(h)
 	s.addEfficiency()
 	s.addPath(h, path)
@@ -111,8 +112,8 @@ func Of(h *history.History, path *critical.Path) *Stats {
 
 func (s *Stats) addActions(h *history.History) {
 	var kinds [trace.Kinds + 1]Kind
-	var states [history.WaitStates]tally
-	ranks, waits := make([]tally, len(s.Ranks)*history.WaitStates), newGrouping(h)
+	var states [history.WaitStates]partialSum
+	ranks, waits := make([]partialSum, len(s.Ranks)*history.WaitStates), newPartialBreakdown(h)
 	for r := range trace.Rank(len(s.Ranks)) {
 		own := ranks[int(r)*history.WaitStates:]
 		meter := h.Meter(r)
@@ -129,7 +130,7 @@ func (s *Stats) addActions(h *history.History) {
 			kinds[kind].Count++
 			kinds[kind].Usage = kinds[kind].Plus(used)
 			if used.Waiting > 0 {
-				c := share{ref, span.State, used.Waiting}
+				c := contribution{ref, span.State, used.Waiting}
 				own[span.State].add(c)
 				states[span.State].add(c)
 				waits.add(c)
@@ -162,7 +163,7 @@ func (s *Stats) addEfficiency() {
 
 func (s *Stats) addPath(h *history.History, path *critical.Path) {
 	c := &s.Critical
-	ranks, parts := make([]tally, len(s.Ranks)), newGrouping(h)
+	ranks, parts := make([]partialSum, len(s.Ranks)), newPartialBreakdown(h)
 	for segment := range path.All() {
 		if segment.To == segment.From {
 			continue
@@ -170,7 +171,7 @@ func (s *Stats) addPath(h *history.History, path *critical.Path) {
 		span, _ := h.Span(segment.Action)
 		c.Computing += segment.To - span.Local
 		c.Communicating += span.Local - segment.From
-		part := share{ref: segment.Action, time: segment.To - segment.From}
+		part := contribution{ref: segment.Action, time: segment.To - segment.From}
 		ranks[part.ref.Rank].add(part)
 		parts.add(part)
 	}

@@ -19,7 +19,8 @@ func of(h *history.History) *stats.Stats { return stats.Of(h, critical.Find(h)) 
 // Rank 1 waits 2 s for the first message and 1 s for the second, at one line of the program.
 // Rank 0 then waits 4 s for rank 1 to receive. Each message takes 1.5 s.
 const worked = "0 compute 2; 0 send 1 0 Large; 0 compute 1; 0 send 1 0 Large; 0 location a.c 9; 0 send 1 0 Large;" +
-	"1 location a.c 5; 1 recv 0 0 Large; 1 location a.c 5; 1 recv 0 0 Large; 1 location a.c 7; 1 compute 4; 1 location a.c 8; 1 recv 0 0 Large"
+	"1 location a.c 5; 1 recv 0 0 Large; 1 location a.c 5; 1 recv 0 0 Large;" +
+	" 1 location a.c 7; 1 compute 4; 1 location a.c 8; 1 recv 0 0 Large"
 
 func TestWorkedByHand(t *testing.T) {
 	s := of(historytest.Of(t, worked))
@@ -29,19 +30,23 @@ func TestWorkedByHand(t *testing.T) {
 	if want := (history.Usage{Computing: 4, Communicating: 4.5, Waiting: 3}); s.Ranks[1].Usage != want {
 		t.Errorf("rank 1 uses %+v, want %+v", s.Ranks[1].Usage, want)
 	}
-	for name, sums := range map[string][]stats.Sum{"state": s.Waits.States, "source": s.Waits.Sources, "action": s.Waits.Actions,
+	for name, sums := range map[string][]stats.Sum{"state": s.Waits.States,
+		"source": s.Waits.Sources, "action": s.Waits.Actions,
 		"rank": {s.Waits.Ranks[0].Sum, s.Waits.Ranks[1].Sum}} {
 		if len(sums) != 2 {
 			t.Fatalf("by %s: %+v", name, sums)
 		}
-		if s := sums[0]; s.State != history.LateReceiver || s.Time != 4 || s.Worst.Source != "a.c:9" || *s.Worst.For != 1 {
+		if s := sums[0]; s.State != history.LateReceiver || s.Time != 4 ||
+			s.Worst.Source != "a.c:9" || *s.Worst.For != 1 {
 			t.Errorf("first by %s: %+v", name, s)
 		}
-		if s := sums[1]; s.State != history.LateSender || s.Time != 3 || s.Count != 2 || s.Worst.Time != 2 || s.Worst.Line != 8 || s.Worst.Step != 2 {
+		if s := sums[1]; s.State != history.LateSender || s.Time != 3 || s.Count != 2 ||
+			s.Worst.Time != 2 || s.Worst.Line != 8 || s.Worst.Step != 2 {
 			t.Errorf("second by %s: %+v", name, s)
 		}
 	}
-	if c := s.Critical; c.Computing != 7 || c.Communicating != 4.5 || c.Lines[0].Source != "a.c:7" || c.Lines[0].Time != 4 {
+	if c := s.Critical; c.Computing != 7 || c.Communicating != 4.5 ||
+		c.Lines[0].Source != "a.c:7" || c.Lines[0].Time != 4 {
 		t.Errorf("critical path %+v", c)
 	}
 	if s.Traffic.Messages != 3 || s.Ranks[1].Received.Bytes != 3*999984 || s.Traffic.Links[0].Busy != 3 {
@@ -89,9 +94,9 @@ func TestOutputOfOddReplays(t *testing.T) {
 		"0 isend 2 0 Large; 2 sleep 1; 2 recv 0 0 Large": "closing",
 	} {
 		s := of(historytest.Of(t, lines))
-		var text strings.Builder
-		if err := s.WriteText(&text); err != nil || !strings.Contains(text.String(), says) || strings.ContainsAny(text.String(), "\x1b") || strings.Contains(text.String(), "NaN") {
-			t.Errorf("%q: error %v, want %q in\n%s", lines, err, says, &text)
+		text := s.Text()
+		if !strings.Contains(text, says) || strings.ContainsAny(text, "\x1b") || strings.Contains(text, "NaN") {
+			t.Errorf("%q: want %q in\n%s", lines, says, text)
 		}
 		data, err := json.Marshal(s)
 		if err != nil || strings.Contains(string(data), `":null`) != (s.LoadBalance == nil) {

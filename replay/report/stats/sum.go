@@ -46,14 +46,14 @@ type Breakdown struct {
 	Lines []Case `json:"by_line"`
 }
 
-// share is a Case before it is worth looking up.
-type share struct {
+// contribution is a Case without its place and name, which are looked up only for those that are listed.
+type contribution struct {
 	ref   trace.Ref
 	state history.WaitState
 	time  unit.Seconds
 }
 
-func (s share) describe(h *history.History) Case {
+func (s contribution) describe(h *history.History) Case {
 	c := Case{Ref: s.ref, Rank: s.ref.Rank, Action: report.Name(h, s.ref), State: s.state, Time: s.time}
 	c.Step, _ = h.Step(s.ref)
 	if h.IsClosing(s.ref) {
@@ -69,37 +69,39 @@ func (s share) describe(h *history.History) Case {
 	return c
 }
 
-// tally is a Sum in the making.
-type tally struct {
+// partialSum accumulates a Sum.
+type partialSum struct {
 	time  unit.Seconds
 	count int
-	worst share
+	worst contribution
 }
 
-func (t *tally) add(s share) {
+func (t *partialSum) add(s contribution) {
 	t.time += s.time
-	if t.count++; s.time > t.worst.time {
+	t.count++
+	if s.time > t.worst.time {
 		t.worst = s
 	}
 }
 
-// sums describes the tallies that are not empty, the longest first.
-func sums(h *history.History, tallies []tally) []Sum {
+// sums describes the partial sums that are not empty, the longest first.
+func sums(h *history.History, partials []partialSum) []Sum {
 	list := []Sum{}
-	for _, t := range tallies {
+	for _, t := range partials {
 		if t.count > 0 {
 			list = append(list, Sum{t.worst.state, t.time, t.count, t.worst.describe(h)})
 		}
 	}
 	slices.SortFunc(list, func(a, b Sum) int {
-		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Worst.Step, b.Worst.Step), cmp.Compare(a.Worst.Rank, b.Worst.Rank))
+		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Worst.Step, b.Worst.Step),
+			cmp.Compare(a.Worst.Rank, b.Worst.Rank))
 	})
 	return list
 }
 
-func rankSums(h *history.History, tallies []tally) []RankSum {
+func rankSums(h *history.History, partials []partialSum) []RankSum {
 	list := []RankSum{}
-	for _, sum := range sums(h, tallies) {
+	for _, sum := range sums(h, partials) {
 		list = append(list, RankSum{sum.Worst.Rank, sum})
 	}
 	return list
@@ -122,41 +124,41 @@ func kindName(kind int) string {
 	return trace.Kind(kind).String()
 }
 
-// grouping is a Breakdown in the making.
-type grouping struct {
+// partialBreakdown accumulates a Breakdown.
+type partialBreakdown struct {
 	h       *history.History
-	kinds   [(closingKind + 1) * history.WaitStates]tally
-	sources map[sourceState]*tally
-	lines   *report.Top[share]
+	kinds   [(closingKind + 1) * history.WaitStates]partialSum
+	sources map[sourceState]*partialSum
+	lines   *report.Top[contribution]
 }
 
 type sourceState struct {
 	source trace.SourcePosition
 	state  history.WaitState
-	// before marks computation, which bears the source position of the call that ends it.
+	// before marks computation, which has the source position of the call that ends it.
 	before bool
 }
 
-func newGrouping(h *history.History) *grouping {
-	return &grouping{h: h, sources: map[sourceState]*tally{}, lines: report.NewTop[share](Listed)}
+func newPartialBreakdown(h *history.History) *partialBreakdown {
+	return &partialBreakdown{h: h, sources: map[sourceState]*partialSum{}, lines: report.NewTop[contribution](Listed)}
 }
 
-func (g *grouping) add(s share) {
+func (g *partialBreakdown) add(s contribution) {
 	kind := kindOf(g.h, s.ref)
 	g.kinds[kind*history.WaitStates+int(s.state)].add(s)
 	g.lines.Offer(s, float64(s.time))
 	if key := (sourceState{g.h.Trace().Source(s.ref), s.state, kind == int(trace.Compute)}); key.source.File != "" {
 		t := g.sources[key]
 		if t == nil {
-			t = new(tally)
+			t = new(partialSum)
 			g.sources[key] = t
 		}
 		t.add(s)
 	}
 }
 
-func (g *grouping) breakdown() Breakdown {
-	var sources []tally
+func (g *partialBreakdown) breakdown() Breakdown {
+	var sources []partialSum
 	for _, t := range g.sources {
 		sources = append(sources, *t)
 	}

@@ -3,7 +3,6 @@ package stats
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,10 +20,9 @@ const (
 	shownRows  = 5
 )
 
-// WriteText prints all the tables.
-func (s *Stats) WriteText(w io.Writer) error {
-	_, err := io.WriteString(w, strings.Join([]string{s.TimeText(), s.WaitsText(), s.CriticalText(), s.TrafficText()}, "\n"))
-	return err
+// Text has all the tables.
+func (s *Stats) Text() string {
+	return strings.Join([]string{s.TimeText(), s.WaitsText(), s.CriticalText(), s.TrafficText()}, "\n")
 }
 
 // TimeText has the efficiencies, and the time by rank and by action.
@@ -46,7 +44,8 @@ func (s *Stats) TimeText() string {
 	t := table.New("action", ">count", ">computing", ">communicating", ">waiting", ">share")
 	for _, k := range s.Kinds {
 		if k.Total() > 0 {
-			t.Add(k.Action, wording.Count(k.Count), k.Computing.String(), k.Communicating.String(), k.Waiting.String(), percent(k.Total(), s.Total.Total()))
+			t.Add(k.Action, wording.Count(k.Count), k.Computing.String(), k.Communicating.String(),
+				k.Waiting.String(), percent(k.Total(), s.Total.Total()))
 		}
 	}
 	return text + s.rankTable() + section("Time by action, over all ranks", t)
@@ -55,8 +54,10 @@ func (s *Stats) TimeText() string {
 func (s *Stats) rankTable() string {
 	title, ranks := "Time by rank", s.Ranks
 	if len(ranks) > shownRanks {
-		title = fmt.Sprintf("Time by rank: of %s, the %d that compute most and least", wording.Count(len(ranks)), shownRanks)
-		ranks = slices.SortedStableFunc(slices.Values(ranks), func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
+		title = fmt.Sprintf("Time by rank: of %s, the %d that compute most and least",
+			wording.Count(len(ranks)), shownRanks)
+		ranks = slices.SortedStableFunc(slices.Values(ranks),
+			func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
 		ranks = slices.Delete(ranks, shownRanks/2, len(ranks)-shownRanks/2)
 	}
 	t := table.New("rank", ">computing", ">communicating", ">waiting", ">clock", ">sent", ">received")
@@ -65,7 +66,8 @@ func (s *Stats) rankTable() string {
 			unit.RoundBytes(r.Sent.Bytes), unit.RoundBytes(r.Received.Bytes))
 	}
 	if all := s.Total; all.Total() > 0 {
-		t.Add("all", percent(all.Computing, all.Total()), percent(all.Communicating, all.Total()), percent(all.Waiting, all.Total()))
+		t.Add("all", percent(all.Computing, all.Total()), percent(all.Communicating, all.Total()),
+			percent(all.Waiting, all.Total()))
 	}
 	return section(title, t)
 }
@@ -78,13 +80,15 @@ func (s *Stats) WaitsText() string {
 	sums := func(heading string, list []Sum, key func(Case) string) *table.Table {
 		t := table.New(heading, "state", ">time", ">count", ">worst", "at")
 		for _, sum := range head(list) {
-			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), wording.Count(sum.Count),
+				sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
 	states := table.New("state", ">time", ">share", ">count", ">worst", "at")
 	for _, sum := range s.Waits.States {
-		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()),
+			wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
 	}
 	lines := table.New("line", "action", ">rank", "state", ">for", ">time", ">step")
 	lines.Columns[4].Min = 1 // keep "for" even if no wait is for a single rank
@@ -110,7 +114,8 @@ func (s *Stats) CriticalText() string {
 	sums := func(heading string, list []Sum, key func(Case) string) *table.Table {
 		t := table.New(heading, ">time", ">share", ">count", ">longest", "at")
 		for _, sum := range head(list) {
-			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), wording.Count(sum.Count),
+				sum.Worst.Time.String(), sum.Worst.stepAndLine())
 		}
 		return t
 	}
@@ -119,7 +124,8 @@ func (s *Stats) CriticalText() string {
 		lines.Add(l.line(), l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
 	}
 	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
-		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length), wording.Counted(len(c.Ranks), "rank")) +
+		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length),
+		wording.Counted(len(c.Ranks), "rank")) +
 		sums("rank", headSums(c.Ranks), Case.rank).Indented() +
 		section("Critical path by action", sums("action", c.Actions, func(c Case) string { return c.Action })) +
 		section("Critical path by source line", sums("source", c.Sources, Case.source)) +
@@ -138,7 +144,8 @@ func (s *Stats) TrafficText() string {
 			if !c.Eager {
 				side = "not below"
 			}
-			sizes.Add(wording.Count(c.Least), wording.Count(c.Most), wording.Count(c.Messages), unit.RoundBytes(c.Bytes), side+" the eager limit")
+			sizes.Add(wording.Count(c.Least), wording.Count(c.Most), wording.Count(c.Messages),
+				unit.RoundBytes(c.Bytes), side+" the eager limit")
 		}
 	}
 	pairs := table.New("pair", ">messages", ">bytes")
@@ -147,7 +154,8 @@ func (s *Stats) TrafficText() string {
 	}
 	links := table.New("link", ">bandwidth", ">messages", ">bytes", ">busy")
 	for _, l := range head(all.Links) {
-		links.Add(wording.Printable(l.Name), l.Bandwidth.String(), wording.Count(l.Messages), unit.RoundBytes(l.Bytes), percent(l.Busy, s.Time))
+		links.Add(wording.Printable(l.Name), l.Bandwidth.String(), wording.Count(l.Messages),
+			unit.RoundBytes(l.Bytes), percent(l.Busy, s.Time))
 	}
 	return fmt.Sprintf("Traffic: %s; without collectives, %s\n", volume(all.Volume), volume(all.PointToPoint)) +
 		sizes.Indented() + section("Busiest pairs", pairs) + section("Busiest links", links)
@@ -181,7 +189,7 @@ func percent[T ~float64](part, whole T) string {
 	return fmt.Sprintf("%.1f%%", float64(100*part/whole))
 }
 
-// line is short, as the ending of a path is enough for the debugger.
+// line has only the file's base name, which the debugger's commands accept.
 func (c Case) line() string {
 	return wording.ShortPlace(c.File, c.Line)
 }
@@ -190,7 +198,7 @@ func (c Case) rank() string { return fmt.Sprint(c.Rank) }
 
 func (c Case) source() string { return c.Where(wording.Printable(filepath.Base(c.Source))) }
 
-// Where words the case's source position. Computation bears that of the call that ends it.
+// Where words the case's source position. A computation has the position of the call after it.
 func (c Case) Where(position string) string {
 	if c.Action == trace.Compute.String() {
 		return "before " + position

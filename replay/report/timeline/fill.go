@@ -20,22 +20,22 @@ const (
 // Zoomed out, it reads meters at the columns' edges.
 func cheapestFill(h *history.History, v View, groups report.Grouping) func(*Row) {
 	if actions := int(h.StepAt(v.To) - h.StepAt(v.From)); actions+groups.Count*searchCost <= frameBudget {
-		return newSweep(h, v).fill
+		return newActionFiller(h, v).fill
 	}
-	return newReadings(h, v, frameBudget/groups.Len(), blur(groups.Size)).fill
+	return newMeterFiller(h, v, frameBudget/groups.Len(), slackColumns(groups.Size)).fill
 }
 
-// blur is how many columns of short actions a meter may even out. That buys time for more ranks,
-// which matters more the larger a group is. A single rank is always exact.
-func blur(ranks int) float64 {
+// slackColumns is how many columns of short actions a meter may interpolate across. That leaves time
+// for more ranks, which matters more in a larger group. A single rank is always exact.
+func slackColumns(ranks int) float64 {
 	if ranks == 1 {
 		return 0
 	}
 	return max(0.5, min(2, float64(ranks)/8))
 }
 
-// readings fills rows from meters, of as many ranks as the budget allows.
-type readings struct {
+// meterFiller fills rows from meters, of as many ranks as the budget allows.
+type meterFiller struct {
 	h      *history.History
 	budget int // of a row
 	slack  unit.Seconds
@@ -43,19 +43,20 @@ type readings struct {
 	used   []history.Usage // by column
 }
 
-func newReadings(h *history.History, v View, budget int, blur float64) *readings {
-	r := &readings{h: h, budget: budget, edges: make([]unit.Seconds, v.Columns+1), used: make([]history.Usage, v.Columns)}
+func newMeterFiller(h *history.History, v View, budget int, slackColumns float64) *meterFiller {
+	r := &meterFiller{h: h, budget: budget, edges: make([]unit.Seconds, v.Columns+1),
+		used: make([]history.Usage, v.Columns)}
 	for column := range r.edges {
 		r.edges[column] = v.Time(column)
 	}
-	r.slack = (r.edges[1] - r.edges[0]) * unit.Seconds(blur)
+	r.slack = (r.edges[1] - r.edges[0]) * unit.Seconds(slackColumns)
 	return r
 }
 
-func (r *readings) fill(row *Row) {
+func (r *meterFiller) fill(row *Row) {
 	clear(r.used)
 	spent := 0
-	for rank := range spread(row.Ranks) {
+	for rank := range sampleOrder(row.Ranks) {
 		meter := r.h.Meter(rank)
 		meter.Slack = r.slack
 		before := meter.Until(r.edges[0])
@@ -64,21 +65,23 @@ func (r *readings) fill(row *Row) {
 			r.used[column], before = r.used[column].Plus(after.Minus(before)), after
 		}
 		row.Measured++
-		if spent += len(r.edges) + meter.Read; spent+spent/row.Measured/2 > r.budget {
+		spent += len(r.edges) + meter.Read
+		if spent+spent/row.Measured/2 > r.budget {
 			break // the next rank would fit less than half
 		}
 	}
 	for column, used := range r.used {
 		if whole := (r.edges[column+1] - r.edges[column]) * unit.Seconds(row.Measured); whole > 0 {
-			row.Cells[column] = cell(float64(used.Computing/whole), float64(used.Communicating/whole), float64(used.Waiting/whole))
+			row.Cells[column] = cell(float64(used.Computing/whole),
+				float64(used.Communicating/whole), float64(used.Waiting/whole))
 		}
 	}
 }
 
-// spread yields all ranks of a group, in an order of which any beginning is a fair sample. Its
+// sampleOrder yields all ranks of a group, in an order in which every prefix is a fair sample. Its
 // stride is the golden section of the group, and shares no factor with its size, so that it does
 // not meet only even ranks, or only one edge of a grid.
-func spread(group report.Ranks) iter.Seq[trace.Rank] {
+func sampleOrder(group report.Ranks) iter.Seq[trace.Rank] {
 	return func(yield func(trace.Rank) bool) {
 		stride := int(float64(group.Count) / math.Phi)
 		for gcd(stride, group.Count) != 1 {
@@ -99,7 +102,7 @@ func gcd(a, b int) int {
 	return a
 }
 
-// cell keeps rounding from showing as a share.
+// cell makes a Cell, and drops shares that are only rounding error.
 func cell(computing, communicating, waiting float64) Cell {
 	share := func(x float64) float32 {
 		if x < 1e-9 {
@@ -110,18 +113,18 @@ func cell(computing, communicating, waiting float64) Cell {
 	return Cell{Computing: share(computing), Communicating: share(communicating), Waiting: share(waiting)}
 }
 
-// sweep fills rows from every action in view.
-type sweep struct {
+// actionFiller fills rows from every action in view.
+type actionFiller struct {
 	h                                 *history.History
 	view                              View
-	computing, communicating, waiting cover
+	computing, communicating, waiting coverage
 }
 
-func newSweep(h *history.History, v View) *sweep {
-	return &sweep{h, v, make(cover, v.Columns+2), make(cover, v.Columns+2), make(cover, v.Columns+2)}
+func newActionFiller(h *history.History, v View) *actionFiller {
+	return &actionFiller{h, v, make(coverage, v.Columns+2), make(coverage, v.Columns+2), make(coverage, v.Columns+2)}
 }
 
-func (s *sweep) fill(row *Row) {
+func (s *actionFiller) fill(row *Row) {
 	clear(s.computing)
 	clear(s.communicating)
 	clear(s.waiting)
@@ -139,9 +142,10 @@ func (s *sweep) fill(row *Row) {
 	}
 }
 
-func (s *sweep) addRank(rank trace.Rank) {
+func (s *actionFiller) addRank(rank trace.Rank) {
 	v := &s.view
-	for ref := (trace.Ref{Rank: rank, Index: max(0, s.h.IndexAt(rank, v.From))}); ref.Index <= s.h.Closing(rank).Index; ref.Index++ {
+	first := trace.Ref{Rank: rank, Index: max(0, s.h.IndexAt(rank, v.From))}
+	for ref := first; ref.Index <= s.h.Closing(rank).Index; ref.Index++ {
 		span, started := s.h.Span(ref)
 		if ref.Index == 0 {
 			s.communicating.add(v, 0, span.Start) // in MPI_Init
@@ -155,18 +159,18 @@ func (s *sweep) addRank(rank trace.Rank) {
 	}
 }
 
-// cover holds by how much each column is more covered than the one before, so that an interval
+// coverage holds by how much each column is more covered than the one before, so that an interval
 // of any width is added in constant time.
-type cover []float64
+type coverage []float64
 
-func (c cover) add(v *View, from, to unit.Seconds) {
+func (c coverage) add(v *View, from, to unit.Seconds) {
 	if from < to {
 		c.rise(v.place(from), 1)
 		c.rise(v.place(to), -1)
 	}
 }
 
-func (c cover) rise(place, by float64) {
+func (c coverage) rise(place, by float64) {
 	column := int(place)
 	late := by * (place - float64(column))
 	c[column] += by - late

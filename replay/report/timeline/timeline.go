@@ -1,5 +1,5 @@
 // Package timeline reduces a replay to a grid with a row for each rank or group of ranks and a
-// column for each slice of time. A frame costs by its size, and not by the trace's.
+// column for each slice of time. The cost of a frame depends on its size, and not on the trace's.
 package timeline
 
 import (
@@ -22,7 +22,7 @@ type Frame struct {
 type Row struct {
 	Ranks report.Ranks
 	// Measured is the number of ranks behind the shares. It is less than all where the view holds
-	// too many ranks and actions to add up within a frame; they are then spread over the group.
+	// too many ranks and actions to add up within a frame; the measured ones are then a sample of the group.
 	Measured int
 	Cells    []Cell
 	// Labels name the actions of a single rank that are at least two columns wide.
@@ -61,7 +61,8 @@ func Draw(h *history.History, path *critical.Path, v View) Frame {
 	fill := cheapestFill(h, v, groups)
 	for i := range f.Rows {
 		row := &f.Rows[i]
-		if fill(row); groups.Size == 1 {
+		fill(row)
+		if groups.Size == 1 {
 			row.Labels = labels(h, v, row.Ranks.First)
 		}
 	}

@@ -32,11 +32,13 @@ func TestWorkedByHand(t *testing.T) {
 		}
 	}
 	both := Draw(h, path, View{To: 6, Columns: 1, Rows: 1}).Rows[0]
-	if want := (Cell{4.5 / 12, 3.0 / 12, 3.0 / 12, true}); both.Cells[0] != want || both.Ranks.String() != "0-1" || both.Labels != nil {
+	if want := (Cell{4.5 / 12, 3.0 / 12, 3.0 / 12, true}); both.Cells[0] != want ||
+		both.Ranks.String() != "0-1" || both.Labels != nil {
 		t.Errorf("as one group: %+v, want %v", both, want)
 	}
 	labels := Draw(h, nil, View{From: 2, To: 6, Columns: 8, Rows: 2}).Rows[1].Labels
-	if want := []Label{{trace.Ref{Rank: 1, Index: 1}, "wait", 0, 5}, {trace.Ref{Rank: 1, Index: 2}, "compute", 5, 3}}; !slices.Equal(labels, want) {
+	if want := []Label{{trace.Ref{Rank: 1, Index: 1}, "wait", 0, 5},
+		{trace.Ref{Rank: 1, Index: 2}, "compute", 5, 3}}; !slices.Equal(labels, want) {
 		t.Errorf("labels %v, want %v", labels, want)
 	}
 }
@@ -58,10 +60,13 @@ func TestBothFillsAgree(t *testing.T) {
 	historytest.Each(t, 60, func(t *testing.T, h *history.History) {
 		random, ranks := rand.New(rand.NewPCG(1, 2)), report.Ranks{Count: h.Trace().Ranks()}
 		for range 20 {
-			v := View{Columns: 1 + random.IntN(40)}.Fit(h.Now()).Zoom(math.Pow(1000, random.Float64()), h.Now()*unit.Seconds(random.Float64()), h.Now())
-			swept, read := Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}, Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}
-			newSweep(h, v).fill(&swept)
-			if newReadings(h, v, math.MaxInt, 0).fill(&read); !sameCells(swept.Cells, read.Cells, 1e-5) {
+			v := View{Columns: 1 + random.IntN(40)}.Fit(h.Now()).Zoom(math.Pow(1000, random.Float64()),
+				h.Now()*unit.Seconds(random.Float64()), h.Now())
+			swept, read := Row{Ranks: ranks, Cells: make([]Cell, v.Columns)},
+				Row{Ranks: ranks, Cells: make([]Cell, v.Columns)}
+			newActionFiller(h, v).fill(&swept)
+			newMeterFiller(h, v, math.MaxInt, 0).fill(&read)
+			if !sameCells(swept.Cells, read.Cells, 1e-5) {
 				t.Fatalf("%+v:\n%v\n%v", v, swept.Cells, read.Cells)
 			}
 		}
@@ -70,7 +75,7 @@ func TestBothFillsAgree(t *testing.T) {
 
 func TestSpreadIsFair(t *testing.T) {
 	for count := 1; count < 100; count++ {
-		ranks := slices.Collect(spread(report.Ranks{First: 7, Count: count}))
+		ranks := slices.Collect(sampleOrder(report.Ranks{First: 7, Count: count}))
 		if count%2 == 0 && ranks[0]%2 == ranks[1]%2 {
 			t.Errorf("a sample of %d ranks begins with %v", count, ranks[:2])
 		}
@@ -85,9 +90,10 @@ func TestSpreadIsFair(t *testing.T) {
 func TestSlackBlursLittle(t *testing.T) {
 	h := historytest.Run(historytest.Workload(t, replaytest.Wavefront, 4, 40_000))
 	v := View{Columns: 100}.Fit(h.Now())
-	exact, blurred := Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}, Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}
-	newSweep(h, v).fill(&exact)
-	newReadings(h, v, 1000, blur(4)).fill(&blurred) // too little to read many actions
+	exact, blurred := Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)},
+		Row{Ranks: report.Ranks{Count: 4}, Cells: make([]Cell, 100)}
+	newActionFiller(h, v).fill(&exact)
+	newMeterFiller(h, v, 1000, slackColumns(4)).fill(&blurred) // too little to read many actions
 	if blurred.Measured != 4 || !sameCells(exact.Cells, blurred.Cells, 0.25) {
 		t.Errorf("%d ranks give\n%v, want\n%v", blurred.Measured, blurred.Cells, exact.Cells)
 	}
@@ -121,7 +127,8 @@ func TestViewStaysWithinTheReplay(t *testing.T) {
 	if deepest := whole.Zoom(1e300, 7, 8); deepest.Time(0) >= deepest.Time(1) {
 		t.Errorf("columns have no width in %+v", deepest)
 	}
-	if got := []int{whole.Column(-1), whole.Column(0.8), whole.Column(8), whole.Column(9)}; !slices.Equal(got, []int{-1, 1, 9, 10}) {
+	if got := []int{whole.Column(-1), whole.Column(0.8), whole.Column(8),
+		whole.Column(9)}; !slices.Equal(got, []int{-1, 1, 9, 10}) {
 		t.Errorf("columns %v", got)
 	}
 }
@@ -136,7 +143,8 @@ func BenchmarkDraw(b *testing.B) {
 				b.Run(fmt.Sprint("zoom ", zoom), func(b *testing.B) {
 					var f Frame
 					for b.Loop() {
-						f = Draw(h, path, View{Columns: 200, Rows: 50}.Fit(h.Now()).Zoom(zoom, h.Now()*unit.Seconds(random.Float64()), h.Now()))
+						f = Draw(h, path, View{Columns: 200, Rows: 50}.Fit(h.Now()).Zoom(zoom,
+							h.Now()*unit.Seconds(random.Float64()), h.Now()))
 					}
 					b.ReportMetric(float64(f.Rows[0].Measured), "ranks/row")
 				})

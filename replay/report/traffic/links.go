@@ -16,10 +16,10 @@ type Link struct {
 	Busy unit.Seconds `json:"busy"`
 }
 
-// linkCounts follows the tally lazily, since routes are costly and most views need none.
+// linkCounts is updated only on demand, since routes are costly and most views need none.
 type linkCounts struct {
-	volumes []split // by link
-	routed  []split // by pair: what the links have been charged with
+	volumes []volumeByKind // by link
+	routed  []volumeByKind // by pair: what the links have been charged with
 }
 
 // Links lists the n busiest links. Fat pipes are left out, as messages do not compete for them.
@@ -48,9 +48,9 @@ func (t *Tally) Links(collectives bool, n int) []Link {
 func (t *Tally) chargeLinks() {
 	l, config := &t.links, t.h.Config()
 	if l.volumes == nil {
-		l.volumes = make([]split, config.Platform.Links())
+		l.volumes = make([]volumeByKind, config.Platform.Links())
 	}
-	l.routed = append(l.routed, make([]split, len(t.volumes)-len(l.routed))...)
+	l.routed = append(l.routed, make([]volumeByKind, len(t.volumes)-len(l.routed))...)
 	var route []platform.LinkID
 	for i, now := range t.volumes {
 		before := l.routed[i]
@@ -59,7 +59,8 @@ func (t *Tally) chargeLinks() {
 		}
 		l.routed[i] = now
 		var err error
-		if route, _, err = config.Platform.Route(config.Hosts[t.pairs[i].From], config.Hosts[t.pairs[i].To], route[:0]); err != nil {
+		route, _, err = config.Platform.Route(config.Hosts[t.pairs[i].From], config.Hosts[t.pairs[i].To], route[:0])
+		if err != nil {
 			continue // such a message crosses no link, and the replay fails if it tries
 		}
 		for _, id := range route {

@@ -27,10 +27,10 @@ type Histogram struct {
 // higher, which splits the class that holds the limit.
 type sizeCounts struct {
 	limit   datatype.Bytes
-	classes [65]split
+	classes [65]volumeByKind
 }
 
-func (s *sizeCounts) class(size datatype.Bytes) *split {
+func (s *sizeCounts) class(size datatype.Bytes) *volumeByKind {
 	i := bits.Len64(uint64(size))
 	if size >= s.limit {
 		i++
@@ -45,11 +45,13 @@ func (t *Tally) Sizes(collectives bool) Histogram {
 	used := 0
 	for length := range 64 {
 		least, most := datatype.Bytes(uint64(1)<<length>>1), datatype.Bytes(uint64(1)<<length-1)
-		for _, c := range [...]SizeClass{{Least: least, Most: min(most, limit-1), Eager: true}, {Least: max(least, limit), Most: most}} {
+		eager := SizeClass{Least: least, Most: min(most, limit-1), Eager: true}
+		for _, c := range [...]SizeClass{eager, {Least: max(least, limit), Most: most}} {
 			if c.Least > c.Most {
 				continue
 			}
-			if c.Volume = t.sizes.class(c.Least).sum(collectives); c.Messages > 0 || used > 0 {
+			c.Volume = t.sizes.class(c.Least).sum(collectives)
+			if c.Messages > 0 || used > 0 {
 				h.Classes = append(h.Classes, c)
 			}
 			if c.Messages > 0 {

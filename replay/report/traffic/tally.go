@@ -29,17 +29,17 @@ func (v Volume) onWire() float64 {
 	return float64(v.Bytes) + float64(v.Messages)*float64(network.Envelope)
 }
 
-// split keeps the traffic of collectives apart.
-type split struct{ own, collective Volume }
+// volumeByKind keeps the traffic of collectives apart.
+type volumeByKind struct{ own, collective Volume }
 
-func (s *split) of(collective bool) *Volume {
+func (s *volumeByKind) of(collective bool) *Volume {
 	if collective {
 		return &s.collective
 	}
 	return &s.own
 }
 
-func (s split) sum(collectives bool) Volume {
+func (s volumeByKind) sum(collectives bool) Volume {
 	if collectives {
 		s.own.add(s.collective)
 	}
@@ -52,21 +52,22 @@ type Tally struct {
 	h       *history.History
 	counted int // sends
 	pairs   []history.Pair
-	volumes []split // by pair
+	volumes []volumeByKind // by pair
 	sizes   sizeCounts
 	links   linkCounts
 	page    []history.Send
-	// stops are copies from along the way, in order, so that no seek has far to go.
-	stops []stop
+	// snapshots are copies of the counts at earlier positions, in order, from which a seek can start.
+	snapshots []snapshot
 }
 
-type stop struct {
+type snapshot struct {
 	counted int
-	volumes []split
+	volumes []volumeByKind
 	sizes   *sizeCounts
 }
 
-// Stops lie so many sends apart, for each pair and at least, that they take a small part of the log's memory.
+// Snapshots lie sendsPerPair sends apart for each pair, and at least fewestSends, so that they take
+// little memory beside the log.
 const (
 	sendsPerPair = 128
 	fewestSends  = 1 << 15
@@ -75,7 +76,7 @@ const (
 // New returns a tally at the start of a replay.
 func New(h *history.History) *Tally {
 	sizes := sizeCounts{limit: h.Config().Settings.EagerLimit}
-	return &Tally{h: h, sizes: sizes, stops: []stop{{sizes: &sizes}}}
+	return &Tally{h: h, sizes: sizes, snapshots: []snapshot{{sizes: &sizes}}}
 }
 
 // Seek moves the tally to a position, or as near as has been recorded; replay.Last gives all the
@@ -85,17 +86,17 @@ func (t *Tally) Seek(at replay.Position) {
 	log := t.h.Sends()
 	target := log.Count(at)
 	t.pairs = log.Pairs()
-	t.volumes = append(t.volumes, make([]split, len(t.pairs)-len(t.volumes))...)
+	t.volumes = append(t.volumes, make([]volumeByKind, len(t.pairs)-len(t.volumes))...)
 	distance := func(counted int) int { return max(counted-target, target-counted) }
-	near := slices.MinFunc(t.stops, func(a, b stop) int { return distance(a.counted) - distance(b.counted) })
+	near := slices.MinFunc(t.snapshots, func(a, b snapshot) int { return distance(a.counted) - distance(b.counted) })
 	if distance(near.counted)+len(t.volumes) < distance(t.counted) {
 		clear(t.volumes[copy(t.volumes, near.volumes):])
 		t.counted, t.sizes = near.counted, *near.sizes
 	}
 	spacing := max(sendsPerPair*len(t.pairs), fewestSends)
-	for next := t.stops[len(t.stops)-1].counted + spacing; next <= target; next += spacing {
+	for next := t.snapshots[len(t.snapshots)-1].counted + spacing; next <= target; next += spacing {
 		t.countTo(next)
-		t.stops = append(t.stops, stop{next, slices.Clone(t.volumes), new(t.sizes)})
+		t.snapshots = append(t.snapshots, snapshot{next, slices.Clone(t.volumes), new(t.sizes)})
 	}
 	t.countTo(target)
 }

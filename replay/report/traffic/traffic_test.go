@@ -34,11 +34,13 @@ func TestMatrix(t *testing.T) {
 	}{
 		{traffic.View{Rows: 9, Columns: 9}, [][][2]int{{{}, {1, 100}, {1, 0}}, {{}, {}, {1, 99}}, {{}, {}, {}}}},
 		{traffic.View{Rows: 2, Columns: 2, Collectives: true}, [][][2]int{{{2, 103}, {3, 102}}, {{}, {}}}},
-		{traffic.View{Rows: 1, Columns: 1, Senders: report.Ranks{First: 1, Count: 1}, Receivers: report.Ranks{First: 7, Count: 1}}, [][][2]int{{{1, 99}}}},
+		{traffic.View{Rows: 1, Columns: 1, Senders: report.Ranks{First: 1, Count: 1},
+			Receivers: report.Ranks{First: 7, Count: 1}}, [][][2]int{{{1, 99}}}},
 	} {
 		got := tally.Matrix(c.view).Cells
 		if !slices.EqualFunc(got, c.want, func(row []volume, want [][2]int) bool {
-			return slices.EqualFunc(row, want, func(v volume, w [2]int) bool { return [2]int{int(v.Messages), int(v.Bytes)} == w })
+			return slices.EqualFunc(row, want,
+				func(v volume, w [2]int) bool { return [2]int{int(v.Messages), int(v.Bytes)} == w })
 		}) {
 			t.Errorf("%+v: %v, want %v", c.view, got, c.want)
 		}
@@ -47,11 +49,13 @@ func TestMatrix(t *testing.T) {
 
 func TestBusiest(t *testing.T) {
 	tally := all(historytest.Of(t, worked))
-	if got, want := tally.Pairs(true, 1), (traffic.Pair{From: 0, To: 1, Volume: volume{Messages: 2, Bytes: 103}}); len(got) != 1 || got[0] != want {
+	if got, want := tally.Pairs(true, 1),
+		(traffic.Pair{From: 0, To: 1, Volume: volume{Messages: 2, Bytes: 103}}); len(got) != 1 || got[0] != want {
 		t.Errorf("pairs %v, want %v", got, want)
 	}
 	// Rank 0 sends 106 bytes in 4 messages with envelopes of 16, at a million bytes a second.
-	if l := tally.Links(true, 9); len(l) != 4 || l[0].Name != "host0_link_UP" || l[0].Bytes != 106 || !historytest.Near(l[0].Busy, 170e-6) {
+	if l := tally.Links(true, 9); len(l) != 4 || l[0].Name != "host0_link_UP" ||
+		l[0].Bytes != 106 || !historytest.Near(l[0].Busy, 170e-6) {
 		t.Errorf("links %+v", l)
 	}
 }
@@ -115,7 +119,8 @@ func TestEveryRouteGivesTheSameTally(t *testing.T) {
 		moving.Seek(positions[i])
 		fresh.Seek(positions[i])
 		if got := moving.Total(true).Messages; got != sent[i] || !reflect.DeepEqual(views(moving), views(fresh)) {
-			t.Fatalf("at %v: %d messages, want %d, or views that differ from those of a new tally", positions[i], got, sent[i])
+			t.Fatalf("at %v: %d messages, want %d, or views that differ from those of a new tally",
+				positions[i], got, sent[i])
 		}
 	}
 }

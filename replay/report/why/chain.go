@@ -40,20 +40,20 @@ const sharingHops = 8
 
 // communication explains the time from when the waiting ended to when the action's own flops began.
 func (x *explainer) communication(ctx context.Context, engineAt EngineAt) error {
-	t, err := traceSpan(ctx, x.h, x.Action, engineAt)
+	t, err := findChain(ctx, x.h, x.Action, engineAt)
 	if err != nil {
 		return err
 	}
-	var links []*link
+	var events []*chainEvent
 	for l := t.chain; l != nil && l.end > x.busy; l = l.before {
 		if l.end <= x.Span.Local {
-			links = append(links, l)
+			events = append(events, l)
 		}
 	}
 	var polling, overhead, flops unit.Seconds
 	var reduction float64
 	since := x.busy
-	for _, l := range slices.Backward(links) {
+	for _, l := range slices.Backward(events) {
 		switch l.kind {
 		case Transfer:
 			if err := x.addHop(t.engine, l.message); err != nil {
@@ -86,7 +86,8 @@ func (x *explainer) addHop(e *replay.Engine, m *replay.Message) error {
 		From: send.Action.Rank, To: send.Peer, Bytes: send.Bytes, Stage: m.Stage, Round: m.Round,
 		Departed: m.Departed, Arrived: m.Arrived, Cost: cost, Latency: latencyOf(cost),
 	}
-	h.Transfer, h.Contention = x.splitExcess(h.Arrived-h.Departed-h.Latency, unit.Seconds(float64(cost.Size)/float64(h.Alone())))
+	h.Transfer, h.Contention = x.splitExcess(h.Arrived-h.Departed-h.Latency,
+		unit.Seconds(float64(cost.Size)/float64(h.Alone())))
 	x.Chain = append(x.Chain, h)
 	return nil
 }
@@ -105,7 +106,7 @@ func (x *explainer) worstHops() []*Hop {
 	return worst[:min(len(worst), sharingHops)]
 }
 
-func (x *explainer) findRivals(t *tracer) {
+func (x *explainer) findRivals(t *chainFinder) {
 	for _, h := range x.worstHops() {
 		h.Sharing = findSharing(t.engine, h, t.flights)
 	}
@@ -123,9 +124,11 @@ func (x *explainer) addChainParts() {
 	}
 	first := x.Chain[0]
 	if len(x.Chain) == 1 {
-		x.add(Latency, latency, "%s from rank %d to rank %d × factor %g", first.Cost.Latency.Short(), first.From, first.To, first.Cost.LatencyFactor)
+		x.add(Latency, latency, "%s from rank %d to rank %d × factor %g", first.Cost.Latency.Short(),
+			first.From, first.To, first.Cost.LatencyFactor)
 		x.add(Transfer, transfer, "(%s + %s envelope) / (%v × factor %g)",
-			unit.ExactBytes(first.Bytes), unit.ExactBytes(network.Envelope), first.Cost.Share, first.Cost.BandwidthFactor)
+			unit.ExactBytes(first.Bytes), unit.ExactBytes(network.Envelope),
+			first.Cost.Share, first.Cost.BandwidthFactor)
 	} else {
 		x.add(Latency, latency, "of %s, one after another", wording.Counted(len(x.Chain), "message"))
 		x.add(Transfer, transfer, "of their %s with envelopes, each as if alone", unit.ExactBytes(size))

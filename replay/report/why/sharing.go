@@ -32,16 +32,16 @@ func rivalOf(m *replay.Message) Rival {
 	return Rival{From: m.Send().Action.Rank, To: m.Send().Peer, Bytes: m.Bytes()}
 }
 
-// crowd is the traffic on one link of a route.
-type crowd struct {
+// linkLoad is the traffic on one link of a route.
+type linkLoad struct {
 	link platform.LinkID
 	back bool
 	// load is the sum of each message's weight on the link times the time for which it was there.
 	load   float64
-	rivals []claim
+	rivals []rivalLoad
 }
 
-type claim struct {
+type rivalLoad struct {
 	Rival
 	load float64
 }
@@ -53,10 +53,10 @@ func findSharing(e *replay.Engine, h *Hop, flights []flight) *Sharing {
 	routes := router{config: &config}
 	from, to := h.Departed+h.Latency, h.Arrived
 
-	var crowds []crowd
+	var loads []linkLoad
 	routes.visit(h.From, h.To, func(link platform.LinkID, weight float64) {
 		if !config.Platform.Link(link).FatPipe {
-			crowds = append(crowds, crowd{link: link, back: weight < 1, load: weight * float64(to-from)})
+			loads = append(loads, linkLoad{link: link, back: weight < 1, load: weight * float64(to-from)})
 		}
 	})
 	self := flight{Rival{From: h.From, To: h.To, Bytes: h.Bytes}, h.Departed, h.Arrived}
@@ -71,19 +71,19 @@ func findSharing(e *replay.Engine, h *Hop, flights []flight) *Sharing {
 		cost, _ := e.Cost(f.From, f.To, f.Bytes) // it travelled, so it has a route
 		together := float64(min(to, f.arrived) - max(from, f.departed+latencyOf(cost)))
 		routes.visit(f.From, f.To, func(link platform.LinkID, weight float64) {
-			if i := slices.IndexFunc(crowds, func(c crowd) bool { return c.link == link }); i >= 0 && together > 0 {
-				crowds[i].add(f.Rival, weight, together)
+			if i := slices.IndexFunc(loads, func(c linkLoad) bool { return c.link == link }); i >= 0 && together > 0 {
+				loads[i].add(f.Rival, weight, together)
 			}
 		})
 	}
 
-	crowds = slices.DeleteFunc(crowds, func(c crowd) bool { return len(c.rivals) == 0 })
-	if len(crowds) == 0 {
+	loads = slices.DeleteFunc(loads, func(c linkLoad) bool { return len(c.rivals) == 0 })
+	if len(loads) == 0 {
 		return nil
 	}
-	pressure := func(c crowd) float64 { return c.load / float64(config.Platform.Link(c.link).Bandwidth) }
-	worst := slices.MaxFunc(crowds, func(a, b crowd) int { return cmp.Compare(pressure(a), pressure(b)) })
-	slices.SortStableFunc(worst.rivals, func(a, b claim) int { return cmp.Compare(b.load, a.load) })
+	pressure := func(c linkLoad) float64 { return c.load / float64(config.Platform.Link(c.link).Bandwidth) }
+	worst := slices.MaxFunc(loads, func(a, b linkLoad) int { return cmp.Compare(pressure(a), pressure(b)) })
+	slices.SortStableFunc(worst.rivals, func(a, b rivalLoad) int { return cmp.Compare(b.load, a.load) })
 	s := &Sharing{Link: config.Platform.LinkName(worst.link), Back: worst.back}
 	for _, c := range worst.rivals {
 		s.Rivals = append(s.Rivals, c.Rival)
@@ -91,10 +91,10 @@ func findSharing(e *replay.Engine, h *Hop, flights []flight) *Sharing {
 	return s
 }
 
-func (c *crowd) add(r Rival, weight, time float64) {
+func (c *linkLoad) add(r Rival, weight, time float64) {
 	r.Back = weight < 1
 	c.load += weight * time
-	c.rivals = append(c.rivals, claim{r, weight * time})
+	c.rivals = append(c.rivals, rivalLoad{r, weight * time})
 }
 
 // router lists the links of messages that have travelled, and whose routes therefore exist.

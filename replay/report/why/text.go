@@ -56,7 +56,8 @@ func (x Explanation) chainTable() string {
 		if h.Sharing != nil {
 			link = "on " + wording.Printable(h.Sharing.Link)
 		}
-		t.Add(h.Departed.String(), fmt.Sprintf("%d → %d", h.From, h.To), wording.Count(h.Bytes), h.Latency.Short(), h.Transfer.Short(), contention, link)
+		t.Add(h.Departed.String(), fmt.Sprintf("%d → %d", h.From, h.To), wording.Count(h.Bytes),
+			h.Latency.Short(), h.Transfer.Short(), contention, link)
 	}
 	return t.Indented()
 }

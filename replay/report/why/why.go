@@ -74,7 +74,8 @@ func Explain(ctx context.Context, h *history.History, ref trace.Ref, engineAt En
 	if !started || !span.Ended && !done {
 		return Explanation{}, ErrNotReached
 	}
-	x := explainer{Explanation: Explanation{Action: ref, Name: report.Name(h, ref), Span: span}, h: h, config: h.Config()}
+	x := explainer{Explanation: Explanation{Action: ref, Name: report.Name(h, ref), Span: span},
+		h: h, config: h.Config()}
 	if !h.IsClosing(ref) {
 		h.Trace().Decode(ref, &x.action)
 	}
@@ -82,7 +83,8 @@ func Explain(ctx context.Context, h *history.History, ref trace.Ref, engineAt En
 		x.unfinished()
 		return x.Explanation, nil
 	}
-	if x.waiting(); span.Local > x.busy {
+	x.waiting()
+	if span.Local > x.busy {
 		if err := x.communication(ctx, engineAt); err != nil {
 			return Explanation{}, err
 		}
@@ -93,7 +95,7 @@ func Explain(ctx context.Context, h *history.History, ref trace.Ref, engineAt En
 		x.computation(x.action.Amount, span.Local, span.End)
 	}
 	if len(x.Parts) == 0 {
-		x.Note = x.whyFree()
+		x.Note = x.whyNoTime()
 	}
 	return x.Explanation, nil
 }
@@ -113,7 +115,8 @@ func (x *explainer) waiting() {
 	cause, wait := x.h.Cause(x.Action), x.h.Wait(x.Action)
 	started, _ := x.h.Start(cause)
 	x.busy = max(started, x.Span.Start)
-	x.add(Waiting, x.busy-x.Span.Start, "for rank %d to start its %s, at %v", cause.Rank, report.Name(x.h, cause), x.busy)
+	x.add(Waiting, x.busy-x.Span.Start, "for rank %d to start its %s, at %v",
+		cause.Rank, report.Name(x.h, cause), x.busy)
 	if x.Span.Met > x.busy {
 		x.Note = fmt.Sprintf("Rank %d started its %s only at %v, which makes %s of %v but did not decide the end.",
 			wait.For.Rank, report.Name(x.h, wait.For), x.Span.Met, wait.Time.Short(), wait.State)
@@ -133,7 +136,8 @@ func (x *explainer) add(kind Kind, time unit.Seconds, format string, args ...any
 // precision or rounding can explain is none.
 func (x *explainer) splitExcess(actual, ideal unit.Seconds) (base, excess unit.Seconds) {
 	noise := 2*x.config.Settings.TimingPrecision + 1e-13*x.Span.End
-	if excess = actual - ideal; -noise <= excess && excess <= noise {
+	excess = actual - ideal
+	if -noise <= excess && excess <= noise {
 		return actual, 0
 	}
 	return ideal, excess
@@ -159,7 +163,8 @@ func (x *explainer) computation(flops float64, from, to unit.Seconds) {
 		with = rankset.Named(rivals...)
 	}
 	x.add(SharedCores, excess, "it got %v, sharing the %s of %s with %s",
-		unit.Speed(flops/float64(to-from)), wording.Counted(host.Cores, "core"), wording.Printable(x.config.Platform.HostName(id)), with)
+		unit.Speed(flops/float64(to-from)), wording.Counted(host.Cores, "core"),
+		wording.Printable(x.config.Platform.HostName(id)), with)
 }
 
 // unfinished explains an action in which the replay stopped.
@@ -181,7 +186,7 @@ func (x *explainer) unfinished() {
 	x.add(kind, x.Duration(), "%s", detail)
 }
 
-func (x *explainer) whyFree() string {
+func (x *explainer) whyNoTime() string {
 	a := &x.action
 	switch {
 	case a.Kind.IsPointToPoint() && a.Send.Peer == trace.NullPeer && a.Recv.Peer == trace.NullPeer:
@@ -193,7 +198,8 @@ func (x *explainer) whyFree() string {
 	case a.Kind == trace.Bsend:
 		return "A buffered send returns at once. The receive pays for the transfer."
 	case a.Kind == trace.Send && a.Send.Bytes() < x.config.Settings.EagerLimit && !x.config.Unbuffered:
-		return fmt.Sprintf("%s is below the eager limit of %s, so the send is buffered and returns at once. The receive pays for the transfer.",
+		return fmt.Sprintf("%s is below the eager limit of %s, so the send is buffered and returns at once. "+
+			"The receive pays for the transfer.",
 			unit.ExactBytes(a.Send.Bytes()), unit.ExactBytes(x.config.Settings.EagerLimit))
 	case a.Kind.IsCompletion():
 		return "Nothing that it waits for was still under way."

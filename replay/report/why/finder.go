@@ -10,9 +10,9 @@ import (
 	"rankstep/trace/unit"
 )
 
-// link is the latest event in a chain, each of which set off the next.
-type link struct {
-	before *link
+// chainEvent is the latest event in a chain, each of which set off the next.
+type chainEvent struct {
+	before *chainEvent
 	end    unit.Seconds
 	// kind is Transfer for a message, and otherwise Polling, Overhead or Computing.
 	kind    Kind
@@ -29,22 +29,22 @@ type flight struct {
 
 // task is a rank, or a non-blocking collective in the background.
 type task struct {
-	chain *link
+	chain *chainEvent
 	// received is set once the action has seen a request complete, after which it polls no more.
 	received bool
 }
 
-// tracer replays the span of one action, and finds the chain of events that ends it.
-type tracer struct {
+// chainFinder replays the span of one action, and finds the chain of events that ends it.
+type chainFinder struct {
 	engine *replay.Engine
 	target trace.Ref
 
 	ranks      []task
 	background map[trace.Ref]*task
-	posters    map[replay.MessageID][2]*link // the chain of each end when it was posted
+	posters    map[replay.MessageID][2]*chainEvent // the chain of each end when it was posted
 	action     trace.Action
 
-	chain   *link
+	chain   *chainEvent
 	flights []flight
 	ended   bool
 }
@@ -52,14 +52,14 @@ type tracer struct {
 // workSlice is how much is replayed between two looks at the context: a few milliseconds.
 const workSlice replay.Work = 50_000
 
-// traceSpan replays from the start of the action that set off the target's end.
-func traceSpan(ctx context.Context, h *history.History, target trace.Ref, engineAt EngineAt) (*tracer, error) {
+// findChain replays from the start of the action that set off the target's end.
+func findChain(ctx context.Context, h *history.History, target trace.Ref, engineAt EngineAt) (*chainFinder, error) {
 	step, _ := h.Step(h.Cause(target))
 	from := replay.Position{Step: max(step-1, 0)}
 	e := engineAt(from)
-	t := &tracer{
+	t := &chainFinder{
 		engine: e, target: target, ranks: make([]task, h.Trace().Ranks()),
-		background: map[trace.Ref]*task{}, posters: map[replay.MessageID][2]*link{},
+		background: map[trace.Ref]*task{}, posters: map[replay.MessageID][2]*chainEvent{},
 	}
 	defer e.Observe(nil)
 	for e.Observe(nil); e.Position().Before(from) && !e.Done() && ctx.Err() == nil; {
@@ -79,7 +79,7 @@ func traceSpan(ctx context.Context, h *history.History, target trace.Ref, engine
 	return t, nil
 }
 
-func (t *tracer) taskOf(ev replay.Event) *task {
+func (t *chainFinder) taskOf(ev replay.Event) *task {
 	if !ev.Background {
 		return &t.ranks[ev.Action.Rank]
 	}
@@ -89,7 +89,7 @@ func (t *tracer) taskOf(ev replay.Event) *task {
 	return t.background[ev.Action]
 }
 
-func (t *tracer) observe(ev replay.Event) {
+func (t *chainFinder) observe(ev replay.Event) {
 	self, m := t.taskOf(ev), ev.Message
 	switch ev.Kind {
 	case replay.Ended, replay.Finished:
@@ -102,7 +102,7 @@ func (t *tracer) observe(ev replay.Event) {
 		}
 		*self = task{}
 	case replay.Posted:
-		var chains [2]*link
+		var chains [2]*chainEvent
 		if m.Matched() && m.Protocol != replay.OneSided {
 			chains = t.posters[m.ID]
 		}
@@ -118,25 +118,27 @@ func (t *tracer) observe(ev replay.Event) {
 			delete(t.background, ev.Request)
 		}
 	case replay.Resumed:
-		self.chain = &link{before: self.chain, end: t.engine.Now(), kind: t.pauseKind(self, ev.Action)}
+		self.chain = &chainEvent{before: self.chain, end: t.engine.Now(), kind: t.pauseKind(self, ev.Action)}
 	}
 }
 
-func (t *tracer) released(ev replay.Event) *link {
+func (t *chainFinder) released(ev replay.Event) *chainEvent {
 	if ev.Message != nil {
 		m := *ev.Message
-		return &link{before: t.posters[m.ID][history.Trigger(&m, ev.Side)], end: m.Arrived, kind: Transfer, message: &m}
+		return &chainEvent{before: t.posters[m.ID][history.Trigger(&m, ev.Side)],
+			end: m.Arrived, kind: Transfer, message: &m}
 	}
-	// A non-blocking collective has finished. Its last link is its flops, if it has any.
+	// A non-blocking collective has finished. The last event of its chain is its flops, if it has any.
 	chain := t.taskOf(replay.Event{Action: ev.Request, Background: true}).chain
-	if t.engine.Trace().Decode(ev.Request, &t.action); chain != nil && t.action.Amount > 0 {
+	t.engine.Trace().Decode(ev.Request, &t.action)
+	if chain != nil && t.action.Amount > 0 {
 		chain.kind, chain.flops = Computing, t.action.Amount
 	}
 	return chain
 }
 
 // pauseKind tells what a rank has just slept or computed for.
-func (t *tracer) pauseKind(self *task, ref trace.Ref) Kind {
+func (t *chainFinder) pauseKind(self *task, ref trace.Ref) Kind {
 	if self.received || ref.Index < 0 {
 		return Overhead
 	}
@@ -147,6 +149,6 @@ func (t *tracer) pauseKind(self *task, ref trace.Ref) Kind {
 	return Overhead
 }
 
-func (t *tracer) note(m *replay.Message) {
+func (t *chainFinder) note(m *replay.Message) {
 	t.flights = append(t.flights, flight{rivalOf(m), m.Departed, t.engine.Now()})
 }

@@ -1,9 +1,13 @@
+// This file has all that concerns the process as a whole: its exit, signals, garbage collector and threads.
+
 package cli
 
 import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -11,8 +15,33 @@ import (
 	"golang.org/x/sys/unix"
 
 	"rankstep/cmd/internal/output"
+	"rankstep/trace"
 	"rankstep/tui"
 )
+
+// Main carries out the program's command line, and exits.
+func Main() {
+	signals, args := handleSignals(), os.Args[1:]
+	command, err := execute(signals.ctx, Commands(), args)
+	signals.exitIfSignalled()
+	os.Exit(int(conclude(command, args, err)))
+}
+
+// limitGarbage keeps the memory for a large trace near what is in use, where Go would allow twice that.
+// Collecting often costs little, since actions and their history hold no pointers.
+func limitGarbage(tr *trace.Trace) {
+	const large, garbagePercent = 1 << 19, 15
+	if tr.Actions() >= large && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbagePercent)
+	}
+}
+
+// keepThreadsSpare lets the screen handle a key at once while the background has all cores busy. The
+// system prefers a thread that wakes, where Go would first finish a time slice of 10 to 20 ms.
+func keepThreadsSpare() {
+	const background, screen = 4, 2 // replays, the check and sums; the frame and its chart
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), background+screen))
+}
 
 // A signalHandler is the program's only one. On a signal that ends programs it cancels its context,
 // lets the screen restore the terminal, removes unfinished files, and dies of that signal.
@@ -107,6 +136,7 @@ func (h *signalHandler) exitIfSignalled() {
 // withScreen calls show, which takes over the terminal and restores it when ctx is cancelled.
 func withScreen(ctx context.Context, show func(tui.JobControl) error) error {
 	h := ctx.Value(handlerKey{}).(*signalHandler)
+	keepThreadsSpare()
 	h.catch(syscall.SIGTSTP)
 	h.takeTerminal()
 	defer h.screen.Store(screenClosed)
