@@ -43,8 +43,8 @@ func NewDryRun(tr *trace.Trace, tests TestOutcome, observer Observer) *DryRun {
 	return d
 }
 
-// Run takes a rank's actions from its first. Those that neither post nor complete a request may be left out.
-// What is pending after the last is reported and dropped, so that another rank can follow.
+// Run takes a rank's actions from a point where it has no request pending. Those that neither post nor complete
+// one may be left out. What is pending after the last is reported and dropped, so that another rank can follow.
 func (d *DryRun) Run(actions iter.Seq2[trace.Ref, *trace.Action]) {
 	for ref, a := range actions {
 		d.step(ref, a)

@@ -30,7 +30,7 @@ func (res *Result) checkRequests() {
 	})
 	for r := range res.Ranks() {
 		left = nil
-		dry.Run(res.Actions(r, concernsRequests))
+		dry.Run(res.After(res.lastSettled(r), concernsRequests))
 		if len(left) > 0 && res.Polls {
 			left = res.leftAfterTests(r, left)
 		}
@@ -40,6 +40,20 @@ func (res *Result) checkRequests() {
 			}
 		}
 	}
+}
+
+// lastSettled is an action up to which a rank has no bad wait and leaves no request, or has index -1.
+// If no line names a request and every waitall completes all, that is the last waitall.
+func (res *Result) lastSettled(r trace.Rank) trace.Ref {
+	tr := res.Trace
+	if tr.Has(trace.Wait) || tr.Has(trace.Test) || tr.Assumes(trace.AssumedFirstToFinish) {
+		return trace.Ref{Rank: r, Index: -1}
+	}
+	ref := trace.Ref{Rank: r, Index: tr.Len(r) - 1}
+	for ref.Index >= 0 && tr.Kind(ref) != trace.Waitall {
+		ref.Index--
+	}
+	return ref
 }
 
 // leftAfterTests lists the requests that a rank leaves if its tests succeed, given those that it leaves if they fail.
