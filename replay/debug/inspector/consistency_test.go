@@ -28,7 +28,7 @@ var programs = flag.Uint64("programs", 200, "random faulty programs on which che
 // faultyProgram is a small correct program in which one line is lost, doubled, moved or changed.
 func faultyProgram(seed uint64) string {
 	random := rand.New(rand.NewPCG(seed, 15))
-	options := replaytest.Options{Ranks: 2 + random.IntN(4), Phases: 6, Safe: true, NoPolling: true, NoWildcards: true}
+	options := replaytest.Options{Ranks: 2 + random.IntN(4), Phases: 6, NoPolling: seed%2 == 0}
 	ranks := replaytest.Random(seed, options).ByRank()
 	lines := &ranks[random.IntN(len(ranks))]
 	at := 1 + random.IntN(len(*lines)-2) // between init and finalize
@@ -110,6 +110,9 @@ func (a answers) sameWaits() (compared bool) {
 				continue
 			}
 			want := a.views.WaitsFor(failure.Stuck[i])
+			if slices.Contains(want, trace.AnySource) {
+				continue // check goes further, and names the ranks that have a fitting send to come
+			}
 			if !slices.Equal(slices.Sorted(slices.Values(wait.For)), want) {
 				a.Errorf("%v waits for %v in check, and for %v in the narration", wait.Ref, wait.For, want)
 			}
@@ -130,12 +133,13 @@ func (a answers) sameRequests() (compared bool) {
 	shows := func(ref trace.Ref, field string) bool {
 		return strings.Contains(a.views.Details(ref, a.history).String(), fmt.Sprintf("\n  %s  ", field))
 	}
+	polls := a.tr.Has(trace.Test) || a.tr.Has(trace.Testall) || a.tr.Has(trace.Testany)
 	var leaked, idle []trace.Ref
 	for r := range trace.Rank(a.tr.Ranks()) {
 		for ref := (trace.Ref{Rank: r}); ref.Index < a.tr.Len(r); ref.Index++ {
 			if kind := a.tr.Kind(ref); kind.PostsRequest() && !shows(ref, "completed by") {
 				leaked = append(leaked, ref)
-			} else if kind == trace.Wait && !shows(ref, "completed") {
+			} else if (kind == trace.Wait || kind == trace.Test) && !shows(ref, "completed") {
 				idle = append(idle, ref)
 			}
 		}
@@ -147,7 +151,8 @@ func (a answers) sameRequests() (compared bool) {
 				a.Errorf("check finds a %v at %v, and the debugger at %v", kind, f.Places[0].Ref, refs)
 			}
 		}
-		if len(refs) > 0 && len(a.report.Findings) == 0 {
+		// Whether a test succeeds depends on timing, so check accepts both outcomes and the debugger shows one.
+		if len(refs) > 0 && len(a.report.Findings) == 0 && !polls {
 			a.Errorf("the debugger shows a %v at %v, and check finds nothing", kind, refs)
 		}
 	}
