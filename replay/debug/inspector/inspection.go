@@ -50,7 +50,8 @@ type rowKey struct {
 // Inspect takes time in proportion to the number of members.
 func Inspect(c *Comparison, at Moment) *Inspection {
 	in := &Inspection{
-		Comparison: c, Moment: at, attendance: make([]view.Attendance, len(c.members)), rounds: map[*member]roundRange{},
+		Comparison: c, Moment: at,
+		attendance: make([]view.Attendance, len(c.members)), rounds: map[*member]roundRange{},
 	}
 	rowOf := map[rowKey]int{}
 	for self := range c.members {

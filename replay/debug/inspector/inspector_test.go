@@ -22,7 +22,10 @@ func parse(t *testing.T, text string) *trace.Trace {
 }
 
 func inspect(e *replay.Engine, c trace.CollectiveID) *inspector.Inspection {
-	at := inspector.Moment{Context: view.Context{Engine: e, Places: view.PlacesOf(e.Trace())}, Doing: func(trace.Rank) string { return "" }}
+	at := inspector.Moment{
+		Context: view.Context{Engine: e, Places: view.PlacesOf(e.Trace())},
+		Doing:   func(trace.Rank) string { return "" },
+	}
 	return inspector.Inspect(inspector.Compare(e.Trace(), c), at)
 }
 
@@ -71,7 +74,8 @@ func TestMatrixFindsOnePairAmongAMillion(t *testing.T) {
 	calls[700] = fmt.Sprintf("alltoallv %d%s 2%s %d%s 1 1", ranks+1, ones[:2*300], ones[2*301:], ranks, ones)
 	in := first(t, calls...)
 	m := in.Matrix(0, view.Follow, 3, view.Follow, 3)
-	if want := (view.Pair{From: 700, To: 300, Sent: 8, Expected: 4, Disagrees: true}); m.Disagreements != 1 || m.Cells[1][1] != want {
+	want := view.Pair{From: 700, To: 300, Sent: 8, Expected: 4, Disagrees: true}
+	if m.Disagreements != 1 || m.Cells[1][1] != want {
 		t.Errorf("%d pairs disagree, and the window is on %+v", m.Disagreements, m.Cells[1][1])
 	}
 	if rows := in.Rows(0, 0, 10).Total; rows != 3 {
@@ -91,8 +95,10 @@ func TestRandomPrograms(t *testing.T) {
 		}
 		balance := map[message]int{}
 		e.Observe(func(event replay.Event) {
-			if m := event.Message; event.Kind == replay.Posted && event.Side == replay.Sender && m.InCollective() && tr.Kind(event.Action).IsCollective() {
-				balance[message{index.Number(tr.CollectiveOf(event.Action)), int(m.Round), event.Action.Rank, m.Send().Peer}]++
+			m, sends := event.Message, event.Kind == replay.Posted && event.Side == replay.Sender
+			if sends && m.InCollective() && tr.Kind(event.Action).IsCollective() {
+				number := index.Number(tr.CollectiveOf(event.Action))
+				balance[message{number, int(m.Round), event.Action.Rank, m.Send().Peer}]++
 			}
 		})
 		if f := e.Run(context.Background()); f != nil {

@@ -217,7 +217,8 @@ func (b *Builder) move() string {
 	default:
 		text = fmt.Sprintf("rank %d posts its receive from %s", r, rankset.Named(m.Receive().Peer))
 	}
-	if event.Kind != replay.Arrived && slices.ContainsFunc(b.events, func(e replay.Event) bool { return e.Kind == replay.Matched }) {
+	matched := slices.ContainsFunc(b.events, func(e replay.Event) bool { return e.Kind == replay.Matched })
+	if matched && event.Kind != replay.Arrived {
 		text += ", which finds its match"
 	}
 	if m.InCollective() {

@@ -19,7 +19,8 @@ func TestCut(t *testing.T) {
 		{0, -1, view.Follow, 5, nil},
 		{9, 4, 0, -1, nil},
 	} {
-		if got := view.Cut(c.total, c.selected, c.first, c.n, func(i int) int { return i }); !slices.Equal(got.Rows, c.want) || got.Total != c.total {
+		got := view.Cut(c.total, c.selected, c.first, c.n, func(i int) int { return i })
+		if !slices.Equal(got.Rows, c.want) || got.Total != c.total {
 			t.Errorf("%+v: got %+v", c, got)
 		}
 	}

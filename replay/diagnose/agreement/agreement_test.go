@@ -21,7 +21,10 @@ func blamed(tr *trace.Trace) []int {
 }
 
 func TestWhoIsBlamed(t *testing.T) {
-	const kind, validity, root, signature = agreement.InKind, agreement.InValidity, agreement.InRoot, agreement.InSignature
+	const (
+		kind, validity  = agreement.InKind, agreement.InValidity
+		root, signature = agreement.InRoot, agreement.InSignature
+	)
 	for lines, want := range map[string][]any{
 		"0 barrier / 1 bcast 4 1 1":                                 {kind, 1},
 		"0 barrier / 1 bcast 4 1 1 / 1 barrier":                     {kind, 0},
@@ -58,10 +61,12 @@ func TestCulprits(t *testing.T) {
 		{"two leaves of many", append(same(5, "bcast 8 0 0"), same(2, "bcast 6 0 0")...), []int{5, 6}},
 		{"a root that is outvoted", append(same(2, "bcast 8 0 0"), same(3, "bcast 6 0 0")...), []int{0}},
 		{"one against one", []string{"bcast 8 1 0", "bcast 6 1 0"}, []int{0}},
-		{"a root's list", []string{"gatherv 1 1 1 1 2 2 0 0 0", "gatherv 1 0 0 0 0 0 0 0 0", "gatherv 1 0 0 0 0 0 0 0 0",
-			"gatherv 1 0 0 0 0 0 0 0 0", "gatherv 1 0 0 0 0 0 0 0 0"}, []int{0}},
-		{"a reduction", []string{"allreduce 5 0 0", "allreduce 4 0 0", "allreduce 4 0 1", "allreduce 4 0 0"}, []int{0, 2}},
-		{"two of a kind among many", append(same(4000, "alltoall 1 1 0 0"), same(2, "alltoall 2 2 0 0")...), []int{4000, 4001}},
+		{"a root's list", []string{"gatherv 1 1 1 1 2 2 0 0 0", "gatherv 1 0 0 0 0 0 0 0 0",
+			"gatherv 1 0 0 0 0 0 0 0 0", "gatherv 1 0 0 0 0 0 0 0 0", "gatherv 1 0 0 0 0 0 0 0 0"}, []int{0}},
+		{"a reduction", []string{"allreduce 5 0 0", "allreduce 4 0 0", "allreduce 4 0 1", "allreduce 4 0 0"},
+			[]int{0, 2}},
+		{"two of a kind among many", append(same(4000, "alltoall 1 1 0 0"), same(2, "alltoall 2 2 0 0")...),
+			[]int{4000, 4001}},
 		{"a send that no list expects", same(3, "allgatherv 1 1 1 2 0 0"), []int{2}},
 		{"one pair", []string{"alltoallv 3 1 2 2 1 1 0 0", "alltoallv 2 1 1 2 1 1 0 0"}, []int{1, 0}},
 		{"a gatherv's own block", []string{"gatherv 9 5 5 0 0 0", "gatherv 5 0 0 0 0 0"}, []int{0}},
