@@ -20,8 +20,8 @@ type Place struct {
 	Source string `json:"source,omitempty"`
 }
 
-// String is the place as FILE:LINE.
-func (p Place) String() string { return wording.Place(p.File, p.Line) }
+// String is the place as FILE:LINE, or "" for the zero value.
+func (p Place) String() string { return SourcePosition{p.File, p.Line}.String() }
 
 // Place tells all about where the action at ref comes from. It reads the text from the file.
 func (t *Trace) Place(ref Ref) Place {

@@ -284,7 +284,7 @@ func (d *debugger) present(result command.Result) {
 	case result.Quit:
 		d.queued, d.effects = nil, append(d.effects, tea.Quit)
 	case result.Edit != nil:
-		d.effects = append(d.effects, d.app.edit(result.Edit.Path, result.Edit.Line))
+		d.effects = append(d.effects, d.app.edit(result.Edit.File, result.Edit.Line))
 	case result.Prompt != "":
 		d.ask(&d.command, result.Prompt)
 	case result.Show == view.HelpScreen:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
+	"rankstep/trace"
 	"rankstep/trace/textfile"
 	"rankstep/trace/wording"
 )
@@ -23,7 +24,7 @@ func (s *Session) SourceText(n int) view.Source {
 		lines = nil // it is another file of that name, or another version
 	}
 	return view.Source{
-		Place: view.Place{Path: at.File, File: wording.Printable(filepath.Base(at.File)), Line: at.Line},
+		Place: trace.SourcePosition{File: wording.Printable(filepath.Base(at.File)), Line: at.Line},
 		Lines: view.Cut(len(lines), at.Line-1, view.Follow, n, func(i int) string {
 			return wording.Printable(strings.ReplaceAll(lines[i], "\t", "    "))
 		}),

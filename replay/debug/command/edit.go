@@ -6,22 +6,24 @@ import (
 	"slices"
 
 	"rankstep/replay/debug/view"
+	"rankstep/trace"
 )
 
 func (in *Interpreter) edit(args string) (Result, error) {
-	var place view.Place
+	var place trace.Place
 	if problem := in.Trace().Problem(); problem != nil && args == "" {
-		place = in.Places().At(problem.File, problem.Line) // a line that cannot be read must be fixed first
+		place = problem.Place // a line that cannot be read must be fixed first
 	} else if ref, err := in.parseLine(args); err != nil {
 		return Result{}, err
-	} else {
-		place = in.Places().Of(ref)
+	} else if view.Exists(in.Trace(), ref) {
+		place.File, place.Line = in.Trace().Line(ref)
 	}
-	path, err := filepath.Abs(place.Path)
+	path, err := filepath.Abs(place.File)
 	if err != nil || in.Input().Reload == nil || !slices.Contains(in.Trace().Inputs(), path) {
-		return Result{}, fmt.Errorf("%s is no file on disk, so it cannot be edited", place.File)
+		name := in.Places().At(place.File, place.Line).File
+		return Result{}, fmt.Errorf("%s is no file on disk, so it cannot be edited", name)
 	}
-	place.Path = path
+	place.File = path
 	return Result{Edit: &place}, in.needsScreen("edit needs a terminal")
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
+	"rankstep/trace"
 )
 
 // Interpreter runs command lines on a session. One goroutine uses it.
@@ -56,7 +57,7 @@ type Result struct {
 	Stop debug.Stop
 	Show view.Screen
 	// Edit asks the front end to open a line in an editor, and then to run reload.
-	Edit *view.Place
+	Edit *trace.Place
 	// Prompt asks it to open the prompt with this text.
 	Prompt string
 	Quit   bool

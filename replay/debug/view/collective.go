@@ -110,7 +110,7 @@ type Round struct {
 type CollectiveRow struct {
 	Number       int
 	Ref          trace.Ref
-	Place        Place
+	Place        trace.Place
 	Kind         trace.Kind
 	Title, Group string
 	// The times are known if Timed is set. Duration runs from the first arrival to the last

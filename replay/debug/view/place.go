@@ -10,21 +10,7 @@ import (
 	"rankstep/trace/wording"
 )
 
-// Place is a line of a file. The zero value is no place.
-type Place struct {
-	// Path opens the file, and File is the name to show.
-	Path, File string
-	Line       int
-}
-
-func (p Place) String() string {
-	if p.Line == 0 {
-		return ""
-	}
-	return wording.Place(p.File, p.Line)
-}
-
-// Places names the lines of one trace.
+// Places names the lines of one trace for display: each file by a short and printable name.
 type Places struct {
 	trace *trace.Trace
 	// ambiguous is set if base names do not tell the files apart.
@@ -44,17 +30,19 @@ func PlacesOf(tr *trace.Trace) Places {
 	return Places{trace: tr}
 }
 
-// Of is the line of an action, or no place if ref names none.
-func (p Places) Of(ref trace.Ref) Place {
+// Of is the place of an action without its text, or the zero place if ref names none.
+func (p Places) Of(ref trace.Ref) trace.Place {
 	if !Exists(p.trace, ref) {
-		return Place{}
+		return trace.Place{}
 	}
-	return p.At(p.trace.Line(ref))
+	place := p.At(p.trace.Line(ref))
+	place.Rank = ref.Rank
+	return place
 }
 
 // PlaceList is the first few places of a row that stands for several ranks.
 type PlaceList struct {
-	Places []Place
+	Places []trace.Place
 	// More is set if there are others.
 	More bool
 	// OneLine is set if all have the same number.
@@ -86,7 +74,7 @@ func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (li
 }
 
 // String is "ring.txt:19 ring.txt:21", each as a command takes it.
-func (l PlaceList) String() string { return l.join(" ", Place.String) }
+func (l PlaceList) String() string { return l.join(" ", trace.Place.String) }
 
 // Lines leaves out the files: "line 19" or "lines 19,21". Ranks with a file each may all be at one line.
 func (l PlaceList) Lines() string {
@@ -96,10 +84,10 @@ func (l PlaceList) Lines() string {
 	case l.OneLine:
 		return "line " + strconv.Itoa(l.Places[0].Line)
 	}
-	return "lines " + l.join(",", func(p Place) string { return strconv.Itoa(p.Line) })
+	return "lines " + l.join(",", func(p trace.Place) string { return strconv.Itoa(p.Line) })
 }
 
-func (l PlaceList) join(separator string, name func(Place) string) string {
+func (l PlaceList) join(separator string, name func(trace.Place) string) string {
 	var parts []string
 	for _, p := range l.Places {
 		parts = append(parts, name(p))
@@ -111,8 +99,8 @@ func (l PlaceList) join(separator string, name func(Place) string) string {
 }
 
 // At names a line of one of the trace's files.
-func (p Places) At(path string, line int) Place {
-	return Place{Path: path, File: wording.Printable(p.name(path)), Line: line}
+func (p Places) At(path string, line int) trace.Place {
+	return trace.Place{File: wording.Printable(p.name(path)), Line: line}
 }
 
 // Argument is the line of an action as a command takes it, whatever its file is called.

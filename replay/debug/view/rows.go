@@ -39,7 +39,7 @@ type RankRow struct {
 // LineRow is one action in a rank's trace.
 type LineRow struct {
 	Ref    trace.Ref
-	Place  Place
+	Place  trace.Place
 	Action string
 	Kind   trace.Kind
 	// Start is known if Started is set, which it never is for an action ahead of the cursor.
@@ -81,7 +81,7 @@ type QueueRow struct {
 // Source is the program's text around the call that an action records.
 type Source struct {
 	// Place has line 0 if the trace names no source. Lines is empty if the file is not there.
-	Place Place
+	Place trace.SourcePosition
 	// Lines has the call as its selection. The row at index i is line i+1.
 	Lines Window[string]
 }
