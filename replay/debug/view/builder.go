@@ -135,8 +135,11 @@ func (b *Builder) attendance(call trace.Ref) (arrived, size int) {
 func (b *Builder) Occupied(id trace.CollectiveID) bool {
 	states := b.allStates()
 	return slices.ContainsFunc(b.trace.Comm(id.Comm).Members(), func(r trace.Rank) bool {
+		if !states[r].InCollective {
+			return false // this test is much cheaper than finding the call
+		}
 		ref, made := b.trace.Call(id, r)
-		return made && states[r].Action == ref && states[r].InCollective
+		return made && states[r].Action == ref
 	})
 }
 
