@@ -84,7 +84,8 @@ func (r *rig) take(reply func(*lesson.Figure) string, look func(*lessonPane)) (l
 	for presses := 0; r.pane() != nil && r.pane().player == player; presses++ {
 		r.settle()
 		look(r.pane())
-		if lastInstruction = r.obey(reply); strings.Contains(lastInstruction, "left the page") || presses > 500 {
+		lastInstruction = r.obey(reply)
+		if strings.Contains(lastInstruction, "left the page") || presses > 500 {
 			r.Fatalf("the instructions lead nowhere:\n%s", r.text())
 		}
 	}
@@ -247,7 +248,8 @@ func TestLessonsSurviveAnyKeysAtAnySize(t *testing.T) {
 			}
 			r.press(keys[random.IntN(len(keys))])
 		}
-		if r.send(tea.WindowSizeMsg{Width: 80, Height: 24}); r.pane() != nil {
+		r.send(tea.WindowSizeMsg{Width: 80, Height: 24})
+		if r.pane() != nil {
 			r.press("esc", "x")
 			r.take(rightReply, func(*lessonPane) {})
 		}

@@ -148,7 +148,8 @@ func (r *rig) expect(texts ...string) {
 	r.Helper()
 	deadline := time.Now().Add(5 * time.Second)
 	for _, text := range texts {
-		if r.until(text, func() bool { return r.shows(text) || time.Now().After(deadline) }); !r.shows(text) {
+		r.until(text, func() bool { return r.shows(text) || time.Now().After(deadline) })
+		if !r.shows(text) {
 			r.Fatalf("the screen lacks %q:\n%s", text, r.text())
 		}
 	}

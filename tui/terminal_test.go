@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 		return
 	}
 	var err error
-	if binaryFolder, err = os.MkdirTemp("", "rankstep"); err != nil {
+	binaryFolder, err = os.MkdirTemp("", "rankstep")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(binaryFolder)
@@ -55,7 +56,8 @@ const backgroundQuery = "\x1b]11;?"
 func TestStartAsksTheTerminalNothing(t *testing.T) {
 	for text, arguments := range map[string][]string{"rankstep": {"--version"}, "step 0/": {"example:ring"}} {
 		s := screentest.Start(t, rankstep(t, arguments...), 80, 24)
-		if s.Expect(text); strings.Contains(s.Output(), backgroundQuery) {
+		s.Expect(text)
+		if strings.Contains(s.Output(), backgroundQuery) {
 			t.Errorf("rankstep %v asks for the background colour", arguments)
 		}
 	}
@@ -176,7 +178,8 @@ func TestEditorMendsTheTrace(t *testing.T) {
 func TestMouseIsOffUnlessAskedFor(t *testing.T) {
 	const reporting, clickOnTypes = "\x1b[?1002h", "\x1b[<0;64;2M"
 	s := screentest.Start(t, rankstep(t, "example:ring"), 80, 24)
-	if s.Expect("step 0/"); strings.Contains(s.Output(), reporting) {
+	s.Expect("step 0/")
+	if strings.Contains(s.Output(), reporting) {
 		t.Error("the mouse is on by default")
 	}
 	s = screentest.Start(t, rankstep(t, "--mouse", "example:ring"), 80, 24)
@@ -192,7 +195,8 @@ func TestNoColour(t *testing.T) {
 		command := rankstep(t, "example:deadlock")
 		command.Env = []string{"NO_COLOR=" + value}
 		s := screentest.Start(t, command, 80, 24)
-		if s.Expect("✗ deadlock"); colour.MatchString(s.Output()) != (value == "") {
+		s.Expect("✗ deadlock")
+		if colour.MatchString(s.Output()) != (value == "") {
 			t.Errorf("with NO_COLOR=%s, the output is %q", value, s.Output())
 		}
 	}

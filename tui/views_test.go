@@ -173,7 +173,8 @@ func TestHelpNamesEveryCommand(t *testing.T) {
 			r.expect(fmt.Sprint(k.Key, " ", k.Label))
 		}
 	}
-	if r.press("q"); r.quit {
+	r.press("q")
+	if r.quit {
 		t.Error("q in the help quits")
 	}
 	r.expect("Pending requests")

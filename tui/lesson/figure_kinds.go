@@ -32,7 +32,8 @@ func (r *validator) replayUnder(whatIf string) (*fullReplay, error) {
 	engine := replay.MustNew(r.lesson.trace, r.session.Engine().Config())
 	recorder := history.NewRecorder(engine)
 	engine.Observe(recorder.Observe)
-	if engine.RunTo(replay.Last, mostWork); !engine.Done() {
+	engine.RunTo(replay.Last, mostWork)
+	if !engine.Done() {
 		return nil, errTooLong
 	}
 	recorder.Finish()

@@ -71,12 +71,14 @@ func validate(ctx context.Context, written *draft, tr *trace.Trace, log *mistake
 	r := validator{ctx: ctx, lesson: &Lesson{Title: written.title, trace: tr}, log: log,
 		labels: map[string]trace.Ref{}, replays: map[string]*fullReplay{}, view: view.ReplayScreen}
 	var err error
-	if r.session, err = r.lesson.newSession(); err != nil {
+	r.session, err = r.lesson.newSession()
+	if err != nil {
 		return nil, err
 	}
 	defer r.session.Close()
 	for _, label := range slices.Sorted(maps.Keys(written.labels)) {
-		if r.labels[label], err = tr.Find(tr.Name(), written.labels[label]); err != nil {
+		r.labels[label], err = tr.Find(tr.Name(), written.labels[label])
+		if err != nil {
 			log.add(written.labels[label], "%w", err)
 		}
 	}
@@ -121,7 +123,8 @@ func (r *validator) page(written *draftPage) {
 	page.Text, page.Explanation = r.prose(written.text), r.prose(written.explanation)
 	if written.answer != nil {
 		var err error
-		if page.Answer, err = r.answer(written.answer.text); err != nil {
+		page.Answer, err = r.answer(written.answer.text)
+		if err != nil {
 			r.log.add(written.answer.number, "%w", err)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"rankstep/tui/widget"
 )
 
+// Shorthands for the three styles that most cells have.
+
 func plain(text string) draw.Line { return draw.Text(draw.Plain, text) }
 
 func faint(text string) draw.Line { return draw.Text(draw.Faint, text) }
@@ -31,6 +33,7 @@ func notice(pane draw.Area, border draw.Border, text string) {
 	inside.Lines(faint(text).Wrap(inside.W))
 }
 
+// either chooses between two values. Both are evaluated.
 func either[T any](condition bool, then, otherwise T) T {
 	if condition {
 		return then

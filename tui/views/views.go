@@ -53,12 +53,12 @@ type Host struct {
 	// Wake asks for a new frame, from any goroutine.
 	Wake chan<- struct{}
 
-	// Run executes a command line. runIn does so and shows the given view, whichever the command would show.
+	// Run executes a command line. RunIn does so and shows the given view, whichever the command would show.
 	Run   func(line string)
 	RunIn func(screen view.Screen, line string)
 	// LastLine is the command line that ran last.
 	LastLine func() string
-	// Say shows a message below the view, and ask opens a prompt there.
+	// Say shows a message below the view, and Ask opens a prompt there.
 	Say func(draw.Line)
 	Ask func(*widget.Prompt)
 }

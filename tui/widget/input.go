@@ -12,7 +12,7 @@ type Input struct {
 	keymap.Key
 	// press is the key as the prompt's line editor wants it.
 	press tea.KeyMsg
-	// X and Y are where the mouse was, if mouse is set.
+	// X and Y are where the mouse was, if Mouse is set.
 	X, Y  int
 	Mouse bool
 	// Click is set for the left button.

@@ -27,11 +27,14 @@ var (
 
 // A Prompt reads one line, with history and completion.
 type Prompt struct {
+	// Label stands before the line.
 	Label string
 	// Complete returns the whole lines that a beginning may become. It may be nil.
 	Complete func(beginning string) []string
-	Submit   func(line string)
+	// Submit gets the line when Enter is pressed.
+	Submit func(line string)
 
+	// Open is set from Begin until the line is submitted or abandoned.
 	Open   bool
 	editor textinput.Model
 
