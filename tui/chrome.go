@@ -148,7 +148,7 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 	// The step is given the width of a late one, so that the name does not change with it.
 	room := a.W - place.Width() - max(len(total+".1")-len(h.Position.String()), 0) - len(gap) - 2
 	if room-verdictLine(h).Width() < draw.Width(filepath.Base(h.Name)) {
-		h.Summary, _, _ = strings.Cut(h.Summary, " at step")
+		h.FailsAt = nil
 	}
 	verdict := verdictLine(h)
 	if past := d.session.History(); past.Done() && past.Failure() == nil && a.W >= widget.WideScreen {
@@ -171,6 +171,9 @@ func (d *debugger) drawHeader(a draw.Area, h view.Header) {
 }
 
 func verdictLine(h view.Header) draw.Line {
+	if h.FailsAt != nil {
+		h.Summary += " at step " + h.FailsAt.String()
+	}
 	var line draw.Line
 	switch h.Verdict {
 	case "":

@@ -26,7 +26,7 @@ func (in *Interpreter) Header() view.Header {
 	if report := in.Findings(); report != nil {
 		h.Verdict, h.Summary = report.Verdict.String(), cause(report)
 		if past != nil && past.Failure() != nil && len(report.Findings) > 0 && report.Findings[0].Stops {
-			h.Summary += fmt.Sprintf(" at step %v", past.Failure().Position)
+			h.FailsAt = new(past.Failure().Position)
 		}
 	}
 	return h

@@ -252,7 +252,8 @@ func TestHeaderLearnsTheEndInTheBackground(t *testing.T) {
 	settle(s)
 	h := s.Header()
 	must(t, s, "continue")
-	if end := s.Engine().Position().Step; h.Total != end || h.Verdict != "fault" || h.Summary != fmt.Sprint("deadlock at step ", end) || h.Position.Step != 0 {
+	if end := s.Engine().Position().Step; h.Total != end || h.Verdict != "fault" || h.Summary != "deadlock" ||
+		h.FailsAt == nil || h.FailsAt.Step != end || h.Position.Step != 0 {
 		t.Errorf("got %+v, and the replay ends at step %d", h, end)
 	}
 }

@@ -68,9 +68,10 @@ type Header struct {
 	Now   unit.Seconds
 	// Estimate is set once the times are known to rest on something that the trace does not tell.
 	Estimate bool
-	// Verdict is empty until it is known. Summary then says it in a few words, such as
-	// "deadlock at step 31".
+	// Verdict is empty until it is known. Summary then says it in a few words, such as "deadlock".
 	Verdict, Summary string
+	// FailsAt is where the fault in Summary stops the replay, if it does and that is known.
+	FailsAt *replay.Position
 	// Motion says what a long command is doing and how far it has come. It is empty at rest.
 	Motion string
 	// WhatIf lists the changes under which the replay runs, and Outcome says what they did
