@@ -38,8 +38,11 @@ type collectiveTab struct {
 	number int
 }
 
+// empty reports whether the trace has no collective, without the work of summing one up.
+func (t *collectiveTab) empty() bool { return t.Session.Collectives(0, 0).Total == 0 }
+
 func (t *collectiveTab) Hints() []key.Binding {
-	if t.Session.Collective() == nil {
+	if t.empty() {
 		return steppingHints()
 	}
 	return []key.Binding{
@@ -51,7 +54,7 @@ func (t *collectiveTab) Hints() []key.Binding {
 }
 
 func (t *collectiveTab) Handle(in widget.Input) bool {
-	return t.Session.Collective() != nil &&
+	return !t.empty() &&
 		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, t.counts.handle))
 }
 
