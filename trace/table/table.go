@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +15,10 @@ const Gap = 2
 // A Column describes one column. A column whose cells are all empty is left out, unless it has a Min.
 type Column struct {
 	Title string
+	// Text is the title in a script, where that differs from the screen's.
+	Text string
+	// Only keeps a column to scripts or to the screen.
+	Only Medium
 	// Right aligns the cells to the right.
 	Right bool
 	// Min is the least width, which keeps a column still while its cells change.
@@ -22,6 +27,32 @@ type Column struct {
 	Spare int
 	// Loose marks a column of prose, which a narrow screen cuts short before it leaves any out.
 	Loose bool
+}
+
+// A Medium is where a column is shown. The zero value is everywhere.
+type Medium uint8
+
+const (
+	InText Medium = iota + 1
+	OnScreen
+)
+
+// Columns describes a table that both scripts and the screen show.
+type Columns []Column
+
+// Screen lists the columns that the screen draws.
+func (all Columns) Screen() []Column {
+	return slices.DeleteFunc(slices.Clone(all), func(c Column) bool { return c.Only == InText })
+}
+
+// Titles lists the titles of the columns that a script prints, all of which are aligned to the left.
+func (all Columns) Titles() (titles []string) {
+	for _, c := range all {
+		if c.Only != OnScreen {
+			titles = append(titles, cmp.Or(c.Text, c.Title))
+		}
+	}
+	return titles
 }
 
 // Titled reports whether a table with these columns starts with a row of titles.

@@ -9,7 +9,6 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
-	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -137,11 +136,7 @@ var attendanceStyles = map[view.Attendance]draw.Style{
 	view.Missing: draw.Warning, view.Absent: draw.Bad | draw.Bold, view.Inside: draw.Blue, view.Left: draw.Faint,
 }
 
-var memberColumns = []table.Column{
-	{Title: "rank"}, {Title: "state"}, {Title: "arrived", Spare: 1}, {Title: "call"}, {Title: "root"},
-	{Title: "send"}, {Title: "receive"}, {Title: "bytes out", Right: true, Spare: 3},
-	{Title: "bytes in", Right: true, Spare: 3}, {Loose: true},
-}
+var memberColumns = view.MemberColumns.Screen()
 
 func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	border := t.panes.border(membersPane, fmt.Sprintf("Collective %d of %d", c.Number, c.Total))
@@ -175,10 +170,7 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	t.members.Fill(body, memberColumns, rows, members.Selected, border.Focused)
 }
 
-var catalogueColumns = []table.Column{
-	{Title: "#", Right: true}, {Title: "call"}, {Title: "start", Spare: 1}, {Title: "takes", Right: true},
-	{Title: "imbalance", Right: true},
-}
+var catalogueColumns = view.CollectiveColumns.Screen()
 
 func (t *collectiveTab) drawCatalogue(pane draw.Area) {
 	t.catalogue.Fit(pane, catalogueColumns, t.Session.Collectives(0, 0).Total)

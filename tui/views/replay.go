@@ -10,7 +10,6 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
-	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/widget"
@@ -142,10 +141,7 @@ var stateStyles = map[view.State]draw.Style{
 	view.Stuck: draw.Bad | draw.Bold, view.Failed: draw.Bad | draw.Bold, view.Unreadable: draw.Bad | draw.Bold,
 }
 
-var rankColumns = []table.Column{
-	{Title: "rank", Min: 4}, {Title: "clock"}, {Title: "since", Right: true, Min: 9, Spare: 1},
-	{Title: "  state", Min: 9}, {Title: "action"}, {Title: "at", Spare: 2},
-}
+var rankColumns = view.RankColumns.Screen()
 
 func (t *replayTab) drawRanks(pane draw.Area) {
 	const longestLabel = 18
@@ -168,7 +164,7 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 	t.ranks.Table(pane, border, rankColumns, rows, ranks.Selected)
 }
 
-var traceColumns = []table.Column{{}, {Min: 8, Spare: 1}, {}}
+var traceColumns = view.LineColumns.Screen()
 
 func (t *replayTab) drawTrace(pane draw.Area) {
 	if rank := t.Session.Selected().Rank; rank != t.listed {

@@ -8,7 +8,6 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
-	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
 	"rankstep/tui/widget"
@@ -61,12 +60,8 @@ func (l *requestList) rows(first, n int) view.Window[view.QueueRow] {
 }
 
 var (
-	requestColumns = []table.Column{{}, {}, {}, {}, {Loose: true}}
-	queueColumns   = []table.Column{
-		{Title: "  ranks"}, {Title: "queue"}, {Title: "tag", Spare: 2}, {Title: "size", Spare: 3}, {Title: "protocol"},
-		{Title: "age", Right: true}, {Title: "moved"}, {Title: "limited by", Spare: 1},
-		{Title: "state", Spare: 4, Loose: true},
-	}
+	requestColumns = view.RequestColumns.Screen()
+	queueColumns   = view.QueueColumns.Screen()
 )
 
 func (l *requestList) draw(pane draw.Area, panes *panes) {

@@ -9,7 +9,6 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
-	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -87,10 +86,7 @@ func (t *typesTab) Handle(in widget.Input) bool {
 	return true
 }
 
-var typeColumns = []table.Column{
-	{Title: "id", Right: true}, {Title: "type"}, {Title: "size", Right: true}, {Title: "uses", Right: true},
-	{Title: "bytes", Right: true, Spare: 1},
-}
+var typeColumns = view.TypeColumns.Screen()
 
 func (t *typesTab) Draw(body draw.Area) {
 	var rows []draw.Row

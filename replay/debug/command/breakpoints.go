@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/breakpoint"
-	"rankstep/replay/debug/view"
+	"rankstep/trace/table"
 	"rankstep/trace/wording"
 )
 
@@ -59,15 +59,15 @@ func (in *Interpreter) listBreakpoints(string) (Result, error) {
 	if len(in.Breakpoints.All()) == 0 {
 		return say("There are no breakpoints.")
 	}
-	rows := [][]string{{"number", "stops at", "hits", "ignores", "lasts", "state"}}
+	rows := table.New("number", "stops at", "hits", "ignores", "lasts", "state")
 	for _, b := range in.Breakpoints.All() {
-		rows = append(rows, []string{
+		rows.Add(
 			strconv.Itoa(b.ID), b.Spec(in.Places()), strconv.Itoa(b.Hits),
 			when(b.Ignore > 0, fmt.Sprintf("next %d", b.Ignore)),
 			when(b.Temporary, "once"), when(b.Disabled, "disabled"),
-		})
+		)
 	}
-	return page(view.Table(rows))
+	return page(rows.String())
 }
 
 // onBreakpoints makes a command that does something to each breakpoint that it names.

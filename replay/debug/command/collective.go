@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/view"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
@@ -61,15 +62,15 @@ func onCollective(text func(*Interpreter) string) handler {
 }
 
 func (in *Interpreter) membersPage() string {
-	headings := []string{"rank", "state", "arrived", "call", "root", "sends", "receives", "line", "differs in", "now"}
+	headings := view.MemberColumns.Titles()
 	total := func(items string, sum string) string { return when(items != "", items+" ("+sum+")") }
-	table := view.Tabulate(in.Members(0, mostRows), headings, func(m view.MemberRow) []string {
+	text := view.Tabulate(in.Members(0, mostRows), headings, func(m view.MemberRow) []string {
 		return []string{
 			m.Label, string(m.Attendance), m.Arrival, m.Call, m.Root, total(m.Send, unit.ExactBytes(m.Sent)),
 			total(m.Receive, unit.ExactBytes(m.Received)), m.Places.String(), m.Odd, m.Where,
 		}
 	})
-	return paragraphs(table, when(in.Collective().HasMatrix, in.matrixPage()))
+	return paragraphs(text, when(in.Collective().HasMatrix, in.matrixPage()))
 }
 
 // printedRanks is the height and width of a printed matrix, and the height of printed rounds.
@@ -80,19 +81,20 @@ func (in *Interpreter) matrixPage() string {
 	if m.Cells == nil {
 		return "It lists no counts by rank."
 	}
-	rows := [][]string{{"bytes"}}
+	rows := table.New("bytes")
 	for _, to := range m.Receivers.Rows {
-		rows[0] = append(rows[0], fmt.Sprintf("to %d", to))
+		rows.Columns = append(rows.Columns, table.Column{Title: fmt.Sprintf("to %d", to)})
 	}
 	for i, from := range m.Senders.Rows {
 		row := []string{fmt.Sprintf("from %d", from)}
 		for _, p := range m.Cells[i] {
 			row = append(row, wording.Count(p.Sent)+when(p.Disagrees, "≠"+wording.Count(p.Expected)))
 		}
-		rows = append(rows, row)
+		rows.Add(row...)
 	}
 	part := len(m.Senders.Rows) < m.Senders.Total || len(m.Receivers.Rows) < m.Receivers.Total
-	return paragraphs(view.Table(rows), when(part, fmt.Sprintf("(a part of %d by %d)", m.Senders.Total, m.Receivers.Total)))
+	return paragraphs(rows.String(),
+		when(part, fmt.Sprintf("(a part of %d by %d)", m.Senders.Total, m.Receivers.Total)))
 }
 
 func (in *Interpreter) roundsPage() string {
@@ -104,7 +106,7 @@ func (in *Interpreter) roundsPage() string {
 	for _, round := range r.Rounds.Rows {
 		headings = append(headings, fmt.Sprintf("round %d", round))
 	}
-	table := view.Tabulate(r.Members, headings, func(member view.RoundsRow) []string {
+	text := view.Tabulate(r.Members, headings, func(member view.RoundsRow) []string {
 		cells := []string{fmt.Sprint(member.Rank)}
 		for _, cell := range member.Cells {
 			phase := [...]string{view.Planned: "", view.Active: "▶", view.Over: "✓"}[cell.Phase]
@@ -112,7 +114,7 @@ func (in *Interpreter) roundsPage() string {
 		}
 		return cells
 	})
-	return paragraphs(table, when(len(r.Rounds.Rows) < r.Rounds.Total, fmt.Sprintf("(of %d rounds)", r.Rounds.Total)))
+	return paragraphs(text, when(len(r.Rounds.Rows) < r.Rounds.Total, fmt.Sprintf("(of %d rounds)", r.Rounds.Total)))
 }
 
 func (in *Interpreter) listCollectives(string) (Result, error) {
@@ -121,7 +123,7 @@ func (in *Interpreter) listCollectives(string) (Result, error) {
 			return "The trace has no collective.", nil
 		}
 		_, err := in.AwaitEnd()
-		headings := []string{"number", "call", "ranks", "start", "duration", "imbalance", "line"}
+		headings := view.CollectiveColumns.Titles()
 		return view.Tabulate(in.Collectives(view.Follow, mostRows), headings, func(c view.CollectiveRow) []string {
 			times := []string{"", "never ends", ""}
 			if c.Timed {

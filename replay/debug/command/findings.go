@@ -5,6 +5,7 @@ import (
 
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
+	"rankstep/trace/table"
 	"rankstep/trace/wording"
 )
 
@@ -44,12 +45,12 @@ func (in *Interpreter) goToFinding(args string) (Result, error) {
 }
 
 func (in *Interpreter) quotePlaces(places []diagnose.Place) string {
-	rows := [][]string{nil}
+	var rows table.Table
 	for _, p := range places {
 		place := in.Places().At(p.File, p.Line).String()
-		rows = append(rows, []string{"  " + place, wording.Printable(p.Text), wording.Printable(p.Label)})
+		rows.Add("  "+place, wording.Printable(p.Text), wording.Printable(p.Label))
 	}
-	return view.Table(rows)
+	return rows.String()
 }
 
 func (in *Interpreter) listFindings(string) (Result, error) {

@@ -5,6 +5,7 @@ import (
 
 	"rankstep/replay/debug/condition"
 	"rankstep/replay/debug/view"
+	"rankstep/trace/table"
 )
 
 func (c *Command) keyList() string {
@@ -23,26 +24,26 @@ func (in *Interpreter) help(args string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	rows := [][]string{nil}
+	var rows table.Table
 	if strings.Contains(c.Args, "CONDITION") {
 		for _, field := range condition.Fields {
-			rows = append(rows, []string{"  " + field.Name, field.Help})
+			rows.Add("  "+field.Name, field.Help)
 		}
 	}
 	return page(strings.ReplaceAll(paragraphs(
 		c.Usage()+": "+c.Help, c.Details,
-		when(len(rows) > 1, "A condition, such as rank in 0..7 && bytes > 64KiB, can use:\n"+view.Table(rows)),
+		when(len(rows.Rows) > 0, "A condition, such as rank in 0..7 && bytes > 64KiB, can use:\n"+rows.String()),
 		when(len(c.Keys) > 0, "Keys: "+c.keyList()), when(len(c.Aliases) > 0, "Also: "+strings.Join(c.Aliases, ", ")),
 	), "`", ""))
 }
 
 func overview() string {
-	rows := [][]string{nil}
+	var rows table.Table
 	for i, c := range Table {
 		if i == 0 || c.Group != Table[i-1].Group {
-			rows = append(rows, []string{c.Group, "", ""})
+			rows.Add(c.Group, "", "")
 		}
-		rows = append(rows, []string{"  " + c.Usage(), c.keyList(), c.Help})
+		rows.Add("  "+c.Usage(), c.keyList(), c.Help)
 	}
-	return view.Table(rows)
+	return rows.String()
 }

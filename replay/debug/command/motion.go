@@ -8,8 +8,8 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug"
-	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 )
 
@@ -173,13 +173,13 @@ func (in *Interpreter) listBookmarks(string) (Result, error) {
 	if len(in.Bookmarks()) == 0 {
 		return say("There are no bookmarks.")
 	}
-	rows := [][]string{{"name", "position", "action"}}
+	rows := table.New("name", "position", "action")
 	for _, b := range in.Bookmarks() {
 		address, err := in.address(b)
 		if err != nil {
 			return Result{}, err
 		}
-		rows = append(rows, []string{b.Name, address, in.Views().Mention(b.Action())})
+		rows.Add(b.Name, address, in.Views().Mention(b.Action()))
 	}
-	return page(view.Table(rows))
+	return page(rows.String())
 }

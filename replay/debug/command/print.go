@@ -9,6 +9,7 @@ import (
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
@@ -88,7 +89,7 @@ func (in *Interpreter) transcript(r Result) string {
 
 func (in *Interpreter) ranks(string) (Result, error) {
 	return in.show(view.ReplayScreen, func() (string, error) {
-		return view.Tabulate(in.Ranks(0, mostRows), []string{"rank", "clock", "since", "state", "action", "line"}, func(r view.RankRow) []string {
+		return view.Tabulate(in.Ranks(0, mostRows), view.RankColumns.Titles(), func(r view.RankRow) []string {
 			since := when(r.Since > 0, "+"+r.Since.Short())
 			return []string{r.Label, r.Clock.String(), since, string(r.State), r.Action, r.Places.String()}
 		}), nil
@@ -101,7 +102,7 @@ func (in *Interpreter) requests(string) (Result, error) {
 		if w.Total == 0 {
 			return "No request is pending.", nil
 		}
-		return view.Tabulate(w, []string{"ranks", "action", "tag", "size", "state", "line"}, func(r view.RequestRow) []string {
+		return view.Tabulate(w, view.RequestColumns.Titles(), func(r view.RequestRow) []string {
 			return []string{r.Ends, r.Kind.String(), r.Tag, r.Size, r.State, in.Places().Of(r.Ref).String()}
 		}), nil
 	})
@@ -116,9 +117,10 @@ func (in *Interpreter) queues(args string) (Result, error) {
 	if w.Total == 0 {
 		return say("The queues are empty.")
 	}
-	headings := []string{"rank", "queue", "ranks", "tag", "size", "protocol", "age", "moved", "limited by", "line"}
+	headings := view.QueueColumns.Titles()
 	return page(view.Tabulate(w, headings, func(r view.QueueRow) []string {
-		return []string{fmt.Sprint(r.Rank), r.Queue, r.Ends, r.Tag, r.Size, r.Protocol, r.Age.Short(), r.Moved, r.Limit, in.Places().Of(r.Ref).String()}
+		return []string{fmt.Sprint(r.Rank), r.Queue, r.Ends, r.Tag, r.Size, r.Protocol,
+			r.Age.Short(), r.Moved, r.Limit, in.Places().Of(r.Ref).String()}
 	}))
 }
 
@@ -131,10 +133,12 @@ func (in *Interpreter) list(args string) (Result, error) {
 		if _, err := in.AwaitPast(); err != nil {
 			return "", err
 		}
-		return view.Tabulate(in.Lines(view.Follow, int(min(n, mostRows))), []string{"", "line", "start", "action"}, func(r view.LineRow) []string {
-			gutter := when(r.Breakpoint, "●") + when(r.Current, "▶") + when(r.Ref == in.Selected() && !r.Current, "▸") + when(r.Critical, "*")
-			return []string{gutter, r.Place.String(), when(r.Started, r.Start.String()), r.Action}
-		}), nil
+		return view.Tabulate(in.Lines(view.Follow, int(min(n, mostRows))),
+			view.LineColumns.Titles(), func(r view.LineRow) []string {
+				gutter := when(r.Breakpoint, "●") + when(r.Current, "▶") + when(r.Ref == in.Selected() &&
+					!r.Current, "▸") + when(r.Critical, "*")
+				return []string{gutter, r.Place.String(), when(r.Started, r.Start.String()), r.Action}
+			}), nil
 	})
 }
 
@@ -152,12 +156,13 @@ func (in *Interpreter) listTypes(string) (Result, error) {
 		if len(types) == 0 {
 			return "The trace names no datatype.", err
 		}
-		rows := [][]string{{"id", "type", "size", "uses", "bytes", "first at"}}
+		rows := table.New(view.TypeColumns.Titles()...)
 		for _, t := range types {
 			size := when(t.ID.Size() > 0, unit.ExactBytes(t.ID.Size()))
-			rows = append(rows, []string{strconv.Itoa(int(t.ID)), t.ID.String(), size, wording.Count(t.Uses), unit.ExactBytes(t.Bytes), in.Places().Of(t.First).String()})
+			rows.Add(strconv.Itoa(int(t.ID)), t.ID.String(), size, wording.Count(t.Uses),
+				unit.ExactBytes(t.Bytes), in.Places().Of(t.First).String())
 		}
-		return view.Table(rows), err
+		return rows.String(), err
 	})
 }
 

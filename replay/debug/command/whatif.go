@@ -6,8 +6,8 @@ import (
 
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/quote"
-	"rankstep/replay/debug/view"
 	"rankstep/replay/debug/whatif"
+	"rankstep/trace/table"
 )
 
 func (in *Interpreter) whatIf(args string) (Result, error) {
@@ -90,13 +90,13 @@ func (in *Interpreter) outcomeClause() string {
 }
 
 func (in *Interpreter) listSwitches() (Result, error) {
-	rows := [][]string{nil}
+	var rows table.Table
 	for _, sw := range whatif.Switches {
-		rows = append(rows, []string{strings.TrimRight("  whatif "+sw.Name+" "+sw.Value, " "), sw.Help})
+		rows.Add(strings.TrimRight("  whatif "+sw.Name+" "+sw.Value, " "), sw.Help)
 	}
 	now := "Nothing is changed."
 	if changes := in.Input().WhatIf.String(); changes != "" {
 		now = "Changed: " + changes + ". whatif NAME off takes one back, and whatif reset all."
 	}
-	return page(paragraphs(now, view.Table(rows)))
+	return page(paragraphs(now, rows.String()))
 }

@@ -8,6 +8,7 @@ import (
 	"rankstep/replay"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
+	"rankstep/trace/table"
 	"rankstep/trace/wording"
 )
 
@@ -119,11 +120,11 @@ func (b *Builder) Culprits() string {
 	if f == nil {
 		return ""
 	}
-	rows := [][]string{nil}
+	var rows table.Table
 	add := func(ref trace.Ref, role string) {
 		if Exists(b.trace, ref) {
 			rank, text := fmt.Sprintf("  rank %d", ref.Rank), wording.Printable(b.trace.Text(ref))
-			rows = append(rows, []string{rank, b.Places.Of(ref).String(), text, role})
+			rows.Add(rank, b.Places.Of(ref).String(), text, role)
 		}
 	}
 	switch f.Reason {
@@ -138,7 +139,7 @@ func (b *Builder) Culprits() string {
 		add(f.Action, "")
 	}
 	if more := len(f.Stuck) - mostStuck; more > 0 {
-		return fmt.Sprintf("%s\n  and %s more ranks", Table(rows), wording.Count(more))
+		return fmt.Sprintf("%s\n  and %s more ranks", rows.String(), wording.Count(more))
 	}
-	return Table(rows)
+	return rows.String()
 }
