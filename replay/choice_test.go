@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"rankstep/replay"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -70,7 +70,7 @@ func TestUnnamedWaitsGiveTheLiveTime(t *testing.T) {
 			if err != nil || live == nil {
 				t.Fatalf("%v\n%s", err, out)
 			}
-			tr, err := trace.Load([]string{filepath.Join(run.Dir, "t.txt")}, trace.Options{})
+			tr, err := tracefile.Load([]string{filepath.Join(run.Dir, "t.txt")}, tracefile.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -8,6 +8,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -58,7 +59,7 @@ func TestApplicationsGiveTheirRecordedTimes(t *testing.T) {
 		"hpccg": "", "miniamr": "",
 	} {
 		t.Run(name, func(t *testing.T) {
-			tr, err := trace.Load([]string{tracetest.Shared(t, "cases", "apps", name, "trace.txt")}, trace.Options{})
+			tr, err := tracefile.Load([]string{tracetest.Shared(t, "cases", "apps", name, "trace.txt")}, tracefile.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -6,12 +6,12 @@ import (
 	"log"
 
 	"rankstep/replay"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 // Replay a trace, and print when each action starts.
 func Example() {
-	tr, err := trace.Parse("ping.txt", `
+	tr, err := tracefile.Parse("ping.txt", `
 0 compute 1e9
 0 send 1 7 1000 6
 1 recv 0 7 1000 6
@@ -38,7 +38,7 @@ func Example() {
 
 // Going backwards is restoring a snapshot, and then going forwards.
 func ExampleEngine_Restore() {
-	tr, err := trace.Parse("work.txt", "0 compute 1e9\n0 compute 2e9\n0 compute 3e9\n")
+	tr, err := tracefile.Parse("work.txt", "0 compute 1e9\n0 compute 2e9\n0 compute 3e9\n")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 
 	"rankstep/datatype"
 )
@@ -17,10 +18,6 @@ const (
 
 // NoRank stands where a line or a file belongs to no rank.
 const NoRank Rank = -1
-
-// undefinedPeer is what recent recorders write for both AnySource and NullPeer.
-// The reader resolves it.
-const undefinedPeer Rank = -333
 
 // Tag is a message tag.
 type Tag int32
@@ -55,8 +52,8 @@ type Side struct {
 	Type datatype.ID
 }
 
-// absent is the side that an action does not have.
-var absent = Side{Peer: NullPeer}
+// NoSide is the side that an action does not have.
+var NoSide = Side{Peer: NullPeer}
 
 // Bytes is the size of the side, or 0 if that is unknown.
 func (s *Side) Bytes() datatype.Bytes { return datatype.Bytes(max(s.Count, 0)) * s.Unit }
@@ -121,8 +118,8 @@ type Action struct {
 	Send, Recv Side
 }
 
-// reset makes a an action of the given kind that has no sides.
-func (a *Action) reset(k Kind, self Rank) {
+// Reset makes a an action of the given kind that has no sides.
+func (a *Action) Reset(k Kind, self Rank) {
 	*a = Action{}
 	a.Self = self
 	a.Kind, a.Send.Peer, a.Recv.Peer = k, NullPeer, NullPeer
@@ -143,8 +140,9 @@ func (a *Action) PostsReceive() bool {
 
 // Equal reports whether two actions agree in every field but Self.
 func (a *Action) Equal(b *Action) bool {
-	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Comm == b.Comm && a.Root == b.Root && a.Key == b.Key &&
-		a.Requests == b.Requests && a.Amount == b.Amount && a.Send.equal(&b.Send) && a.Recv.equal(&b.Recv)
+	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Comm == b.Comm &&
+		a.Root == b.Root && a.Key == b.Key && a.Requests == b.Requests && a.Amount == b.Amount &&
+		a.Send.equal(&b.Send) && a.Recv.equal(&b.Recv)
 }
 
 func (s *Side) equal(o *Side) bool {
@@ -162,6 +160,12 @@ var accessNames = []string{
 
 // String is the operation as a trace spells it.
 func (a Access) String() string { return accessNames[a] }
+
+// ParseAccess finds the operation with this name, in any letter case.
+func ParseAccess(name string) (Access, bool) {
+	i := slices.Index(accessNames, strings.ToLower(name))
+	return Access(max(i, 0)), i >= 0
+}
 
 // Writes reports whether the operation writes to the file, and does not read from it.
 func (a Access) Writes() bool { return a%2 == 1 }

@@ -32,12 +32,12 @@ const (
 	AssumedSkipped                              // custom actions are passed over
 	AssumedExtraFields                          // fields past the last known one are ignored
 	AssumedWholeLine                            // the last line of an aborted recording is complete
-	assumptionKinds       = iota
+	AssumptionKinds       = iota
 )
 
 const recordAgain = "Record again with SimGrid 3.30 or later."
 
-var assumptionTexts = [assumptionKinds]struct{ name, message, advice string }{
+var assumptionTexts = [AssumptionKinds]struct{ name, message, advice string }{
 	AssumedDialect: {"dialect",
 		`The dialect is undecidable: a message with three fields is read as "peer tag count", but "peer count type" is as valid and gives other sizes.`,
 		"If the trace comes from SimGrid 3.19 or earlier, use --dialect untagged; --dialect current confirms this reading."},
@@ -144,3 +144,6 @@ func (t *Trace) AssumptionsAt(ref Ref) []Assumption {
 	}
 	return touching
 }
+
+// AssumedAt reports whether an assumption of this kind touches the action at ref.
+func (t *Trace) AssumedAt(kind AssumptionKind, ref Ref) bool { return t.marks[kind].has(ref) }

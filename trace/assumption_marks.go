@@ -13,7 +13,7 @@ type marks struct {
 }
 
 func (m *marks) has(ref Ref) bool {
-	return int(ref.Rank) < len(m.ranks) && m.ranks[ref.Rank].get(ref.Index/64)>>(ref.Index%64)&1 != 0
+	return int(ref.Rank) < len(m.ranks) && m.ranks[ref.Rank].Get(ref.Index/64)>>(ref.Index%64)&1 != 0
 }
 
 func (m *marks) add(ref Ref) {
@@ -22,7 +22,7 @@ func (m *marks) add(ref Ref) {
 	}
 	m.ranks = grown(m.ranks, int(ref.Rank)+1)
 	words := &m.ranks[ref.Rank]
-	words.set(ref.Index/64, words.get(ref.Index/64)|1<<(ref.Index%64))
+	words.Set(ref.Index/64, words.Get(ref.Index/64)|1<<(ref.Index%64))
 	m.count++
 }
 
@@ -30,8 +30,8 @@ func (m *marks) add(ref Ref) {
 func (m *marks) first() (refs []Ref) {
 	for rank := range m.ranks {
 		words, enough := &m.ranks[rank], len(refs)+shownRefs
-		for i := Index(0); i < words.len && len(refs) < enough; i++ {
-			for w := *words.at(i); w != 0 && len(refs) < enough; w &= w - 1 {
+		for i := Index(0); i < words.Len && len(refs) < enough; i++ {
+			for w := *words.At(i); w != 0 && len(refs) < enough; w &= w - 1 {
 				refs = append(refs, Ref{Rank(rank), i*64 + Index(bits.TrailingZeros64(w))})
 			}
 		}
@@ -39,15 +39,9 @@ func (m *marks) first() (refs []Ref) {
 	return refs
 }
 
-// assume records that an action was read by an assumption.
-func (t *Trace) assume(kind AssumptionKind, ref Ref) {
-	t.marks[kind].add(ref)
-	t.flag(ref, Assumed)
-}
-
 // listAssumptions turns the marks into the list that Assumptions returns.
 func (t *Trace) listAssumptions() {
-	for kind := range AssumptionKind(assumptionKinds) {
+	for kind := range AssumptionKind(AssumptionKinds) {
 		if m := &t.marks[kind]; m.count > 0 {
 			refs := m.first()
 			slices.SortFunc(refs, t.compareLines)
@@ -60,5 +54,5 @@ func (t *Trace) listAssumptions() {
 
 // compareLines orders actions as they stand in the files.
 func (t *Trace) compareLines(a, b Ref) int {
-	return cmp.Or(cmp.Compare(t.ranks[a.Rank].file.order, t.ranks[b.Rank].file.order), cmp.Compare(t.entry(a).line, t.entry(b).line))
+	return cmp.Or(cmp.Compare(t.FileIndex(a.Rank), t.FileIndex(b.Rank)), cmp.Compare(t.LineNumber(a), t.LineNumber(b)))
 }

@@ -91,7 +91,7 @@ func (t *Trace) CommOf(ref Ref) CommID {
 func (t *Trace) WithComms(comms []*Comm, commOf func(Ref, *Action) CommID) *Trace {
 	byRank := make([]idColumn, t.Ranks())
 	for rank := range Rank(t.Ranks()) {
-		for ref, a := range t.each(rank, Kind.InSequence) {
+		for ref, a := range t.Each(rank, Kind.InSequence) {
 			byRank[rank].set(ref.Index, uint32(commOf(ref, a)))
 		}
 	}

@@ -25,7 +25,7 @@ func (a *Action) hash() uint64 {
 	return h
 }
 
-// hash spreads keys so well that sums of hashes tell whether two multisets of keys are equal.
-func (k Key) hash() uint64 {
+// Hash spreads keys so well that sums of hashes tell whether two multisets of keys are equal.
+func (k Key) Hash() uint64 {
 	return mix(mix(mix(hashSeed, pair(k.Src, k.Dst)), uint64(uint32(k.Tag))), 0)
 }

@@ -7,20 +7,16 @@ type Key struct {
 	Tag      Tag
 }
 
-// unnamed is the key of a wait or test that names no request, until the reader finds one.
-var unnamed = Key{NullPeer, NullPeer, 0}
-
-// anySourceInKey is the source under which SimGrid's replayer files an irecv from any source.
-const anySourceInKey = AnySource - 1
+// Unnamed is the key of a wait or test that names no request, until the reader finds one.
+var Unnamed = Key{NullPeer, NullPeer, 0}
 
 // Tags in the keys of requests that have no tag of their own. They are SimGrid's, but for
-// isendRecvTag: a recording has the send tag there, which the isendRecv line itself lacks.
+// IsendRecvTag: a recording has the send tag there, which the isendRecv line itself lacks.
 const (
-	isendRecvTag  Tag = -2
-	putTag        Tag = -6665
-	getTag        Tag = -6664
-	accumulateTag Tag = -6669 // and all below it
-	alltoallwTag  Tag = -1021
+	IsendRecvTag  Tag = -2
+	PutTag        Tag = -6665
+	GetTag        Tag = -6664
+	AccumulateTag Tag = -6669 // and all below it
 )
 
 var collectiveTags = [Kinds]Tag{
@@ -29,21 +25,21 @@ var collectiveTags = [Kinds]Tag{
 	Ialltoall: -1113, Ialltoallv: -1001, IreduceScatter: -890,
 }
 
-// postedKey is the key of the request that the action posts on this rank.
-func (a *Action) postedKey(rank Rank) Key {
+// PostedKey is the key of the request that the action posts on this rank.
+func (a *Action) PostedKey(rank Rank) Key {
 	switch k := a.Kind; {
 	case k == Irecv, k == Start && a.Recv.Peer != NullPeer:
 		return receivedKey(rank, &a.Recv)
 	case k == IsendRecv:
-		return Key{a.Recv.Peer, a.Send.Peer, isendRecvTag}
+		return Key{a.Recv.Peer, a.Send.Peer, IsendRecvTag}
 	case k.IsPointToPoint():
 		return sentKey(rank, &a.Send)
 	case k == Rput:
-		return Key{rank, a.Send.Peer, putTag}
+		return Key{rank, a.Send.Peer, PutTag}
 	case k == Rget:
-		return Key{a.Recv.Peer, rank, getTag}
+		return Key{a.Recv.Peer, rank, GetTag}
 	case k.IsOneSided():
-		return Key{rank, a.Send.Peer, accumulateTag}
+		return Key{rank, a.Send.Peer, AccumulateTag}
 	}
 	return Key{NullPeer, NullPeer, collectiveTags[a.Kind]}
 }
@@ -51,8 +47,8 @@ func (a *Action) postedKey(rank Rank) Key {
 func sentKey(rank Rank, s *Side) Key     { return Key{rank, s.Peer, s.Tag} }
 func receivedKey(rank Rank, s *Side) Key { return Key{s.Peer, rank, s.Tag} }
 
-// collective is the kind of non-blocking collective that has this key's tag.
-func (k Key) collective() (Kind, bool) {
+// Collective is the kind of non-blocking collective that has this key's tag.
+func (k Key) Collective() (Kind, bool) {
 	for kind := Ibarrier; kind <= IreduceScatter && k.Tag < 0; kind++ {
 		if collectiveTags[kind] == k.Tag {
 			return kind, true
@@ -61,18 +57,5 @@ func (k Key) collective() (Kind, bool) {
 	return 0, false
 }
 
-// recordedPeer is how the wait for an isendRecv or a collective names a rank: one too low.
-func recordedPeer(r Rank) Rank {
-	if r <= 0 {
-		return undefinedPeer
-	}
-	return r - 1
-}
-
-// unshift turns a process id, which counts from 1, into a rank. Special peers stay.
-func unshift(id Rank) Rank {
-	if id < 0 {
-		return id
-	}
-	return id - 1
-}
+// CollectiveTag is the tag in the key of a non-blocking collective.
+func CollectiveTag(k Kind) Tag { return collectiveTags[k] }

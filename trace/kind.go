@@ -139,5 +139,11 @@ func (k Kind) IsRooted() bool {
 	return k == Bcast || k == Reduce || Gather <= k && k <= Scatterv
 }
 
-// isSendRecv reports whether the action sends and receives at once.
-func isSendRecv(k Kind) bool { return k == SendRecv || k == IsendRecv }
+// IsSendRecv reports whether the action sends and receives at once.
+func (k Kind) IsSendRecv() bool { return k == SendRecv || k == IsendRecv }
+
+// ListsCounts reports whether the action is a collective that may have a count for each rank.
+func (k Kind) ListsCounts() bool {
+	k = k.Blocking()
+	return k == Gatherv || k == Scatterv || k == Allgatherv || k == Alltoallv || k == ReduceScatter
+}

@@ -31,8 +31,11 @@ func (t *Trace) Place(ref Ref) Place {
 
 // Line is the file and line of the action at ref. It does not read the file.
 func (t *Trace) Line(ref Ref) (file string, line int) {
-	return t.ranks[ref.Rank].file.name, int(t.entry(ref).line)
+	return t.File(ref.Rank), int(t.LineNumber(ref))
 }
+
+// LineNumber is the line of the action at ref in its file.
+func (t *Trace) LineNumber(ref Ref) uint32 { return t.entry(ref).line }
 
 // A SourcePosition is a line of the traced program. The zero value means that it is unknown.
 type SourcePosition struct {
@@ -80,41 +83,43 @@ func (t *Trace) Find(fileEnding string, line int) (Ref, error) {
 	}
 	best := Ref{Rank: NoRank}
 	for rank := range Rank(len(t.ranks)) {
-		if t.ranks[rank].file != f {
+		if t.FileIndex(rank) != f {
 			continue
 		}
-		i := sort.Search(int(t.Len(rank)), func(i int) bool { return int(t.entry(Ref{rank, Index(i)}).line) >= line })
-		if ref := (Ref{rank, Index(i)}); ref.Index < t.Len(rank) && (best.Rank == NoRank || t.compareLines(ref, best) < 0) {
+		i := sort.Search(int(t.Len(rank)), func(i int) bool { return int(t.LineNumber(Ref{rank, Index(i)})) >= line })
+		ref := Ref{rank, Index(i)}
+		if ref.Index < t.Len(rank) && (best.Rank == NoRank || t.compareLines(ref, best) < 0) {
 			best = ref
 		}
 	}
 	if best.Rank == NoRank || line < 1 {
-		return Ref{}, fmt.Errorf("%s has no action at line %d", f.name, line)
+		return Ref{}, fmt.Errorf("%s has no action at line %d", t.files[f].Name, line)
 	}
 	return best, nil
 }
 
-// findFile prefers a whole name to an ending of whole components, and that to any ending.
-func (t *Trace) findFile(ending string) (*file, error) {
-	for _, fits := range []func(*file) bool{
-		func(f *file) bool { return f.name == ending },
-		func(f *file) bool { return HasPathEnding(f.name, ending) || HasPathEnding(f.path, ending) },
-		func(f *file) bool { return strings.HasSuffix(f.name, ending) },
+// findFile gives the index of a file. It prefers a whole name to an ending of whole components, and that to any ending.
+func (t *Trace) findFile(ending string) (int, error) {
+	for _, fits := range []func(File) bool{
+		func(f File) bool { return f.Name == ending },
+		func(f File) bool { return HasPathEnding(f.Name, ending) || HasPathEnding(f.Path, ending) },
+		func(f File) bool { return strings.HasSuffix(f.Name, ending) },
 	} {
-		var found []*file
-		for _, f := range t.files {
+		var found []int
+		for i, f := range t.files {
 			if fits(f) {
-				found = append(found, f)
+				found = append(found, i)
 			}
 		}
 		if len(found) == 1 {
 			return found[0], nil
 		}
 		if len(found) > 1 {
-			return nil, fmt.Errorf("%q fits %d files of the trace, such as %s and %s", ending, len(found), found[0].name, found[1].name)
+			return 0, fmt.Errorf("%q fits %d files of the trace, such as %s and %s",
+				ending, len(found), t.files[found[0]].Name, t.files[found[1]].Name)
 		}
 	}
-	return nil, &NoFileError{ending}
+	return 0, &NoFileError{ending}
 }
 
 // A NoFileError says that no file of the trace has this path ending. It may be a source file's.

@@ -17,7 +17,7 @@ const (
 	patchedIndexes = 1 << (kindShift - patchBits)
 )
 
-func (c *codec) toPool(a Action) word {
+func (c *packer) toPool(a Action) Word {
 	flags, kind := a.Flags, uint64(a.Kind)<<kindShift
 	// What depends on the rank is left out, so that all ranks share one copy.
 	a.Flags, a.Self = 0, 0
@@ -54,7 +54,7 @@ func (a *Action) takePatch() uint32 {
 		return takeLow(&a.Key.Dst)<<16 | takeLow(&a.Key.Tag)
 	case k == Recv || k == Irecv:
 		return takeLow(&a.Recv.Count)<<16 | takeLow(&a.Recv.Tag)
-	case k.IsPointToPoint() && !isSendRecv(k):
+	case k.IsPointToPoint() && !k.IsSendRecv():
 		return takeLow(&a.Send.Count)<<16 | takeLow(&a.Send.Tag)
 	case a.Amount > 0 && a.Amount <= math.MaxUint32 && a.Amount == math.Trunc(a.Amount):
 		patch := uint32(a.Amount)
@@ -71,7 +71,7 @@ func (a *Action) applyPatch(patch uint32) {
 		a.Key.Dst, a.Key.Tag = a.Key.Dst+Rank(high), a.Key.Tag+Tag(low)
 	case k == Recv || k == Irecv:
 		a.Recv.Count, a.Recv.Tag = a.Recv.Count+int64(high), a.Recv.Tag+Tag(low)
-	case k.IsPointToPoint() && !isSendRecv(k):
+	case k.IsPointToPoint() && !k.IsSendRecv():
 		a.Send.Count, a.Send.Tag = a.Send.Count+int64(high), a.Send.Tag+Tag(low)
 	case a.Amount == patchedAmount:
 		a.Amount = float64(patch)
@@ -81,20 +81,21 @@ func (a *Action) applyPatch(patch uint32) {
 }
 
 // intern finds the action in the pool, or adds a copy, at an index below the limit.
-func (c *codec) intern(a *Action, limit Index) (Index, bool) {
+func (c *packer) intern(a *Action, limit Index) (Index, bool) {
 	hash := a.hash()
-	if i, found := c.pooled[hash]; found && c.pool.at(i).Equal(a) {
+	if i, found := c.pooled[hash]; found && c.pool.At(i).Equal(a) {
 		return i, i < limit
 	}
-	if c.pool.len >= limit {
+	if c.pool.Len >= limit {
 		return 0, false
 	}
 	kept := *a
 	kept.Send.Counts = slices.Clone(a.Send.Counts)
-	if kept.Recv.Counts = kept.Send.Counts; !slices.Equal(a.Send.Counts, a.Recv.Counts) {
+	kept.Recv.Counts = kept.Send.Counts
+	if !slices.Equal(a.Send.Counts, a.Recv.Counts) {
 		kept.Recv.Counts = slices.Clone(a.Recv.Counts)
 	}
-	c.pooled[hash] = c.pool.len
-	c.pool.add(kept)
-	return c.pool.len - 1, true
+	c.pooled[hash] = c.pool.Len
+	c.pool.Add(kept)
+	return c.pool.Len - 1, true
 }

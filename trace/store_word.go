@@ -10,14 +10,14 @@ import (
 // An entry is all that a trace keeps for one action. The word is split so that it takes 12 bytes.
 type entry struct{ low, high, line uint32 }
 
-func newEntry(w word, line uint32) entry { return entry{uint32(w), uint32(w >> 32), line} }
+func newEntry(w Word, line uint32) entry { return entry{uint32(w), uint32(w >> 32), line} }
 
-func (e *entry) word() word { return word(e.high)<<32 | word(e.low) }
+func (e *entry) word() Word { return Word(e.high)<<32 | Word(e.low) }
 
-// A word is an action in 64 bits. With the top bit clear it is the flops of a compute,
+// A Word is an action in 64 bits. With the top bit clear it is the flops of a compute,
 // as a float64. Otherwise it holds a form (4 bits), the flags (4 bits) and a payload of
 // 55 bits: the fields themselves where they fit, or else a place in the pool.
-type word uint64
+type Word uint64
 
 type form uint8
 
@@ -69,16 +69,17 @@ var packings = [8]struct{ peer, tag uint8 }{
 	{14, 11}, {14, 4}, {14, 16}, {14, 22}, {8, 10}, {8, 16}, {8, 22}, {20, 8},
 }
 
-func newWord(f form, flags Flags, payload uint64) word {
-	return 1<<63 | word(f)<<formShift | word(flags)<<flagsShift | word(payload)
+func newWord(f form, flags Flags, payload uint64) Word {
+	return 1<<63 | Word(f)<<formShift | Word(flags)<<flagsShift | Word(payload)
 }
 
-func (w word) isCompute() bool { return w>>63 == 0 }
-func (w word) form() form      { return form(w >> formShift & 15) }
-func (w word) flags() Flags    { return Flags(w >> flagsShift & 15) }
-func (w word) payload() uint64 { return uint64(w & payloadMask) }
+func (w Word) isCompute() bool { return w>>63 == 0 }
+func (w Word) form() form      { return form(w >> formShift & 15) }
+func (w Word) flags() Flags    { return Flags(w >> flagsShift & 15) }
+func (w Word) payload() uint64 { return uint64(w & payloadMask) }
 
-func (w word) kind() Kind {
+// Kind is the kind of the action in a word.
+func (w Word) Kind() Kind {
 	switch {
 	case w.isCompute():
 		return Compute
@@ -94,24 +95,29 @@ func fits[T ~int32 | ~int64](v T, n uint8) bool { return uint64(v)>>(n&63) == 0 
 // bitsOf is the n bits of v from position from upwards.
 func bitsOf(v uint64, from, n uint8) uint64 { return v >> (from & 63) & (1<<(n&63) - 1) }
 
+// Units has the size of one counted item of each type in a trace, by the type's id plus one.
+type Units [64]datatype.Bytes
+
+// Of is the size of one item that a line counts with this type.
+func (u *Units) Of(id datatype.ID) datatype.Bytes { return u[(id+1)&63] }
+
 // A codec turns actions into words and back.
 type codec struct {
-	// units is the size of one counted item of each type in this trace, by id plus one.
-	units [64]datatype.Bytes
+	units Units
 	pool  column[Action]
+}
 
-	// What follows serves only while the trace is read.
+// A packer is a codec with what it needs to add to its pool.
+type packer struct {
+	*codec
 	mu     sync.Mutex
 	pooled map[uint64]Index // by hash
 }
 
-// unit is the size of one item that a line counts with this type.
-func (c *codec) unit(id datatype.ID) datatype.Bytes { return c.units[(id+1)&63] }
-
 // pack may be called by several goroutines at once, but not beside unpack.
-func (c *codec) pack(a *Action) word {
+func (c *packer) pack(a *Action) Word {
 	if a.Kind == Compute { // it has no room for flags; the marks of the assumptions tell all the same
-		return word(math.Float64bits(a.Amount))
+		return PackCompute(a.Amount)
 	}
 	f := kindForms[a.Kind]
 	if payload, ok := c.inline(f, a); ok {
@@ -132,18 +138,39 @@ func (c *codec) inline(f form, a *Action) (payload uint64, ok bool) {
 	case formSendRecv:
 		s, r := &a.Send, &a.Recv
 		ok = s.Tag == 0 && r.Tag == 0 && s.Count == r.Count && s.Type == r.Type &&
-			s.Unit == r.Unit && s.Unit == c.unit(s.Type) && fits(s.Peer, 14) && fits(r.Peer, 14) && fits(s.Count, 21)
+			s.Unit == r.Unit && s.Unit == c.units.Of(s.Type) && fits(s.Peer, 14) && fits(r.Peer, 14) && fits(s.Count, 21)
 		return uint64(s.Type+1)<<typeShift | uint64(s.Peer)<<35 | uint64(r.Peer)<<21 | uint64(s.Count), ok
 	}
 	s := &a.Send
 	if f >= formRecv {
 		s = &a.Recv
 	}
-	if s.Unit != c.unit(s.Type) {
+	if s.Unit != c.units.Of(s.Type) {
 		return 0, false
 	}
 	return inlineMessage(s.Peer, s.Tag, s.Count, s.Type)
 }
+
+// Unreadable is the word of a line that cannot be read. It ends the actions of its rank.
+const Unreadable = 1<<63 | Word(formBad)<<formShift
+
+// PackCompute is Builder.Pack for a compute. Like PackMessage and PackWait, it spares a lexer the making of an Action.
+func PackCompute(flops float64) Word { return Word(math.Float64bits(flops)) }
+
+// PackMessage packs a plain send or receive, blocking or not, if its numbers fit in a word.
+func PackMessage(k Kind, peer Rank, tag Tag, count int64, id datatype.ID) (w Word, ok bool) {
+	payload, ok := inlineMessage(peer, tag, count, id)
+	return newWord(kindForms[k], 0, payload), ok
+}
+
+// PackWait packs a wait or a test, if its key fits in a word.
+func PackWait(k Kind, key Key) (w Word, ok bool) {
+	payload, ok := inlineKey(key)
+	return newWord(kindForms[k], 0, payload), ok
+}
+
+// With adds flags to a word that is not a compute.
+func (w Word) With(flags Flags) Word { return w | Word(flags)<<flagsShift }
 
 func inlineKey(k Key) (payload uint64, ok bool) {
 	return uint64(k.Src)<<39 | uint64(k.Dst)<<23 | uint64(k.Tag), fits(k.Src, 16) && fits(k.Dst, 16) && fits(k.Tag, 23)
@@ -160,9 +187,9 @@ func inlineMessage(peer Rank, tag Tag, count int64, id datatype.ID) (payload uin
 }
 
 // unpack sets every field of a.
-func (c *codec) unpack(w word, rank Rank, a *Action) {
+func (c *codec) unpack(w Word, rank Rank, a *Action) {
 	if w.isCompute() {
-		a.reset(Compute, rank)
+		a.Reset(Compute, rank)
 		a.Amount = math.Float64frombits(uint64(w))
 		return
 	}
@@ -171,7 +198,7 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 		c.unpool(w, rank, a)
 		return
 	}
-	a.reset(formKinds[f], rank)
+	a.Reset(formKinds[f], rank)
 	a.Flags = w.flags()
 	switch {
 	case f <= formIbsend:
@@ -187,7 +214,7 @@ func (c *codec) unpack(w word, rank Rank, a *Action) {
 	case f == formSendRecv:
 		id := typeIn(p)
 		a.Send.Peer, a.Recv.Peer = Rank(bitsOf(p, 35, 14)), Rank(bitsOf(p, 21, 14))
-		a.Send.Count, a.Send.Type, a.Send.Unit = int64(bitsOf(p, 0, 21)), id, c.unit(id)
+		a.Send.Count, a.Send.Type, a.Send.Unit = int64(bitsOf(p, 0, 21)), id, c.units.Of(id)
 		a.Recv.Count, a.Recv.Type, a.Recv.Unit = a.Send.Count, id, a.Send.Unit
 	case f == formSleep:
 		a.Amount = float64(p) / picoseconds
@@ -202,18 +229,18 @@ func (c *codec) unpackMessage(p uint64, s *Side) {
 	width := packings[p>>packShift&7]
 	s.Peer, s.Tag = Rank(bitsOf(p, 0, width.peer)), Tag(bitsOf(p, width.peer, width.tag))
 	s.Count = int64(bitsOf(p, 0, packShift) >> ((width.peer + width.tag) & 63))
-	s.Type, s.Unit = typeIn(p), c.unit(typeIn(p))
+	s.Type, s.Unit = typeIn(p), c.units.Of(typeIn(p))
 }
 
-func (c *codec) unpool(w word, rank Rank, a *Action) {
+func (c *codec) unpool(w Word, rank Rank, a *Action) {
 	if p := w.payload(); w.form() == formPooled {
-		*a = *c.pool.at(Index(uint32(p)))
+		*a = *c.pool.At(Index(uint32(p)))
 	} else {
-		*a = *c.pool.at(Index(uint16(p >> patchBits)))
+		*a = *c.pool.At(Index(uint16(p >> patchBits)))
 		a.applyPatch(uint32(p))
 	}
 	a.Flags, a.Self = w.flags(), rank
 	if a.Kind.PostsRequest() {
-		a.Key = a.postedKey(rank)
+		a.Key = a.PostedKey(rank)
 	}
 }

@@ -72,12 +72,12 @@ func (a *Action) detail(rank Rank) string {
 		return unit.ExactBytes(side.Bytes())
 	case k == IO:
 		return a.Access.String() + " " + unit.ExactBytes(side.Bytes())
-	case isSendRecv(k):
+	case k.IsSendRecv():
 		return "→ " + PeerName(a.Send.Peer) + " ← " + PeerName(a.Recv.Peer)
 	case k.IsPointToPoint():
 		return a.arrow(side) + " " + TagName(side.Tag)
 	case k == Wait || k == Test:
-		return a.Key.describe(rank)
+		return a.Key.Describe(rank)
 	case k == Waitall && a.Requests != AllRequests:
 		return strconv.Itoa(int(a.Requests))
 	case k.IsOneSided():
@@ -99,22 +99,22 @@ func (a *Action) arrow(side *Side) string {
 	return "→ " + PeerName(side.Peer)
 }
 
-// describe names the request with this key, as the rank that posted it sees it.
-func (k Key) describe(rank Rank) string {
-	if k == unnamed {
+// Describe names the request with this key, as the rank that posted it sees it.
+func (k Key) Describe(rank Rank) string {
+	if k == Unnamed {
 		return ""
 	}
-	if kind, ok := k.collective(); ok {
+	if kind, ok := k.Collective(); ok {
 		return "for " + kind.String()
 	}
 	switch {
-	case k.Tag == isendRecvTag:
+	case k.Tag == IsendRecvTag:
 		return "→ " + PeerName(k.Dst) + " ← " + PeerName(k.Src)
-	case k.Tag == putTag:
+	case k.Tag == PutTag:
 		return "for Rput → " + PeerName(k.Dst)
-	case k.Tag == getTag:
+	case k.Tag == GetTag:
 		return "for Rget ← " + PeerName(k.Src)
-	case k.Tag == accumulateTag:
+	case k.Tag == AccumulateTag:
 		return "for Raccumulate → " + PeerName(k.Dst)
 	case k.Dst == rank && k.Src != rank:
 		return "← " + PeerName(k.Src) + " " + TagName(k.Tag)

@@ -7,52 +7,62 @@ import (
 
 // A Trace is the actions of every rank. It never changes, and is safe for concurrent use.
 type Trace struct {
-	name    string
-	files   []*file
-	indexes []string // the paths of the index files on disk
-	ranks   []rankData
-	actions int
-	codec   *codec
-	comms   communicators
-	reading reading
-	origin  origin
-	kinds   [Kinds]bool
-	sources []SourcePosition
-	problem *LineError
-	text    *textCache
+	name     string
+	files    []File
+	indexes  []string // the paths of the index files on disk
+	ranks    []rankData
+	actions  int
+	codec    *codec
+	comms    communicators
+	origin   Origin
+	kinds    [Kinds]bool
+	sources  []SourcePosition
+	problem  *LineError
+	format   Format
+	untagged bool
 
-	marks       [assumptionKinds]marks
+	marks       [AssumptionKinds]marks
 	assumptions []Assumption
-	quirks      quirkLog
 }
 
 type rankData struct {
-	entries    column[entry]
-	sources    idColumn // indexes into Trace.sources, plus one
-	file       *file    // nil if the rank has no line
-	cut        bool
-	finalized  bool
-	nextSource uint32 // from the last location line, while loading
+	entries column[entry]
+	sources idColumn // indexes into Trace.sources, plus one
+	file    int32    // its index in Trace.files, plus one; 0 if the rank has no line
+	cut     bool
 }
 
 // Name is what the trace is called: the path that was opened, or the example's name.
 func (t *Trace) Name() string { return t.name }
 
-// Dialect is the dialect in which the trace was read.
-func (t *Trace) Dialect() Dialect { return t.reading.dialect }
+// Origin is how much speaks for a recorder as the writer of a trace.
+type Origin uint8
+
+// The origins.
+const (
+	Typed    Origin = iota // or generated
+	Presumed               // it has the recorder's form and layout, which a person may have followed too
+	Recorded
+)
+
+// Origin tells what wrote the trace.
+func (t *Trace) Origin() Origin { return t.origin }
+
+// HasTags reports whether the trace's format has tags. If not, all its messages have tag 0.
+func (t *Trace) HasTags() bool { return !t.untagged }
 
 // Recorded reports whether SimGrid's recorder wrote the trace, by its file names, its layout
 // or its lines. Any other trace is taken to be typed or generated.
-func (t *Trace) Recorded() bool { return t.reading.recorded }
+func (t *Trace) Recorded() bool { return t.origin != Typed }
 
 // MayBeTyped reports whether nothing but its layout, at most, makes the trace a recording.
-func (t *Trace) MayBeTyped() bool { return t.origin != recorded }
+func (t *Trace) MayBeTyped() bool { return t.origin != Recorded }
 
 // Ranks is the size of the world.
 func (t *Trace) Ranks() int { return len(t.ranks) }
 
 // Len is the number of actions of one rank.
-func (t *Trace) Len(rank Rank) Index { return t.ranks[rank].entries.len }
+func (t *Trace) Len(rank Rank) Index { return t.ranks[rank].entries.Len }
 
 // Actions is the number of actions of all ranks.
 func (t *Trace) Actions() int { return t.actions }
@@ -66,7 +76,7 @@ func (t *Trace) Problem() *LineError { return t.problem }
 // Cut reports whether the rank's actions end early because a line could not be read.
 func (t *Trace) Cut(rank Rank) bool { return t.ranks[rank].cut }
 
-func (t *Trace) entry(ref Ref) *entry { return t.ranks[ref.Rank].entries.at(ref.Index) }
+func (t *Trace) entry(ref Ref) *entry { return t.ranks[ref.Rank].entries.At(ref.Index) }
 
 // Decode sets every field of into to the action at ref. It does not allocate.
 func (t *Trace) Decode(ref Ref, into *Action) {
@@ -84,12 +94,12 @@ func (t *Trace) Action(ref Ref) (a Action) {
 }
 
 // Kind is the kind of the action at ref. It is cheaper than Decode.
-func (t *Trace) Kind(ref Ref) Kind { return t.entry(ref).word().kind() }
+func (t *Trace) Kind(ref Ref) Kind { return t.entry(ref).word().Kind() }
 
 // A Fingerprint is equal for two actions only if they decode to the same on any one rank.
 // Repeats of a line have equal fingerprints.
 type Fingerprint struct {
-	word word
+	word Word
 	comm CommID
 }
 
@@ -98,8 +108,8 @@ func (t *Trace) Fingerprint(ref Ref) Fingerprint {
 	return Fingerprint{t.entry(ref).word(), t.CommOf(ref)}
 }
 
-// each yields the rank's actions whose kind is wanted. The action is reused from one to the next.
-func (t *Trace) each(rank Rank, wanted func(Kind) bool) iter.Seq2[Ref, *Action] {
+// Each yields the rank's actions whose kind is wanted. The action is reused from one to the next.
+func (t *Trace) Each(rank Rank, wanted func(Kind) bool) iter.Seq2[Ref, *Action] {
 	return func(yield func(Ref, *Action) bool) {
 		var a Action
 		for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
@@ -114,23 +124,36 @@ func (t *Trace) each(rank Rank, wanted func(Kind) bool) iter.Seq2[Ref, *Action] 
 	}
 }
 
-// replace changes an action while the trace is being read.
-func (t *Trace) replace(ref Ref, a *Action) {
-	e := t.entry(ref)
-	*e = newEntry(t.codec.pack(a), e.line)
-}
-
-// flag adds to an action's flags while the trace is being read.
-func (t *Trace) flag(ref Ref, flags Flags) {
-	if e := t.entry(ref); !e.word().isCompute() {
-		*e = newEntry(e.word()|word(flags)<<flagsShift, e.line)
+// Messages yields every point-to-point action of every rank. The action is reused from one to the next.
+func (t *Trace) Messages(yield func(Ref, *Action) bool) {
+	for rank := range Rank(len(t.ranks)) {
+		for ref, a := range t.Each(rank, Kind.IsPointToPoint) {
+			if !yield(ref, a) {
+				return
+			}
+		}
 	}
 }
 
+// IsRank reports whether r is a rank of the world, and not a special peer or out of range.
+func (t *Trace) IsRank(r Rank) bool { return r >= 0 && int(r) < len(t.ranks) }
+
+// Framed reports whether the trace shows where ranks start and end.
+func (t *Trace) Framed() bool { return t.Has(Init) || t.Has(Finalize) }
+
+// A File is a file that holds lines of a trace.
+type File struct {
+	Name string // as shown to people
+	Path string // absolute; "" for a stream or text in memory
+}
+
+// FileIndex is the place among the trace's files of the one that holds the rank's lines, or -1 if it has none.
+func (t *Trace) FileIndex(rank Rank) int { return int(t.ranks[rank].file) - 1 }
+
 // File is the name of the file that holds the rank's lines, or "" if it has none.
 func (t *Trace) File(rank Rank) string {
-	if f := t.ranks[rank].file; f != nil {
-		return f.name
+	if i := t.FileIndex(rank); i >= 0 {
+		return t.files[i].Name
 	}
 	return ""
 }
@@ -139,8 +162,8 @@ func (t *Trace) File(rank Rank) string {
 func (t *Trace) Inputs() []string {
 	paths := slices.Clone(t.indexes)
 	for _, f := range t.files {
-		if f.path != "" {
-			paths = append(paths, f.path)
+		if f.Path != "" {
+			paths = append(paths, f.Path)
 		}
 	}
 	return paths

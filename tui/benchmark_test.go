@@ -15,7 +15,7 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 var (
@@ -41,7 +41,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	}
 	// Without contention the replay takes seconds and not minutes, and the screen has as much to draw.
 	open := func(_ context.Context, paths []string, _ func(int64, int64)) (*command.Interpreter, error) {
-		tr, err := trace.Load(paths, trace.Options{})
+		tr, err := tracefile.Load(paths, tracefile.Options{})
 		if err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 
 	"rankstep/replay/debug/command"
 	"rankstep/replay/replaytest"
-	"rankstep/trace"
+	"rankstep/trace/examples"
 )
 
 func writeFile(t testing.TB, name, text string) string {
@@ -35,7 +35,7 @@ func TestRandomInputNeverBreaksTheFrame(t *testing.T) {
 		"odd text": writeFile(t, "日本\x1b[2J.txt",
 			"0 init\n2 init\n0 location \x1b]0;x\a.c 3\n0 barrier\n0 sned\x1b[2J 1\n"),
 	}
-	for _, example := range trace.Examples() {
+	for _, example := range examples.All() {
 		traces[example.Name] = "example:" + example.Name
 	}
 	for name, path := range traces {

@@ -12,7 +12,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 // A rig drives the model as Bubble Tea would, without a terminal.
@@ -24,7 +24,7 @@ type rig struct {
 }
 
 func openSession(ctx context.Context, paths []string, progress func(done, total int64)) (*command.Interpreter, error) {
-	t, err := trace.Load(paths, trace.Options{Context: ctx, Progress: progress})
+	t, err := tracefile.Load(paths, tracefile.Options{Context: ctx, Progress: progress})
 	if err != nil {
 		return nil, err
 	}

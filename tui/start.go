@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"rankstep/replay/debug/command"
-	"rankstep/trace"
+	"rankstep/trace/examples"
 	"rankstep/trace/table"
 	"rankstep/tui/draw"
 	"rankstep/tui/keymap"
@@ -41,7 +41,7 @@ func newStartPage(a *app) *startPage {
 	p := &startPage{app: a}
 	p.path = widget.Prompt{Label: "Trace file or folder: ", Complete: completePath,
 		Submit: func(path string) { p.typed = path }}
-	for _, example := range trace.Examples() {
+	for _, example := range examples.All() {
 		p.entries = append(p.entries, entry{"Examples", example.Name, example.Title, func() tea.Cmd {
 			return p.load("example:" + example.Name)
 		}})

@@ -7,7 +7,7 @@ import (
 	"rankstep/trace"
 )
 
-// FromError is the report on input that cannot be used, such as an error of trace.Load.
+// FromError is the report on input that cannot be used, such as an error of tracefile.Load.
 func FromError(err error) *Report {
 	f := Finding{Kind: BadLine, Severity: Error, Message: err.Error(), Count: 1, Places: []Place{}, Stops: true}
 	if line, ok := errors.AsType[*trace.LineError](err); ok {

@@ -10,6 +10,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/platform"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 	"rankstep/trace/unit"
 )
@@ -19,7 +20,7 @@ const Tolerance unit.Seconds = 1e-6
 
 // Open reads a trace and puts it on a platform. The host file may be "".
 func Open(tracePath, platformPath, hostFile string, settings ...string) (*trace.Trace, replay.Config, error) {
-	tr, err := trace.Load([]string{tracePath}, trace.Options{})
+	tr, err := tracefile.Load([]string{tracePath}, tracefile.Options{})
 	if err != nil {
 		return nil, replay.Config{}, err
 	}

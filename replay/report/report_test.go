@@ -15,7 +15,7 @@ import (
 	"rankstep/replay/report/stats"
 	"rankstep/replay/report/timeline"
 	"rankstep/replay/report/why"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -65,7 +65,7 @@ func TestEveryAnalysisOnRecordings(t *testing.T) {
 			t.Errorf("no trace fits %s", pattern)
 		}
 		for _, path := range paths {
-			tr, err := trace.Load([]string{path}, trace.Options{})
+			tr, err := tracefile.Load([]string{path}, tracefile.Options{})
 			if err != nil {
 				continue // some are meant to be unreadable
 			}

@@ -22,6 +22,7 @@ import (
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/tui/keymap"
 )
 
@@ -144,7 +145,7 @@ func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 	if log.any() {
 		return nil, log.err()
 	}
-	tr, err := trace.Parse(filepath.Base(name), written.trace)
+	tr, err := tracefile.Parse(filepath.Base(name), written.trace)
 	if err != nil {
 		return nil, err
 	}

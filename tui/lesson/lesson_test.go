@@ -14,7 +14,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/debug/command"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 // head ends on line 9, with the text of a first page.
@@ -230,7 +230,7 @@ func TestTheRepairThatTheHuntSuggestsWorks(t *testing.T) {
 	written := parse(b.Source, &mistakes{})
 	lines, early, late := strings.Split(written.trace, "\n"), written.labels["early"]-1, written.labels["late"]-1
 	lines[early], lines[late] = lines[late], lines[early]
-	tr, err := trace.Parse(b.Name, strings.Join(lines, "\n"))
+	tr, err := tracefile.Parse(b.Name, strings.Join(lines, "\n"))
 	if err != nil {
 		t.Fatal(err)
 	}

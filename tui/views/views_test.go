@@ -9,7 +9,7 @@ import (
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
 	"rankstep/replay/replaytest"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/tui/draw"
 )
 
@@ -36,7 +36,7 @@ func TestFutureNeverHoldsUpAFrame(t *testing.T) {
 }
 
 func TestGrowingHistoryIsCountedOnlyOnNews(t *testing.T) {
-	tr, err := trace.Parse("long.txt", replaytest.AllToAll(128, 200).String())
+	tr, err := tracefile.Parse("long.txt", replaytest.AllToAll(128, 200).String())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,7 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"rankstep/cmd/internal/output"
-	"rankstep/trace"
+	"rankstep/trace/simgrid/convert"
+	"rankstep/trace/simgrid/syntax"
 )
 
 func convertCommand() *cobra.Command {
@@ -29,8 +30,8 @@ What the dialect cannot express is refused, and nothing is written.
 
 	command.Args = source.require
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		dialect, err := trace.ParseDialect(*to)
-		if err != nil || dialect != trace.Current && dialect != trace.Untagged {
+		dialect, err := syntax.ParseDialect(*to)
+		if err != nil || dialect != syntax.Current && dialect != syntax.Untagged {
 			return usageErrorf("--to is current or untagged, not %q", *to)
 		}
 		if *split && *path == output.Stdout {
@@ -40,7 +41,7 @@ What the dialect cannot express is refused, and nothing is written.
 		if err != nil {
 			return err
 		}
-		writer, err := trace.NewWriter(tr, dialect)
+		writer, err := convert.NewWriter(tr, dialect)
 		if err != nil {
 			return err
 		}

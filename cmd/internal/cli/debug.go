@@ -14,6 +14,7 @@ import (
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
 	"rankstep/trace"
+	"rankstep/trace/examples"
 	"rankstep/tui"
 )
 
@@ -181,7 +182,7 @@ func (j *job) newSession(paths []string, tr *trace.Trace, config replay.Config) 
 func exampleList() string {
 	var list strings.Builder
 	list.WriteString("Give rankstep a trace, or one of its examples:\n\n")
-	for _, example := range trace.Examples() {
+	for _, example := range examples.All() {
 		fmt.Fprintf(&list, "  example:%-13s%s\n", example.Name, example.Title)
 	}
 	list.WriteString("\nIn a terminal, \"rankstep TRACE\" opens the debugger. " +

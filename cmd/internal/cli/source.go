@@ -13,6 +13,9 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/trace"
+	"rankstep/trace/examples"
+	"rankstep/trace/simgrid/syntax"
+	"rankstep/trace/tracefile"
 )
 
 const traceHelp = `TRACE is an index file, a merged trace, several rank files, a folder,
@@ -86,10 +89,10 @@ func (s *source) load(ctx context.Context) (*trace.Trace, error) {
 }
 
 func (s *source) read(ctx context.Context, paths []string, progress func(read, total int64)) (*trace.Trace, error) {
-	options := trace.Options{Skip: s.skip, Stdin: os.Stdin, Progress: progress, Context: ctx}
+	options := tracefile.Options{Skip: s.skip, Stdin: os.Stdin, Progress: progress, Context: ctx}
 	var err error
 	if s.dialect != "" {
-		options.Dialect, err = trace.ParseDialect(s.dialect)
+		options.Dialect, err = syntax.ParseDialect(s.dialect)
 		if err != nil {
 			return nil, fmt.Errorf("--dialect: %w", err)
 		}
@@ -101,18 +104,18 @@ func (s *source) read(ctx context.Context, paths []string, progress func(read, t
 		}
 		options.Derived = derived.Size()
 	}
-	return trace.Load(paths, options)
+	return tracefile.Load(paths, options)
 }
 
 func completeTrace(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	if !strings.HasPrefix(typed, "example:") {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	var examples []cobra.Completion
-	for _, example := range trace.Examples() {
-		examples = append(examples, cobra.CompletionWithDesc("example:"+example.Name, example.Title))
+	var completions []cobra.Completion
+	for _, example := range examples.All() {
+		completions = append(completions, cobra.CompletionWithDesc("example:"+example.Name, example.Title))
 	}
-	return examples, cobra.ShellCompDirectiveNoFileComp
+	return completions, cobra.ShellCompDirectiveNoFileComp
 }
 
 func completeWith(command *cobra.Command, flag string, choices ...string) {

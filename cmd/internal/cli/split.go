@@ -11,12 +11,13 @@ import (
 
 	"rankstep/cmd/internal/output"
 	"rankstep/trace"
+	"rankstep/trace/simgrid/convert"
 	"rankstep/trace/textfile"
 )
 
 // writeSplit lays files out as SimGrid's tracer does. The index holds paths from the working
 // directory, which is where smpirun looks for them.
-func writeSplit(files *output.Set, index string, writer *trace.Writer, ranks int) error {
+func writeSplit(files *output.Set, index string, writer *convert.Writer, ranks int) error {
 	folder := index + "_files"
 	if !filepath.IsAbs(folder) {
 		folder = "./" + strings.TrimPrefix(folder, "./") // so that no entry looks like a comment or an action

@@ -7,11 +7,11 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/replaytest"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 func engines(t *testing.T, program replaytest.Trace) func() *replay.Engine {
-	tr, err := trace.Parse("t.txt", program.String())
+	tr, err := tracefile.Parse("t.txt", program.String())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -27,7 +28,7 @@ func halo(b *testing.B, ranks int) *trace.Trace {
 	if err := os.WriteFile(path, []byte(replaytest.Halo(ranks, max(2, *actions/perIteration)).String()), 0o644); err != nil {
 		b.Fatal(err)
 	}
-	tr, err := trace.Load([]string{path}, trace.Options{})
+	tr, err := tracefile.Load([]string{path}, tracefile.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}

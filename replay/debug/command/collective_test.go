@@ -7,11 +7,11 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 func TestMembersWithDifferentPiecesKeepTheirOwnRows(t *testing.T) {
-	tr, err := trace.Parse("t", "0 reducescatter 4 2 2 0 0\n1 reducescatter 4 2 2 0 0\n2 reducescatter 4 2 2 0 0\n")
+	tr, err := tracefile.Parse("t", "0 reducescatter 4 2 2 0 0\n1 reducescatter 4 2 2 0 0\n2 reducescatter 4 2 2 0 0\n")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 var update = flag.Bool("update", false, "rewrite the transcripts and the reference page")
@@ -36,7 +37,7 @@ func open(t testing.TB, tr *trace.Trace, config replay.Config) *command.Interpre
 func openFile(t testing.TB, path string) *command.Interpreter {
 	t.Helper()
 	load := func() (*trace.Trace, replay.Config, error) {
-		tr, err := trace.Load([]string{path}, trace.Options{})
+		tr, err := tracefile.Load([]string{path}, tracefile.Options{})
 		if err != nil {
 			return nil, replay.Config{}, err
 		}

@@ -9,6 +9,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/condition"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/unit"
 )
 
@@ -24,7 +25,7 @@ const program = `0 compute 5e6
 
 // fitting lists the lines of rank 0 for which a condition holds. Line n starts at step n and at n ms.
 func fitting(t testing.TB, c *condition.Condition) (lines []int) {
-	tr, err := trace.Parse("t.txt", program)
+	tr, err := tracefile.Parse("t.txt", program)
 	if err != nil {
 		t.Fatal(err)
 	}

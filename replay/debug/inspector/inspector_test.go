@@ -11,10 +11,11 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 func parse(t *testing.T, text string) *trace.Trace {
-	tr, err := trace.Parse("t.txt", text)
+	tr, err := tracefile.Parse("t.txt", text)
 	if err != nil || tr.Problem() != nil {
 		t.Fatal(err, tr.Problem())
 	}

@@ -6,10 +6,11 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 )
 
 func TestChangesReplaceEachOtherAndLeaveTheOriginalAlone(t *testing.T) {
-	tr, err := trace.Parse("t.txt", "0 recv -555 0 1 0\n0 recv -555 0 1 0\n1 send 0 0 1 0\n2 send 0 0 1 0\n")
+	tr, err := tracefile.Parse("t.txt", "0 recv -555 0 1 0\n0 recv -555 0 1 0\n1 send 0 0 1 0\n2 send 0 0 1 0\n")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/checker"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -50,7 +51,7 @@ func check(t testing.TB, tr *trace.Trace) *diagnose.Report {
 
 func checkFile(t *testing.T, path string) *diagnose.Report {
 	t.Helper()
-	tr, err := trace.Load([]string{path}, trace.Options{})
+	tr, err := tracefile.Load([]string{path}, tracefile.Options{})
 	if err != nil {
 		return diagnose.FromError(err)
 	}

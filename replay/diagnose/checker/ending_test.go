@@ -12,6 +12,9 @@ import (
 	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/diagnose/groups"
 	"rankstep/trace"
+	"rankstep/trace/simgrid/convert"
+	"rankstep/trace/simgrid/syntax"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -44,7 +47,7 @@ func loadSplit(t *testing.T, merged string, ranks int, name func(int) string) *t
 			t.Fatal(err)
 		}
 	}
-	tr, err := trace.Load([]string{filepath.Join(dir, "t.txt")}, trace.Options{})
+	tr, err := tracefile.Load([]string{filepath.Join(dir, "t.txt")}, tracefile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -182,7 +185,7 @@ func TestRecordingsAreToldFromTypedTraces(t *testing.T) {
 	convertedName := func(rank int) string { return "t.txt_files/" + plainName(rank) }
 	converted := func(tr *trace.Trace) *trace.Trace {
 		var text strings.Builder
-		w, err := trace.NewWriter(tr, trace.Current)
+		w, err := convert.NewWriter(tr, syntax.Current)
 		if err != nil {
 			t.Fatal(err)
 		}

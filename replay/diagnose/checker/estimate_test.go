@@ -11,6 +11,7 @@ import (
 	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/diagnose/estimate"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -75,7 +76,7 @@ func TestEstimate(t *testing.T) {
 
 func TestApplicationsThatGiveTheirLiveTimeAreNoEstimates(t *testing.T) {
 	for _, name := range []string{"nas-is", "nas-dt-bh", "lulesh-8", "master-worker"} {
-		tr, err := trace.Load([]string{tracetest.Shared(t, "cases/apps", name, "trace.txt")}, trace.Options{})
+		tr, err := tracefile.Load([]string{tracetest.Shared(t, "cases/apps", name, "trace.txt")}, tracefile.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,6 +17,7 @@ import (
 	"rankstep/replay/history/historytest"
 	"rankstep/replay/network"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/unit"
 )
 
@@ -131,7 +132,7 @@ func FuzzText(f *testing.F) {
 
 // exercise replays and checks a text, if it is a trace of modest size. The bits of options change the config.
 func exercise(t *testing.T, text string, options byte) {
-	tr, err := trace.Parse("t.txt", text)
+	tr, err := tracefile.Parse("t.txt", text)
 	if err != nil || tr.Ranks() > 64 {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/diagnose/groups"
 	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -27,7 +28,7 @@ func finishesWithin(t *testing.T, tr *trace.Trace, grouping *groups.Groups) {
 
 func TestInferredGroupsReplayToTheEnd(t *testing.T) {
 	for folder, want := range map[string]string{"apps/split-coupled": "0-4/5-7", "tracer/subcomm": "0,2/1,3"} {
-		tr, err := trace.Load([]string{tracetest.Shared(t, "cases", folder, "trace.txt")}, trace.Options{})
+		tr, err := tracefile.Load([]string{tracetest.Shared(t, "cases", folder, "trace.txt")}, tracefile.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

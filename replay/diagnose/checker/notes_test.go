@@ -9,6 +9,9 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/replaytest"
 	"rankstep/trace"
+	"rankstep/trace/simgrid/convert"
+	"rankstep/trace/simgrid/syntax"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 )
 
@@ -59,7 +62,7 @@ func TestConvertRepairsWhatTheNotesPromise(t *testing.T) {
 	smpirun := tracetest.Tool(t, "smpirun")
 	paths, _ := filepath.Glob(filepath.Join(tracetest.Shared(t, "cases/reports"), "*.txt"))
 	for _, path := range append(paths, recordings(t)...) {
-		tr, err := trace.Load([]string{path}, trace.Options{})
+		tr, err := tracefile.Load([]string{path}, tracefile.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -70,7 +73,7 @@ func TestConvertRepairsWhatTheNotesPromise(t *testing.T) {
 		if len(r.Notes) == 0 || !r.Completed || unrepaired {
 			continue
 		}
-		writer, err := trace.NewWriter(tr, trace.Current)
+		writer, err := convert.NewWriter(tr, syntax.Current)
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}

@@ -181,7 +181,7 @@ func (rp *replayer) lostTags(m *mismatch) *diagnose.RecordingCause {
 	if e != nil {
 		return e
 	}
-	if rp.Trace.Dialect() == trace.Untagged && rp.Trace.Recorded() &&
+	if !rp.Trace.HasTags() && rp.Trace.Recorded() &&
 		rp.fitsReordered(rp.EndOf(&m.Message, replay.Sender)) {
 		return &diagnose.RecordingCause{
 			Reason: "however, this recording has no tags, and the messages fit in another order",

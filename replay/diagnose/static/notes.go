@@ -7,13 +7,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/diagnose/recording"
 	"rankstep/trace"
-)
-
-const (
-	convertRepairs = "rankstep convert --to current repairs this for smpirun."
-	convertCannot  = "rankstep convert cannot repair this."
 )
 
 // SmpirunNotes lists where SimGrid 3.32 aborts, hangs or misreads: the first line for each
@@ -22,29 +16,26 @@ func (res *Result) SmpirunNotes() (notes []diagnose.Remark) {
 	add := func(place diagnose.Place, effect, hint string) {
 		notes = append(notes, diagnose.Remark{Message: effect, Hint: hint, Count: 1, Places: []diagnose.Place{place}})
 	}
-	for _, q := range res.Trace.Quirks() {
-		place := diagnose.Place{Ref: q.Ref, Place: q.Place}
-		if q.Ref.Rank == trace.NoRank {
+	for _, note := range res.Trace.Notes() {
+		place := diagnose.Place{Ref: note.Ref, Place: note.Place}
+		if note.Ref.Rank == trace.NoRank {
 			place.Ref.Index = -1
 		}
-		// Any trace can be given an index, so the lack of one is not what users came about.
-		if q.Kind != trace.QuirkNoIndex {
-			add(place, q.Kind.Effect(), res.repairHint(q))
-		}
+		add(place, note.Effect, note.Hint)
 	}
 	addAt := func(ref trace.Ref, effect, hint string) {
 		add(diagnose.Place{Ref: ref, Place: res.Trace.Place(ref)}, effect, hint)
 	}
 	if res.skippedWait != nil {
 		addAt(*res.skippedWait, "SimGrid skips this wait if the earlier test with the same key succeeds, "+
-			"so its clocks run ahead", convertCannot)
+			"so its clocks run ahead", trace.ConvertCannot)
 	}
 	if ref, ok := res.workBeforeInit(); ok {
-		addAt(ref, "SimGrid leaves the time before init out of the simulation time that it prints", convertCannot)
+		addAt(ref, "SimGrid leaves the time before init out of the simulation time that it prints", trace.ConvertCannot)
 	}
 	if ref, ok := res.untypedWithoutInit(); ok {
 		addAt(ref, "SimGrid crashes on a line that leaves out its datatype, unless an init line comes first",
-			convertRepairs)
+			trace.ConvertRepairs)
 	}
 
 	// What is wrong with a whole file comes before any line of it.
@@ -56,25 +47,6 @@ func (res *Result) SmpirunNotes() (notes []diagnose.Remark) {
 	return slices.CompactFunc(notes, func(a, b diagnose.Remark) bool {
 		return a.Places[0].Ref.Index >= 0 && a.Places[0].Ref == b.Places[0].Ref
 	})
-}
-
-// repairHint says whether the converted trace is free of a quirk.
-func (res *Result) repairHint(q trace.Quirk) string {
-	repaired := true
-	switch q.Kind {
-	case trace.QuirkIndexSyntax, trace.QuirkIndexPath, trace.QuirkIndexOrder:
-		return "rankstep convert --to current --split repairs this for smpirun."
-	case trace.QuirkDerivedType:
-		return "rankstep convert --to current repairs this for smpirun if --derived gives the type."
-	case trace.QuirkUnknownAction:
-		repaired = slices.Contains([]trace.Kind{trace.Start, trace.IsendRecv, trace.Skipped}, res.Trace.Kind(q.Ref))
-	case trace.QuirkPartialWaitall:
-		repaired = recording.Assumed(res.Pass, q.Ref, trace.AssumedFirstToFinish) == nil
-	}
-	if repaired {
-		return convertRepairs
-	}
-	return convertCannot
 }
 
 // workBeforeInit finds a rank that spends time before its init.

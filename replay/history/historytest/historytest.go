@@ -13,7 +13,7 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/replay/replaytest"
-	"rankstep/trace"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/unit"
 )
 
@@ -23,7 +23,7 @@ import (
 func Engine(tb testing.TB, lines string, adjust ...func(*replay.Config)) *replay.Engine {
 	tb.Helper()
 	lines = strings.NewReplacer(";", "\n", "Small", "9984 6", "Large", "999984 6").Replace(lines)
-	tr, err := trace.Parse("test.txt", lines+"\n")
+	tr, err := tracefile.Parse("test.txt", lines+"\n")
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -110,7 +110,7 @@ func Workload(tb testing.TB, workload replaytest.Workload, ranks, actions int) *
 	tb.Helper()
 	const sample = 10
 	iterations := max(1, actions*sample/workload(ranks, sample).Actions())
-	tr, err := trace.Parse("workload.txt", workload(ranks, iterations).String())
+	tr, err := tracefile.Parse("workload.txt", workload(ranks, iterations).String())
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -26,6 +26,7 @@ import (
 	"rankstep/replay/report/timeline"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
+	"rankstep/trace/tracefile"
 	"rankstep/trace/tracetest"
 	"rankstep/trace/unit"
 )
@@ -72,7 +73,7 @@ func TestCSV(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
-	tr, err := trace.Parse("=a,\"b\\\".txt", "0 location @c\",.c 7\n0 compute 1\n")
+	tr, err := tracefile.Parse("=a,\"b\\\".txt", "0 location @c\",.c 7\n0 compute 1\n")
 	if err != nil {
 		t.Fatal(err)
 	}

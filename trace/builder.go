@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"iter"
+	"sync"
+)
+
+// A Builder makes a trace. Lines are first packed into words, on any number of goroutines, and then added in the
+// order of their files, on one. Once packing has ended, the trace so far can be read and its actions changed.
+type Builder struct {
+	*Trace
+	packer packer
+	tails  []tail // by rank
+
+	sourcesMu     sync.Mutex
+	sourceNumbers map[SourcePosition]uint32 // from 1; the unknown position is 0
+}
+
+// A tail is what the lines of a rank so far mean for those that follow.
+type tail struct {
+	nextSource uint32
+	finalized  bool
+}
+
+// NewBuilder starts a trace whose lines are in these files. Indexes has the paths of the files that list them.
+func NewBuilder(name string, files []File, indexes []string, units Units) *Builder {
+	t := &Trace{name: name, files: files, indexes: indexes, codec: &codec{units: units}}
+	return &Builder{
+		Trace:         t,
+		packer:        packer{codec: t.codec, pooled: map[uint64]Index{}},
+		sourceNumbers: map[SourcePosition]uint32{},
+	}
+}
+
+// Pack turns an action into a word, which any rank may add. It keeps no reference to the action.
+func (b *Builder) Pack(a *Action) Word { return b.packer.pack(a) }
+
+// PackSource makes the word that gives the next action of a rank its source position.
+func (b *Builder) PackSource(s SourcePosition) Word {
+	b.sourcesMu.Lock()
+	defer b.sourcesMu.Unlock()
+	if b.sourceNumbers[s] == 0 && s.File != "" {
+		b.sources = append(b.sources, s)
+		b.sourceNumbers[s] = uint32(len(b.sources))
+	}
+	return newWord(formLocation, 0, uint64(b.sourceNumbers[s]))
+}
+
+// Grow makes the world at least this large.
+func (b *Builder) Grow(ranks int) { b.ranks, b.tails = grown(b.ranks, ranks), grown(b.tails, ranks) }
+
+// SetFile says which file, by its place among the trace's, holds the lines of a rank.
+func (b *Builder) SetFile(rank Rank, file int) { b.ranks[rank].file = int32(file) + 1 }
+
+// Add appends a line of its file to a rank, and reports whether that gave the rank another action.
+func (b *Builder) Add(rank Rank, w Word, line uint32) bool {
+	r, tail := &b.ranks[rank], &b.tails[rank]
+	if r.cut {
+		return false
+	}
+	if !w.isCompute() && w.form() >= formLocation {
+		r.cut, tail.nextSource = w == Unreadable, uint32(w.payload())
+		return false
+	}
+	if tail.nextSource != 0 {
+		r.sources.set(r.entries.Len, tail.nextSource)
+		tail.nextSource = 0
+	}
+	r.entries.Add(newEntry(w, line))
+	b.actions++
+	kind := w.Kind()
+	b.kinds[kind] = true
+	if kind == Finalize {
+		tail.finalized = true
+	}
+	return true
+}
+
+// CutOff ends a rank's actions early. Its later lines are dropped.
+func (b *Builder) CutOff(rank Rank) { b.ranks[rank].cut = true }
+
+// Finalized reports whether the rank has a finalize.
+func (b *Builder) Finalized(rank Rank) bool { return b.tails[rank].finalized }
+
+// Listed yields the distinct actions packed so far that have a count for each rank.
+func (b *Builder) Listed() iter.Seq[*Action] {
+	return func(yield func(*Action) bool) {
+		for i := range b.codec.pool.Len {
+			a := b.codec.pool.At(i)
+			if a.Kind.ListsCounts() && !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// Replace changes the action at ref.
+func (b *Builder) Replace(ref Ref, a *Action) {
+	e := b.entry(ref)
+	*e = newEntry(b.Pack(a), e.line)
+}
+
+// Flag adds to the flags of the action at ref. A compute has none.
+func (b *Builder) Flag(ref Ref, flags Flags) {
+	if e := b.entry(ref); !e.word().isCompute() {
+		*e = newEntry(e.word().With(flags), e.line)
+	}
+}
+
+// Assume records that the action at ref was read by an assumption.
+func (b *Builder) Assume(kind AssumptionKind, ref Ref) {
+	b.marks[kind].add(ref)
+	b.Flag(ref, Assumed)
+}
+
+// SetOrigin says what wrote the trace.
+func (b *Builder) SetOrigin(o Origin) { b.origin = o }
+
+// SetUntagged says that the format has no tags, so that all messages have tag 0.
+func (b *Builder) SetUntagged() { b.untagged = true }
+
+// SetProblem records the first line that could not be read.
+func (b *Builder) SetProblem(e *LineError) { b.problem = e }
+
+// Finish returns the trace. The builder must not be used again.
+func (b *Builder) Finish(format Format) *Trace {
+	b.format = format
+	b.listAssumptions()
+	b.setComms(nil, nil)
+	return b.Trace
+}

@@ -1,0 +1,50 @@
+// Package examples has the small traces that are built into the program.
+package examples
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+)
+
+// Prefix starts the path of a built-in example.
+const Prefix = "example:"
+
+// An Example is a small built-in trace.
+type Example struct {
+	Name  string // tracefile.Load opens it as "example:" and this
+	Title string // what it shows, in one line
+	Text  string
+}
+
+//go:embed *.txt
+var files embed.FS
+
+// names are in the order in which a newcomer should meet them.
+var names = []string{
+	"deadlock", "ring", "halo", "collectives", "imbalance", "truncation", "mismatch", "race", "buffering",
+}
+
+// All lists the built-in traces.
+func All() []Example {
+	examples := make([]Example, len(names))
+	for i, name := range names {
+		text, err := files.ReadFile(name + ".txt")
+		if err != nil {
+			panic(err) // the files are part of the program
+		}
+		title, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# "), "\n")
+		examples[i] = Example{name, title, string(text)}
+	}
+	return examples
+}
+
+// Find is the example with this name.
+func Find(name string) (Example, error) {
+	for _, example := range All() {
+		if example.Name == name {
+			return example, nil
+		}
+	}
+	return Example{}, fmt.Errorf("there is no example %q; the examples are %s", name, strings.Join(names, ", "))
+}

@@ -1,0 +1,69 @@
+// Package infer restores what a SimGrid recording has lost and only other lines can tell: special peers, the
+// request that a wait names, and the tags of a sendRecv. Each pass is linear, and runs only on traces that need it.
+package infer
+
+import (
+	"context"
+	"slices"
+
+	"rankstep/trace"
+	"rankstep/trace/internal/paged"
+	"rankstep/trace/simgrid/quirk"
+	"rankstep/trace/simgrid/syntax"
+)
+
+// Facts are what the reader has learnt about a trace beyond its actions.
+type Facts struct {
+	Dialect        syntax.Dialect
+	LateUntagged   bool // it is from release 3.18 or 3.19
+	UndefinedPeers bool // some irecv may still have syntax.UndefinedPeer for its source
+	UnpairedWaits  bool // some wait or test does not have the key of its request
+}
+
+// An inference is a trace that is being completed.
+type inference struct {
+	*trace.Builder
+	Facts
+	quirks *quirk.Log
+}
+
+// Run completes the actions of a trace whose origin is set, and logs what SimGrid would read otherwise.
+func Run(ctx context.Context, b *trace.Builder, facts Facts, quirks *quirk.Log) error {
+	t := &inference{b, facts, quirks}
+	hasSendRecv := t.Has(trace.SendRecv) || t.Has(trace.IsendRecv)
+	if hasSendRecv {
+		t.unshiftSendRecvs()
+	}
+	if t.Has(trace.Start) {
+		t.unshiftStarts()
+	}
+	if t.UndefinedPeers {
+		t.resolveUndefinedSources()
+	}
+	if t.hasUnnamedCompletions() || t.UnpairedWaits || t.Has(trace.Start) || t.Has(trace.Startall) || t.Has(trace.IsendRecv) {
+		p := newPairer(t)
+		for rank := range trace.Rank(t.Ranks()) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			p.pairRank(rank)
+		}
+	}
+	if hasSendRecv {
+		t.inferTags()
+	}
+	return ctx.Err()
+}
+
+// hasUnnamedCompletions reports whether any line completes requests without naming them.
+func (t *inference) hasUnnamedCompletions() bool {
+	return slices.ContainsFunc([]trace.Kind{trace.Waitall, trace.WaitAny, trace.Testany, trace.Testall, trace.Testsome}, t.Has)
+}
+
+// startsReceive reports whether the action, on this rank, is a Start that may be a receive:
+// its line has the rank itself for a destination.
+func startsReceive(a *trace.Action, rank trace.Rank) bool {
+	return a.Kind == trace.Start && a.Send.Peer == rank
+}
+
+type column[T any] = paged.List[trace.Index, T]

@@ -1,0 +1,54 @@
+// Package tracefile opens traces. It has package source find the files, and hands them to the reader of their format.
+package tracefile
+
+import (
+	"context"
+	"io"
+
+	"rankstep/datatype"
+	"rankstep/trace"
+	"rankstep/trace/simgrid"
+	"rankstep/trace/simgrid/syntax"
+	"rankstep/trace/source"
+)
+
+// Options say how to read a trace. The zero value works it all out.
+type Options struct {
+	// Dialect overrides the detection.
+	Dialect syntax.Dialect
+	// Skip names custom actions, which then take no time and are no error.
+	Skip []string
+	// Derived is the size of the derived datatype, which traces write as -1, or 0 if it is unknown.
+	Derived datatype.Bytes
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Progress is called often with the bytes read so far and their total, which is 0 while
+	// it is not known. Calls do not overlap. The count starts over when the text is read again.
+	Progress func(read, total int64)
+	// Context cancels the load.
+	Context context.Context
+}
+
+// Load reads a trace. Paths name an index file, a merged trace, rank files, a folder,
+// "-" for Options.Stdin, or "example:NAME". Files may be compressed with gzip, zstd or bzip2.
+//
+// A line that cannot be read is not an error: the trace keeps what came before it, and
+// tells through Problem and Cut.
+func Load(paths []string, opts Options) (*trace.Trace, error) {
+	if opts.Context == nil {
+		opts.Context = context.Background()
+	}
+	if opts.Progress == nil {
+		opts.Progress = func(int64, int64) {}
+	}
+	files, err := source.Find(opts.Context, paths, opts.Stdin, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	return simgrid.Read(opts.Context, files, simgrid.Options{Dialect: opts.Dialect, Skip: opts.Skip, Derived: opts.Derived})
+}
+
+// Parse reads a merged trace from memory, as Load does with no options.
+func Parse(name, text string) (*trace.Trace, error) {
+	return Load([]string{source.StdinPath}, Options{Stdin: source.NamedText(name, text)})
+}
