@@ -44,7 +44,9 @@ func (r *rankWriter) named(a *trace.Action) (reason string) {
 	if r.to == syntax.Untagged && !r.pending.isNewest(request) && !r.waitsCover(request) {
 		return "it does not take the newest request, as a wait without a key does"
 	}
-	if sameKey := len(r.pending.byKey[a.Key]); r.to == syntax.Current && !r.numbered && a.Flags&trace.Newest != 0 && sameKey > 1 && r.waitRun().waits[a.Key] < sameKey {
+	sameKey := len(r.pending.byKey[a.Key])
+	skipsOlder := a.Flags&trace.Newest != 0 && sameKey > 1
+	if r.to == syntax.Current && !r.numbered && skipsOlder && r.waitRun().waits[a.Key] < sameKey {
 		return outOfOrder
 	}
 	r.waitFor(a.Kind, request.written...)
@@ -54,11 +56,11 @@ func (r *rankWriter) named(a *trace.Action) (reason string) {
 	return ""
 }
 
-// A waitRun is waits that follow each other. They end at the same time in any order.
+// A waitRun is a run of consecutive waits. The last of them returns at the same time whatever their order.
 type waitRun struct {
 	end   trace.Index
 	waits map[trace.Key]int
-	// They are known to take every pending request from this order on.
+	// coveredFrom is the order from which on they are known to take every pending request.
 	coveredFrom int
 }
 
@@ -86,7 +88,8 @@ func (r *rankWriter) waitsCover(from *posted) bool {
 		if p.done {
 			continue
 		}
-		if needed[p.key]++; needed[p.key] > run.waits[p.key] {
+		needed[p.key]++
+		if needed[p.key] > run.waits[p.key] {
 			return false
 		}
 	}
@@ -100,7 +103,8 @@ func (r *rankWriter) waitall(a *trace.Action) (reason string) {
 	partial := p.reserved > 0
 	switch {
 	case (chooses || partial) && r.to == syntax.Untagged:
-		if candidates := p.candidates(); chooses || p.uncertain || len(candidates) > 0 && candidates[0].order < p.newestReserved() {
+		candidates := p.candidates()
+		if chooses || p.uncertain || len(candidates) > 0 && candidates[0].order < p.newestReserved() {
 			return "it leaves some requests pending, and waitAll completes all"
 		}
 	case chooses:

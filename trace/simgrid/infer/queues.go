@@ -2,17 +2,17 @@ package infer
 
 import "rankstep/trace"
 
-// A requestQueue holds the unclaimed requests that share a key.
+// A requestQueue holds the pending requests that share a key.
 type requestQueue struct {
-	earlier []requestID // from earlier stretches, the newest last
-	current []requestID // from the present stretch, the oldest at head
+	earlier []requestID // from earlier segments, the newest last
+	current []requestID // from the present segment, the oldest at head
 	head    int
 	waited  []waited // the requests that waits have taken since the queue was last empty
 }
 
 type waited struct{ post, at trace.Index }
 
-func (p *pairer) file(key trace.Key, id requestID) {
+func (p *pairer) enqueue(key trace.Key, id requestID) {
 	q := p.queues[key]
 	if q == nil {
 		if n := len(p.spare); n > 0 {
@@ -22,18 +22,20 @@ func (p *pairer) file(key trace.Key, id requestID) {
 		}
 		p.queues[key] = q
 	}
-	p.tidy(q)
+	p.compact(q)
 	q.current = append(q.current, id)
 }
 
-func (p *pairer) isLive(id requestID) bool { return id >= p.firstLive && !p.requests.At(id).claimed }
+func (p *pairer) isPending(id requestID) bool {
+	return id >= p.firstPending && !p.requests.At(id).completed
+}
 
-// tidy moves the requests of past stretches to where they belong, and drops completed ones from both ends.
-func (p *pairer) tidy(q *requestQueue) {
-	for q.head < len(q.current) && !p.isLive(q.current[q.head]) {
+// compact moves the requests of past segments to where they belong, and drops completed ones from both ends.
+func (p *pairer) compact(q *requestQueue) {
+	for q.head < len(q.current) && !p.isPending(q.current[q.head]) {
 		q.head++
 	}
-	if q.head == len(q.current) || p.requests.At(q.current[q.head]).stretch < p.stretches.Len-1 {
+	if q.head == len(q.current) || p.requests.At(q.current[q.head]).segment < p.segments.Len-1 {
 		q.earlier = append(q.earlier, q.current[q.head:]...)
 		q.current, q.head = q.current[:0], 0
 	}
@@ -41,14 +43,14 @@ func (p *pairer) tidy(q *requestQueue) {
 }
 
 func (p *pairer) dropCompleted(stack []requestID) []requestID {
-	for len(stack) > 0 && !p.isLive(stack[len(stack)-1]) {
+	for len(stack) > 0 && !p.isPending(stack[len(stack)-1]) {
 		stack = stack[:len(stack)-1]
 	}
 	return stack
 }
 
 // find is the request that a line with this key names: the oldest of the present
-// stretch, or else the newest that an earlier one left.
+// segment, or else the newest that an earlier one left.
 func (p *pairer) find(key trace.Key) (requestID, bool) { return p.next(p.queues[key]) }
 
 // next is find for the queue of a key, which may be nil.
@@ -56,7 +58,7 @@ func (p *pairer) next(q *requestQueue) (requestID, bool) {
 	if q == nil {
 		return 0, false
 	}
-	p.tidy(q)
+	p.compact(q)
 	if q.head < len(q.current) {
 		return q.current[q.head], true
 	}
@@ -69,7 +71,7 @@ func (p *pairer) next(q *requestQueue) (requestID, bool) {
 // keptQueues is how many queues may exist before empty ones are removed. Most programs use the same few keys again.
 const keptQueues = 1024
 
-// afterNaming keeps up a key's queue once the line at the given index has named one of its requests.
+// afterNaming updates a key's queue once the line at the given index has named one of its requests.
 func (p *pairer) afterNaming(key trace.Key, q *requestQueue, r *request, at trace.Index) {
 	_, othersLeft := p.next(q)
 	if r.isReserved {
@@ -79,19 +81,20 @@ func (p *pairer) afterNaming(key trace.Key, q *requestQueue, r *request, at trac
 			p.t.Flag(trace.Ref{Rank: p.rank, Index: q.waited[n-1].post}, trace.Reserved)
 			q.waited = q.waited[:n-1]
 		}
-	} else if r.claimed {
+	} else if r.completed {
 		q.waited = append(q.waited, waited{r.index, at})
 	}
 	if othersLeft {
 		return
 	}
-	if q.waited = q.waited[:0]; len(p.queues) > keptQueues {
+	q.waited = q.waited[:0]
+	if len(p.queues) > keptQueues {
 		p.spare = append(p.spare, q)
 		delete(p.queues, key)
 	}
 }
 
-// noteNamedKeys fills a filter, so that the many requests that no line names need not be filed.
+// noteNamedKeys fills a filter, so that the many requests that no line names need not be queued.
 func (p *pairer) noteNamedKeys() {
 	if !p.namesExist {
 		return
@@ -106,7 +109,7 @@ func (p *pairer) noteNamedKeys() {
 }
 
 func (p *pairer) namedBit(key trace.Key) (word *uint64, bit uint64) {
-	hash := blurred(key).Hash()
+	hash := asRecorded(key).Hash()
 	return p.named.At(trace.Index(hash >> 32 * uint64(p.named.Len) >> 32)), 1 << (hash & 63)
 }
 

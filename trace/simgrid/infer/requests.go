@@ -11,22 +11,23 @@ func concernsRequests(k trace.Kind) bool {
 }
 
 // A pairer works out which request each wait and test of a rank names. It gives both the
-// same key, and keeps such requests away from the lines that name none.
+// same key, and keeps such requests away from the lines that name none. That is all that can be
+// settled without a clock; the engine decides the rest from these keys and flags.
 //
 // The lines that name no request (waitall, waitAny, testany and the like) cut a rank's
-// actions into stretches. A request that is named in a later stretch than its own is Reserved.
+// actions into segments. A request that is named in a later segment than its own is Reserved.
 type pairer struct {
 	t    *inference
 	rank trace.Rank
 
-	requests  column[request]
-	queues    map[trace.Key]*requestQueue // by the keys under which a recording may name them
-	newest    []requestID                 // a stack, for lines without fields
-	stretches column[stretch]
-	named     column[uint64] // a bit for the hash of each key that a wait or test has
-	spare     []*requestQueue
-	open      int       // requests not yet completed, if every waitall n took n
-	firstLive requestID // those before it were certainly completed by a waitall
+	requests     column[request]
+	queues       map[trace.Key]*requestQueue // by the keys under which a recording may name them
+	newest       []requestID                 // a stack, for lines without fields
+	segments     column[segment]
+	named        column[uint64] // a bit for the hash of each key that a wait or test has
+	spare        []*requestQueue
+	open         int       // requests not yet completed, if every waitall n took n
+	firstPending requestID // those before it were certainly completed by a waitall
 
 	started      map[trace.Key]bool // keys of persistent requests, which may be waited for when inactive
 	selfSends    map[trace.Tag]bool // whether the next Start with the rank at both ends is the receive
@@ -39,14 +40,14 @@ type pairer struct {
 type requestID = trace.Index
 
 type request struct {
-	index                       trace.Index
-	stretch                     trace.Index
-	receives                    bool
-	claimed, tested, isReserved bool
+	index                         trace.Index
+	segment                       trace.Index
+	receives                      bool
+	completed, tested, isReserved bool
 }
 
-// A stretch is the actions up to a line that names no request.
-type stretch struct {
+// A segment is the actions up to a line that names no request.
+type segment struct {
 	end      trace.Index
 	posted   int32 // its requests that no wait or test completes or reserves
 	receives int32 // those of them that are receives
@@ -71,10 +72,10 @@ func (p *pairer) pairRank(rank trace.Rank) {
 	t := p.t
 	p.rank, p.newest = rank, p.newest[:0]
 	p.requests.Empty()
-	p.stretches.Empty()
-	p.stretches.Add(stretch{})
+	p.segments.Empty()
+	p.segments.Add(segment{})
 	p.noteNamedKeys()
-	p.open, p.firstLive, p.mayBeLost = 0, 0, t.Has(trace.IsendRecv)
+	p.open, p.firstPending, p.mayBeLost = 0, 0, t.Has(trace.IsendRecv)
 	clear(p.queues)
 	clear(p.started)
 	clear(p.selfSends)
@@ -83,9 +84,9 @@ func (p *pairer) pairRank(rank trace.Rank) {
 		switch k := t.Kind(ref); {
 		case k.PostsRequest():
 			p.open++
-			p.present().posted++
+			p.current().posted++
 			if p.receives(ref) {
-				p.present().receives++
+				p.current().receives++
 			}
 			if p.namesExist {
 				t.Decode(ref, &a)
@@ -98,22 +99,22 @@ func (p *pairer) pairRank(rank trace.Rank) {
 			p.name(ref, &a)
 		case k.IsCompletion():
 			t.Decode(ref, &a)
-			p.endStretch(ref, &a)
+			p.endSegment(ref, &a)
 		}
 	}
 	p.settleWaitalls()
 }
 
-func (p *pairer) present() *stretch { return p.stretches.At(p.stretches.Len - 1) }
+func (p *pairer) current() *segment { return p.segments.At(p.segments.Len - 1) }
 
 func (p *pairer) receives(ref trace.Ref) bool { return p.t.Kind(ref) == trace.Irecv }
 
-// blurred is a key as recent recorders write it, with one value for both special peers.
-func blurred(k trace.Key) trace.Key {
-	return trace.Key{Src: blurredPeer(k.Src), Dst: blurredPeer(k.Dst), Tag: k.Tag}
+// asRecorded is a key as recent recorders write it, with one value for both special peers.
+func asRecorded(k trace.Key) trace.Key {
+	return trace.Key{Src: peerAsRecorded(k.Src), Dst: peerAsRecorded(k.Dst), Tag: k.Tag}
 }
 
-func blurredPeer(r trace.Rank) trace.Rank {
+func peerAsRecorded(r trace.Rank) trace.Rank {
 	if r == trace.AnySource || r == trace.NullPeer {
 		return syntax.UndefinedPeer
 	}
@@ -130,7 +131,7 @@ func (p *pairer) post(ref trace.Ref, a *trace.Action) {
 		return
 	}
 	id := p.requests.Len
-	p.requests.Add(request{index: ref.Index, stretch: p.stretches.Len - 1, receives: p.receives(ref)})
+	p.requests.Add(request{index: ref.Index, segment: p.segments.Len - 1, receives: p.receives(ref)})
 	if p.hasBareLines {
 		p.newest = append(p.dropCompleted(p.newest), id)
 	}
@@ -139,28 +140,29 @@ func (p *pairer) post(ref trace.Ref, a *trace.Action) {
 		a.Recv.Peer = trace.AnySource // until a wait tells
 		p.t.Replace(ref, a)
 		p.t.Assume(trace.AssumedStartSource, ref)
-		p.file(trace.Key{Src: unknownPeer, Dst: p.rank, Tag: a.Recv.Tag}, id)
+		p.enqueue(trace.Key{Src: unknownPeer, Dst: p.rank, Tag: a.Recv.Tag}, id)
 		return
 	}
 	switch k := a.Kind; {
 	case p.t.Dialect == syntax.Untagged: // its waits have no keys
 		return
 	case k == trace.IsendRecv:
-		p.file(trace.Key{Src: syntax.RecordedPeer(a.Key.Src), Dst: syntax.RecordedPeer(a.Key.Dst), Tag: trace.IsendRecvTag}, id)
-		p.file(byTagAlone(trace.IsendRecvTag), id)
+		src, dst := syntax.RecordedPeer(a.Key.Src), syntax.RecordedPeer(a.Key.Dst)
+		p.enqueue(trace.Key{Src: src, Dst: dst, Tag: trace.IsendRecvTag}, id)
+		p.enqueue(byTagAlone(trace.IsendRecvTag), id)
 		return
 	case k == trace.Start:
-		p.started[blurred(a.Key)] = true
+		p.started[asRecorded(a.Key)] = true
 	case k.IsOneSided():
-		p.file(byTagAlone(a.Key.Tag), id)
+		p.enqueue(byTagAlone(a.Key.Tag), id)
 	case k.IsCollective() && p.t.Dialect == syntax.EarlyTagged:
-		p.file(byTagAlone(anyCollective), id) // their tags changed between releases
+		p.enqueue(byTagAlone(anyCollective), id) // their tags changed between releases
 	}
-	p.file(blurred(a.Key), id)
+	p.enqueue(asRecorded(a.Key), id)
 }
 
-// findOtherwise looks for a request whose wait a recording spells in some other way than by its key.
-func (p *pairer) findOtherwise(key trace.Key) (requestID, bool) {
+// findByAlias looks for a request whose wait a recording spells in some other way than by its key.
+func (p *pairer) findByAlias(key trace.Key) (requestID, bool) {
 	if id, found := p.find(trace.Key{Src: unknownPeer, Dst: key.Dst, Tag: key.Tag}); found {
 		return p.learnSource(id, key), true
 	}
@@ -176,7 +178,7 @@ func (p *pairer) findOtherwise(key trace.Key) (requestID, bool) {
 	return 0, false
 }
 
-// learnSource gives a persistent receive the source that its wait names, and files it anew.
+// learnSource gives a persistent receive the source that its wait names, and queues it under that key.
 func (p *pairer) learnSource(id requestID, key trace.Key) requestID {
 	ref := trace.Ref{Rank: p.rank, Index: p.requests.At(id).index}
 	a := p.t.Action(ref)
@@ -184,35 +186,40 @@ func (p *pairer) learnSource(id requestID, key trace.Key) requestID {
 		a.Recv.Peer = key.Src
 	}
 	if key.Src == p.rank { // a message to itself takes two such lines
-		if p.selfSends[key.Tag] = !p.selfSends[key.Tag]; p.selfSends[key.Tag] {
+		p.selfSends[key.Tag] = !p.selfSends[key.Tag]
+		if p.selfSends[key.Tag] {
 			a.Send, a.Recv = a.Recv, trace.NoSide
 		}
 	}
 	p.t.Replace(ref, &a)
 	p.requests.Add(*p.requests.At(id))
-	p.requests.At(id).claimed = true
+	p.requests.At(id).completed = true
 	id = p.requests.Len - 1
-	p.file(key, id)
+	p.enqueue(key, id)
 	p.started[key] = true
 	return id
 }
 
-// name handles a wait or a test.
+// name finds the request of a wait or a test, and gives the line that request's key.
 func (p *pairer) name(ref trace.Ref, a *trace.Action) {
 	t, written := p.t, a.Key
 	var id requestID
 	var found, exact bool
-	q := p.queues[blurred(written)]
-	if written == trace.Unnamed {
-		id, found = p.findNewest(ref)
-	} else if id, exact = p.next(q); exact {
+	q := p.queues[asRecorded(written)]
+	if written != trace.Unnamed {
+		id, exact = p.next(q)
+	}
+	switch {
+	case exact:
 		found = true
-	} else {
-		id, found = p.findOtherwise(blurred(written))
+	case written == trace.Unnamed:
+		id, found = p.findNewest(ref)
+	default:
+		id, found = p.findByAlias(asRecorded(written))
 	}
 	switch {
 	case !found:
-		p.findsNothing(ref, a)
+		p.noteNoRequest(ref, a)
 	case !exact || written.Src == syntax.UndefinedPeer || written.Dst == syntax.UndefinedPeer:
 		a.Key = t.Action(trace.Ref{Rank: p.rank, Index: p.requests.At(id).index}).Key
 	}
@@ -224,7 +231,7 @@ func (p *pairer) name(ref trace.Ref, a *trace.Action) {
 		p.take(p.requests.At(id), a.Kind == trace.Wait)
 	}
 	if exact {
-		p.afterNaming(blurred(written), q, p.requests.At(id), ref.Index)
+		p.afterNaming(asRecorded(written), q, p.requests.At(id), ref.Index)
 	}
 }
 
@@ -240,8 +247,8 @@ func (p *pairer) findNewest(ref trace.Ref) (requestID, bool) {
 	return p.newest[len(p.newest)-1], true
 }
 
-func (p *pairer) findsNothing(ref trace.Ref, a *trace.Action) {
-	if p.mayBeLost || p.started[blurred(a.Key)] || a.Key.Tag == trace.AccumulateTag {
+func (p *pairer) noteNoRequest(ref trace.Ref, a *trace.Action) {
+	if p.mayBeLost || p.started[asRecorded(a.Key)] || a.Key.Tag == trace.AccumulateTag {
 		p.t.Flag(ref, trace.Untraced)
 		p.t.Assume(trace.AssumedUntraced, ref)
 	}
@@ -255,8 +262,8 @@ func (p *pairer) findsNothing(ref trace.Ref, a *trace.Action) {
 
 // take notes that a wait completes the request, or that a test looks at it.
 func (p *pairer) take(r *request, completes bool) {
-	own := p.stretches.At(r.stretch)
-	if !r.isReserved && (completes || own != p.present()) {
+	own := p.segments.At(r.segment)
+	if !r.isReserved && (completes || own != p.current()) {
 		own.posted--
 		if r.receives {
 			own.receives--
@@ -264,7 +271,7 @@ func (p *pairer) take(r *request, completes bool) {
 		if r.tested {
 			own.tested--
 		}
-		if own != p.present() {
+		if own != p.current() {
 			r.isReserved = true
 			own.reserved++
 			p.t.Flag(trace.Ref{Rank: p.rank, Index: r.index}, trace.Reserved)
@@ -273,29 +280,29 @@ func (p *pairer) take(r *request, completes bool) {
 		own.tested++
 	}
 	if r.isReserved && completes {
-		p.present().reserved--
+		p.current().reserved--
 	}
 	if !r.tested {
 		p.open = max(p.open-1, 0)
 	}
-	r.claimed, r.tested = completes, true
+	r.completed, r.tested = completes, true
 }
 
-// endStretch handles a line that names no request.
-func (p *pairer) endStretch(ref trace.Ref, a *trace.Action) {
+// endSegment handles a line that names no request.
+func (p *pairer) endSegment(ref trace.Ref, a *trace.Action) {
 	// A person who writes the number of pending requests means all of them. In a
 	// recording it is the length of an array, and may be that number by chance.
 	exact := int(a.Requests) == p.open && !p.t.Recorded()
 	if a.Kind == trace.Waitall && (a.Requests == trace.AllRequests || exact) {
-		p.firstLive, p.open = p.requests.Len, 0
+		p.firstPending, p.open = p.requests.Len, 0
 		// These releases record no more than that some requests were waited for.
 		p.mayBeLost = p.mayBeLost || p.t.LateUntagged
 	}
 	if a.Kind == trace.Waitall || a.Kind == trace.WaitAny {
 		p.open = max(p.open-int(max(a.Completes(), 0)), 0)
 	}
-	p.present().end = ref.Index
-	p.stretches.Add(stretch{})
+	p.current().end = ref.Index
+	p.segments.Add(segment{})
 }
 
 // settleWaitalls lists the waitall lines that leave requests pending, now that it is
@@ -304,8 +311,8 @@ func (p *pairer) settleWaitalls() {
 	t := p.t
 	var candidates, tested, reserved int32
 	var a trace.Action
-	for i := range p.stretches.Len - 1 {
-		s := p.stretches.At(i)
+	for i := range p.segments.Len - 1 {
+		s := p.segments.At(i)
 		candidates, tested, reserved = candidates+s.posted, tested+s.tested, reserved+s.reserved
 		ref := trace.Ref{Rank: p.rank, Index: s.end}
 		t.Decode(ref, &a)
@@ -336,7 +343,7 @@ func (p *pairer) settleWaitalls() {
 		}
 		if candidates > a.Requests {
 			// A test that succeeded in the recording may fail in the replay. Its request must not use up the count.
-			t.Decode(ref, &a)
+			t.Decode(ref, &a) // anew, with the flags that Assume has set
 			a.Requests = trace.AllRequests
 			t.Replace(ref, &a)
 		}
@@ -344,13 +351,13 @@ func (p *pairer) settleWaitalls() {
 	}
 }
 
-// leaveSendsToNext shortens the waitall that ends a stretch to the stretch's receives, if it would
+// leaveSendsToNext shortens the waitall that ends a segment to the segment's receives, if it would
 // leave nothing to the waitall after it. The two then have arrays with null entries.
 func (p *pairer) leaveSendsToNext(i trace.Index, waitall *trace.Action) {
-	if i+2 >= p.stretches.Len {
+	if i+2 >= p.segments.Len {
 		return
 	}
-	own, next := p.stretches.At(i), p.stretches.At(i+1)
+	own, next := p.segments.At(i), p.segments.At(i+1)
 	following := p.t.Action(trace.Ref{Rank: p.rank, Index: next.end})
 	if waitall.Requests < own.posted || next.posted > 0 || following.Kind != trace.Waitall {
 		return
