@@ -104,7 +104,7 @@ func (s *Session) findWritten(d Direction, pattern []byte) (trace.Ref, error) {
 // findShown is the first line whose summary holds a pattern. Its index is -1 if there is none.
 func (s *Session) findShown(d Direction, pattern string) (trace.Ref, error) {
 	countLine := s.lineCounter()
-	// Formatting a compute action is slow, so only one is tried of those with the same first three digits.
+	// Formatting a compute action is slow, so only one is tried of those that show the same four digits.
 	missed := map[string]bool{}
 	var a trace.Action
 	var digits []byte
@@ -114,7 +114,7 @@ func (s *Session) findShown(d Direction, pattern string) (trace.Ref, error) {
 		}
 		s.Trace().Decode(ref, &a)
 		if a.Kind == trace.Compute {
-			digits = strconv.AppendFloat(digits[:0], a.Amount, 'e', 2, 64)
+			digits = strconv.AppendFloat(digits[:0], a.Amount, 'e', 3, 64)
 			if missed[string(digits)] {
 				continue
 			}

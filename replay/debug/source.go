@@ -39,7 +39,10 @@ func (s *Session) sourceLines(name string) []string {
 	}
 	folder := filepath.Dir(s.Trace().File(s.selected.Rank))
 	for _, path := range []string{
-		name, filepath.Join(folder, name), filepath.Join(folder, "..", name), filepath.Join(folder, filepath.Base(name)),
+		name,
+		filepath.Join(folder, name),
+		filepath.Join(folder, "..", name),
+		filepath.Join(folder, filepath.Base(name)),
 	} {
 		if found, err := textfile.ReadLines(path); err == nil {
 			lines = found

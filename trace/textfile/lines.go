@@ -27,7 +27,8 @@ func NewScanner(text io.Reader) *bufio.Scanner {
 	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, largestText)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		end := bytes.IndexAny(data, "\r\n")
+		if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
 			return end + 1, data[:end], nil
 		}
 		return bufio.ScanLines(data, atEOF)

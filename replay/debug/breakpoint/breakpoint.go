@@ -51,11 +51,13 @@ func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
 	}
 	if conditional {
 		var err error
-		if b.condition, err = condition.Compile(strings.TrimSpace(test)); err != nil {
+		b.condition, err = condition.Compile(strings.TrimSpace(test))
+		if err != nil {
 			return nil, err
 		}
 	}
-	if where = strings.TrimSpace(where); where == "" {
+	where = strings.TrimSpace(where)
+	if where == "" {
 		return b, nil
 	}
 	if kind, ok := trace.ParseKind(where); ok {
@@ -116,7 +118,8 @@ func Locate(tr *trace.Trace, text, file string) (Location, error) {
 		return max(a.Line-line, line-a.Line) - max(b.Line-line, line-b.Line)
 	})
 	if nearest.Line != line {
-		return Location{}, fmt.Errorf("no action comes from %s:%d; the nearest line that has one is %d", file, line, nearest.Line)
+		return Location{}, fmt.Errorf("no action comes from %s:%d; the nearest line that has one is %d",
+			file, line, nearest.Line)
 	}
 	return Location{Source: nearest}, nil
 }

@@ -46,7 +46,8 @@ func TestSeekAgreesWithOneRunWithinTheBudget(t *testing.T) {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 		// The fewest that are kept near the cursor may pass their share.
-		if size := checkpoints.Size(); size > budget && len(checkpoints.near) > fewestNear || checkpoints.gridBytes > budget-budget/nearShare {
+		if size := checkpoints.Size(); size > budget && len(checkpoints.near) > fewestNear ||
+			checkpoints.gridBytes > budget-budget/nearShare {
 			t.Fatalf("the checkpoints hold %d bytes", size)
 		}
 	})

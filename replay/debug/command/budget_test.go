@@ -25,7 +25,8 @@ func halo(b *testing.B, ranks int) *trace.Trace {
 	perIteration := tracetest.Parse(b, replaytest.Halo(ranks, 2).String()).Actions() / 2
 	// From a file, since text that is held in memory would count against the budget.
 	path := filepath.Join(b.TempDir(), "halo.txt")
-	if err := os.WriteFile(path, []byte(replaytest.Halo(ranks, max(2, *actions/perIteration)).String()), 0o644); err != nil {
+	if err := os.WriteFile(path, []byte(replaytest.Halo(ranks, max(2, *actions/perIteration)).String()),
+		0o644); err != nil {
 		b.Fatal(err)
 	}
 	tr, err := tracefile.Load([]string{path}, tracefile.Options{})
@@ -95,7 +96,8 @@ func BenchmarkCondition(b *testing.B) {
 	}
 	plain, watched := time.Hour, time.Hour
 	for b.Loop() {
-		plain, watched = min(plain, run("where")), min(watched, run("break if bytes > 1GiB && rank == 3 || tag == 12345"))
+		plain, watched = min(plain, run("where")), min(watched,
+			run("break if bytes > 1GiB && rank == 3 || tag == 12345"))
 	}
 	b.ReportMetric(float64(watched)/float64(plain), "ratio")
 }
@@ -106,7 +108,8 @@ func BenchmarkSlice(b *testing.B) {
 	s.Start()
 	s.Exec("continue")
 	timed(b, func() {
-		if s.Advance(0); !s.Moving() {
+		s.Advance(0)
+		if !s.Moving() {
 			b.Fatal("the replay is over; use a shorter -benchtime")
 		}
 	})

@@ -31,7 +31,8 @@ func (in *Interpreter) pin(args string) (Result, error) {
 	ranks := []trace.Rank{in.Selected().Rank}
 	if args != "" {
 		var err error
-		if ranks, err = in.parseRanks(args); err != nil {
+		ranks, err = in.parseRanks(args)
+		if err != nil {
 			return Result{}, err
 		}
 	}

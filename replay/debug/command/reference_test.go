@@ -21,7 +21,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 		"sentence": func(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." },
 	}).ParseFiles("testdata/commands.md.tmpl"))
 	var want strings.Builder
-	if err := page.Execute(&want, map[string]any{"Commands": command.Table, "Fields": condition.Fields, "Switches": whatif.Switches}); err != nil {
+	if err := page.Execute(&want, map[string]any{"Commands": command.Table, "Fields": condition.Fields,
+		"Switches": whatif.Switches}); err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(tracetest.Root(t), "docs", "commands.md")

@@ -22,7 +22,8 @@ func TestScriptReadsStandardInputAsPeopleSaveIt(t *testing.T) {
 		"utf-16": "\xff\xfes\x00\n\x00w\x00h\x00e\x00r\x00e\x00",
 	} {
 		var out strings.Builder
-		if err := openText(t, text).Script(t.Context(), []string{"step"}, strings.NewReader(stdin), &out); err != nil || out.String() != want {
+		if err := openText(t, text).Script(t.Context(), []string{"step"}, strings.NewReader(stdin),
+			&out); err != nil || out.String() != want {
 			t.Errorf("%s: got %q, %v", name, &out, err)
 		}
 	}
@@ -48,7 +49,8 @@ func TestScriptAnswersALineBeforeTheNextIsTyped(t *testing.T) {
 		seen := make(linesSeen, 1)
 		go s.Script(t.Context(), nil, stdin, seen)
 		io.WriteString(typed, "s\n")
-		if synctest.Wait(); len(seen) != 1 {
+		synctest.Wait()
+		if len(seen) != 1 {
 			t.Error("a line of two bytes was not run")
 		}
 	})
@@ -72,7 +74,8 @@ func TestSaveWritesTheFileThatIsNamed(t *testing.T) {
 func TestSidesThatMPIIgnoresDoNotCount(t *testing.T) {
 	const text = "0 gather 2 2 0 0 0\n1 gather 2 999 0 0 1\n"
 	s := openText(t, text)
-	if must(t, s, "break if count == 999"); must(t, s, "continue").Stop != debug.AtEnd {
+	must(t, s, "break if count == 999")
+	if must(t, s, "continue").Stop != debug.AtEnd {
 		t.Errorf("stopped at %v", s.Engine().Position())
 	}
 	if got := script(t, s, "types"); strings.Contains(got, "int") || !strings.Contains(got, "double") {
@@ -88,7 +91,8 @@ func TestUnitsAfterAnyKindOfNumber(t *testing.T) {
 	} {
 		s := openText(t, text)
 		must(t, s, "break if "+condition)
-		if must(t, s, "continue"); s.Engine().Position().Step != want {
+		must(t, s, "continue")
+		if s.Engine().Position().Step != want {
 			t.Errorf("%s stops at %v, want %d", condition, s.Engine().Position(), want)
 		}
 	}
@@ -97,18 +101,22 @@ func TestUnitsAfterAnyKindOfNumber(t *testing.T) {
 func TestWildcardsAreNoNumbers(t *testing.T) {
 	for condition, want := range map[string]debug.Stop{
 		"peer < 2": debug.AtEnd, "tag % 2 == 0": debug.AtEnd, "tag in -500..9": debug.AtEnd,
-		"peer == any_source": debug.AtBreakpoint, "tag in [any_tag, 3]": debug.AtBreakpoint, "peer != 1": debug.AtBreakpoint,
+		"peer == any_source": debug.AtBreakpoint, "tag in [any_tag, 3]": debug.AtBreakpoint,
+		"peer != 1": debug.AtBreakpoint,
 	} {
 		s := openText(t, "0 recv -555 -444 1 0\n1 send 0 4 1 0\n")
-		if must(t, s, "break recv if "+condition); must(t, s, "continue").Stop != want {
+		must(t, s, "break recv if "+condition)
+		if must(t, s, "continue").Stop != want {
 			t.Errorf("%s stops at %v", condition, s.Engine().Position())
 		}
 	}
 }
 
 func TestFailureNamesTheRanksThatHaveEnded(t *testing.T) {
-	for text, want := range map[string]bool{"0 recv 1 0 1 0\n1 finalize\n": true, "0 recv 1 0 1 0\n1 recv 0 0 1 0\n": false} {
-		if got := script(t, openText(t, text), "continue"); strings.Contains(got, "rank 1, whose trace has ended") != want {
+	for text, want := range map[string]bool{"0 recv 1 0 1 0\n1 finalize\n": true,
+		"0 recv 1 0 1 0\n1 recv 0 0 1 0\n": false} {
+		if got := script(t, openText(t, text), "continue"); strings.Contains(got,
+			"rank 1, whose trace has ended") != want {
 			t.Errorf("%q gives:\n%s", text, got)
 		}
 	}

@@ -56,7 +56,8 @@ func settle(s *command.Interpreter) {
 func picture(s *command.Interpreter) []any {
 	const all = 1 << 20
 	s.SelectRank(0)
-	return []any{s.Engine().Position(), s.Engine().Now(), s.Narration(), s.Ranks(0, all), s.Requests(0, all), s.AllQueues(0, all)}
+	return []any{s.Engine().Position(), s.Engine().Now(), s.Narration(), s.Ranks(0, all), s.Requests(0, all),
+		s.AllQueues(0, all)}
 }
 
 // drawAll asks for every view, as a screen may at any position.
@@ -80,16 +81,21 @@ func randomMotion(t *rapid.T, tr *trace.Trace) string {
 	n := rapid.IntRange(0, tr.Actions()+1).Draw(t, "n")
 	rank := n % tr.Ranks()
 	return rapid.SampledFrom([]string{
-		"step", "back", fmt.Sprint("step ", n), fmt.Sprint("back ", n), fmt.Sprint("next ", rank), fmt.Sprint("prev ", rank),
-		"continue", "reverse-continue", "goto start", "goto end", fmt.Sprint("goto ", n), fmt.Sprintf("goto %d.%d", n, n%5),
-		fmt.Sprintf("goto %dus", 50*n), fmt.Sprint("goto t.txt:", max(1, n-1)), "move 3", "move-back 3", "message", "message-back",
-		"next-collective", "prev-collective", "undo", "finding", "match", "critical-next", fmt.Sprint("tbreak if step % 7 == ", n%7),
+		"step", "back", fmt.Sprint("step ", n), fmt.Sprint("back ", n), fmt.Sprint("next ", rank),
+		fmt.Sprint("prev ", rank),
+		"continue", "reverse-continue", "goto start", "goto end", fmt.Sprint("goto ", n),
+		fmt.Sprintf("goto %d.%d", n, n%5),
+		fmt.Sprintf("goto %dus", 50*n), fmt.Sprint("goto t.txt:", max(1, n-1)),
+		"move 3", "move-back 3", "message", "message-back",
+		"next-collective", "prev-collective", "undo", "finding", "match", "critical-next",
+		fmt.Sprint("tbreak if step % 7 == ", n%7),
 	}).Draw(t, "motion")
 }
 
 func TestEveryRouteGivesTheSameState(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		lines := replaytest.Random(rapid.Uint64Range(0, 1000).Draw(r, "seed"), replaytest.Options{Ranks: 5, Phases: 8}).ByRank()
+		lines := replaytest.Random(rapid.Uint64Range(0, 1000).Draw(r, "seed"),
+			replaytest.Options{Ranks: 5, Phases: 8}).ByRank()
 		if rapid.Bool().Draw(r, "broken") {
 			cut := rapid.IntRange(0, len(lines[1])-1).Draw(r, "cut")
 			lines[1] = slices.Delete(lines[1], cut, cut+1)
@@ -171,7 +177,8 @@ func TestBreakpointsStopAlikeInBothDirections(t *testing.T) {
 			want = append(want, e.Position().Step)
 		}
 	})
-	if e.Run(context.Background()); len(want) < 30 {
+	e.Run(context.Background())
+	if len(want) < 30 {
 		t.Fatalf("only %d stops to check", len(want))
 	}
 	for _, live := range []bool{false, true} {
@@ -187,7 +194,8 @@ func TestBreakpointsStopAlikeInBothDirections(t *testing.T) {
 			return steps
 		}
 		ahead, behind := stops("continue"), stops("reverse-continue")
-		if slices.Reverse(behind); !slices.Equal(ahead, want) || !slices.Equal(behind, want) {
+		slices.Reverse(behind)
+		if !slices.Equal(ahead, want) || !slices.Equal(behind, want) {
 			t.Errorf("live %v: stopped at %v and back at %v, want %v", live, ahead, behind, want)
 		}
 	}
@@ -222,7 +230,8 @@ func TestInterruptInsideAHugeCollective(t *testing.T) {
 	if err != nil || result.Stop != debug.Interrupted || s.Moving() || s.Engine().Position() != before {
 		t.Fatalf("got %+v, %v at %v; want an interruption at %v", result, err, s.Engine().Position(), before)
 	}
-	if must(t, s, "goto 3"); s.Engine().Position().Step != 3 {
+	must(t, s, "goto 3")
+	if s.Engine().Position().Step != 3 {
 		t.Errorf("after the interruption, goto 3 leads to %v", s.Engine().Position())
 	}
 }
@@ -231,7 +240,8 @@ func TestScriptEndsWithItsContext(t *testing.T) {
 	s := openText(t, replaytest.AllToAll(512, 4).String())
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := s.Script(ctx, []string{"continue", "where"}, nil, new(strings.Builder)); !errors.Is(err, context.Canceled) || s.Engine().Done() {
+	if err := s.Script(ctx, []string{"continue", "where"}, nil, new(strings.Builder)); !errors.Is(err,
+		context.Canceled) || s.Engine().Done() {
 		t.Errorf("got %v, done: %v", err, s.Engine().Done())
 	}
 }
@@ -305,7 +315,8 @@ func TestEveryViewAtEveryPositionOfTheRecordings(t *testing.T) {
 		s := openFile(t, path)
 		for settle(s); !s.Engine().Done(); must(t, s, "move") {
 			drawAll(s)
-			if text := s.Narration(); !strings.HasSuffix(text, ".") || strings.Contains(text, "%!") || strings.Contains(text, "goes on inside") {
+			if text := s.Narration(); !strings.HasSuffix(text, ".") || strings.Contains(text, "%!") ||
+				strings.Contains(text, "goes on inside") {
 				t.Errorf("%s at %v: %s", path, s.Engine().Position(), text)
 			}
 		}
@@ -319,7 +330,8 @@ func TestRecordedApplications(t *testing.T) {
 		t.Errorf("NAS IS ends with %s", got)
 	}
 	for i := 1; i <= s.Collective().Total; i++ {
-		if must(t, s, fmt.Sprint("collective ", i)); s.Collective().Problem != "" {
+		must(t, s, fmt.Sprint("collective ", i))
+		if s.Collective().Problem != "" {
 			t.Errorf("NAS IS, collective %d: %s", i, s.Collective().Problem)
 		}
 	}

@@ -236,7 +236,8 @@ var displayCommands = []Command{{
 }}
 
 var sessionCommands = []Command{{
-	Name: "whatif", Aliases: []string{"what-if"}, Args: "[SWITCH [VALUE]]", Help: "replay under other rules, and compare",
+	Name: "whatif", Aliases: []string{"what-if"}, Args: "[SWITCH [VALUE]]",
+	Help: "replay under other rules, and compare",
 	Details: "The value `off` takes one switch back, and `whatif reset` all. " +
 		"With no argument it lists the switches.",
 	run: (*Interpreter).whatIf, words: switchWords,

@@ -154,7 +154,8 @@ func (c *compiler) membership(n *ast.BinaryNode) (test, error) {
 	tests := make([]test, len(list.Nodes))
 	for i, item := range list.Nodes {
 		var err error
-		if tests[i], err = c.compare(n.Left, "==", item); err != nil {
+		tests[i], err = c.compare(n.Left, "==", item)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -162,7 +163,8 @@ func (c *compiler) membership(n *ast.BinaryNode) (test, error) {
 }
 
 func (c *compiler) pair(left, right ast.Node) (a, b operand, err error) {
-	if a, err = c.operand(left); err == nil {
+	a, err = c.operand(left)
+	if err == nil {
 		b, err = c.operand(right)
 	}
 	return a, b, err
@@ -185,7 +187,8 @@ func (c *compiler) operand(node ast.Node) (operand, error) {
 		return c.name(n.Value, offset)
 	case *ast.UnaryNode:
 		if n.Operator == "!" || n.Operator == "not" {
-			return operand{}, c.mistake(offset, "%q needs parentheses around its comparison: %[1]s (rank == 0)", n.Operator)
+			const advice = "%q needs parentheses around its comparison: %[1]s (rank == 0)"
+			return operand{}, c.mistake(offset, advice, n.Operator)
 		}
 		if n.Operator == "-" {
 			inner, err := c.operand(n.Node)
@@ -194,8 +197,9 @@ func (c *compiler) operand(node ast.Node) (operand, error) {
 	case *ast.BinaryNode:
 		if apply := arithmetic[n.Operator]; apply != nil {
 			a, b, err := c.pair(n.Left, n.Right)
-			if zero, ok := n.Right.(*ast.IntegerNode); err == nil && ok && strings.Contains("/%", n.Operator) && b.value(nil) == 0 {
-				err = c.mistake(zero.Location().From, "division by zero")
+			divisor, literal := n.Right.(*ast.IntegerNode)
+			if err == nil && literal && strings.Contains("/%", n.Operator) && b.value(nil) == 0 {
+				err = c.mistake(divisor.Location().From, "division by zero")
 			}
 			a, b = a.numeric(), b.numeric()
 			return operand{number, func(s *Subject) float64 { return apply(a.value(s), b.value(s)) }}, err

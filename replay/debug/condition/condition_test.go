@@ -32,7 +32,8 @@ func fitting(t testing.TB, c *condition.Condition) (lines []int) {
 	var subject condition.Subject
 	for i := range tr.Len(0) {
 		line := int(i) + 1
-		subject.Reset(tr, condition.Start{Ref: trace.Ref{Index: i}, Step: replay.Step(line), Time: unit.Seconds(line) / 1000})
+		subject.Reset(tr, condition.Start{Ref: trace.Ref{Index: i}, Step: replay.Step(line),
+			Time: unit.Seconds(line) / 1000})
 		if c.Holds(&subject) {
 			lines = append(lines, line)
 		}
@@ -73,7 +74,8 @@ func TestHolds(t *testing.T) {
 func TestCaret(t *testing.T) {
 	for text, want := range map[string]int{
 		"rank = 3": 5, "time > 1µs && ranc == 1": 14, "rank": 0, "rank == ": 8, "rank % 0 == 1": 7, "action == 3": 10,
-		"bytes > 1ms": 8, "bytes > 2parsecs": 8, "rank in 3": 8, "rank == 1 )": 10, "rank == 1 && tag": 13, "rank % nope == 1": 7,
+		"bytes > 1ms": 8, "bytes > 2parsecs": 8, "rank in 3": 8, "rank == 1 )": 10, "rank == 1 && tag": 13,
+		"rank % nope == 1": 7,
 	} {
 		_, err := condition.Compile(text)
 		if mistake, ok := errors.AsType[*condition.Error](err); !ok || mistake.Offset != want {
@@ -103,7 +105,8 @@ func FuzzCompile(f *testing.F) {
 		c, err := condition.Compile(text)
 		if err == nil {
 			fitting(t, c)
-		} else if mistake, ok := errors.AsType[*condition.Error](err); !ok || mistake.Offset < 0 || mistake.Offset > len(text) {
+		} else if mistake, ok := errors.AsType[*condition.Error](err); !ok || mistake.Offset < 0 ||
+			mistake.Offset > len(text) {
 			t.Errorf("the error has no place in the text: %#v", err)
 		}
 	})

@@ -44,7 +44,8 @@ func (s *Subject) decode() *trace.Action {
 
 // side is the side being tried, or nil if the action moves no data.
 func (s *Subject) side() *trace.Side {
-	if s.decode(); s.second {
+	s.decode()
+	if s.second {
 		return s.sides[1]
 	}
 	return s.sides[0]
@@ -96,8 +97,12 @@ var Fields = []Field{
 		return absent
 	}},
 	{"count", "the number of items", number, ofSide(func(side *trace.Side) float64 { return float64(side.Count) })},
-	{"bytes", "their size, such as `64KiB`", size, ofSide(func(side *trace.Side) float64 { return float64(side.Bytes()) })},
-	{"type", "their datatype, such as `double`", typeName, ofSide(func(side *trace.Side) float64 { return float64(side.Type) })},
+	{"bytes", "their size, such as `64KiB`", size, ofSide(func(side *trace.Side) float64 {
+		return float64(side.Bytes())
+	})},
+	{"type", "their datatype, such as `double`", typeName, ofSide(func(side *trace.Side) float64 {
+		return float64(side.Type)
+	})},
 	{"flops", "the work of a compute or a reduction", number, func(s *Subject) float64 {
 		if a := s.decode(); a.Kind == trace.Compute || a.Kind.IsCollective() {
 			return a.Amount

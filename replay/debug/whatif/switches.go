@@ -29,16 +29,22 @@ type Switch struct {
 
 // Switches lists every kind of change.
 var Switches = []Switch{
-	{"unbuffered", "", "make every standard send wait for its receive", turnOn(func(c *replay.Config) { c.Unbuffered = true })},
+	{"unbuffered", "", "make every standard send wait for its receive",
+		turnOn(func(c *replay.Config) { c.Unbuffered = true })},
 	{"eager-limit", "SIZE", "buffer only the messages below this size", parseEagerLimit},
-	{"sync-collectives", "", "let no rank leave a collective before all have entered it", turnOn(func(c *replay.Config) { c.SyncCollectives = true })},
+	{"sync-collectives", "", "let no rank leave a collective before all have entered it",
+		turnOn(func(c *replay.Config) { c.SyncCollectives = true })},
 	{"sender", "FILE:LINE=RANK", "make an any-source receive take its message from this rank", parseSender},
 	{"groups", "GROUPS", "run collectives within groups of ranks: inferred, or a list such as 0-4/5-7", parseGroups},
 	{"algorithm", "COLLECTIVE=NAME", "run a collective by another algorithm", parseAlgorithm},
-	{"no-contention", "", "give each message its route to itself", turnOn(func(c *replay.Config) { c.Network = network.Uncontended })},
-	{"speed", "SPEED", "set the speed of every host, such as 2Gf, or scale it, such as 2x", rescale(unit.ParseSpeed, (*platform.Platform).WithSpeed, false)},
-	{"bandwidth", "BANDWIDTH", "set the bandwidth of every link, such as 10Gbps, or scale it", rescale(unit.ParseBandwidth, (*platform.Platform).WithBandwidth, false)},
-	{"latency", "TIME", "set the latency of every link, such as 1us, or scale it", rescale(unit.ParseSeconds, (*platform.Platform).WithLatency, true)},
+	{"no-contention", "", "give each message its route to itself",
+		turnOn(func(c *replay.Config) { c.Network = network.Uncontended })},
+	{"speed", "SPEED", "set the speed of every host, such as 2Gf, or scale it, such as 2x",
+		rescale(unit.ParseSpeed, (*platform.Platform).WithSpeed, false)},
+	{"bandwidth", "BANDWIDTH", "set the bandwidth of every link, such as 10Gbps, or scale it",
+		rescale(unit.ParseBandwidth, (*platform.Platform).WithBandwidth, false)},
+	{"latency", "TIME", "set the latency of every link, such as 1us, or scale it",
+		rescale(unit.ParseSeconds, (*platform.Platform).WithLatency, true)},
 }
 
 func always(change func(*replay.Config)) effect {
@@ -92,7 +98,10 @@ func parseGroups(value string) (effect, error) {
 		var grouping *groups.Groups
 		if value != "inferred" {
 			grouping, err = groups.Parse(j.trace, value)
-		} else if grouping = groups.Infer(j.trace); grouping == nil {
+		} else {
+			grouping = groups.Infer(j.trace)
+		}
+		if grouping == nil && err == nil {
 			err = errors.New("the collectives of this trace point to no groups; name them, as in 0-4/5-7")
 		}
 		if err == nil {
@@ -113,7 +122,9 @@ func parseAlgorithm(value string) (effect, error) {
 }
 
 // rescale reads a quantity, or a factor such as 2x, that holds for every host or link.
-func rescale[T ~float64](parse func(string) (T, error), with func(*platform.Platform, func(T) T) *platform.Platform, mayBeZero bool) func(string) (effect, error) {
+func rescale[T ~float64](
+	parse func(string) (T, error), with func(*platform.Platform, func(T) T) *platform.Platform, mayBeZero bool,
+) func(string) (effect, error) {
 	return func(value string) (effect, error) {
 		number, scales := strings.CutSuffix(value, "x")
 		amount, err := parse(value)
