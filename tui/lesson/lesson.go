@@ -165,18 +165,6 @@ func (l *Lesson) newSession() (*command.Interpreter, error) {
 	return session, err
 }
 
-// execute runs a command to its end.
-func execute(ctx context.Context, s *command.Interpreter, command string) (command.Result, error) {
-	result, err := s.Exec(command)
-	for s.Moving() && ctx.Err() == nil {
-		result, err = s.Advance(commandSlice)
-	}
-	if ctx.Err() != nil {
-		return result, context.Cause(ctx)
-	}
-	return result, err
-}
-
 // mistakes collects what is wrong with one file.
 type mistakes struct {
 	file string

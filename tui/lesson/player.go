@@ -40,7 +40,7 @@ func (p *Player) NewSession(ctx context.Context) (*command.Interpreter, error) {
 		return nil, err
 	}
 	for _, command := range p.script[:p.Page().commandsBefore] {
-		if _, err := execute(ctx, session, command); err != nil {
+		if _, err := session.Run(ctx, command); err != nil {
 			session.Close()
 			return nil, err
 		}

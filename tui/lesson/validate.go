@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	commandSlice = 20 * time.Millisecond
 	// timeLimit bounds validation, which takes milliseconds unless a rank polls for hours.
 	timeLimit = 20 * time.Second
 )
@@ -228,7 +227,7 @@ func (r *validator) run(command string) (Move, error) {
 		return Move{}, fmt.Errorf("a lesson cannot run %q; "+
 			"give the full name of a command that moves, selects or shows, or whatif", name)
 	}
-	result, err := execute(r.ctx, r.session, command)
+	result, err := r.session.Run(r.ctx, command)
 	if err != nil {
 		return Move{}, err
 	}
