@@ -38,11 +38,13 @@ func dryRun(tr *trace.Trace, tests replay.TestOutcome) requestFaults {
 }
 
 func TestADryRunGoesPastADeadlock(t *testing.T) {
-	tr := tracetest.Parse(t, "0 recv 1 0 1 1\n0 irecv 1 1 1 1\n0 test 1 0 1\n0 isend 1 2 1 1\n0 wait 1 0 3\n1 recv 0 0 1 1\n")
-	for tests, leaked := range map[replay.TestOutcome][]trace.Index{replay.TestsFail: {1, 3}, replay.TestsSucceed: {3}} {
+	tr := tracetest.Parse(t, "0 recv 1 0 1 1\n0 irecv 1 1 1 1\n0 test 1 0 1\n"+
+		"0 isend 1 2 1 1\n0 wait 1 0 3\n1 recv 0 0 1 1\n")
+	leaks := map[replay.TestOutcome][]trace.Index{replay.TestsFail: {1, 3}, replay.TestsSucceed: {3}}
+	for tests, leaked := range leaks {
 		got := dryRun(tr, tests)
 		if !slices.Equal(got.leaked, leaked) || !slices.Equal(got.missed, []trace.Index{4}) {
-			t.Errorf("tests succeed: %v; leaked %v and missed %v, want %v and [4]", tests, got.leaked, got.missed, leaked)
+			t.Errorf("success %v: leaked %v, missed %v, want %v, [4]", tests, got.leaked, got.missed, leaked)
 		}
 	}
 }
