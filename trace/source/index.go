@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,6 +26,23 @@ func (f *File) indexEntries(limit int) (entries []indexEntry, err error) {
 		return len(entries) < limit
 	})
 	return entries, err
+}
+
+// IndexEntries lists the paths in an index file, as they are written there. The files need not exist.
+func IndexEntries(ctx context.Context, path string) (paths []string, err error) {
+	if err := checkRegular(path); err != nil {
+		return nil, err
+	}
+	l := finder{Set: &Set{progress: func(_, _ int64) {}}, ctx: ctx}
+	index, err := l.openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := index.indexEntries(trace.MaxRanks)
+	for _, entry := range entries {
+		paths = append(paths, entry.text)
+	}
+	return paths, err
 }
 
 // addIndex adds the files that an index lists.

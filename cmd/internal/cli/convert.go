@@ -25,10 +25,10 @@ What the dialect cannot express is refused, and nothing is written.
 	path := outputFlag(command)
 	split := flags.Bool("split", false, "write an index to FILE, and the ranks to the folder FILE_files")
 	completeWith(command, "to", "current", "untagged")
-	var source source
-	source.addFlags(command, flags)
+	var input traceArgs
+	input.addFlags(command, flags)
 
-	command.Args = source.require
+	command.Args = input.require
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		dialect, err := syntax.ParseDialect(*to)
 		if err != nil || dialect != syntax.Current && dialect != syntax.Untagged {
@@ -37,7 +37,7 @@ What the dialect cannot express is refused, and nothing is written.
 		if *split && *path == output.Stdout {
 			return usageErrorf("--split writes several files, so it needs -o FILE")
 		}
-		tr, err := source.load(command.Context())
+		tr, err := input.load(command.Context())
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ import (
 
 // A job is a trace and all that a command line says of how to replay it.
 type job struct {
-	source
+	traceArgs
 	flags        *pflag.FlagSet // its own, without those of the command
 	ranks        int
 	platformFile string
@@ -47,7 +47,7 @@ func newJob(command *cobra.Command) *job {
 	flags.StringArray("log", nil, "ignored")
 	flags.Lookup("log").Hidden = true
 	addWhatIfFlags(flags)
-	j.source.addFlags(command, flags)
+	j.traceArgs.addFlags(command, flags)
 	command.Args = j.require
 	return j
 }

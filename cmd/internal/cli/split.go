@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +12,7 @@ import (
 	"rankstep/cmd/internal/output"
 	"rankstep/trace"
 	"rankstep/trace/simgrid/convert"
-	"rankstep/trace/textfile"
+	"rankstep/trace/source"
 )
 
 // writeSplit lays files out as SimGrid's tracer does. The index holds paths from the working
@@ -66,22 +66,10 @@ func dropRankFiles(files *output.Set, index, folder string) error {
 
 // listedIn has the names of the files in the folder that an index lists. One that cannot be read lists nothing.
 func listedIn(index, folder string) map[string]bool {
-	if info, err := os.Stat(index); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(index)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	text, err := textfile.NewReader(file)
-	if err != nil {
-		return nil
-	}
-	defer text.Close()
+	entries, _ := source.IndexEntries(context.Background(), index)
 	listed := map[string]bool{}
-	for entries := bufio.NewScanner(text); entries.Scan(); {
-		parent, name := filepath.Split(strings.TrimSpace(entries.Text()))
+	for _, entry := range entries {
+		parent, name := filepath.Split(entry)
 		if filepath.Base(parent) == filepath.Base(folder) {
 			listed[name] = true
 		}

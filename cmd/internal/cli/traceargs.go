@@ -21,8 +21,8 @@ import (
 const traceHelp = `TRACE is an index file, a merged trace, several rank files, a folder,
 "-" for standard input, or example:NAME. Files may be compressed with gzip, zstd or bzip2.`
 
-// A source is the trace that a command line names, and how to read it.
-type source struct {
+// traceArgs are the trace that a command line names, and how to read it.
+type traceArgs struct {
 	paths   []string
 	replay  string
 	dialect string
@@ -31,7 +31,7 @@ type source struct {
 }
 
 // addFlags adds to a set of flags, and gives them all to the command.
-func (s *source) addFlags(command *cobra.Command, flags *pflag.FlagSet) {
+func (s *traceArgs) addFlags(command *cobra.Command, flags *pflag.FlagSet) {
 	flags.StringVar(&s.replay, "replay", "", "the `TRACE`, as smpirun takes it")
 	flags.StringVar(&s.dialect, "dialect", "", "read the trace in this `DIALECT`: current, early-tagged or untagged")
 	flags.StringVar(&s.derived, "derived", "", "define type -1 by a type expression `EXPR`, to give its messages sizes")
@@ -43,7 +43,7 @@ func (s *source) addFlags(command *cobra.Command, flags *pflag.FlagSet) {
 }
 
 // take settles which arguments name the trace. There may be none.
-func (s *source) take(args []string) error {
+func (s *traceArgs) take(args []string) error {
 	if s.replay == "" {
 		s.paths = args
 		return nil
@@ -69,17 +69,17 @@ func isReplayProgram(path string) bool {
 }
 
 // require is like take, but fails if no trace is named.
-func (s *source) require(command *cobra.Command, args []string) error {
+func (s *traceArgs) require(command *cobra.Command, args []string) error {
 	if err := s.take(args); err != nil || len(s.paths) > 0 {
 		return err
 	}
 	return usageErrorf("%s needs a TRACE, such as a file or example:ring", command.Name())
 }
 
-func (s *source) readsStdin() bool { return slices.Contains(s.paths, "-") }
+func (s *traceArgs) readsStdin() bool { return slices.Contains(s.paths, "-") }
 
 // load reads the trace, and shows progress on standard error.
-func (s *source) load(ctx context.Context) (*trace.Trace, error) {
+func (s *traceArgs) load(ctx context.Context) (*trace.Trace, error) {
 	if s.readsStdin() && isTerminal(os.Stdin) {
 		return s.read(ctx, s.paths, nil) // progress would overwrite what is being typed
 	}
@@ -88,7 +88,7 @@ func (s *source) load(ctx context.Context) (*trace.Trace, error) {
 	return s.read(ctx, s.paths, progress.set)
 }
 
-func (s *source) read(ctx context.Context, paths []string, progress func(read, total int64)) (*trace.Trace, error) {
+func (s *traceArgs) read(ctx context.Context, paths []string, progress func(read, total int64)) (*trace.Trace, error) {
 	options := tracefile.Options{Skip: s.skip, Stdin: os.Stdin, Progress: progress, Context: ctx}
 	var err error
 	if s.dialect != "" {
