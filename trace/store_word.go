@@ -138,7 +138,8 @@ func (c *codec) inline(f form, a *Action) (payload uint64, ok bool) {
 	case formSendRecv:
 		s, r := &a.Send, &a.Recv
 		ok = s.Tag == 0 && r.Tag == 0 && s.Count == r.Count && s.Type == r.Type &&
-			s.Unit == r.Unit && s.Unit == c.units.Of(s.Type) && fits(s.Peer, 14) && fits(r.Peer, 14) && fits(s.Count, 21)
+			s.Unit == r.Unit && s.Unit == c.units.Of(s.Type) &&
+			fits(s.Peer, 14) && fits(r.Peer, 14) && fits(s.Count, 21)
 		return uint64(s.Type+1)<<typeShift | uint64(s.Peer)<<35 | uint64(r.Peer)<<21 | uint64(s.Count), ok
 	}
 	s := &a.Send

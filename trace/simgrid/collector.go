@@ -37,7 +37,8 @@ func (c *collector) addBlock(b *source.Block, lines []lexed) error {
 			return err
 		}
 		c.evidence.add(l.hints)
-		if added && (l.assumed != 0 || l.quirks&^c.seenQuirks != 0 || l.hints&hintDoubtful != 0 || l.word.Kind() == trace.Init) {
+		hasNews := l.assumed != 0 || l.quirks&^c.seenQuirks != 0 || l.hints&hintDoubtful != 0
+		if added && (hasNews || l.word.Kind() == trace.Init) {
 			c.note(trace.Ref{Rank: l.rank, Index: c.Len(l.rank) - 1}, l)
 		}
 	}
@@ -54,7 +55,8 @@ func (c *collector) addBlock(b *source.Block, lines []lexed) error {
 // hasOtherFields reports whether any line but the last of these tells the dialect.
 func (c *collector) hasOtherFields(lines []lexed) bool {
 	const telling = hintTagged | hintUntagged | hintEitherMessage
-	return c.has(telling) || slices.ContainsFunc(lines[:len(lines)-1], func(l lexed) bool { return l.hints&telling != 0 })
+	tells := func(l lexed) bool { return l.hints&telling != 0 }
+	return c.has(telling) || slices.ContainsFunc(lines[:len(lines)-1], tells)
 }
 
 // note records what the parser noted about the line of an action.

@@ -12,6 +12,8 @@ import (
 	"rankstep/trace/wording"
 )
 
+const cutOffHint = "The file ends in this line without a newline, so it may have been cut off."
+
 var processName = regexp.MustCompile(`^p\d+$`)
 
 // explain reads a bad line again, to say what is wrong with it.
@@ -27,7 +29,8 @@ func (c *collector) explain(bad *source.BadLine) *trace.LineError {
 	case rank < 0:
 		first, _, _ := bytes.Cut(bytes.ReplaceAll(bytes.TrimLeft(text, " \t"), []byte("\t"), []byte(" ")), []byte(" "))
 		e.Field, e.Expected, e.Found = "rank", trace.ExpectedRank, wording.Shorten(first, 40)
-		e.Hint = `A line is "RANK ACTION FIELDS", with blanks between them, such as "0 compute 1e6". A comment starts with #.`
+		e.Hint = `A line is "RANK ACTION FIELDS", with blanks between them, such as "0 compute 1e6". ` +
+			"A comment starts with #."
 		if processName.Match(first) {
 			e.Hint = "Processes named p0, p1 and so on belong to SimGrid's MSG replay, which is not an MPI trace."
 		}
@@ -43,7 +46,7 @@ func (c *collector) explain(bad *source.BadLine) *trace.LineError {
 		e.Hint = p.hint()
 	}
 	if bad.Unterminated {
-		e.Hint = strings.TrimSpace("The file ends in this line without a newline, so it may have been cut off. " + e.Hint)
+		e.Hint = strings.TrimSpace(cutOffHint + " " + e.Hint)
 	}
 	return e
 }
@@ -61,12 +64,14 @@ func (p *lineParser) hint() string {
 	case p.location:
 		return `The line is written "location FILE LINE".`
 	case p.fault.field == "action":
-		skip := fmt.Sprintf("A custom action can be passed over with --skip %s.", wording.Printable(wording.Shorten(p.name, 40)))
+		skip := fmt.Sprintf("A custom action can be passed over with --skip %s.",
+			wording.Printable(wording.Shorten(p.name, 40)))
 		if nearest, ok := trace.NearestKind(string(p.name)); ok {
 			return fmt.Sprintf("Did you mean %s? %s", nearest, skip)
 		}
 		return skip
 	}
 	l := syntax.LayoutOf(p.action.Kind, p.options.dialect)
-	return fmt.Sprintf("In the %s dialect the line is written %q.", p.options.dialect, strings.TrimSpace(string(p.name)+" "+l.Text))
+	return fmt.Sprintf("In the %s dialect the line is written %q.",
+		p.options.dialect, strings.TrimSpace(string(p.name)+" "+l.Text))
 }

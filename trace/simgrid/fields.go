@@ -36,13 +36,17 @@ func (f *format) Fields(t *trace.Trace, ref trace.Ref) []trace.Field {
 	switch a := &d.action; {
 	case p.layout == syntax.RootedWithoutRoom || p.layout == syntax.AllWithoutRoom:
 		fields = append(fields, d.field(syntax.RoleRecvCount, ""))
-	case p.layout == syntax.TaggedWithoutSource || p.layout == syntax.UntaggedWithoutSource, a.Kind == trace.Start && a.Recv.Peer != trace.NullPeer:
+	case p.layout == syntax.TaggedWithoutSource || p.layout == syntax.UntaggedWithoutSource,
+		a.Kind == trace.Start && a.Recv.Peer != trace.NullPeer:
 		fields = append(fields, d.field(syntax.RoleSrc, ""))
 	case a.Kind.IsSendRecv():
 		const note = "the line has no tags"
-		fields = append(fields, trace.Field{Name: "send tag", Text: "", Value: trace.TagName(a.Send.Tag), Note: note}, trace.Field{Name: "receive tag", Text: "", Value: trace.TagName(a.Recv.Tag), Note: note})
+		fields = append(fields,
+			trace.Field{Name: "send tag", Value: trace.TagName(a.Send.Tag), Note: note},
+			trace.Field{Name: "receive tag", Value: trace.TagName(a.Recv.Tag), Note: note})
 	case (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Key != trace.Unnamed:
-		fields = append(fields, trace.Field{Name: "request", Value: strings.TrimPrefix(a.Key.Describe(ref.Rank), "for ")})
+		request := strings.TrimPrefix(a.Key.Describe(ref.Rank), "for ")
+		fields = append(fields, trace.Field{Name: "request", Value: request})
 	}
 	if len(p.extra) > 0 {
 		fields = append(fields, d.extra(listText(p.extra)))
@@ -51,7 +55,8 @@ func (f *format) Fields(t *trace.Trace, ref trace.Ref) []trace.Field {
 }
 
 func listText(fields [][]byte) string {
-	text := wording.Printable(wording.Shorten(bytes.Join(fields[:min(len(fields), shownItems)], []byte(" ")), 16*shownItems))
+	joined := bytes.Join(fields[:min(len(fields), shownItems)], []byte(" "))
+	text := wording.Printable(wording.Shorten(joined, 16*shownItems))
 	if len(fields) > shownItems {
 		text += " …"
 	}
@@ -67,7 +72,8 @@ type describer struct {
 
 func (d *describer) extra(text string) trace.Field {
 	if d.action.Kind == trace.Init {
-		return trace.Field{Name: "default type", Text: text, Value: "double", Note: "an init with a field makes double the type of lines that leave theirs out"}
+		const note = "an init with a field makes double the type of lines that leave theirs out"
+		return trace.Field{Name: "default type", Text: text, Value: "double", Note: note}
 	}
 	return trace.Field{Name: "other fields", Text: text, Value: "ignored"}
 }
@@ -170,7 +176,8 @@ func (d *describer) countField(s *trace.Side, f *trace.Field) {
 		return
 	case s.Counts != nil:
 		f.Value += " in all"
-	case trace.Gather <= k && k <= trace.ReduceScatter && (s == &a.Recv) == (k != trace.Scatter && k != trace.Scatterv), k == trace.Alltoall, k == trace.ReduceScatter:
+	case trace.Gather <= k && k <= trace.ReduceScatter && (s == &a.Send) == k.RootSends(),
+		k == trace.Alltoall, k == trace.ReduceScatter:
 		f.Value += " for each rank"
 	}
 	switch {
@@ -182,7 +189,8 @@ func (d *describer) countField(s *trace.Side, f *trace.Field) {
 	case k == trace.Alltoallv && s.Unit != d.parser.units.Of(s.Type):
 		f.Note = "bytes: releases 3.15 to 3.28 record an alltoallv in bytes, whatever its type"
 	default:
-		if read, err := d.parser.options.dialect.Generation().Read(datatype.Written{Count: s.Count, ID: s.Type}, nil); err == nil {
+		written := datatype.Written{Count: s.Count, ID: s.Type}
+		if read, err := d.parser.options.dialect.Generation().Read(written, nil); err == nil {
 			f.Note = read.Why
 		}
 		if s.Type == datatype.Derived && s.Unit > 0 && d.parser.options.dialect == syntax.Current {

@@ -13,7 +13,9 @@ import (
 // recorder spells it. The quick path reads those in one sweep, without splitting them.
 // It takes only lines whose numbers call for no rule, and leaves the rest to the parser.
 
-var quickKinds = [...]trace.Kind{trace.Compute, trace.Send, trace.Isend, trace.Recv, trace.Irecv, trace.Wait, trace.Test}
+var quickKinds = [...]trace.Kind{
+	trace.Compute, trace.Send, trace.Isend, trace.Recv, trace.Irecv, trace.Wait, trace.Test,
+}
 
 // quickNames are the names of quickKinds, each with its space, as little-endian words.
 var quickNames = func() (names [32]struct {

@@ -72,8 +72,8 @@ func (r *parseOptions) undecidable(e *evidence) bool {
 // revised gives the options that the evidence calls for. A dialect other than Detect is kept.
 func (r parseOptions) revised(e *evidence, forced syntax.Dialect) parseOptions {
 	was := r
-	early := r.shiftedKeys || e.has(hintEarly) || r.dialect == syntax.EarlyTagged && slices.Contains(r.styles[:], withUnit) ||
-		r.before(release329)
+	early := r.shiftedKeys || e.has(hintEarly) || r.before(release329) ||
+		r.dialect == syntax.EarlyTagged && slices.Contains(r.styles[:], withUnit)
 	switch {
 	case forced != syntax.Detect:
 		r.dialect = forced
@@ -89,8 +89,10 @@ func (r parseOptions) revised(e *evidence, forced syntax.Dialect) parseOptions {
 		r.defaultType = datatype.Double
 	}
 	r.recorded = r.time != 0 || r.shiftedKeys || e.has(hintRecorded)
-	r.late = r.dialect == syntax.Untagged && !r.declared && (e.has(hintLateUntagged) || r.since(release318) && !r.sixDecimals || was.late)
-	r.typedSends = r.dialect != syntax.Current && e.has(hintShortReceive) && e.has(hintTypedSend) && !e.has(hintUntypedSend)
+	r.late = r.dialect == syntax.Untagged && !r.declared &&
+		(e.has(hintLateUntagged) || r.since(release318) && !r.sixDecimals || was.late)
+	r.typedSends = r.dialect != syntax.Current &&
+		e.has(hintShortReceive) && e.has(hintTypedSend) && !e.has(hintUntypedSend)
 	r.oldTypeIDs = r.dialect == syntax.EarlyTagged && r.before(release327)
 	if r.dialect != was.dialect || r.late != was.late {
 		r.resetStyles()

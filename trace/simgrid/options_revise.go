@@ -91,7 +91,8 @@ func (c *collector) bestStyle(r parseOptions, doubt trace.Ref) style {
 		}
 	}
 	r.styles[kind] = best
-	if kind.Blocking() == trace.Alltoallv && best == asRecorded && r.dialect == syntax.Current && looksMixed(&r, lines, most) {
+	if kind.Blocking() == trace.Alltoallv && best == asRecorded && r.dialect == syntax.Current &&
+		looksMixed(&r, lines, most) {
 		return mixedTypes
 	}
 	return best

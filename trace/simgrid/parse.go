@@ -61,7 +61,8 @@ type notes struct {
 
 // split cuts the line into its name and fields, and drops a comment.
 func (p *lineParser) split(line []byte) {
-	if i := bytes.IndexByte(line, '#'); i >= 0 && (!hasPrefixFold(line, "location") || i > 0 && source.IsBlank(line[i-1])) {
+	i := bytes.IndexByte(line, '#')
+	if i >= 0 && (!hasPrefixFold(line, "location") || i > 0 && source.IsBlank(line[i-1])) {
 		line = bytes.TrimRight(line[:i], " \t")
 		p.quirks.add(quirk.TrailingComment)
 	}
@@ -153,7 +154,8 @@ func (p *lineParser) parseLocation() bool {
 	if !ok {
 		return p.fail("source line", "a line number", last)
 	}
-	p.source = trace.SourcePosition{File: string(bytes.Trim(p.text[len(p.name):len(p.text)-len(last)], " \t")), Line: int(line)}
+	file := bytes.Trim(p.text[len(p.name):len(p.text)-len(last)], " \t")
+	p.source = trace.SourcePosition{File: string(file), Line: int(line)}
 	return true
 }
 

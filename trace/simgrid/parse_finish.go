@@ -15,7 +15,7 @@ func (p *lineParser) finish(a *trace.Action) {
 	} else if string(p.name) != k.String() {
 		p.quirks.add(quirk.Spelling)
 	}
-	if p.options.dialect == syntax.Untagged && syntax.LayoutOf(k, syntax.Untagged) != syntax.LayoutOf(k, syntax.Current) {
+	if syntax.LayoutOf(k, p.options.dialect) != syntax.LayoutOf(k, syntax.Current) {
 		p.quirks.add(quirk.Untagged)
 	}
 	if len(p.restored) > 0 {

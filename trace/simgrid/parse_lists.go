@@ -106,7 +106,8 @@ func (p *lineParser) totalsAreSums() bool {
 func (p *lineParser) fillInPlace() bool {
 	r := p.options
 	p.ownRank = true
-	return r.styles[p.action.Kind] == asRecorded && r.dialect != syntax.Untagged && len(p.fields) == syntax.GathervInPlace.Width(r.world) &&
+	return r.styles[p.action.Kind] == asRecorded && r.dialect != syntax.Untagged &&
+		len(p.fields) == syntax.GathervInPlace.Width(r.world) &&
 		p.fill(syntax.GathervInPlace, r.world) && p.action.Root == p.rank
 }
 
@@ -121,7 +122,8 @@ func (p *lineParser) countWithEmptyFields() int {
 // fillWithUnit reads a line that has the stray unit field.
 func (p *lineParser) fillWithUnit(k trace.Kind) bool {
 	l, n := syntax.StrayLayout(k), len(p.fields)
-	if l == nil || k == trace.ReduceScatter && p.options.dialect == syntax.Untagged && !p.options.recorded && p.trailing == 0 {
+	if l == nil ||
+		k == trace.ReduceScatter && p.options.dialect == syntax.Untagged && !p.options.recorded && p.trailing == 0 {
 		return false // a typed reduceScatter has as many fields, but not the recorder's last space
 	}
 	var offRoot *syntax.Layout
@@ -170,7 +172,8 @@ var byteTypeField = []byte("6")
 // element of a block, and then the type.
 func (p *lineParser) fillBlock() bool {
 	r, n := p.options, len(p.fields)
-	if n == 0 || !allZero(p.fields[:n-1]) || r.dialect == syntax.Untagged && (p.trailing == 0 || !isOldType(p.fields[n-1])) {
+	if n == 0 || !allZero(p.fields[:n-1]) ||
+		r.dialect == syntax.Untagged && (p.trailing == 0 || !isOldType(p.fields[n-1])) {
 		return false
 	}
 	block, id := p.zeros+n-1, p.fields[n-1]

@@ -29,7 +29,11 @@ const (
 	maxPasses = 10
 )
 
-var repairQuirks = [...]quirk.Kind{source.Decoded: quirk.Encoding, source.Trimmed: quirk.IndexSyntax, source.Redirected: quirk.IndexPath}
+var repairQuirks = [...]quirk.Kind{
+	source.Decoded:    quirk.Encoding,
+	source.Trimmed:    quirk.IndexSyntax,
+	source.Redirected: quirk.IndexPath,
+}
 
 // A reader holds what is known of a trace before its lines are read.
 type reader struct {
@@ -78,7 +82,8 @@ func (l *reader) guessOptions() (parseOptions, error) {
 		derived:     l.Derived,
 		skip:        slices.Clone(l.Skip),
 	}
-	if l.Dialect != syntax.Current && l.Dialect != syntax.EarlyTagged && bytes.HasPrefix(head, []byte(syntax.UntaggedHeader)) {
+	if l.Dialect != syntax.Current && l.Dialect != syntax.EarlyTagged &&
+		bytes.HasPrefix(head, []byte(syntax.UntaggedHeader)) {
 		l.Dialect, r.declared = syntax.Untagged, true
 	}
 	r = r.revised(&evidence{}, l.Dialect)

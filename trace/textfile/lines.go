@@ -7,9 +7,6 @@ import (
 	"io"
 	"os"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // largestText is the limit on a file that is read whole, and on one line.
@@ -22,7 +19,7 @@ func NewScanner(text io.Reader) *bufio.Scanner {
 	text = buffered
 	// The decoder waits for three bytes, which would hold back a typed "c".
 	if first, err := buffered.Peek(1); err == nil && first[0] >= utf8.RuneSelf {
-		text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+		text = Decode(text)
 	}
 	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, largestText)

@@ -22,6 +22,11 @@ func IsPlain(head []byte) bool {
 	return len(head) == 0 || head[0] < lowestMark && compressionOf(head) == nil && checkText(head) == nil
 }
 
+// Decode gives text as UTF-8, without the byte order mark that may name another encoding.
+func Decode(text io.Reader) io.Reader {
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+}
+
 // NewReader gives the text of a file as UTF-8. Closing it leaves raw open.
 // Its errors, and those of reading, complete the sentence "FILE is …".
 func NewReader(raw io.Reader) (io.ReadCloser, error) {
@@ -29,14 +34,16 @@ func NewReader(raw io.Reader) (io.ReadCloser, error) {
 	head, _ := packed.Peek(HeadBytes)
 	unpacked := io.NopCloser(packed)
 	if c := compressionOf(head); c != nil {
-		var err error
 		if c.newReader == nil {
 			return nil, fmt.Errorf("compressed with %s: unpack it, or use gzip, zstd or bzip2", c.name)
-		} else if unpacked, err = c.newReader(packed); err != nil {
+		}
+		var err error
+		unpacked, err = c.newReader(packed)
+		if err != nil {
 			return nil, damaged(err)
 		}
 	}
-	text := bufio.NewReaderSize(transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop)), HeadBytes)
+	text := bufio.NewReaderSize(Decode(unpacked), HeadBytes)
 	head, err := text.Peek(HeadBytes)
 	if err == nil || err == io.EOF {
 		err = checkText(head)

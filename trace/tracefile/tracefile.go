@@ -45,7 +45,8 @@ func Load(paths []string, opts Options) (*trace.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return simgrid.Read(opts.Context, files, simgrid.Options{Dialect: opts.Dialect, Skip: opts.Skip, Derived: opts.Derived})
+	known := simgrid.Options{Dialect: opts.Dialect, Skip: opts.Skip, Derived: opts.Derived}
+	return simgrid.Read(opts.Context, files, known)
 }
 
 // Parse reads a merged trace from memory, as Load does with no options.

@@ -14,14 +14,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
+	"rankstep/trace/textfile"
 	"rankstep/trace/tracefile"
 	"rankstep/tui/keymap"
 )
@@ -133,7 +131,7 @@ func Load(ctx context.Context, path string) (*Lesson, error) {
 // Read reads and validates a lesson. If the text is at fault, the error joins a [Mistake] for
 // each line.
 func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.Decode(r), maxBytes+1))
 	if err != nil {
 		return nil, err
 	}

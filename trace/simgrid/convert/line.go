@@ -114,7 +114,8 @@ func recount(s *trace.Side, to syntax.Dialect) bool {
 }
 
 func isMultipleOf(s *trace.Side, n int64) bool {
-	return n > 0 && (s.Count < 0 || s.Count%n == 0) && !slices.ContainsFunc(s.Counts, func(c int64) bool { return c%n != 0 })
+	return n > 0 && (s.Count < 0 || s.Count%n == 0) &&
+		!slices.ContainsFunc(s.Counts, func(c int64) bool { return c%n != 0 })
 }
 
 // scale leaves negative counts, which are no sizes, as they are.

@@ -38,7 +38,8 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	return wording.Printable(fmt.Sprintf("%s: cannot write %q in the %s dialect: %s", e.Place, wording.Shorten([]byte(e.Text), 80), e.To, e.Reason))
+	return wording.Printable(fmt.Sprintf("%s: cannot write %q in the %s dialect: %s",
+		e.Place, wording.Shorten([]byte(e.Text), 80), e.To, e.Reason))
 }
 
 const outOfOrder = "it takes the newest of several requests from the same peer, and a key names the oldest"
@@ -84,7 +85,8 @@ func (w *Writer) write(out io.Writer, first, end trace.Rank) error {
 		fmt.Fprintln(buffered, syntax.OriginHeaders[w.t.Origin()])
 	}
 	for rank := first; rank < end; rank++ {
-		r := rankWriter{Writer: w, pending: newPending(), sent: map[trace.Rank]trace.Tag{}, received: map[trace.Rank]trace.Tag{}}
+		r := rankWriter{Writer: w, pending: newPending()}
+		r.sent, r.received = map[trace.Rank]trace.Tag{}, map[trace.Rank]trace.Tag{}
 		for r.ref = (trace.Ref{Rank: rank, Index: 0}); r.ref.Index < w.t.Len(rank); r.ref.Index++ {
 			r.lines = r.lines[:0]
 			if reason := r.action(); reason != "" {
@@ -139,7 +141,8 @@ func (r *rankWriter) action() (reason string) {
 		return "it has no " + a.Kind.String()
 	case a.Kind.IsCompletion():
 		return r.completion(&a)
-	case r.to == syntax.Untagged && a.Kind.IsPointToPoint() && (a.Send.Tag != 0 || a.Recv.Tag != 0 && a.Recv.Tag != trace.AnyTag):
+	case r.to == syntax.Untagged && a.Kind.IsPointToPoint() &&
+		(a.Send.Tag != 0 || a.Recv.Tag != 0 && a.Recv.Tag != trace.AnyTag):
 		return "it has no tags"
 	case r.to == syntax.Untagged && (a.Kind == trace.Scan || a.Kind == trace.Exscan) && a.Amount != 0:
 		return "its scans have no flops"

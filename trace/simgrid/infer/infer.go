@@ -40,7 +40,7 @@ func Run(ctx context.Context, b *trace.Builder, facts Facts, quirks *quirk.Log) 
 	if t.UndefinedPeers {
 		t.resolveUndefinedSources()
 	}
-	if t.hasUnnamedCompletions() || t.UnpairedWaits || t.Has(trace.Start) || t.Has(trace.Startall) || t.Has(trace.IsendRecv) {
+	if t.UnpairedWaits || slices.ContainsFunc(needPairing, t.Has) {
 		p := newPairer(t)
 		for rank := range trace.Rank(t.Ranks()) {
 			if err := ctx.Err(); err != nil {
@@ -55,9 +55,10 @@ func Run(ctx context.Context, b *trace.Builder, facts Facts, quirks *quirk.Log) 
 	return ctx.Err()
 }
 
-// hasUnnamedCompletions reports whether any line completes requests without naming them.
-func (t *inference) hasUnnamedCompletions() bool {
-	return slices.ContainsFunc([]trace.Kind{trace.Waitall, trace.WaitAny, trace.Testany, trace.Testall, trace.Testsome}, t.Has)
+// needPairing are the kinds that complete requests without naming them, or whose requests have no plain key.
+var needPairing = []trace.Kind{
+	trace.Waitall, trace.WaitAny, trace.Testany, trace.Testall, trace.Testsome,
+	trace.Start, trace.Startall, trace.IsendRecv,
 }
 
 // startsReceive reports whether the action, on this rank, is a Start that may be a receive:

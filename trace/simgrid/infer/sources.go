@@ -147,7 +147,8 @@ func (b *inbox) take(tag trace.Tag) bool {
 func (t *inference) stuckReceive(rank trace.Rank, hasNullPeers bool) trace.Index {
 	ref := trace.Ref{Rank: rank, Index: t.Len(rank) - 1}
 	last, stuck := t.Action(ref), trace.Index(-1)
-	if t.Finalized(rank) || t.Cut(rank) || last.Kind != trace.Wait && last.Kind != trace.Waitall && last.Kind != trace.WaitAny {
+	waits := last.Kind.IsCompletion() && !last.Kind.IsTest()
+	if t.Finalized(rank) || t.Cut(rank) || !waits {
 		return stuck
 	}
 	for ref.Index--; ref.Index >= 0; ref.Index-- {
@@ -160,7 +161,8 @@ func (t *inference) stuckReceive(rank trace.Rank, hasNullPeers bool) trace.Index
 			return stuck
 		case a.Kind == trace.Irecv && a.Recv.Peer == syntax.UndefinedPeer:
 			stuck = max(stuck, ref.Index)
-		case a.Kind.PostsRequest() && a.Kind != trace.Isend, a.Kind == trace.Isend && a.Send.Peer != trace.NullPeer && hasNullPeers:
+		case a.Kind.PostsRequest() && a.Kind != trace.Isend,
+			a.Kind == trace.Isend && a.Send.Peer != trace.NullPeer && hasNullPeers:
 			if last.Kind == trace.Waitall {
 				return -1 // this request explains the wait as well
 			}

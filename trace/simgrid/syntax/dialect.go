@@ -54,4 +54,7 @@ func (d Dialect) Generation() datatype.Generation {
 const UntaggedHeader = "# dialect: untagged"
 
 // OriginHeaders start what rankstep writes of a recording, whose other signs are lost in writing.
-var OriginHeaders = [...]string{trace.Presumed: "# presumably recorded by SimGrid", trace.Recorded: "# recorded by SimGrid"}
+var OriginHeaders = [...]string{
+	trace.Presumed: "# presumably recorded by SimGrid",
+	trace.Recorded: "# recorded by SimGrid",
+}
