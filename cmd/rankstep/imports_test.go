@@ -24,6 +24,9 @@ var layers = [][]string{
 	{"replay/diagnose", "replay/report"},
 	{"replay"},
 	{"replay/collective", "replay/internal", "replay/network", "replay/platform", "replay/setting"},
+	{"trace/tracefile", "trace/tracetest"},
+	{"trace/simgrid"},
+	{"trace/source", "trace/examples"},
 	{"trace"},
 	{"datatype"},
 }
