@@ -14,15 +14,15 @@ func (e *Engine) startAction(t *task) turn {
 		return keep
 	}
 	e.position, e.moved = Position{Step: e.position.Step + 1}, true
-	if e.position.Step == e.alarmStep {
-		e.alarm = 0
+	if e.position.Step == e.stopStep {
+		e.stopWork = 0
 	}
 	e.endAction(t)
 	t.action.Index++
 	e.latest, e.ranks[r].clock = t.action, e.Now()
 	e.tell(Started, t)
 
-	s := e.script(t)
+	s := e.current(t)
 	e.decode(t, s)
 	a := &s.action
 	if a.Kind == trace.Compute {
@@ -67,17 +67,17 @@ func (e *Engine) close(t *task) turn {
 		t.phase = stopped
 		return leave
 	case t.phase == closing:
-		t.phase = meeting
+		t.phase = inFinalBarrier
 		t.next = 0
 		return e.waitForNewest(t)
-	case t.phase == meeting && e.config.Settings.FinalBarrier:
+	case t.phase == inFinalBarrier && e.config.Settings.FinalBarrier:
 		return e.runSchedule(t)
 	}
 	t.phase = stopped
 	e.ranks[r].clock = e.Now()
 	e.unfinished--
 	if e.unfinished == 0 {
-		e.alarm = 0
+		e.stopWork = 0
 	}
 	e.move()
 	e.tell(Finished, t)

@@ -18,7 +18,8 @@ const (
 const syncStage = trace.Ibarrier
 
 func (e *Engine) startCollective(t *task, a *trace.Action) turn {
-	called := e.trace.CollectiveOf(t.action)
+	called := e.trace.CollectiveAfter(t.collective, t.action)
+	t.collective = called
 	t.first = e.firstCallers.enter(t.action, called, e.trace.Comm(a.Comm).Size())
 	if refusal := e.refuseCollective(t, a); refusal != nil {
 		return e.fault(t, refusal)
@@ -37,18 +38,18 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 }
 
 // schedule is the operations of a task's collective.
-func (e *Engine) schedule(t *task) *script {
-	if s := e.script(t); s.planned && t.phase != meeting {
+func (e *Engine) schedule(t *task) *decodedAction {
+	if s := e.current(t); s.planned && t.phase != inFinalBarrier {
 		return s
 	}
 	return e.plan(t)
 }
 
-func (e *Engine) plan(t *task) *script {
-	if t.phase == meeting {
-		// This barrier is not the current action, so it cannot use that action's script.
+func (e *Engine) plan(t *task) *decodedAction {
+	if t.phase == inFinalBarrier {
+		// This barrier is not the current action, so it cannot use that action's schedule.
 		if e.finalBarriers == nil {
-			e.finalBarriers = make([]script, len(e.ranks))
+			e.finalBarriers = make([]decodedAction, len(e.ranks))
 		}
 		s := &e.finalBarriers[t.action.Rank]
 		if s.ops == nil {
@@ -57,7 +58,7 @@ func (e *Engine) plan(t *task) *script {
 		}
 		return s
 	}
-	s := e.script(t)
+	s := e.current(t)
 	planned := plannedCall{t.action.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
 	s.planned = true
 	if s.call == planned {
@@ -85,7 +86,7 @@ func (e *Engine) plan(t *task) *script {
 // callOf is a task's part in its collective. It is good until the next.
 func (e *Engine) callOf(t *task) collective.Call {
 	e.trace.Decode(t.first, &e.firstCall)
-	a := &e.script(t).action
+	a := &e.current(t).action
 	return collective.Call{Action: a, Rank: a.Self, Size: e.trace.Comm(a.Comm).Size(), First: &e.firstCall}
 }
 
@@ -106,7 +107,7 @@ func (e *Engine) runSchedule(t *task) turn {
 	s := e.schedule(t)
 	ops := s.ops
 	if int(t.next) == len(ops) {
-		if t.phase == meeting {
+		if t.phase == inFinalBarrier {
 			t.phase = leaving
 			return keep
 		}
@@ -137,15 +138,15 @@ func (e *Engine) runSchedule(t *task) turn {
 	}
 	if op.Verb == collective.Send || op.Verb == collective.Isend {
 		protocol := e.standardProtocol(op.Bytes)
-		if e.preludes {
+		if e.hasSendOverheads {
 			if turn, over := e.prepareSend(t, &end, protocol, false, op.Verb == collective.Isend); !over {
 				return turn
 			}
 		}
 		e.postSend(t, e.newRequest(t, set, 1), &end, part, protocol)
 	} else {
-		if e.preludes {
-			if turn, over := e.approach(t, Receiver, &end); !over {
+		if e.hasSendOverheads {
+			if turn, over := e.lockMailboxes(t, Receiver, &end); !over {
 				return turn
 			}
 		}
@@ -160,7 +161,7 @@ func (e *Engine) runSchedule(t *task) turn {
 
 // reduce follows the messages of a collective: it does the line's flops, and then ends.
 func (e *Engine) reduce(t *task) turn {
-	if flops := e.script(t).action.Amount; t.phase == scheduled && flops > 0 {
+	if flops := e.current(t).action.Amount; t.phase == scheduled && flops > 0 {
 		t.phase = reducing
 		return e.compute(t, flops)
 	}

@@ -17,28 +17,28 @@ type Engine struct {
 	trace  *trace.Trace
 	config Config
 	model  *network.Model
-	// residents are the ranks of each host.
-	residents [][]trace.Rank
+	// ranksOnHost are the ranks of each host.
+	ranksOnHost [][]trace.Rank
 	// indexed is set if the trace has waits or tests that name a request.
 	indexed bool
-	// preludes is set if the settings can put sleeps or turns before an end is posted.
-	preludes bool
+	// hasSendOverheads is set if the settings can put sleeps or turns before an end is posted.
+	hasSendOverheads bool
 	// stallsSoon is worked out at the first choice of requests.
 	stallsSoon func() bool
 	state
 
-	// scripts holds, by task, what can be worked out again from its current action.
-	scripts       []script
-	finalBarriers []script // by rank
+	// decoded holds, by task, what can be worked out again from its current action.
+	decoded       []decodedAction
+	finalBarriers []decodedAction // by rank
 	firstCall     trace.Action
 
 	observer Observer
 	moved    bool
 	paused   bool
-	// alarm is the work from which advance must return, so that it has one thing to look at.
-	// Whatever may end a run sets it to 0, as does the start of alarmStep.
-	alarm     Work
-	alarmStep Step
+	// stopWork is the work from which advance must return, so that it has one thing to look at.
+	// Whatever may end a run sets it to 0, as does the start of stopStep.
+	stopWork Work
+	stopStep Step
 }
 
 // MustNew is New for a configuration that is known to be valid, such as that of another engine.
@@ -59,15 +59,15 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.indexed = namesRequests(tr)
-	e.preludes = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
+	e.hasSendOverheads = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
 	e.unfinished = len(e.ranks)
-	e.residents = make([][]trace.Rank, config.Platform.Hosts())
+	e.ranksOnHost = make([][]trace.Rank, config.Platform.Hosts())
 	for r := range e.ranks {
 		host := config.Hosts[r]
-		e.residents[host] = append(e.residents[host], trace.Rank(r))
+		e.ranksOnHost[host] = append(e.ranksOnHost[host], trace.Rank(r))
 		id := e.newTask(trace.Ref{Rank: trace.Rank(r), Index: -1})
-		e.tasks.At(id).owed = config.Settings.InitTime
+		e.tasks.At(id).pendingSleep = config.Settings.InitTime
 	}
 	return e, nil
 }
@@ -136,10 +136,10 @@ func (e *Engine) RunUntil(ctx context.Context, target Position, progress func())
 // the budget is spent.
 func (e *Engine) RunTo(target Position, budget Work) {
 	spent := e.work + min(budget, Unlimited-e.work)
-	e.paused, e.alarm, e.alarmStep = false, spent, target.Step
+	e.paused, e.stopWork, e.stopStep = false, spent, target.Step
 	for !e.done && e.position.Before(target) {
 		if e.position.Step == target.Step {
-			e.alarm = 0
+			e.stopWork = 0
 		}
 		if e.failure != nil || e.unfinished == 0 {
 			e.finish()
@@ -155,7 +155,7 @@ func (e *Engine) RunTo(target Position, budget Work) {
 // Next makes one move.
 func (e *Engine) Next() { e.RunTo(Last, 0) }
 
-// advance does units of work until the alarm, in SimGrid's order: the whole of a batch of
+// advance does units of work up to stopWork, in SimGrid's order: the whole of a batch of
 // endings, then the ready ranks until none is left, and only then the clock.
 func (e *Engine) advance() {
 	for {
@@ -175,7 +175,7 @@ func (e *Engine) advance() {
 			}
 		}
 		e.work++
-		if e.work >= e.alarm {
+		if e.work >= e.stopWork {
 			return
 		}
 	}
@@ -197,7 +197,7 @@ func (e *Engine) handleEnding() {
 
 // occupied reports whether a rank of the host is asleep, or blocked in a single wait.
 func (e *Engine) occupied(host platform.HostID) bool {
-	for _, r := range e.residents[host] {
+	for _, r := range e.ranksOnHost[host] {
 		if t := e.tasks.At(taskOf(r)); t.doing == sleeping || t.doing == blocked && t.wait.single {
 			return true
 		}
@@ -229,7 +229,7 @@ func (e *Engine) advanceClock() {
 // finish takes the last step.
 func (e *Engine) finish() {
 	e.beforeLast, e.position = e.position, Position{Step: e.position.Step + 1}
-	e.done, e.moved, e.alarm = true, true, 0
+	e.done, e.moved, e.stopWork = true, true, 0
 	if e.failure == nil {
 		e.failure = e.whyUnfinished()
 	}

@@ -57,7 +57,7 @@ type Observer func(Event)
 func (e *Engine) Observe(o Observer) { e.observer = o }
 
 // Pause makes the running Run or RunTo return once the present move is over.
-func (e *Engine) Pause() { e.paused, e.alarm = true, 0 }
+func (e *Engine) Pause() { e.paused, e.stopWork = true, 0 }
 
 // tell reports an event of a task's current action.
 func (e *Engine) tell(kind EventKind, t *task) {

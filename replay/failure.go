@@ -99,7 +99,7 @@ func (e *Engine) fault(t *task, f *Failure) turn {
 		e.observer(event)
 	}
 	if !e.config.Lenient || f.Reason == NoRoute || f.Reason == TooLarge {
-		e.failure, e.alarm = f, 0
+		e.failure, e.stopWork = f, 0
 	}
 	return keep
 }

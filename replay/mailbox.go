@@ -32,8 +32,8 @@ func (e *Engine) smallMessage(id MessageID) bool {
 	return id != 0 && e.small(e.messages.At(id).Send(), e.messages.At(id).Protocol)
 }
 
-// approach takes the turns that come before an end is posted, and reports when they are over.
-func (e *Engine) approach(t *task, side Side, end *End) (_ turn, over bool) {
+// lockMailboxes takes the turns that come before an end is posted, and reports when they are over.
+func (e *Engine) lockMailboxes(t *task, side Side, end *End) (_ turn, over bool) {
 	if e.config.Settings.AsyncLimit == 0 {
 		return keep, true
 	}

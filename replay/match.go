@@ -83,7 +83,7 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, part messagePart, 
 	r := e.requests.At(owner)
 	e.post(m, Sender, end, owner, r)
 	m.Protocol = protocol
-	if e.probes.starved > 0 {
+	if e.probes.unmatched > 0 {
 		e.noticeSend(e.tasks.At(taskOf(end.Peer)))
 	}
 	if protocol == Eager {

@@ -34,7 +34,7 @@ func (e *Engine) copyToSelf(t *task, a *trace.Action) turn {
 // describe fills in the end that one side of an action posts now.
 func (e *Engine) describe(end *End, t *task, side *trace.Side) {
 	end.Action, end.Posted, end.Bytes = t.action, e.Now(), side.Bytes()
-	end.Comm = e.script(t).action.Comm
+	end.Comm = e.current(t).action.Comm
 	end.Peer, end.Tag, end.Type, end.Unsized = side.Peer, side.Tag, side.Type, !side.Sized()
 }
 
@@ -56,7 +56,7 @@ func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 	var end End
 	e.describe(&end, t, &a.Send)
 	protocol := e.protocolOf(a.Kind, end.Bytes)
-	if e.preludes {
+	if e.hasSendOverheads {
 		immediate := a.Kind.PostsRequest() || a.Kind == trace.SendRecv
 		if turn, over := e.prepareSend(t, &end, protocol, a.Kind == trace.Ssend, immediate); !over {
 			t.phase = sending
@@ -107,7 +107,7 @@ func (e *Engine) prepareSend(t *task, end *End, protocol Protocol, synchronous, 
 	if t.paid {
 		return e.sleep(t, overhead), false
 	}
-	return e.approach(t, Sender, end)
+	return e.lockMailboxes(t, Sender, end)
 }
 
 // beginReceive starts an action that sends nothing.
@@ -128,8 +128,8 @@ func (e *Engine) beginReceive(t *task, a *trace.Action) turn {
 func (e *Engine) receiveSide(t *task, a *trace.Action) turn {
 	var end End
 	e.describeReceive(&end, t, a)
-	if e.preludes {
-		if turn, over := e.approach(t, Receiver, &end); !over {
+	if e.hasSendOverheads {
+		if turn, over := e.lockMailboxes(t, Receiver, &end); !over {
 			t.phase = receiving
 			return turn
 		}

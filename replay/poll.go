@@ -55,7 +55,7 @@ func (e *Engine) check(t *task) turn {
 	if t.request == 0 {
 		all, running := e.candidates(t)
 		t.found = running < all
-		if e.script(t).action.Kind == trace.Testall {
+		if e.current(t).action.Kind == trace.Testall {
 			t.found = running == 0
 		}
 		return requeue
@@ -71,7 +71,7 @@ func (e *Engine) check(t *task) turn {
 // settleTest acts on the result of check. As in SimGrid, a named request that has not finished becomes
 // the newest of its name, and one that has finished leaves a marker in that place.
 func (e *Engine) settleTest(t *task) turn {
-	a, id := &e.script(t).action, t.request
+	a, id := &e.current(t).action, t.request
 	if t.found {
 		e.completeTested(t, a.Kind)
 	}
@@ -81,7 +81,7 @@ func (e *Engine) settleTest(t *task) turn {
 		}
 		e.giveName(id, requestName(t.action.Rank, a))
 	}
-	if t.owed > 0 {
+	if t.pendingSleep > 0 {
 		t.phase = tested // the cost of polls drops only after the overhead of the receive
 		return keep
 	}

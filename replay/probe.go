@@ -15,8 +15,8 @@ import (
 // probes is what the engine knows of the receives that are probing.
 type probes struct {
 	active int
-	// starved counts those of them whose message has not been posted.
-	starved int
+	// unmatched counts those of them whose message has not been posted.
+	unmatched int
 	// failed counts the looks since one succeeded, or since skipPolls last ran.
 	failed int
 	// futile is set once polls are too short to show in the clock, until no receive probes.
@@ -26,28 +26,28 @@ type probes struct {
 func (t *task) probes() bool { return probing <= t.phase && t.phase <= peeked }
 
 func (e *Engine) beginProbe(t *task) {
-	t.phase, t.starved = probing, true
+	t.phase, t.unmatched = probing, true
 	e.probes.active++
-	e.probes.starved++
+	e.probes.unmatched++
 	e.noticeSend(t)
 }
 
 // noticeSend follows whatever may have brought a task the message that it probes for.
 func (e *Engine) noticeSend(t *task) {
-	if t.starved && e.awaitedSend(t) != 0 {
-		e.endStarving(t)
+	if t.unmatched && e.awaitedSend(t) != 0 {
+		e.markMatched(t)
 	}
 }
 
-func (e *Engine) endStarving(t *task) {
-	if t.starved {
-		t.starved = false
-		e.probes.starved--
+func (e *Engine) markMatched(t *task) {
+	if t.unmatched {
+		t.unmatched = false
+		e.probes.unmatched--
 	}
 }
 
 func (e *Engine) endProbe(t *task) {
-	e.endStarving(t)
+	e.markMatched(t)
 	t.phase = receiving
 	e.probes.active--
 	if e.probes.active == 0 {
@@ -96,7 +96,7 @@ func (e *Engine) speedOf(t *task) float64 {
 
 func (e *Engine) awaitedSend(t *task) MessageID {
 	var end End
-	e.describeReceive(&end, t, &e.script(t).action)
+	e.describeReceive(&end, t, &e.current(t).action)
 	return e.findSend(&end)
 }
 
@@ -106,7 +106,7 @@ func (e *Engine) pollsTakeNoTime() bool {
 
 // onlyProbesLeft reports whether nothing is under way but polls that cannot succeed.
 func (e *Engine) onlyProbesLeft() bool {
-	return e.probes.starved == e.probes.active && e.model.Pending()+int(e.ready.Len) <= e.probes.active
+	return e.probes.unmatched == e.probes.active && e.model.Pending()+int(e.ready.Len) <= e.probes.active
 }
 
 const (
@@ -122,7 +122,7 @@ const (
 // maySkipPolls reports whether enough polls have failed to pay for a look at all that is under way.
 func (e *Engine) maySkipPolls() bool {
 	return e.probes.failed >= skipEvery && e.probes.failed >= len(e.ranks)+e.model.Pending() &&
-		e.probes.starved == e.probes.active
+		e.probes.unmatched == e.probes.active
 }
 
 // skipPolls lengthens each poll under way by the polls that would follow it and fail, since nothing

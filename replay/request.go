@@ -200,7 +200,7 @@ func (e *Engine) collect(t *task, id requestID, r *request) {
 	if received := r.messages[Receiver]; received != 0 {
 		m := e.messages.At(received)
 		if overhead := e.config.Settings.RecvOverhead; len(overhead) > 0 && m.Protocol == Eager {
-			t.owed += overhead.At(m.Bytes())
+			t.pendingSleep += overhead.At(m.Bytes())
 		}
 		m.Receive().request = 0
 		e.dropIfUnused(m)

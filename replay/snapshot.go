@@ -60,7 +60,7 @@ func (e *Engine) Restore(s *Snapshot) {
 	e.model.Load(loader)
 	for id := range e.tasks.Last() {
 		if t := e.tasks.At(id + 1); t.id != 0 {
-			e.loadScript(t)
+			e.loadAction(t)
 		}
 	}
 }

@@ -23,12 +23,13 @@ type task struct {
 	paid bool
 	// found is the result of the last poll.
 	found bool
-	// starved is set while it probes for a message that has not been posted.
-	starved bool
+	// unmatched is set while it probes for a message that has not been posted.
+	unmatched bool
 	// next is the operation of its schedule that it has come to.
 	next int32
-	// first is the call that opened its collective.
-	first trace.Ref
+	// collective is the latest that it has entered, and first the earliest call of that by any member.
+	collective trace.CollectiveID
+	first      trace.Ref
 	// tag sets the messages of its collective apart from those of others under way.
 	tag trace.Tag
 	// background is the request of a non-blocking collective, which finishes with the task.
@@ -38,9 +39,9 @@ type task struct {
 	// flops is a computation that begins after setup more turns.
 	flops float64
 	setup uint8
-	// owed is a sleep that comes before anything else.
-	owed  unit.Seconds
-	visit visit
+	// pendingSleep is a sleep that comes before anything else.
+	pendingSleep unit.Seconds
+	visit        visit
 
 	// own holds the requests that end within the current action.
 	own  requestSet
@@ -61,23 +62,23 @@ type rank struct {
 type phase uint8
 
 const (
-	starting     phase = iota // end the action and start the next
-	sending                   // post the send of a point-to-point action
-	probing                   // spend the time of one look for a message of unknown size
-	peeking                   // look
-	peekingAgain              // look into the other mailbox
-	peeked                    // act on what it saw
-	receiving                 // post the receive
-	awaiting                  // wait for both sides of an exchange
-	checking                  // see whether a tested request has finished
-	checked                   // act on that
-	tested                    // count the poll
-	scheduled                 // run a collective's schedule
-	reducing                  // do its flops
-	closing                   // after the last action, wait for what is pending
-	meeting                   // then meet the other ranks, if the settings say so
-	leaving                   // then end
-	stopped                   // never again
+	starting       phase = iota // end the action and start the next
+	sending                     // post the send of a point-to-point action
+	probing                     // spend the time of one look for a message of unknown size
+	peeking                     // look
+	peekingAgain                // look into the other mailbox
+	peeked                      // act on what it saw
+	receiving                   // post the receive
+	awaiting                    // wait for both sides of an exchange
+	checking                    // see whether a tested request has finished
+	checked                     // act on that
+	tested                      // count the poll
+	scheduled                   // run a collective's schedule
+	reducing                    // do its flops
+	closing                     // after the last action, wait for what is pending
+	inFinalBarrier              // then meet the other ranks, if the settings say so
+	leaving                     // then end
+	stopped                     // never again
 )
 
 // activity is what keeps a task out of the ready queue.
@@ -102,8 +103,8 @@ const (
 	leave               // something else will make it ready
 )
 
-// script is a task's current action, decoded.
-type script struct {
+// decodedAction is a task's current action, decoded.
+type decodedAction struct {
 	ref    trace.Ref
 	action trace.Action
 	// planned is set if ops are those of the action. They stay for a later call that is the same.
@@ -124,26 +125,26 @@ func (e *Engine) newTask(action trace.Ref) taskID {
 	t.id, t.action = id, action
 	e.queued.Admit(id)
 	e.queued.Push(&e.ready, id)
-	e.loadScript(t)
+	e.loadAction(t)
 	return id
 }
 
-// loadScript gives a task the script of its action, if it has started one.
-func (e *Engine) loadScript(t *task) {
-	for int(t.id) >= len(e.scripts) {
-		e.scripts = append(e.scripts, script{ref: trace.Ref{Index: -1}})
+// loadAction decodes the action of a task, if it has started one.
+func (e *Engine) loadAction(t *task) {
+	for int(t.id) >= len(e.decoded) {
+		e.decoded = append(e.decoded, decodedAction{ref: trace.Ref{Index: -1}})
 	}
-	if s := e.script(t); s.ref != t.action && t.action.Index >= 0 {
+	if s := e.current(t); s.ref != t.action && t.action.Index >= 0 {
 		e.decode(t, s)
 	}
 }
 
-func (e *Engine) decode(t *task, s *script) {
+func (e *Engine) decode(t *task, s *decodedAction) {
 	s.ref, s.planned = t.action, false
 	e.trace.Decode(t.action, &s.action)
 }
 
-func (e *Engine) script(t *task) *script { return &e.scripts[t.id] }
+func (e *Engine) current(t *task) *decodedAction { return &e.decoded[t.id] }
 
 // act lets the task at the front of the ready queue do one thing.
 func (e *Engine) act(t *task) turn {
@@ -154,10 +155,10 @@ func (e *Engine) act(t *task) turn {
 	if t.visit.posted {
 		return e.unlock(t)
 	}
-	if t.owed > 0 {
-		owed := t.owed
-		t.owed = 0
-		return e.sleep(t, owed)
+	if t.pendingSleep > 0 {
+		pendingSleep := t.pendingSleep
+		t.pendingSleep = 0
+		return e.sleep(t, pendingSleep)
 	}
 	if t.wait.left > 0 {
 		return e.continueWait(t)
@@ -173,7 +174,7 @@ func (e *Engine) act(t *task) turn {
 
 // actWithin is act for the rarer phases.
 func (e *Engine) actWithin(t *task) turn {
-	switch a := &e.script(t).action; t.phase {
+	switch a := &e.current(t).action; t.phase {
 	case sending:
 		return e.sendSide(t, a)
 	case probing, peeking, peekingAgain, peeked:

@@ -88,7 +88,8 @@ func (f *hostFinder) parseLine(line string) (host HostID, count int, err error) 
 	}
 	count = 1
 	if written != "" {
-		if count, err = parseWhole(written); err != nil {
+		count, err = parseWhole(written)
+		if err != nil {
 			return notHost, 0, fmt.Errorf("count of host %.80q: %w", name, err)
 		}
 	}

@@ -115,8 +115,10 @@ func (b *builder) readHostFigures(e *element) Host {
 	host := Host{Cores: parsed(e, "core", "1", parsePositive)}
 	if state := parsed(e, "pstate", "0", parseWhole); state >= len(speeds) {
 		e.reject("pstate", "%d is past the last of %d speeds, which count from 0", state, len(speeds))
-	} else if host.Speed = speeds[state]; host.Speed == 0 {
+	} else if speeds[state] == 0 {
 		e.reject(b.speedName, "must be above 0")
+	} else {
+		host.Speed = speeds[state]
 	}
 	return host
 }

@@ -51,7 +51,8 @@ func TestQuickPathEqualsTheParser(t *testing.T) {
 			text := append(make([]byte, 0, 128), line+pick("\n", "\r\n")+"0 init\n"...)
 			var quick, slow lexed
 			if l.quick(text, &quick) > 0 {
-				if l.lexLine(text[:len(line)], &slow); quick != slow {
+				l.lexLine(text[:len(line)], &slow)
+				if quick != slow {
 					t.Fatalf("in the %s dialect %q is %+v, but the quick path gives %+v", r.dialect, line, slow, quick)
 				}
 				taken[quick.word.Kind()] = true

@@ -196,7 +196,8 @@ func TestTextOfALargeTrace(t *testing.T) {
 	readers.Wait()
 	n := 0
 	for ref, text := range tr.Texts() {
-		if n++; string(text) != fmt.Sprintf("%d send 0 1 %d 6", ref.Rank, n) || tr.Action(ref).Send.Count != int64(n) {
+		n++
+		if string(text) != fmt.Sprintf("%d send 0 1 %d 6", ref.Rank, n) || tr.Action(ref).Send.Count != int64(n) {
 			t.Fatalf("text %d is %q of %v", n, text, ref)
 		}
 	}

@@ -19,7 +19,8 @@ func TestChangesReplaceEachOtherAndLeaveTheOriginalAlone(t *testing.T) {
 		{"speed", "4Gf"}, {"unbuffered", ""}, {"sender", "t.txt:1=1"}, {"sender", "t.txt:2=1"},
 		{"sender", "t.txt:1=2"}, {"speed", "0.5x"}, {"unbuffered", "off"},
 	} {
-		if before = changes; changes.Set(c[0], c[1]) != nil {
+		before = changes
+		if changes.Set(c[0], c[1]) != nil {
 			t.Fatalf("%q is refused", c)
 		}
 	}

@@ -97,7 +97,8 @@ func compose(data []byte) string {
 			continue
 		}
 		mine, theirs, exchange := strings.Cut(form, "|")
-		if write(rank, peer, mine, b[3]); exchange {
+		write(rank, peer, mine, b[3])
+		if exchange {
 			write(peer, rank, theirs, b[4])
 		}
 	}
