@@ -71,7 +71,8 @@ func (g Generation) Read(w Written, derived *Type) (Reading, error) {
 	switch {
 	case reading.InBytes:
 		unit = 1
-		reading.Why = fmt.Sprintf("the count is in bytes: SimGrid %v converts it for all but the replayable types, ids 0 to 6", g)
+		reading.Why = fmt.Sprintf("the count is in bytes: SimGrid %v converts it for all but the replayable "+
+			"types, ids 0 to 6", g)
 	case w.ID.Replayable():
 		reading.Why = fmt.Sprintf("the count is in elements: %v is one of the replayable types, ids 0 to 6", w.ID)
 	case w.ID != Derived:

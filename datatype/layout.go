@@ -48,7 +48,7 @@ func (t *Type) Layout(copies int64, received Bytes, width int) (Layout, error) {
 		layout.LastCell, layout.End = int((last-span.Start)/cellSize), last+1
 	}
 	count := func(t *Type, window Span) Bytes {
-		c := census{window: window, visits: max(visitsPerLayout/width, minVisitsPerCell)}
+		c := byteCounter{window: window, visits: max(visitsPerLayout/width, minVisitsPerCell)}
 		bytes := c.ofCopy(t, 0)
 		layout.Estimated = layout.Estimated || c.estimated
 		return bytes
@@ -90,14 +90,14 @@ const (
 	minVisitsPerCell = 4 * MaxNesting
 )
 
-// A census counts the bytes of data in a window. It looks inside only the copies that cross its edge.
-type census struct {
+// A byteCounter counts the bytes of data in a window. It looks inside only the copies that cross its edge.
+type byteCounter struct {
 	window    Span
 	visits    int // how many more copies it may look inside
 	estimated bool
 }
 
-func (c *census) ofCopy(t *Type, origin Bytes) Bytes {
+func (c *byteCounter) ofCopy(t *Type, origin Bytes) Bytes {
 	overlap := c.overlap(Span{origin + t.data.Start, origin + t.data.End})
 	switch {
 	case overlap == t.data.Len():
@@ -113,7 +113,7 @@ func (c *census) ofCopy(t *Type, origin Bytes) Bytes {
 	return bytes
 }
 
-func (c *census) ofRun(r run) Bytes {
+func (c *byteCounter) ofRun(r run) Bytes {
 	if r.stride < 0 {
 		r.offset, r.stride = r.offsetOf(r.count-1), -r.stride
 	}
@@ -141,7 +141,7 @@ func (c *census) ofRun(r run) Bytes {
 }
 
 // estimate spreads the data of a rising run evenly over the bytes that it spans.
-func (c *census) estimate(r run) Bytes {
+func (c *byteCounter) estimate(r run) Bytes {
 	c.estimated = true
 	span := Span{r.offset + r.of.data.Start, r.offsetOf(r.count-1) + r.of.data.End}
 	share := float64(r.size()) / float64(span.Len()) * float64(c.overlap(span))
@@ -151,7 +151,7 @@ func (c *census) estimate(r run) Bytes {
 	return max(1, Bytes(share))
 }
 
-func (c *census) overlap(s Span) Bytes {
+func (c *byteCounter) overlap(s Span) Bytes {
 	start, end := max(s.Start, c.window.Start), min(s.End, c.window.End)
 	return max(start, end) - start
 }

@@ -100,10 +100,12 @@ func (p *parser) constructor(name string, at int) *Type {
 		count, t := p.argument("count", 0), p.typ()
 		return p.hvector(1, count, 0, t)
 	case "vector":
-		count, length, stride, t := p.argument("count", 0), p.argument("block length", 0), p.argument("stride", anyNumber), p.typ()
+		count, length := p.argument("count", 0), p.argument("block length", 0)
+		stride, t := p.argument("stride", anyNumber), p.typ()
 		return p.hvector(count, length, p.times(stride, t.bounds.Len()), t)
 	case "hvector":
-		count, length, stride, t := p.argument("count", 0), p.argument("block length", 0), p.argument("stride", anyNumber), p.typ()
+		count, length := p.argument("count", 0), p.argument("block length", 0)
+		stride, t := p.argument("stride", anyNumber), p.typ()
 		return p.hvector(count, length, Bytes(stride), t)
 	case "indexed":
 		lengths, displacements := p.blockLists()
@@ -113,8 +115,10 @@ func (p *parser) constructor(name string, at int) *Type {
 		lengths, displacements := p.blockLists()
 		return p.blocks(lengths, displacements, 1, repeat(p.typ(), len(lengths)))
 	case "indexed_block":
-		length, displacements, t := p.argument("block length", 0), p.numbers("displacement", anyNumber, anyLength), p.typ()
-		return p.blocks(repeat(length, len(displacements)), displacements, t.bounds.Len(), repeat(t, len(displacements)))
+		length := p.argument("block length", 0)
+		displacements, t := p.numbers("displacement", anyNumber, anyLength), p.typ()
+		n := len(displacements)
+		return p.blocks(repeat(length, n), displacements, t.bounds.Len(), repeat(t, n))
 	case "struct":
 		lengths, displacements := p.blockLists()
 		return p.blocks(lengths, displacements, 1, list(p, "type", len(lengths), basic(0), p.typ))
@@ -126,7 +130,8 @@ func (p *parser) constructor(name string, at int) *Type {
 	case "dup":
 		return p.group(single(p.typ(), 0))
 	}
-	p.failAt(at, "%s is not one of contiguous, vector, hvector, indexed, hindexed, indexed_block, struct, subarray, resized and dup", quote(name))
+	p.failAt(at, "%s is not one of contiguous, vector, hvector, indexed, hindexed, indexed_block, struct, "+
+		"subarray, resized and dup", quote(name))
 	return nil
 }
 

@@ -121,7 +121,8 @@ func (d Description) writePicture(s *sheet, width int) {
 	if layout.Estimated {
 		scale += ", averaged"
 	}
-	s.row("layout", "%s, offsets %d to %d; each cell is %s", quantity(copies, "copy"), layout.Span.Start, layout.Span.End, scale)
+	s.row("layout", "%s, offsets %d to %d; each cell is %s",
+		quantity(copies, "copy"), layout.Span.Start, layout.Span.End, scale)
 	s.row("", "%v", layout)
 	if d.Received != nil && layout.LastCell >= 0 {
 		s.row("", "%s", pointAt(layout.LastCell, fmt.Sprintf("ends at offset %d", layout.End), width))
@@ -142,7 +143,8 @@ func (d Description) writeTracers(s *sheet) {
 		return
 	}
 	const columns = "%-16s%-22s %s"
-	s.row("in a trace", columns, "SimGrid", "writes "+quantity(*d.Count, "copy")+" as", fmt.Sprintf("means by \"%v\"", Written{*d.Count, d.ID}))
+	s.row("in a trace", columns, "SimGrid", "writes "+quantity(*d.Count, "copy")+" as",
+		fmt.Sprintf("means by \"%v\"", Written{*d.Count, d.ID}))
 	for _, tracing := range d.Tracers {
 		meaning := quantity(*d.Count, "copy") + " of unknown size"
 		if tracing.unused {

@@ -59,7 +59,8 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.indexed = namesRequests(tr)
-	e.hasSendOverheads = config.Settings.AsyncLimit > 0 || len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
+	e.hasSendOverheads = config.Settings.AsyncLimit > 0 ||
+		len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
 	e.unfinished = len(e.ranks)
 	e.ranksOnHost = make([][]trace.Rank, config.Platform.Hosts())
@@ -272,7 +273,8 @@ type counters struct {
 	probes     probes
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
 	testPolls, probePolls int
-	// chose is set once a line has had a choice of requests, and droppedPreference once a choice has stalled the replay.
+	// chose is set once a line has had a choice of requests, and droppedPreference once a choice has
+	// stalled the replay.
 	chose, droppedPreference bool
 }
 

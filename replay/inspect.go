@@ -46,7 +46,8 @@ type RankState struct {
 // Rank tells where a rank stands, in constant time.
 func (e *Engine) Rank(r trace.Rank) RankState {
 	t := e.tasks.At(taskOf(r))
-	s := RankState{Action: t.action, Clock: e.ranks[r].clock, Closing: t.phase >= closing, InCollective: t.phase == scheduled}
+	s := RankState{Action: t.action, Clock: e.ranks[r].clock, Closing: t.phase >= closing,
+		InCollective: t.phase == scheduled}
 	for _, name := range pendingSets {
 		s.Pending += int(e.set(t, name).size)
 	}
@@ -119,7 +120,8 @@ func (e *Engine) Requests(r trace.Rank) []Request {
 		requests = slices.Grow(requests, len(ids))
 		for _, id := range ids {
 			request := e.requests.At(id)
-			view := Request{Action: request.action, Stored: request.stored, Finished: request.finished, Awaited: w.covers(id, request)}
+			view := Request{Action: request.action, Stored: request.stored, Finished: request.finished,
+				Awaited: w.covers(id, request)}
 			for side, message := range request.messages {
 				if message != 0 {
 					view.Messages[side] = e.messages.At(message)

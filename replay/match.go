@@ -167,7 +167,8 @@ func (e *Engine) match(t *task, second Side, m *Message) {
 
 func (e *Engine) depart(t *task, m *Message) {
 	send := m.Send()
-	err := e.model.Transfer(network.Token(m.ID), e.config.Hosts[send.Action.Rank], e.config.Hosts[send.Peer], send.Bytes)
+	err := e.model.Transfer(network.Token(m.ID), e.config.Hosts[send.Action.Rank], e.config.Hosts[send.Peer],
+		send.Bytes)
 	if err != nil {
 		e.fault(t, &Failure{Reason: NoRoute, Message: *m, Err: err})
 		return

@@ -29,7 +29,8 @@ type option struct {
 var options = []option{
 	{"allgather", trace.Allgather, []algorithm{allgatherRing, allgatherBruck, allgatherDoubling}},
 	{"allgatherv", trace.Allgatherv, nil},
-	{"allreduce", trace.Allreduce, []algorithm{allreduceDoubling, allreduceRing, allreduceRabenseifner, allreduceComposed}},
+	{"allreduce", trace.Allreduce,
+		[]algorithm{allreduceDoubling, allreduceRing, allreduceRabenseifner, allreduceComposed}},
 	{"alltoall", trace.Alltoall, []algorithm{alltoallLinear, alltoallBruck, alltoallPairwise, alltoallRing}},
 	{"alltoallv", trace.Alltoallv, nil},
 	{"barrier", trace.Barrier, []algorithm{barrierLinear, barrierDoubling, barrierBruck}},
@@ -85,12 +86,14 @@ func (c *Choice) Set(collective, name string) error {
 		for _, o := range options {
 			known = append(known, o.name)
 		}
-		return fmt.Errorf("%q is not a collective whose algorithm can be set; those are %s", collective, strings.Join(known, ", "))
+		return fmt.Errorf("%q is not a collective whose algorithm can be set; those are %s",
+			collective, strings.Join(known, ", "))
 	}
 	o := options[at]
 	switch i := slices.Index(o.names(), name); {
 	case i < 0:
-		return fmt.Errorf("the %s algorithm %q is not supported; choose from %s", o.name, name, strings.Join(o.names(), ", "))
+		return fmt.Errorf("the %s algorithm %q is not supported; choose from %s",
+			o.name, name, strings.Join(o.names(), ", "))
 	case i == 0:
 		c.picked[o.kind] = automatic
 	default:

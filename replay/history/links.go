@@ -57,7 +57,7 @@ type links struct {
 	words  []uint32
 }
 
-// block has the fields of shelfSlots slots, the first in its lowest byte.
+// block has the fields of blockSlots slots, the first in its lowest byte.
 type block struct {
 	fields uint64
 	before int // words

@@ -130,7 +130,7 @@ func (h *History) Wait(ref trace.Ref) Wait {
 // subtotalSpacing is how many actions a Meter may have to add up.
 const subtotalSpacing = 16
 
-// subtotal is a rank's usage up to the start of a slot that is a multiple of markSpacing.
+// subtotal is a rank's usage up to the start of a slot that is a multiple of subtotalSpacing.
 type subtotal struct {
 	time unit.Seconds
 	used Usage

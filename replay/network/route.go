@@ -120,7 +120,8 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	c.path = path
 
 	r := &route{src: src, dst: dst, links: make([]*link, 0, len(path)), shape: &c.draft}
-	c.draft = shape{claims: c.draft.claims[:0], latency: float64(latency), penalty: float64(latency), bound: math.Inf(1)}
+	c.draft = shape{claims: c.draft.claims[:0], latency: float64(latency), penalty: float64(latency),
+		bound: math.Inf(1)}
 	for _, id := range path[:forward] {
 		l := c.link(id)
 		c.claim(r, l, 1)

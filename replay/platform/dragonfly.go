@@ -81,13 +81,15 @@ func (d *dragonfly) appendRoute(route []LinkID, src, dst int) ([]LinkID, error) 
 	at, target := d.routerOf(src), d.routerOf(dst)
 	toBlade := func(blade int) {
 		if at.blade != blade {
-			route = append(d.appendLimiter(route, at), d.blades.link(at.group*d.chassis.size+at.chassis, at.blade, blade))
+			route = append(d.appendLimiter(route, at),
+				d.blades.link(at.group*d.chassis.size+at.chassis, at.blade, blade))
 			at.blade = blade
 		}
 	}
 	toChassis := func(chassis int) {
 		if at.chassis != chassis {
-			route = append(d.appendLimiter(route, at), d.chassis.link(at.group*d.blades.size+at.blade, at.chassis, chassis))
+			route = append(d.appendLimiter(route, at),
+				d.chassis.link(at.group*d.blades.size+at.blade, at.chassis, chassis))
 			at.chassis = chassis
 		}
 	}

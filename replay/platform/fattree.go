@@ -90,7 +90,8 @@ func (t *fatTree) appendRoute(route []LinkID, src, dst int) ([]LinkID, error) {
 		}
 		lastPort = cable*l.siblings + child
 		node, port := l.node(dst/l.span, copy%l.copies), cable*l.parents+copy/l.copies
-		route = above.limiters.appendTo(append(route, l.cables.down(node*l.ports()+port)), above.node(dst/above.span, copy))
+		route = above.limiters.appendTo(append(route, l.cables.down(node*l.ports()+port)),
+			above.node(dst/above.span, copy))
 		copy %= l.copies
 	}
 	return t.levels[0].limiters.appendTo(route, dst), nil

@@ -40,7 +40,8 @@ func parse(path string, text []byte, options []string) (*Platform, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Platform: newPlatform(path), config: config, linkNamed: map[string]LinkID{}, unnamed: map[string][2]LinkID{}}
+	b := &builder{Platform: newPlatform(path), config: config, linkNamed: map[string]LinkID{},
+		unnamed: map[string][2]LinkID{}}
 	b.named = map[string]node{}
 	d := newDocument(path, text)
 	for e := range d.children {

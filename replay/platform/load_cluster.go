@@ -62,7 +62,8 @@ func (z *zoneBuilder) readCluster(e *element) {
 	if own != (Link{}) {
 		own.FatPipe = true
 		name := func(i int) string { return c.prefixed(c.hostLinkName(i)) + "_loopback" }
-		c.zone.wiring = withLoopbacks{c.zone.wiring, len(c.names.numbers), z.addBank(len(c.names.numbers), own, loopback, name)}
+		c.zone.wiring = withLoopbacks{c.zone.wiring, len(c.names.numbers),
+			z.addBank(len(c.names.numbers), own, loopback, name)}
 	}
 	if shape == nil {
 		z.unnamed[c.zone.name] = [2]LinkID{firstLink, LinkID(z.Links())}
@@ -119,7 +120,8 @@ func (c *cluster) addLimiters(count int, name func(int) string) bank {
 	if c.limiter == 0 {
 		return 0
 	}
-	return c.addBank(count, Link{Bandwidth: c.limiter}, limiter, func(i int) string { return c.prefixed(name(i)) + "_limiter" })
+	return c.addBank(count, Link{Bandwidth: c.limiter}, limiter,
+		func(i int) string { return c.prefixed(name(i)) + "_limiter" })
 }
 
 func (c *cluster) addHostLimiters() bank { return c.addLimiters(len(c.names.numbers), c.hostLinkName) }

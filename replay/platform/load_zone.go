@@ -122,7 +122,8 @@ func (z *zoneBuilder) readStarPart(e *element) {
 	name := e.name("id", required)
 	switch e.kind() {
 	case "backbone":
-		z.star.backbone = bank(z.declareLink(e, name, readLinkFigures(e, "bandwidth", "latency", required), false).first)
+		figures := readLinkFigures(e, "bandwidth", "latency", required)
+		z.star.backbone = bank(z.declareLink(e, name, figures, false).first)
 	case "cabinet":
 		names, host, link := readHostNames(e), z.readHostFigures(e), readLinkFigures(e, "bw", "lat", required)
 		first := len(z.zone.members)

@@ -53,7 +53,8 @@ func (c Case) Write(dir string) (arguments []string, err error) {
 	for _, setting := range c.Settings {
 		arguments = append(arguments, "--cfg="+setting)
 	}
-	return arguments, errors.Join(err, c.Trace.WriteFiles(dir), os.WriteFile(filepath.Join(dir, platformName), []byte(c.Platform), 0o666))
+	return arguments, errors.Join(err, c.Trace.WriteFiles(dir),
+		os.WriteFile(filepath.Join(dir, platformName), []byte(c.Platform), 0o666))
 }
 
 // Finish runs an engine to its end, and returns its failure or nil.

@@ -59,7 +59,9 @@ func (c Cluster) XML() string {
 		more += ` loopback_bw="5GBps" loopback_lat="1us"`
 	}
 	return Platform(fmt.Sprintf(
-		`<zone id="world" routing="Full"><cluster id="cluster" prefix="node-" suffix="" radical="0-%d" speed="1Gf" core="%d" bw="125MBps" lat="50us"%s/></zone>`,
+		`<zone id="world" routing="Full">`+
+			`<cluster id="cluster" prefix="node-" suffix="" radical="0-%d" speed="1Gf" core="%d" `+
+			`bw="125MBps" lat="50us"%s/></zone>`,
 		c.Hosts-1, max(c.Cores, 1), more))
 }
 

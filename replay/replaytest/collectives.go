@@ -128,7 +128,8 @@ func (g *generator) alltoallv(p payload) {
 		}
 	}
 	for rank := range g.ranks {
-		g.say(rank, "alltoallv", sum(sent[rank]), sent[rank], sum(received[rank]), received[rank], p.sendType, p.recvType)
+		g.say(rank, "alltoallv", sum(sent[rank]), sent[rank], sum(received[rank]), received[rank],
+			p.sendType, p.recvType)
 	}
 }
 

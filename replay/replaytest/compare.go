@@ -66,7 +66,8 @@ func (a *Agreement) Add(other Agreement) {
 }
 
 func (a Agreement) String() string {
-	return fmt.Sprintf("%d of %d actions end exactly when they do in SimGrid; the largest difference is %g s", a.Exact, a.Actions, float64(a.Largest))
+	return fmt.Sprintf("%d of %d actions end exactly when they do in SimGrid; the largest difference is %g s",
+		a.Exact, a.Actions, float64(a.Largest))
 }
 
 // Check replays a case with smpirun and with the engine, and fails the test if they disagree.
@@ -114,7 +115,8 @@ func Compare(tb testing.TB, c Case, want Ends) Agreement {
 		agreement.Largest = max(agreement.Largest, ours-theirs, theirs-ours)
 		if first == "" {
 			file, line := tr.Line(event.Action)
-			first = fmt.Sprintf("%s:%d: %q ends at %.17f, and in SimGrid at %.17f", filepath.Base(file), line, tr.Text(event.Action), ours, theirs)
+			first = fmt.Sprintf("%s:%d: %q ends at %.17f, and in SimGrid at %.17f",
+				filepath.Base(file), line, tr.Text(event.Action), ours, theirs)
 		}
 	})
 	failure := Finish(engine)

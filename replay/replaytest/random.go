@@ -65,7 +65,8 @@ func (g *generator) phase() {
 		g.collective()
 		return
 	}
-	phases := []func(){g.work, g.work, g.relay, g.relay, g.batch, g.batch, g.permute, g.collective, g.collective, g.collective}
+	phases := []func(){g.work, g.work, g.relay, g.relay, g.batch, g.batch, g.permute,
+		g.collective, g.collective, g.collective}
 	if !g.Safe {
 		phases = append(phases, g.headToHead)
 		if !g.NoWildcards {

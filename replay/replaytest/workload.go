@@ -51,7 +51,8 @@ func Halo(ranks, iterations int) Trace {
 	return iterate(ranks, iterations, func(s script, iteration int, work func(rank, flops int)) {
 		for rank := range ranks {
 			row := rank - rank%width
-			neighbours := [...]int{row + (rank+1)%width, row + (rank+width-1)%width, (rank + width) % ranks, (rank + ranks - width) % ranks}
+			neighbours := [...]int{row + (rank+1)%width, row + (rank+width-1)%width,
+				(rank + width) % ranks, (rank + ranks - width) % ranks}
 			for direction, peer := range neighbours {
 				s.say(rank, "irecv", peer, direction^1, face, datatype.Double)
 			}

@@ -69,7 +69,8 @@ func (c *Config) SetFromPlatform(name, value string) error {
 		return err
 	case k.preset != "":
 		if value != k.preset {
-			c.note("the platform's %s:%q has no effect, because smpirun sets that key itself; give it with --cfg", k.names[0], value)
+			c.note("the platform's %s:%q has no effect, because smpirun sets that key itself; give it with --cfg",
+				k.names[0], value)
 		}
 		return nil
 	}
@@ -98,7 +99,8 @@ var models = map[string]struct{ latency, bandwidth, weightS float64 }{
 func (c *Config) Settings() (Settings, error) {
 	d := c.draft
 	if model, ok := models[d.model]; ok {
-		d.LatencyFactor, d.BandwidthFactor, d.WeightS = constant(model.latency), constant(model.bandwidth), model.weightS
+		d.LatencyFactor, d.BandwidthFactor = constant(model.latency), constant(model.bandwidth)
+		d.WeightS = model.weightS
 	}
 	d.choose(&d.LatencyFactor, d.latency, "smpi/lat-factor", "network/latency-factor")
 	d.choose(&d.BandwidthFactor, d.bandwidth, "smpi/bw-factor", "network/bandwidth-factor")

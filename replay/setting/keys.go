@@ -43,9 +43,12 @@ func field[T any](parse func(string) (T, error), store func(*draft, T)) applier 
 
 // honoured keys change the clocks as they do in SimGrid. The names of one entry are spellings.
 var honoured = []*key{
-	entry("network/model", field(oneOf("SMPI", "LV08", "CM02"), func(d *draft, v string) { d.model = v })).presetTo("SMPI"),
-	entry("surf/precision precision/timing", field(positive(unit.ParseSeconds), func(d *draft, v unit.Seconds) { d.TimingPrecision = v })).presetTo("1e-9"),
-	entry("maxmin/precision precision/work-amount", field(positive(parseNumber), func(d *draft, v float64) { d.WorkPrecision = v })),
+	entry("network/model",
+		field(oneOf("SMPI", "LV08", "CM02"), func(d *draft, v string) { d.model = v })).presetTo("SMPI"),
+	entry("surf/precision precision/timing",
+		field(positive(unit.ParseSeconds), func(d *draft, v unit.Seconds) { d.TimingPrecision = v })).presetTo("1e-9"),
+	entry("maxmin/precision precision/work-amount",
+		field(positive(parseNumber), func(d *draft, v float64) { d.WorkPrecision = v })),
 	entry("smpi/lat-factor", field(parseFactors, func(d *draft, v Factors) { d.latency.smpi = v })),
 	entry("smpi/bw-factor", field(parseFactors, func(d *draft, v Factors) { d.bandwidth.smpi = v })),
 	entry("network/latency-factor", field(parseFactors, func(d *draft, v Factors) { d.latency.network = v })),
@@ -53,10 +56,13 @@ var honoured = []*key{
 	entry("network/TCP-gamma", field(parseNumber, func(d *draft, v float64) { d.TCPGamma = v })),
 	entry("network/weight-S", field(parseNumber, func(d *draft, v float64) { d.weightS = &v })),
 	entry("network/crosstraffic", field(parseSwitch, func(d *draft, v bool) { d.CrossTraffic = v })),
-	entry("network/loopback-bw", field(positive(unit.ParseBandwidth), func(d *draft, v unit.Bandwidth) { d.LoopbackBandwidth = v })),
+	entry("network/loopback-bw",
+		field(positive(unit.ParseBandwidth), func(d *draft, v unit.Bandwidth) { d.LoopbackBandwidth = v })),
 	entry("network/loopback-lat", field(unit.ParseSeconds, func(d *draft, v unit.Seconds) { d.LoopbackLatency = v })),
-	entry("smpi/send-is-detached-thresh smpi/send-is-detached-thres", field(unit.ParseBytes, func(d *draft, v datatype.Bytes) { d.EagerLimit = v })),
-	entry("smpi/async-small-thresh smpi/async-small-thres", field(unit.ParseBytes, func(d *draft, v datatype.Bytes) { d.AsyncLimit = v })),
+	entry("smpi/send-is-detached-thresh smpi/send-is-detached-thres",
+		field(unit.ParseBytes, func(d *draft, v datatype.Bytes) { d.EagerLimit = v })),
+	entry("smpi/async-small-thresh smpi/async-small-thres",
+		field(unit.ParseBytes, func(d *draft, v datatype.Bytes) { d.AsyncLimit = v })),
 	entry("smpi/os", field(parseOverheads, func(d *draft, v Overheads) { d.SendOverhead = v })),
 	entry("smpi/ois", field(parseOverheads, func(d *draft, v Overheads) { d.IsendOverhead = v })),
 	entry("smpi/or", field(parseOverheads, func(d *draft, v Overheads) { d.RecvOverhead = v })),
@@ -64,7 +70,8 @@ var honoured = []*key{
 	entry("smpi/iprobe", field(unit.ParseSeconds, func(d *draft, v unit.Seconds) { d.ProbeTime = v })),
 	entry("smpi/grow-injected-times", field(parseSwitch, func(d *draft, v bool) { d.GrowPolls = v })),
 	entry("smpi/init", field(unit.ParseSeconds, func(d *draft, v unit.Seconds) { d.InitTime = v })),
-	entry("smpi/finalization-barrier smpi/barrier-finalization", field(parseSwitch, func(d *draft, v bool) { d.FinalBarrier = v })),
+	entry("smpi/finalization-barrier smpi/barrier-finalization",
+		field(parseSwitch, func(d *draft, v bool) { d.FinalBarrier = v })),
 	entry("smpi/simulate-computation", field(parseSwitch, func(d *draft, v bool) { d.SkipCompute = !v })),
 	algorithm("allgather"), algorithm("allgatherv"), algorithm("allreduce"), algorithm("alltoall"),
 	algorithm("alltoallv"), algorithm("barrier"), algorithm("bcast"), algorithm("gather"),
@@ -138,7 +145,8 @@ func lookup(name string) (*key, error) {
 	}
 	nearest, found := wording.Nearest(names, len(wanted)/3, func(known string) int {
 		// The right name in the wrong section is a near miss too.
-		return min(wording.Slips(wanted, canonical(known)), 1+2*wording.Slips(path.Base(wanted), path.Base(canonical(known))))
+		return min(wording.Slips(wanted, canonical(known)),
+			1+2*wording.Slips(path.Base(wanted), path.Base(canonical(known))))
 	})
 	if !found {
 		return nil, fmt.Errorf("unknown setting %.80q", name)

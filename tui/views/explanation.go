@@ -11,7 +11,7 @@ import (
 	"rankstep/tui/widget"
 )
 
-// An explanation sets out a finding: what is wrong, where, how to mend it, and what follows from it.
+// An explanation sets out a finding: what is wrong, where, how to fix it, and what follows from it.
 type explanation struct {
 	width int
 	// oneFile says that a line number is enough to name a place.

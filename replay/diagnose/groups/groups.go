@@ -53,7 +53,7 @@ func parseGroup(text string, ranks int) ([]trace.Rank, error) {
 	return set.Ranks(ranks)
 }
 
-// String is the text that NameGroups reads.
+// String is the groups as --groups takes them.
 func (g *Groups) String() string {
 	var sets []string
 	for _, set := range g.Sets {

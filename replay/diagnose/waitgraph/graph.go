@@ -38,9 +38,9 @@ type Node struct {
 	// or in one that ours lets return.
 	Diverged bool
 
-	// Needs has the nodes that it waits for, and neededBy those that wait for it.
+	// Needs has the nodes that it waits for, and NeededBy those that wait for it.
 	Needs, NeededBy []*Node
-	// Any is set if one of needs is enough.
+	// Any is set if one of Needs is enough.
 	Any bool
 	// Cause is the finding that accounts for it, and settled counts the needs that have one.
 	Cause   *diagnose.Cause

@@ -40,30 +40,40 @@ const (
 )
 
 var texts = [kinds]struct{ name, effect string }{
-	Encoding:        {"encoding", "SimGrid reads only plain text, without compression or a byte order mark, with LF or CRLF line ends"},
-	IndexSyntax:     {"index-syntax", "SimGrid takes comments, blanks and carriage returns in an index for part of a path, and aborts"},
-	IndexPath:       {"index-path", "SimGrid looks for this index entry from the working directory only, does not find it, and aborts"},
-	IndexOrder:      {"index-order", "SimGrid gives the nth file of the index to rank n, and skips its lines if they belong to another rank"},
-	NoLastNewline:   {"no-last-newline", "SimGrid drops a last line that has no newline"},
-	RankSpelling:    {"rank-spelling", "SimGrid compares ranks as text, and skips this line"},
-	TrailingComment: {"trailing-comment", "SimGrid takes a comment at the end of a line for fields, and aborts if an optional field is missing"},
-	UnknownAction:   {"unknown-action", "SimGrid does not know this action, and aborts"},
-	Spelling:        {"spelling", "SimGrid knows this action only in another letter case, and aborts"},
-	Untagged:        {"untagged", "SimGrid expects the fields of the tagged dialect, and aborts or takes the count for a tag"},
-	BareTest:        {"bare-test", "SimGrid aborts on a test without fields"},
-	UndefinedPeer:   {"undefined-peer", "SimGrid takes peer -333 for a real rank: a send aborts, and a receive never matches"},
-	AnySourceKey:    {"any-source-key", "SimGrid files a receive from any source under -556, so a wait that names -555 does not wait"},
-	ShiftedKey:      {"shifted-key", "SimGrid finds no request for a wait with shifted ranks, and skips it"},
-	ShiftedPeers:    {"shifted-peers", "SimGrid takes the shifted peers of a sendRecv for ranks"},
-	PartialWaitall:  {"partial-waitall", "SimGrid's waitall waits for every pending request, whatever its count"},
-	SendRecvTags:    {"sendrecv-tags", "SimGrid's sendRecv uses tag 0, and never meets a tagged send or receive"},
-	MissingCount:    {"missing-count", "SimGrid does not notice that a count is missing, and takes a type id for the root or a count"},
-	NegativeCount:   {"negative-count", "SimGrid aborts on a negative count, even where MPI ignores it"},
-	StrayField:      {"stray-field", "SimGrid takes the unit field of this older recording for a count"},
-	BlockZeros:      {"block-zeros", "SimGrid aborts on the zeros of a block reduce-scatter, or moves no data"},
-	ByteCounts:      {"byte-counts", "SimGrid multiplies these byte counts by the size of the type again"},
-	MixedTypes:      {"mixed-types", "SimGrid uses one type for all peers of an MPI_Alltoallw"},
-	DerivedType:     {"derived-type", "SimGrid gives type -1 no size: such a send is empty, and such a receive overflows"},
+	Encoding: {"encoding",
+		"SimGrid reads only plain text, without compression or a byte order mark, with LF or CRLF line ends"},
+	IndexSyntax: {"index-syntax",
+		"SimGrid takes comments, blanks and carriage returns in an index for part of a path, and aborts"},
+	IndexPath: {"index-path",
+		"SimGrid looks for this index entry from the working directory only, does not find it, and aborts"},
+	IndexOrder: {"index-order",
+		"SimGrid gives the nth file of the index to rank n, and skips its lines if they belong to another rank"},
+	NoLastNewline: {"no-last-newline", "SimGrid drops a last line that has no newline"},
+	RankSpelling:  {"rank-spelling", "SimGrid compares ranks as text, and skips this line"},
+	TrailingComment: {"trailing-comment",
+		"SimGrid takes a comment at the end of a line for fields, and aborts if an optional field is missing"},
+	UnknownAction: {"unknown-action", "SimGrid does not know this action, and aborts"},
+	Spelling:      {"spelling", "SimGrid knows this action only in another letter case, and aborts"},
+	Untagged: {"untagged",
+		"SimGrid expects the fields of the tagged dialect, and aborts or takes the count for a tag"},
+	BareTest: {"bare-test", "SimGrid aborts on a test without fields"},
+	UndefinedPeer: {"undefined-peer",
+		"SimGrid takes peer -333 for a real rank: a send aborts, and a receive never matches"},
+	AnySourceKey: {"any-source-key",
+		"SimGrid files a receive from any source under -556, so a wait that names -555 does not wait"},
+	ShiftedKey:     {"shifted-key", "SimGrid finds no request for a wait with shifted ranks, and skips it"},
+	ShiftedPeers:   {"shifted-peers", "SimGrid takes the shifted peers of a sendRecv for ranks"},
+	PartialWaitall: {"partial-waitall", "SimGrid's waitall waits for every pending request, whatever its count"},
+	SendRecvTags:   {"sendrecv-tags", "SimGrid's sendRecv uses tag 0, and never meets a tagged send or receive"},
+	MissingCount: {"missing-count",
+		"SimGrid does not notice that a count is missing, and takes a type id for the root or a count"},
+	NegativeCount: {"negative-count", "SimGrid aborts on a negative count, even where MPI ignores it"},
+	StrayField:    {"stray-field", "SimGrid takes the unit field of this older recording for a count"},
+	BlockZeros:    {"block-zeros", "SimGrid aborts on the zeros of a block reduce-scatter, or moves no data"},
+	ByteCounts:    {"byte-counts", "SimGrid multiplies these byte counts by the size of the type again"},
+	MixedTypes:    {"mixed-types", "SimGrid uses one type for all peers of an MPI_Alltoallw"},
+	DerivedType: {"derived-type",
+		"SimGrid gives type -1 no size: such a send is empty, and such a receive overflows"},
 }
 
 // A Log keeps the first place of each kind of quirk.
@@ -100,7 +110,8 @@ func (l *Log) Notes(t *trace.Trace) (notes []trace.Note) {
 			e.place = t.Place(e.ref)
 		}
 		text := texts[e.kind]
-		notes = append(notes, trace.Note{Name: text.name, Ref: e.ref, Place: e.place, Effect: text.effect, Hint: e.hint(t)})
+		notes = append(notes, trace.Note{Name: text.name, Ref: e.ref, Place: e.place, Effect: text.effect,
+			Hint: e.hint(t)})
 	}
 	return notes
 }
@@ -112,7 +123,8 @@ func (e entry) hint(t *trace.Trace) string {
 		return "rankstep convert --to current --split repairs this for smpirun."
 	case e.kind == DerivedType:
 		return "rankstep convert --to current repairs this for smpirun if --derived gives the type."
-	case e.kind == UnknownAction && !slices.Contains([]trace.Kind{trace.Start, trace.IsendRecv, trace.Skipped}, t.Kind(e.ref)),
+	case e.kind == UnknownAction &&
+		!slices.Contains([]trace.Kind{trace.Start, trace.IsendRecv, trace.Skipped}, t.Kind(e.ref)),
 		e.kind == PartialWaitall && t.AssumedAt(trace.AssumedFirstToFinish, e.ref):
 		return trace.ConvertCannot
 	}
