@@ -8,8 +8,8 @@ import (
 // Bytes is a size or an offset in bytes.
 type Bytes int64
 
-// ID is the number by which a trace names a datatype.
-type ID int8
+// ID is the number by which a trace names a datatype. Those above MaxID belong to a Table.
+type ID int32
 
 // The ids that have a rule of their own.
 const (

@@ -12,8 +12,10 @@ const MaxNesting = 100
 // Parse reads a predefined type's id or name, or an expression such as "vector(3,2,4,int)".
 // Letter case, white space and the prefixes "MPI_" and "MPI_Type_" do not matter.
 // An error is a [*SyntaxError].
-func Parse(expression string) (*Type, error) {
-	p := parser{scanner: scanner{text: expression}}
+func Parse(expression string) (*Type, error) { return parse(expression, &Table{}) }
+
+func parse(expression string, declared *Table) (*Type, error) {
+	p := parser{declared: declared, scanner: scanner{text: expression}}
 	var t *Type
 	if number, err := strconv.ParseInt(strings.TrimSpace(expression), 10, 64); err == nil {
 		t = p.typeWithID(number)
@@ -34,7 +36,8 @@ func Parse(expression string) (*Type, error) {
 type parser struct {
 	scanner
 	builder
-	depth int
+	declared *Table
+	depth    int
 }
 
 func (p *parser) typeWithID(number int64) *Type {
@@ -60,6 +63,9 @@ func (p *parser) typ() *Type {
 }
 
 func (p *parser) predefined(name string, at int) *Type {
+	if t := p.declared.Named(name); t != nil {
+		return t
+	}
 	id, known := Lookup(name)
 	switch {
 	case name == "":

@@ -1,10 +1,13 @@
 package datatype
 
+import "cmp"
+
 // A Type is a predefined or derived datatype. It never changes once built.
 type Type struct {
 	expression string
 	id         ID
-	runs       []run // its data, in the order of the element list; none for a basic type
+	name       string // that a trace declares it under
+	runs       []run  // its data, in the order of the element list; none for a basic type
 
 	size      Bytes
 	elements  int64
@@ -61,6 +64,9 @@ func (t *Type) isBasic() bool { return len(t.runs) == 0 }
 
 // String is the type's expression, without spaces and in lower case.
 func (t *Type) String() string { return t.expression }
+
+// Name is the name that a trace declares the type under, or else its expression.
+func (t *Type) Name() string { return cmp.Or(t.name, t.expression) }
 
 // ID is the id by which a current trace names the type.
 func (t *Type) ID() ID { return t.id }

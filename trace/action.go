@@ -50,6 +50,8 @@ type Side struct {
 	// bytes, or 0 where the size is unknown.
 	Unit datatype.Bytes
 	Type datatype.ID
+	// Declared is the type, if it is one that the trace declares.
+	Declared *datatype.Type
 }
 
 // NoSide is the side that an action does not have.
@@ -106,6 +108,7 @@ type Action struct {
 	Access Access
 	Comm   CommID
 	// Self is the rank that runs the action, and Root the root of a collective, as ranks of Comm.
+	// On an intercommunicator both count through its two groups, and Root is NullPeer beside the root.
 	Self, Root Rank
 	// Key names the request that the action posts, waits for or tests.
 	Key Key
@@ -116,6 +119,8 @@ type Action struct {
 	// Amount is the flops of a compute or a reduction, or the seconds of a sleep.
 	Amount     float64
 	Send, Recv Side
+
+	details *Details
 }
 
 // Reset makes a an action of the given kind that has no sides.
@@ -138,7 +143,7 @@ func (a *Action) PostsReceive() bool {
 	return a.Kind == Irecv || a.Kind == IsendRecv || a.Kind == Start && a.Recv.Peer != NullPeer
 }
 
-// Equal reports whether two actions agree in every field but Self.
+// Equal reports whether two actions agree in every field but Self and their details.
 func (a *Action) Equal(b *Action) bool {
 	return a.Kind == b.Kind && a.Flags == b.Flags && a.Access == b.Access && a.Comm == b.Comm &&
 		a.Root == b.Root && a.Key == b.Key && a.Requests == b.Requests && a.Amount == b.Amount &&

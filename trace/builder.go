@@ -3,6 +3,8 @@ package trace
 import (
 	"iter"
 	"sync"
+
+	"rankstep/datatype"
 )
 
 // A Builder makes a trace. Lines are first packed into words, on any number of goroutines, and then added in the
@@ -24,7 +26,8 @@ type tail struct {
 
 // NewBuilder starts a trace whose lines are in these files. Indexes has the paths of the files that list them.
 func NewBuilder(name string, files []File, indexes []string, units Units) *Builder {
-	t := &Trace{name: name, files: files, indexes: indexes, codec: &codec{units: units}}
+	t := &Trace{name: name, files: files, indexes: indexes, codec: &codec{units: units}, types: &datatype.Table{}}
+	t.comms.list = []*Comm{nil} // the world, whose size is known only at the end
 	return &Builder{
 		Trace:         t,
 		packer:        packer{codec: t.codec, pooled: map[uint64]Index{}},
@@ -47,7 +50,35 @@ func (b *Builder) PackSource(s SourcePosition) Word {
 }
 
 // Grow makes the world at least this large.
-func (b *Builder) Grow(ranks int) { b.ranks, b.tails = grown(b.ranks, ranks), grown(b.tails, ranks) }
+func (b *Builder) Grow(ranks int) {
+	b.ranks, b.tails = grown(b.ranks, ranks), grown(b.tails, ranks)
+	if b.Full() {
+		b.comms.byRank = grown(b.comms.byRank, ranks)
+	}
+}
+
+// MakeFull makes the trace a full one. It comes before the first line.
+func (b *Builder) MakeFull() { b.origin, b.details = Full, newDetailStore() }
+
+// AddComm declares a communicator, and returns its id.
+func (b *Builder) AddComm(c *Comm) CommID {
+	b.comms.list = append(b.comms.list, c)
+	return CommID(len(b.comms.list) - 1)
+}
+
+// SetComm gives the action at ref a communicator, of which its rank must be a member.
+func (b *Builder) SetComm(ref Ref, id CommID) { b.comms.byRank[ref.Rank].set(ref.Index, uint32(id)) }
+
+// PackDetails is Pack for details.
+func (b *Builder) PackDetails(d *Details) DetailsID { return b.details.pack(d) }
+
+// SetDetails gives the action at ref its details, in place of any that it has.
+func (b *Builder) SetDetails(ref Ref, id DetailsID) {
+	b.ranks[ref.Rank].details.set(ref.Index, uint32(id))
+}
+
+// SetRequestNames gives the name of each RequestID from 1 on.
+func (b *Builder) SetRequestNames(names []string) { b.requestNames = names }
 
 // SetFile says which file, by its place among the trace's, holds the lines of a rank.
 func (b *Builder) SetFile(rank Rank, file int) { b.ranks[rank].file = int32(file) + 1 }
@@ -126,6 +157,6 @@ func (b *Builder) SetProblem(e *LineError) { b.problem = e }
 func (b *Builder) Finish(format Format) *Trace {
 	b.format = format
 	b.listAssumptions()
-	b.setComms(nil, nil)
+	b.setComms(b.comms.list[1:], b.comms.byRank)
 	return b.Trace
 }

@@ -15,6 +15,8 @@ const World CommID = 0
 type Comm struct {
 	name    string
 	members []Rank
+	// firstGroup is the size of the first group of an intercommunicator, and otherwise 0.
+	firstGroup int
 	// rankOf is nil if each member has its world rank.
 	rankOf map[Rank]Rank
 }
@@ -29,6 +31,29 @@ func NewComm(name string, members []Rank) *Comm {
 		}
 	}
 	return c
+}
+
+// NewIntercomm returns an intercommunicator. Its members are those of both groups, one after the other.
+func NewIntercomm(name string, first, second []Rank) *Comm {
+	c := NewComm(name, slices.Concat(first, second))
+	c.firstGroup = len(first)
+	return c
+}
+
+// IsInter reports whether this is an intercommunicator.
+func (c *Comm) IsInter() bool { return c.firstGroup > 0 }
+
+// Groups has the world ranks of the group of the member with this place in Members, and those of
+// the group that it communicates with. They differ only in an intercommunicator.
+func (c *Comm) Groups(member Rank) (local, remote []Rank) {
+	first, second := c.members[:c.firstGroup], c.members[c.firstGroup:]
+	switch {
+	case !c.IsInter():
+		return c.members, c.members
+	case int(member) < c.firstGroup:
+		return first, second
+	}
+	return second, first
 }
 
 func firstRanks(n int) []Rank {

@@ -17,7 +17,7 @@ func (a *Action) hash() uint64 {
 	h := mix(mix(hashSeed, uint64(a.Kind)), math.Float64bits(a.Amount))
 	h = mix(mix(mix(h, pair(a.Root, a.Requests)), pair(a.Key.Src, a.Key.Dst)), pair(a.Key.Tag, int32(a.Access)))
 	for _, s := range [...]*Side{&a.Send, &a.Recv} {
-		h = mix(mix(mix(h, pair(s.Peer, s.Tag)), uint64(s.Count)), uint64(s.Unit)<<8|uint64(uint8(s.Type)))
+		h = mix(mix(mix(h, pair(s.Peer, s.Tag)), uint64(s.Count)), uint64(s.Unit)<<20^uint64(s.Type))
 		for _, count := range s.Counts {
 			h = mix(h, uint64(count))
 		}

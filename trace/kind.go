@@ -10,13 +10,21 @@ const (
 	Compute
 	Sleep
 	CommSize
-	CommSplit
-	CommDup
+	UntracedSplit // a comm_split of a SimGrid trace, which says nothing and does nothing
+	UntracedDup   // the same for a comm_dup
 	IterationIn
 	IterationOut
 	Migrate
 	IO
 	Skipped // a custom action that the user asked to pass over
+	CommFree
+	TypeCommit // the type is in Send
+	TypeFree
+	Abort
+	End // the process ended without MPI_Finalize
+	Unsupported
+	SendInit // it has the side of its Start, and sends nothing itself
+	RecvInit
 
 	// Point to point.
 	Send
@@ -32,11 +40,21 @@ const (
 	Start
 	Startall
 
+	// Probes have the envelope in Recv, and receive nothing.
+	Probe
+	Iprobe
+	Mprobe
+	Improbe
+
+	Cancel
+	RequestFree
+
 	// Completion.
 	Wait
 	Test
 	Waitall
 	WaitAny
+	Waitsome
 	Testany
 	Testall
 	Testsome
@@ -57,6 +75,11 @@ const (
 	Alltoall
 	Alltoallv
 	ReduceScatter
+	NeighborAllgather
+	NeighborAllgatherv
+	NeighborAlltoall
+	NeighborAlltoallv
+	CommDup
 
 	// Non-blocking collectives, in the order of their blocking forms.
 	Ibarrier
@@ -74,6 +97,23 @@ const (
 	Ialltoall
 	Ialltoallv
 	IreduceScatter
+	IneighborAllgather
+	IneighborAllgatherv
+	IneighborAlltoall
+	IneighborAlltoallv
+	CommIdup
+
+	// The other constructors of communicators. They are collectives too, and have no sides.
+	CommSplit
+	CommSplitType
+	CommCreate
+	CartCreate
+	CartSub
+	GraphCreate
+	DistGraphCreate
+	IntercommMerge
+	CommCreateGroup // its Comm is the new communicator, as is that of the next
+	IntercommCreate
 
 	// One-sided transfers. Send is what goes to the target and Recv what comes back.
 	Put
@@ -115,19 +155,37 @@ func (k Kind) IsCompletion() bool { return Wait <= k && k <= Testsome }
 func (k Kind) IsTest() bool { return k == Test || Testany <= k && k <= Testsome }
 
 // IsCollective reports whether the action is a collective, blocking or not.
-func (k Kind) IsCollective() bool { return Barrier <= k && k <= IreduceScatter }
+func (k Kind) IsCollective() bool { return Barrier <= k && k <= IntercommCreate }
+
+// IsConstructor reports whether the action is a collective that makes a communicator.
+func (k Kind) IsConstructor() bool { return k == CommDup || CommIdup <= k && k <= IntercommCreate }
+
+// IsNeighborhood reports whether the action is a collective among the neighbours in a topology.
+func (k Kind) IsNeighborhood() bool {
+	k = k.Blocking()
+	return NeighborAllgather <= k && k <= NeighborAlltoallv
+}
+
+// IsProbe reports whether the action looks for a message without receiving it.
+func (k Kind) IsProbe() bool { return Probe <= k && k <= Improbe }
+
+// FullOnly reports whether only a full trace can have the action.
+func (k Kind) FullOnly() bool {
+	return CommFree <= k && k <= RecvInit || Probe <= k && k <= RequestFree || k == Waitsome ||
+		k.IsNeighborhood() || k.IsConstructor()
+}
 
 // IsOneSided reports whether the action is a one-sided transfer.
 func (k Kind) IsOneSided() bool { return Put <= k && k <= RgetAccumulate }
 
 // PostsRequest reports whether the action returns at once and leaves a request under its Key.
 func (k Kind) PostsRequest() bool {
-	return Isend <= k && k <= Start || Ibarrier <= k && k <= IreduceScatter || Rput <= k && k <= RgetAccumulate
+	return Isend <= k && k <= Start || Ibarrier <= k && k <= CommIdup || Rput <= k && k <= RgetAccumulate
 }
 
 // Blocking is the blocking form of a non-blocking collective. Any other kind is returned as it is.
 func (k Kind) Blocking() Kind {
-	if Ibarrier <= k && k <= IreduceScatter {
+	if Ibarrier <= k && k <= CommIdup {
 		return k - Ibarrier + Barrier
 	}
 	return k
@@ -145,5 +203,6 @@ func (k Kind) IsSendRecv() bool { return k == SendRecv || k == IsendRecv }
 // ListsCounts reports whether the action is a collective that may have a count for each rank.
 func (k Kind) ListsCounts() bool {
 	k = k.Blocking()
-	return k == Gatherv || k == Scatterv || k == Allgatherv || k == Alltoallv || k == ReduceScatter
+	return k == Gatherv || k == Scatterv || k == Allgatherv || k == Alltoallv || k == ReduceScatter ||
+		k == NeighborAllgatherv || k == NeighborAlltoallv
 }

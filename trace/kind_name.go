@@ -6,11 +6,11 @@ import (
 	"rankstep/trace/wording"
 )
 
-// kindNames are as SimGrid's current dialect spells them.
+// kindNames are as SimGrid's current dialect spells them, or else a full trace.
 var kindNames = func() [Kinds]string {
 	names := [Kinds]string{
 		Init: "init", Finalize: "finalize", Compute: "compute", Sleep: "sleep", CommSize: "comm_size",
-		CommSplit: "comm_split", CommDup: "comm_dup", IterationIn: "iteration_in",
+		UntracedSplit: "comm_split", UntracedDup: "comm_dup", IterationIn: "iteration_in",
 		IterationOut: "iteration_out", Migrate: "migrate", IO: "IO", Skipped: "skipped", Send: "send",
 		Ssend: "Ssend", Bsend: "bsend", Recv: "recv", SendRecv: "sendRecv", Isend: "isend", Issend: "ISsend",
 		Ibsend: "ibsend", Irecv: "irecv", IsendRecv: "isendRecv", Start: "Start", Startall: "Startall",
@@ -20,9 +20,17 @@ var kindNames = func() [Kinds]string {
 		Allgather: "allgather", Alltoall: "alltoall", Gatherv: "gatherv", Scatterv: "scatterv",
 		Allgatherv: "allgatherv", Alltoallv: "alltoallv", ReduceScatter: "reducescatter",
 	}
-	for k := Ibarrier; k <= IreduceScatter; k++ {
+	names[Waitsome], names[CommDup] = "waitsome", "comm_dup"
+	copy(names[CommFree:], strings.Fields("comm_free type_commit type_free abort end unsupported send_init recv_init"))
+	copy(names[Probe:], strings.Fields("probe iprobe mprobe improbe cancel request_free"))
+	copy(names[NeighborAllgather:], strings.Fields(`
+		neighbor_allgather neighbor_allgatherv neighbor_alltoall neighbor_alltoallv`))
+	for k := Ibarrier; k < CommIdup; k++ {
 		names[k] = "i" + names[k.Blocking()]
 	}
+	copy(names[CommIdup:], strings.Fields(`
+		comm_idup comm_split comm_split_type comm_create cart_create cart_sub graph_create dist_graph_create
+		intercomm_merge comm_create_group intercomm_create`))
 	copy(names[Put:], strings.Fields(`
 		Put Get Accumulate Get_accumulate Compare_and_swap Rput Rget Raccumulate Rget_accumulate
 		Win_fence Win_post Win_start Win_complete Win_wait Win_lock Win_unlock Win_lock_all Win_unlock_all
@@ -37,7 +45,7 @@ func (k Kind) String() string { return kindNames[k] }
 var kindsByName = func() map[string]Kind {
 	kinds := map[string]Kind{}
 	for k := range Kind(Kinds) {
-		if k != Skipped {
+		if k != Skipped && k != UntracedSplit && k != UntracedDup {
 			kinds[strings.ToLower(k.String())] = k
 		}
 	}
@@ -55,7 +63,7 @@ func NearestKind(name string) (Kind, bool) {
 	name = strings.TrimPrefix(strings.ToLower(name), "mpi_")
 	var kinds []Kind
 	for k := range Kind(Kinds) {
-		if k != Skipped {
+		if k != Skipped && k != UntracedSplit && k != UntracedDup {
 			kinds = append(kinds, k)
 		}
 	}

@@ -22,7 +22,7 @@ func (a *Action) Sides() (send, recv *Side) {
 		sends, receives = a.Send.Peer != NullPeer, a.Recv.Peer != NullPeer
 	case k == Bcast:
 		sends, receives = a.IsRoot(), !a.IsRoot()
-	case k.IsCollective() && k != Barrier:
+	case k.IsCollective() && k != Barrier && !k.IsConstructor():
 		sends, receives = a.IsRoot() || !k.RootSends(), a.IsRoot() || !k.RootReceives()
 	}
 	if sends {
@@ -37,7 +37,7 @@ func (a *Action) Sides() (send, recv *Side) {
 // MainSide is the side that best describes the action: what it sends, unless it only receives.
 func (a *Action) MainSide() *Side {
 	switch k := a.Kind; {
-	case k == Recv, k == Irecv, k == Get, k == Rget, k == IO && !a.Access.Writes():
+	case k == Recv, k == Irecv, k == RecvInit, k.IsProbe(), k == Get, k == Rget, k == IO && !a.Access.Writes():
 		return &a.Recv // also with a null peer
 	case k == Start && a.Recv.Peer != NullPeer, a.IgnoredSide() == &a.Send:
 		return &a.Recv

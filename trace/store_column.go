@@ -9,12 +9,12 @@ type idColumn struct{ low, high column[uint16] }
 
 func (c *idColumn) get(i Index) uint32 { return uint32(c.high.Get(i))<<16 | uint32(c.low.Get(i)) }
 
-// set stores the number of an action that has none yet.
+// set stores the number of an action.
 func (c *idColumn) set(i Index, id uint32) {
-	if id != 0 {
+	if id != 0 || i < c.low.Len {
 		c.low.Set(i, uint16(id))
 	}
-	if high := uint16(id >> 16); high != 0 {
+	if high := uint16(id >> 16); high != 0 || i < c.high.Len {
 		c.high.Set(i, high)
 	}
 }

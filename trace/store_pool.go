@@ -19,8 +19,8 @@ const (
 
 func (c *packer) toPool(a Action) Word {
 	flags, kind := a.Flags, uint64(a.Kind)<<kindShift
-	// What depends on the rank is left out, so that all ranks share one copy.
-	a.Flags, a.Self = 0, 0
+	// What depends on the rank, or is kept in a column, is left out, so that all ranks share one copy.
+	a.Flags, a.Self, a.Comm, a.details = 0, 0, World, nil
 	if a.Kind.PostsRequest() {
 		a.Key = Key{}
 	}

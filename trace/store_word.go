@@ -120,7 +120,7 @@ func (c *packer) pack(a *Action) Word {
 		return PackCompute(a.Amount)
 	}
 	f := kindForms[a.Kind]
-	if payload, ok := c.inline(f, a); ok {
+	if payload, ok := c.inline(f, a); ok && a.Send.Declared == nil && a.Recv.Declared == nil {
 		return newWord(f, a.Flags, payload)
 	}
 	return c.toPool(*a)

@@ -28,7 +28,15 @@ func TagName(tag Tag) string {
 }
 
 // InBytes reports whether the side's count is in bytes although its type is larger or derived.
-func (s *Side) InBytes() bool { return s.Unit == 1 && s.Type.Size() != 1 }
+func (s *Side) InBytes() bool { return s.Unit == 1 && s.Type.Size() != 1 && s.Declared == nil }
+
+// TypeName is the name of the side's type.
+func (s *Side) TypeName() string {
+	if s.Declared != nil {
+		return s.Declared.Name()
+	}
+	return s.Type.String()
+}
 
 // Items is what the side counts, such as "8 × int", or "12 B of int" where the count is in bytes.
 func (s *Side) Items() string {
@@ -38,7 +46,7 @@ func (s *Side) Items() string {
 	case s.InBytes():
 		return unit.ExactBytes(s.Bytes()) + " of " + s.Type.String()
 	}
-	return wording.Count(s.Count) + " × " + s.Type.String()
+	return wording.Count(s.Count) + " × " + s.TypeName()
 }
 
 // Size spells out how large the side is, such as "16 × double (8 B) = 128 B".
@@ -86,7 +94,7 @@ func (a *Action) detail(rank Rank) string {
 		return fmt.Sprintf("%s from %d", side.Items(), a.Root)
 	case k.IsRooted():
 		return fmt.Sprintf("%s to %d", side.Items(), a.Root)
-	case k.IsCollective() && k != Barrier:
+	case k.IsCollective() && k != Barrier && !k.IsConstructor():
 		return side.Items()
 	}
 	return ""

@@ -3,6 +3,8 @@ package trace
 import (
 	"iter"
 	"slices"
+
+	"rankstep/datatype"
 )
 
 // A Trace is the actions of every rank. It never changes, and is safe for concurrent use.
@@ -21,12 +23,17 @@ type Trace struct {
 	format   Format
 	untagged bool
 
+	types        *datatype.Table
+	details      *detailStore // nil unless the trace is full
+	requestNames []string
+
 	marks       [AssumptionKinds]marks
 	assumptions []Assumption
 }
 
 type rankData struct {
 	entries column[entry]
+	details idColumn
 	sources idColumn // indexes into Trace.sources, plus one
 	file    int32    // its index in Trace.files, plus one; 0 if the rank has no line
 	cut     bool
@@ -43,6 +50,8 @@ const (
 	Typed    Origin = iota // or generated
 	Presumed               // it has the recorder's form and layout, which a person may have followed too
 	Recorded
+	// Full is any full trace, recorded or typed.
+	Full
 )
 
 // Origin tells what wrote the trace.
@@ -53,7 +62,7 @@ func (t *Trace) HasTags() bool { return !t.untagged }
 
 // Recorded reports whether SimGrid's recorder wrote the trace, by its file names, its layout
 // or its lines. Any other trace is taken to be typed or generated.
-func (t *Trace) Recorded() bool { return t.origin != Typed }
+func (t *Trace) Recorded() bool { return t.origin == Presumed || t.origin == Recorded }
 
 // MayBeTyped reports whether nothing but its layout, at most, makes the trace a recording.
 func (t *Trace) MayBeTyped() bool { return t.origin != Recorded }
@@ -78,13 +87,23 @@ func (t *Trace) Cut(rank Rank) bool { return t.ranks[rank].cut }
 
 func (t *Trace) entry(ref Ref) *entry { return t.ranks[ref.Rank].entries.At(ref.Index) }
 
-// Decode sets every field of into to the action at ref. It does not allocate.
+// Decode sets every field of into to the action at ref. It allocates only for details that it has not met lately.
 func (t *Trace) Decode(ref Ref, into *Action) {
 	t.codec.unpack(t.entry(ref).word(), ref.Rank, into)
 	if comm := t.CommOf(ref); comm != World {
 		into.Comm = comm
 		into.Self, _ = t.Comm(comm).RankOf(ref.Rank)
 	}
+	if id := t.detailsID(ref); id != 0 {
+		into.details = t.details.unpack(id)
+	}
+}
+
+func (t *Trace) detailsID(ref Ref) DetailsID {
+	if t.details == nil {
+		return 0
+	}
+	return DetailsID(t.ranks[ref.Rank].details.get(ref.Index))
 }
 
 // Action is the action at ref.
@@ -99,13 +118,14 @@ func (t *Trace) Kind(ref Ref) Kind { return t.entry(ref).word().Kind() }
 // A Fingerprint is equal for two actions only if they decode to the same on any one rank.
 // Repeats of a line have equal fingerprints.
 type Fingerprint struct {
-	word Word
-	comm CommID
+	word    Word
+	comm    CommID
+	details DetailsID
 }
 
 // Fingerprint is that of the action at ref. It is cheaper than Decode.
 func (t *Trace) Fingerprint(ref Ref) Fingerprint {
-	return Fingerprint{t.entry(ref).word(), t.CommOf(ref)}
+	return Fingerprint{t.entry(ref).word(), t.CommOf(ref), t.detailsID(ref)}
 }
 
 // Each yields the rank's actions whose kind is wanted. The action is reused from one to the next.

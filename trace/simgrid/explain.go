@@ -66,7 +66,7 @@ func (p *lineParser) hint() string {
 	case p.fault.field == "action":
 		skip := fmt.Sprintf("A custom action can be passed over with --skip %s.",
 			wording.Printable(wording.Shorten(p.name, 40)))
-		if nearest, ok := trace.NearestKind(string(p.name)); ok {
+		if nearest, ok := trace.NearestKind(string(p.name)); ok && !nearest.FullOnly() {
 			return fmt.Sprintf("Did you mean %s? %s", nearest, skip)
 		}
 		return skip

@@ -8,6 +8,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/trace"
 	"rankstep/trace/simgrid/quirk"
+	"rankstep/trace/simgrid/syntax"
 	"rankstep/trace/source"
 )
 
@@ -84,7 +85,7 @@ func (l *lexer) lex(block []byte, lines []lexed) []lexed {
 }
 
 func isKnownName(name string) bool {
-	_, known := trace.ParseKind(name)
+	_, known := syntax.KindNamed(name)
 	return known
 }
 

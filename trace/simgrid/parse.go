@@ -116,7 +116,7 @@ func (p *lineParser) parse(rank trace.Rank, line []byte) bool {
 		if p.isNamed("location") {
 			return p.parseLocation()
 		}
-		kind, known = trace.ParseKind(string(p.name))
+		kind, known = syntax.KindNamed(string(p.name))
 		if !known {
 			return p.fail("action", "an action name", p.name)
 		}

@@ -22,7 +22,7 @@ func (p *lineParser) finish(a *trace.Action) {
 		p.assumed.add(trace.AssumedZeroCount)
 		p.quirks.add(quirk.MissingCount)
 	}
-	takesAnyFields := k == trace.Init || trace.CommSize <= k && k <= trace.CommDup
+	takesAnyFields := k == trace.Init || trace.CommSize <= k && k <= trace.UntracedDup
 	if len(p.extra) > 0 && !takesAnyFields {
 		p.assumed.add(trace.AssumedExtraFields)
 	}

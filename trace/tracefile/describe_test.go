@@ -76,7 +76,7 @@ func TestAssumptionsNameTheirLines(t *testing.T) {
 
 func TestKindNames(t *testing.T) {
 	for kind := range trace.Kind(trace.Kinds) {
-		if parsed, ok := trace.ParseKind(strings.ToUpper(kind.String())); ok != (kind != trace.Skipped) || ok && parsed != kind {
+		if parsed, ok := trace.ParseKind(strings.ToUpper(kind.String())); ok != (kind != trace.Skipped) || ok && parsed.String() != kind.String() {
 			t.Errorf("%s is read as %s", kind, parsed)
 		}
 	}

@@ -125,7 +125,7 @@ func TestReadWriteReadIsTheIdentity(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var all, old strings.Builder
 		for kind := range trace.Kind(trace.Kinds) {
-			if kind == trace.Skipped || kind == trace.Start || kind.IsCompletion() || kind == trace.SendRecv || kind == trace.IsendRecv {
+			if kind == trace.Skipped || kind.FullOnly() || kind == trace.Start || kind.IsCompletion() || kind == trace.SendRecv || kind == trace.IsendRecv {
 				continue
 			}
 			for rank := range 3 {

@@ -60,7 +60,7 @@ func losses(p *pass.Pass) (reasons []string) {
 		"the request of a wait is not recorded")
 	add(p.Trace.Assumes(trace.AssumedDialect) && tagsMayBeSizes(p),
 		"the dialect is undecidable, and the other gives other sizes")
-	if p.Trace.Recorded() || p.Trace.Has(trace.CommSplit) {
+	if p.Trace.Recorded() || p.Trace.Has(trace.UntracedSplit) {
 		found := static.Check(p)
 		awaited := func(post trace.Ref) bool { return mayBeAwaited(p, post) }
 		add(losesCommunicators(found), "the collectives may run on communicators that are not recorded")
@@ -86,7 +86,7 @@ func tagsMayBeSizes(p *pass.Pass) bool {
 
 func losesCommunicators(res *static.Result) bool {
 	for sequence := range res.Trace.Sequences() {
-		if sequence.Comm != trace.World || !sequence.Fences && res.Trace.Has(trace.CommSplit) {
+		if sequence.Comm != trace.World || !sequence.Fences && res.Trace.Has(trace.UntracedSplit) {
 			return true
 		}
 	}

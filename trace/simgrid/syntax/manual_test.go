@@ -25,7 +25,7 @@ func TestManualMatchesTheTables(t *testing.T) {
 		return false
 	}
 	for k := range trace.Kind(trace.Kinds) {
-		if k != trace.Skipped && k == k.Blocking() && !hasRow(k.String(), syntaxes[k].fields) {
+		if k != trace.Skipped && !k.FullOnly() && k == k.Blocking() && !hasRow(k.String(), syntaxes[k].fields) {
 			t.Errorf("no row has `%s` with the fields `%s`", k, syntaxes[k].fields)
 		}
 	}

@@ -3,6 +3,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"rankstep/trace"
 )
 
@@ -34,17 +36,17 @@ const (
 
 var syntaxes = func() [trace.Kinds]syntax {
 	table := [trace.Kinds]syntax{
-		trace.Init:         {replayed: true},
-		trace.Finalize:     {replayed: true},
-		trace.Compute:      {fields: "flops", replayed: true},
-		trace.Sleep:        {fields: "seconds", replayed: true},
-		trace.CommSize:     {replayed: true},
-		trace.CommSplit:    {replayed: true},
-		trace.CommDup:      {replayed: true},
-		trace.IterationIn:  {oldName: "-"},
-		trace.IterationOut: {oldName: "-"},
-		trace.Migrate:      {fields: "bytes", oldName: "-"},
-		trace.IO:           {fields: "- op bytes", oldName: "-"},
+		trace.Init:          {replayed: true},
+		trace.Finalize:      {replayed: true},
+		trace.Compute:       {fields: "flops", replayed: true},
+		trace.Sleep:         {fields: "seconds", replayed: true},
+		trace.CommSize:      {replayed: true},
+		trace.UntracedSplit: {replayed: true},
+		trace.UntracedDup:   {replayed: true},
+		trace.IterationIn:   {oldName: "-"},
+		trace.IterationOut:  {oldName: "-"},
+		trace.Migrate:       {fields: "bytes", oldName: "-"},
+		trace.IO:            {fields: "- op bytes", oldName: "-"},
 
 		trace.Send:      {fields: sendFields, oldFields: oldSendFields, replayed: true},
 		trace.Ssend:     {fields: sendFields, oldFields: oldSendFields},
@@ -155,18 +157,23 @@ func Name(k trace.Kind, d Dialect) string {
 	}
 }
 
-// kindsBySpelling has each name exactly as some dialect spells it.
+// kindsBySpelling has each name exactly as some dialect spells it, and in lower case.
 var kindsBySpelling = func() map[string]trace.Kind {
 	kinds := map[string]trace.Kind{}
 	for k := range trace.Kind(trace.Kinds) {
-		kinds[Name(k, Current)], kinds[Name(k, Untagged)] = k, k
+		if !k.FullOnly() {
+			kinds[Name(k, Current)], kinds[Name(k, Untagged)], kinds[strings.ToLower(k.String())] = k, k, k
+		}
 	}
 	delete(kinds, "")
 	delete(kinds, trace.Skipped.String())
 	return kinds
 }()
 
-// KindSpelt finds the action that some dialect spells exactly so. It is quicker than trace.ParseKind.
+// KindNamed finds the action of SimGrid's that has this name, in any letter case.
+func KindNamed(name string) (trace.Kind, bool) { return KindSpelt([]byte(strings.ToLower(name))) }
+
+// KindSpelt finds the action that some dialect spells exactly so. It is quicker than KindNamed.
 func KindSpelt(name []byte) (trace.Kind, bool) {
 	k, known := kindsBySpelling[string(name)]
 	return k, known

@@ -1,0 +1,19 @@
+package trace
+
+import "slices"
+
+// Partners lists, for a neighbourhood collective or a collective on an intercommunicator, the world
+// ranks that a call may send to and receive from. Block i of a side belongs to partner i, which may be
+// NullPeer. In a rooted call, data moves only to or from the root. Any other call has no such lists:
+// its blocks belong to the members in order.
+func (t *Trace) Partners(a *Action) (dests, sources []Rank, listed bool) {
+	if a.Kind.IsNeighborhood() {
+		return a.Details().Dests, a.Details().Sources, true
+	}
+	comm := t.Comm(a.Comm)
+	if !comm.IsInter() || !a.Kind.IsCollective() || a.Kind.IsConstructor() {
+		return nil, nil, false
+	}
+	_, remote := comm.Groups(a.Self)
+	return slices.Clip(remote), slices.Clip(remote), true
+}
