@@ -30,6 +30,9 @@ type Config struct {
 	// OutlineAbove, unless 0, spares collectives of more ranks than that a message for each pair.
 	// Ranks wait for the same others, but the time is not SimGrid's, and sizes are not compared.
 	OutlineAbove int
+	// IgnoreResults leaves to the replay all that a full trace observed: which message a wildcard takes,
+	// which requests a wait or test completes, whether a cancel succeeds, and whether a call returns.
+	IgnoreResults bool
 	// Senders gives any-source receives the one sender that they must take.
 	Senders map[trace.Ref]trace.Rank
 	// Succeeding has tests that wait until they succeed, as the last test of a polling loop does.
