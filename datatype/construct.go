@@ -38,7 +38,8 @@ func (b *builder) group(runs ...run) *Type {
 		}
 		t.data = data
 		t.size = b.add(t.size, b.times(r.count, r.of.size))
-		t.elements += r.count * r.of.elements // at most the size, which is checked
+		t.elements += r.elements() // at most the size, which is checked
+		t.hasTwoFloats, t.hasUntyped = t.hasTwoFloats || r.of.hasTwoFloats, t.hasUntyped || r.of.hasUntyped
 		t.runs = append(t.runs, r)
 	}
 	b.checkLength(t.bounds)

@@ -55,7 +55,7 @@ func wholeCopies(received, size Bytes) Count {
 // elements, unless the last one is partial. As in Open MPI, a pair type such as double_int is one
 // element by itself, and two inside any constructor.
 func (t *Type) GetElements(received Bytes) Count {
-	if t.id != Derived || t.size == 0 || received < 0 {
+	if t.id.isPredefined() || t.size == 0 || received < 0 {
 		return t.GetCount(received)
 	}
 	elements := int64(received/t.size) * t.elements
@@ -67,7 +67,7 @@ func (t *Type) GetElements(received Bytes) Count {
 		var partial run
 		whole, partial, rest = t.cut(rest)
 		for _, r := range whole {
-			elements += r.count * r.of.elements
+			elements += r.elements()
 		}
 		t = partial.of
 	}

@@ -125,6 +125,10 @@ func (p *parser) constructor(name string, at int) *Type {
 		displacements, t := p.numbers("displacement", anyNumber, anyLength), p.typ()
 		n := len(displacements)
 		return p.blocks(repeat(length, n), displacements, t.bounds.Len(), repeat(t, n))
+	case "hindexed_block":
+		length := p.argument("block length", 0)
+		displacements, t := p.numbers("displacement", anyNumber, anyLength), p.typ()
+		return p.blocks(repeat(length, len(displacements)), displacements, 1, repeat(t, len(displacements)))
 	case "struct":
 		lengths, displacements := p.blockLists()
 		return p.blocks(lengths, displacements, 1, list(p, "type", len(lengths), basic(0), p.typ))
@@ -136,8 +140,8 @@ func (p *parser) constructor(name string, at int) *Type {
 	case "dup":
 		return p.group(single(p.typ(), 0))
 	}
-	p.failAt(at, "%s is not one of contiguous, vector, hvector, indexed, hindexed, indexed_block, struct, "+
-		"subarray, resized and dup", quote(name))
+	p.failAt(at, "%s is not one of contiguous, vector, hvector, indexed, hindexed, indexed_block, "+
+		"hindexed_block, struct, subarray, resized and dup", quote(name))
 	return nil
 }
 

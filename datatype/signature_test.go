@@ -6,7 +6,7 @@ import (
 	"rankstep/datatype"
 )
 
-func TestCompatibleComparesSignatures(t *testing.T) {
+func TestComparePredefinedTypes(t *testing.T) {
 	for _, c := range []struct {
 		count          datatype.Bytes
 		sent, received string
@@ -40,7 +40,8 @@ func TestCompatibleComparesSignatures(t *testing.T) {
 		if !knownSent || !knownReceived {
 			t.Fatalf("%s or %s is no type", c.sent, c.received)
 		}
-		if got := datatype.Compatible(sent, c.count*sent.Size(), received); got != c.want {
+		data := datatype.Data{Bytes: c.count * sent.Size(), ID: sent}
+		if got := datatype.Compare(data, datatype.Data{ID: received}) == nil; got != c.want {
 			t.Errorf("%d %s as %s: compatible is %v, want %v", c.count, c.sent, c.received, got, c.want)
 		}
 	}

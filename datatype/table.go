@@ -1,5 +1,7 @@
 package datatype
 
+import "strings"
+
 // A Table has the derived types that one trace declares. Their ids follow MaxID. The zero value is empty.
 type Table struct {
 	types  []*Type
@@ -12,13 +14,15 @@ func (t *Table) Declare(name, expression string) (*Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	declared := *parsed
+	var b builder
+	declared := b.group(single(parsed, 0)) // a duplicate, since the expression may be just another type's name
 	declared.id, declared.name = MaxID+1+ID(len(t.types)), name
+	declared.expression = strings.Join(strings.Fields(expression), "")
 	if t.byName == nil {
 		t.byName = map[string]*Type{}
 	}
-	t.types, t.byName[name] = append(t.types, &declared), &declared
-	return &declared, nil
+	t.types, t.byName[name] = append(t.types, declared), declared
+	return declared, nil
 }
 
 // Named is the declared type with this name, or nil.
@@ -34,6 +38,9 @@ func (t *Table) Declared(id ID) *Type {
 	}
 	return t.types[id-MaxID-1]
 }
+
+// Data is so many bytes of a declared or predefined type.
+func (t *Table) Data(bytes Bytes, id ID) Data { return Data{bytes, id, t.Declared(id)} }
 
 // Name is the name of a declared or predefined type.
 func (t *Table) Name(id ID) string {

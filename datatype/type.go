@@ -1,6 +1,9 @@
 package datatype
 
-import "cmp"
+import (
+	"cmp"
+	"sync"
+)
 
 // A Type is a predefined or derived datatype. It never changes once built.
 type Type struct {
@@ -15,6 +18,10 @@ type Type struct {
 	bounds    Span
 	explicit  bool // the bounds were set by resized or subarray
 	alignment Bytes
+
+	hasTwoFloats bool     // it is or contains 2float
+	hasUntyped   bool     // it is or contains byte or packed
+	differences  sync.Map // from each type that it was received as, to the *Difference
 }
 
 // A run is evenly spaced copies of a type. Every constructor reduces to runs, nested if need be.
@@ -25,6 +32,7 @@ type run struct {
 }
 
 func (r run) size() Bytes            { return Bytes(r.count) * r.of.size }
+func (r run) elements() int64        { return r.count * r.of.elements }
 func (r run) offsetOf(i int64) Bytes { return r.offset + Bytes(i)*r.stride }
 
 // A Span is the byte offsets from Start up to, and not including, End.
@@ -42,9 +50,20 @@ func (id ID) Type() *Type {
 	if !id.isPredefined() {
 		return nil
 	}
+	return predefinedTypes[id]
+}
+
+var predefinedTypes = func() (types [MaxID + 1]*Type) {
+	for id := range types {
+		types[id] = ID(id).build()
+	}
+	return types
+}()
+
+func (id ID) build() *Type {
 	var t *Type
 	if shape := predefined[id].shape; shape.isPair {
-		first, second := shape.first.Type(), shape.second.Type()
+		first, second := shape.first.build(), shape.second.build()
 		var b builder
 		t = b.padded(b.group(single(first, 0), single(second, max(first.size, second.alignment))))
 	} else {
@@ -52,6 +71,7 @@ func (id ID) Type() *Type {
 		t.alignment = shape.alignment
 	}
 	t.id, t.expression = id, id.String()
+	t.hasTwoFloats, t.hasUntyped = id == twoFloats, id.untyped()
 	return t
 }
 

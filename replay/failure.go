@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rankstep/datatype"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 )
@@ -41,6 +42,8 @@ type Failure struct {
 	// Stuck lists the ranks that wait for ever, in rank order.
 	Stuck []Stuck
 	Err   error
+	// Trace is the one replayed. It is set if a message does not fit.
+	Trace *trace.Trace
 }
 
 // Stuck is a rank that waits for ever.
@@ -56,11 +59,12 @@ func (f *Failure) Error() string {
 	send, receive := f.Message.Send(), f.Message.Receive()
 	switch f.Reason {
 	case Truncation:
-		return fmt.Sprintf("rank %d sends %d bytes, and rank %d has room for %d",
-			send.Action.Rank, send.Bytes, receive.Action.Rank, receive.Bytes)
+		return fmt.Sprintf("rank %d sends %d bytes, and rank %d has room for %d%s",
+			send.Action.Rank, send.Bytes, receive.Action.Rank, receive.Bytes, datatype.Where(f.Message.Data(f.Trace)))
 	case TypeMismatch:
-		return fmt.Sprintf("rank %d sends %v, and rank %d expects %v",
-			send.Action.Rank, send.Type, receive.Action.Rank, receive.Type)
+		sent, room := f.Message.Data(f.Trace)
+		return fmt.Sprintf("rank %d sends %s, and rank %d expects %s%s",
+			send.Action.Rank, sent.TypeName(), receive.Action.Rank, room.TypeName(), datatype.Where(sent, room))
 	case Deadlock:
 		const shown = 4
 		var waits []string
@@ -92,7 +96,7 @@ func (s Stuck) String() string {
 
 // fault reports an error in the traced program, which ends the replay unless it is lenient.
 func (e *Engine) fault(t *task, f *Failure) turn {
-	f.Position, f.Time, f.Action = e.position, e.Now(), t.action
+	f.Position, f.Time, f.Action, f.Trace = e.position, e.Now(), t.action, e.trace
 	if e.observer != nil {
 		event := t.event(Faulted)
 		event.Failure = f

@@ -151,7 +151,7 @@ func (e *Engine) newMessage(part messagePart) *Message {
 // match follows the posting of a message's second end.
 func (e *Engine) match(t *task, second Side, m *Message) {
 	e.tellMessage(Matched, t, second, m)
-	if reason := m.Mismatch(); reason != NoReason {
+	if reason := m.Mismatch(e.trace); reason != NoReason {
 		e.fault(t, &Failure{Reason: reason, Message: *m})
 		if e.failure != nil {
 			return

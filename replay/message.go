@@ -102,13 +102,30 @@ func (m *Message) Matched() bool { return m.Has[Sender] && m.Has[Receiver] }
 // InCollective reports whether the message is part of a collective's algorithm.
 func (m *Message) InCollective() bool { return m.Stage != trace.Send }
 
-// Mismatch is Truncation or TypeMismatch if the send does not fit the receive, or else NoReason.
-func (m *Message) Mismatch() Reason {
+// Data is what the send gives, and what the receive has room for.
+func (m *Message) Data(tr *trace.Trace) (sent, room datatype.Data) {
 	send, receive := m.Send(), m.Receive()
+	return tr.Types().Data(send.Bytes, send.Type), tr.Types().Data(receive.Bytes, receive.Type)
+}
+
+// Mismatch is Truncation or TypeMismatch if the send does not fit the receive, or else NoReason.
+func (m *Message) Mismatch(tr *trace.Trace) Reason {
+	if send, receive := m.Send(), m.Receive(); send.Type == receive.Type && send.Bytes <= receive.Bytes {
+		return NoReason
+	}
+	sent, room := m.Data(tr)
+	size, capacity := sent.Bytes, room.Bytes
+	if tr.Full() && sent.ID != room.ID {
+		size, capacity = sent.TrueSize(), room.TrueSize()
+	}
+	// An algorithm cuts a buffer anywhere, by the sizes that it charges. Only whole calls can then be compared.
+	padded := size != sent.Bytes || capacity != room.Bytes
 	switch {
-	case send.Bytes > receive.Bytes && !receive.Unsized:
+	case m.InCollective() && padded:
+	case size > capacity && !m.Receive().Unsized:
 		return Truncation
-	case !datatype.Compatible(send.Type, send.Bytes, receive.Type):
+	case m.InCollective() && (sent.Declared != nil || room.Declared != nil):
+	case datatype.Compare(sent, room) != nil:
 		return TypeMismatch
 	}
 	return NoReason

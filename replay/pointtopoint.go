@@ -25,7 +25,7 @@ func (e *Engine) copyToSelf(t *task, a *trace.Action) turn {
 	m := Message{Stage: trace.Send}
 	e.describe(m.Send(), t, &a.Send)
 	e.describe(m.Receive(), t, &a.Recv)
-	if reason := m.Mismatch(); reason != NoReason {
+	if reason := m.Mismatch(e.trace); reason != NoReason {
 		return e.fault(t, &Failure{Reason: reason, Message: m})
 	}
 	return keep

@@ -60,6 +60,11 @@ var NoSide = Side{Peer: NullPeer}
 // Bytes is the size of the side, or 0 if that is unknown.
 func (s *Side) Bytes() datatype.Bytes { return datatype.Bytes(max(s.Count, 0)) * s.Unit }
 
+// Data is the size of the side, with its type.
+func (s *Side) Data() datatype.Data {
+	return datatype.Data{Bytes: s.Bytes(), ID: s.Type, Declared: s.Declared}
+}
+
 // CountFor is the number of items that a collective exchanges with its i-th member.
 func (s *Side) CountFor(i int) int64 {
 	if s.Counts == nil {

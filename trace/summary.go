@@ -31,12 +31,7 @@ func TagName(tag Tag) string {
 func (s *Side) InBytes() bool { return s.Unit == 1 && s.Type.Size() != 1 && s.Declared == nil }
 
 // TypeName is the name of the side's type.
-func (s *Side) TypeName() string {
-	if s.Declared != nil {
-		return s.Declared.Name()
-	}
-	return s.Type.String()
-}
+func (s *Side) TypeName() string { return s.Data().TypeName() }
 
 // Items is what the side counts, such as "8 × int", or "12 B of int" where the count is in bytes.
 func (s *Side) Items() string {

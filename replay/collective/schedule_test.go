@@ -115,7 +115,8 @@ func TestOtherTypesStopNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, s := range sends {
-				if r := s.peer; s.Bytes > r.Bytes && !r.Unsized || !datatype.Compatible(s.Type, s.Bytes, r.Type) {
+				if r := s.peer; s.Bytes > r.Bytes && !r.Unsized ||
+					datatype.Compare(datatype.Data{Bytes: s.Bytes, ID: s.Type}, datatype.Data{ID: r.Type}) != nil {
 					t.Fatalf("%d members: %+v does not fit %+v", size, s.Op, r.Op)
 				}
 			}

@@ -19,9 +19,9 @@ func An(call any) string {
 }
 
 // Amount is "16 × double (128 B)".
-func Amount(bytes datatype.Bytes, id datatype.ID) string {
-	if size := id.Size(); size > 0 && bytes%size == 0 && id != datatype.Byte {
-		return fmt.Sprintf("%s × %v (%s)", wording.Count(bytes/size), id, unit.ExactBytes(bytes))
+func Amount(d datatype.Data) string {
+	if size := d.Unit(); size > 0 && d.Bytes%size == 0 && d.ID != datatype.Byte {
+		return fmt.Sprintf("%s × %s (%s)", wording.Count(d.Bytes/size), d.TypeName(), unit.ExactBytes(d.Bytes))
 	}
-	return unit.ExactBytes(bytes)
+	return unit.ExactBytes(d.Bytes)
 }

@@ -234,8 +234,8 @@ func (b *Builder) progress(e entry) string {
 		return "buffered" + b.forecastClause(m)
 	case !m.Has[replay.Receiver]:
 		return "no receive yet" + b.forecastClause(m)
-	case m.Mismatch() != replay.NoReason:
-		return fmt.Sprintf("%v with %v", m.Mismatch(), b.Places.Of(m.Ends[1-e.side].Action))
+	case m.Mismatch(b.trace) != replay.NoReason:
+		return fmt.Sprintf("%v with %v", m.Mismatch(b.trace), b.Places.Of(m.Ends[1-e.side].Action))
 	case m.State == replay.Delivered:
 		return "arrived"
 	case m.State == replay.InFlight:

@@ -13,11 +13,18 @@ type Signature struct {
 	Bytes datatype.Bytes
 	Type  datatype.ID
 	Sized bool
+	// Declared is the type, if it is one that the trace declares.
+	Declared *datatype.Type
+}
+
+// Data is the amount with its type.
+func (s Signature) Data() datatype.Data {
+	return datatype.Data{Bytes: s.Bytes, ID: s.Type, Declared: s.Declared}
 }
 
 // SignatureFor is what a side holds for one member.
 func SignatureFor(s *trace.Side, member int) Signature {
-	return Signature{s.BytesFor(member), s.Type, s.Sized()}
+	return Signature{s.BytesFor(member), s.Type, s.Sized(), s.Declared}
 }
 
 // Transfer is the data from one member to another, as each of the two states it.
@@ -29,12 +36,18 @@ type Transfer struct {
 // agrees demands equal amounts. Unlike a receive, a collective may not expect more than is sent.
 func (t Transfer) agrees() bool {
 	s, e := t.Sent, t.Expected
-	return !s.Sized || !e.Sized || s.Bytes == e.Bytes && t.TypesAgree()
+	return !s.Sized || !e.Sized || t.amountsAgree() && t.TypesAgree()
+}
+
+// amountsAgree goes by true sizes. Between predefined types SimGrid's will do too, as they do for its programs.
+func (t Transfer) amountsAgree() bool {
+	s, e := t.Sent, t.Expected
+	return s.Bytes == e.Bytes && s.Declared == nil && e.Declared == nil || s.Data().TrueSize() == e.Data().TrueSize()
 }
 
 // TypesAgree reports whether the elements sent are of the types expected, whatever their number.
 func (t Transfer) TypesAgree() bool {
-	return datatype.Compatible(t.Sent.Type, t.Sent.Bytes, t.Expected.Type)
+	return datatype.Compare(t.Sent.Data(), t.Expected.Data()) == nil
 }
 
 // Reduces reports whether the members combine their data, and so must all give the same.
@@ -88,7 +101,7 @@ func (c Collective) culprits() []culprit {
 func (c Collective) againstUsual() (culprits []culprit) {
 	usual, _ := vote(len(c.Present), func(i int) (Signature, bool) {
 		s := &c.Calls[c.Present[i]].Recv
-		key := Signature{s.Bytes(), s.Type, true}
+		key := Signature{Bytes: s.Bytes(), Type: s.Type}
 		for _, count := range s.Counts {
 			key.Bytes = key.Bytes*31 + datatype.Bytes(count)
 		}

@@ -97,31 +97,32 @@ func (ex *explainer) reportUnsafe(cycle waitgraph.Cycle) *diagnose.Cause {
 		data := rp.Action(send.Ref).Send
 		size := "of unknown size"
 		if data.Sized() {
-			size = "of " + diagnose.Amount(data.Bytes(), data.Type)
+			size = "of " + diagnose.Amount(data.Data())
 		}
 		f.Message = fmt.Sprintf("this finishes only because the %v %s from rank %d to rank %d is buffered; %s",
-			rp.Trace.Kind(send.Ref), size, send.Source, send.Dest, ex.hangsAt(cycle, data.Type))
+			rp.Trace.Kind(send.Ref), size, send.Source, send.Dest, ex.hangsAt(cycle, data.Data()))
 		f.Hint = "MPI need not buffer any send. " + reorderAdvice
 		ex.showPartner(f, send, cycle.After(0))
 	})
 }
 
 // hangsAt tells the size from which the sends of a cycle are no longer buffered.
-func (ex *explainer) hangsAt(cycle waitgraph.Cycle, id datatype.ID) string {
+func (ex *explainer) hangsAt(cycle waitgraph.Cycle, sent datatype.Data) string {
 	limit := ex.replayer.Config.Settings.EagerLimit
-	if size := id.Size(); size > 0 {
+	if size := sent.Unit(); size > 0 {
 		limit = (limit + size - 1) / size * size
 	}
+	sent.Bytes = limit
 	sends := 0
 	for i, n := range cycle {
 		if ex.needsBuffer(n, cycle.After(i)) {
 			sends++
 		}
 	}
-	text := fmt.Sprintf("it hangs when the message reaches %s", diagnose.Amount(limit, id))
+	text := fmt.Sprintf("it hangs when the message reaches %s", diagnose.Amount(sent))
 	if sends > 1 {
 		text = fmt.Sprintf("it hangs when the %s messages of the cycle reach %s",
-			wording.Count(sends), diagnose.Amount(limit, id))
+			wording.Count(sends), diagnose.Amount(sent))
 	}
 	if slices.ContainsFunc(cycle, ex.mayLeaveEarly) {
 		text += " and the collective synchronises"

@@ -54,7 +54,8 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 	rp := ex.replayer
 	send, receive := m.Message.Send(), m.Message.Receive()
 	from, to := send.Action.Rank, receive.Action.Rank
-	sent, room := diagnose.Amount(send.Bytes, send.Type), diagnose.Amount(receive.Bytes, receive.Type)
+	given, expected := m.Message.Data(rp.Trace)
+	sent, room, where := diagnose.Amount(given), diagnose.Amount(expected), datatype.Where(given, expected)
 	if m.Message.InCollective() {
 		return rp.Add(diagnose.CollectiveMismatch, diagnose.Error, receive.Action, func(f *diagnose.Finding) {
 			f.Message = fmt.Sprintf("in %s, rank %d expects %s from rank %d, which sends %s",
@@ -82,7 +83,7 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 	// Where the types differ, that is the cause, and the size follows from it.
 	kind, culprit := diagnose.Truncation, receive.Action
 	stolen := why.stolen && rp.Action(receive.Action).Recv.Tag == trace.AnyTag
-	if !datatype.Compatible(send.Type, send.Bytes, receive.Type) {
+	if d := datatype.Compare(given, expected); d != nil && (where == "" || d.Offset < expected.TrueSize()) {
 		kind = diagnose.TypeMismatch
 		if !stolen {
 			culprit = send.Action
@@ -96,12 +97,16 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 			f.Hint = "Another receive names that tag. " +
 				"Name the tag here too, or this receive can take the other's message."
 		case kind == diagnose.TypeMismatch:
-			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %v",
-				from, sent, c.Towards(), receive.Type)
+			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %s%s",
+				from, sent, c.Towards(), expected.TypeName(), where)
 			f.Hint = "Use the same datatype on both sides, even where the sizes agree." + rp.reorderHint(c)
+			if where != "" {
+				f.Hint = "The layouts may differ, but both types must list the same basic types in the same order." +
+					rp.reorderHint(c)
+			}
 		default:
-			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s",
-				to, room, from, sent, trace.TagName(c.Tag))
+			f.Message = fmt.Sprintf("rank %d has room for %s, but rank %d sends %s with %s%s",
+				to, room, from, sent, trace.TagName(c.Tag), where)
 			f.Hint = "Make the receive at least as large as the send." + rp.reorderHint(c)
 		}
 		f.Also(send.Action, "sends it")
@@ -138,7 +143,7 @@ func (rp *replayer) fitsSomewhere(m *replay.Message) bool {
 		room := rp.Action(e.Ref).Recv
 		receive := replay.End{Bytes: room.Bytes(), Type: room.Type, Unsized: !room.Sized()}
 		tried := replay.Message{Ends: [2]replay.End{*m.Send(), receive}}
-		if tried.Mismatch() == replay.NoReason {
+		if tried.Mismatch(rp.Trace) == replay.NoReason {
 			return true
 		}
 	}

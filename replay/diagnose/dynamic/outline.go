@@ -37,7 +37,7 @@ func (u *unsent) enter(action trace.Ref) bool {
 
 func (u *unsent) failure(e *replay.Engine) *replay.Failure {
 	return &replay.Failure{
-		Reason: u.message.Mismatch(), Position: e.Position(), Time: e.Now(),
-		Action: u.message.Receive().Action, Message: u.message,
+		Reason: u.message.Mismatch(e.Trace()), Position: e.Position(), Time: e.Now(),
+		Action: u.message.Receive().Action, Message: u.message, Trace: e.Trace(),
 	}
 }

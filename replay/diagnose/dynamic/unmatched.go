@@ -234,7 +234,7 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 func (rp *replayer) describeEnd(b *balance.Imbalance, call trace.Ref) string {
 	what := "a message"
 	if data := rp.Data(pass.End{Ref: call, Side: b.Side}); data.Sized() {
-		what = diagnose.Amount(data.Bytes(), data.Type)
+		what = diagnose.Amount(data.Data())
 	}
 	verb := [...]string{replay.Sender: "sends", replay.Receiver: "expects"}[b.Side]
 	return fmt.Sprintf("rank %d %s %s %s", call.Rank, verb, what, b.Towards())

@@ -14,7 +14,7 @@ import (
 	"rankstep/trace"
 )
 
-func describe(s agreement.Signature) string { return diagnose.Amount(s.Bytes, s.Type) }
+func describe(s agreement.Signature) string { return diagnose.Amount(s.Data()) }
 
 // report words a mismatch of the present collective, and adds its finding.
 func (cur *cursor) report(m Mismatch) *diagnose.Cause {
@@ -55,7 +55,8 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 			cur.subject(odd, "names", "name"), cur.Calls[odd[0]].Root, diagnose.An(theirs),
 			cur.subject(usual, "names", "name"), cur.Calls[d.Usual].Root), hint
 	}
-	return cur.describeTransfer(odd[0], d.Transfers[0]), signatureHint(d.Transfers[0])
+	t := d.Transfers[0]
+	return cur.describeTransfer(odd[0], t) + datatype.Where(t.Sent.Data(), t.Expected.Data()), signatureHint(t)
 }
 
 // subject names members with the right form of a verb: "ranks 0 and 2 call".
@@ -97,7 +98,7 @@ func signatureHint(t agreement.Transfer) string {
 		typed, untyped = untyped, typed
 	}
 	switch {
-	case untyped.Type == datatype.Byte && typed.Type != datatype.Byte && typed.Bytes == untyped.Bytes*typed.Type.Size():
+	case untyped.Type == datatype.Byte && typed.Type != datatype.Byte && typed.Bytes == untyped.Bytes*typed.Data().Unit():
 		return "The counts agree, but a type that a line leaves out means bytes. " +
 			"Write both the send type and the receive type."
 	case t.From == t.To:

@@ -42,7 +42,7 @@ func findUnsent(c agreement.Collective, culprits []int, config *replay.Config) *
 				message := replay.Message{Stage: kind, Has: [2]bool{true, true}, Ends: [2]replay.End{
 					end(from, to, c.Sent(from, to)), end(to, from, c.Expected(from, to)),
 				}}
-				if (from < to || from > to && !upwards) && message.Mismatch() != replay.NoReason {
+				if (from < to || from > to && !upwards) && message.Mismatch(c.Trace) != replay.NoReason {
 					return &message
 				}
 			}
