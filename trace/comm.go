@@ -103,6 +103,16 @@ func (t *Trace) Comms() int { return len(t.comms.list) }
 // Comm is the communicator with this id.
 func (t *Trace) Comm(id CommID) *Comm { return t.comms.list[id] }
 
+// CommsNamed lists the communicators with a name. Only "self" can name more than one.
+func (t *Trace) CommsNamed(name string) (ids []CommID) {
+	for id, comm := range t.comms.list {
+		if comm.name == name {
+			ids = append(ids, CommID(id))
+		}
+	}
+	return ids
+}
+
 // CommOf is the communicator of the action at ref. It is cheaper than Decode.
 func (t *Trace) CommOf(ref Ref) CommID {
 	if t.comms.byRank == nil {

@@ -55,17 +55,32 @@ func (s *Side) Size() string {
 	return fmt.Sprintf("%s (%s) = %s", s.Items(), unit.ExactBytes(s.Unit), unit.ExactBytes(s.Bytes()))
 }
 
-// Summary describes in a few words the action that this rank runs, such as
-// "recv ← 5 tag 4", "bcast 8 × int from 0" or "compute 686.2 kflop".
-func (a *Action) Summary(rank Rank) string {
-	if detail := a.detail(rank); detail != "" {
-		return a.Kind.String() + " " + detail
+// Summary describes in a few words the action at ref and what the run observed of it, such as
+// "recv ← 5 tag 4", "bcast 8 × int from 4[0] on row1" or "test b: 18,211 polls failed".
+func (t *Trace) Summary(ref Ref) string {
+	a := t.Action(ref)
+	if result := t.Result(&a); result != "" {
+		return t.CallSummary(&a, ref.Rank) + ": " + result
 	}
-	return a.Kind.String()
+	return t.CallSummary(&a, ref.Rank)
 }
 
-func (a *Action) detail(rank Rank) string {
-	side := a.MainSide()
+// CallSummary is the Summary of an action that this rank runs, without its Result.
+func (t *Trace) CallSummary(a *Action, rank Rank) string {
+	if a.Kind == CommFree && len(a.Details().Bad) == 0 {
+		return joinWords(t.Spell(a), t.Comm(a.Comm).Name())
+	}
+	var requests string
+	if a.Kind.namesRequests() {
+		requests = t.RequestNames(a.Details().Requests)
+	}
+	call := joinWords(t.Spell(a), requests, t.Arguments(a, rank), a.Details().Operation())
+	return joinWords(call+t.OnComm(a.Comm), t.handles(a))
+}
+
+// Arguments is the part of a summary that has the peers, tags and counts: "← 5 tag 4" or "8 × int from 0".
+func (t *Trace) Arguments(a *Action, rank Rank) string {
+	side, d := a.MainSide(), a.Details()
 	switch k := a.Kind.Blocking(); {
 	case k == Compute:
 		return unit.Flops(a.Amount)
@@ -75,31 +90,41 @@ func (a *Action) detail(rank Rank) string {
 		return unit.ExactBytes(side.Bytes())
 	case k == IO:
 		return a.Access.String() + " " + unit.ExactBytes(side.Bytes())
+	case k == TypeCommit || k == TypeFree:
+		return side.TypeName()
+	case k == Abort || k == End:
+		return d.Exit.describe()
+	case k == Unsupported:
+		return d.Function
+	case k.IsSendRecv() && (a.Send.Tag != 0 || a.Recv.Tag != 0) && t.Full():
+		return joinWords(t.arrow(a, &a.Send), TagName(a.Send.Tag), t.arrow(a, &a.Recv), TagName(a.Recv.Tag))
 	case k.IsSendRecv():
-		return "→ " + PeerName(a.Send.Peer) + " ← " + PeerName(a.Recv.Peer)
-	case k.IsPointToPoint():
-		return a.arrow(side) + " " + TagName(side.Tag)
+		return t.arrow(a, &a.Send) + " " + t.arrow(a, &a.Recv)
+	case k.IsPointToPoint() || k.IsProbe() || k == SendInit || k == RecvInit:
+		return t.arrow(a, side) + " " + TagName(side.Tag)
+	case k.IsCompletion() && len(d.Requests) > 0:
+		return ""
 	case k == Wait || k == Test:
 		return a.Key.Describe(rank)
 	case k == Waitall && a.Requests != AllRequests:
 		return strconv.Itoa(int(a.Requests))
 	case k.IsOneSided():
-		return side.Items() + " " + a.arrow(side)
-	case k == Bcast || k == Scatter || k == Scatterv:
-		return fmt.Sprintf("%s from %d", side.Items(), a.Root)
+		return side.Items() + " " + t.arrow(a, side)
+	case k.RootSends():
+		return side.Items() + " from " + t.RootName(a)
 	case k.IsRooted():
-		return fmt.Sprintf("%s to %d", side.Items(), a.Root)
+		return side.Items() + " to " + t.RootName(a)
 	case k.IsCollective() && k != Barrier && !k.IsConstructor():
 		return side.Items()
 	}
 	return ""
 }
 
-func (a *Action) arrow(side *Side) string {
+func (t *Trace) arrow(a *Action, side *Side) string {
 	if side == &a.Recv {
-		return "← " + PeerName(side.Peer)
+		return "← " + t.MemberName(a.Comm, side.Peer)
 	}
-	return "→ " + PeerName(side.Peer)
+	return "→ " + t.MemberName(a.Comm, side.Peer)
 }
 
 // Describe names the request with this key, as the rank that posted it sees it.

@@ -15,7 +15,12 @@ import (
 
 // Search finds the next action whose line holds a text, in any letter case: the selected rank's, or
 // else another's. It tries the lines as they are written, and then as they are shown, which is slower.
+// The text "comm NAME" finds the next action on that communicator.
 func (s *Session) Search(d Direction, text string) (ref trace.Ref, found bool, err error) {
+	if name, ok := strings.CutPrefix(text, "comm "); ok && len(s.Trace().CommsNamed(name)) > 0 {
+		ref, err = s.findOnComm(d, name)
+		return ref, ref.Index >= 0, err
+	}
 	pattern := strings.ToLower(text)
 	ref, err = s.findWritten(d, []byte(pattern))
 	if err == nil && ref.Index < 0 {
@@ -120,8 +125,19 @@ func (s *Session) findShown(d Direction, pattern string) (trace.Ref, error) {
 			}
 			missed[string(digits)] = true
 		}
-		if strings.Contains(strings.ToLower(a.Summary(ref.Rank)), pattern) {
+		if strings.Contains(strings.ToLower(s.Trace().Summary(ref)), pattern) {
 			return ref, nil
+		}
+	}
+	return trace.Ref{Index: -1}, nil
+}
+
+// findOnComm is the first action on a communicator. Its index is -1 if there is none.
+func (s *Session) findOnComm(d Direction, name string) (trace.Ref, error) {
+	tr, countLine := s.Trace(), s.lineCounter()
+	for ref := range s.searchOrder(d) {
+		if err := countLine(); err != nil || tr.Kind(ref).UsesComm() && tr.Comm(tr.CommOf(ref)).Name() == name {
+			return ref, err
 		}
 	}
 	return trace.Ref{Index: -1}, nil

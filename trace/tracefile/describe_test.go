@@ -29,9 +29,10 @@ func TestSummaryAndBytes(t *testing.T) {
 		{"sleep 0.0015", "sleep 1.5 ms", 0},
 		{"IO - read 4096", "IO read 4,096 B", 4096},
 	} {
-		a := tracetest.Parse(t, "0 "+c.line).Action(trace.Ref{})
-		if a.Summary(0) != c.summary || a.Bytes() != c.bytes {
-			t.Errorf("%s: got %q and %d bytes, want %q and %d", c.line, a.Summary(0), a.Bytes(), c.summary, c.bytes)
+		tr := tracetest.Parse(t, "0 "+c.line)
+		a, summary := tr.Action(trace.Ref{}), tr.Summary(trace.Ref{})
+		if summary != c.summary || a.Bytes() != c.bytes {
+			t.Errorf("%s: got %q and %d bytes, want %q and %d", c.line, summary, a.Bytes(), c.summary, c.bytes)
 		}
 	}
 }

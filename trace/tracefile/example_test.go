@@ -18,8 +18,7 @@ func ExampleLoad() {
 	}
 	for i := range tr.Len(1) {
 		ref := trace.Ref{Rank: 1, Index: i}
-		action := tr.Action(ref)
-		fmt.Println(tr.Place(ref), action.Summary(ref.Rank))
+		fmt.Println(tr.Place(ref), tr.Summary(ref))
 	}
 	// Output:
 	// example:ring:8 init

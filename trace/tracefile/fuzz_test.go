@@ -35,7 +35,7 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, ref := range refs(tr) {
 			a := tr.Action(ref)
-			if a.Bytes() < 0 || a.Amount < 0 || a.Summary(ref.Rank) == "" || tr.Text(ref) == trace.ChangedText {
+			if a.Bytes() < 0 || a.Amount < 0 || tr.Summary(ref) == "" || tr.Text(ref) == trace.ChangedText {
 				t.Fatalf("%q is read as %s", tr.Text(ref), show(a))
 			}
 			tr.Fields(ref)

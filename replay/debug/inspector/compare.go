@@ -171,5 +171,5 @@ func (c *Comparison) problem() string {
 		return fmt.Sprintf("Rank %d sends %s to rank %d, which expects %s (pairs that disagree: %s).",
 			p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected), wording.Count(c.disagreements))
 	}
-	return fmt.Sprintf("The %s differs on %s: %s.", m.odd, who, m.action.Summary(m.ref.Rank))
+	return fmt.Sprintf("The %s differs on %s: %s.", m.odd, who, c.Trace.CallSummary(m.action, m.ref.Rank))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rankstep/datatype"
 	"rankstep/replay"
@@ -12,6 +13,7 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Moment is the position from which a collective is seen.
@@ -174,18 +176,21 @@ func (in *Inspection) Overview(x *Index) *view.Collective {
 	return v
 }
 
-// title names a collective by one of its calls. Counts that go by rank are left out.
+// title names a collective by one of its calls. What goes by rank is left out, as is the request.
 func title(tr *trace.Trace, call trace.Ref) string {
-	switch a := tr.Action(call); a.Kind.Blocking() {
-	case trace.Gatherv:
-		return fmt.Sprintf("%v to %d", a.Kind, a.Root)
-	case trace.Scatterv:
-		return fmt.Sprintf("%v from %d", a.Kind, a.Root)
-	case trace.Allgatherv, trace.Alltoallv:
-		return a.Kind.String()
-	default:
-		return a.Summary(call.Rank)
+	a := tr.Action(call)
+	var arguments string
+	switch kind := a.Kind.Blocking(); {
+	case a.Root == trace.NullPeer && tr.Full():
+	case kind == trace.Gatherv:
+		arguments = "to " + tr.RootName(&a)
+	case kind == trace.Scatterv:
+		arguments = "from " + tr.RootName(&a)
+	case !kind.ListsCounts() || kind == trace.ReduceScatter:
+		arguments = tr.Arguments(&a, call.Rank)
 	}
+	words := strings.Fields(tr.Spell(&a) + " " + arguments + " " + a.Details().Operation() + tr.OnComm(a.Comm))
+	return wording.Printable(strings.Join(words, " "))
 }
 
 // group lists the members of a collective, unless they are all ranks.

@@ -89,10 +89,7 @@ func (b *Builder) inboxOf(r trace.Rank) []*replay.Message {
 }
 
 // Summary is an action in a few words.
-func Summary(tr *trace.Trace, ref trace.Ref) string {
-	a := tr.Action(ref)
-	return wording.Printable(a.Summary(ref.Rank))
-}
+func Summary(tr *trace.Trace, ref trace.Ref) string { return wording.Printable(tr.Summary(ref)) }
 
 // Mention is an action and its place: "recv ← 5 tag 4 at ring.txt:19".
 func (b *Builder) Mention(ref trace.Ref) string {

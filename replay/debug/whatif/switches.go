@@ -81,7 +81,7 @@ func parseSender(value string) (effect, error) {
 			return err
 		}
 		if a := tr.Action(ref); !a.Kind.IsPointToPoint() || a.Recv.Peer != trace.AnySource {
-			return fmt.Errorf("%s is %s, and no receive from any source", place, a.Summary(ref.Rank))
+			return fmt.Errorf("%s is %s, and no receive from any source", place, tr.Summary(ref))
 		}
 		if int(sender) >= tr.Ranks() {
 			return fmt.Errorf("the trace has ranks 0 to %d", tr.Ranks()-1)
