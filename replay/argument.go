@@ -8,7 +8,7 @@ import (
 
 // ArgumentError is an argument that MPI rejects.
 type ArgumentError struct {
-	// Field is "destination", "source", "target", "tag", "root", "count" or "counts".
+	// Field is "destination", "source", "target", "tag", "root", "count", "counts" or "intercommunicator".
 	Field string
 	// Value is the argument, or for "counts" the length of the list.
 	Value int64
@@ -20,6 +20,8 @@ func (a *ArgumentError) Error() string {
 	switch a.Field {
 	case "tag", "count":
 		return fmt.Sprintf("%s %d is negative", a.Field, a.Value)
+	case "intercommunicator":
+		return "a scan is not defined on an intercommunicator"
 	case "counts":
 		return fmt.Sprintf("a list has %d counts for %d ranks", a.Value, a.Ranks)
 	}
@@ -41,7 +43,7 @@ func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
 		}
 		return checkSend(&a.Recv, "target", ranks)
 	case a.Kind.IsCollective():
-		return checkCollective(a, tr.Comm(a.Comm).Size())
+		return checkCollective(tr, a)
 	}
 	return nil
 }
@@ -72,18 +74,45 @@ func checkReceive(s *trace.Side, ranks int) *ArgumentError {
 	return nil
 }
 
-func checkCollective(a *trace.Action, ranks int) *ArgumentError {
-	if a.Kind.IsRooted() && !isRank(a.Root, ranks) {
-		return &ArgumentError{"root", int64(a.Root), ranks}
+func checkCollective(tr *trace.Trace, a *trace.Action) *ArgumentError {
+	comm := tr.Comm(a.Comm)
+	ranks := comm.Size()
+	if err := checkRoot(comm, a); err != nil {
+		return err
 	}
-	for _, s := range [...]*trace.Side{&a.Send, &a.Recv} {
-		if s.Counts != nil && len(s.Counts) != ranks {
-			return &ArgumentError{"counts", int64(len(s.Counts)), ranks}
+	blocks := [...]int{ranks, ranks}
+	if dests, sources, listed := tr.Partners(a); listed {
+		blocks = [...]int{len(dests), len(sources)}
+		switch a.Kind.Blocking() {
+		case trace.Scan, trace.Exscan:
+			return &ArgumentError{Field: "intercommunicator", Ranks: ranks}
+		case trace.ReduceScatter: // it lists the parts of its own group
+			blocks = [...]int{ranks - len(dests), ranks - len(dests)}
 		}
+	}
+	for i, s := range [...]*trace.Side{&a.Send, &a.Recv} {
+		if s.Counts != nil && len(s.Counts) != blocks[i] {
+			return &ArgumentError{Field: "counts", Value: int64(len(s.Counts)), Ranks: blocks[i]}
+		}
+	}
+	if a.Kind.IsRooted() && a.Root == trace.NullPeer {
+		return nil // beside the root, MPI reads neither side
 	}
 	// MPI may ignore one of the two counts, off the root or in place, but never both.
 	if a.Send.Count < 0 && a.Recv.Count < 0 {
 		return &ArgumentError{"count", a.Send.Count, ranks}
+	}
+	return nil
+}
+
+func checkRoot(comm *trace.Comm, a *trace.Action) *ArgumentError {
+	if !a.Kind.IsRooted() || a.IsRoot() || comm.IsInter() && a.Root == trace.NullPeer {
+		return nil
+	}
+	_, remote := comm.Groups(a.Self)
+	first, _ := comm.RankOf(remote[0])
+	if root := a.Root - first; !isRank(root, len(remote)) {
+		return &ArgumentError{Field: "root", Value: int64(root), Ranks: len(remote)}
 	}
 	return nil
 }

@@ -61,24 +61,33 @@ func (e *Engine) plan(t *task) *decodedAction {
 	s := e.current(t)
 	planned := plannedCall{t.action.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
 	s.planned = true
-	if s.call == planned {
+	kind := s.action.Kind
+	stuck := e.stuckMembers(t, kind)
+	if stuck != nil || kind.IsConstructor() || kind.Blocking() == trace.ReduceScatter && e.trace.Full() {
+		planned = plannedCall{rank: trace.NoRank} // the schedule may depend on the calls of any member
+	} else if s.call == planned {
 		return s
 	}
 	s.call, s.members, s.ops = planned, e.trace.Comm(s.action.Comm).Members(), s.ops[:0]
 	call, algorithms := e.callOf(t), &e.config.Settings.Algorithms
-	kind := s.action.Kind
+	inter := e.trace.Comm(s.action.Comm).IsInter()
 	switch {
 	case kind == trace.WinFence:
-	case kind == trace.Ibarrier && (e.config.SyncIbarrier || e.config.SyncCollectives):
-		call.Action = &barrier
-		s.ops = algorithms.Schedule(s.ops, call)
+	case kind.IsConstructor() && stuck != nil: // the trace does not say what it would have made
+		s.ops = collective.Hold(s.ops, call, stuck, kind)
+	case kind == trace.Ibarrier && (e.config.SyncIbarrier || e.config.SyncCollectives) && !inter:
+		s.ops = algorithms.Schedule(s.ops, collective.Call{Action: &barrier, Rank: call.Rank, Size: call.Size})
 	case e.config.Outlines(call.Size):
 		s.ops = algorithms.Outline(s.ops, call, e.config.Settings.EagerLimit)
 	default:
 		s.ops = algorithms.Schedule(s.ops, call)
 	}
-	if kind == trace.WinFence || e.config.SyncCollectives && kind.Blocking() != trace.Barrier {
+	switch {
+	case kind.Blocking() == trace.Barrier && !inter:
+	case kind == trace.WinFence || e.config.SyncCollectives:
 		s.ops = e.appendBarrier(s.ops, call)
+	case stuck != nil && !kind.IsConstructor():
+		s.ops = collective.Hold(s.ops, call, stuck, syncStage)
 	}
 	return s
 }
@@ -86,14 +95,13 @@ func (e *Engine) plan(t *task) *decodedAction {
 // callOf is a task's part in its collective. It is good until the next.
 func (e *Engine) callOf(t *task) collective.Call {
 	e.trace.Decode(t.first, &e.firstCall)
-	a := &e.current(t).action
-	return collective.Call{Action: a, Rank: a.Self, Size: e.trace.Comm(a.Comm).Size(), First: &e.firstCall}
+	return collective.CallAt(e.trace, t.action, &e.current(t).action, &e.firstCall)
 }
 
 var barrier = trace.Action{Kind: trace.Barrier}
 
 func (e *Engine) appendBarrier(ops []collective.Op, call collective.Call) []collective.Op {
-	call.Action, call.First = &barrier, nil
+	call = collective.Call{Action: &barrier, Rank: call.Rank, Size: call.Size}
 	first := len(ops)
 	ops = e.config.Settings.Algorithms.Schedule(ops, call)
 	for i := range ops[first:] {

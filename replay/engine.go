@@ -31,6 +31,7 @@ type Engine struct {
 	decoded       []decodedAction
 	finalBarriers []decodedAction // by rank
 	firstCall     trace.Action
+	stuck         stuckCollectives // nil until it is needed
 
 	observer Observer
 	moved    bool

@@ -30,7 +30,7 @@ func tooManyMessages() *Failure {
 // refuseCollective is the failure for a collective that would pass a limit, or nil. It is known as
 // the first rank enters, before any memory is spent.
 func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
-	if ranks := int64(len(e.ranks)); ranks*ranks <= MaxMessages {
+	if ranks := int64(e.trace.Comm(a.Comm).Size()); ranks*ranks <= MaxMessages {
 		return nil
 	}
 	call := e.callOf(t)

@@ -25,6 +25,7 @@ type CollectiveID struct {
 type collectiveIndex struct {
 	calls     [][][]Index // by sequence, and by rank in its communicator
 	finalizes []bool      // by world rank
+	cartesian []bool      // by communicator
 }
 
 func (s Sequence) slot() int {
@@ -36,13 +37,20 @@ func (s Sequence) slot() int {
 
 func (t *Trace) indexCollectives() collectiveIndex {
 	index, finalizes := make([][][]Index, 2*t.Comms()), make([]bool, t.Ranks())
+	cartesian := make([]bool, t.Comms())
 	for rank := range Rank(t.Ranks()) {
 		for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
-			if kind := t.Kind(ref); !kind.InSequence() {
+			kind := t.Kind(ref)
+			if !kind.InSequence() {
 				finalizes[rank] = finalizes[rank] || kind == Finalize
 				continue
 			}
 			s := t.SequenceOf(ref)
+			if kind == CartCreate || kind == CartSub || kind.Blocking() == CommDup && cartesian[s.Comm] {
+				var a Action
+				t.Decode(ref, &a)
+				cartesian[a.Details().New] = a.Details().New != World
+			}
 			comm := t.Comm(s.Comm)
 			if index[s.slot()] == nil {
 				index[s.slot()] = make([][]Index, comm.Size())
@@ -51,7 +59,7 @@ func (t *Trace) indexCollectives() collectiveIndex {
 			index[s.slot()][member] = append(index[s.slot()][member], ref.Index)
 		}
 	}
-	return collectiveIndex{index, finalizes}
+	return collectiveIndex{index, finalizes, cartesian}
 }
 
 // Finalizes reports whether a rank calls finalize, so that its trace is known to hold all its collectives.

@@ -17,3 +17,14 @@ func (t *Trace) Partners(a *Action) (dests, sources []Rank, listed bool) {
 	_, remote := comm.Groups(a.Self)
 	return slices.Clip(remote), slices.Clip(remote), true
 }
+
+// ReceiveBlock is the block that a call with Partners fills nth. Where two ranks are neighbours more than
+// once, the blocks that one sends, in order, meet those that the other fills, in this order. It is that of
+// the sources, except on a Cartesian grid, where what is sent downwards arrives from above: there the
+// two blocks of each dimension change places.
+func (t *Trace) ReceiveBlock(a *Action, nth int) int {
+	if a.Kind.IsNeighborhood() && t.comms.collectives().cartesian[a.Comm] && nth^1 < len(a.Details().Sources) {
+		return nth ^ 1
+	}
+	return nth
+}

@@ -27,8 +27,12 @@ const (
 	bcastFlat
 	bcastScatterRing
 	bcastScatterDoubling
+	constructByBcast
+	constructBySplit
+	constructLocally
 	gatherLinear
 	gatherBinomial
+	partnersLinear
 	reduceBinomial
 	reduceFlat
 	reduceScatterComposed
@@ -65,6 +69,10 @@ var algorithmNames = [...]string{
 	bcastFlat:             "flattree",
 	bcastScatterRing:      "scatter_LR_allgather",
 	bcastScatterDoubling:  "scatter_rdb_allgather",
+	constructByBcast:      "bcast",
+	constructBySplit:      "linear gather, linear scatter, bcast",
+	constructLocally:      "no messages",
+	partnersLinear:        "linear",
 	gatherLinear:          "linear",
 	gatherBinomial:        "ompi_binomial",
 	reduceBinomial:        "binomial",
@@ -76,6 +84,26 @@ var algorithmNames = [...]string{
 	scanLinear:            "linear",
 	scatterLinear:         "linear",
 	scatterBinomial:       "ompi_binomial",
+}
+
+// runCall appends the operations of a whole call.
+func (b *builder) runCall(call *Call) {
+	switch a := b.choice.algorithmOf(call); a {
+	case constructLocally:
+	case constructBySplit:
+		b.split(call)
+		b.shareContext(call)
+	case constructByBcast:
+		b.shareContext(call)
+	case partnersLinear:
+		if density, _ := b.choice.Density(*call); b.outlined && density != Sparse {
+			b.outline(a)
+		} else {
+			b.withPartners(call)
+		}
+	default:
+		b.run(a)
+	}
 }
 
 // run appends an algorithm's operations. It is a switch, not a table of functions,

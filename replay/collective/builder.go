@@ -11,8 +11,10 @@ type builder struct {
 	choice *Choice
 	// The agreed sides give the shape of the schedule, and out and in the sizes of its messages.
 	agreedOut, agreedIn, out, in trace.Side
-	rank, root, size             int
-	stage                        trace.Kind
+	// outTypes and inTypes have the type of each block, in an MPI_Alltoallw.
+	outTypes, inTypes []datatype.ID
+	rank, root, size  int
+	stage             trace.Kind
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int

@@ -106,15 +106,23 @@ func (c *Choice) Set(collective, name string) error {
 func (c *Choice) Algorithm(call Call) string { return algorithmNames[c.algorithmOf(&call)] }
 
 func (c *Choice) algorithmOf(call *Call) algorithm {
+	switch {
+	case call.Action.Kind.IsConstructor():
+		return constructorAlgorithm(call.Action.Kind)
+	case call.hasPartners():
+		return partnersLinear
+	}
 	agreed := call.agreed()
 	return c.resolve(agreed.Kind, &agreed.Send, &agreed.Recv, call.Size)
 }
 
 // resolve is the algorithm that runs: the one picked, unless it cannot divide the data.
 func (c *Choice) resolve(kind trace.Kind, out, in *trace.Side, size int) algorithm {
-	switch picked := c.picked[kind]; {
-	case picked == automatic:
-		return defaultFor(kind, out, in, size)
+	picked := c.picked[kind]
+	if picked == automatic {
+		picked = defaultFor(kind, out, in, size)
+	}
+	switch {
 	case picked == allreduceRing && out.Count < int64(size):
 		return allreduceComposed
 	case (picked == bcastScatterRing || picked == bcastScatterDoubling) && !out.Sized():

@@ -47,10 +47,14 @@ var fixedDefaults = [trace.Kinds]algorithm{
 
 // defaultFor is the algorithm that SimGrid uses when none is set.
 func defaultFor(kind trace.Kind, out, in *trace.Side, size int) algorithm {
-	switch kind {
-	case trace.Alltoall:
+	switch derived := out.Declared != nil; {
+	case kind == trace.Reduce && derived:
+		return reduceFlat
+	case kind == trace.Allreduce && derived:
+		return derivedAllreduce(out.Bytes(), size)
+	case kind == trace.Alltoall:
 		return defaultAlltoall(known(out, in).Bytes(), size)
-	case trace.ReduceScatter:
+	case kind == trace.ReduceScatter:
 		return defaultReduceScatter(in)
 	default:
 		return fixedDefaults[kind]
@@ -89,6 +93,45 @@ func defaultAlltoall(block datatype.Bytes, size int) algorithm {
 		}
 	}
 	return alltoallLinear
+}
+
+// derivedAllreduces are the choices of SimGrid's ompi selector, to which its default leaves an allreduce of a
+// derived type. Above a row's last range it takes Rabenseifner's algorithm. At these sizes,
+// its segmented ring is the plain one.
+var derivedAllreduces = []struct {
+	belowSize int
+	below     []byteRange
+}{
+	{4, []byteRange{{8, allreduceRing}, {4 << 10, allreduceDoubling}, {8 << 10, allreduceRing},
+		{16 << 10, allreduceDoubling}, {256 << 10, allreduceRing}}},
+	{8, []byteRange{{16, allreduceRing}, {8 << 10, allreduceDoubling}}},
+	{16, []byteRange{{8 << 10, allreduceDoubling}}},
+	{32, []byteRange{{64, allreduceRing}, {4 << 10, allreduceDoubling}}},
+	{64, []byteRange{{128, allreduceRing}}},
+	{128, []byteRange{{256 << 10, allreduceDoubling}}},
+	{256, []byteRange{{128 << 10, allreduceComposed}, {256 << 10, allreduceDoubling}}},
+	{512, []byteRange{{4 << 10, allreduceComposed}}},
+	{2048, []byteRange{{2 << 10, allreduceComposed}, {16 << 10, allreduceDoubling}}},
+	{4096, []byteRange{{2 << 10, allreduceComposed}, {4 << 10, allreduceRing}, {16 << 10, allreduceDoubling}}},
+	{unlimited, []byteRange{{2 << 10, allreduceComposed}, {16 << 10, allreduceRing}, {32 << 10, allreduceDoubling}}},
+}
+
+type byteRange struct {
+	end datatype.Bytes
+	use algorithm
+}
+
+func derivedAllreduce(bytes datatype.Bytes, size int) algorithm {
+	row := 0
+	for size >= derivedAllreduces[row].belowSize {
+		row++
+	}
+	for _, r := range derivedAllreduces[row].below {
+		if bytes < r.end {
+			return r.use
+		}
+	}
+	return allreduceRabenseifner
 }
 
 // longReduceScatter is the total of items, not bytes, above which unequal parts go round a ring.

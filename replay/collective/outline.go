@@ -27,11 +27,18 @@ func (a algorithm) density() Density {
 // Density tells how dense a call's algorithm is and, unless it is sparse, how many pairs of a
 // sender and a receiver it has.
 func (c *Choice) Density(call Call) (density Density, pairs int64) {
-	a := c.algorithmOf(&call)
-	if agreed := call.agreed(); a == allreduceComposed {
-		a = c.resolve(trace.Bcast, &agreed.Send, &agreed.Recv, call.Size)
+	a, size := c.algorithmOf(&call), call.Size
+	switch agreed := call.agreed(); {
+	case a == allreduceComposed:
+		a = c.resolve(trace.Bcast, &agreed.Send, &agreed.Recv, size)
+	case (a == constructByBcast || a == constructBySplit) && call.made() != nil:
+		size = call.made().Size()
+		a = c.contextBcast(size)
+	case a == partnersLinear && !agreed.Kind.IsNeighborhood() && !agreed.Kind.IsRooted():
+		local, remote := call.comm().Groups(call.Rank)
+		return AtOnce, 2 * int64(len(local)) * int64(len(remote))
 	}
-	pairs = int64(call.Size) * int64(call.Size-1)
+	pairs = int64(size) * int64(size-1)
 	if a == scanLinear {
 		pairs /= 2
 	}
@@ -44,7 +51,7 @@ func (c *Choice) Density(call Call) (density Density, pairs int64) {
 func (c *Choice) Outline(into []Op, call Call, eagerLimit datatype.Bytes) []Op {
 	b := c.newBuilder(into, &call)
 	b.outlined, b.eagerLimit = true, eagerLimit
-	b.run(c.algorithmOf(&call))
+	b.runCall(&call)
 	return b.ops
 }
 

@@ -16,13 +16,9 @@ func levels(n int) int { return bits.Len(uint(n - 1)) }
 
 // postOthers posts one message for each other member, in rising order.
 func (b *builder) postOthers(verb Verb) {
-	side := &b.in
-	if verb == Isend {
-		side = &b.out
-	}
 	for peer := range b.size {
 		if peer != b.rank {
-			b.post(verb, peer, side.BytesFor(peer), 0)
+			b.postBlock(verb, peer, peer)
 		}
 	}
 }

@@ -103,7 +103,7 @@ func (b *builder) reduceThenScatter() {
 	}
 	whole.Counts = nil
 	b.stage, b.out, b.in = trace.Reduce, whole, whole
-	b.fanIn(Isend)
+	b.run(defaultFor(trace.Reduce, &b.agreedOut, &b.agreedIn, b.size))
 	b.stage, b.out, b.in = trace.Scatterv, parts, parts
 	b.fanOut(Irecv)
 }

@@ -50,6 +50,27 @@ type Call struct {
 	// Whatever must be the same on all members (the algorithm, and which messages exist) is
 	// read from it, since their own sizes may be unknown or, in a faulty program, differ.
 	First *trace.Action
+	// Trace has the action at Ref. Only constructors, neighbourhood collectives and those on an
+	// intercommunicator need the two.
+	Trace *trace.Trace
+	Ref   trace.Ref
+}
+
+// CallAt is the call that a trace has at ref, where it has the action a.
+func CallAt(tr *trace.Trace, ref trace.Ref, a, first *trace.Action) Call {
+	return Call{Action: a, Rank: a.Self, Size: tr.Comm(a.Comm).Size(), First: first, Trace: tr, Ref: ref}
+}
+
+func (c *Call) comm() *trace.Comm { return c.Trace.Comm(c.Action.Comm) }
+
+// callOf decodes another member's call of the collective, and reports whether it makes one of the same kind.
+func (c *Call) callOf(id trace.CollectiveID, world trace.Rank, into *trace.Action) bool {
+	ref, made := c.Trace.Call(id, world)
+	if !made || c.Trace.Kind(ref) != c.Action.Kind {
+		return false
+	}
+	c.Trace.Decode(ref, into)
+	return true
 }
 
 // agreed is the action from which every member takes the shape of the schedule.
@@ -60,10 +81,26 @@ func (c *Call) agreed() *trace.Action {
 	return c.Action
 }
 
-// Schedule appends the caller's operations to into, and allocates nothing else.
+// Schedule appends the caller's operations to into, and allocates nothing else but in a split.
 func (c *Choice) Schedule(into []Op, call Call) []Op {
 	b := c.newBuilder(into, &call)
-	b.run(c.algorithmOf(&call))
+	b.runCall(&call)
+	return b.ops
+}
+
+// Hold appends operations that keep some members, and only those, until all have come this far.
+// The first of them hears from every member, and then releases the rest of them.
+func Hold(into []Op, call Call, held []trace.Rank, stage trace.Kind) []Op {
+	b := builder{ops: into, rank: int(call.Rank), root: int(held[0]), size: call.Size, stage: stage}
+	b.fanIn(Send)
+	for _, member := range held[1:] {
+		switch call.Rank {
+		case held[0]:
+			b.post(Send, int(member), 0, 0)
+		case member:
+			b.post(Recv, b.root, 0, 0)
+		}
+	}
 	return b.ops
 }
 
@@ -71,6 +108,7 @@ func (c *Choice) newBuilder(into []Op, call *Call) builder {
 	action, agreed := call.Action, call.agreed()
 	b := builder{
 		ops: into, choice: c, agreedOut: agreed.Send, agreedIn: agreed.Recv, out: action.Send, in: action.Recv,
+		outTypes: action.Details().SendTypes, inTypes: action.Details().RecvTypes,
 		rank: int(call.Rank), size: call.Size, stage: action.Kind.Blocking(),
 	}
 	if action.Kind.IsRooted() {

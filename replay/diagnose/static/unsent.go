@@ -25,7 +25,8 @@ func (res *Result) FindUnsent(config *replay.Config) *replay.Message {
 // findUnsent looks at the pairs of the members that are most to blame for a collective.
 func findUnsent(c agreement.Collective, culprits []int, config *replay.Config) *replay.Message {
 	first, members := &c.Calls[c.Present[0]], c.Trace.Comm(c.ID.Comm).Members()
-	density, _ := config.Settings.Algorithms.Density(collective.Call{Action: first, Size: len(members)})
+	ref, _ := c.Trace.Call(c.ID, members[c.Present[0]])
+	density, _ := config.Settings.Algorithms.Density(collective.CallAt(c.Trace, ref, first, nil))
 	if density == collective.Sparse {
 		return nil
 	}
