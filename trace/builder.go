@@ -72,6 +72,12 @@ func (b *Builder) SetComm(ref Ref, id CommID) { b.comms.byRank[ref.Rank].set(ref
 // PackDetails is Pack for details.
 func (b *Builder) PackDetails(d *Details) DetailsID { return b.details.pack(d) }
 
+// UnpackDetails undoes PackDetails, while no goroutine is packing. The details must not be changed.
+func (b *Builder) UnpackDetails(id DetailsID) *Details { return b.details.unpack(id) }
+
+// DetailBytes is the room that the packed details take.
+func (b *Builder) DetailBytes() int { return len(b.details.data) }
+
 // SetDetails gives the action at ref its details, in place of any that it has.
 func (b *Builder) SetDetails(ref Ref, id DetailsID) {
 	b.ranks[ref.Rank].details.set(ref.Index, uint32(id))
@@ -138,10 +144,12 @@ func (b *Builder) Flag(ref Ref, flags Flags) {
 	}
 }
 
-// Assume records that the action at ref was read by an assumption.
+// Assume records that the action at ref was read by an assumption. A finished full trace lists none.
 func (b *Builder) Assume(kind AssumptionKind, ref Ref) {
 	b.marks[kind].add(ref)
-	b.Flag(ref, Assumed)
+	if !b.Full() {
+		b.Flag(ref, Assumed)
+	}
 }
 
 // SetOrigin says what wrote the trace.
@@ -156,6 +164,10 @@ func (b *Builder) SetProblem(e *LineError) { b.problem = e }
 // Finish returns the trace. The builder must not be used again.
 func (b *Builder) Finish(format Format) *Trace {
 	b.format = format
+	if b.Full() {
+		clear(b.marks[:])
+		b.details.known = nil
+	}
 	b.listAssumptions()
 	b.setComms(b.comms.list[1:], b.comms.byRank)
 	return b.Trace

@@ -12,8 +12,6 @@ import (
 	"rankstep/trace/wording"
 )
 
-const cutOffHint = "The file ends in this line without a newline, so it may have been cut off."
-
 var processName = regexp.MustCompile(`^p\d+$`)
 
 // explain reads a bad line again, to say what is wrong with it.
@@ -46,7 +44,7 @@ func (c *collector) explain(bad *source.BadLine) *trace.LineError {
 		e.Hint = p.hint()
 	}
 	if bad.Unterminated {
-		e.Hint = strings.TrimSpace(cutOffHint + " " + e.Hint)
+		e.Hint = strings.TrimSpace(source.CutOffHint + " " + e.Hint)
 	}
 	return e
 }

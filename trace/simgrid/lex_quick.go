@@ -48,7 +48,7 @@ type model struct {
 // quick lexes the line at the start of text and returns its length with the newline, or
 // 0 if it must be left to the parser.
 func (l *lexer) quick(text []byte, out *lexed) int {
-	rank, i := quickNumber(text, 0)
+	rank, i := syntax.ScanDigits(text, 0)
 	if i == 0 || i+9 > len(text) || text[i] != ' ' || rank >= trace.MaxRanks || text[0] == '0' && i > 1 {
 		return 0
 	}
@@ -60,7 +60,7 @@ func (l *lexer) quick(text []byte, out *lexed) int {
 	}
 	out.rank, i = trace.Rank(rank), start+name.length
 	if name.kind == trace.Compute {
-		flops, length := scanShortReal(text[i:])
+		flops, length := syntax.ScanShortReal(text[i:])
 		out.word = trace.PackCompute(flops)
 		if length == 0 {
 			return 0
@@ -72,7 +72,7 @@ func (l *lexer) quick(text []byte, out *lexed) int {
 	var numbers [4]int64
 	for n := range numbers {
 		from := i
-		numbers[n], i = quickNumber(text, i)
+		numbers[n], i = syntax.ScanDigits(text, i)
 		if i == from {
 			return 0
 		}
@@ -112,14 +112,6 @@ func (l *lexer) quick(text []byte, out *lexed) int {
 	}
 	out.word, out.notes = w.With(m.flags), m.notes
 	return end
-}
-
-// quickNumber reads up to nine digits at i, and returns the position after them.
-func quickNumber(text []byte, i int) (n int64, end int) {
-	for limit := min(len(text), i+9); i < limit && text[i]-'0' <= 9; i++ {
-		n = n*10 + int64(text[i]-'0')
-	}
-	return n, i
 }
 
 // endOfLine is the position after the line end that stands at i, or 0 if there is none.

@@ -17,7 +17,7 @@ func TestShortRealsEqualStrconv(t *testing.T) {
 		x := random.Float64() * math.Pow(10, float64(random.IntN(50)-25))
 		text := strconv.FormatFloat(x, "efg"[random.IntN(3)], random.IntN(18), 64)
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, length := scanShortReal([]byte(text)); length > 0 && (got != want || length != len(text)) {
+		if got, length := syntax.ScanShortReal([]byte(text)); length > 0 && (got != want || length != len(text)) {
 			t.Fatalf("%s is read as %v", text, got)
 		} else if length > 0 {
 			taken++
@@ -27,7 +27,7 @@ func TestShortRealsEqualStrconv(t *testing.T) {
 		t.Errorf("the short way took only %d numbers", taken)
 	}
 	for _, text := range []string{"", ".", "e5", "1e", "1e+", "1e+-2", "1.2.3", "1_0", "0x10", "inf", "1e5x"} {
-		if x, ok := parseReal([]byte(text)); ok {
+		if x, ok := syntax.ParseReal([]byte(text)); ok {
 			t.Errorf("%q is read as %v", text, x)
 		}
 	}

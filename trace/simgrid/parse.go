@@ -150,7 +150,7 @@ func (p *lineParser) parseLocation() bool {
 		return p.fail("source position", "a file name and a line number", nil)
 	}
 	last := p.fields[len(p.fields)-1]
-	line, ok := parseWhole(last)
+	line, ok := syntax.ParseWhole(last)
 	if !ok {
 		return p.fail("source line", "a line number", last)
 	}

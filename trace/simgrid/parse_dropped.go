@@ -60,9 +60,9 @@ func (p *lineParser) droppedFromSendRecv() []int {
 	// The destination is the first field or the second. Where both could be a process id,
 	// it is the one that makes the call an exchange or a shift.
 	world := int64(p.options.world)
-	src, _ := parseDigits(p.fields[2])
+	src, _ := syntax.ParseDigits(p.fields[2])
 	likelihood := func(field []byte) int {
-		switch dst, _ := parseDigits(field); {
+		switch dst, _ := syntax.ParseDigits(field); {
 		case dst < 1 || dst > world:
 			return 0
 		case (dst+src-2*int64(p.rank+1))%world == 0:
@@ -82,7 +82,7 @@ func (p *lineParser) droppedFromSendRecv() []int {
 // or "unit scounts rcount root stype rtype". Only the root has the list, and only the null type has unit 0.
 func (p *lineParser) droppedFromRooted(gathers bool) []int {
 	before := len(p.fields) - 3
-	root, _ := parseDigits(p.fields[before])
+	root, _ := syntax.ParseDigits(p.fields[before])
 	count, unit, ignoredType := 0, 1, p.fields[before+2]
 	if !gathers {
 		count, unit, ignoredType = 1, 0, p.fields[before+1]

@@ -10,7 +10,7 @@ import (
 )
 
 func (p *lineParser) expectation(r syntax.Role, field []byte) string {
-	x, isNumber := parseReal(field)
+	x, isNumber := syntax.ParseReal(field)
 	switch expected := r.Expected(); {
 	case isNumber && expected == syntax.ExpectedAmount && x > 0:
 		return fmt.Sprintf("at most %g", trace.MaxAmount)
@@ -26,7 +26,7 @@ func (p *lineParser) set(r syntax.Role, field []byte) bool {
 	a := &p.action
 	switch r {
 	case syntax.RoleFlops, syntax.RoleSeconds:
-		x, ok := parseReal(field)
+		x, ok := syntax.ParseReal(field)
 		a.Amount = x
 		return ok && x >= 0 && x <= trace.MaxAmount
 	case syntax.RoleDash:
@@ -36,14 +36,14 @@ func (p *lineParser) set(r syntax.Role, field []byte) bool {
 		a.Access = access
 		return ok
 	case syntax.RoleUnused, syntax.RoleDisplacements:
-		_, ok := parseReal(field)
+		_, ok := syntax.ParseReal(field)
 		return ok
 	case syntax.RoleCount, syntax.RoleRoom, syntax.RoleBytes, syntax.RoleSendCount, syntax.RoleRecvCount,
 		syntax.RoleSendCounts, syntax.RoleRecvCounts, syntax.RoleSendTotal, syntax.RoleRecvTotal, syntax.RoleUnit:
-		n, ok := parseCount(field)
+		n, ok := syntax.ParseCount(field)
 		return ok && -trace.MaxBytes <= n && n <= trace.MaxBytes && p.setCount(r, n)
 	}
-	n, ok := parseWhole(field)
+	n, ok := syntax.ParseWhole(field)
 	switch r {
 	case syntax.RoleDst:
 		a.Send.Peer = trace.Rank(n)

@@ -69,7 +69,7 @@ func (p *lineParser) withoutSource() *syntax.Layout {
 	case r.dialect == syntax.Untagged && n == 2 && p.trailing == 0 && isOldType(p.fields[1]):
 		// A person who types a source and a small count means those.
 		p.hints |= hintListed
-		if first, _ := parseDigits(p.fields[0]); r.recorded || first >= int64(r.world) {
+		if first, _ := syntax.ParseDigits(p.fields[0]); r.recorded || first >= int64(r.world) {
 			return syntax.UntaggedWithoutSource
 		}
 	}
@@ -77,7 +77,7 @@ func (p *lineParser) withoutSource() *syntax.Layout {
 }
 
 func isOldType(field []byte) bool {
-	id, ok := parseDigits(field)
+	id, ok := syntax.ParseDigits(field)
 	return ok && int64(datatype.Derived) <= id && id <= int64(datatype.Byte)
 }
 

@@ -33,6 +33,9 @@ type BadLine struct {
 	Unterminated bool // the file ends in it, without a newline
 }
 
+// CutOffHint goes with a bad line that is Unterminated.
+const CutOffHint = "The file ends in this line without a newline, so it may have been cut off."
+
 // NewCollector starts a trace of these files.
 func NewCollector(s *Set, units trace.Units) *Collector {
 	files := make([]trace.File, len(s.Files))
@@ -55,6 +58,9 @@ func (c *Collector) StartBlock(b *Block, lines int) error {
 	f.blocks = append(f.blocks, blockInfo{b.offset, int32(len(b.text)), c.line + 1, b.checksum})
 	return nil
 }
+
+// Position is the present line, as FILE:LINE.
+func (c *Collector) Position() string { return fmt.Sprintf("%s:%d", c.file.Name, c.line) }
 
 // NextLine moves on to the next line of the block.
 func (c *Collector) NextLine() { c.line++ }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,6 +56,9 @@ func (f *File) significantLines(yield func(number int, raw, trimmed string) bool
 
 // sniff tells a trace from an index by its first lines.
 func (f *File) sniff() (holds content, err error) {
+	if f.IsFull() {
+		return actions, nil
+	}
 	looked := 0
 	err = f.significantLines(func(_ int, _, line string) bool {
 		holds = cmp.Or(holds, entries)
@@ -67,7 +71,9 @@ func (f *File) sniff() (holds content, err error) {
 		case namesAction && len(words) > 1:
 			holds = brokenActions
 		}
-		looked++
+		if !IsDeclaration([]byte(line)) {
+			looked++
+		}
 		return holds != actions && looked < 5
 	})
 	return holds, err
@@ -77,3 +83,22 @@ func isActionName(word string) bool {
 	_, known := trace.ParseKind(word)
 	return known
 }
+
+var (
+	fullHeader  = regexp.MustCompile(`(?i)^\s*#[ \t]*rankstep[ \t]+trace[ \t]+(\d\S*)`)
+	declaration = regexp.MustCompile(`^[ \t]*(ranks|comm|type)[ \t]`)
+)
+
+// IsFull reports whether the file starts as a full trace does.
+func (f *File) IsFull() bool { return f.FullVersion() != "" }
+
+// FullVersion is the version in the first line of a full trace, or "" for any other file.
+func (f *File) FullVersion() string {
+	if match := fullHeader.FindSubmatch(f.Head()); match != nil {
+		return string(match[1])
+	}
+	return ""
+}
+
+// IsDeclaration reports whether a line starts as a declaration of a full trace does.
+func IsDeclaration(line []byte) bool { return declaration.Match(line) }

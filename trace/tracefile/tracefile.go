@@ -3,10 +3,12 @@ package tracefile
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"rankstep/datatype"
 	"rankstep/trace"
+	"rankstep/trace/full"
 	"rankstep/trace/simgrid"
 	"rankstep/trace/simgrid/syntax"
 	"rankstep/trace/source"
@@ -44,6 +46,13 @@ func Load(paths []string, opts Options) (*trace.Trace, error) {
 	files, err := source.Find(opts.Context, paths, opts.Stdin, opts.Progress)
 	if err != nil {
 		return nil, err
+	}
+	if files.Files[0].IsFull() {
+		if opts.Dialect != syntax.Detect || opts.Derived != 0 {
+			return nil, fmt.Errorf("%s is a full trace, which has one dialect and declares its types: "+
+				"leave out --dialect and --derived", files.Name)
+		}
+		return full.Read(opts.Context, files, opts.Skip)
 	}
 	known := simgrid.Options{Dialect: opts.Dialect, Skip: opts.Skip, Derived: opts.Derived}
 	return simgrid.Read(opts.Context, files, known)

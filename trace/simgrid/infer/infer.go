@@ -41,18 +41,26 @@ func Run(ctx context.Context, b *trace.Builder, facts Facts, quirks *quirk.Log) 
 		t.resolveUndefinedSources()
 	}
 	if t.UnpairedWaits || slices.ContainsFunc(needPairing, t.Has) {
-		p := newPairer(t)
-		for rank := range trace.Rank(t.Ranks()) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			p.pairRank(rank)
-		}
+		t.pairRanks(ctx)
 	}
 	if hasSendRecv {
 		t.inferTags()
 	}
 	return ctx.Err()
+}
+
+// PairRequests finds the requests of the waits and tests that have no names in a full trace.
+func PairRequests(ctx context.Context, b *trace.Builder) error {
+	t := &inference{b, Facts{Dialect: syntax.Current}, &quirk.Log{}}
+	t.pairRanks(ctx)
+	return ctx.Err()
+}
+
+func (t *inference) pairRanks(ctx context.Context) {
+	p := newPairer(t)
+	for rank := trace.Rank(0); t.IsRank(rank) && ctx.Err() == nil; rank++ {
+		p.pairRank(rank)
+	}
 }
 
 // needPairing are the kinds that complete requests without naming them, or whose requests have no plain key.

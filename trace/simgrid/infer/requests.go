@@ -75,13 +75,14 @@ func (p *pairer) pairRank(rank trace.Rank) {
 	p.segments.Empty()
 	p.segments.Add(segment{})
 	p.noteNamedKeys()
-	p.open, p.firstPending, p.mayBeLost = 0, 0, t.Has(trace.IsendRecv)
+	p.open, p.firstPending, p.mayBeLost = 0, 0, t.Has(trace.IsendRecv) && !t.Full()
 	clear(p.queues)
 	clear(p.started)
 	clear(p.selfSends)
 	var a trace.Action
 	for ref := (trace.Ref{Rank: rank, Index: 0}); ref.Index < t.Len(rank); ref.Index++ {
 		switch k := t.Kind(ref); {
+		case t.Full() && p.hasNames(ref):
 		case k.PostsRequest():
 			p.open++
 			p.current().posted++
@@ -103,6 +104,12 @@ func (p *pairer) pairRank(rank trace.Rank) {
 		}
 	}
 	p.settleWaitalls()
+}
+
+// hasNames reports whether the action of a full trace names its requests, which then need no pairing.
+func (p *pairer) hasNames(ref trace.Ref) bool {
+	a := p.t.Action(ref)
+	return len(a.Details().Requests) > 0
 }
 
 func (p *pairer) current() *segment { return p.segments.At(p.segments.Len - 1) }

@@ -104,9 +104,9 @@ type Layout struct {
 	Lists    int // how many of the roles are lists
 }
 
-// newLayout reads a description such as "dst tag count (type)", where fields from the
+// NewLayout reads a description such as "dst tag count (type)", where fields from the
 // first parenthesis on are optional.
-func newLayout(text string) *Layout {
+func NewLayout(text string) *Layout {
 	l := &Layout{Text: text}
 	required, _, _ := strings.Cut(text, "(")
 	l.Required = len(strings.Fields(required))

@@ -103,13 +103,13 @@ var syntaxes = func() [trace.Kinds]syntax {
 var layouts = func() (all [trace.Kinds]struct{ tagged, untagged, stray *Layout }) {
 	for k, s := range syntaxes {
 		l := &all[k]
-		l.tagged = newLayout(s.fields)
+		l.tagged = NewLayout(s.fields)
 		l.untagged = l.tagged
 		if s.oldFields != "" {
-			l.untagged = newLayout(s.oldFields)
+			l.untagged = NewLayout(s.oldFields)
 		}
 		if s.strayFields != "" {
-			l.stray = newLayout(s.strayFields)
+			l.stray = NewLayout(s.strayFields)
 		}
 	}
 	return all
@@ -125,18 +125,18 @@ func LayoutOf(k trace.Kind, d Dialect) *Layout {
 
 // Layouts that result when a recorder drops a field or adds one.
 var (
-	BareLayout            = newLayout("")
-	RootedWithoutRoom     = newLayout("scount root stype rtype")
-	AllWithoutRoom        = newLayout("scount stype rtype")
-	GathervInPlace        = newLayout("rcounts[N] root stype rtype")
-	GathervOffRoot        = newLayout("scount unit (root (stype (rtype)))")
-	ScattervOffRoot       = newLayout("unit rcount (root (stype (rtype)))")
-	AllgathervDisplaced   = newLayout("scount rcounts[N] displs[N]")
-	AllgathervTypedDispls = newLayout("scount rcounts[N] stype rtype displs[N]")
-	BlockLayout           = newLayout("zeros (type)")
-	LateScanLayout        = newLayout("0 0 count type")
-	TaggedWithoutSource   = newLayout("tag room type")
-	UntaggedWithoutSource = newLayout("room (type)")
+	BareLayout            = NewLayout("")
+	RootedWithoutRoom     = NewLayout("scount root stype rtype")
+	AllWithoutRoom        = NewLayout("scount stype rtype")
+	GathervInPlace        = NewLayout("rcounts[N] root stype rtype")
+	GathervOffRoot        = NewLayout("scount unit (root (stype (rtype)))")
+	ScattervOffRoot       = NewLayout("unit rcount (root (stype (rtype)))")
+	AllgathervDisplaced   = NewLayout("scount rcounts[N] displs[N]")
+	AllgathervTypedDispls = NewLayout("scount rcounts[N] stype rtype displs[N]")
+	BlockLayout           = NewLayout("zeros (type)")
+	LateScanLayout        = NewLayout("0 0 count type")
+	TaggedWithoutSource   = NewLayout("tag room type")
+	UntaggedWithoutSource = NewLayout("room (type)")
 )
 
 // StrayLayout is the fields that releases 3.18 to 3.28 recorded for a kind, or nil if they are the usual ones.

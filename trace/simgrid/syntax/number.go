@@ -1,4 +1,4 @@
-package simgrid
+package syntax
 
 import (
 	"bytes"
@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// parseDigits reads up to 18 digits after an optional minus sign: nearly every field of a trace.
-func parseDigits(field []byte) (n int64, ok bool) {
+// ParseDigits reads up to 18 digits after an optional minus sign: nearly every field of a trace.
+func ParseDigits(field []byte) (n int64, ok bool) {
 	digits := field
 	if len(field) > 0 && field[0] == '-' {
 		digits = field[1:]
@@ -33,11 +33,11 @@ var powersOfTen = [...]float64{
 	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 }
 
-// scanShortReal reads an unsigned decimal at the start of text, if its digits and its power
+// ScanShortReal reads an unsigned decimal at the start of text, if its digits and its power
 // of ten are both exact in a float64, so that one multiplication or division rounds as
 // strconv would. Half the lines of a recording are such numbers, and this is several
 // times faster. The length is 0 for any other number.
-func scanShortReal(text []byte) (x float64, length int) {
+func ScanShortReal(text []byte) (x float64, length int) {
 	var mantissa int64
 	i, exponent := 0, 0
 	for ; i < len(text) && text[i]-'0' <= 9; i++ {
@@ -52,18 +52,18 @@ func scanShortReal(text []byte) (x float64, length int) {
 		digits -= exponent
 	}
 	if i+1 < len(text) && text[i] == 'e' {
-		dialectHint := 1
+		sign := 1
 		i++
 		if text[i] == '-' {
-			dialectHint, i = -1, i+1
+			sign, i = -1, i+1
 		} else if text[i] == '+' {
 			i++
 		}
-		power, end := quickNumber(text, i)
+		power, end := ScanDigits(text, i)
 		if end == i {
 			return 0, 0
 		}
-		exponent, i = exponent+dialectHint*int(power), end
+		exponent, i = exponent+sign*int(power), end
 	}
 	switch {
 	case digits == 0 || digits > 15 || max(exponent, -exponent) >= len(powersOfTen):
@@ -74,9 +74,9 @@ func scanShortReal(text []byte) (x float64, length int) {
 	return float64(mantissa) * powersOfTen[exponent], i
 }
 
-// parseReal reads a finite decimal number.
-func parseReal(field []byte) (x float64, ok bool) {
-	if x, length := scanShortReal(field); length > 0 && length == len(field) {
+// ParseReal reads a finite decimal number.
+func ParseReal(field []byte) (x float64, ok bool) {
+	if x, length := ScanShortReal(field); length > 0 && length == len(field) {
 		return x, true
 	}
 	if bytes.ContainsAny(field, "_xXiInN") { // strconv also takes 1_000, 0x10, inf and nan
@@ -89,25 +89,33 @@ func parseReal(field []byte) (x float64, ok bool) {
 	return x, err == nil
 }
 
-// parseWhole reads a rank, a tag or an id, which may be written as 3, 3.0 or 3e0.
-func parseWhole(field []byte) (int32, bool) {
-	if n, ok := parseDigits(field); ok {
+// ParseWhole reads a rank, a tag or an id, which may be written as 3, 3.0 or 3e0.
+func ParseWhole(field []byte) (int32, bool) {
+	if n, ok := ParseDigits(field); ok {
 		return int32(n), n == int64(int32(n))
 	}
-	x, ok := parseReal(field)
+	x, ok := ParseReal(field)
 	return int32(x), ok && x == math.Trunc(x) && math.Abs(x) <= math.MaxInt32
 }
 
-// parseCount reads a count and drops its fraction, as SimGrid does. What overflows
+// ParseCount reads a count and drops its fraction, as SimGrid does. What overflows
 // comes back as a count past every limit.
-func parseCount(field []byte) (int64, bool) {
-	if n, ok := parseDigits(field); ok {
+func ParseCount(field []byte) (int64, bool) {
+	if n, ok := ParseDigits(field); ok {
 		return n, true
 	}
 	// The recorder prints a negative count as an unsigned number.
 	if n, err := strconv.ParseUint(string(field), 10, 64); err == nil && n > math.MaxUint64-math.MaxInt32 {
 		return int64(n), true
 	}
-	x, ok := parseReal(field)
+	x, ok := ParseReal(field)
 	return int64(max(min(x, 1<<62), -1<<62)), ok
+}
+
+// ScanDigits reads up to nine digits at i, and returns the position after them.
+func ScanDigits(text []byte, i int) (n int64, end int) {
+	for limit := min(len(text), i+9); i < limit && text[i]-'0' <= 9; i++ {
+		n = n*10 + int64(text[i]-'0')
+	}
+	return n, i
 }
