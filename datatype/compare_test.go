@@ -3,6 +3,7 @@ package datatype
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -106,6 +107,12 @@ func TestTypesThatNameEarlierTypesAreNotExpanded(t *testing.T) {
 	a, b := join("a", 79, 78), join("b", 78, 79)
 	if d := Compare(copiesOf(1, a), copiesOf(1, b)); d == nil || d.Index != a.elements-2 {
 		t.Errorf("got %v, want a difference at the last but one of %d elements", d, a.elements)
+	}
+	if text := a.Signature(); len(text) > 2*maxSignature || !strings.HasPrefix(text, "signed_char, char, signed_char") {
+		t.Errorf("the signature has %d bytes, and starts %.60s", len(text), text)
+	}
+	if _, err := a.Layout(1, a.size/2, 80); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package datatype
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 )
@@ -13,6 +14,8 @@ type Query struct {
 	Received *Bytes
 	// Count is the number of copies in the buffer and on a trace line, if it is given.
 	Count *int64
+	// Declared has the names that Type may use. It may be nil.
+	Declared *Table
 }
 
 // A Description is all that is known of a type. In JSON, what is undefined or unknown is null.
@@ -61,14 +64,15 @@ func Describe(q Query) (Description, error) {
 	if q.Received != nil && *q.Received < 0 || q.Count != nil && *q.Count < 0 {
 		return d, errors.New("a number of bytes or copies cannot be negative")
 	}
-	if name := strings.TrimSpace(q.Type); !namesDerived(name) {
-		t, err := Parse(q.Type)
+	declared := cmp.Or(q.Declared, &Table{})
+	if name := strings.TrimSpace(q.Type); declared.Named(name) != nil || !namesDerived(name) {
+		t, err := parse(q.Type, declared)
 		if err != nil {
 			return d, err
 		}
 		d.measure(t)
 	}
-	if q.Count == nil {
+	if q.Count == nil || d.ID > MaxID {
 		return d, nil
 	}
 	for _, g := range Generations() {
@@ -91,7 +95,7 @@ func (d *Description) measure(t *Type) {
 	d.Size, d.Elements, d.Signature = new(t.size), Count(t.elements), t.Signature()
 	d.LowerBound, d.Extent = new(t.bounds.Start), new(t.bounds.Len())
 	d.TrueLower, d.TrueExtent = new(t.data.Start), new(t.data.Len())
-	if t.id != Derived {
+	if t.id.isPredefined() {
 		d.SimGridSize = new(t.id.Size())
 	}
 	if d.Received != nil {

@@ -6,6 +6,9 @@
 // and MPI_Get_elements, and a [Layout] from which to draw it. None of these expands the type, so
 // their cost depends on the expression and not on the counts in it.
 //
+// A [Table] has the types that a trace declares. [Compare] finds where two type signatures part, and a
+// [Message] tells what a receive gets.
+//
 // A [Generation] of SimGrid's recorder says how copies of a type are written in a trace, and what a
 // written count means. [Describe] gathers all of this for one type, as text or JSON.
 package datatype

@@ -112,12 +112,12 @@ func (t *Type) walk(origin Bytes, yield func(Element) bool) bool {
 	return true
 }
 
-// Signature is the element list in short, such as "3 × (double, 2 × int)".
+// Signature is the element list in short, such as "3 × (double, 2 × int)". A very long list ends in "…".
 func (t *Type) Signature() string {
 	if t.size == 0 {
 		return "none"
 	}
-	return t.signature().String()
+	return t.signature(map[*Type]term{}).String()
 }
 
 // A term is a number of repeats of one element, or of a list of terms.
@@ -125,7 +125,12 @@ type term struct {
 	count  int64
 	unit   string
 	isList bool
+	// cutFrom is the type whose list this is, if some of that is left out.
+	cutFrom *Type
 }
+
+// maxSignature is the length at which a list is cut. Types that name earlier types can double it with each.
+const maxSignature = 2000
 
 func (t term) String() string {
 	switch {
@@ -137,29 +142,40 @@ func (t term) String() string {
 	return fmt.Sprintf("%d × %s", t.count, t.unit)
 }
 
-func (t *Type) signature() term {
+func (t *Type) signature(known map[*Type]term) term {
 	if t.isBasic() {
 		return term{count: 1, unit: t.id.String()}
 	}
 	var terms []term
-	var one term
-	for i, r := range t.runs {
-		// The blocks of an indexed type share one type, and visiting it for each would be exponential.
-		if i == 0 || r.of != t.runs[i-1].of {
-			one = r.of.signature()
+	for _, r := range t.runs {
+		one, seen := known[r.of]
+		if !seen {
+			one = r.of.signature(known)
+			known[r.of] = one
 		}
-		if last := len(terms) - 1; last >= 0 && terms[last].unit == one.unit {
-			terms[last].count += r.count * one.count
+		one.count *= r.count
+		if last := len(terms) - 1; last >= 0 && terms[last].unit == one.unit && terms[last].cutFrom == one.cutFrom {
+			terms[last].count += one.count
 		} else {
-			terms = append(terms, term{r.count * one.count, one.unit, one.isList})
+			terms = append(terms, one)
 		}
 	}
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	parts := make([]string, len(terms))
-	for i, term := range terms {
-		parts[i] = term.String()
+	var parts []string
+	list, length := term{count: 1, isList: true}, 0
+	for _, term := range terms {
+		part := term.String()
+		parts, length = append(parts, part), length+len(part)
+		if term.cutFrom != nil || length > maxSignature {
+			list.cutFrom = t
+			break
+		}
 	}
-	return term{count: 1, unit: strings.Join(parts, ", "), isList: true}
+	list.unit = strings.Join(parts, ", ")
+	if list.cutFrom != nil {
+		list.unit = fmt.Sprintf("%.*s…", maxSignature, strings.TrimSuffix(list.unit, "…"))
+	}
+	return list
 }

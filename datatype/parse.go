@@ -134,6 +134,8 @@ func (p *parser) constructor(name string, at int) *Type {
 		return p.blocks(lengths, displacements, 1, list(p, "type", len(lengths), basic(0), p.typ))
 	case "subarray":
 		return p.subarrayArguments(at)
+	case "darray":
+		return p.darrayArguments(at)
 	case "resized":
 		lower, extent, t := p.argument("lower bound", anyNumber), p.argument("extent", anyNumber), p.typ()
 		return p.resized(Bytes(lower), Bytes(extent), t)
@@ -141,7 +143,7 @@ func (p *parser) constructor(name string, at int) *Type {
 		return p.group(single(p.typ(), 0))
 	}
 	p.failAt(at, "%s is not one of contiguous, vector, hvector, indexed, hindexed, indexed_block, "+
-		"hindexed_block, struct, subarray, resized and dup", quote(name))
+		"hindexed_block, struct, subarray, darray, resized and dup", quote(name))
 	return nil
 }
 
@@ -161,18 +163,23 @@ func (p *parser) subarrayArguments(at int) *Type {
 			p.failAt(at, "in dimension %d, %d cells from %d do not fit in %d", i+1, subsizes[i], starts[i], size)
 		}
 	}
-	order, orderAt := p.word()
-	switch strings.TrimPrefix(strings.ToLower(order), "mpi_order_") {
-	case "c":
+	if p.orderIsC() {
 		slices.Reverse(sizes)
 		slices.Reverse(subsizes)
 		slices.Reverse(starts)
-	case "fortran":
-	default:
-		p.failAt(orderAt, "expected the order, c or fortran")
+	}
+	return p.subarray(sizes, subsizes, starts, p.typ())
+}
+
+// orderIsC reads the order of an array, and its comma.
+func (p *parser) orderIsC() bool {
+	order, at := p.word()
+	order = strings.TrimPrefix(strings.ToLower(order), "mpi_order_")
+	if order != "c" && order != "fortran" {
+		p.failAt(at, "expected the order, c or fortran")
 	}
 	p.expect(',')
-	return p.subarray(sizes, subsizes, starts, p.typ())
+	return order == "c"
 }
 
 // argument reads a number and its comma: the last argument is always a type.

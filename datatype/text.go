@@ -20,9 +20,12 @@ func (s *sheet) row(label, format string, args ...any) {
 }
 
 // Text is the description as lines for a person, with a picture that fits in the given width.
-func (d Description) Text(width int) string {
+func (d Description) Text(width int) string { return Text(d.Rows(width)) }
+
+// Text sets rows out as lines.
+func Text(rows []Row) string {
 	var text strings.Builder
-	for _, row := range d.Rows(width) {
+	for _, row := range rows {
 		fmt.Fprintf(&text, "%-*s%s\n", LabelWidth, row.Label, row.Value)
 	}
 	return text.String()
@@ -31,10 +34,14 @@ func (d Description) Text(width int) string {
 // Rows are the lines of [Description.Text]. The width includes the labels.
 func (d Description) Rows(width int) []Row {
 	var s sheet
-	s.row("type", "%s", d.Expression)
-	if d.Replayable {
+	switch {
+	case d.ID > MaxID:
+		s.row("type", "%s = %s", d.typ.name, shortened(d.Expression))
+	case d.Replayable:
+		s.row("type", "%s", d.Expression)
 		s.row("trace id", "%d, replayable", d.ID)
-	} else {
+	default:
+		s.row("type", "%s", d.Expression)
 		s.row("trace id", "%d, not replayable: up to SimGrid 3.28 its count is in bytes", d.ID)
 	}
 	if d.typ == nil {
@@ -57,7 +64,7 @@ func (d Description) writeMeasures(s *sheet, width int) {
 	}
 	s.row("bounds", "lb %d, extent %d", t.bounds.Start, t.bounds.Len())
 	s.row("true bounds", "lb %d, extent %d", t.data.Start, t.data.Len())
-	s.row("elements", "%s", d.Signature)
+	s.row("elements", "%s", shortened(d.Signature))
 	if t.isBasic() {
 		return
 	}
@@ -117,17 +124,34 @@ func (d Description) writePicture(s *sheet, width int) {
 	if len(layout.Cells) == 0 {
 		return
 	}
-	scale := quantity(layout.Cells[0].Span.Len(), "byte")
-	if layout.Estimated {
+	s.row("layout", "%s, %s", quantity(copies, "copy"), layout.scale())
+	s.picture(layout, d.Received != nil, width)
+	s.row("", Legend)
+}
+
+// scale tells what the cells cover. There must be some.
+func (l Layout) scale() string {
+	scale := quantity(l.Cells[0].Span.Len(), "byte")
+	if l.Estimated {
 		scale += ", averaged"
 	}
-	s.row("layout", "%s, offsets %d to %d; each cell is %s",
-		quantity(copies, "copy"), layout.Span.Start, layout.Span.End, scale)
+	return fmt.Sprintf("offsets %d to %d; each cell is %s", l.Span.Start, l.Span.End, scale)
+}
+
+func (s *sheet) picture(layout Layout, markEnd bool, width int) {
 	s.row("", "%v", layout)
-	if d.Received != nil && layout.LastCell >= 0 {
+	if markEnd && layout.LastCell >= 0 {
 		s.row("", "%s", pointAt(layout.LastCell, fmt.Sprintf("ends at offset %d", layout.End), width))
 	}
-	s.row("", Legend)
+}
+
+// shortened keeps a list of thousands of blocks from pushing all else off the screen.
+func shortened(text string) string {
+	const most = 300
+	if utf8.RuneCountInString(text) <= most {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", most, text)
 }
 
 // pointAt puts a caret in a column, with a label on whichever side has room.
@@ -139,7 +163,7 @@ func pointAt(column int, label string, width int) string {
 }
 
 func (d Description) writeTracers(s *sheet) {
-	if d.Count == nil {
+	if d.Tracers == nil {
 		return
 	}
 	const columns = "%-16s%-22s %s"

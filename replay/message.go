@@ -114,12 +114,9 @@ func (m *Message) Mismatch(tr *trace.Trace) Reason {
 		return NoReason
 	}
 	sent, room := m.Data(tr)
-	size, capacity := sent.Bytes, room.Bytes
-	if tr.Full() && sent.ID != room.ID {
-		size, capacity = sent.TrueSize(), room.TrueSize()
-	}
+	size, capacity := datatype.Message{Sent: sent, Room: room, TrueSizes: tr.Full()}.Sizes()
 	// An algorithm cuts a buffer anywhere, by the sizes that it charges. Only whole calls can then be compared.
-	padded := size != sent.Bytes || capacity != room.Bytes
+	padded := sent.ID != room.ID && (size != sent.Bytes || capacity != room.Bytes)
 	switch {
 	case m.InCollective() && padded:
 	case size > capacity && !m.Receive().Unsized:

@@ -23,7 +23,8 @@ const (
 )
 
 // A typesTab lists the datatypes of the trace and those that the user typed, and pictures
-// a buffer of the one at the cursor, with a message of some size received into it.
+// a buffer of the one at the cursor, with a message of some size received into it. The messages
+// of the selected action are in the list too, and have both their buffers pictured.
 type typesTab struct {
 	*Host
 	panes
@@ -48,7 +49,7 @@ func (t *typesTab) add(expression string) {
 	if expression == "" {
 		return
 	}
-	if _, err := datatype.Describe(datatype.Query{Type: expression}); err != nil {
+	if _, err := datatype.Describe(t.query(expression)); err != nil {
 		t.Say(widget.ErrorLine(err))
 		return
 	}
@@ -77,7 +78,8 @@ func (t *typesTab) Handle(in widget.Input) bool {
 	case in.Is(keymap.Left, keymap.Right):
 		t.missing = max(t.missing-datatype.Bytes(in.Sideways()), 0)
 	case in.Is(keymap.Enter):
-		if used, i := t.Session.Types(), t.used.Cursor-len(t.typed); 0 <= i && i < len(used) {
+		messages, used := t.messages(), t.Session.Types()
+		if i := t.used.Cursor - len(t.typed) - len(messages); 0 <= i && i < len(used) && used[i].Uses > 0 {
 			t.goTo(used[i].First, view.ReplayScreen)
 		}
 	default:
@@ -89,44 +91,73 @@ func (t *typesTab) Handle(in widget.Input) bool {
 var typeColumns = view.TypeColumns.Screen()
 
 func (t *typesTab) Draw(body draw.Area) {
-	var rows []draw.Row
-	var expressions []string
-	for _, expression := range t.typed {
-		rows, expressions = append(rows, draw.Row{nil, plain(expression)}), append(expressions, expression)
-	}
-	for _, use := range t.Session.Types() {
-		expression := use.ID.String()
-		if use.ID == datatype.Derived {
-			expression = cmp.Or(t.Derived, expression)
-		}
-		rows, expressions = append(rows, typeRow(use, expression)), append(expressions, expression)
-	}
-	used, layout := widget.Stack(body, min(max(len(rows), 1)+widget.BorderRows+1, body.H/3))
+	// The list has the typed expressions, then the messages, then the trace's types.
+	messages, types := t.messages(), t.Session.Types()
+	firstMessage, firstType := len(t.typed), len(t.typed)+len(messages)
+	rows := firstType + len(types)
+	used, layout := widget.Stack(body, min(max(rows, 1)+widget.BorderRows+1, body.H/3))
 	if body.W >= widget.WideScreen {
 		used, layout = body.CutLeft(min(body.W/3, 60))
 	}
 	areas := t.panes.arrange(body, used, layout)
 	border := t.panes.border(UsedPane, "Types in this trace")
-	if len(rows) == 0 {
+	if rows == 0 {
 		none := "None. Press " + tryType.Help().Key + " to try one of your own."
-		notice(areas[UsedPane], border, either(t.Session.Types() == nil, "Counting…", none))
+		notice(areas[UsedPane], border, either(types == nil, "Counting…", none))
 		areas[layoutPane].Box(t.panes.border(layoutPane, "Layout"))
 		return
 	}
-	t.used.Draw(areas[UsedPane], border, typeColumns, len(rows), func(i int) draw.Row { return rows[i] })
-	lines := t.describe(expressions[t.used.Cursor], widget.TextWidth(areas[layoutPane]))
-	t.layout.Draw(areas[layoutPane], t.panes.border(layoutPane, "Layout"), lines)
+	t.used.Draw(areas[UsedPane], border, typeColumns, rows, func(i int) draw.Row {
+		switch {
+		case i < firstMessage:
+			return draw.Row{nil, plain(t.typed[i])}
+		case i < firstType:
+			return messageRow(messages[i-firstMessage])
+		}
+		return t.typeRow(types[i-firstType])
+	})
+	title, width := "Layout", widget.TextWidth(areas[layoutPane])
+	var lines []draw.Line
+	switch i := t.used.Cursor; {
+	case i < firstMessage:
+		lines = t.describe(t.typed[i], width)
+	case i < firstType:
+		m := messages[i-firstMessage]
+		title, lines = m.Title, labelled(m.Rows, width)
+	default:
+		lines = t.describe(t.expression(types[i-firstType]), width)
+	}
+	t.layout.Draw(areas[layoutPane], t.panes.border(layoutPane, title), lines)
 }
 
-func typeRow(use view.TypeRow, name string) draw.Row {
-	size := either(use.ID.Size() > 0, unit.ExactBytes(use.ID.Size()), "")
-	return draw.Row{faint(fmt.Sprint(int(use.ID))), plain(name), plain(size),
+func (t *typesTab) messages() []view.TypedMessage {
+	return t.Session.Views().TypedMessages(t.Session.Selected(), t.Session.History())
+}
+
+func messageRow(m view.TypedMessage) draw.Row {
+	name := fmt.Sprintf("message: %s → %s", m.Sent.TypeName(), m.Room.TypeName())
+	return draw.Row{nil, plain(name), nil, nil, plain(unit.RoundBytes(m.Sent.Bytes))}
+}
+
+func (t *typesTab) typeRow(use view.TypeRow) draw.Row {
+	return draw.Row{faint(use.IDText()), plain(t.expression(use)), plain(use.SizeText()),
 		plain(wording.Count(use.Uses)), plain(unit.RoundBytes(use.Bytes))}
 }
 
-func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {
-	copies := 1 + t.extraCopies
-	query := datatype.Query{Type: expression, Count: &copies}
+func (t *typesTab) expression(use view.TypeRow) string {
+	if use.ID == datatype.Derived {
+		return cmp.Or(t.Derived, use.Name)
+	}
+	return use.Name
+}
+
+func (t *typesTab) query(expression string) datatype.Query {
+	return datatype.Query{Type: expression, Declared: t.Session.Trace().Types()}
+}
+
+func (t *typesTab) describe(expression string, width int) []draw.Line {
+	copies, query := 1+t.extraCopies, t.query(expression)
+	query.Count = &copies
 	d, err := datatype.Describe(query)
 	if err == nil && d.Size != nil {
 		whole := *d.Size * datatype.Bytes(copies)
@@ -137,7 +168,11 @@ func (t *typesTab) describe(expression string, width int) (lines []draw.Line) {
 	if err != nil {
 		return widget.ErrorLine(err).Wrap(width)
 	}
-	for _, row := range d.Rows(max(width, 2*datatype.LabelWidth)) {
+	return labelled(d.Rows, width)
+}
+
+func labelled(rows func(width int) []datatype.Row, width int) (lines []draw.Line) {
+	for _, row := range rows(max(width, 2*datatype.LabelWidth)) {
 		label := faint(widget.Pad(row.Label, datatype.LabelWidth))
 		lines = append(lines, widget.Hanging(label, plain(row.Value), width)...)
 	}

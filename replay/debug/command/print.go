@@ -9,8 +9,6 @@ import (
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
-	"rankstep/trace/table"
-	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
 
@@ -147,22 +145,6 @@ func (in *Interpreter) inspect(ref trace.Ref) (Result, error) {
 	return in.show(view.InspectScreen, func() (string, error) {
 		_, err := in.AwaitPast()
 		return in.Inspect(ref).String(), err
-	})
-}
-
-func (in *Interpreter) listTypes(string) (Result, error) {
-	return in.show(view.TypesScreen, func() (string, error) {
-		types, err := in.AwaitTypes()
-		if len(types) == 0 {
-			return "The trace names no datatype.", err
-		}
-		rows := table.New(view.TypeColumns.Titles()...)
-		for _, t := range types {
-			size := when(t.ID.Size() > 0, unit.ExactBytes(t.ID.Size()))
-			rows.Add(strconv.Itoa(int(t.ID)), t.ID.String(), size, wording.Count(t.Uses),
-				unit.ExactBytes(t.Bytes), in.Places().Of(t.First).String())
-		}
-		return rows.String(), err
 	})
 }
 

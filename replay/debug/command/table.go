@@ -163,7 +163,10 @@ var looks = []Command{{
 }, {
 	Name: "assumptions", Help: "list the readings that had to be chosen", run: (*Interpreter).assumptions,
 }, {
-	Name: "types", Help: "list the datatypes that the trace names", run: (*Interpreter).listTypes,
+	Name: "types", Args: "[TYPE | selected]", run: (*Interpreter).types,
+	Help: "list the datatypes that the trace names",
+	Details: "With a name or a type expression, it draws that type. With `selected`, it draws both buffers of the " +
+		"selected action's message.",
 }}
 
 var collectiveCommands = []Command{{

@@ -111,7 +111,7 @@ func (b *Builder) transfer(ref trace.Ref, a *trace.Action, side replay.Side, h *
 	if matched && side == replay.Receiver {
 		sent := b.trace.Action(partner).Send
 		section.Add("received", "%s, %s", unit.ExactBytes(sent.Bytes()), trace.TagName(sent.Tag))
-		status(&section, own, &sent)
+		b.status(&section, own, &sent)
 	}
 	if b.isRank(other) {
 		ends := [2]trace.Rank{other, other}
@@ -122,17 +122,17 @@ func (b *Builder) transfer(ref trace.Ref, a *trace.Action, side replay.Side, h *
 }
 
 // status adds what MPI's status queries say of a matched receive.
-func status(section *Section, receive, send *trace.Side) {
+func (b *Builder) status(section *Section, receive, send *trace.Side) {
+	m := b.message(send, receive)
 	switch {
-	case !send.Sized() || receive.Type.Size() == 0:
+	case !send.Sized() || m.Room.Type() == nil:
 		section.Add("get_count", "unknown, since the trace does not record derived types")
-	case receive.Sized() && send.Bytes() > receive.Bytes():
+	case receive.Sized() && m.Truncated():
 		section.Add("get_count", "none: the message is truncated")
 	default:
-		// For a predefined type the two are the same.
-		count := receive.Type.GetCount(send.Bytes())
+		count, elements := m.Status()
 		section.Add("get_count", "%v", count)
-		section.Add("get_elements", "%v", count)
+		section.Add("get_elements", "%v", elements)
 	}
 }
 

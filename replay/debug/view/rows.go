@@ -86,9 +86,12 @@ type Source struct {
 	Lines Window[string]
 }
 
-// TypeRow is a datatype that the trace uses.
+// TypeRow is a datatype that the trace uses or declares.
 type TypeRow struct {
-	ID datatype.ID
+	ID   datatype.ID
+	Name string
+	// Size is that of one copy, or 0 if it is unknown.
+	Size datatype.Bytes
 	// Uses counts the actions that name it, of which First is the first by rank, and Bytes adds up their sizes.
 	Uses  int
 	Bytes datatype.Bytes

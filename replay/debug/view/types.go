@@ -5,32 +5,57 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"rankstep/datatype"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
-// Types lists the datatypes that a trace names, by id. It stops early if ctx is cancelled.
+// Types lists the datatypes that a trace names: those that it declares, used or not, and then the others by id.
+// It stops early if ctx is cancelled.
 func Types(ctx context.Context, tr *trace.Trace) []TypeRow {
 	rows := map[datatype.ID]*TypeRow{}
-	note := func(ref trace.Ref, side *trace.Side) {
-		row := rows[side.Type]
+	rowOf := func(id datatype.ID) *TypeRow {
+		row := rows[id]
 		if row == nil {
-			row = &TypeRow{ID: side.Type, First: ref}
-			rows[side.Type] = row
+			data := tr.Types().Data(0, id)
+			row = &TypeRow{ID: id, Name: data.TypeName(), Size: data.Unit()}
+			rows[id] = row
 		}
-		row.Uses, row.Bytes = row.Uses+1, row.Bytes+side.Bytes()
+		return row
+	}
+	for _, t := range tr.Types().All() {
+		rowOf(t.ID())
+	}
+	note := func(ref trace.Ref, id datatype.ID, bytes datatype.Bytes) {
+		row := rowOf(id)
+		if row.Uses == 0 {
+			row.First = ref
+		}
+		row.Uses, row.Bytes = row.Uses+1, row.Bytes+bytes
+	}
+	noteSide := func(ref trace.Ref, side *trace.Side, perPeer []datatype.ID) {
+		if len(perPeer) == 0 {
+			note(ref, side.Type, side.Bytes())
+		}
+		for i, id := range perPeer {
+			if side.BytesFor(i) > 0 {
+				note(ref, id, side.BytesFor(i))
+			}
+		}
 	}
 	var a trace.Action
 	for r := trace.Rank(0); int(r) < tr.Ranks() && ctx.Err() == nil; r++ {
 		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
 			tr.Decode(ref, &a)
 			send, receive := a.Sides()
+			sendTypes, receiveTypes := a.Details().SendTypes, a.Details().RecvTypes
 			if send != nil {
-				note(ref, send)
+				noteSide(ref, send, sendTypes)
 			}
-			if receive != nil && (send == nil || receive.Type != send.Type) {
-				note(ref, receive)
+			if receive != nil && (send == nil || receive.Type != send.Type || len(receiveTypes) > 0) {
+				noteSide(ref, receive, receiveTypes)
 			}
 		}
 	}
@@ -39,5 +64,22 @@ func Types(ctx context.Context, tr *trace.Trace) []TypeRow {
 		list = append(list, *row)
 	}
 	slices.SortFunc(list, func(a, b TypeRow) int { return cmp.Compare(a.ID, b.ID) })
-	return list
+	predefined := len(list) - len(tr.Types().All())
+	return append(list[predefined:], list[:predefined]...)
+}
+
+// IDText is the id by which a line may name the type. A declared type has only its name.
+func (t TypeRow) IDText() string {
+	if t.ID > datatype.MaxID {
+		return ""
+	}
+	return strconv.Itoa(int(t.ID))
+}
+
+// SizeText is the size of one copy, if that is known.
+func (t TypeRow) SizeText() string {
+	if t.Size == 0 && t.ID <= datatype.MaxID {
+		return ""
+	}
+	return unit.ExactBytes(t.Size)
 }

@@ -61,14 +61,25 @@ func collects(k trace.Kind) bool {
 }
 
 // Sent is what a member says that it sends to another.
-func (c Collective) Sent(from, to int) Signature { return SignatureFor(&c.Calls[from].Send, to) }
+func (c Collective) Sent(from, to int) Signature {
+	return c.block(&c.Calls[from].Send, c.Calls[from].Details().SendTypes, to)
+}
 
 // Expected is what a member says that it receives from another.
 func (c Collective) Expected(from, to int) Signature {
 	if c.Calls[to].Kind.Blocking() == trace.ReduceScatter {
 		from = to // the counts of a reducescatter are by receiver
 	}
-	return SignatureFor(&c.Calls[to].Recv, from)
+	return c.block(&c.Calls[to].Recv, c.Calls[to].Details().RecvTypes, from)
+}
+
+// block is what a side holds for one member, where an MPI_Alltoallw gives each its own type.
+func (c Collective) block(side *trace.Side, types []datatype.ID, member int) Signature {
+	s := SignatureFor(side, member)
+	if len(types) > 0 {
+		s.Type, s.Declared = types[member], c.Trace.Types().Declared(types[member])
+	}
+	return s
 }
 
 // Transfer is the data from one member to another, and whether the two agree on it as MPI demands.
