@@ -34,6 +34,9 @@ func (e *Engine) startAction(t *task) turn {
 	if e.overLimit() {
 		return e.fault(t, tooManyMessages())
 	}
+	if a.HasDetails() && Rejected(a) {
+		return keep
+	}
 	if invalid := CheckArguments(e.trace, a); invalid != nil {
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}
@@ -46,6 +49,10 @@ func (e *Engine) startAction(t *task) turn {
 		return e.startCollective(t, a)
 	case a.Kind.IsOneSided():
 		return e.startOneSided(t, a)
+	case a.Kind.IsProbe():
+		return e.startProbe(t, a)
+	case UsesRequests(a.Kind):
+		return e.manageRequests(t, a)
 	case a.Kind == trace.Sleep:
 		return e.sleep(t, unit.Seconds(a.Amount))
 	default:
@@ -66,7 +73,7 @@ func (e *Engine) close(t *task) turn {
 	case e.trace.Cut(r):
 		t.phase = stopped
 		return leave
-	case t.phase == closing:
+	case t.phase == closing && !endsAbruptly(e.trace, r):
 		t.phase = inFinalBarrier
 		t.next = 0
 		return e.waitForNewest(t)

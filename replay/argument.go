@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"strings"
 
 	"rankstep/trace"
 )
@@ -14,9 +15,19 @@ type ArgumentError struct {
 	Value int64
 	// Ranks is the size of the communicator.
 	Ranks int
+	// Bad is set, in place of Value, for an argument that is in the action's details. Field is then its key.
+	Bad string
 }
 
 func (a *ArgumentError) Error() string {
+	switch name, freed := strings.CutPrefix(a.Bad, "freed:"); {
+	case freed:
+		return fmt.Sprintf("%s %s has been freed", a.Field, name)
+	case strings.HasSuffix(a.Field, "raw"):
+		return fmt.Sprintf("peer %s is not a rank of the communicator", a.Bad)
+	case a.Bad != "":
+		return fmt.Sprintf("%s=%s is not valid here", a.Field, a.Bad)
+	}
 	switch a.Field {
 	case "tag", "count":
 		return fmt.Sprintf("%s %d is negative", a.Field, a.Value)
@@ -31,8 +42,10 @@ func (a *ArgumentError) Error() string {
 // CheckArguments returns the first invalid argument of one of a trace's actions, or nil.
 func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	ranks := tr.Ranks()
-	switch {
-	case a.Kind.IsPointToPoint():
+	switch bad := a.Details().Bad; {
+	case len(bad) > 0:
+		return &ArgumentError{Field: bad[0].Key, Bad: bad[0].Value, Ranks: tr.Comm(a.Comm).Size()}
+	case a.Kind.IsPointToPoint() || a.Kind.IsProbe() || a.Kind == trace.SendInit || a.Kind == trace.RecvInit:
 		if err := checkSend(&a.Send, "destination", ranks); err != nil {
 			return err
 		}
@@ -54,11 +67,11 @@ func checkSend(s *trace.Side, peerField string, ranks int) *ArgumentError {
 	switch {
 	case s.Peer == trace.NullPeer:
 	case !isRank(s.Peer, ranks):
-		return &ArgumentError{peerField, int64(s.Peer), ranks}
+		return &ArgumentError{Field: peerField, Value: int64(s.Peer), Ranks: ranks}
 	case s.Tag < 0:
-		return &ArgumentError{"tag", int64(s.Tag), ranks}
+		return &ArgumentError{Field: "tag", Value: int64(s.Tag), Ranks: ranks}
 	case s.Count < 0:
-		return &ArgumentError{"count", s.Count, ranks}
+		return &ArgumentError{Field: "count", Value: s.Count, Ranks: ranks}
 	}
 	return nil
 }
@@ -67,9 +80,9 @@ func checkReceive(s *trace.Side, ranks int) *ArgumentError {
 	switch {
 	case s.Peer == trace.NullPeer:
 	case s.Peer != trace.AnySource && !isRank(s.Peer, ranks):
-		return &ArgumentError{"source", int64(s.Peer), ranks}
+		return &ArgumentError{Field: "source", Value: int64(s.Peer), Ranks: ranks}
 	case s.Tag != trace.AnyTag && s.Tag < 0:
-		return &ArgumentError{"tag", int64(s.Tag), ranks}
+		return &ArgumentError{Field: "tag", Value: int64(s.Tag), Ranks: ranks}
 	}
 	return nil
 }
@@ -100,7 +113,7 @@ func checkCollective(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	}
 	// MPI may ignore one of the two counts, off the root or in place, but never both.
 	if a.Send.Count < 0 && a.Recv.Count < 0 {
-		return &ArgumentError{"count", a.Send.Count, ranks}
+		return &ArgumentError{Field: "count", Value: a.Send.Count, Ranks: ranks}
 	}
 	return nil
 }

@@ -28,6 +28,9 @@ func namesRequests(tr *trace.Trace) bool { return tr.Has(trace.Wait) || tr.Has(t
 
 // startCompletion starts a wait or a test of any kind.
 func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
+	if len(a.Details().Requests) > 0 {
+		return e.startNamed(t, a)
+	}
 	switch a.Kind {
 	case trace.Wait:
 		if id := e.findNamed(t, a); id != 0 {
@@ -40,7 +43,7 @@ func (e *Engine) startCompletion(t *task, a *trace.Action) turn {
 			e.discard(t, id)
 		}
 		return e.waitForUnnamed(t, a)
-	case trace.WaitAny:
+	case trace.WaitAny, trace.Waitsome:
 		return e.waitForUnnamed(t, a)
 	}
 	return e.startTest(t, a)
@@ -107,7 +110,7 @@ func (e *Engine) waitForAll(t *task, set setName) turn {
 }
 
 // waitForNewest is what a rank does after its last action: like SimGrid, it waits for the
-// newest pending request of each name.
+// newest pending request of each key. Like MPI, it waits for none that has a handle.
 func (e *Engine) waitForNewest(t *task) turn {
 	pending := e.reportLeaks(t)
 	for _, id := range pending {
@@ -116,7 +119,7 @@ func (e *Engine) waitForNewest(t *task) turn {
 		}
 	}
 	for _, id := range pending {
-		if e.named.Get(e.requests.At(id).name).Last == id {
+		if r := e.requests.At(id); r.handle == trace.NullRequest && e.named.Get(r.name).Last == id {
 			e.moveRequest(t, id, windowSet)
 		}
 	}

@@ -25,6 +25,12 @@ type Engine struct {
 	hasSendOverheads bool
 	// stallsSoon is worked out at the first choice of requests.
 	stallsSoon func() bool
+	// unaided is the trace's stuckCalls, unless its results are ignored.
+	unaided map[trace.Ref]bool
+	// settings has, by rank, what wasSet has read so far.
+	settings []firstSettings
+	// firstRank is the rank of the trace that the engine's rank 0 stands for. It is 0 but in a DryRun.
+	firstRank trace.Rank
 	state
 
 	// decoded holds, by task, what can be worked out again from its current action.
@@ -60,6 +66,9 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.indexed = namesRequests(tr)
+	if tr.Full() && !config.IgnoreResults {
+		e.unaided = stuckCalls(tr)
+	}
 	e.hasSendOverheads = config.Settings.AsyncLimit > 0 ||
 		len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
 	e.ranks = make([]rank, tr.Ranks())
@@ -251,10 +260,14 @@ type state struct {
 	// unmatched holds the messages that have one end, by receiver, sender and tag.
 	unmatched flat.Queues[MessageID]
 	inboxes   inboxes
+	// setAside holds the messages of matched probes, by rank and name, until they are received.
+	setAside flat.Queues[MessageID]
 
 	requests flat.Pool[requestID, request]
 	// named holds the stored requests by rank and key, from when the key may be asked for.
 	named flat.Queues[requestID]
+	// handles holds them by rank and handle, if they have one.
+	handles flat.Queues[requestID]
 	// members and finished thread those lists of every requestSet.
 	members, finished flat.Links[requestID]
 }
@@ -277,6 +290,9 @@ type counters struct {
 	// chose is set once a line has had a choice of requests, and droppedPreference once a choice has
 	// stalled the replay.
 	chose, droppedPreference bool
+	// departed is set once the replay has left the recorded run, at the action departure.
+	departed  bool
+	departure trace.Ref
 }
 
 func (s *state) tick() uint64 {

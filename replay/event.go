@@ -27,13 +27,21 @@ const (
 	// Resumed: a computation or a sleep of the action has ended.
 	Resumed
 	// Missed: the action is a wait or test that found no pending request, so it returns at once.
+	// A call that names its requests misses once for each Handle that no earlier action has set.
 	Missed
-	// Leaked: the rank's last action has ended, and the request that the action Request posted is still pending.
+	// Leaked: the request that the action Request posted is still pending, and the rank's last action has
+	// ended, or the action puts another request under its name.
 	Leaked
 	// Faulted: the action is in error, as Failure says. That ends the replay unless it is lenient.
 	Faulted
 	// Finished: the rank has ended. The action is its last, or has index -1 if it has none.
 	Finished
+	// Freed: the action gave up the request that the action Request posted. Its operation goes on.
+	Freed
+	// Withdrawn: the action cancelled the only end of Message, which is then gone.
+	Withdrawn
+	// Probed: the action is a probe, and has found Message, which has only its send.
+	Probed
 )
 
 // Event is something that happened at the engine's present time and position.
@@ -45,6 +53,7 @@ type Event struct {
 	Background bool
 	Action     trace.Ref
 	Request    trace.Ref
+	Handle     trace.RequestID
 	Message    *Message
 	Failure    *Failure
 }

@@ -2,28 +2,25 @@ package replay
 
 import (
 	"iter"
+	"slices"
 
 	"rankstep/replay/internal/flat"
-	"rankstep/trace"
 )
 
 // inbox is a rank's unexpected messages: the trace's own sends that no receive has taken yet.
 type inbox struct {
 	all flat.List[MessageID] // oldest first
-	// indexed is set while they are also listed by sender and by tag. That lasts from when a
+	// indexed is set while they are also listed in byWildcard. That lasts from when a
 	// wildcard receive passes over the oldest until none is left, so most replays never pay for it.
 	indexed bool
 }
 
 // inboxes threads the inboxes of all ranks.
 type inboxes struct {
-	links           flat.Links[MessageID]
-	bySender, byTag flat.Queues[MessageID]
+	links flat.Links[MessageID]
+	// byWildcard lists each send under the receives that match it: with any tag, from any source, and both.
+	byWildcard [3]flat.Queues[MessageID]
 }
-
-// senderKey and tagKey are the envelopes of the receives with any tag, and from any source, that match a send.
-func senderKey(send *End) flat.Key { return mailbox(send.Envelope(Sender).Receives()[1]) }
-func tagKey(send *End) flat.Key    { return mailbox(send.Envelope(Sender).Receives()[2]) }
 
 func (x *inboxes) add(box *inbox, id MessageID, send *End) {
 	x.links.Append(&box.all, id)
@@ -33,15 +30,19 @@ func (x *inboxes) add(box *inbox, id MessageID, send *End) {
 }
 
 func (x *inboxes) index(id MessageID, send *End) {
-	x.bySender.Push(senderKey(send), id)
-	x.byTag.Push(tagKey(send), id)
+	receives := send.Envelope(Sender).Receives()
+	for i, receive := range receives[1:] {
+		x.byWildcard[i].Push(mailbox(receive), id)
+	}
 }
 
 func (x *inboxes) remove(box *inbox, id MessageID, send *End) {
 	x.links.Remove(&box.all, id)
 	if box.indexed {
-		x.bySender.Delete(senderKey(send), id)
-		x.byTag.Delete(tagKey(send), id)
+		receives := send.Envelope(Sender).Receives()
+		for i, receive := range receives[1:] {
+			x.byWildcard[i].Delete(mailbox(receive), id)
+		}
 		box.indexed = box.all.First != 0
 	}
 }
@@ -52,8 +53,9 @@ func (x *inboxes) All(box inbox) iter.Seq[MessageID] { return x.links.All(box.al
 // SaveOrLoad transfers inboxes whose ids go up to last.
 func (x *inboxes) SaveOrLoad(t *flat.Transfer, last MessageID) {
 	x.links.SaveOrLoad(t, last)
-	x.bySender.SaveOrLoad(t, last)
-	x.byTag.SaveOrLoad(t, last)
+	for i := range x.byWildcard {
+		x.byWildcard[i].SaveOrLoad(t, last)
+	}
 }
 
 // findUnexpected is the oldest unexpected message that fits a receive with a wildcard, or 0.
@@ -68,9 +70,7 @@ func (e *Engine) findUnexpected(receive *End) MessageID {
 			e.inboxes.index(id, e.messages.At(id).Send())
 		}
 	}
-	key := mailbox(receive.Envelope(Receiver))
-	if receive.Tag == trace.AnyTag {
-		return e.inboxes.bySender.Get(key).First
-	}
-	return e.inboxes.byTag.Get(key).First
+	envelope := receive.Envelope(Receiver)
+	forms := envelope.Receives()
+	return e.inboxes.byWildcard[slices.Index(forms[1:], envelope)].Get(mailbox(envelope)).First
 }

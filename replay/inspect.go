@@ -132,7 +132,7 @@ func (e *Engine) Requests(r trace.Rank) []Request {
 	}
 	t := e.tasks.At(taskOf(r))
 	list(t, e.intent(t), pendingSets...)
-	for _, id := range e.requestsIn(t, candidateSet, chosenSet, deferredSet, reservedSet, windowSet) {
+	for _, id := range e.requestsIn(t, pendingSets...) {
 		if request := e.requests.At(id); request.runner != 0 && !request.finished {
 			list(e.tasks.At(request.runner), wait{}, ownSet)
 		}

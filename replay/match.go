@@ -94,8 +94,13 @@ func (e *Engine) postSend(t *task, owner requestID, end *End, part messagePart, 
 	e.tellMessage(Posted, t, Sender, m)
 	if partner != 0 {
 		e.match(t, Sender, m)
-	} else if e.small(end, protocol) {
+		return
+	}
+	if e.small(end, protocol) {
 		e.depart(t, m)
+	}
+	if receiver.probe != 0 && part.stage == trace.Send {
+		e.wakeProbe(receiver, end)
 	}
 }
 
@@ -124,12 +129,29 @@ func (e *Engine) postReceive(t *task, owner requestID, end *End, part messagePar
 			receiver.wildcards++
 		}
 	}
+	e.addReceive(t, owner, end, m)
+}
+
+// addReceive gives a message its receive.
+func (e *Engine) addReceive(t *task, owner requestID, end *End, m *Message) {
 	r := e.requests.At(owner)
 	e.post(m, Receiver, end, owner, r)
 	r.immediate = false
 	e.tellMessage(Posted, t, Receiver, m)
-	if partner != 0 {
+	if m.Has[Sender] {
 		e.match(t, Receiver, m)
+	}
+}
+
+// unqueue keeps the only end of one of the trace's own messages from matching.
+func (e *Engine) unqueue(m *Message, side Side) {
+	end := &m.Ends[side]
+	envelope := end.Envelope(side)
+	e.unmatched.Delete(mailbox(envelope), m.ID)
+	if receiver := &e.ranks[envelope.Dest]; side == Sender {
+		e.inboxes.remove(&receiver.inbox, m.ID, end)
+	} else if end.wildcard() {
+		receiver.wildcards--
 	}
 }
 
@@ -151,6 +173,9 @@ func (e *Engine) newMessage(part messagePart) *Message {
 // match follows the posting of a message's second end.
 func (e *Engine) match(t *task, second Side, m *Message) {
 	e.tellMessage(Matched, t, second, m)
+	if e.config.IgnoreResults && !e.departed && !m.InCollective() {
+		e.compareWithRun(m.Receive().Action, m.Send())
+	}
 	if reason := m.Mismatch(e.trace); reason != NoReason {
 		e.fault(t, &Failure{Reason: reason, Message: *m})
 		if e.failure != nil {
@@ -207,10 +232,14 @@ func (e *Engine) blockedSince(id requestID) uint64 {
 // dropIfUnused forgets a message that has arrived and that both ends have seen complete.
 func (e *Engine) dropIfUnused(m *Message) {
 	if m.State == Delivered && m.Matched() && m.Send().request == 0 && m.Receive().request == 0 {
-		m.State = 0
-		e.messages.Free(m.ID)
-		e.messages.Shrink()
+		e.drop(m)
 	}
+}
+
+func (e *Engine) drop(m *Message) {
+	m.State = 0
+	e.messages.Free(m.ID)
+	e.messages.Shrink()
 }
 
 func (e *Engine) tellMessage(kind EventKind, t *task, side Side, m *Message) {

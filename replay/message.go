@@ -70,8 +70,10 @@ type Message struct {
 	// It is trace.Send for a message that the trace itself names.
 	Stage trace.Kind
 	State MessageState
-	Round int32
-	ID    MessageID
+	// setAside is set once a matched probe has taken the send.
+	setAside bool
+	Round    int32
+	ID       MessageID
 	// Departed and Arrived are known once State has come that far.
 	Departed, Arrived unit.Seconds
 

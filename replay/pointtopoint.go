@@ -13,6 +13,10 @@ func (e *Engine) startPointToPoint(t *task, a *trace.Action) turn {
 	}
 	if a.Kind.PostsRequest() {
 		t.request = e.store(t, a)
+		if a.Details().Cancelled && !e.config.IgnoreResults { // it never matched, so it must meet nothing here
+			e.finishRequest(t.request, e.requests.At(t.request))
+			return keep
+		}
 	}
 	if a.Send.Peer == trace.NullPeer {
 		return e.beginReceive(t, a)
@@ -55,7 +59,7 @@ func (e *Engine) requestFor(t *task, a *trace.Action) requestID {
 func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 	var end End
 	e.describe(&end, t, &a.Send)
-	protocol := e.protocolOf(a.Kind, end.Bytes)
+	protocol := e.protocolOf(t, a, end.Bytes)
 	if e.hasSendOverheads {
 		immediate := a.Kind.PostsRequest() || a.Kind == trace.SendRecv
 		if turn, over := e.prepareSend(t, &end, protocol, a.Kind == trace.Ssend, immediate); !over {
@@ -75,11 +79,15 @@ func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 }
 
 // protocolOf is how a send of the trace travels.
-func (e *Engine) protocolOf(kind trace.Kind, payload datatype.Bytes) Protocol {
+func (e *Engine) protocolOf(t *task, a *trace.Action, payload datatype.Bytes) Protocol {
+	kind := a.Kind
+	if kind == trace.Start {
+		kind = a.Details().Mode
+	}
 	switch {
 	case kind == trace.Bsend || kind == trace.Ibsend:
 		return Eager
-	case kind == trace.Ssend || kind == trace.Issend || e.config.Unbuffered:
+	case kind == trace.Ssend || kind == trace.Issend || e.config.Unbuffered || len(e.unaided) > 0 && e.unaided[t.action]:
 		return Rendezvous
 	}
 	return e.standardProtocol(payload)
@@ -118,7 +126,7 @@ func (e *Engine) beginReceive(t *task, a *trace.Action) turn {
 			e.finishRequest(t.request, e.requests.At(t.request))
 		}
 		return keep
-	case a.Recv.Count < 0:
+	case a.Recv.Count < 0 && e.setAsideFor(t, a) == 0:
 		e.beginProbe(t)
 		return e.probe(t)
 	}
@@ -134,15 +142,20 @@ func (e *Engine) receiveSide(t *task, a *trace.Action) turn {
 			return turn
 		}
 	}
-	e.postReceive(t, e.requestFor(t, a), &end, messagePart{stage: trace.Send})
+	if id := e.setAsideFor(t, a); id != 0 {
+		m := e.messages.At(id)
+		e.setAside.Delete(handleKey(t.action.Rank, a.Details().Message), id)
+		end.Peer, end.Tag = m.Send().Action.Rank, m.Send().Tag
+		e.addReceive(t, e.requestFor(t, a), &end, m)
+	} else {
+		e.postReceive(t, e.requestFor(t, a), &end, messagePart{stage: trace.Send})
+	}
 	return requeue
 }
 
 func (e *Engine) describeReceive(end *End, t *task, a *trace.Action) {
 	e.describe(end, t, &a.Recv)
-	if end.Peer == trace.AnySource {
-		if sender, chosen := e.config.Senders[t.action]; chosen {
-			end.Peer = sender
-		}
+	if end.wildcard() {
+		e.narrow(end, a)
 	}
 }

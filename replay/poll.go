@@ -32,14 +32,13 @@ func (e *Engine) findTested(t *task, a *trace.Action) bool {
 	return found
 }
 
-// startTest sleeps for the cost of one poll. A test that the configuration makes succeed is a wait.
+// startTest sleeps for the cost of one poll. A test that is known to succeed is a wait.
 func (e *Engine) startTest(t *task, a *trace.Action) turn {
 	switch {
-	case !e.findTested(t, a):
+	case e.config.outcome(a) == trace.NotDone || !e.findTested(t, a):
 		return keep
-	case !e.config.Succeeding[t.action]:
-		t.phase = checking
-		return e.sleep(t, unit.Seconds(e.testPolls)*e.config.Settings.TestTime)
+	case e.config.PollsOnce(t.action, a):
+		return e.sleepForTest(t)
 	case a.Kind == trace.Test:
 		return e.waitForOne(t, t.request)
 	case a.Kind == trace.Testall:
@@ -49,13 +48,21 @@ func (e *Engine) startTest(t *task, a *trace.Action) turn {
 	return e.waitForCandidates(t, 1)
 }
 
+func (e *Engine) sleepForTest(t *task) turn {
+	t.phase = checking
+	return e.sleep(t, unit.Seconds(e.testPolls)*e.config.Settings.TestTime)
+}
+
 // check sets t.found to whether the test succeeds.
 func (e *Engine) check(t *task) turn {
 	t.phase = checked
-	if t.request == 0 {
-		all, running := e.candidates(t)
+	if named := t.own.size > 0; named || t.request == 0 {
+		all, running := t.own.size, t.own.running
+		if !named {
+			all, running = e.candidates(t)
+		}
 		t.found = running < all
-		if e.current(t).action.Kind == trace.Testall {
+		if takesAll(e.current(t).action.Kind) {
 			t.found = running == 0
 		}
 		return requeue
@@ -72,10 +79,13 @@ func (e *Engine) check(t *task) turn {
 // the newest of its name, and one that has finished leaves a marker in that place.
 func (e *Engine) settleTest(t *task) turn {
 	a, id := &e.current(t).action, t.request
-	if t.found {
+	named := t.own.size > 0
+	if named {
+		e.completeNamed(t, a, t.found)
+	} else if t.found {
 		e.completeTested(t, a.Kind)
 	}
-	if a.Kind == trace.Test {
+	if a.Kind == trace.Test && !named {
 		if t.found {
 			id = e.newRequest(t, markerSet, 0)
 		}

@@ -6,13 +6,14 @@ import (
 	"sort"
 
 	"rankstep/replay/network"
+	"rankstep/trace"
 	"rankstep/trace/unit"
 )
 
-// A receive with a negative count does not know its size. It probes for its message: it computes
-// for the time of one poll, looks, and starts again until the message is there.
+// A blocking probe computes for the time of one poll, looks, and starts again until its message is there.
+// So does a receive with a negative count, which does not know its size.
 
-// probes is what the engine knows of the receives that are probing.
+// probes is what the engine knows of the calls that poll until their message is there.
 type probes struct {
 	active int
 	// unmatched counts those of them whose message has not been posted.
@@ -23,7 +24,75 @@ type probes struct {
 	futile bool
 }
 
-func (t *task) probes() bool { return probing <= t.phase && t.phase <= peeked }
+func blocksToProbe(k trace.Kind) bool { return k != trace.Iprobe && k != trace.Improbe }
+
+// startProbe starts a probe of any kind.
+func (e *Engine) startProbe(t *task, a *trace.Action) turn {
+	switch {
+	case a.Recv.Peer == trace.NullPeer || e.config.outcome(a) == trace.NotDone:
+		return keep
+	case blocksToProbe(a.Kind):
+		e.beginProbe(t)
+	case !e.config.PollsOnce(t.action, a):
+		return e.awaitMessage(t, a)
+	case a.Kind == trace.Improbe && e.setAsideFor(t, a) != 0:
+		return keep // an earlier poll of its loop has succeeded
+	default:
+		t.phase = probing
+	}
+	return e.probe(t)
+}
+
+// awaitMessage ends a probe if its message is there, and otherwise blocks until it is.
+func (e *Engine) awaitMessage(t *task, a *trace.Action) turn {
+	var end End
+	e.describeReceive(&end, t, a)
+	if id := e.findSend(&end); id != 0 {
+		t.phase = starting
+		e.found(t, a, e.messages.At(id))
+		return keep
+	}
+	t.phase, end.Unsized = probeWoken, true
+	id, m := e.newRequest(t, noSet, 1), e.newMessage(messagePart{stage: trace.Send})
+	e.post(m, Receiver, &end, id, e.requests.At(id))
+	e.ranks[t.action.Rank].probe = m.ID
+	return e.block(t)
+}
+
+// wakeProbe lets a rank's blocked probe go on, if it is for a send that has just found no receive.
+func (e *Engine) wakeProbe(receiver *rank, send *End) {
+	m := e.messages.At(receiver.probe)
+	if !m.Receive().accepts(send) {
+		return
+	}
+	t := e.tasks.At(taskOf(send.Peer))
+	e.requests.Free(t.wait.request)
+	e.drop(m)
+	receiver.probe, t.wait = 0, wait{}
+	e.makeReady(t)
+}
+
+// found ends a probe that has found a message. A matched probe sets that aside.
+func (e *Engine) found(t *task, a *trace.Action, m *Message) {
+	e.tellMessage(Probed, t, Sender, m)
+	if e.config.IgnoreResults {
+		e.compareWithRun(t.action, m.Send())
+	}
+	if a.Kind == trace.Mprobe || a.Kind == trace.Improbe {
+		e.move()
+		e.unqueue(m, Sender)
+		m.setAside = true
+		e.setAside.Push(handleKey(t.action.Rank, a.Details().Message), m.ID)
+	}
+}
+
+// setAsideFor is the message that a matched probe has left under the name that an action gives, or 0.
+func (e *Engine) setAsideFor(t *task, a *trace.Action) MessageID {
+	if name := a.Details().Message; name != trace.NullRequest {
+		return e.setAside.Get(handleKey(t.action.Rank, name)).Last
+	}
+	return 0
+}
 
 func (e *Engine) beginProbe(t *task) {
 	t.phase, t.unmatched = probing, true
@@ -77,15 +146,26 @@ func (e *Engine) probe(t *task) turn {
 		return requeue
 	}
 	e.afterPoll(&e.probePolls, t.found)
+	a := &e.current(t).action
+	if !blocksToProbe(a.Kind) {
+		t.phase = starting
+		if id := e.awaitedSend(t); t.found && id != 0 {
+			e.found(t, a, e.messages.At(id))
+		}
+		return keep
+	}
 	t.phase = probing
 	e.probes.failed++
 	if t.found {
 		e.probes.failed = 0
 	}
-	// Where polling would never end, or never let the clock move, an ordinary receive does
-	// the waiting, and shows in a deadlock.
+	// Where polling would never end, or never let the clock move, the call blocks
+	// instead, and shows in a deadlock.
 	if t.found || e.pollsTakeNoTime() || e.onlyProbesLeft() {
 		e.endProbe(t)
+		if a.Kind.IsProbe() {
+			return e.awaitMessage(t, a)
+		}
 	}
 	return keep
 }
@@ -129,7 +209,7 @@ func (e *Engine) maySkipPolls() bool {
 // else happens until then. No task may be ready. It returns the work that it did.
 func (e *Engine) skipPolls() Work {
 	e.probes.failed = 0
-	polls, horizon, solved := e.model.Foresee(func(id network.Token) bool { return e.tasks.At(taskID(id)).probes() })
+	polls, horizon, solved := e.model.Foresee(func(id network.Token) bool { return e.tasks.At(taskID(id)).unmatched })
 	slices.SortStableFunc(polls, func(a, b network.Computation) int { return cmp.Compare(a.End, b.End) })
 	series := pollSeries{pollers: float64(len(polls)), count: float64(e.probePolls)}
 	for _, poll := range polls {

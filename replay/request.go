@@ -15,7 +15,8 @@ type requestID int32
 type request struct {
 	posted   uint64 // orders requests
 	action   trace.Ref
-	name     flat.Key     // by which a wait or test finds it
+	name     flat.Key // by which a wait or test finds it
+	handle   trace.RequestID
 	messages [2]MessageID // by Side
 	task     taskID
 	runner   taskID // of a non-blocking collective
@@ -29,6 +30,10 @@ type request struct {
 	immediate bool
 	// receives marks a stored request that is, or includes, a receive.
 	receives bool
+	// delivered marks one that the recorded run saw complete with a message, so that a cancel fails.
+	delivered bool
+	// abandoned marks one that nobody can wait for any more. It is dropped when it finishes.
+	abandoned bool
 }
 
 // setName picks one of the sets that hold a task's requests.
@@ -86,6 +91,10 @@ func (e *Engine) store(t *task, a *trace.Action) requestID {
 	id := e.newRequest(t, name, sides(a))
 	e.requests.At(id).receives = a.PostsReceive()
 	e.giveName(id, requestName(t.action.Rank, a))
+	if a.HasDetails() {
+		e.requests.At(id).delivered = !e.config.IgnoreResults && len(a.Details().Statuses) > 0
+		e.setHandle(t, a, id)
+	}
 	return id
 }
 
@@ -132,6 +141,10 @@ func (e *Engine) finishPart(id requestID) {
 
 // finishRequest hands a request to its task if that is blocked on it, and otherwise lists it for a later wait.
 func (e *Engine) finishRequest(id requestID, r *request) {
+	if r.abandoned {
+		e.dispose(id, r)
+		return
+	}
 	t := e.tasks.At(r.task)
 	if t.doing == blocked && t.wait.covers(id, r) {
 		e.release(t, id, r)
@@ -192,6 +205,19 @@ func (e *Engine) moveRequest(t *task, id requestID, to setName) {
 // collect completes a request that has finished.
 func (e *Engine) collect(t *task, id requestID, r *request) {
 	e.tellRequest(Completed, t, r)
+	if overhead := e.config.Settings.RecvOverhead; len(overhead) > 0 && r.messages[Receiver] != 0 {
+		if m := e.messages.At(r.messages[Receiver]); m.Protocol == Eager {
+			t.pendingSleep += overhead.At(m.Bytes())
+		}
+	}
+	if r.set != noSet {
+		e.forget(t, id, r)
+	}
+	e.dispose(id, r)
+}
+
+// dispose frees a request that has finished and is in no set, and lets go of its messages.
+func (e *Engine) dispose(id requestID, r *request) {
 	if sent := r.messages[Sender]; sent != 0 {
 		m := e.messages.At(sent)
 		m.Send().request = 0
@@ -199,24 +225,21 @@ func (e *Engine) collect(t *task, id requestID, r *request) {
 	}
 	if received := r.messages[Receiver]; received != 0 {
 		m := e.messages.At(received)
-		if overhead := e.config.Settings.RecvOverhead; len(overhead) > 0 && m.Protocol == Eager {
-			t.pendingSleep += overhead.At(m.Bytes())
-		}
 		m.Receive().request = 0
 		e.dropIfUnused(m)
-	}
-	if r.set != noSet {
-		e.forget(t, id, r)
 	}
 	e.requests.Free(id)
 	e.requests.Shrink()
 }
 
-// forget takes a request out of its set and of the index.
+// forget takes a request out of its set and of the indexes.
 func (e *Engine) forget(t *task, id requestID, r *request) {
 	e.delist(e.set(t, r.set), id, r)
 	if r.indexed {
 		e.unindex(id, r)
+	}
+	if r.handle != trace.NullRequest {
+		e.handles.Delete(handleKey(t.action.Rank, r.handle), id)
 	}
 }
 
@@ -234,7 +257,7 @@ func (e *Engine) tellRequest(kind EventKind, t *task, r *request) {
 
 func (e *Engine) reportRequest(kind EventKind, t *task, r *request) {
 	event := t.event(kind)
-	event.Request = r.action
+	event.Request, event.Handle = r.action, r.handle
 	for side, id := range r.messages {
 		// Of two messages, the later one decided when the request finished.
 		if id != 0 && (event.Message == nil || e.messages.At(id).Arrived >= event.Message.Arrived) {

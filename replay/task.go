@@ -56,6 +56,8 @@ type rank struct {
 	lock  mailboxLock
 	// wildcards counts the unmatched receives that take any source or any tag.
 	wildcards int32
+	// probe stands for the receive of a probe that is blocked. It is in no queue, and never matches.
+	probe MessageID
 }
 
 // phase is what a task does next, once it owes no sleep and waits for no request.
@@ -64,10 +66,12 @@ type phase uint8
 const (
 	starting       phase = iota // end the action and start the next
 	sending                     // post the send of a point-to-point action
-	probing                     // spend the time of one look for a message of unknown size
+	probing                     // spend the time of one look for a message
 	peeking                     // look
 	peekingAgain                // look into the other mailbox
 	peeked                      // act on what it saw
+	probeWoken                  // end a probe that was blocked
+	takingRest                  // end a wait for any or some of the requests that it names
 	receiving                   // post the receive
 	awaiting                    // wait for both sides of an exchange
 	checking                    // see whether a tested request has finished
@@ -179,6 +183,10 @@ func (e *Engine) actWithin(t *task) turn {
 		return e.sendSide(t, a)
 	case probing, peeking, peekingAgain, peeked:
 		return e.probe(t)
+	case probeWoken:
+		return e.awaitMessage(t, a)
+	case takingRest:
+		return e.takeRest(t, a)
 	case receiving:
 		return e.receiveSide(t, a)
 	case awaiting:

@@ -20,7 +20,7 @@ type note struct {
 	// is the receive.
 	other trace.Ref
 	pair  Pair
-	now   unit.Seconds
+	now   unit.Seconds // or, for a probe, when its message was posted
 	at    replay.Position
 	bytes datatype.Bytes
 }
@@ -74,6 +74,9 @@ func (n *note) take(e *replay.Engine, ev *replay.Event) bool {
 	case replay.Posted:
 		n.message, n.id, n.at, n.bytes = messageTraitsOf(m), m.ID, e.Position(), m.Bytes()
 		n.pair = Pair{m.Send().Action.Rank, m.Send().Peer}
+	case replay.Probed:
+		n.kind, n.action, n.id, n.now = ev.Kind, ev.Action, m.ID, m.Send().Posted
+		return true
 	case replay.Released, replay.Completed:
 		n.message, n.other = 0, ev.Request
 		if m != nil {

@@ -115,6 +115,11 @@ func (r *Recorder) apply(n *note) {
 		r.release(n)
 	case replay.Completed:
 		r.complete(n)
+	case replay.Probed:
+		if p, sender := &r.ranks[rank], &r.posters[n.id][replay.Sender]; n.now > p.start && !r.polledOnce(n) {
+			p.need(sender, LateSender)
+			p.cause = sender.cause
+		}
 	case replay.Resumed:
 		p := &r.ranks[rank]
 		p.paused, p.active = p.active, n.now
@@ -167,7 +172,7 @@ func (r *Recorder) end(p *rankState, ref trace.Ref, now unit.Seconds) Span {
 		if p.cause != s {
 			e = newEnding(noSlot, p.cause, NoWait)
 		}
-		if p.latest != s && (p.fields&requestField == 0 || !polls(h.trace.Kind(ref))) {
+		if p.latest != s && (p.cause != s || !h.trace.Kind(ref).IsTest()) { // a test that never blocked only polled
 			e, span.Met = newEnding(p.latest, e.cause(), p.state), p.since
 		}
 		h.links.setWideField(s, endingField, uint64(e))
@@ -182,11 +187,6 @@ func (r *Recorder) end(p *rankState, ref trace.Ref, now unit.Seconds) Span {
 		h.links.setWideField(s, reductionField, math.Float64bits(float64(span.Local)))
 	}
 	return span
-}
-
-// polls reports whether an action takes its time whatever other ranks do.
-func polls(k trace.Kind) bool {
-	return k == trace.Test || k == trace.Testany || k == trace.Testall || k == trace.Testsome
 }
 
 func (r *Recorder) beginClosing(rank trace.Rank, n *note) {
@@ -246,6 +246,12 @@ func (r *Recorder) release(n *note) {
 	default:
 		d.cause = r.posters[n.id][replay.Receiver].cause
 	}
+}
+
+// polledOnce reports whether a probe took the time of one poll, whenever its message came.
+func (r *Recorder) polledOnce(n *note) bool {
+	r.h.trace.Decode(n.action, &r.action)
+	return r.h.config.PollsOnce(n.action, &r.action)
 }
 
 // probedFor reports whether the receive of a message was posted late only because it had to

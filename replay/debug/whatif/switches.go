@@ -35,6 +35,8 @@ var Switches = []Switch{
 	{"sync-collectives", "", "let no rank leave a collective before all have entered it",
 		turnOn(func(c *replay.Config) { c.SyncCollectives = true })},
 	{"sender", "FILE:LINE=RANK", "make an any-source receive take its message from this rank", parseSender},
+	{"ignore-results", "", "replay a full trace as if it did not say what its calls returned",
+		turnOn(func(c *replay.Config) { c.IgnoreResults = true })},
 	{"groups", "GROUPS", "run collectives within groups of ranks: inferred, or a list such as 0-4/5-7", parseGroups},
 	{"algorithm", "COLLECTIVE=NAME", "run a collective by another algorithm", parseAlgorithm},
 	{"no-contention", "", "give each message its route to itself",
@@ -80,17 +82,53 @@ func parseSender(value string) (effect, error) {
 		if err != nil {
 			return err
 		}
-		if a := tr.Action(ref); !a.Kind.IsPointToPoint() || a.Recv.Peer != trace.AnySource {
+		a := tr.Action(ref)
+		if a.Kind.IsPointToPoint() && a.Details().Message != trace.NullRequest {
+			return fmt.Errorf("%s receives what a matched probe has found; choose the sender of that probe", place)
+		}
+		if !takesAnySource(&a) {
 			return fmt.Errorf("%s is %s, and no receive from any source", place, tr.Summary(ref))
 		}
 		if int(sender) >= tr.Ranks() {
 			return fmt.Errorf("the trace has ranks 0 to %d", tr.Ranks()-1)
 		}
-		senders := map[trace.Ref]trace.Rank{}
+		if _, member := tr.Comm(a.Comm).RankOf(trace.Rank(sender)); !member {
+			return fmt.Errorf("rank %d is not in the communicator %s", sender, tr.Comm(a.Comm).Name())
+		}
+		senders := makeRoom(tr, ref, trace.Rank(sender))
 		maps.Copy(senders, j.Senders)
 		senders[ref], j.Senders = trace.Rank(sender), senders
 		return nil
 	}, nil
+}
+
+func takesAnySource(a *trace.Action) bool {
+	return (a.Kind.IsPointToPoint() || a.Kind.IsProbe()) && a.Recv.Peer == trace.AnySource
+}
+
+// makeRoom has the senders that earlier receives must take so that a message is left for the chosen one. If the
+// recorded run gave the sender's last message to an earlier receive, the two receives trade their senders.
+func makeRoom(tr *trace.Trace, chosen trace.Ref, sender trace.Rank) map[trace.Ref]trace.Rank {
+	senders, own := map[trace.Ref]trace.Rank{}, tr.Action(chosen)
+	displaced := own.Details().Observed().Source
+	if displaced == trace.AnySource {
+		return senders
+	}
+	for ref, a := range tr.Each(chosen.Rank, trace.Kind.IsPointToPoint) {
+		seen := a.Details().Observed()
+		switch {
+		case !takesAnySource(a) || a.Comm != own.Comm || seen.Source == trace.AnySource:
+		case seen.Source == sender && (own.Recv.Tag == trace.AnyTag || own.Recv.Tag == seen.Tag ||
+			own.Recv.Tag == a.Recv.Tag):
+			if ref.Index >= chosen.Index {
+				return map[trace.Ref]trace.Rank{}
+			}
+			senders = map[trace.Ref]trace.Rank{ref: displaced}
+		case len(senders) > 0 && ref.Index < chosen.Index:
+			senders[ref] = seen.Source
+		}
+	}
+	return senders
 }
 
 func parseGroups(value string) (effect, error) {

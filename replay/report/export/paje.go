@@ -83,7 +83,7 @@ func colourOf(k trace.Kind) string {
 		return "0.2 0.6 0.3"
 	case k.IsPointToPoint() || k.IsOneSided():
 		return "0.2 0.4 0.8"
-	case k.IsCompletion():
+	case k.IsCompletion() || k.IsProbe():
 		return "0.8 0.2 0.2"
 	case k.IsCollective():
 		return "0.9 0.6 0.1"

@@ -112,6 +112,10 @@ func (t *chainFinder) observe(ev replay.Event) {
 		t.note(m)
 	case replay.Released:
 		self.chain = t.released(ev)
+	case replay.Probed:
+		if self.chain == nil || self.chain.end < t.engine.Now() { // it was blocked until the send
+			self.chain = t.posters[m.ID][replay.Sender]
+		}
 	case replay.Completed:
 		self.received = true
 		if m == nil {
@@ -143,7 +147,7 @@ func (t *chainFinder) pauseKind(self *task, ref trace.Ref) Kind {
 		return Overhead
 	}
 	t.engine.Trace().Decode(ref, &t.action)
-	if t.action.Kind.IsCompletion() || t.action.Kind.IsPointToPoint() && t.action.Recv.Count < 0 {
+	if k := t.action.Kind; k.IsCompletion() || k.IsProbe() || k.IsPointToPoint() && t.action.Recv.Count < 0 {
 		return Polling
 	}
 	return Overhead

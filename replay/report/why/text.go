@@ -93,6 +93,9 @@ func (x *explainer) contentionDetail() string {
 func (x *explainer) pollDetail() string {
 	s := &x.config.Settings
 	detail := fmt.Sprintf("probing for a message of unknown size, at %s a look (smpi/iprobe)", s.ProbeTime.Short())
+	if x.action.Kind.IsProbe() {
+		detail = fmt.Sprintf("a probe costs %s a look (smpi/iprobe)", s.ProbeTime.Short())
+	}
 	if x.action.Kind.IsCompletion() && len(x.Chain) == 0 {
 		detail = fmt.Sprintf("a test costs %s (smpi/test)", s.TestTime.Short())
 	}

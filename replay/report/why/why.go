@@ -189,7 +189,15 @@ func (x *explainer) unfinished() {
 func (x *explainer) whyNoTime() string {
 	a := &x.action
 	switch {
-	case a.Kind.IsPointToPoint() && a.Send.Peer == trace.NullPeer && a.Recv.Peer == trace.NullPeer:
+	case replay.Rejected(a):
+		return "MPI rejected the call, so it has no effect."
+	case a.Details().Outcome == trace.NotDone && !x.config.IgnoreResults:
+		return "The poll failed in the recorded run, so it does nothing."
+	case a.Details().Cancelled && !x.config.IgnoreResults:
+		return "It was cancelled in the recorded run, so there is no message."
+	case a.Kind.IsProbe() && a.Recv.Peer != trace.NullPeer && a.Details().Outcome == trace.Done:
+		return "Its message had already been sent."
+	case (a.Kind.IsPointToPoint() || a.Kind.IsProbe()) && a.Send.Peer == trace.NullPeer && a.Recv.Peer == trace.NullPeer:
 		return "Its peer is MPI_PROC_NULL, so there is no message."
 	case a.Kind.PostsRequest():
 		return "It only posts a request. The wait for that request pays for what is left."
