@@ -27,7 +27,10 @@ func parse(expression string, declared *Table) (*Type, error) {
 		return nil, p.failure
 	}
 	if t.id == Derived {
-		t.expression = strings.ToLower(strings.Join(strings.Fields(expression), ""))
+		t.expression = strings.Join(strings.Fields(expression), "")
+		if len(declared.types) == 0 { // letter case matters in a declared name
+			t.expression = strings.ToLower(t.expression)
+		}
 	}
 	return t, nil
 }

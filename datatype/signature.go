@@ -73,6 +73,12 @@ func (d Difference) String() string {
 		d.Index+1, withArticle(d.Sent), withArticle(d.Expected))
 }
 
+// Symmetric is the difference between two equal partners, as in a reduction, with the expected type first.
+func (d Difference) Symmetric() string {
+	return fmt.Sprintf("element %d is %s in one and %s in the other",
+		d.Index+1, withArticle(d.Expected), withArticle(d.Sent))
+}
+
 func withArticle(id ID) string {
 	name := id.String()
 	if strings.ContainsAny(name[:1], "aeio") || strings.HasPrefix(name, "un") {
@@ -115,10 +121,15 @@ func (d Data) typed() bool { return d.Type() != nil && !d.Type().hasUntyped }
 
 func (id ID) untyped() bool { return id == Byte || id == Packed || id == Derived }
 
+// differenceFrom keeps its answer in the later type, so that no predefined type keeps a trace's alive.
 func (t *Type) differenceFrom(expected *Type) *Difference {
-	d, known := t.differences.Load(expected)
+	answers, pair := &t.differences, [2]*Type{t, expected}
+	if expected.id > t.id {
+		answers = &expected.differences
+	}
+	d, known := answers.Load(pair)
 	if !known {
-		d, _ = t.differences.LoadOrStore(expected, firstDifference(t, expected))
+		d, _ = answers.LoadOrStore(pair, firstDifference(t, expected))
 	}
 	return d.(*Difference)
 }

@@ -21,7 +21,7 @@ type Type struct {
 
 	hasTwoFloats bool     // it is or contains 2float
 	hasUntyped   bool     // it is or contains byte or packed
-	differences  sync.Map // from each type that it was received as, to the *Difference
+	differences  sync.Map // from a sent and an expected type, of which it is one, to their *Difference
 }
 
 // A run is evenly spaced copies of a type. Every constructor reduces to runs, nested if need be.
@@ -82,7 +82,7 @@ func basic(size Bytes) *Type {
 
 func (t *Type) isBasic() bool { return len(t.runs) == 0 }
 
-// String is the type's expression, without spaces and in lower case.
+// String is the type's expression, without spaces.
 func (t *Type) String() string { return t.expression }
 
 // Name is the name that a trace declares the type under, or else its expression.

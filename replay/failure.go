@@ -59,8 +59,10 @@ func (f *Failure) Error() string {
 	send, receive := f.Message.Send(), f.Message.Receive()
 	switch f.Reason {
 	case Truncation:
+		sent, room := f.Message.Data(f.Trace)
+		size, capacity := datatype.Message{Sent: sent, Room: room, TrueSizes: f.Trace.Full()}.Sizes()
 		return fmt.Sprintf("rank %d sends %d bytes, and rank %d has room for %d%s",
-			send.Action.Rank, send.Bytes, receive.Action.Rank, receive.Bytes, datatype.Where(f.Message.Data(f.Trace)))
+			send.Action.Rank, size, receive.Action.Rank, capacity, datatype.Where(sent, room))
 	case TypeMismatch:
 		sent, room := f.Message.Data(f.Trace)
 		return fmt.Sprintf("rank %d sends %s, and rank %d expects %s%s",

@@ -56,7 +56,7 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 			cur.subject(usual, "names", "name"), cur.Calls[d.Usual].Root), hint
 	}
 	t := d.Transfers[0]
-	return cur.describeTransfer(odd[0], t) + datatype.Where(t.Sent.Data(), t.Expected.Data()), signatureHint(t)
+	return cur.describeTransfer(odd[0], t) + cur.whereTypesPart(t), signatureHint(t)
 }
 
 // subject names members with the right form of a verb: "ranks 0 and 2 call".
@@ -90,6 +90,18 @@ func (cur *cursor) describeTransfer(odd int, t agreement.Transfer) string {
 		return fmt.Sprintf("in %s, rank %d sends %v to rank %d, which expects %v", call, from, sent, to, expected)
 	}
 	return fmt.Sprintf("in %s, rank %d expects %v from rank %d, which sends %v", call, to, expected, from, sent)
+}
+
+// whereTypesPart is a clause that names the first element on which declared types differ, if there is one.
+func (cur *cursor) whereTypesPart(t agreement.Transfer) string {
+	d := datatype.Compare(t.Sent.Data(), t.Expected.Data())
+	switch {
+	case d == nil || t.Sent.Declared == nil && t.Expected.Declared == nil:
+		return ""
+	case agreement.Reduces(cur.Calls[t.To].Kind):
+		return ": " + d.Symmetric()
+	}
+	return ": " + d.String()
 }
 
 func signatureHint(t agreement.Transfer) string {
