@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"replay"},
 	{"replay/collective", "replay/internal", "replay/network", "replay/platform", "replay/setting"},
 	{"trace/tracefile", "trace/tracetest"},
-	{"trace/simgrid"},
+	{"trace/simgrid", "trace/full"},
 	{"trace/source", "trace/examples"},
 	{"trace"},
 	{"datatype"},

@@ -179,7 +179,10 @@ func (g *fullText) faults() {
 				"send 0 -5 1 int => error=tag", "barrier comm=null", "barrier comm=unknown => error=comm",
 				"send 0 0 1 -1 type=freed:column", "allgather 1 1 int int rtype=null", "allreduce 1 0 int op=null",
 				"wait req=unknown", "wait req=freed:p", "start req=never", "unsupported MPI_File_open",
-				"compute 5 thread=2", "recv 0 0 1 int => from=0 tag=0 error=truncate", "barrier comm=self"))
+				"compute 5 thread=2", "recv 0 0 1 int => from=0 tag=0 error=truncate", "barrier comm=self",
+				"waitall req=unknown,never,freed:p", "comm_split color=-3 key=0 => error=arg", "bcast 1 99 int",
+				"gatherv 1 1 1 0 int int comm=freed:c1", "mrecv 1 int msg=unknown", "cancel req=null",
+				"irecv any 5 1 int req=z => from=0", "wait 0 1 -779", "start req=unknown"))
 		}
 		for _, line := range pick(g.Rand, []string{"finalize"}, []string{"abort 3"}, []string{"end signal=11"},
 			[]string{"end status=1"}, []string{"recv any any 1 int => stuck", "end stopped"},

@@ -1,7 +1,6 @@
 package write
 
 import (
-	"slices"
 	"strconv"
 
 	"rankstep/datatype"
@@ -13,7 +12,7 @@ import (
 // and d stands for its details. A Side needs no Unit, and a Start no sides.
 //
 // Results are written only if d.Outcome is not Unobserved. The statuses of a wait or test that is Done are those of
-// the requests that it completed.
+// the requests that it completed. A request that MPI rejects is a NullRequest, beside its entry in d.Bad.
 func AppendAction(line []byte, rank trace.Rank, a *trace.Action, d *trace.Details, names Names) []byte {
 	c := call{line, rank, a, d, names}
 	c.line = appendInt(c.line, rank)
@@ -42,15 +41,15 @@ func (c *call) isBlockForm() bool {
 
 func (c *call) name() string {
 	switch k := c.a.Kind; {
-	case k == trace.Start && len(c.d.Requests) > 0:
+	case k == trace.Start:
 		return "start"
 	case k == trace.SendInit && c.d.Mode == trace.Issend:
 		return "ssend_init"
 	case k == trace.SendInit && c.d.Mode == trace.Ibsend:
 		return "bsend_init"
-	case k == trace.Recv && c.d.Message != trace.NullRequest:
+	case k == trace.Recv && c.hasMessage():
 		return "mrecv"
-	case k == trace.Irecv && c.d.Message != trace.NullRequest:
+	case k == trace.Irecv && c.hasMessage():
 		return "imrecv"
 	case k == trace.ReduceScatter && c.isBlockForm():
 		return "reducescatter_block"
@@ -72,7 +71,7 @@ func (c *call) roles() []syntax.Role {
 		like = trace.Recv
 	case k.IsProbe():
 		return probeRoles
-	case c.d.Message != trace.NullRequest:
+	case c.hasMessage():
 		return matchedRoles
 	case k == trace.TypeCommit, k == trace.TypeFree:
 		return matchedRoles[1:]
@@ -98,11 +97,10 @@ var (
 	}
 )
 
-func (c *call) namesRequests() bool {
-	return len(c.d.Requests) > 0 || slices.ContainsFunc(c.d.Bad, isRequest)
-}
+func (c *call) namesRequests() bool { return len(c.d.Requests) > 0 }
 
-func isRequest(bad trace.BadArgument) bool { return bad.Key == "req" }
+// hasMessage reports whether the line has msg=.
+func (c *call) hasMessage() bool { return c.d.Message != trace.NullRequest || c.bad("msg") != "" }
 
 func (c *call) fields() {
 	for _, role := range c.roles() {
@@ -156,8 +154,11 @@ func (c *call) field(role syntax.Role) {
 	case syntax.RoleRecvType:
 		c.word(c.typeName(a.Recv.Type))
 	case syntax.RoleKeySrc:
-		c.key()
-	case syntax.RoleKeyDst, syntax.RoleKeyTag: // written with the sender
+		c.peer(a.Key.Src)
+	case syntax.RoleKeyDst:
+		c.peer(a.Key.Dst)
+	case syntax.RoleKeyTag:
+		c.line = appendTag(append(c.line, ' '), a.Key.Tag)
 	case syntax.RoleRequests:
 		if a.Requests > 0 || a.Requests == 0 && a.Kind == trace.Waitall {
 			c.number(int64(a.Requests))
@@ -195,19 +196,12 @@ func appendTag(line []byte, tag trace.Tag) []byte {
 	return appendInt(line, tag)
 }
 
-// key writes the fields of a wait or test that names no request.
-func (c *call) key() {
-	key := c.a.Key
-	if _, isCollective := key.Collective(); isCollective {
-		key.Src, key.Dst = c.rank, c.rank
-	}
-	c.peer(key.Src)
-	c.peer(key.Dst)
-	c.line = appendTag(append(c.line, ' '), key.Tag)
-}
-
 func (c *call) root() {
 	root := c.a.Root
+	if bad := c.bad("root"); bad != "" {
+		c.word(bad)
+		return
+	}
 	if c.a.Comm == trace.World || !c.names.Comm(c.a.Comm).IsInter() {
 		c.number(int64(root))
 		return
@@ -249,7 +243,7 @@ func (c *call) total(s *trace.Side, types []datatype.ID) {
 	c.number(sum)
 }
 
-// typeName gives a side whose type is among the bad arguments any type that can be read.
+// typeName is "null" for a side that has no type, since MPI ignores or rejects it.
 func (c *call) typeName(id datatype.ID) string {
 	switch {
 	case id > datatype.MaxID:

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"slices"
 
 	"rankstep/datatype"
@@ -41,8 +42,16 @@ func (c *call) requestName(id trace.RequestID) string {
 	return c.names.RequestName(id)
 }
 
-func (c *call) isBad(key string) bool {
-	return slices.ContainsFunc(c.d.Bad, func(bad trace.BadArgument) bool { return bad.Key == key })
+func indexOf(bad []trace.BadArgument, key string) int {
+	return slices.IndexFunc(bad, func(b trace.BadArgument) bool { return b.Key == key })
+}
+
+// bad is the value of an argument that MPI rejects, or "".
+func (c *call) bad(key string) string {
+	if i := indexOf(c.d.Bad, key); i >= 0 {
+		return c.d.Bad[i].Value
+	}
+	return ""
 }
 
 func (c *call) arguments() {
@@ -80,17 +89,13 @@ func (c *call) arguments() {
 	if a.Kind == trace.End {
 		c.exit()
 	}
-	for _, bad := range d.Bad {
-		if !isRequest(bad) {
-			c.pair(bad.Key, bad.Value)
-		}
-	}
+	c.badArguments()
 }
 
 // namesComm reports whether the line needs comm=. Some calls get their communicator from another argument.
 func (c *call) namesComm() bool {
 	switch k := c.a.Kind; {
-	case c.a.Comm == trace.World, c.isBad("comm"):
+	case c.a.Comm == trace.World, c.bad("comm") != "":
 		return false
 	case k == trace.Start, k == trace.CommCreateGroup, k == trace.IntercommCreate:
 		return false
@@ -108,9 +113,10 @@ func (c *call) tag(key string, tag trace.Tag) {
 }
 
 func (c *call) types(key string, ids []datatype.ID) {
+	bad := c.d.Bad
 	for i, id := range ids {
 		c.separate(key, i)
-		c.line = append(c.line, c.typeName(id)...)
+		c.item(c.typeName(id), id == datatype.Derived, key, &bad)
 	}
 }
 
@@ -133,26 +139,38 @@ func (c *call) split() {
 	case !split.Known:
 		return
 	case split.Color == trace.NoColor:
-		c.pair("color", "null")
+		c.pair("color", cmp.Or(c.bad("color"), "null"))
 	default:
 		c.line = appendInt(append(c.line, " color="...), split.Color)
 	}
 	c.line = appendInt(append(c.line, " key="...), c.d.Split.Key)
 }
 
-// requests writes the names, and then the handles that MPI rejects. That of a Start is also its name.
 func (c *call) requests() {
-	n := 0
-	for _, id := range c.d.Requests {
-		if c.a.Kind != trace.Start || !c.isBad("req") {
-			c.separate("req", n)
-			c.line, n = append(c.line, c.requestName(id)...), n+1
-		}
+	bad := c.d.Bad
+	for i, id := range c.d.Requests {
+		c.separate("req", i)
+		c.item(c.requestName(id), id == trace.NullRequest, "req", &bad)
 	}
-	for _, bad := range c.d.Bad {
-		if isRequest(bad) {
-			c.separate("req", n)
-			c.line, n = append(c.line, bad.Value...), n+1
+}
+
+// item writes an item of a list. One that is null stands for the key's next bad argument, while there is any.
+func (c *call) item(name string, null bool, key string, bad *[]trace.BadArgument) {
+	if i := indexOf(*bad, key); null && i >= 0 {
+		name, *bad = (*bad)[i].Value, (*bad)[i+1:]
+	}
+	c.line = append(c.line, name...)
+}
+
+// badArguments writes those that have no place in a field or a list.
+func (c *call) badArguments() {
+	for i, bad := range c.d.Bad {
+		switch bad.Key {
+		case "req", "stypes", "rtypes", "root", "color":
+		default:
+			if indexOf(c.d.Bad, bad.Key) == i {
+				c.pair(bad.Key, bad.Value)
+			}
 		}
 	}
 }

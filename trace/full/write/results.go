@@ -36,8 +36,8 @@ func (c *call) results() {
 
 func (c *call) done() {
 	k, statuses := c.a.Kind, c.d.Statuses
-	if k.PostsRequest() {
-		return // its status belongs to the line that completes it
+	if k.PostsRequest() && k != trace.Irecv && k != trace.IsendRecv {
+		return // only the line that completes it can have its status
 	}
 	start := len(c.line)
 	if c.chooses() && c.namesRequests() {
@@ -53,7 +53,9 @@ func (c *call) done() {
 	c.column("tag", func(s trace.Status) (int64, bool) { return int64(s.Tag), s.Tag != trace.AnyTag })
 	c.column("bytes", func(s trace.Status) (int64, bool) { return int64(s.Bytes), s.Bytes >= 0 })
 	observed := len(c.line) > start
-	c.cancelled()
+	if k.IsCompletion() {
+		c.cancelled()
+	}
 	if !observed && c.d.Error == "" && (k.IsTest() || k == trace.Iprobe || k == trace.Improbe) {
 		c.pair("done", "yes")
 	}
