@@ -23,6 +23,7 @@ var files embed.FS
 // names are in the order in which a newcomer should meet them.
 var names = []string{
 	"deadlock", "ring", "halo", "collectives", "imbalance", "truncation", "mismatch", "race", "buffering",
+	"grid", "types",
 }
 
 // All lists the built-in traces.
@@ -33,10 +34,15 @@ func All() []Example {
 		if err != nil {
 			panic(err) // the files are part of the program
 		}
-		title, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# "), "\n")
-		examples[i] = Example{name, title, string(text)}
+		examples[i] = Example{name, title(string(text)), string(text)}
 	}
 	return examples
+}
+
+// title is the first comment, after the line that starts a full trace.
+func title(text string) string {
+	line, _, _ := strings.Cut(strings.TrimPrefix(text, "# rankstep trace 1\n"), "\n")
+	return strings.TrimPrefix(line, "# ")
 }
 
 // Find is the example with this name.

@@ -70,7 +70,7 @@ func TestExamples(t *testing.T) {
 	if len(files) != len(examples.All()) {
 		t.Errorf("%d files, but %d examples are listed", len(files), len(examples.All()))
 	}
-	stops := []string{"deadlock", "truncation", "mismatch"}
+	stops := []string{"deadlock", "truncation", "mismatch", "types"}
 	for _, example := range examples.All() {
 		tr := load(t, tracefile.Options{}, examples.Prefix+example.Name)
 		e, _ := delivered(tr)
