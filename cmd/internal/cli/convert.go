@@ -1,62 +1,86 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"rankstep/cmd/internal/output"
+	"rankstep/trace"
 	"rankstep/trace/simgrid/convert"
 	"rankstep/trace/simgrid/syntax"
 )
 
 func convertCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "convert --to current|untagged TRACE -o FILE",
-		Short: "Rewrite a trace in another dialect or layout",
+		Use:   "convert --to current|untagged|full TRACE -o FILE",
+		Short: "Rewrite a trace in another format or layout",
 		Long: `Rewrite a trace as one merged file, or as an index and a file per rank.
 Lines that SimGrid would misread get an equal spelling that it replays, if there is one.
-What the dialect cannot express is refused, and nothing is written.
+A full trace is lowered to lines that smpirun replays in the same time.
+What the format cannot express is refused, and nothing is written.
 
 ` + traceHelp,
 		Example: `  rankstep convert --to current old/trace.txt -o merged.txt
-  rankstep convert --split recorded.txt -o repaired.txt   # for smpirun -replay`,
+  rankstep convert --split recorded.txt -o repaired.txt   # for smpirun -replay
+  rankstep convert --to full example:halo -o halo.txt`,
 	}
 	flags := command.Flags()
-	to := flags.String("to", "current", "write this `DIALECT`: current or untagged")
+	to := flags.String("to", "current", "write this `FORMAT`: current, untagged or full")
 	path := outputFlag(command)
 	split := flags.Bool("split", false, "write an index to FILE, and the ranks to the folder FILE_files")
-	completeWith(command, "to", "current", "untagged")
+	completeWith(command, "to", "current", "untagged", "full")
 	var input traceArgs
 	input.addFlags(command, flags)
 
 	command.Args = input.require
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		dialect, err := syntax.ParseDialect(*to)
-		if err != nil || dialect != syntax.Current && dialect != syntax.Untagged {
-			return usageErrorf("--to is current or untagged, not %q", *to)
-		}
-		if *split && *path == output.Stdout {
+		full := strings.EqualFold(*to, "full")
+		switch {
+		case !full && (err != nil || dialect != syntax.Current && dialect != syntax.Untagged):
+			return usageErrorf("--to is current, untagged or full, not %q", *to)
+		case *split && full:
+			return usageErrorf("a full trace is one file, so it cannot be --split")
+		case *split && *path == output.Stdout:
 			return usageErrorf("--split writes several files, so it needs -o FILE")
 		}
 		tr, err := input.load(command.Context())
 		if err != nil {
 			return err
 		}
-		writer, err := convert.NewWriter(tr, dialect)
-		if err != nil {
-			return err
+		if full {
+			err = convertToFull(tr, input.derived, *path)
+		} else {
+			err = convertToDialect(tr, dialect, *path, *split)
 		}
-		err = output.Write(tr.Inputs(), func(files *output.Set) error {
-			if *split {
-				return writeSplit(files, *path, writer, tr.Ranks())
-			}
-			return files.File(*path, writer.WriteMerged)
-		})
 		if err == nil {
 			tellAssumptions(tr)
 		}
 		return err
 	}
 	return command
+}
+
+func convertToFull(tr *trace.Trace, derived, path string) error {
+	writer, err := convert.NewFullWriter(tr, derived)
+	if err != nil {
+		return err
+	}
+	return output.Write(tr.Inputs(), func(files *output.Set) error { return files.File(path, writer.WriteMerged) })
+}
+
+func convertToDialect(tr *trace.Trace, dialect syntax.Dialect, path string, split bool) error {
+	writer, err := convert.NewWriter(tr, dialect)
+	if err != nil {
+		return err
+	}
+	return output.Write(tr.Inputs(), func(files *output.Set) error {
+		if split {
+			return writeSplit(files, path, writer, tr.Ranks())
+		}
+		return files.File(path, writer.WriteMerged)
+	})
 }
 
 func outputFlag(command *cobra.Command) *string {

@@ -31,7 +31,7 @@ type pending struct {
 
 func newPending() *pending { return &pending{byKey: map[trace.Key][]*posted{}} }
 
-func (p *pending) add(key trace.Key, flags trace.Flags, written ...trace.Key) {
+func (p *pending) add(key trace.Key, flags trace.Flags, written ...trace.Key) *posted {
 	request := &posted{key: key, written: written, order: p.posts, reserved: flags&trace.Reserved != 0}
 	p.posts++
 	p.count++
@@ -41,6 +41,7 @@ func (p *pending) add(key trace.Key, flags trace.Flags, written ...trace.Key) {
 	} else {
 		p.unreserved = append(p.unreserved, request)
 	}
+	return request
 }
 
 func isDone(p *posted) bool { return p.done }

@@ -42,7 +42,7 @@ func (r *rankWriter) named(a *trace.Action) (reason string) {
 		return ""
 	}
 	if r.to == syntax.Untagged && !r.pending.isNewest(request) && !r.waitsCover(request) {
-		return "it does not take the newest request, as a wait without a key does"
+		return notNewest
 	}
 	sameKey := len(r.pending.byKey[a.Key])
 	skipsOlder := a.Flags&trace.Newest != 0 && sameKey > 1

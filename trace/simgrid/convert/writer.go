@@ -1,8 +1,9 @@
-// Package convert writes a trace as SimGrid's text, in the current or the untagged dialect.
+// Package convert writes a trace in another format: SimGrid's current or untagged dialect, or as a full trace.
 package convert
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,21 +29,27 @@ type Writer struct {
 	numbered bool
 	// splitsRequests says that an isendRecv may become two requests, since no line counts or polls requests.
 	splitsRequests bool
+	lowering
 }
 
-// An Error is a line that the target dialect cannot express.
+// An Error is a line that the target format cannot express.
 type Error struct {
 	trace.Place
-	To     syntax.Dialect
+	Target string // such as "in the current dialect"
 	Reason string
 }
 
 func (e *Error) Error() string {
-	return wording.Printable(fmt.Sprintf("%s: cannot write %q in the %s dialect: %s",
-		e.Place, wording.Shorten([]byte(e.Text), 80), e.To, e.Reason))
+	return wording.Printable(fmt.Sprintf("%s: cannot write %q %s: %s",
+		e.Place, wording.Shorten([]byte(e.Text), 80), e.Target, e.Reason))
 }
 
-const outOfOrder = "it takes the newest of several requests from the same peer, and a key names the oldest"
+// The reasons for a refusal that concern the order of requests.
+const (
+	outOfOrder  = "it takes the newest of several requests from the same peer, and a key names the oldest"
+	notNewest   = "it does not take the newest request, as a wait without a key does"
+	leftPending = "the rank ends with several requests pending for the same peer and tag, and smpirun cancels the older"
+)
 
 // NewWriter checks that the dialect can express every line of the trace. If not, the
 // error is a *Error, or the trace's own *LineError.
@@ -60,8 +67,14 @@ func NewWriter(t *trace.Trace, to syntax.Dialect) (*Writer, error) {
 		w.largest = max(w.largest, a.Send.Bytes())
 		hasWildcards = hasWildcards || a.Recv.Peer == trace.AnySource
 	}
+	mayNumber := !t.HasTags() && !hasWildcards
+	if t.Full() {
+		w.lowering = lowering{tags: planTags(t), elementTypes: elementTypes(t.Types()), likeWorld: likeWorld(t)}
+		mayNumber = to == syntax.Current && !w.tags.open
+	}
 	err := w.WriteMerged(io.Discard)
-	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Reason == outOfOrder && !t.HasTags() && !hasWildcards {
+	refusal, refused := errors.AsType[*Error](err)
+	if refused && mayNumber && (refusal.Reason == outOfOrder || refusal.Reason == leftPending) {
 		w.numbered = true
 		err = w.WriteMerged(io.Discard)
 	}
@@ -87,10 +100,11 @@ func (w *Writer) write(out io.Writer, first, end trace.Rank) error {
 	for rank := first; rank < end; rank++ {
 		r := rankWriter{Writer: w, pending: newPending()}
 		r.sent, r.received = map[trace.Rank]trace.Tag{}, map[trace.Rank]trace.Tag{}
+		r.requests, r.counted = map[trace.RequestID]*request{}, map[trace.Envelope]*[2]int64{}
 		for r.ref = (trace.Ref{Rank: rank, Index: 0}); r.ref.Index < w.t.Len(rank); r.ref.Index++ {
 			r.lines = r.lines[:0]
 			if reason := r.action(); reason != "" {
-				return &Error{w.t.Place(r.ref), w.to, reason}
+				return &Error{w.t.Place(r.ref), "in the " + w.to.String() + " dialect", reason}
 			}
 			if _, err := buffered.Write(r.lines); err != nil {
 				return err
@@ -108,6 +122,7 @@ type rankWriter struct {
 	pending        *pending
 	run            waitRun
 	sent, received map[trace.Rank]trace.Tag // how many messages, by peer, if they are numbered
+	rankLowering
 }
 
 func (r *rankWriter) emit(a *trace.Action) {
@@ -126,30 +141,20 @@ func (r *rankWriter) comment() {
 }
 
 func (r *rankWriter) action() (reason string) {
-	a := r.t.Action(r.ref)
-	if a.Kind == trace.Start {
-		a.Kind = trace.Isend
-		if a.Recv.Peer != trace.NullPeer {
-			a.Kind = trace.Irecv
-		}
+	if r.t.Full() {
+		return cmp.Or(r.lower(), r.endLowering())
 	}
+	a := r.t.Action(r.ref)
+	a.Kind = immediateKind(&a)
 	switch {
 	case a.Kind == trace.Skipped:
 		r.comment()
 		return ""
-	case syntax.Name(a.Kind, r.to) == "":
-		return "it has no " + a.Kind.String()
-	case a.Kind.IsCompletion():
+	case a.Kind.IsCompletion() && syntax.Name(a.Kind, r.to) != "":
 		return r.completion(&a)
-	case r.to == syntax.Untagged && a.Kind.IsPointToPoint() &&
-		(a.Send.Tag != 0 || a.Recv.Tag != 0 && a.Recv.Tag != trace.AnyTag):
-		return "it has no tags"
-	case r.to == syntax.Untagged && (a.Kind == trace.Scan || a.Kind == trace.Exscan) && a.Amount != 0:
-		return "its scans have no flops"
 	}
-	r.repair(&a)
-	if !recount(&a.Send, r.to) || !recount(&a.Recv, r.to) {
-		return "it counts a derived type in bytes, and the size is unknown; give the type with --derived"
+	if reason := r.fit(&a); reason != "" {
+		return reason
 	}
 	key := a.Key
 	switch {
@@ -173,6 +178,41 @@ func (r *rankWriter) action() (reason string) {
 	return ""
 }
 
+// immediateKind is the action's kind, with isend or irecv in place of a Start.
+func immediateKind(a *trace.Action) trace.Kind {
+	switch {
+	case a.Kind != trace.Start:
+		return a.Kind
+	case a.Recv.Peer != trace.NullPeer:
+		return trace.Irecv
+	}
+	return trace.Isend
+}
+
+// fit gives an action the fields and units of the dialect.
+func (r *rankWriter) fit(a *trace.Action) (reason string) {
+	switch {
+	case syntax.Name(a.Kind, r.to) == "":
+		return "it has no " + a.Kind.String()
+	case r.to == syntax.Untagged && a.Kind.IsPointToPoint() &&
+		(a.Send.Tag != 0 || a.Recv.Tag != 0 && a.Recv.Tag != trace.AnyTag):
+		return "it has no tags"
+	case r.to == syntax.Untagged && (a.Kind == trace.Scan || a.Kind == trace.Exscan) && a.Amount != 0:
+		return "its scans have no flops"
+	}
+	r.repair(a)
+	if !recount(&a.Send, r.to) || !recount(&a.Recv, r.to) {
+		return "it counts a derived type in bytes, and the size is unknown; give the type with --derived"
+	}
+	return ""
+}
+
+// gathersInPlace reports whether a gatherv of a SimGrid trace can only be read as passing MPI_IN_PLACE.
+func gathersInPlace(t *trace.Trace, rank trace.Rank, a *trace.Action) bool {
+	return a.Root == rank && len(a.Recv.Counts) == t.Ranks() && a.MayGatherInPlace(t.Recorded()) &&
+		a.Send.Bytes() != a.Recv.BytesFor(int(a.Root))
+}
+
 // repair changes what SimGrid would trip over, and what the layouts cannot hold, to its equal.
 func (r *rankWriter) repair(a *trace.Action) {
 	if ignored := a.IgnoredSide(); ignored != nil {
@@ -181,8 +221,7 @@ func (r *rankWriter) repair(a *trace.Action) {
 			ignored.Unit = 1
 		}
 	}
-	if a.Root == r.ref.Rank && len(a.Recv.Counts) == r.t.Ranks() && a.MayGatherInPlace(r.t.Recorded()) &&
-		a.Send.Bytes() != a.Recv.BytesFor(int(a.Root)) {
+	if gathersInPlace(r.t, r.ref.Rank, a) {
 		a.Send.Count = 0 // the output need not show that it was recorded
 	}
 	if a.Kind.Blocking() == trace.ReduceScatter && a.Recv.Counts == nil {
@@ -191,7 +230,7 @@ func (r *rankWriter) repair(a *trace.Action) {
 	if r.to == syntax.Current && r.t.AssumedAt(trace.AssumedAnySize, r.ref) {
 		a.Recv.Count, a.Recv.Unit, a.Recv.Type = int64(r.largest), 1, datatype.Byte
 	}
-	if r.numbered && a.Kind.IsPointToPoint() {
+	if r.numbered && !r.t.Full() && a.Kind.IsPointToPoint() {
 		a.Send.Tag, a.Recv.Tag = r.sent[a.Send.Peer], r.received[a.Recv.Peer]
 		r.sent[a.Send.Peer]++
 		r.received[a.Recv.Peer]++
