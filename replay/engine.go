@@ -37,7 +37,7 @@ type Engine struct {
 	decoded       []decodedAction
 	finalBarriers []decodedAction // by rank
 	firstCall     trace.Action
-	stuck         stuckCollectives // nil until it is needed
+	stuck         stuckCollectives
 
 	observer Observer
 	moved    bool
@@ -68,6 +68,7 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e.indexed = namesRequests(tr)
 	if tr.Full() && !config.IgnoreResults {
 		e.unaided = stuckCalls(tr)
+		e.stuck = findStuckCollectives(tr, e.unaided)
 	}
 	e.hasSendOverheads = config.Settings.AsyncLimit > 0 ||
 		len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0

@@ -2,9 +2,9 @@ package replay
 
 import (
 	"iter"
-	"slices"
 
 	"rankstep/replay/internal/flat"
+	"rankstep/trace"
 )
 
 // inbox is a rank's unexpected messages: the trace's own sends that no receive has taken yet.
@@ -71,6 +71,11 @@ func (e *Engine) findUnexpected(receive *End) MessageID {
 		}
 	}
 	envelope := receive.Envelope(Receiver)
-	forms := envelope.Receives()
-	return e.inboxes.byWildcard[slices.Index(forms[1:], envelope)].Get(mailbox(envelope)).First
+	form := 2
+	if envelope.Source != trace.AnySource {
+		form = 0
+	} else if envelope.Tag != trace.AnyTag {
+		form = 1
+	}
+	return e.inboxes.byWildcard[form].Get(mailbox(envelope)).First
 }

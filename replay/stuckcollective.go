@@ -1,38 +1,34 @@
 package replay
 
-import "rankstep/trace"
+import (
+	"slices"
 
-// stuckCollectives has, for each blocking collective from which a call never returned, the members
+	"rankstep/trace"
+)
+
+// stuckCollectives has, for each collective from which a call or its wait never returned, the members
 // that made such a call, as ranks of its communicator.
 type stuckCollectives map[trace.CollectiveID][]trace.Rank
 
-func findStuckCollectives(tr *trace.Trace) stuckCollectives {
+// findStuckCollectives picks the collectives out of a trace's stuckCalls.
+func findStuckCollectives(tr *trace.Trace, calls map[trace.Ref]bool) stuckCollectives {
 	stuck := stuckCollectives{}
-	var a trace.Action
-	for rank := range trace.Rank(tr.Ranks()) {
-		last := trace.Ref{Rank: rank, Index: tr.Len(rank) - 1}
-		if last.Index > 0 && tr.Kind(last) == trace.End {
-			last.Index--
+	for call := range calls {
+		if tr.Kind(call).IsCollective() {
+			id := tr.CollectiveOf(call)
+			stuck[id] = append(stuck[id], tr.Action(call).Self)
 		}
-		if last.Index < 0 || !tr.Kind(last).IsCollective() {
-			continue
-		}
-		tr.Decode(last, &a)
-		if a.Details().Outcome == trace.Stuck && !a.Kind.PostsRequest() {
-			id := tr.CollectiveOf(last)
-			stuck[id] = append(stuck[id], a.Self)
-		}
+	}
+	for _, members := range stuck {
+		slices.Sort(members)
 	}
 	return stuck
 }
 
-// stuckMembers lists the members whose call of a task's collective never returned.
+// stuckMembers lists the members that never came out of a task's collective.
 func (e *Engine) stuckMembers(t *task, kind trace.Kind) []trace.Rank {
-	if !e.trace.Full() || !kind.IsCollective() || kind.PostsRequest() {
+	if len(e.stuck) == 0 || !kind.IsCollective() {
 		return nil
 	}
-	if e.stuck == nil {
-		e.stuck = findStuckCollectives(e.trace)
-	}
-	return e.stuck[t.collective]
+	return e.stuck[e.trace.CollectiveOf(t.action)]
 }

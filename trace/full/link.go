@@ -30,6 +30,7 @@ type request struct {
 	start      step // if it is persistent
 	persistent bool
 	active     bool
+	cancelling bool            // a cancel has named it, so that its completing at all is an observation
 	plain      bool            // the details of its action hold nothing but its name
 	index      trace.Index     // of the action that posted it
 	details    trace.DetailsID // of that action
@@ -102,6 +103,10 @@ func (c *collector) link(rank trace.Rank, l *line) {
 		state.setRequest(l.requests[0], request{active: true, plain: l.plain, index: index, details: s.details})
 	case isInit(l.kind):
 		state.setRequest(l.requests[0], request{start: l.persistentAction, persistent: true})
+	case l.kind == trace.Cancel:
+		r := state.request(l.requests[0])
+		r.cancelling = r.active
+		state.setRequest(l.requests[0], r)
 	case l.kind == trace.RequestFree:
 		state.setRequest(l.requests[0], request{})
 	case l.outcome == trace.Unobserved && (l.kind == trace.Wait || l.kind == trace.Waitall):
@@ -146,7 +151,7 @@ func (s *rankState) complete(id trace.RequestID) request {
 // observe completes a request, and copies what the run observed of it to the action that posted it.
 func (c *collector) observe(rank trace.Rank, o *observation) {
 	r := c.states[rank].complete(o.Request)
-	seen := o.Source != trace.AnySource || o.Tag != trace.AnyTag || o.Bytes >= 0
+	seen := o.Source != trace.AnySource || o.Tag != trace.AnyTag || o.Bytes >= 0 || r.cancelling && !o.Cancelled
 	if !r.active || !seen && !o.Cancelled {
 		return
 	}

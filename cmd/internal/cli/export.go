@@ -62,7 +62,7 @@ func exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprint(os.Stderr, job.whatIfNote().text())
+		fmt.Fprint(os.Stderr, job.whatIfNote().of(engine).text())
 		return job.tellOutcome(engine)
 	}
 	return command

@@ -61,20 +61,20 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	case asJSON:
 		result := runResult{
 			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
-			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine), whatIfNote: j.whatIfNote(),
+			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine), whatIfNote: j.whatIfNote().of(engine),
 		}
 		if cause != nil {
 			result.Verdict, result.Findings = cause.Verdict, cause.Findings
 		}
 		err = printJSON(result)
 	case cause == nil:
-		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.whatIfNote().text()))
+		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.whatIfNote().of(engine).text()))
 		tellEstimate(estimateOf(engine))
 		tellAssumptions(tr)
 	case status == exitUnreadable:
 		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))
 	default:
-		err = printText(j.whatIfNote().text() + cause.CauseText(j.debuggerLine()))
+		err = printText(j.whatIfNote().of(engine).text() + cause.CauseText(j.debuggerLine()))
 	}
 	if err != nil {
 		return err

@@ -38,9 +38,9 @@ func statsCommand() *cobra.Command {
 				*stats.Stats
 				diagnose.Estimate
 				whatIfNote
-			}{summary, summary.Estimate, job.whatIfNote()})
+			}{summary, summary.Estimate, job.whatIfNote().of(engine)})
 		} else {
-			err = printText(job.whatIfNote().text() + summary.Text())
+			err = printText(job.whatIfNote().of(engine).text() + summary.Text())
 		}
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"rankstep/replay"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace/wording"
 )
@@ -66,13 +67,27 @@ func (j *job) readSwitches() error {
 // A whatIfNote lists the what-if switches behind a result, so that nobody takes it for SimGrid's.
 type whatIfNote struct {
 	WhatIf []string `json:"what_if,omitempty"`
+	// Departure is the first line at which the replay of a full trace left the recorded run.
+	Departure string `json:"departs_at,omitempty"`
 }
 
-func (j *job) whatIfNote() whatIfNote { return whatIfNote{j.whatIf.List()} }
+func (j *job) whatIfNote() whatIfNote { return whatIfNote{WhatIf: j.whatIf.List()} }
+
+// of adds what the switches did to a replay.
+func (d whatIfNote) of(engine *replay.Engine) whatIfNote {
+	if at, departed := engine.Departure(); departed {
+		d.Departure = engine.Trace().Place(at).String()
+	}
+	return d
+}
 
 func (d whatIfNote) text() string {
 	if len(d.WhatIf) == 0 {
 		return ""
 	}
-	return "What-if: " + wording.Printable(strings.Join(d.WhatIf, ", ")) + "\n"
+	text := "What-if: " + wording.Printable(strings.Join(d.WhatIf, ", ")) + "\n"
+	if d.Departure != "" {
+		text += "The replay departs from the recorded run at " + wording.Printable(d.Departure) + "\n"
+	}
+	return text
 }

@@ -19,6 +19,7 @@ func fromStart(h *history.History) why.EngineAt {
 }
 
 func TestWorkedByHand(t *testing.T) {
+	const full = "# rankstep trace 1;"
 	type parts = map[why.Kind]unit.Seconds
 	oneHost := func(c *replay.Config) { clear(c.Hosts) }
 	for _, c := range []struct {
@@ -51,6 +52,13 @@ func TestWorkedByHand(t *testing.T) {
 			parts{why.Latency: 0.5, why.Transfer: 0.01, why.Computing: 3}, "3 flop / 1 flop/s"},
 		{"a test", "0 irecv 1 0 Small; 0 test 1 0 0; 0 wait 1 0 0; 1 send 0 0 Small", nil, trace.Ref{Index: 1},
 			parts{why.Polling: 1e-4}, "smpi/test"},
+		{"a probe", full + "0 probe 1 0; 0 recv 1 0 Small; 1 sleep 2.5e-4; 1 send 0 0 Small", nil, trace.Ref{},
+			parts{why.Waiting: 2.5e-4, why.Polling: 0.5e-4}, "a probe costs"},
+		{"a successful iprobe", full + "0 iprobe 1 0 => done=yes; 1 compute 2; 1 send 0 0 Small", nil, trace.Ref{},
+			parts{why.Waiting: 2}, "for rank 1 to start its send, at 2.000000 (late sender)"},
+		{"a successful test", full + "0 irecv 1 0 Small req=a; 0 test req=a => done=yes; 1 compute 2; 1 send 0 0 Small",
+			nil, trace.Ref{Index: 1}, parts{why.Waiting: 2, why.Latency: 0.5, why.Transfer: 0.01}, "(late sender)"},
+		{"a failed poll", full + "0 iprobe 0 0 => done=no", nil, trace.Ref{}, parts{}, "failed in the recorded run"},
 		{"a sleep", "0 sleep 2", nil, trace.Ref{}, parts{why.Sleeping: 2}, "sleeping"},
 		{"a deadlock", "0 recv 1 0 Small; 1 compute 2; 1 recv 0 0 Small", nil, trace.Ref{},
 			parts{why.Waiting: 2}, "It never ends: it waits for rank 1."},
