@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,9 +51,9 @@ What the format cannot express is refused, and nothing is written.
 			return err
 		}
 		if full {
-			err = convertToFull(tr, input.derived, *path)
+			err = convertToFull(command.Context(), tr, input.derived, *path)
 		} else {
-			err = convertToDialect(tr, dialect, *path, *split)
+			err = convertToDialect(command.Context(), tr, dialect, *path, *split)
 		}
 		if err == nil {
 			tellAssumptions(tr)
@@ -62,17 +63,23 @@ What the format cannot express is refused, and nothing is written.
 	return command
 }
 
-func convertToFull(tr *trace.Trace, derived, path string) error {
+func convertToFull(ctx context.Context, tr *trace.Trace, derived, path string) error {
 	writer, err := convert.NewFullWriter(tr, derived)
 	if err != nil {
+		return err
+	}
+	if err := refuseGaps(ctx, tr); err != nil {
 		return err
 	}
 	return output.Write(tr.Inputs(), func(files *output.Set) error { return files.File(path, writer.WriteMerged) })
 }
 
-func convertToDialect(tr *trace.Trace, dialect syntax.Dialect, path string, split bool) error {
+func convertToDialect(ctx context.Context, tr *trace.Trace, dialect syntax.Dialect, path string, split bool) error {
 	writer, err := convert.NewWriter(tr, dialect)
 	if err != nil {
+		return err
+	}
+	if err := refuseMismatch(ctx, tr, dialect); err != nil {
 		return err
 	}
 	return output.Write(tr.Inputs(), func(files *output.Set) error {

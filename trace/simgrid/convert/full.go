@@ -59,7 +59,7 @@ func (w *FullWriter) WriteMerged(out io.Writer) error {
 		for r.ref = (trace.Ref{Rank: rank}); r.ref.Index < w.t.Len(rank); r.ref.Index++ {
 			a, d := w.t.Action(r.ref), trace.Details{}
 			if reason := r.raise(&a, &d); reason != "" {
-				return &Error{w.t.Place(r.ref), "as a full trace", reason}
+				return &Error{w.t.Place(r.ref), AsFull, reason}
 			}
 			line = write.AppendAction(write.AppendLocation(line[:0], rank, w.t.Source(r.ref)), rank, &a, &d, &r)
 			if _, err := buffered.Write(line); err != nil {

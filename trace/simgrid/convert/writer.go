@@ -35,9 +35,18 @@ type Writer struct {
 // An Error is a line that the target format cannot express.
 type Error struct {
 	trace.Place
-	Target string // such as "in the current dialect"
+	Target Target
 	Reason string
 }
+
+// A Target is a format, as a refusal words it.
+type Target string
+
+// AsFull is the target of a FullWriter.
+const AsFull Target = "as a full trace"
+
+// In is the target of a Writer.
+func In(d syntax.Dialect) Target { return Target("in the " + d.String() + " dialect") }
 
 func (e *Error) Error() string {
 	return wording.Printable(fmt.Sprintf("%s: cannot write %q %s: %s",
@@ -104,7 +113,7 @@ func (w *Writer) write(out io.Writer, first, end trace.Rank) error {
 		for r.ref = (trace.Ref{Rank: rank, Index: 0}); r.ref.Index < w.t.Len(rank); r.ref.Index++ {
 			r.lines = r.lines[:0]
 			if reason := r.action(); reason != "" {
-				return &Error{w.t.Place(r.ref), "in the " + w.to.String() + " dialect", reason}
+				return &Error{w.t.Place(r.ref), In(w.to), reason}
 			}
 			if _, err := buffered.Write(r.lines); err != nil {
 				return err
