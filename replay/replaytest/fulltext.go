@@ -34,10 +34,11 @@ func RandomFullText(seed uint64, options FullOptions) string {
 	g.all(world, "type_commit column")
 	g.all(world, "type_commit columns")
 	phases := []func(namedGroup){
-		g.work, g.dup, g.split, g.blocking, g.exchange, g.requests, g.requests, g.persistent, g.cancel, g.collective,
+		g.work, g.dup, g.split, g.construct, g.collective,
+		g.blocking, g.exchange, g.requests, g.requests, g.persistent, g.cancel,
 	}
 	if !g.Lowerable {
-		phases = append(phases, g.construct, g.probe, g.neighbors, g.bridge, g.window, g.collective, g.collective)
+		phases = append(phases, g.probe, g.neighbors, g.bridge, g.window, g.collective, g.collective)
 	}
 	for range cmp.Or(g.Phases, 40) {
 		pick(g.Rand, phases...)(pick(g.Rand, g.comms...))
@@ -121,7 +122,7 @@ func (g *fullText) dup(c namedGroup) {
 }
 
 func (g *fullText) split(c namedGroup) {
-	name, left := g.either("comm_split", "comm_split_type"), g.shuffled(c)
+	name, left := pick(g.Rand, "comm_split", "comm_split", "comm_split_type"), g.shuffled(c)
 	for color := 0; len(left) > 1; color++ {
 		n := 2 + g.IntN(len(left)-1)
 		made := g.declare(left[:n])
@@ -134,8 +135,9 @@ func (g *fullText) split(c namedGroup) {
 }
 
 func (g *fullText) construct(c namedGroup) {
-	switch name := pick(g.Rand, "comm_idup", "comm_create", "comm_create_group", "cart_create", "cart_sub",
-		"graph_create", "dist_graph_create"); name {
+	name := pick(g.Rand, g.either("comm_create", "comm_idup"), "comm_create", "comm_create_group", "cart_create",
+		"cart_sub", "graph_create", "dist_graph_create")
+	switch name {
 	case "comm_idup":
 		g.all(c, "comm_idup comm=%s req=a => new=%s", c.name, g.declare(c.members).name)
 		g.all(c, "wait req=a")
