@@ -81,7 +81,8 @@ func TestLowering(t *testing.T) {
 	}{
 		{syntax.Current, "0 send 1 0 1 int comm=back; 0 send 1 0 1 int; 0 send 1 1 1 int; 0 send 1 0 1 int comm=copy",
 			"0 send 1 2 1 1; 0 send 1 0 1 1; 0 send 1 1 1 1; 0 send 1 3 1 1"},
-		{syntax.Current, "0 isend 1 5 1 int req=a; 0 isend 1 5 2 int req=b; 0 wait req=b; 0 wait req=a; 1 recv 0 5 1 int",
+		{syntax.Current, "0 isend 1 5 1 int req=a; 0 isend 1 5 2 int req=b; 0 wait req=b; 0 wait req=a; " +
+			"1 recv 0 5 1 int",
 			"0 isend 1 0 1 1; 0 isend 1 1 2 1; 0 wait 0 1 1; 0 wait 0 1 0; 1 recv 0 0 1 1"},
 		{syntax.Current, "type pair struct([1,1],[0,8],[double,int]); 0 send 1 0 2 pair", "0 send 1 0 24 6"},
 		{syntax.Current, "0 irecv any any 1 int req=a; 0 wait req=a", "0 irecv -555 -444 1 1; 0 wait -556 0 -444"},
