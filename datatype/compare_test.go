@@ -74,7 +74,8 @@ func TestWhereDataStopsFitting(t *testing.T) {
 	const shifted = "struct([1,999999999,1],[0,0,0],[double,struct([1,1],[0,8],[int,double]),%s])"
 	for _, c := range []struct{ sent, room, want string }{
 		{pairs, fmt.Sprintf(shifted, "int"), ""},
-		{pairs, fmt.Sprintf(shifted, "unsigned"), ": element 2000000000 is an int, and the receiver expects an unsigned"},
+		{pairs, fmt.Sprintf(shifted, "unsigned"),
+			": element 2000000000 is an int, and the receiver expects an unsigned"},
 		{"vector(3,2,4,int)", "contiguous(5,int)", ": the message has 6 elements, and the room ends after 5"},
 		{"double_int", "double", ": the message has 2 elements, and the room ends after 1"},
 		{"int", "contiguous(0,double)", ": the message has 1 element, and the room ends after 0"},

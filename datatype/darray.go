@@ -17,12 +17,14 @@ func (b *builder) darray(shares []share, t *Type) *Type {
 		var runs []run
 		if s.coordinate < whole {
 			runs = append(runs, run{
-				of: b.group(run{of: t, count: s.block, stride: stride}), count: (whole-s.coordinate-1)/s.processes + 1,
+				of:     b.group(run{of: t, count: s.block, stride: stride}),
+				count:  (whole-s.coordinate-1)/s.processes + 1,
 				offset: b.times(s.coordinate, blockStride), stride: b.times(s.processes, blockStride),
 			})
 		}
 		if s.coordinate == whole%s.processes {
-			runs = append(runs, run{of: t, count: s.cells % s.block, offset: b.times(whole, blockStride), stride: stride})
+			rest := s.cells % s.block
+			runs = append(runs, run{of: t, count: rest, offset: b.times(whole, blockStride), stride: stride})
 		}
 		t, stride = b.group(runs...), b.times(s.cells, stride)
 	}

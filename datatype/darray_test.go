@@ -15,7 +15,8 @@ func TestDarrayHoldsTheCellsThatItsRankOwns(t *testing.T) {
 		for i := range sizes {
 			sizes[i], grid[i], arguments[i] = 1+r.IntN(9), 1+r.IntN(3), "default"
 			distributions[i] = []string{"block", "cyclic", "none"}[r.IntN(3)]
-			blocks[i] = map[string]int{"block": (sizes[i]-1)/grid[i] + 1, "cyclic": 1, "none": sizes[i]}[distributions[i]]
+			defaults := map[string]int{"block": (sizes[i]-1)/grid[i] + 1, "cyclic": 1, "none": sizes[i]}
+			blocks[i] = defaults[distributions[i]]
 			if distributions[i] != "none" && r.IntN(2) == 0 {
 				blocks[i] += r.IntN(3)
 				arguments[i] = fmt.Sprint(blocks[i])

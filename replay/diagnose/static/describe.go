@@ -110,7 +110,8 @@ func signatureHint(t agreement.Transfer) string {
 		typed, untyped = untyped, typed
 	}
 	switch {
-	case untyped.Type == datatype.Byte && typed.Type != datatype.Byte && typed.Bytes == untyped.Bytes*typed.Data().Unit():
+	case untyped.Type == datatype.Byte && typed.Type != datatype.Byte &&
+		typed.Bytes == untyped.Bytes*typed.Data().Unit():
 		return "The counts agree, but a type that a line leaves out means bytes. " +
 			"Write both the send type and the receive type."
 	case t.From == t.To:
