@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -16,53 +17,102 @@ import (
 	"rankstep/trace/unit"
 )
 
-// SimGrid records non-blocking collectives but cannot replay them, so the answer comes from the run itself.
-func TestNonBlockingCollectivesAgreeWithLiveRuns(t *testing.T) {
-	smpirun, program := tracetest.Tool(t, "smpirun"), filepath.Join(t.TempDir(), "nonblocking")
-	compile := replaytest.Command(t.Context(), "testdata", tracetest.Tool(t, "smpicc"), "nonblocking.c", "-o", program)
+// liveBinary is a C program of testdata, compiled for smpirun.
+type liveBinary struct{ smpirun, path string }
+
+func compileLive(t *testing.T, name string) liveBinary {
+	binary := liveBinary{tracetest.Tool(t, "smpirun"), filepath.Join(t.TempDir(), name)}
+	compile := replaytest.Command(t.Context(), "testdata", tracetest.Tool(t, "smpicc"), name+".c", "-o", binary.path)
 	if output, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+	return binary
+}
+
+// run runs the program in a folder, with a rank on each host. It returns the output, and an engine for
+// the folder's trace.txt under the same settings.
+func (b liveBinary) run(t *testing.T, dir string, cluster replaytest.Cluster, settings []string,
+	arguments ...string) (*replay.Engine, string) {
+	platform, hosts := filepath.Join(dir, "platform.xml"), filepath.Join(dir, "hosts")
+	writeFile(t, platform, cluster.XML())
+	writeFile(t, hosts, strings.Join(cluster.HostNames(), "\n")+"\n")
+	options := []string{"-np", fmt.Sprint(cluster.Hosts), "-platform", platform, "-hostfile", hosts,
+		"--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0"}
+	for _, setting := range settings {
+		options = append(options, "--cfg="+setting)
+	}
+	output, err := replaytest.Command(t.Context(), dir, b.smpirun, append(options, arguments...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output[max(len(output)-3000, 0):])
+	}
+	tr, config, err := replaytest.Open(filepath.Join(dir, "trace.txt"), platform, hosts, settings...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return replay.MustNew(tr, config), string(output)
+}
+
+func writeFile(t *testing.T, path, text string) {
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// SimGrid records non-blocking collectives but cannot replay them, so the answer comes from the run itself.
+func TestNonBlockingCollectivesAgreeWithLiveRuns(t *testing.T) {
+	binary := compileLive(t, "nonblocking")
 	for kind := trace.Ibarrier; kind <= trace.IreduceScatter; kind++ {
 		for i, c := range []struct{ ranks, count int }{{2, 1}, {4, 0}, {5, 1000}, {8, 30_000}, {17, 10}} {
 			t.Run(fmt.Sprintf("%v-%d-ranks-%d-ints", kind, c.ranks, c.count), func(t *testing.T) {
 				t.Parallel()
-				dir := t.TempDir()
-				platform := filepath.Join(dir, "platform.xml")
 				cluster := replaytest.Cluster{Topology: replaytest.Topologies[i%2], Hosts: c.ranks}
-				if err := os.WriteFile(platform, []byte(cluster.XML()), 0o666); err != nil {
-					t.Fatal(err)
-				}
-				hosts := filepath.Join(dir, "hosts")
-				if err := os.WriteFile(hosts, []byte(strings.Join(cluster.HostNames(), "\n")+"\n"), 0o666); err != nil {
-					t.Fatal(err)
-				}
-				output, err := replaytest.Command(t.Context(), dir, smpirun, "-np", fmt.Sprint(c.ranks),
-					"-platform", platform, "-hostfile", hosts, "-trace-ti", "-trace-file", "trace.txt",
-					"--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0",
-					program, kind.String(), fmt.Sprint(c.count)).CombinedOutput()
-				if err != nil {
-					t.Fatalf("%v\n%s", err, output)
-				}
-				tr, config, err := replaytest.Open(filepath.Join(dir, "trace.txt"), platform, hosts)
-				if err != nil {
-					t.Fatal(err)
-				}
-				if !tr.Has(kind) {
+				engine, output := binary.run(t, t.TempDir(), cluster, nil,
+					"-trace-ti", "-trace-file", "trace.txt", binary.path, kind.String(), fmt.Sprint(c.count))
+				if !engine.Trace().Has(kind) {
 					t.Fatalf("the recording has no %v", kind)
 				}
-				compareWaits(t, replay.MustNew(tr, config), string(output))
+				compareEnds(t, engine, output, "waited", 1e-9, func(k trace.Kind) bool { return k == trace.Wait })
 			})
 		}
 	}
 }
 
-// compareWaits holds the end of each wait against the time that the program printed for it.
-func compareWaits(t *testing.T, engine *replay.Engine, output string) {
-	ours := make([][]unit.Seconds, engine.Trace().Ranks())
+var liveSeeds = flag.Uint64("live-seeds", 9, "how many random programs over communicators to run under smpirun")
+
+// Nor can SimGrid replay communicators or derived types.
+func TestCommunicatorsAgreeWithLiveRuns(t *testing.T) {
+	binary := compileLive(t, "interpreter")
+	for seed := *firstSeed; seed < *firstSeed+*liveSeeds; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			dir, program := t.TempDir(), newLiveProgram(seed)
+			writeFile(t, filepath.Join(dir, "script"), program.script.String())
+			writeFile(t, filepath.Join(dir, "trace.txt"), program.trace.String())
+			var settings []string
+			if seed%4 == 3 {
+				settings = []string{"smpi/bcast:flattree", "smpi/reduce:binomial", "smpi/barrier:ompi_bruck"}
+			}
+			cluster := replaytest.Cluster{Topology: replaytest.Topologies[program.IntN(2)], Hosts: program.ranks}
+			engine, output := binary.run(t, dir, cluster, settings, binary.path, "script")
+			worst := compareEnds(t, engine, output, "ended", 1e-6, func(trace.Kind) bool { return true })
+			t.Logf("%d calls of %d ranks end within %g s", engine.Trace().Actions(), program.ranks, worst)
+		})
+	}
+}
+
+// compareEnds holds the end of each wanted action against the time that the program printed for it, after a
+// word and its rank. It returns the greatest difference.
+func compareEnds(t *testing.T, engine *replay.Engine, output, word string, tolerance float64,
+	wanted func(trace.Kind) bool) (worst float64) {
+	type end struct {
+		action trace.Ref
+		at     unit.Seconds
+	}
+	tr := engine.Trace()
+	ours := make([][]end, tr.Ranks())
 	engine.Observe(func(e replay.Event) {
-		if e.Kind == replay.Ended && engine.Trace().Kind(e.Action) == trace.Wait {
-			ours[e.Action.Rank] = append(ours[e.Action.Rank], engine.Now())
+		if e.Kind == replay.Ended && wanted(tr.Kind(e.Action)) {
+			ours[e.Action.Rank] = append(ours[e.Action.Rank], end{e.Action, engine.Now()})
 		}
 	})
 	if failure := engine.Run(context.Background()); failure != nil {
@@ -71,17 +121,23 @@ func compareWaits(t *testing.T, engine *replay.Engine, output string) {
 	for line := range strings.Lines(output) {
 		var rank int
 		var live float64
-		if _, err := fmt.Sscanf(line, "waited %d %f", &rank, &live); err != nil {
+		if _, err := fmt.Sscanf(line, word+" %d %g", &rank, &live); err != nil {
 			continue
 		}
-		if len(ours[rank]) == 0 || math.Abs(float64(ours[rank][0])-live) > 1e-9 {
-			t.Fatalf("a wait of rank %d ends at %.9f in the live run; ours from there on end at %.9f", rank, live, ours[rank])
+		if len(ours[rank]) == 0 {
+			t.Fatalf("the live run has more calls on rank %d", rank)
+		}
+		next := ours[rank][0]
+		worst = max(worst, math.Abs(float64(next.at)-live))
+		if worst > tolerance {
+			t.Fatalf("the %v at %v ends at %.9f, and in the live run at %.9f", tr.Kind(next.action), next.action, next.at, live)
 		}
 		ours[rank] = ours[rank][1:]
 	}
 	for rank, left := range ours {
 		if len(left) > 0 {
-			t.Fatalf("the live run has %d waits fewer on rank %d:\n%s", len(left), rank, output)
+			t.Fatalf("the live run has %d calls fewer on rank %d:\n%s", len(left), rank, output[max(len(output)-3000, 0):])
 		}
 	}
+	return worst
 }
