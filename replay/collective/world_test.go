@@ -13,9 +13,15 @@ type world struct {
 	choice  Choice
 	actions []trace.Action
 	first   int
+	// trace has the actions at refs, if they come from one.
+	trace *trace.Trace
+	refs  []trace.Ref
 }
 
 func (w *world) call(rank int) Call {
+	if w.trace != nil {
+		return CallAt(w.trace, w.refs[rank], &w.actions[rank], &w.actions[w.first])
+	}
 	return Call{Action: &w.actions[rank], Rank: trace.Rank(rank), Size: len(w.actions), First: &w.actions[w.first]}
 }
 
@@ -95,9 +101,13 @@ type channel struct {
 
 // play runs the schedules, and returns who has heard from whom and every send.
 func (w *world) play() (heard []*big.Int, sends []*posted, err error) {
-	runners := make([]runner, len(w.actions))
+	return play(len(w.actions), func(r int) []Op { return w.choice.Schedule(nil, w.call(r)) })
+}
+
+func play(size int, schedule func(rank int) []Op) (heard []*big.Int, sends []*posted, err error) {
+	runners := make([]runner, size)
 	for r := range runners {
-		runners[r] = runner{ops: w.choice.Schedule(nil, w.call(r)), heard: new(big.Int).SetBit(new(big.Int), r, 1)}
+		runners[r] = runner{ops: schedule(r), heard: new(big.Int).SetBit(new(big.Int), r, 1)}
 		heard = append(heard, runners[r].heard)
 	}
 	open := map[channel][]*posted{}
