@@ -81,7 +81,7 @@ func (b *builder) allreduceRabenseifner() {
 }
 
 // allreduceRing sends equal parts round the ring twice, to reduce them and to share them.
-// The items that are left over take a reduce and a broadcast.
+// The items that are left over are an allreduce of their own, whose algorithm is chosen anew.
 func (b *builder) allreduceRing() {
 	members := int64(b.size)
 	part := both(datatype.Bytes(max(b.out.Count, 0)/members) * b.out.Unit)
@@ -92,7 +92,7 @@ func (b *builder) allreduceRing() {
 	b.in.Count %= members
 	b.agreedOut.Count %= members
 	if b.agreedOut.Count > 0 {
-		b.reduceThenBcast(b.choice)
+		b.run(b.choice.resolve(trace.Allreduce, &b.agreedOut, &b.agreedIn, b.size))
 	}
 }
 
