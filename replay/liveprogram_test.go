@@ -293,6 +293,10 @@ func (p *liveProgram) collective(comm liveComm) {
 		if strings.Contains(kind.line, "op=") || kind.name == "alltoall" && n >= 16 { // Bruck's quirk may overflow
 			outType, inType = sharedType, sharedType
 		}
+		// In place, SMPI overruns a buffer in these two if the type has gaps.
+		if kind.name == "alltoallw" || kind.name == "alltoallv" && inType%2 == 1 {
+			c.inPlace = false
+		}
 		c.out, c.in = sideOf(units, outType), sideOf(units, inType)
 		between := func(j int) int { return parts[(i+j)%n] }
 		switch kind.name {
