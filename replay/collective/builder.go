@@ -15,6 +15,8 @@ type builder struct {
 	outTypes, inTypes []datatype.ID
 	rank, root, size  int
 	stage             trace.Kind
+	// hasOp is set if the call names its operation. SimGrid's own replay reduces with none.
+	hasOp bool
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int

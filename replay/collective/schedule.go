@@ -109,7 +109,8 @@ func (c *Choice) newBuilder(into []Op, call *Call) builder {
 	b := builder{
 		ops: into, choice: c, agreedOut: agreed.Send, agreedIn: agreed.Recv, out: action.Send, in: action.Recv,
 		outTypes: action.Details().SendTypes, inTypes: action.Details().RecvTypes,
-		rank: int(call.Rank), size: call.Size, stage: action.Kind.Blocking(),
+		hasOp: action.Details().Op != "",
+		rank:  int(call.Rank), size: call.Size, stage: action.Kind.Blocking(),
 	}
 	if action.Kind.IsRooted() {
 		b.root = int(action.Root)
