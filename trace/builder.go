@@ -69,10 +69,10 @@ func (b *Builder) AddComm(c *Comm) CommID {
 // SetComm gives the action at ref a communicator, of which its rank must be a member.
 func (b *Builder) SetComm(ref Ref, id CommID) { b.comms.byRank[ref.Rank].set(ref.Index, uint32(id)) }
 
-// PackDetails is Pack for details.
+// PackDetails is Pack for details, but for one goroutine at a time.
 func (b *Builder) PackDetails(d *Details) DetailsID { return b.details.pack(d) }
 
-// UnpackDetails undoes PackDetails, while no goroutine is packing. The details must not be changed.
+// UnpackDetails undoes PackDetails. The details must not be changed.
 func (b *Builder) UnpackDetails(id DetailsID) *Details { return b.details.unpack(id) }
 
 // DetailBytes is the room that the packed details take.
@@ -83,8 +83,8 @@ func (b *Builder) SetDetails(ref Ref, id DetailsID) {
 	b.ranks[ref.Rank].details.set(ref.Index, uint32(id))
 }
 
-// SetRequestNames gives the name of each RequestID from 1 on.
-func (b *Builder) SetRequestNames(names []string) { b.requestNames = names }
+// SetRequestNames gives the name of each RequestID.
+func (b *Builder) SetRequestNames(names NameList) { b.requestNames = names }
 
 // SetFile says which file, by its place among the trace's, holds the lines of a rank.
 func (b *Builder) SetFile(rank Rank, file int) { b.ranks[rank].file = int32(file) + 1 }
@@ -166,7 +166,7 @@ func (b *Builder) Finish(format Format) *Trace {
 	b.format = format
 	if b.Full() {
 		clear(b.marks[:])
-		b.details.known = nil
+		b.details.seal()
 	}
 	b.listAssumptions()
 	b.setComms(b.comms.list[1:], b.comms.byRank)

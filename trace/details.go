@@ -129,5 +129,5 @@ func (t *Trace) RequestName(id RequestID) string {
 	if id == NullRequest {
 		return "null"
 	}
-	return t.requestNames[id-1]
+	return t.requestNames.Name(id)
 }

@@ -1,8 +1,9 @@
 package trace
 
 import (
+	"bytes"
 	"encoding/binary"
-	"sync"
+	"hash/crc32"
 	"sync/atomic"
 )
 
@@ -11,13 +12,18 @@ type DetailsID uint32
 
 // A detailStore keeps details as a few bytes each, since a long run may have millions that differ.
 type detailStore struct {
-	mu sync.Mutex
 	// data has, at each id, a mask of the fields that are not zero, and then those fields as varints.
 	data []byte
-	// known finds details that were packed lately, by their bytes.
-	known map[string]DetailsID
+	// recent has, by a hash of their bytes, details that were packed lately.
+	recent []recentDetails
+	writer coder
 	// decoded has, by a hash of the id, details that were unpacked lately.
 	decoded [1 << 12]atomic.Pointer[decodedDetails]
+}
+
+type recentDetails struct {
+	hash uint32
+	id DetailsID
 }
 
 type decodedDetails struct {
@@ -26,30 +32,34 @@ type decodedDetails struct {
 }
 
 func newDetailStore() *detailStore {
-	return &detailStore{data: []byte{0}, known: map[string]DetailsID{}}
+	return &detailStore{data: []byte{0}, recent: make([]recentDetails, 1<<14)}
 }
 
-// pack may be called by several goroutines at once, but not beside unpack.
 func (s *detailStore) pack(d *Details) DetailsID {
-	const mostKnown = 1 << 16
-	c := coder{data: make([]byte, 0, 64)}
+	c := &s.writer
+	*c = coder{data: c.data[:0]}
 	c.details(d)
 	if c.mask == 0 {
 		return 0
 	}
-	packed := append(binary.AppendUvarint(make([]byte, 0, 64), c.mask), c.data...)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	id, found := s.known[string(packed)]
-	if !found {
-		if len(s.known) == mostKnown {
-			clear(s.known)
-		}
-		id, s.data = DetailsID(len(s.data)), append(s.data, packed...)
-		s.known[string(packed)] = id
+	id := DetailsID(len(s.data))
+	s.data = append(binary.AppendUvarint(s.data, c.mask), c.data...)
+	packed := s.data[id:]
+	// No encoding is the start of another, so equal bytes are equal details.
+	hash := crc32.Checksum(packed, detailHashes)
+	recent := &s.recent[hash%uint32(len(s.recent))]
+	if recent.hash == hash && bytes.HasPrefix(s.data[recent.id:], packed) {
+		s.data = s.data[:id]
+	} else {
+		*recent = recentDetails{hash, id}
 	}
-	return id
+	return recent.id
 }
+
+var detailHashes = crc32.MakeTable(crc32.Castagnoli)
+
+// seal gives up the room for more details.
+func (s *detailStore) seal() { s.data, s.recent = bytes.Clone(s.data), nil }
 
 func (s *detailStore) unpack(id DetailsID) *Details {
 	slot := &s.decoded[uint32(id)*0x9e3779b1>>20]

@@ -25,7 +25,7 @@ type Trace struct {
 
 	types        *datatype.Table
 	details      *detailStore // nil unless the trace is full
-	requestNames []string
+	requestNames NameList
 
 	marks       [AssumptionKinds]marks
 	assumptions []Assumption

@@ -15,8 +15,11 @@ type collector struct {
 	parser *parser
 	files  []*source.File
 	cache  *source.Cache
-	// seen remembers recent lines by the hash of their text after the rank.
+	// seen remembers lines that have come twice, by the hash of their text after the rank. Hashes has that of the
+	// last line for each place, so that a line that never repeats costs little and displaces none.
 	seen     []line
+	hashes   []uint32
+	fresh    line
 	states   []rankState
 	messages map[message]trace.Index // where each was probed
 	unnamed  bool                    // some wait or test has no req
@@ -65,7 +68,7 @@ func (c *collector) addBlock(b *source.Block, lines []lexed) error {
 	}
 	c.EndBlock(b)
 	switch {
-	case len(c.parser.requests.list) > MaxRequestNames:
+	case c.parser.requests.list.Len() > MaxRequestNames:
 		return pastLimit(c.Position(), MaxRequestNames, "names of requests")
 	case c.DetailBytes() > MaxDetailBytes:
 		return pastLimit(c.Position(), MaxDetailBytes, "bytes of distinct arguments and results")
@@ -143,9 +146,11 @@ func (c *collector) add(rank trace.Rank, s step) trace.Index {
 
 // lookUp finds a line among those seen lately, or else parses it.
 func (c *collector) lookUp(l *lexed) *line {
-	known, p := &c.seen[l.value&uint64(len(c.seen)-1)], c.parser
-	if len(known.text) > 0 && bytes.Equal(known.text, l.text) && (known.only == trace.NoRank || known.only == l.rank) &&
-		p.isMember(known.comm, l.rank) && p.isMember(known.made, l.rank) {
+	slot, hash := l.value&uint64(len(c.seen)-1), uint32(l.value>>32)
+	known, p := &c.seen[slot], c.parser
+	if c.hashes[slot] != hash {
+		c.hashes[slot], known = hash, &c.fresh
+	} else if c.holds(known, l) {
 		return known
 	}
 	*known = line{text: known.text[:0], only: trace.NoRank, requests: known.requests[:0], statuses: known.statuses[:0]}
@@ -155,10 +160,16 @@ func (c *collector) lookUp(l *lexed) *line {
 		c.pack(known)
 	}
 	const longestKept = 1 << 12
-	if p.fault == nil && len(l.text) <= longestKept {
+	if p.fault == nil && known != &c.fresh && len(l.text) <= longestKept {
 		known.text = append(known.text, l.text...)
 	}
 	return known
+}
+
+// holds reports whether a line that was parsed before has the same text as another, and the same meaning on its rank.
+func (c *collector) holds(known *line, l *lexed) bool {
+	return len(known.text) > 0 && bytes.Equal(known.text, l.text) && (known.only == trace.NoRank || known.only == l.rank) &&
+		c.parser.isMember(known.comm, l.rank) && c.parser.isMember(known.made, l.rank)
 }
 
 func cutLocation(text []byte) (position []byte, isLocation bool) {

@@ -2,7 +2,6 @@ package full
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,12 +120,7 @@ func (p *parser) declareType(word, expression []byte) error {
 		return nil
 	}
 	if _, err := p.Types().Declare(name, string(expression)); err != nil {
-		hint := err.Error()
-		var syntaxErr *datatype.SyntaxError
-		if errors.As(err, &syntaxErr) {
-			hint = "The mistake is " + hint
-		}
-		p.fail("expression", "a type such as vector(3,2,4,int)", expression, hint+".")
+		p.fail("expression", "a type such as vector(3,2,4,int)", expression, fmt.Sprintf("In it, %v.", err))
 	}
 	return nil
 }
@@ -156,7 +150,7 @@ func (p *parser) declareComm(word, members []byte) error {
 			return nil
 		}
 	}
-	p.members, p.leastWorld = p.members+len(ranks), max(p.leastWorld, int(slices.Max(ranks))+1)
+	p.leastWorld = max(p.leastWorld, int(slices.Max(ranks))+1)
 	p.comms[name] = p.AddComm(comm)
 	return nil
 }
@@ -174,7 +168,7 @@ func (p *parser) appendMembers(ranks []trace.Rank, list []byte) ([]trace.Rank, e
 		switch {
 		case highest >= trace.MaxRanks:
 			return nil, pastLimit("the member", trace.MaxRanks, "ranks")
-		case p.members+len(ranks)+int(count) > MaxMembers:
+		case p.members+int(count) > MaxMembers:
 			return nil, pastLimit("the communicator", MaxMembers, "members of communicators in all")
 		case last < first:
 			step = -step
@@ -183,6 +177,7 @@ func (p *parser) appendMembers(ranks []trace.Rank, list []byte) ([]trace.Rank, e
 			p.fail("members", p.worldRanks(), item, "")
 			break
 		}
+		p.members += int(count)
 		for i := range count {
 			ranks = append(ranks, trace.Rank(first+i*step))
 		}

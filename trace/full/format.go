@@ -43,5 +43,3 @@ func (f *format) Texts(t *trace.Trace) iter.Seq2[trace.Ref, []byte] {
 		}
 	}
 }
-
-func (f *format) Fields(*trace.Trace, trace.Ref) []trace.Field { return nil }

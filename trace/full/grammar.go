@@ -147,6 +147,14 @@ var verbs = func() map[string]*verb {
 	return all
 }()
 
+// verbNamed finds an action by its name in any letter case, or returns nil.
+func verbNamed(name []byte) *verb {
+	if v := verbs[string(name)]; v != nil {
+		return v
+	}
+	return verbs[strings.ToLower(string(name))]
+}
+
 func isInit(k trace.Kind) bool  { return k == trace.SendInit || k == trace.RecvInit }
 func isStart(k trace.Kind) bool { return k == trace.Start || k == trace.Startall }
 

@@ -210,7 +210,7 @@ func (c *collector) startDetails(l *line, i int, r request) trace.DetailsID {
 	case r.persistent:
 		d.Mode = c.UnpackDetails(r.start.details).Mode
 	case id != trace.NullRequest:
-		d.Bad = []trace.BadArgument{{Key: "req", Value: c.parser.requests.list[id-1]}}
+		d.Bad = []trace.BadArgument{{Key: "req", Value: c.parser.requests.list.Name(id)}}
 	case len(whole.Bad) > 0:
 		d.Bad = whole.Bad
 	default:
@@ -224,7 +224,7 @@ func (c *collector) receiveMessage(rank trace.Rank, l *line) {
 	index, probed := c.messages[message{rank, l.message}]
 	if !probed {
 		c.parser.fail("msg", fmt.Sprintf("a message that an mprobe or improbe of rank %d has set aside", rank),
-			[]byte(c.parser.requests.list[l.message-1]), "A message is received once.")
+			[]byte(c.parser.requests.list.Name(l.message)), "A message is received once.")
 		return
 	}
 	delete(c.messages, message{rank, l.message})

@@ -14,7 +14,7 @@ func TestManualExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, text, _ := strings.Cut(string(manual), "```text\n")
+	_, text, _ := strings.Cut(string(manual), "```text file=even.txt\n")
 	text, _, _ = strings.Cut(text, "```")
 	tr := tracetest.Parse(t, text)
 	if tr.Problem() != nil {

@@ -113,10 +113,7 @@ func (p *parser) findVerb() {
 		return
 	}
 	name := p.words[0]
-	p.verb = verbs[string(name)]
-	if p.verb == nil {
-		p.verb = verbs[strings.ToLower(string(name))]
-	}
+	p.verb = verbNamed(name)
 	if slices.ContainsFunc(p.skip, func(s string) bool { return strings.EqualFold(s, string(name)) }) {
 		p.verb = skipped
 	}

@@ -14,15 +14,15 @@ import (
 func (p *parser) readFields() {
 	a, fields := &p.action, p.fields
 	p.layout, p.types = p.verb.layout, [2]typeWord{}
-	switch named := p.given.has(keyReq); {
+	switch {
 	case a.Kind == trace.Abort && len(fields) > 0:
 		p.details.Exit.Status, fields = p.whole("code", fields[0]), fields[1:]
 	case a.Kind == trace.Unsupported && len(fields) == 0:
 		p.fail("function", "the name of the call", nil, "")
 	case a.Kind == trace.Unsupported:
 		p.details.Function, fields = string(p.name("function", fields[0])), fields[1:]
-	case (a.Kind == trace.Wait || a.Kind == trace.Test) && len(fields) == 0,
-		named && a.Kind.IsCompletion() && len(fields) == 0, p.given.has(keyType) && len(fields) == 0 && a.Kind < trace.Abort:
+	case len(fields) > 0:
+	case a.Kind.IsCompletion(), p.given.has(keyType) && (a.Kind == trace.TypeCommit || a.Kind == trace.TypeFree):
 		p.layout = syntax.BareLayout
 	}
 	clear(p.written[:len(p.layout.Roles)])

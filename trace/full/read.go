@@ -56,18 +56,19 @@ func newCollector(files *source.Set, skip []string, world int, guess trace.Ref) 
 		units[id+1] = id.Size()
 	}
 	slots := 64
-	for slots < 1<<14 && int64(slots)*256 < files.Size() {
+	for slots < 1<<16 && int64(slots)*512 < files.Size() {
 		slots *= 2
 	}
 	c := &collector{
 		Collector: source.NewCollector(files, units), files: files.Files, cache: &source.Cache{},
-		seen: make([]line, slots), messages: map[message]trace.Index{}, guess: guess,
+		seen: make([]line, slots), hashes: make([]uint32, slots),
+		messages: map[message]trace.Index{}, guess: guess,
 	}
 	c.MakeFull()
 	c.parser = &parser{scope: &scope{
 		Builder: c.Builder, skip: skip, world: world,
 		comms: map[string]trace.CommID{}, selves: map[trace.Rank]trace.CommID{},
-		requests: names{ids: map[string]trace.RequestID{}},
+		requests: names{numbered: map[string]*[100]trace.RequestID{}, others: map[string]trace.RequestID{}},
 	}}
 	return c
 }
@@ -78,7 +79,7 @@ func (c *collector) completeWorld() error {
 		return err
 	}
 	world := max(c.parser.world, c.parser.leastWorld, 1)
-	if absent := world - c.Ranks(); absent > trace.MaxAbsentRanks && c.Bad == nil {
+	if absent := world - c.Ranks(); absent > trace.MaxAbsentRanks {
 		return fmt.Errorf("%s: a world of %d ranks is %w: %d of them have no line, and at most %d may have none",
 			c.worldPlace, world, trace.ErrLimit, absent, trace.MaxAbsentRanks)
 	}

@@ -12,6 +12,12 @@ import (
 	"rankstep/trace/wording"
 )
 
+// fullSyntax finds a word that only a full trace has. To pass over it would change the meaning of its line.
+var fullSyntax = regexp.MustCompile(`(^|\s)(=>|inplace(\s|$)|` +
+	`(comm|req|[sr]?types?|[sr]tag|op|[sr]?displs|color|key|win|thread|[sr]?raw)=)`)
+
+const fullHint = `This is written as in a full trace, whose first line must be "# rankstep trace 1".`
+
 var processName = regexp.MustCompile(`^p\d+$`)
 
 // explain reads a bad line again, to say what is wrong with it.
@@ -42,6 +48,12 @@ func (c *collector) explain(bad *source.BadLine) *trace.LineError {
 		p.parse(rank, rest)
 		e.Rank, e.Field, e.Expected, e.Found = rank, p.fault.field, p.fault.expected, wording.Shorten(p.fault.found, 40)
 		e.Hint = p.hint()
+	}
+	code, _, _ := bytes.Cut(text, []byte("#"))
+	if kind, known := trace.ParseKind(e.Found); fullSyntax.Match(code) || source.IsDeclaration(code) {
+		e.Hint = fullHint
+	} else if known && kind.FullOnly() {
+		e.Hint += " Or, if this is a full trace, its first line must be \"# rankstep trace 1\"."
 	}
 	if bad.Unterminated {
 		e.Hint = strings.TrimSpace(source.CutOffHint + " " + e.Hint)

@@ -127,6 +127,9 @@ func (p *lineParser) parse(rank trace.Rank, line []byte) bool {
 	if !p.choose(kind) {
 		return false
 	}
+	if i := slices.IndexFunc(p.extra, fullSyntax.Match); i >= 0 {
+		return p.fail("extra", "no argument or result of a full trace", p.extra[i])
+	}
 	p.finish(&p.action)
 	return true
 }
