@@ -23,7 +23,7 @@ type detailStore struct {
 
 type recentDetails struct {
 	hash uint32
-	id DetailsID
+	id   DetailsID
 }
 
 type decodedDetails struct {

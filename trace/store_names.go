@@ -8,10 +8,12 @@ type NameList struct {
 	data   []byte
 	blocks []int // where each starts in data
 	last   []byte
+	// first has the first names whole, which are all that most traces have.
+	first  []string
 	length int
 }
 
-const namesInBlock = 32
+const namesInBlock, wholeNames = 32, 1 << 10
 
 // Len is the number of names.
 func (l *NameList) Len() int { return l.length }
@@ -27,13 +29,19 @@ func (l *NameList) Add(name []byte) RequestID {
 	}
 	l.data = append(append(l.data, byte(shared), byte(len(name)-shared)), name[shared:]...)
 	l.last = append(l.last[:0], name...)
+	if l.length < wholeNames {
+		l.first = append(l.first, string(name))
+	}
 	l.length++
 	return RequestID(l.length)
 }
 
 // Name is the name with this id.
 func (l *NameList) Name(id RequestID) string {
-	var name []byte
+	if int(id) <= len(l.first) {
+		return l.first[id-1]
+	}
+	name := make([]byte, 0, 64)
 	data := l.data[l.blocks[(id-1)/namesInBlock]:]
 	for range (id-1)%namesInBlock + 1 {
 		end := 2 + int(data[1])

@@ -16,15 +16,18 @@ const benchRanks, benchActions = 64, 2_000_000
 // neighbours, %[3]d the rank, %[4]d the iteration, and %[5]d a number that never repeats.
 var workloads = []struct{ name, simgrid, full string }{
 	{"halo",
-		"irecv %[1]d 1 4096 0\nirecv %[2]d 2 4096 0\nisend %[2]d 1 4096 0\nisend %[1]d 2 4096 0\nwaitall 4\nallreduce 1 0 0",
+		"irecv %[1]d 1 4096 0\nirecv %[2]d 2 4096 0\nisend %[2]d 1 4096 0\nisend %[1]d 2 4096 0\n" +
+			"waitall 4\nallreduce 1 0 0",
 		"irecv %[1]d 1 4096 double comm=ring req=a\nirecv %[2]d 2 4096 double comm=ring req=b\n" +
 			"isend %[2]d 1 4096 double comm=ring req=c\nisend %[1]d 2 4096 double comm=ring req=d\n" +
-			"waitall req=a,b,c,d => from=%[1]d,%[2]d,-,- tag=1,2,-,- bytes=32768,32768,-,-\nallreduce 1 0 double op=sum"},
+			"waitall req=a,b,c,d => from=%[1]d,%[2]d,-,- tag=1,2,-,- bytes=32768,32768,-,-\n" +
+			"allreduce 1 0 double op=sum"},
 	{"nothing-repeats",
 		"irecv %[1]d %[4]d 4096 0\nisend %[2]d %[4]d 4096 0\ntest %[1]d %[3]d %[4]d\nwait %[1]d %[3]d %[4]d\n" +
 			"wait %[3]d %[2]d %[4]d",
 		"irecv %[1]d %[4]d 4096 double req=r%[5]d\nisend %[2]d %[4]d 4096 double req=s%[5]d\n" +
-			"test req=r%[5]d => done=no polls=%[5]d\nwait req=r%[5]d => from=%[1]d tag=%[4]d bytes=32768\nwait req=s%[5]d"},
+			"test req=r%[5]d => done=no polls=%[5]d\nwait req=r%[5]d => from=%[1]d tag=%[4]d bytes=32768\n" +
+			"wait req=s%[5]d"},
 }
 
 // benchText puts a compute before each call, as a recorder does.

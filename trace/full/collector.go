@@ -168,7 +168,8 @@ func (c *collector) lookUp(l *lexed) *line {
 
 // holds reports whether a line that was parsed before has the same text as another, and the same meaning on its rank.
 func (c *collector) holds(known *line, l *lexed) bool {
-	return len(known.text) > 0 && bytes.Equal(known.text, l.text) && (known.only == trace.NoRank || known.only == l.rank) &&
+	return len(known.text) > 0 && bytes.Equal(known.text, l.text) &&
+		(known.only == trace.NoRank || known.only == l.rank) &&
 		c.parser.isMember(known.comm, l.rank) && c.parser.isMember(known.made, l.rank)
 }
 

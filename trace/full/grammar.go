@@ -206,7 +206,8 @@ func argumentsOf(k trace.Kind, l *syntax.Layout) keySet {
 }
 
 func neededBy(k trace.Kind) keySet {
-	return when(isInit(k) || isStart(k) || k == trace.Cancel || k == trace.RequestFree || k == trace.Waitsome, 1<<keyReq)
+	named := isInit(k) || isStart(k) || k == trace.Cancel || k == trace.RequestFree || k == trace.Waitsome
+	return when(named, 1<<keyReq)
 }
 
 func resultsOf(k trace.Kind) keySet {

@@ -20,7 +20,8 @@ const readVersion = "1"
 func Read(ctx context.Context, files *source.Set, skip []string) (*trace.Trace, error) {
 	if version := files.Files[0].FullVersion(); version != readVersion {
 		return nil, fmt.Errorf("%s:1: the version field is %q: this rankstep reads version %s of the format, "+
-			"and a later one needs a later release", files.Files[0].Name, wording.Shorten([]byte(version), 40), readVersion)
+			"and a later one needs a later release",
+			files.Files[0].Name, wording.Shorten([]byte(version), 40), readVersion)
 	}
 	// Most traces are read once. One that depends on the size of its world before that is known takes another pass,
 	// as does one with a wait that turns out to need a guess.

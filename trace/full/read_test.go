@@ -65,12 +65,14 @@ var readings = [][2]string{
 		"irecv from 1 tag 0 in 1B req a cancelled; cancel req a; waitall req null req a {a -555 -444 -1}"},
 	{"0 ssend_init 2 1 2 int comm=even req=p; 0 recv_init any 1 8 req=q; 0 startall req=p,q,r; 0 wait req=q => from=3",
 		"send_init on even as 1 to 2 tag 1 out 8B req p mode ISsend; recv_init from -555 tag 1 in 8B req q; " +
-			"Start on even as 1 to 2 tag 1 out 8B req p mode ISsend; Start from -555 tag 1 in 8B req q {q 3 -444 -1}; " +
+			"Start on even as 1 to 2 tag 1 out 8B req p mode ISsend; " +
+			"Start from -555 tag 1 in 8B req q {q 3 -444 -1}; " +
 			"Start req r bad [{req r}]; wait req q {q 3 -444 -1}"},
 	{"0 recv_init 1 1 8 req=q; 0 request_free req=q; 0 start req=q",
 		"recv_init from 1 tag 1 in 8B req q; request_free req q; Start req q bad [{req q}]"},
 	{"0 mprobe any 4 comm=even msg=m => from=2; 0 mrecv 2 int msg=m",
-		"mprobe on even as 1 from -555 tag 4 {null 2 -444 -1}; recv on even as 1 from -555 tag 4 in 8B {null 2 -444 -1}"},
+		"mprobe on even as 1 from -555 tag 4 {null 2 -444 -1}; " +
+			"recv on even as 1 from -555 tag 4 in 8B {null 2 -444 -1}"},
 	{"0 sendRecv 1 null 2 1 int col stag=3 rtag=any", "sendRecv out 4B from 1 tag -444 in 48B"},
 	{"0 gatherv 0 1 2 1 null int comm=even inplace", "gatherv on even as 1 root 1 out 8B in 12B [1 2]"},
 	{"0 scatter 1 2 1 null int", "scatter root 1 in 8B"},
@@ -186,12 +188,15 @@ func TestRefusals(t *testing.T) {
 	for i := range 17 {
 		fmt.Fprintf(&crowded, "comm c%d 0-1048575\n", i)
 	}
-	for _, text := range []string{"ranks 2000000", "ranks 100000", "comm c 0-99999999999", "comm c 99999", crowded.String()} {
+	for _, text := range []string{
+		"ranks 2000000", "ranks 100000", "comm c 0-99999999999", "comm c 99999", crowded.String(),
+	} {
 		if _, err := tracefile.Parse("t.txt", header+lines(text)+"0 init\n"); !errors.Is(err, trace.ErrLimit) {
 			t.Errorf("%.30s: got %v", text, err)
 		}
 	}
-	if _, err := tracefile.Parse("t.txt", "# rankstep trace 2\n0 init\n"); !strings.Contains(fmt.Sprint(err), "t.txt:1") {
+	_, err := tracefile.Parse("t.txt", "# rankstep trace 2\n0 init\n")
+	if !strings.Contains(fmt.Sprint(err), "t.txt:1") {
 		t.Errorf("a later version gives %v", err)
 	}
 	options := tracefile.Options{Dialect: syntax.Untagged, Stdin: strings.NewReader(header + "0 init\n")}
