@@ -25,6 +25,8 @@ type Engine struct {
 	hasSendOverheads bool
 	// stallsSoon is worked out at the first choice of requests.
 	stallsSoon func() bool
+	// impliedSenders is worked out at the first receive that may need it.
+	impliedSenders func() map[trace.Ref]trace.Rank
 	// unaided is the trace's stuckCalls, unless its results are ignored.
 	unaided map[trace.Ref]bool
 	// settings has, by rank, what wasSet has read so far.
@@ -65,6 +67,7 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
+	e.impliedSenders = sync.OnceValue(func() map[trace.Ref]trace.Rank { return impliedSenders(tr) })
 	e.indexed = namesRequests(tr)
 	if tr.Full() && !config.IgnoreResults {
 		e.unaided = stuckCalls(tr)

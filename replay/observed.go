@@ -61,6 +61,11 @@ func (e *Engine) narrow(end *End, a *trace.Action) {
 	if end.Peer == trace.AnySource && isRank(seen.Source, len(e.ranks)) {
 		end.Peer = seen.Source
 	}
+	if end.Peer == trace.AnySource && e.trace.Full() && a.Kind.PostsRequest() {
+		if sender, implied := e.impliedSenders()[end.Action]; implied {
+			end.Peer = sender
+		}
+	}
 	if end.Tag == trace.AnyTag {
 		end.Tag = seen.Tag
 	}

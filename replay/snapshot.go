@@ -68,7 +68,7 @@ func (e *Engine) Restore(s *Snapshot) {
 // Clone returns a second engine at the same position, without the observer.
 func (e *Engine) Clone() *Engine {
 	clone := MustNew(e.trace, e.config)
-	clone.stallsSoon = e.stallsSoon
+	clone.stallsSoon, clone.impliedSenders = e.stallsSoon, e.impliedSenders
 	clone.Restore(e.Snapshot())
 	return clone
 }

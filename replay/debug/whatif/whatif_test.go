@@ -1,12 +1,14 @@
 package whatif_test
 
 import (
+	"fmt"
 	"testing"
 
 	"rankstep/replay"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
 	"rankstep/trace/tracefile"
+	"rankstep/trace/tracetest"
 )
 
 func TestChangesReplaceEachOtherAndLeaveTheOriginalAlone(t *testing.T) {
@@ -36,6 +38,33 @@ func TestChangesReplaceEachOtherAndLeaveTheOriginalAlone(t *testing.T) {
 	}
 	if base.Platform.Host(0).Speed != 1e9 {
 		t.Error("the original platform has changed")
+	}
+}
+
+func TestAChosenSenderDoesNotHangOnOtherResults(t *testing.T) {
+	tr := tracetest.Parse(t, "# rankstep trace 1\n0 recv any any 1 => from=1 tag=1\n0 recv any any 1 => from=2 tag=2\n"+
+		"0 recv any any 1 => from=3 tag=3\n1 send 0 1 1\n2 send 0 2 1\n3 send 0 3 1\n")
+	for receive := range 3 {
+		for sender := trace.Rank(1); sender <= 3; sender++ {
+			var changes whatif.Changes
+			if err := changes.Set("sender", fmt.Sprintf("t.txt:%d=%d", receive+2, sender)); err != nil {
+				t.Fatal(err)
+			}
+			_, config, err := changes.Apply(tr, replay.DefaultConfig(4))
+			if err != nil {
+				t.Fatal(err)
+			}
+			e, took := replay.MustNew(tr, config), trace.NoRank
+			e.Observe(func(event replay.Event) {
+				if event.Kind == replay.Matched && int(event.Message.Receive().Action.Index) == receive {
+					took = event.Message.Send().Action.Rank
+				}
+			})
+			err = e.Run(t.Context())
+			if _, departed := e.Departure(); err != nil || took != sender || departed != (int(sender) != receive+1) {
+				t.Errorf("%v: took %d, departed %v, %v", changes, took, departed, err)
+			}
+		}
 	}
 }
 

@@ -83,7 +83,7 @@ var variants = [][]string{
 	{"smpi/init:0.001", "smpi/finalization-barrier:yes"},
 }
 
-// Each runs a test on the replays of n random programs and a few unusual ones. All finish.
+// Each runs a test on the replays of n random programs, half as many full traces and a few unusual ones. All finish.
 func Each(t *testing.T, n int, test func(*testing.T, *history.History)) {
 	run := func(name string, engine func(*testing.T) *replay.Engine) {
 		t.Run(name, func(t *testing.T) {
@@ -101,6 +101,15 @@ func Each(t *testing.T, n int, test func(*testing.T, *history.History)) {
 		run(fmt.Sprint("seed", seed), func(t *testing.T) *replay.Engine {
 			options := replaytest.Options{Ranks: 2 + seed%9, Phases: 15}
 			return replay.MustNew(replaytest.RandomCase(uint64(seed), options, variants[seed%len(variants)]...).Load(t))
+		})
+	}
+	for seed := range (n + 1) / 2 {
+		run(fmt.Sprint("full", seed), func(t *testing.T) *replay.Engine {
+			tr, err := tracefile.Parse("full.txt", replaytest.RandomFullText(uint64(seed), replaytest.FullOptions{Phases: 15}))
+			if err != nil {
+				t.Fatal(err)
+			}
+			return replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 		})
 	}
 }

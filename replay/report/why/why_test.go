@@ -9,13 +9,36 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/history/historytest"
+	"rankstep/replay/replaytest"
 	"rankstep/replay/report/why"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 	"rankstep/trace/unit"
 )
 
 func fromStart(h *history.History) why.EngineAt {
 	return func(replay.Position) *replay.Engine { return historytest.Again(h) }
+}
+
+func TestEveryActionOfAFaultyFullTraceIsExplained(t *testing.T) {
+	for seed := range uint64(12) {
+		tr := tracetest.Parse(t, replaytest.RandomFullText(seed, replaytest.FullOptions{Ranks: 3, Phases: 12, Faults: true}))
+		config := replay.DefaultConfig(tr.Ranks())
+		config.Lenient, config.IgnoreResults = true, seed%2 == 0
+		h := historytest.Run(replay.MustNew(tr, config))
+		for r := range trace.Rank(tr.Ranks()) {
+			for i := range h.Started(r) {
+				x, err := why.Explain(t.Context(), h, trace.Ref{Rank: r, Index: i}, fromStart(h))
+				var sum unit.Seconds
+				for _, p := range x.Parts {
+					sum += p.Time
+				}
+				if err != nil || !historytest.Near(sum, x.Duration()) {
+					t.Fatalf("seed %d, action %d of rank %d: %v\n%v", seed, i, r, err, x)
+				}
+			}
+		}
+	}
 }
 
 func TestWorkedByHand(t *testing.T) {
