@@ -17,7 +17,8 @@ func (s *Session) focus() (trace.CollectiveID, bool) {
 	if !ok || index.Number(c) == 1 || !current || s.Trace().Kind(s.selected).IsCollective() {
 		return c, ok
 	}
-	if before := index.At(index.Number(c) - 1); s.Views().Occupied(before) {
+	before := index.At(index.Number(c) - 1)
+	if _, member := s.Trace().Comm(before.Comm).RankOf(s.selected.Rank); member && s.Views().Occupied(before) {
 		return before, true
 	}
 	return c, true
@@ -44,7 +45,7 @@ func (s *Session) inspection() *inspector.Inspection {
 // and the windows on it are then empty.
 func (s *Session) Collective() *view.Collective {
 	if in := s.inspection(); in != nil {
-		return in.Overview(s.collectives())
+		return in.Overview(s.collectives(), s.selected.Rank)
 	}
 	return nil
 }
@@ -65,6 +66,14 @@ func (s *Session) Matrix(firstRow, rows, firstColumn, columns int) (m view.Matri
 	return m
 }
 
+// Buffers is a window on the blocks of its buffers, whose bars have at most this width.
+func (s *Session) Buffers(first, n, width int) (w view.Window[view.BufferRow]) {
+	if in := s.inspection(); in != nil {
+		w = in.Buffers(s.selected.Rank, first, n, width)
+	}
+	return w
+}
+
 // Rounds is a window on the messages of its algorithm.
 func (s *Session) Rounds(firstMember, members, firstRound, rounds int) (r view.Rounds) {
 	if in := s.inspection(); in != nil {
@@ -73,10 +82,15 @@ func (s *Session) Rounds(firstMember, members, firstRound, rounds int) (r view.R
 	return r
 }
 
-// Collectives is a window on all collectives of the trace.
+// Collectives is a window on the collectives of the layout's communicator, or else on all.
 func (s *Session) Collectives(first, n int) view.Window[view.CollectiveRow] {
+	return s.CollectivesOn(s.layout.Comm, first, n)
+}
+
+// CollectivesOn is the same for the communicator with a name.
+func (s *Session) CollectivesOn(comm string, first, n int) view.Window[view.CollectiveRow] {
 	selected, _ := s.FocusedCollective()
-	return s.collectives().List(s.History(), s.Places(), selected, first, n)
+	return s.collectives().List(s.History(), s.Places(), comm, selected, first, n)
 }
 
 // CollectiveCount is how many collectives the trace has. They are numbered from 1.

@@ -2,7 +2,10 @@ package debug
 
 import (
 	"errors"
+	"reflect"
+	"slices"
 
+	"rankstep/datatype"
 	"rankstep/replay/debug/breakpoint"
 	"rankstep/trace"
 )
@@ -37,6 +40,14 @@ func (s *Session) Reload() (lost []*breakpoint.Breakpoint, err error) {
 	if next.Trace.Ranks() < old.Trace.Ranks() {
 		s.layout.Only, s.layout.Pinned = nil, nil
 	}
+	if s.layout.Comm != "" {
+		s.layout.Only = nil
+		if ids := next.Trace.CommsNamed(s.layout.Comm); len(ids) == 1 {
+			s.layout.Only = slices.Sorted(slices.Values(next.Trace.Comm(ids[0]).Members()))
+		} else {
+			s.layout.Comm = ""
+		}
+	}
 	clear(s.sources)
 	moved := align(old.Trace, next.Trace)
 	lost = s.Breakpoints.Follow(moved)
@@ -50,7 +61,10 @@ func align(old, edited *trace.Trace) func(trace.Ref) (trace.Ref, bool) {
 	known := map[trace.Rank]unchanged{}
 	same := func(r trace.Rank, i, j trace.Index) bool {
 		a, b := old.Action(trace.Ref{Rank: r, Index: i}), edited.Action(trace.Ref{Rank: r, Index: j})
-		return a.Equal(&b)
+		if !old.Full() && !edited.Full() {
+			return a.Equal(&b)
+		}
+		return reflect.DeepEqual(withNames(old, a), withNames(edited, b))
 	}
 	return func(ref trace.Ref) (trace.Ref, bool) {
 		r := ref.Rank
@@ -73,4 +87,34 @@ func align(old, edited *trace.Trace) func(trace.Ref) (trace.Ref, bool) {
 		}
 		return trace.Ref{Rank: r, Index: min(ref.Index, is-u.tail, is-1)}, ref.Index < is-u.tail
 	}
+}
+
+// A namedAction is an action with names in place of ids, which an edit elsewhere in a full trace may shift.
+type namedAction struct {
+	action  trace.Action
+	details trace.Details
+	names   []string
+}
+
+func withNames(tr *trace.Trace, a trace.Action) namedAction {
+	d := *a.Details()
+	names := []string{tr.Comm(a.Comm).Name(), tr.Comm(d.New).Name(), tr.RequestName(d.Message)}
+	for _, id := range d.Requests {
+		names = append(names, tr.RequestName(id))
+	}
+	for _, id := range slices.Concat(d.SendTypes, d.RecvTypes, []datatype.ID{a.Send.Type, a.Recv.Type}) {
+		names = append(names, tr.Types().Name(id))
+	}
+	d.Statuses = slices.Clone(d.Statuses)
+	for i, status := range d.Statuses {
+		names, d.Statuses[i].Request = append(names, tr.RequestName(status.Request)), trace.NullRequest
+	}
+	d.New, d.Message, d.Requests, d.SendTypes, d.RecvTypes = trace.World, trace.NullRequest, nil, nil, nil
+	counted := func(s trace.Side) trace.Side {
+		return trace.Side{Peer: s.Peer, Tag: s.Tag, Count: s.Count, Counts: s.Counts}
+	}
+	return namedAction{trace.Action{
+		Kind: a.Kind, Access: a.Access, Root: a.Root, Key: a.Key, Requests: a.Requests, Amount: a.Amount,
+		Send: counted(a.Send), Recv: counted(a.Recv),
+	}, d, names}
 }

@@ -73,7 +73,7 @@ func (n *note) take(e *replay.Engine, ev *replay.Event) bool {
 		return true
 	case replay.Posted:
 		n.message, n.id, n.at, n.bytes = messageTraitsOf(m), m.ID, e.Position(), m.Bytes()
-		n.pair = Pair{m.Send().Action.Rank, m.Send().Peer}
+		n.pair = Pair{m.Send().Action.Rank, m.Send().Peer, m.Send().Envelope(replay.Sender).Comm}
 	case replay.Probed:
 		n.kind, n.action, n.id, n.now = ev.Kind, ev.Action, m.ID, m.Send().Posted
 		return true

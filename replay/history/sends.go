@@ -12,8 +12,11 @@ import (
 	"rankstep/trace"
 )
 
-// Pair is a sender and a receiver.
-type Pair struct{ From, To trace.Rank }
+// Pair is a sender and a receiver on one communicator.
+type Pair struct {
+	From, To trace.Rank
+	Comm     trace.CommID
+}
 
 // Send is one message, as its send was posted.
 type Send struct {

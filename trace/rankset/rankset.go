@@ -38,6 +38,9 @@ func Parse(text string) (Set, error) {
 	return set, nil
 }
 
+// Of is the set of some ranks, of which there is at least one.
+func Of(ranks []trace.Rank) Set { return slices.Collect(runsOf(ranks)) }
+
 // Ranks lists the set in rising order, for a trace with so many ranks.
 func (s Set) Ranks(total int) ([]trace.Rank, error) {
 	if len(s) == 0 {

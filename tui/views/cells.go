@@ -64,12 +64,14 @@ func rankLabel(label string, ranks, width int) draw.Line {
 
 // actionLine colours the name of an action by its kind. A text that does not begin with that name stays plain.
 func actionLine(kind trace.Kind, text string) draw.Line {
-	arguments, named := strings.CutPrefix(text, kind.String())
+	name := text[:strings.IndexAny(text+" ", " ,:")]
+	spelling, known := trace.ParseSpelling(name)
+	arguments, named := text[len(name):], known && spelling.Kind == kind
 	switch {
 	case named && kind.IsCollective():
-		return draw.Text(draw.Magenta, kind.String()).Add(draw.Plain, arguments)
-	case named && (kind.IsPointToPoint() || kind.IsOneSided() || kind.IsCompletion()):
-		return draw.Text(draw.Cyan, kind.String()).Add(draw.Plain, arguments)
+		return draw.Text(draw.Magenta, name).Add(draw.Plain, arguments)
+	case named && (kind.IsPointToPoint() || kind.IsOneSided() || kind.IsCompletion() || kind.IsProbe()):
+		return draw.Text(draw.Cyan, name).Add(draw.Plain, arguments)
 	}
 	return plain(text)
 }

@@ -25,20 +25,24 @@ const (
 )
 
 // A collectiveTab shows one collective across its ranks: the members side by side, the
-// algorithm's rounds, the counts by pair, and the list of all collectives.
+// algorithm's rounds, the counts by pair or the buffers, and the list of all collectives.
 type collectiveTab struct {
 	*Host
 	panes
 	members   widget.Window
 	catalogue widget.List
 	counts    grid
-	rounds    roundsWindow
-	// number is that of the collective last drawn.
+	blocks    widget.List
+	// buffers is set while the pane of the counts draws the buffers. byPair asks for the counts, where there are both.
+	buffers, byPair, hasBoth bool
+	rounds                   roundsWindow
+	// number is that of the collective last drawn, and comm the filter of the list then.
 	number int
+	comm   string
 }
 
 // empty reports whether the trace has no collective, without the work of summing one up.
-func (t *collectiveTab) empty() bool { return t.Session.Collectives(0, 0).Total == 0 }
+func (t *collectiveTab) empty() bool { return t.Session.CollectiveCount() == 0 }
 
 func (t *collectiveTab) Hints() []key.Binding {
 	if t.empty() {
@@ -47,14 +51,19 @@ func (t *collectiveTab) Hints() []key.Binding {
 	return []key.Binding{
 		keymap.Pair(keymap.NextCollective, keymap.PreviousCollective, "collective"),
 		keymap.Pair(keymap.Message, keymap.MessageBack, "message"),
-		t.panes.next("members", "rounds", "the list", "byte counts"),
+		t.panes.next("members", "rounds", "the list", either(t.buffers, "buffers", "byte counts")),
 		either(t.panes.focus == cataloguePane, keymap.Enter, keymap.Inspect), zoomHint, stepHint, keymap.Edit,
 	}
 }
 
 func (t *collectiveTab) Handle(in widget.Input) bool {
+	if t.hasBoth && in.Is(keymap.Vary) {
+		t.byPair = !t.byPair
+		return true
+	}
+	counts := either(t.buffers, t.blocks.Handle, t.counts.handle)
 	return !t.empty() &&
-		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, t.counts.handle))
+		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, counts))
 }
 
 func (t *collectiveTab) handleMembers(in widget.Input) bool {
@@ -84,9 +93,11 @@ func (t *collectiveTab) Draw(body draw.Area) {
 		notice(body, draw.Border{Title: title("Collective")}, "This trace has no collective.")
 		return
 	}
-	if c.Number != t.number {
+	if comm := t.Session.Layout().Comm; c.Number != t.number || comm != t.comm {
+		t.comm = comm
 		t.turnTo(c)
 	}
+	t.hasBoth, t.buffers = c.HasMatrix && c.BufferRows > 0, c.BufferRows > 0 && !(c.HasMatrix && t.byPair)
 	areas := t.panes.arrange(body, t.layout(body, c)...)
 	t.drawMembers(areas[membersPane], c)
 	if pane := areas[RoundsPane]; pane.H > 0 {
@@ -95,15 +106,17 @@ func (t *collectiveTab) Draw(body draw.Area) {
 		t.rounds.draw(pane, border, t.Session)
 	}
 	t.drawCatalogue(areas[cataloguePane])
-	if c.HasMatrix {
-		t.drawCounts(areas[CountsPane], c)
+	if t.buffers {
+		t.drawBuffers(areas[CountsPane])
+	} else if c.HasMatrix {
+		t.drawCounts(areas[CountsPane])
 	}
 }
 
 // turnTo brings the cursors to another collective, and to its first pair that disagrees.
 func (t *collectiveTab) turnTo(c *view.Collective) {
-	t.number, t.catalogue.Cursor = c.Number, c.Number-1
-	t.rounds = roundsWindow{}
+	t.number, t.catalogue.Cursor = c.Number, t.Session.Collectives(0, 0).Selected
+	t.rounds, t.blocks = roundsWindow{}, widget.List{}
 	if c.HasMatrix {
 		if m := t.Session.Matrix(0, c.Size, 0, 0); len(m.Examples) > 0 {
 			t.counts.rows.Cursor = slices.Index(m.Senders.Rows, m.Examples[0].From)
@@ -119,17 +132,18 @@ func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
 		catalogue, body = body.CutLeft(min(body.W/3, 64))
 	}
 	members, below := widget.Stack(body, min(c.Size+headRows, (body.H+1)/2, max(body.H/3, 10)))
+	hasCounts := c.HasMatrix || t.buffers
 	switch focus := t.panes.focus; {
 	case focus == cataloguePane && catalogue.W == 0:
 		catalogue = below
-	case !c.HasMatrix:
+	case !hasCounts:
 		rounds = below
 	case below.W >= widget.WideScreen:
 		counts, rounds = below.CutLeft(below.W * 3 / 5)
 	default:
 		counts, rounds = share(below, focus == RoundsPane)
 	}
-	return []draw.Area{members, rounds, catalogue, counts}[:CountsPane+count(c.HasMatrix)]
+	return []draw.Area{members, rounds, catalogue, counts}[:CountsPane+count(hasCounts)]
 }
 
 var attendanceStyles = map[view.Attendance]draw.Style{
@@ -149,7 +163,9 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	summary = summary[:min(len(summary), max(height-1, 0))]
 	members := fetch(&t.members, height-len(summary), t.Session.Members)
 
-	anyOdd := slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool { return m.Odd != "" })
+	callsDiffer := slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool {
+		return m.Odd != "" || m.Call != members.Rows[0].Call || c.Kind.IsConstructor()
+	})
 	rows := make([]draw.Row, len(members.Rows))
 	for i, m := range members.Rows {
 		style, remark := draw.Plain, faint(m.Where)
@@ -160,9 +176,9 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 		bytes := func(side string, n datatype.Bytes) draw.Line {
 			return either(side == "", nil, text(unit.ExactBytes(n)))
 		}
-		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16),
+		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), faint(m.Numbers),
 			draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
-			either(anyOdd, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
+			either(callsDiffer, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
 			bytes(m.Send, m.Sent), bytes(m.Receive, m.Received), remark}
 	}
 	head, body := t.members.Box(pane, border).CutTop(len(summary))
@@ -182,11 +198,11 @@ func (t *collectiveTab) drawCatalogue(pane draw.Area) {
 		}
 		rows = append(rows, row)
 	}
-	t.catalogue.Table(pane, t.panes.border(cataloguePane, "All collectives"), catalogueColumns, rows,
-		t.catalogue.Cursor)
+	name := either(t.comm == "", "All collectives", "Collectives on "+t.comm)
+	t.catalogue.Table(pane, t.panes.border(cataloguePane, name), catalogueColumns, rows, t.catalogue.Cursor)
 }
 
-func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
+func (t *collectiveTab) drawCounts(pane draw.Area) {
 	whole := t.Session.Matrix(0, 0, 0, 0)
 	border := t.panes.border(CountsPane, "Bytes by pair")
 	if whole.Disagreements > 0 {
@@ -194,9 +210,12 @@ func (t *collectiveTab) drawCounts(pane draw.Area, c *view.Collective) {
 			fmt.Sprintf("  ≠ %s in disagreement", wording.Counted(whole.Disagreements, "pair")))
 	}
 	border.Note = shadeLegend(unit.ExactBytes(whole.Largest)).Join("  ", border.Note)
+	if t.hasBoth {
+		border.Note = border.Note.Join("  ", widget.Hint(keymap.As(keymap.Vary, "buffers")))
+	}
 	a, caption := pane.Box(border).Inset(1).CutBottom(1)
-	g := &t.counts
-	g.fit(a, whole.Senders.Total, whole.Receivers.Total, len(strconv.Itoa(c.Size)), len(fmt.Sprint(whole.Largest))+1)
+	g, labelWidth := &t.counts, len(strconv.Itoa(t.Session.Trace().Ranks()))
+	g.fit(a, whole.Senders.Total, whole.Receivers.Total, labelWidth, len(fmt.Sprint(whole.Largest))+1)
 	m := t.Session.Matrix(g.rows.Top, g.rows.Visible(), g.columns.Top, g.columns.Visible())
 	g.draw(a, border.Focused,
 		func(row int) string { return fmt.Sprint(m.Senders.Rows[row]) },

@@ -89,7 +89,7 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 	for _, r := range l.rows(l.list.Top, l.list.Visible()).Rows {
 		ends := changeMark(r.Changed).Add(draw.Plain, " "+r.Ends)
 		if l.scope == pendingRequests {
-			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Kind.String()), plain(r.Tag), plain(r.Size),
+			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Action), plain(r.Tag), plain(r.Size),
 				plain(r.State)})
 		} else {
 			rows = append(rows, draw.Row{ends, plain(r.Queue), plain(r.Tag), plain(r.Size), plain(r.Protocol),

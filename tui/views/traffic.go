@@ -139,6 +139,7 @@ func (t *trafficTab) count(rows, columns int) (current bool) {
 	}
 	q := trafficQuestion{history: h, upTo: replay.Last, revision: t.Revision, finished: h.Done(), view: traffic.View{
 		Senders: t.senders, Receivers: t.receivers, Rows: rows, Columns: columns, Collectives: !t.withoutCollectives}}
+	q.view.Comm = t.Session.Layout().Comm
 	if t.toCursor {
 		q.upTo = t.Session.Header().Position
 	}
@@ -165,6 +166,7 @@ func volumeText(v traffic.Volume) string {
 
 func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	border := t.panes.border(heatPane, either(t.byMessages, "Messages", "Bytes")+" sent")
+	border.Title = border.Title.Join(" on ", plain(t.Session.Layout().Comm))
 	border.Title = border.Title.Add(draw.Faint, either(t.toCursor, " up to this step", " in the whole run")+
 		either(t.withoutCollectives, ", without collectives", ""))
 	m := t.counts.matrix

@@ -31,6 +31,7 @@ func exportCommand() *cobra.Command {
 	flags.Func("from", "leave out what ends before `TIME`, such as 1.5ms", parsedBy(unit.ParseSeconds, &selection.From))
 	flags.Func("until", "leave out what starts after `TIME`", parsedBy(unit.ParseSeconds, &selection.To))
 	flags.Func("ranks", "write only these `RANKS`, such as 0-3,8", parsedBy(rankset.Parse, &selection.Ranks))
+	comm := flags.String("comm", "", "write only the members of the communicator with this `NAME`")
 	completeWith(command, "format", "csv", "perfetto", "paje")
 	job := newJob(command)
 
@@ -41,9 +42,21 @@ func exportCommand() *cobra.Command {
 		if flags.Changed("until") && selection.To <= selection.From {
 			return usageErrorf("--until must be later than --from")
 		}
+		if flags.Changed("comm") && flags.Changed("ranks") {
+			return usageErrorf("give --ranks or --comm, not both")
+		}
 		tr, config, err := job.prepareWhole(command.Context())
 		if err != nil {
 			return err
+		}
+		if flags.Changed("comm") {
+			ids := tr.CommsNamed(*comm)
+			if len(ids) == 0 {
+				return usageErrorf("the trace has no communicator %q", *comm)
+			}
+			for _, id := range ids {
+				selection.Ranks = append(selection.Ranks, rankset.Of(tr.Comm(id).Members())...)
+			}
 		}
 		engine, err := replay.New(tr, config)
 		if err != nil {

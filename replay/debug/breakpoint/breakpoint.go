@@ -25,7 +25,7 @@ type Breakpoint struct {
 	on        target
 	line      trace.Ref
 	source    trace.SourcePosition
-	kind      trace.Kind
+	spelling  trace.Spelling
 	condition *condition.Condition
 }
 
@@ -51,7 +51,7 @@ func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
 	}
 	if conditional {
 		var err error
-		b.condition, err = condition.Compile(strings.TrimSpace(test))
+		b.condition, err = condition.Compile(tr, strings.TrimSpace(test))
 		if err != nil {
 			return nil, err
 		}
@@ -60,8 +60,8 @@ func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
 	if where == "" {
 		return b, nil
 	}
-	if kind, ok := trace.ParseKind(where); ok {
-		b.on, b.kind = actionKind, kind
+	if spelling, ok := trace.ParseSpelling(where); ok {
+		b.on, b.spelling = actionKind, spelling
 		return b, nil
 	}
 	location, err := Locate(tr, where, file)
@@ -133,7 +133,7 @@ func (b *Breakpoint) Spec(places view.Places) string {
 	case sourceLine:
 		where = quote.Line(b.source.File, b.source.Line)
 	case actionKind:
-		where = b.kind.String()
+		where = b.spelling.Name
 	}
 	if b.condition == nil {
 		return where
@@ -149,7 +149,7 @@ func (b *Breakpoint) covers(tr *trace.Trace, ref trace.Ref) bool {
 	case sourceLine:
 		return tr.Source(ref) == b.source
 	case actionKind:
-		return tr.Kind(ref) == b.kind
+		return b.spelling.Covers(tr, ref)
 	}
 	return true
 }

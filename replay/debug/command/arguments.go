@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,8 +43,12 @@ func (in *Interpreter) parseRank(text string) (trace.Rank, error) {
 	return trace.Rank(r), err
 }
 
-// parseRanks reads a set such as "0-3,8" or "all", and lists it in rising order.
+// parseRanks reads a set such as "0-3,8", "all" or "comm row2", and lists it in rising order.
 func (in *Interpreter) parseRanks(text string) ([]trace.Rank, error) {
+	if name, found := cutComm(text); found {
+		id, err := in.parseComm(name)
+		return slices.Sorted(slices.Values(in.Trace().Comm(id).Members())), err
+	}
 	set, err := rankset.Parse(text)
 	if err != nil {
 		return nil, err

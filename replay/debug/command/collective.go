@@ -66,11 +66,22 @@ func (in *Interpreter) membersPage() string {
 	total := func(items string, sum string) string { return when(items != "", items+" ("+sum+")") }
 	text := view.Tabulate(in.Members(0, mostRows), headings, func(m view.MemberRow) []string {
 		return []string{
-			m.Label, string(m.Attendance), m.Arrival, m.Call, m.Root, total(m.Send, unit.ExactBytes(m.Sent)),
+			m.Label, m.Numbers, string(m.Attendance), m.Arrival, m.Call, m.Root,
+			total(m.Send, unit.ExactBytes(m.Sent)),
 			total(m.Receive, unit.ExactBytes(m.Received)), m.Places.String(), m.Odd, m.Where,
 		}
 	})
-	return paragraphs(text, when(in.Collective().HasMatrix, in.matrixPage()))
+	return paragraphs(text, in.buffersPage(), when(in.Collective().HasMatrix, in.matrixPage()))
+}
+
+// printedBar is the width of a printed buffer.
+const printedBar = 40
+
+func (in *Interpreter) buffersPage() string {
+	return view.Tabulate(in.Buffers(0, mostRows, printedBar), view.BufferColumns.Titles(),
+		func(b view.BufferRow) []string {
+			return []string{b.Label, wording.Count(b.At), wording.Count(b.Count), b.Bar, b.Note}
+		})
 }
 
 // printedRanks is the height and width of a printed matrix, and the height of printed rounds.
@@ -79,7 +90,7 @@ const printedRanks = 16
 func (in *Interpreter) matrixPage() string {
 	m := in.Matrix(view.Follow, printedRanks, view.Follow, printedRanks)
 	if m.Cells == nil {
-		return "It lists no counts by rank."
+		return cmp.Or(in.buffersPage(), "It lists no counts by rank.")
 	}
 	rows := table.New("bytes")
 	for _, to := range m.Receivers.Rows {
@@ -117,14 +128,24 @@ func (in *Interpreter) roundsPage() string {
 	return paragraphs(text, when(len(r.Rounds.Rows) < r.Rounds.Total, fmt.Sprintf("(of %d rounds)", r.Rounds.Total)))
 }
 
-func (in *Interpreter) listCollectives(string) (Result, error) {
+func (in *Interpreter) listCollectives(args string) (Result, error) {
+	comm, err := in.commFilter(args)
+	if err != nil {
+		return Result{}, err
+	}
+	if args != "" && in.Interactive() {
+		return in.filterAndShow(args, view.CollectiveScreen)
+	}
 	return in.show(view.CollectiveScreen, func() (string, error) {
 		if in.CollectiveCount() == 0 {
 			return "The trace has no collective.", nil
 		}
 		_, err := in.AwaitEnd()
-		headings := view.CollectiveColumns.Titles()
-		return view.Tabulate(in.Collectives(view.Follow, mostRows), headings, func(c view.CollectiveRow) []string {
+		list := in.CollectivesOn(comm, view.Follow, mostRows)
+		if list.Total == 0 {
+			return "There is no collective on " + comm + ".", err
+		}
+		return view.Tabulate(list, view.CollectiveColumns.Titles(), func(c view.CollectiveRow) []string {
 			times := []string{"", "never ends", ""}
 			if c.Timed {
 				times = []string{c.Start.String(), c.Duration.Short(), c.Imbalance.Short()}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,11 @@ func breakWords(in *Interpreter) []string {
 			words = append(words, kind.String())
 		}
 	}
+	for _, form := range trace.SpecialSpellings {
+		if in.Trace().Full() && in.Trace().Has(form.Kind) {
+			words = append(words, form.Name)
+		}
+	}
 	return append(words, fileWords(in)...)
 }
 
@@ -69,6 +75,9 @@ func switchWords(in *Interpreter) []string {
 
 func onOrOff(*Interpreter) []string { return []string{"on", "off"} }
 
+// comparesComm fits a condition whose last word is to be the name of a communicator.
+var comparesComm = regexp.MustCompile(`\bcomm *([=!]= *[^ ]*|(not +)?in *\[[^]]*)$`)
+
 // Complete lists the command lines that begin as this one does, up to the end of its last word.
 func (in *Interpreter) Complete(line string) []string {
 	line = strings.TrimLeft(line, " ")
@@ -86,6 +95,9 @@ func (in *Interpreter) Complete(line string) []string {
 	case !hasArgs:
 		offer("", name, commandNames(in))
 	case err != nil || c.words == nil:
+	case strings.HasSuffix(c.Name, "break") && comparesComm.MatchString(line):
+		last = strings.LastIndexAny(line, " =[,")
+		offer(line[:last+1], line[last+1:], commOperands(in))
 	case strings.HasSuffix(c.Name, "break") && strings.Contains(line, " if "):
 		offer(line[:last+1], line[last+1:], conditionWords())
 	default:

@@ -11,7 +11,7 @@ import (
 func (in *Interpreter) filter(args string) (Result, error) {
 	layout := in.Layout()
 	if args == "" || args == "all" {
-		layout.Only = nil
+		layout.Only, layout.Comm = nil, ""
 		in.SetLayout(layout)
 		return say("All ranks are shown.")
 	}
@@ -19,12 +19,16 @@ func (in *Interpreter) filter(args string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	layout.Only = ranks
+	layout.Only, layout.Comm = ranks, ""
+	if name, found := cutComm(args); found {
+		layout.Comm = name
+	}
 	in.SetLayout(layout)
 	if !layout.Shows(in.Selected().Rank) {
 		in.SelectRank(ranks[0])
 	}
-	return say("Showing only %s; filter alone shows all.", rankset.Named(ranks...))
+	return say("Showing only %s%s; filter alone shows all.", rankset.Named(ranks...),
+		when(layout.Comm != "", ", and the collectives and traffic on "+layout.Comm))
 }
 
 func (in *Interpreter) pin(args string) (Result, error) {

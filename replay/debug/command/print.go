@@ -101,7 +101,7 @@ func (in *Interpreter) requests(string) (Result, error) {
 			return "No request is pending.", nil
 		}
 		return view.Tabulate(w, view.RequestColumns.Titles(), func(r view.RequestRow) []string {
-			return []string{r.Ends, r.Kind.String(), r.Tag, r.Size, r.State, in.Places().Of(r.Ref).String()}
+			return []string{r.Ends, r.Action, r.Tag, r.Size, r.State, in.Places().Of(r.Ref).String()}
 		}), nil
 	})
 }

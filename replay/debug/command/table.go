@@ -97,11 +97,12 @@ var selections = []Command{{
 	Name: "search", Args: "[TEXT]", Help: "select the next line that holds a text",
 	Details: "It reads the selected rank's lines first, then those of the next ranks, in any letter case. " +
 		"If no line holds the text as written, it tries them as shown, such as `tag 4`. " +
-		"With no text it repeats the last search.",
-	Keys: []Key{{".", "search", "search on"}},
-	run:  undoable(towards(forwards, (*Interpreter).search)), repeats: true,
+		"`comm NAME` finds the next action on a communicator. With no text it repeats the last search.",
+	words: commWords,
+	Keys:  []Key{{".", "search", "search on"}},
+	run:   undoable(towards(forwards, (*Interpreter).search)), repeats: true,
 }, {
-	Name: "search-back", Args: "[TEXT]", Help: "select the previous one",
+	Name: "search-back", Args: "[TEXT]", Help: "select the previous one", words: commWords,
 	Keys: []Key{{",", "search-back", "search back"}},
 	run:  undoable(towards(backwards, (*Interpreter).search)), repeats: true,
 }, {
@@ -144,8 +145,13 @@ var looks = []Command{{
 }, {
 	Name: "queues", Args: "[RANKS]", Help: "show sends, receives and unexpected messages",
 	Details: "Each comes with its protocol, age, bytes moved and the link that limits it. " +
-		"RANKS is a set such as `0-3,8`, by default all.",
-	run: (*Interpreter).queues,
+		"RANKS is a set such as `0-3,8` or `comm NAME`, by default all.",
+	run: (*Interpreter).queues, words: commWords,
+}, {
+	Name: "comms", Args: "[NAME | rank RANK]", Help: "list the communicators",
+	Details: "Each comes with its members in its own order, and where it was made and freed. " +
+		"NAME lists that for each member of one, and RANK limits the list to those of a rank.",
+	Keys: []Key{{"K", "comms", "communicators"}}, run: (*Interpreter).listComms, words: commNames,
 }, {
 	Name: "list", Args: "[N]", Help: "show the trace around the selected line", run: (*Interpreter).list,
 	Details: "`▶` marks the action that the rank is in, `▸` the selection, `●` a breakpoint and `*` the critical " +
@@ -172,7 +178,8 @@ var looks = []Command{{
 var collectiveCommands = []Command{{
 	Name: "collective", Args: "[N]", Help: "show one collective across its ranks",
 	Details: "By default it is the selected one, or else the selected rank's next. " +
-		"Ranks that are alike share a row, and odd ones come first.",
+		"Ranks that are alike share a row, and odd ones come first. In a full trace, a collective with counts by " +
+		"rank has its [buffers](screen.md#2-collective) drawn.",
 	run: onCollective((*Interpreter).membersPage),
 }, {
 	Name: "matrix", Args: "[N]", Help: "show its counts by sender and receiver",
@@ -183,8 +190,8 @@ var collectiveCommands = []Command{{
 	run:     onCollective((*Interpreter).roundsPage),
 	Details: "`✓` marks a round that a rank has finished, and `▶` one that it is in.",
 }, {
-	Name: "collectives", Help: "list all collectives, with duration and imbalance",
-	run: (*Interpreter).listCollectives,
+	Name: "collectives", Args: "[comm NAME]", Help: "list all collectives, with duration and imbalance",
+	run: (*Interpreter).listCollectives, words: commWords,
 	Details: "Both count from the first arrival: the duration to the last departure, and the imbalance to the " +
 		"last arrival.",
 }, {
@@ -203,8 +210,9 @@ var timeCommands = []Command{{
 }, {
 	Name: "stats", Help: "show where the time goes, by rank and by action", run: onStats((*stats.Stats).TimeText),
 }, {
-	Name: "traffic", Help: "show message sizes, and the busiest pairs and links",
-	run: onStats((*stats.Stats).TrafficText),
+	Name: "traffic", Args: "[comm NAME]", Help: "show message sizes, and the busiest pairs and links",
+	Details: "For one communicator it shows the total and the busiest pairs.",
+	run:     (*Interpreter).traffic, words: commWords,
 }, {
 	Name: "waits", Help: "show the wait states", run: onStats((*stats.Stats).WaitsText),
 }, {
@@ -225,10 +233,12 @@ var timeCommands = []Command{{
 }}
 
 var displayCommands = []Command{{
-	Name: "filter", Args: "[RANKS]", Help: "show only some ranks, or all again", run: (*Interpreter).filter,
+	Name: "filter", Aliases: []string{"only"}, Args: "[RANKS]", Help: "show only some ranks, or all again",
+	Details: "`comm NAME` also limits the list of collectives and the traffic to that communicator.",
+	run:     (*Interpreter).filter, words: commWords,
 }, {
 	Name: "pin", Args: "[RANKS]", Help: "keep a rank at the top, or let it go",
-	Keys: []Key{{"*", "pin", "pin"}}, run: (*Interpreter).pin,
+	Keys: []Key{{"*", "pin", "pin"}}, run: (*Interpreter).pin, words: commWords,
 }, {
 	Name: "unfold", Args: "[on|off]", Help: "give each rank a row of its own",
 	Keys: []Key{{"U", "unfold", "unfold"}}, run: (*Interpreter).unfold, words: onOrOff,

@@ -36,6 +36,17 @@ func onStats(text func(*stats.Stats) string) handler {
 	}
 }
 
+func (in *Interpreter) traffic(args string) (Result, error) {
+	comm, err := in.commFilter(args)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case comm != "":
+		return in.trafficOn(comm)
+	}
+	return onStats((*stats.Stats).TrafficText)(in, "")
+}
+
 // worst goes to the nth longest wait, or to the longest in one wait state or of one rank.
 func (in *Interpreter) worst(args string) (Result, error) {
 	summary, err := in.AwaitStats()

@@ -21,16 +21,20 @@ const (
 	duration
 	action
 	typeName
+	communicator
 	envelope // a peer or a tag, which is negative for a wildcard
 )
 
 func (s sort) String() string {
-	return [...]string{"a number", "a size", "a time", "an action", "a datatype", "a number"}[s]
+	return [...]string{"a number", "a size", "a time", "an action", "a datatype", "a communicator", "a number"}[s]
 }
 
 // goesWith reports whether two sorts can be compared. A bare number may be bytes, seconds or a type id.
 func (s sort) goesWith(t sort) bool {
-	return s == t || s != action && t != action && (s == number || t == number || s == envelope || t == envelope)
+	if s == action || t == action || s == communicator || t == communicator {
+		return s == t
+	}
+	return s == t || s == number || t == number || s == envelope || t == envelope
 }
 
 type operand struct {
@@ -58,6 +62,7 @@ func constant(s sort, value float64) operand {
 type test = func(*Subject) bool
 
 type compiler struct {
+	trace      *trace.Trace
 	text       string
 	quantities map[int]operand // by offset
 }
@@ -124,6 +129,14 @@ func (c *compiler) logic(n *ast.BinaryNode) (test, error) {
 }
 
 func (c *compiler) compare(left ast.Node, operator string, right ast.Node) (test, error) {
+	if operator == "==" || operator == "!=" {
+		if holds, err := c.byName(left, right, operator == "=="); holds != nil || err != nil {
+			return holds, err
+		}
+		if holds, err := c.byName(right, left, operator == "=="); holds != nil || err != nil {
+			return holds, err
+		}
+	}
 	a, b, err := c.pair(left, right)
 	if err != nil {
 		return nil, err

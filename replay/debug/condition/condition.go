@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
+	"rankstep/trace"
 	"rankstep/trace/unit"
 )
 
@@ -46,9 +47,9 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s\n  %s\n  %s^", e.Message, e.Text, strings.Repeat(" ", e.Offset))
 }
 
-// Compile reads a condition. An error is an *Error.
-func Compile(text string) (*Condition, error) {
-	c := compiler{text: text, quantities: map[int]operand{}}
+// Compile reads a condition, which may use the names that a trace declares. An error is an *Error.
+func Compile(tr *trace.Trace, text string) (*Condition, error) {
+	c := compiler{trace: tr, text: text, quantities: map[int]operand{}}
 	source, err := c.takeUnits()
 	if err != nil {
 		return nil, err
@@ -75,7 +76,8 @@ func Compile(text string) (*Condition, error) {
 var (
 	loneEquals = regexp.MustCompile(`(?:^|[^=!<>])(=)(?:[^=]|$)`)
 	// A number and a unit. The second group is empty for the numbers, names and ranges around them.
-	quantity = regexp.MustCompile(`[\pL_]\w*|\.\.|(\d*\.?\d+(?:[eE][-+]?\d+)?)(?: ?(?:and|or|in|not)\b|( ?\pL+))?`)
+	quantity = regexp.MustCompile(
+		`"[^"]*"|[\pL_]\w*|\.\.|(\d*\.?\d+(?:[eE][-+]?\d+)?)(?: ?(?:and|or|in|not)\b|( ?\pL+))?`)
 )
 
 // takeUnits replaces each number that has a unit, which the parser does not know, by a zero of

@@ -9,7 +9,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug/condition"
 	"rankstep/trace"
-	"rankstep/trace/tracefile"
+	"rankstep/trace/tracetest"
 	"rankstep/trace/unit"
 )
 
@@ -23,12 +23,11 @@ const program = `0 compute 5e6
 2 init
 `
 
+func load(t testing.TB) *trace.Trace { return tracetest.Parse(t, program) }
+
 // fitting lists the lines of rank 0 for which a condition holds. Line n starts at step n and at n ms.
 func fitting(t testing.TB, c *condition.Condition) (lines []int) {
-	tr, err := tracefile.Parse("t.txt", program)
-	if err != nil {
-		t.Fatal(err)
-	}
+	tr := load(t)
 	var subject condition.Subject
 	for i := range tr.Len(0) {
 		line := int(i) + 1
@@ -62,7 +61,7 @@ func TestHolds(t *testing.T) {
 		"rank == 0 && -step + 10 == 2 * 3 - 1": {5},
 		"step / rank < 0":                      nil,
 	} {
-		c, err := condition.Compile(text)
+		c, err := condition.Compile(load(t), text)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
 		} else if got := fitting(t, c); !slices.Equal(got, want) {
@@ -77,7 +76,7 @@ func TestCaret(t *testing.T) {
 		"bytes > 1ms": 8, "bytes > 2parsecs": 8, "rank in 3": 8, "rank == 1 )": 10, "rank == 1 && tag": 13,
 		"rank % nope == 1": 7,
 	} {
-		_, err := condition.Compile(text)
+		_, err := condition.Compile(load(t), text)
 		if mistake, ok := errors.AsType[*condition.Error](err); !ok || mistake.Offset != want {
 			t.Errorf("%s: got %v, want a caret at %d", text, err, want)
 		}
@@ -89,10 +88,10 @@ func TestNegationWithoutParenthesesSaysHowToWriteIt(t *testing.T) {
 		"not rank == 0": "not (rank == 0)", "!rank == 0": "! (rank == 0)", "not rank in 0..3": "not (rank == 0)",
 		"tag == 1 and not rank + 1 > 2": "not (rank == 0)", "not action in [send]": "not (rank == 0)",
 	} {
-		if _, err := condition.Compile(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := condition.Compile(load(t), text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want the advice %s", text, err, want)
 		}
-		if _, err := condition.Compile(want); err != nil {
+		if _, err := condition.Compile(load(t), want); err != nil {
 			t.Errorf("the advice fails: %v", err)
 		}
 	}
@@ -102,7 +101,7 @@ func FuzzCompile(f *testing.F) {
 	f.Add("rank in 0..7 && bytes > 64KiB || !(time < 3 ms)")
 	f.Add("tag % 0 == [1, 2]")
 	f.Fuzz(func(t *testing.T, text string) {
-		c, err := condition.Compile(text)
+		c, err := condition.Compile(load(t), text)
 		if err == nil {
 			fitting(t, c)
 		} else if mistake, ok := errors.AsType[*condition.Error](err); !ok || mistake.Offset < 0 ||

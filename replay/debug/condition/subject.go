@@ -36,6 +36,9 @@ func (s *Subject) decode() *trace.Action {
 	s.trace.Decode(s.Ref, a)
 	s.decoded = true
 	s.sides[0], s.sides[1] = a.Sides()
+	if a.Kind.IsProbe() || a.Kind == trace.SendInit || a.Kind == trace.RecvInit {
+		s.sides[0], s.sides[1] = a.MainSide(), nil
+	}
 	if s.sides[0] == nil {
 		s.sides = [2]*trace.Side{s.sides[1]}
 	}
@@ -51,10 +54,18 @@ func (s *Subject) side() *trace.Side {
 	return s.sides[0]
 }
 
+// comm is the communicator of the action, or nil if it has none.
+func (s *Subject) comm() *trace.Comm {
+	if !s.trace.Kind(s.Ref).UsesComm() {
+		return nil
+	}
+	return s.trace.Comm(s.trace.CommOf(s.Ref))
+}
+
 // envelope is the peer and the tag of a message, or of the request that a wait or test names.
 func (s *Subject) envelope() (peer, tag float64) {
 	switch a, side := s.decode(), s.side(); {
-	case a.Kind == trace.Wait || a.Kind == trace.Test:
+	case (a.Kind == trace.Wait || a.Kind == trace.Test) && len(a.Details().Requests) == 0:
 		if a.Key.Src == s.Ref.Rank {
 			return float64(a.Key.Dst), float64(a.Key.Tag)
 		}
@@ -82,6 +93,15 @@ type Field struct {
 var Fields = []Field{
 	{"rank", "the rank that starts the action", number, func(s *Subject) float64 { return float64(s.Ref.Rank) }},
 	{"action", "its name, such as `isend`", action, func(s *Subject) float64 { return float64(s.trace.Kind(s.Ref)) }},
+	{"comm", "the name of its communicator, such as `world`; a wait or test has none", communicator,
+		func(s *Subject) float64 { return float64(s.trace.CommOf(s.Ref)) }},
+	{"comm_rank", "the number that the rank has in it", number, func(s *Subject) float64 {
+		if comm := s.comm(); comm != nil {
+			number, _ := comm.Number(s.Ref.Rank)
+			return float64(number)
+		}
+		return absent
+	}},
 	{"peer", "the rank that it sends to or receives from, or `any_source`", envelope, func(s *Subject) float64 {
 		peer, _ := s.envelope()
 		return peer
@@ -90,7 +110,7 @@ var Fields = []Field{
 		_, tag := s.envelope()
 		return tag
 	}},
-	{"root", "the root of a collective", number, func(s *Subject) float64 {
+	{"root", "the root of a collective, as a rank of its communicator", number, func(s *Subject) float64 {
 		if a := s.decode(); a.Kind.IsRooted() {
 			return float64(a.Root)
 		}

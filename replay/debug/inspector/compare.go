@@ -31,6 +31,9 @@ type Comparison struct {
 	largest       datatype.Bytes
 	disagreements int
 	examples      []view.Pair
+	// buffers are those of the member that was last drawn.
+	drawn   *member
+	buffers []buffer
 	// ops is reused for each schedule, since that of a root has an entry for each member.
 	ops []collective.Op
 }
@@ -73,7 +76,9 @@ func Compare(tr *trace.Trace, id trace.CollectiveID) *Comparison {
 	differences, alike := c.Collective.Compare()
 	c.model = &c.members[c.Present[0]]
 	if len(alike) > 0 {
-		c.model = &c.members[alike[0]]
+		// On an intercommunicator, the others in the root's group do not name it.
+		namesRoot := func(self int) bool { return c.Calls[self].Root != trace.NullPeer }
+		c.model = &c.members[alike[max(slices.IndexFunc(alike, namesRoot), 0)]]
 	}
 	if c.HasMatrix() {
 		c.comparePairs()
@@ -151,7 +156,16 @@ func (c *Comparison) where(test func(*member) bool) (members []*member) {
 
 // follows reports whether a member's call is valid, and has the kind and root of the model.
 func (c *Comparison) follows(m *member) bool {
-	return m.valid && m.action.Kind == c.model.action.Kind && m.action.Root == c.model.action.Root
+	sameRoot := m.action.Root == c.model.action.Root || m.action.Root == trace.NullPeer
+	return m.valid && m.action.Kind == c.model.action.Kind && sameRoot
+}
+
+// root is the member that the model names as the root, if it names one.
+func (c *Comparison) root() (*member, bool) {
+	if a := c.model.action; c.model.valid && a.Kind.IsRooted() && a.Root >= 0 {
+		return &c.members[a.Root], true
+	}
+	return nil, false
 }
 
 // problem says in a sentence how the members disagree, or is empty if they do not.

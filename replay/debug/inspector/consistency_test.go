@@ -200,7 +200,7 @@ func TestATieIsSettledOnce(t *testing.T) {
 	if got := a.findings(diagnose.CollectiveMismatch)[0].Places[0].Rank; got != 0 {
 		t.Errorf("check blames rank %d, want rank 0, which skips the bcast", got)
 	}
-	got := inspect(a.views.Engine, index.At(1)).Overview(index).Problem
+	got := inspect(a.views.Engine, index.At(1)).Overview(index, 0).Problem
 	if want := "The call differs on rank 0: barrier."; got != want {
 		t.Errorf("the inspector says %q, want %q", got, want)
 	}

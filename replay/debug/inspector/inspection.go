@@ -47,6 +47,9 @@ type rowKey struct {
 	piece int64
 	// doing is the kind of action that a missing member is in.
 	doing trace.Kind
+	// call is what a full trace adds to the name of the call, and group the first member of the rank's group.
+	call  string
+	group trace.Rank
 }
 
 // Inspect takes time in proportion to the number of members.
@@ -73,6 +76,8 @@ func Inspect(c *Comparison, at Moment) *Inspection {
 
 func (in *Inspection) rowKey(m *member, state replay.RankState) rowKey {
 	key := rowKey{attendance: in.attendance[m.self], odd: m.odd, kind: m.action.Kind, root: m.action.Root}
+	local, _ := in.comm.Groups(trace.Rank(m.self))
+	key.call, key.group = in.particulars(m), local[0]
 	send, recv := m.action.Sides()
 	for i, side := range [...]*trace.Side{send, recv} {
 		key.counts[i] = -1
@@ -81,12 +86,26 @@ func (in *Inspection) rowKey(m *member, state replay.RankState) rowKey {
 		}
 	}
 	if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
-		key.piece = m.action.Recv.CountFor(m.self)
+		key.piece = in.piece(m)
 	}
 	if !in.arrived(m) && state.Action.Index >= 0 {
 		key.doing = in.Trace.Kind(state.Action)
 	}
 	return key
+}
+
+// particulars is the operation of a member's call, or what a constructor gave it. It may be empty.
+func (in *Inspection) particulars(m *member) string {
+	if m.action.Kind.IsConstructor() {
+		return in.Trace.Result(m.action)
+	}
+	return m.action.Details().Operation()
+}
+
+// piece is the count that a member of a reducescatter receives.
+func (in *Inspection) piece(m *member) int64 {
+	number, _ := in.comm.Number(m.ref.Rank)
+	return m.action.Recv.CountFor(int(number))
 }
 
 // urgency puts the culprit's row first and other odd rows next, so that they are in sight among any number.
@@ -145,12 +164,13 @@ func (in *Inspection) arrivals(members []*member) (first, last unit.Seconds, lat
 }
 
 // Overview sums up the collective, which the index numbers.
-func (in *Inspection) Overview(x *Index) *view.Collective {
+func (in *Inspection) Overview(x *Index, selected trace.Rank) *view.Collective {
 	arrived := in.where(in.arrived)
 	v := &view.Collective{
 		Number: x.Number(in.ID), Total: x.Len(), Kind: in.Trace.Kind(in.model.ref),
 		Title: title(in.Trace, in.model.ref), Group: group(in.Trace, in.ID),
 		Size: len(in.members), Arrived: len(arrived), Problem: in.problem(), HasMatrix: in.HasMatrix(),
+		BufferRows: in.bufferRows(selected),
 	}
 	if in.model.valid {
 		algorithms := in.Engine.Config().Settings.Algorithms
@@ -195,6 +215,9 @@ func title(tr *trace.Trace, call trace.Ref) string {
 
 // group lists the members of a collective, unless they are all ranks.
 func group(tr *trace.Trace, id trace.CollectiveID) string {
+	if tr.Full() && id.Comm != trace.World {
+		return view.MemberList(tr.Comm(id.Comm))
+	}
 	members := tr.Comm(id.Comm).Members()
 	if len(members) == tr.Ranks() {
 		return ""
@@ -215,6 +238,13 @@ func (in *Inspection) memberRow(row []*member) view.MemberRow {
 	v := view.MemberRow{
 		Ref: m.ref, Label: rankset.Label(ranks), Count: len(row), Attendance: in.attendance[m.self], Odd: string(m.odd),
 	}
+	if in.Trace.Full() && in.ID.Comm != trace.World {
+		numbers := make([]trace.Rank, len(row))
+		for i, member := range row {
+			numbers[i], _ = in.comm.Number(member.ref.Rank)
+		}
+		v.Numbers = rankset.Label(numbers)
+	}
 	if !in.arrived(m) {
 		v.Where = in.Doing(m.ref.Rank)
 		if len(row) > 1 {
@@ -230,13 +260,13 @@ func (in *Inspection) memberRow(row []*member) view.MemberRow {
 		v.Ref.Index = in.Trace.Len(m.ref.Rank) - 1
 		return v
 	}
-	v.Call = m.action.Kind.String()
+	v.Call = strings.TrimSpace(in.Trace.Spell(m.action) + " " + wording.Printable(in.particulars(m)))
 	v.Places = in.Places.OfAll(ranks, func(r trace.Rank) trace.Ref {
 		call, _ := in.Trace.Call(in.ID, r)
 		return call
 	})
 	if m.action.Kind.IsRooted() {
-		v.Root = fmt.Sprint(m.action.Root)
+		v.Root = in.Trace.RootName(m.action)
 	}
 	send, recv := m.action.Sides()
 	if send != nil {
@@ -245,7 +275,7 @@ func (in *Inspection) memberRow(row []*member) view.MemberRow {
 	if recv != nil {
 		v.Receive, v.Received = in.amount(m, recv, trace.Gather, trace.Allgather, trace.Alltoall)
 		if m.action.Kind.Blocking() == trace.ReduceScatter && m.valid {
-			own := trace.Side{Count: recv.CountFor(m.self), Unit: recv.Unit, Type: recv.Type}
+			own := trace.Side{Count: in.piece(m), Unit: recv.Unit, Type: recv.Type, Declared: recv.Declared}
 			v.Receive, v.Received = own.Items(), own.Bytes()
 		}
 	}
@@ -257,10 +287,28 @@ func (in *Inspection) amount(m *member, side *trace.Side, perMember ...trace.Kin
 	switch {
 	case side.Counts != nil:
 		return side.Items() + " in all", side.Bytes()
-	case slices.Contains(perMember, m.action.Kind.Blocking()):
-		return side.Items() + " each", side.Bytes() * datatype.Bytes(len(in.members))
+	case slices.Contains(perMember, m.action.Kind.Blocking()), m.action.Kind.IsNeighborhood():
+		return side.Items() + " each", side.Bytes() * datatype.Bytes(in.peers(m, side))
 	}
 	return side.Items(), side.Bytes()
+}
+
+// peers is how many ranks one side of a member's call exchanges data with.
+func (in *Inspection) peers(m *member, side *trace.Side) (n int) {
+	partners, sources, listed := in.Trace.Partners(m.action)
+	if !listed || m.action.Kind.Blocking() == trace.ReduceScatter {
+		local, _ := in.comm.Groups(trace.Rank(m.self))
+		return len(local)
+	}
+	if side == &m.action.Recv {
+		partners = sources
+	}
+	for _, partner := range partners {
+		if partner != trace.NullPeer {
+			n++
+		}
+	}
+	return n
 }
 
 // firstCall is the call of the member that entered first. It decides the algorithm for all.

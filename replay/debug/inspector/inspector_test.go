@@ -107,7 +107,7 @@ func TestRandomPrograms(t *testing.T) {
 		}
 		for n := 1; n <= index.Len(); n++ {
 			in := inspect(e, index.At(n))
-			if v := in.Overview(index); v.Problem != "" || v.Left != tr.Ranks() {
+			if v := in.Overview(index, 0); v.Problem != "" || v.Left != tr.Ranks() {
 				t.Errorf("seed %d: %+v", seed, v)
 			}
 			rounds := in.Rounds(0, 0, tr.Ranks(), 0, 1000)

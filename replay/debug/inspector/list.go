@@ -1,16 +1,27 @@
 package inspector
 
 import (
+	"slices"
+
 	"rankstep/replay/debug/view"
 	"rankstep/replay/history"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 )
 
-// List is a window on all collectives of a trace. The history may be nil, and is otherwise the
-// same in every call.
-func (x *Index) List(h *history.History, places view.Places, selected, first, n int) view.Window[view.CollectiveRow] {
-	return view.Cut(x.Len(), selected-1, first, n, func(i int) view.CollectiveRow {
+// List is a window on the collectives of the communicator with a name, or with none on all. The history
+// may be nil, and is otherwise the same in every call.
+func (x *Index) List(
+	h *history.History, places view.Places, comm string, selected, first, n int,
+) view.Window[view.CollectiveRow] {
+	total, at, numbers := x.Len(), selected-1, x.numbersOn(comm)
+	if comm != "" {
+		total, at = len(numbers), slices.Index(numbers, int32(selected))
+	}
+	return view.Cut(total, at, first, n, func(i int) view.CollectiveRow {
+		if comm != "" {
+			i = int(numbers[i]) - 1
+		}
 		if row, known := x.timed[i]; known {
 			return row
 		}
@@ -31,6 +42,17 @@ func (x *Index) List(h *history.History, places view.Places, selected, first, n 
 		}
 		return row
 	})
+}
+
+// numbersOn lists the numbers of the collectives on the communicator with a name.
+func (x *Index) numbersOn(comm string) (numbers []int32) {
+	if comm == "" {
+		return nil
+	}
+	for _, id := range x.trace.CommsNamed(comm) {
+		numbers = append(numbers, x.numbers[id]...)
+	}
+	return numbers
 }
 
 // mostTimed is how many rows of the list are cached: enough for many screens.

@@ -10,8 +10,11 @@ import (
 // mostExamples is how many disagreeing pairs are spelled out.
 const mostExamples = 8
 
-// HasMatrix reports whether the collective lists counts by rank.
+// HasMatrix reports whether the collective lists counts for all its members.
 func (c *Comparison) HasMatrix() bool {
+	if _, _, listed := c.Trace.Partners(c.model.action); listed {
+		return false
+	}
 	switch c.model.action.Kind.Blocking() {
 	case trace.Gatherv, trace.Scatterv, trace.Allgatherv, trace.Alltoallv:
 		return true

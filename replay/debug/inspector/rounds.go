@@ -39,8 +39,8 @@ func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRou
 	// In every algorithm, the first member, the last or the root takes part in the last round.
 	total := 0
 	samples := []*member{&in.members[0], &in.members[len(in.members)-1]}
-	if in.model.valid {
-		samples = append(samples, &in.members[in.model.action.Root])
+	if root, ok := in.root(); ok {
+		samples = append(samples, root)
 	}
 	for _, m := range append(samples, window.Rows...) {
 		for _, op := range schedule(m) {

@@ -23,6 +23,9 @@ type Builder struct {
 	// events are those of the last move, if the position lies inside a step.
 	events []replay.Event
 
+	// lifetimes is by communicator. It is nil until it is needed, and holds for every position.
+	lifetimes []lifetime
+
 	// These are caches, filled when first needed. The lists are empty until then.
 	states        []replay.RankState
 	rankRows      RankRows

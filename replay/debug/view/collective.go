@@ -22,6 +22,8 @@ type Collective struct {
 	Summary, Problem string
 	// HasMatrix is set if it lists counts by rank.
 	HasMatrix bool
+	// BufferRows is the number of rows that draw its buffers. Only a full trace has any.
+	BufferRows int
 }
 
 // Attendance is how far a member has come with a collective.
@@ -38,8 +40,10 @@ const (
 type MemberRow struct {
 	// Ref is the call of the lowest of the row's Count ranks, which Label lists. For an absent
 	// rank it is the last action.
-	Ref        trace.Ref
-	Label      string
+	Ref   trace.Ref
+	Label string
+	// Numbers lists the same ranks by their numbers in the communicator, unless that is the world.
+	Numbers    string
 	Count      int
 	Attendance Attendance
 	// Arrival is when the row's ranks entered: a time, or the first and the last.
@@ -118,3 +122,25 @@ type CollectiveRow struct {
 	Timed                      bool
 	Start, Duration, Imbalance unit.Seconds
 }
+
+// BufferRow is one block of a collective's buffer, or the whole buffer above its blocks.
+type BufferRow struct {
+	// Label is "to 6[2]" or "from 6[2]", and for a whole buffer "0 sends" or "0 receives".
+	Label string
+	Whole bool
+	// At and Count are in the unit that the Note of the whole buffer names.
+	At, Count int64
+	// Bar draws the row with the marks below, to the scale of its buffer.
+	Bar  string
+	Note string
+	// Faulty is set where MPI forbids the overlap, because data is received there twice.
+	Faulty bool
+}
+
+// The marks in the Bar of a BufferRow. Neighbouring blocks take turns with the first two.
+const (
+	BlockMark      = '█'
+	OtherBlockMark = '▒'
+	GapMark        = '·'
+	OverlapMark    = '╳'
+)

@@ -23,11 +23,15 @@ var (
 		{Title: "state", Spare: 4, Loose: true, Only: table.OnScreen}, {Text: "line", Only: table.InText},
 	}
 	MemberColumns = table.Columns{
-		{Title: "rank"}, {Title: "state"}, {Title: "arrived", Spare: 1}, {Title: "call"}, {Title: "root"},
+		{Title: "rank"}, {Title: "in comm"}, {Title: "state"}, {Title: "arrived", Spare: 1},
+		{Title: "call"}, {Title: "root"},
 		{Title: "send", Text: "sends"}, {Title: "receive", Text: "receives"},
 		{Title: "bytes out", Right: true, Spare: 3, Only: table.OnScreen},
 		{Title: "bytes in", Right: true, Spare: 3, Only: table.OnScreen},
 		{Text: "line", Only: table.InText}, {Text: "differs in", Only: table.InText}, {Text: "now", Loose: true},
+	}
+	BufferColumns = table.Columns{
+		{Title: "block"}, {Title: "at", Right: true}, {Title: "count", Right: true}, {Title: "buffer"}, {Loose: true},
 	}
 	CollectiveColumns = table.Columns{
 		{Title: "#", Text: "number", Right: true}, {Title: "call"}, {Text: "ranks", Only: table.InText},

@@ -17,7 +17,7 @@ func (b *Builder) Details(ref trace.Ref, h *history.History) Details {
 		return Details{Title: fmt.Sprintf("Rank %d has no action.", ref.Rank)}
 	}
 	details := Details{Title: fmt.Sprintf("%v  %s", b.Places.Of(ref), wording.Printable(b.trace.Text(ref)))}
-	sections := []Section{b.fields(ref), b.timing(ref, h)}
+	sections := []Section{b.fields(ref), b.communicator(ref), b.timing(ref, h)}
 	if a := b.trace.Action(ref); a.Kind.IsPointToPoint() {
 		sections = append(sections, b.transfer(ref, &a, replay.Sender, h), b.transfer(ref, &a, replay.Receiver, h))
 	}
@@ -36,7 +36,7 @@ func (b *Builder) Details(ref trace.Ref, h *history.History) Details {
 func (b *Builder) fields(ref trace.Ref) Section {
 	section := Section{Title: "Fields"}
 	section.Add("rank", "%d", ref.Rank)
-	section.Add("action", "%v", b.trace.Kind(ref))
+	section.Add("action", "%s", b.trace.Spell(new(b.trace.Action(ref))))
 	for _, field := range b.trace.Fields(ref) {
 		value := field.Value
 		if field.Text != "" && !strings.Contains(strings.ReplaceAll(value, ",", "")+" ", field.Text+" ") {

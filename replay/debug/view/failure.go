@@ -21,17 +21,66 @@ func (b *Builder) failure(f *replay.Failure) string {
 	return capital(strings.TrimSuffix(text, ".")) + "."
 }
 
-// mostNarrated is how many stuck ranks the narration names.
+// mostNarrated is how many clauses on stuck ranks the narration has.
 const mostNarrated = 4
+
+// fewestFolded is how many ranks must be stuck alike to share a clause.
+const fewestFolded = 3
+
+// foldStuck groups the ranks that wait in the same collective, or for the same peers.
+func (b *Builder) foldStuck(stuck []replay.Stuck) (groups [][]replay.Stuck) {
+	type likeness struct {
+		peers      string
+		collective trace.CollectiveID
+	}
+	keys, alike := make([]likeness, len(stuck)), map[likeness][]replay.Stuck{}
+	for i, s := range stuck {
+		peers, call := b.blockers(s)
+		keys[i] = likeness{fmt.Sprint(peers), trace.CollectiveID{N: -1}}
+		if call.Index >= 0 {
+			keys[i].collective = b.trace.CollectiveOf(call)
+		}
+		alike[keys[i]] = append(alike[keys[i]], s)
+	}
+	for i, s := range stuck {
+		if group := alike[keys[i]]; len(group) < fewestFolded {
+			groups = append(groups, stuck[i:i+1])
+		} else if group[0].Action == s.Action {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// groupClause is "rank 4 waits for rank 5", or "ranks 0-3 wait in the bcast for rank 4".
+func (b *Builder) groupClause(group []replay.Stuck) string {
+	first := group[0]
+	if len(group) == 1 {
+		return fmt.Sprintf("rank %d %s", first.Action.Rank, b.waitClause(first))
+	}
+	ranks := make([]trace.Rank, len(group))
+	for i, s := range group {
+		ranks[i] = s.Action.Rank
+	}
+	text := rankset.Named(ranks...) + " wait"
+	if _, call := b.blockers(first); call.Index >= 0 {
+		text += " in the " + b.collectiveName(call)
+	}
+	if awaited := b.WaitsFor(first); len(awaited) > 0 {
+		text += " for " + rankset.Named(awaited...)
+	}
+	return text
+}
 
 // standstill says who waits for whom. It names no cause, since the waits look the same whether that is
 // a deadlock, a missing send or a skipped collective. The checker tells these apart.
 func (b *Builder) standstill(stuck []replay.Stuck) string {
 	var waits []string
-	for _, s := range stuck[:min(len(stuck), mostNarrated)] {
-		waits = append(waits, fmt.Sprintf("rank %d %s", s.Action.Rank, b.waitClause(s)))
+	groups, more := b.foldStuck(stuck), len(stuck)
+	for _, group := range groups[:min(len(groups), mostNarrated)] {
+		waits, more = append(waits, b.groupClause(group)), more-len(group)
 	}
-	if more := len(stuck) - mostNarrated; more > 0 {
+	if more > 0 {
 		waits = append(waits, fmt.Sprintf("and %s more", wording.Count(more)))
 	}
 	text := fmt.Sprintf("No rank can go on: %s.", strings.Join(waits, "; "))
@@ -105,7 +154,7 @@ func (b *Builder) waitClause(s replay.Stuck) string {
 		return "waits for " + rankset.Named(ranks...)
 	}
 	if _, call := b.blockers(s); call.Index >= 0 {
-		return "waits in the " + b.trace.Kind(call).String()
+		return "waits in the " + b.collectiveName(call)
 	}
 	return "waits"
 }

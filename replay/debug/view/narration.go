@@ -9,6 +9,7 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
+	"rankstep/trace/wording"
 )
 
 // Narration says in one sentence what the last step or move did, and why.
@@ -25,9 +26,9 @@ func (b *Builder) Narration() string {
 		return "No action has started yet. Each step starts one, in the order of simulated time."
 	}
 	if before := b.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
-		return fmt.Sprintf("Rank %d %s and now %s.", ref.Rank, before, b.started(ref))
+		return fmt.Sprintf("Rank %d %s and now %s%s.", ref.Rank, before, b.started(ref), b.circumstances(ref))
 	}
-	return fmt.Sprintf("Rank %d %s.", ref.Rank, b.started(ref))
+	return fmt.Sprintf("Rank %d %s%s.", ref.Rank, b.started(ref), b.circumstances(ref))
 }
 
 // ended says how an action ended. It is empty for one that never blocks.
@@ -43,8 +44,10 @@ func (b *Builder) ended(ref trace.Ref) string {
 	case a.Kind.PostsRequest():
 		return ""
 	case a.Kind.IsCollective():
-		return "left the " + a.Kind.String()
-	case a.Kind == trace.Wait || a.Kind == trace.Waitall || a.Kind == trace.WaitAny:
+		return "left the " + b.collectiveName(ref)
+	case a.Kind == trace.Probe || a.Kind == trace.Mprobe:
+		return "found its message"
+	case a.Kind.IsCompletion() && !a.Kind.IsTest():
 		return "finished waiting"
 	case a.Kind.IsPointToPoint() && a.Recv.Peer >= 0:
 		return fmt.Sprintf("got its message from rank %d", a.Recv.Peer)
@@ -72,7 +75,9 @@ func (b *Builder) started(ref trace.Ref) string {
 	case a.Kind.IsCollective():
 		return b.entered(ref, a.Kind)
 	case a.Kind.IsCompletion():
-		return b.awaits(ref, a.Kind)
+		return b.awaits(ref, &a)
+	case a.Kind.FullOnly():
+		return b.manages(ref, &a)
 	case a.Kind.IsPointToPoint():
 		if messages := b.messagesOf(ref); messages[replay.Sender] != nil {
 			return b.sends(messages[replay.Sender], a.Kind)
@@ -80,7 +85,44 @@ func (b *Builder) started(ref trace.Ref) string {
 			return b.receives(messages[replay.Receiver], a.Kind)
 		}
 	}
-	return "runs " + Summary(b.trace, ref)
+	return "runs " + b.callSummary(ref)
+}
+
+// callSummary is an action without what the run observed of it.
+func (b *Builder) callSummary(ref trace.Ref) string {
+	return wording.Printable(b.trace.CallSummary(new(b.trace.Action(ref)), ref.Rank))
+}
+
+// manages says what an action does that only a full trace has, and that moves no data itself.
+func (b *Builder) manages(ref trace.Ref, a *trace.Action) string {
+	names, source := b.trace.RequestNames(a.Details().Requests), []trace.Rank{a.Recv.Peer}
+	switch k := a.Kind; {
+	case len(a.Details().Bad) > 0, k.IsProbe() && a.Recv.Peer == trace.NullPeer:
+	case k.IsProbe() && b.Engine.Rank(ref.Rank).Activity == replay.Waits:
+		return fmt.Sprintf("waits in its %v for a message from %s%s",
+			k, rankset.Named(source...), b.meanwhile(ref.Rank, source))
+	case k.IsProbe():
+		return "probes for a message from " + rankset.Named(source...)
+	case k == trace.SendInit || k == trace.RecvInit:
+		return fmt.Sprintf("makes the persistent request %s, which does nothing until it is started", names)
+	case k == trace.Cancel:
+		return "asks to cancel " + names
+	case k == trace.RequestFree:
+		return "frees the request " + names
+	case k == trace.CommFree:
+		return "frees its communicator"
+	case k == trace.TypeCommit:
+		return "commits the type " + a.Send.TypeName()
+	case k == trace.TypeFree:
+		return "frees the type " + a.Send.TypeName()
+	case k == trace.Abort:
+		return "aborts the program " + b.trace.Arguments(a, ref.Rank)
+	case k == trace.End:
+		return "ends without finalize, " + b.trace.Arguments(a, ref.Rank)
+	case k == trace.Unsupported:
+		return "calls " + wording.Printable(a.Details().Function) + ", which the replay does not model"
+	}
+	return "runs " + b.callSummary(ref)
 }
 
 func (b *Builder) entered(ref trace.Ref, kind trace.Kind) string {
@@ -95,16 +137,20 @@ func (b *Builder) entered(ref trace.Ref, kind trace.Kind) string {
 	return fmt.Sprintf("enters the %v, which %d of %d have reached", kind, arrived, size)
 }
 
-func (b *Builder) awaits(ref trace.Ref, kind trace.Kind) string {
-	switch lacks := b.lacks(ref.Rank); {
-	case kind != trace.Wait && kind != trace.Waitall && kind != trace.WaitAny:
-		return "polls with " + Summary(b.trace, ref)
-	case len(lacks) > 0:
-		return "waits for " + rankset.Named(lacks...) + b.meanwhile(ref.Rank, lacks)
-	case b.Engine.Rank(ref.Rank).Activity == replay.Waits:
-		return "waits for data that is on its way"
+func (b *Builder) awaits(ref trace.Ref, a *trace.Action) string {
+	waits := "waits"
+	if len(a.Details().Requests) > 0 {
+		waits += " on " + b.trace.RequestNames(a.Details().Requests)
 	}
-	return fmt.Sprintf("passes its %v at once, since nothing that it waits for is still running", kind)
+	switch lacks := b.lacks(ref.Rank); {
+	case a.Kind.IsTest():
+		return "polls with " + b.callSummary(ref)
+	case len(lacks) > 0:
+		return waits + " for " + rankset.Named(lacks...) + b.meanwhile(ref.Rank, lacks)
+	case b.Engine.Rank(ref.Rank).Activity == replay.Waits:
+		return waits + " for data that is on its way"
+	}
+	return fmt.Sprintf("passes its %v at once, since nothing that it waits for is still running", a.Kind)
 }
 
 func (b *Builder) sends(m *replay.Message, kind trace.Kind) string {
@@ -168,7 +214,7 @@ func (b *Builder) meanwhile(waiter trace.Rank, awaited []trace.Rank) string {
 	case state.Activity == replay.Computes:
 		return ", which is still computing"
 	case state.InCollective:
-		return fmt.Sprintf(", which is in the %v", b.trace.Kind(state.Action))
+		return fmt.Sprintf(", which is in the %s", b.collectiveName(state.Action))
 	}
 	if lacks := b.lacks(awaited[0]); len(lacks) > 0 {
 		return ", which is itself waiting for " + rankset.Named(lacks...)
@@ -232,7 +278,7 @@ func (b *Builder) move() string {
 func (b *Builder) collectiveOf(ref trace.Ref) string {
 	if ref.Index >= 0 {
 		if kind := b.trace.Kind(ref); kind.InSequence() {
-			return kind.String()
+			return b.collectiveName(ref)
 		}
 	}
 	return "final barrier"

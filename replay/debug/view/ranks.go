@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"hash/maphash"
 	"math"
 	"slices"
 
@@ -15,6 +16,8 @@ import (
 type Layout struct {
 	// Only lists, in rising order, the ranks to show. It is nil for all.
 	Only []trace.Rank
+	// Comm names the communicator to which collectives and traffic are limited. It is empty for all.
+	Comm string
 	// Pinned ranks come first, each in a row of its own, whatever Only says.
 	Pinned []trace.Rank
 	// Unfolded gives every rank a row of its own.
@@ -53,6 +56,7 @@ type rankRow struct {
 type rowKey struct {
 	microseconds int64
 	amount       uint64
+	summary      uint64 // a hash, in an action that has details
 	counts       [2]int64
 	peers        [2]trace.Rank
 	tags         [2]trace.Tag
@@ -68,6 +72,8 @@ type rowKey struct {
 	unmatched    bool
 	begun, fails bool
 }
+
+var summarySeed = maphash.MakeSeed()
 
 // RankRows folds the ranks into rows, in time that grows with their number. It invalidates the last result.
 func (b *Builder) RankRows(layout Layout) *RankRows {
@@ -140,6 +146,9 @@ func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
 	b.trace.Decode(state.Action, a)
 	key.begun, key.fails = true, b.fails(state.Action)
 	key.comm = a.Comm
+	if a.HasDetails() {
+		key.summary = maphash.String(summarySeed, b.trace.Summary(state.Action))
+	}
 	key.kind, key.amount, key.root, key.requests = a.Kind, math.Float64bits(a.Amount), a.Root, a.Requests
 	for i, side := range [...]*trace.Side{&a.Send, &a.Recv} {
 		key.counts[i], key.peers[i], key.tags[i], key.types[i] = side.Count, side.Peer, side.Tag, side.Type

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"rankstep/replay"
 	"rankstep/replay/network"
@@ -200,21 +201,25 @@ func (b *Builder) requestRow(e entry) RequestRow {
 	if e.ref.Index >= 0 {
 		a = b.trace.Action(e.ref)
 	}
-	row := RequestRow{Ref: e.ref, Kind: a.Kind, State: b.progress(e)}
+	row := RequestRow{Ref: e.ref, Kind: a.Kind, Action: b.trace.Spell(&a), State: b.progress(e)}
+	if a.Kind.PostsRequest() && len(a.Details().Requests) > 0 {
+		row.Action += " " + b.trace.RequestNames(a.Details().Requests)
+	}
+	own, on := b.trace.MemberName(a.Comm, e.ref.Rank), b.trace.OnComm(a.Comm)
 	m := e.message
 	if m == nil {
-		row.Ends, row.Changed = fmt.Sprint(e.ref.Rank), b.justStarted(e.ref)
+		row.Ends, row.Tag, row.Changed = own, strings.TrimSpace(on), b.justStarted(e.ref)
 		return row
 	}
 	end := &m.Ends[e.side]
-	row.Ends = fmt.Sprintf("%d %s %s", e.ref.Rank, [...]string{"→", "←"}[e.side], trace.PeerName(end.Peer))
+	row.Ends = fmt.Sprintf("%s %s %s", own, [...]string{"→", "←"}[e.side], b.trace.MemberName(a.Comm, end.Peer))
 	row.Changed = b.changed(m)
 	switch {
 	case m.InCollective():
-		row.Tag, row.Size = fmt.Sprintf("round %d", m.Round+1), unit.ExactBytes(end.Bytes)
+		row.Tag, row.Size = fmt.Sprintf("round %d%s", m.Round+1, on), unit.ExactBytes(end.Bytes)
 		return row
 	case !a.Kind.IsOneSided():
-		row.Tag = trace.TagName(end.Tag)
+		row.Tag = trace.TagName(end.Tag) + on
 	}
 	row.Size = [...]*trace.Side{&a.Send, &a.Recv}[e.side].Size()
 	return row

@@ -57,7 +57,9 @@ type RequestRow struct {
 	// Ends is "0 → 2" for a send and "2 ← 0" for a receive.
 	Ends string
 	Kind trace.Kind
-	// Tag is "tag 4", or for a message of a collective "round 2".
+	// Action is the name of the action, and that of its request if it has one: "isend a".
+	Action string
+	// Tag is "tag 4" or "tag 4 on row2", or for a message of a collective "round 2".
 	Tag string
 	// Size is "16 × double (8 B) = 128 B".
 	Size    string

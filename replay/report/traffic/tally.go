@@ -143,6 +143,8 @@ type View struct {
 	Senders, Receivers report.Ranks
 	Rows, Columns      int
 	Collectives        bool
+	// Comm names the only communicator to count. It is empty for all.
+	Comm string
 }
 
 // Matrix is the traffic from each group of senders to each group of receivers.
@@ -161,7 +163,7 @@ func (t *Tally) Matrix(v View) Matrix {
 	width := m.Receivers.Len()
 	cells := make([]Volume, m.Senders.Len()*width)
 	for i, p := range t.pairs {
-		if m.Senders.Contains(p.From) && m.Receivers.Contains(p.To) {
+		if m.Senders.Contains(p.From) && m.Receivers.Contains(p.To) && t.isOn(v.Comm, p) {
 			cells[m.Senders.Index(p.From)*width+m.Receivers.Index(p.To)].add(t.volumes[i].sum(v.Collectives))
 		}
 	}
@@ -182,12 +184,50 @@ type Pair struct {
 	Volume
 }
 
+// isOn reports whether a pair is on the communicator with this name. Every pair is on "".
+func (t *Tally) isOn(comm string, p history.Pair) bool {
+	return comm == "" || t.h.Trace().Comm(p.Comm).Name() == comm
+}
+
 // Pairs lists the n pairs with the most bytes on the wire.
 func (t *Tally) Pairs(collectives bool, n int) []Pair {
-	top := report.NewTop[Pair](n)
+	_, pairs := t.pairsOn("", collectives, n)
+	return pairs
+}
+
+// OnComm is all the traffic of a replay on the communicator with this name, and its n busiest pairs.
+func OnComm(h *history.History, comm string, n int) (Volume, []Pair) {
+	t := New(h)
+	t.Seek(replay.Last)
+	return t.pairsOn(comm, true, n)
+}
+
+func (t *Tally) pairsOn(comm string, collectives bool, n int) (total Volume, busiest []Pair) {
+	// Two ranks may talk on several communicators. Their traffic on the world needs no entry to be found.
+	elsewhere := map[[2]trace.Rank]Volume{}
 	for i, p := range t.pairs {
-		v := t.volumes[i].sum(collectives)
+		if ranks := [2]trace.Rank{p.From, p.To}; p.Comm != trace.World && t.isOn(comm, p) {
+			v := elsewhere[ranks]
+			v.add(t.volumes[i].sum(collectives))
+			elsewhere[ranks] = v
+		}
+	}
+	top := report.NewTop[Pair](n)
+	offer := func(p history.Pair, v Volume) {
+		v.add(elsewhere[[2]trace.Rank{p.From, p.To}])
+		delete(elsewhere, [2]trace.Rank{p.From, p.To})
+		total.add(v)
 		top.Offer(Pair{p.From, p.To, v}, v.onWire())
 	}
-	return top.Items()
+	for i, p := range t.pairs {
+		if p.Comm == trace.World && t.isOn(comm, p) {
+			offer(p, t.volumes[i].sum(collectives))
+		}
+	}
+	for _, p := range t.pairs {
+		if _, left := elsewhere[[2]trace.Rank{p.From, p.To}]; left {
+			offer(p, Volume{})
+		}
+	}
+	return total, top.Items()
 }

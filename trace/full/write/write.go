@@ -32,15 +32,15 @@ func AppendHeader(line []byte, ranks int) []byte {
 // AppendComm adds the declaration of a communicator.
 func AppendComm(line []byte, c *trace.Comm) []byte {
 	first, second := c.Groups(0)
-	line = appendMembers(append(append(append(line, "comm "...), c.Name()...), ' '), first)
+	line = AppendMembers(append(append(append(line, "comm "...), c.Name()...), ' '), first)
 	if c.IsInter() {
-		line = appendMembers(append(line, '/'), second)
+		line = AppendMembers(append(line, '/'), second)
 	}
 	return append(line, '\n')
 }
 
-// appendMembers writes three or more evenly spaced ranks as a range.
-func appendMembers(line []byte, members []trace.Rank) []byte {
+// AppendMembers writes three or more evenly spaced ranks as a range.
+func AppendMembers(line []byte, members []trace.Rank) []byte {
 	for len(members) > 0 {
 		n := 1
 		for n < len(members) && members[n]-members[n-1] == members[1]-members[0] {
