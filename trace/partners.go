@@ -28,3 +28,19 @@ func (t *Trace) ReceiveBlock(a *Action, nth int) int {
 	}
 	return nth
 }
+
+// Sides is Action.Sides, with the rules of an intercommunicator: there a root has no block of its own, and the
+// rest of its group takes no part.
+func (t *Trace) Sides(a *Action) (send, recv *Side) {
+	send, recv = a.Sides()
+	switch {
+	case !a.Kind.IsRooted() || !t.Comm(a.Comm).IsInter():
+	case a.Root == NullPeer:
+		return nil, nil
+	case a.IsRoot() && a.Kind.RootSends():
+		return send, nil
+	case a.IsRoot():
+		return nil, recv
+	}
+	return send, recv
+}

@@ -52,5 +52,8 @@ func (t *Trace) Spell(a *Action) string {
 			return s.Name
 		}
 	}
+	if a.Kind == Start && t.Full() {
+		return "start"
+	}
 	return a.Kind.String()
 }

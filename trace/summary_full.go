@@ -151,7 +151,9 @@ func (t *Trace) completed(kind Kind, statuses []Status) string {
 	} else if kind.IsTest() {
 		parts = append(parts, "done")
 	}
-	if len(cancelled) > 0 {
+	if len(statuses) == 1 && len(cancelled) == 1 {
+		parts = append(parts, "cancelled")
+	} else if len(cancelled) > 0 {
 		parts = append(parts, t.RequestNames(cancelled)+" cancelled")
 	} else if len(statuses) == 1 && statuses[0].Source >= 0 {
 		parts = append(parts, "from "+PeerName(statuses[0].Source))

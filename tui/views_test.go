@@ -179,3 +179,22 @@ func TestHelpNamesEveryCommand(t *testing.T) {
 	}
 	r.expect("Pending requests")
 }
+
+func TestCommunicatorsAndBuffers(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "full.txt", `# rankstep trace 1
+comm back 1,0
+0 gatherv 2 0 0 0 int int comm=back
+1 gatherv 3 3 2 0 int int displs=1,3 comm=back
+0 barrier
+1 barrier
+`))
+	r.press("2")
+	r.expect("gatherv to 1[0] on back", "1[0] receives", "after a gap of 1", "overlaps 1[0] by 1", "╳")
+	r.press("v")
+	r.expect("Bytes by pair")
+	r.press(":only comm back", "enter", "tab", "tab")
+	r.expect("Collectives on back")
+	r.expectNo("barrier")
+	r.press("K")
+	r.expect("back 2 1,0")
+}

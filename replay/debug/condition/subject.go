@@ -35,7 +35,7 @@ func (s *Subject) decode() *trace.Action {
 	}
 	s.trace.Decode(s.Ref, a)
 	s.decoded = true
-	s.sides[0], s.sides[1] = a.Sides()
+	s.sides[0], s.sides[1] = s.trace.Sides(a)
 	if a.Kind.IsProbe() || a.Kind == trace.SendInit || a.Kind == trace.RecvInit {
 		s.sides[0], s.sides[1] = a.MainSide(), nil
 	}

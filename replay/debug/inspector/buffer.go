@@ -56,7 +56,7 @@ func (c *Comparison) buffersOf(selected trace.Rank) []buffer {
 	if !listed {
 		dests, sources = c.comm.Members(), c.comm.Members()
 	}
-	send, recv := a.Sides()
+	send, recv := c.Trace.Sides(a)
 	if a.Kind.Blocking() == trace.ReduceScatter {
 		dests, _ = c.comm.Groups(a.Self)
 		c.buffers = []buffer{newBuffer(m.ref.Rank, &a.Recv, dests, nil, nil)}

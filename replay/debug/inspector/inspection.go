@@ -78,7 +78,7 @@ func (in *Inspection) rowKey(m *member, state replay.RankState) rowKey {
 	key := rowKey{attendance: in.attendance[m.self], odd: m.odd, kind: m.action.Kind, root: m.action.Root}
 	local, _ := in.comm.Groups(trace.Rank(m.self))
 	key.call, key.group = in.particulars(m), local[0]
-	send, recv := m.action.Sides()
+	send, recv := in.Trace.Sides(m.action)
 	for i, side := range [...]*trace.Side{send, recv} {
 		key.counts[i] = -1
 		if side != nil {
@@ -268,7 +268,7 @@ func (in *Inspection) memberRow(row []*member) view.MemberRow {
 	if m.action.Kind.IsRooted() {
 		v.Root = in.Trace.RootName(m.action)
 	}
-	send, recv := m.action.Sides()
+	send, recv := in.Trace.Sides(m.action)
 	if send != nil {
 		v.Send, v.Sent = in.amount(m, send, trace.Scatter, trace.Alltoall, trace.ReduceScatter)
 	}

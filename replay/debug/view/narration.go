@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,7 +81,7 @@ func (b *Builder) started(ref trace.Ref) string {
 		return b.manages(ref, &a)
 	case a.Kind.IsPointToPoint():
 		if messages := b.messagesOf(ref); messages[replay.Sender] != nil {
-			return b.sends(messages[replay.Sender], a.Kind)
+			return b.sends(messages[replay.Sender], cmp.Or(a.Details().Mode, a.Kind))
 		} else if messages[replay.Receiver] != nil {
 			return b.receives(messages[replay.Receiver], a.Kind)
 		}
