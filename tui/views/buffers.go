@@ -1,6 +1,8 @@
 package views
 
 import (
+	"slices"
+
 	"rankstep/replay/debug/view"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -12,6 +14,18 @@ var bufferColumns = view.BufferColumns.Screen()
 
 var bufferStyles = map[rune]draw.Style{
 	view.BlockMark: draw.Blue, view.OtherBlockMark: draw.Cyan, view.GapMark: draw.Faint, view.OverlapMark: draw.Warning,
+}
+
+// handleBuffers lets Enter go to the next gap or overlap, and from the last back to the top.
+func (t *collectiveTab) handleBuffers(in widget.Input) bool {
+	if !in.Is(keymap.Enter) {
+		return t.blocks.Handle(in)
+	}
+	rows := t.Session.Buffers(0, t.blocks.Total, 0).Rows
+	after := min(t.blocks.Cursor+1, len(rows))
+	next := slices.IndexFunc(rows[after:], view.BufferRow.Marked)
+	t.blocks.Cursor = either(next < 0, 0, after+next)
+	return true
 }
 
 // drawBuffers shows each rank's block at its displacement.

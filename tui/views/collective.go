@@ -48,11 +48,15 @@ func (t *collectiveTab) Hints() []key.Binding {
 	if t.empty() {
 		return steppingHints()
 	}
+	enter := either(t.panes.focus == cataloguePane, keymap.Enter, keymap.Inspect)
+	if t.buffers && t.panes.focus == CountsPane {
+		enter = keymap.As(keymap.Enter, "next mark")
+	}
 	return []key.Binding{
 		keymap.Pair(keymap.NextCollective, keymap.PreviousCollective, "collective"),
 		keymap.Pair(keymap.Message, keymap.MessageBack, "message"),
 		t.panes.next("members", "rounds", "the list", either(t.buffers, "buffers", "byte counts")),
-		either(t.panes.focus == cataloguePane, keymap.Enter, keymap.Inspect), zoomHint, stepHint, keymap.Edit,
+		enter, zoomHint, stepHint, keymap.Edit,
 	}
 }
 
@@ -61,7 +65,7 @@ func (t *collectiveTab) Handle(in widget.Input) bool {
 		t.byPair = !t.byPair
 		return true
 	}
-	counts := either(t.buffers, t.blocks.Handle, t.counts.handle)
+	counts := either(t.buffers, t.handleBuffers, t.counts.handle)
 	return !t.empty() &&
 		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, counts))
 }
@@ -192,7 +196,8 @@ func (t *collectiveTab) drawCatalogue(pane draw.Area) {
 	t.catalogue.Fit(pane, catalogueColumns, t.Session.Collectives(0, 0).Total)
 	var rows []draw.Row
 	for _, c := range t.Session.Collectives(t.catalogue.Top, t.catalogue.Visible()).Rows {
-		row := draw.Row{faint(strconv.Itoa(c.Number)), actionLine(c.Kind, c.Title).Join(" among ", faint(c.Group))}
+		row := draw.Row{faint(strconv.Itoa(c.Number)), plain(c.Comm),
+			actionLine(c.Kind, c.Title).Join(" among ", faint(either(c.Comm == "", c.Group, "")))}
 		if c.Timed {
 			row = append(row, plain(c.Start.String()), plain(c.Duration.Short()), plain(c.Imbalance.Short()))
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,14 +75,18 @@ func (in *Interpreter) membersPage() string {
 	return paragraphs(text, in.buffersPage(), when(in.Collective().HasMatrix, in.matrixPage()))
 }
 
-// printedBar is the width of a printed buffer.
-const printedBar = 40
+// printedBar is the width of a printed buffer, and printedBlocks the most rows in which all blocks are printed.
+const printedBar, printedBlocks = 40, 64
 
 func (in *Interpreter) buffersPage() string {
-	return view.Tabulate(in.Buffers(0, mostRows, printedBar), view.BufferColumns.Titles(),
-		func(b view.BufferRow) []string {
-			return []string{b.Label, wording.Count(b.At), wording.Count(b.Count), b.Bar, b.Note}
-		})
+	w, note := in.Buffers(0, mostRows, printedBar), ""
+	if w.Total > printedBlocks {
+		w.Rows = slices.DeleteFunc(w.Rows, func(b view.BufferRow) bool { return !b.Whole && !b.Marked() })
+		w.Total, note = len(w.Rows), "(only blocks that follow a gap or overlap another)"
+	}
+	return paragraphs(view.Tabulate(w, view.BufferColumns.Titles(), func(b view.BufferRow) []string {
+		return []string{b.Label, wording.Count(b.At), wording.Count(b.Count), b.Bar, b.Note}
+	}), note)
 }
 
 // printedRanks is the height and width of a printed matrix, and the height of printed rounds.
@@ -150,7 +155,9 @@ func (in *Interpreter) listCollectives(args string) (Result, error) {
 			if c.Timed {
 				times = []string{c.Start.String(), c.Duration.Short(), c.Imbalance.Short()}
 			}
-			return []string{strconv.Itoa(c.Number), c.Title, c.Group, times[0], times[1], times[2], c.Place.String()}
+			return []string{
+				strconv.Itoa(c.Number), c.Comm, c.Title, c.Group, times[0], times[1], times[2], c.Place.String(),
+			}
 		}), err
 	})
 }

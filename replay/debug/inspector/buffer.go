@@ -146,6 +146,9 @@ func (c *Comparison) Buffers(selected trace.Rank, first, n, width int) view.Wind
 func (c *Comparison) wholeRow(b *buffer, width int) view.BufferRow {
 	bar := b.newBar(width)
 	for i, block := range b.blocks {
+		if len(b.blocks) > width {
+			i = 0 // single blocks cannot be told apart
+		}
 		b.paint(bar, block.span, blockMark(i))
 	}
 	// Where a cell stands for many elements, the faults are what must stay in sight.

@@ -168,7 +168,7 @@ func (in *Inspection) Overview(x *Index, selected trace.Rank) *view.Collective {
 	arrived := in.where(in.arrived)
 	v := &view.Collective{
 		Number: x.Number(in.ID), Total: x.Len(), Kind: in.Trace.Kind(in.model.ref),
-		Title: title(in.Trace, in.model.ref), Group: group(in.Trace, in.ID),
+		Title: title(in.Trace, in.model.ref) + in.Trace.OnComm(in.ID.Comm), Group: group(in.Trace, in.ID),
 		Size: len(in.members), Arrived: len(arrived), Problem: in.problem(), HasMatrix: in.HasMatrix(),
 		BufferRows: in.bufferRows(selected),
 	}
@@ -196,7 +196,7 @@ func (in *Inspection) Overview(x *Index, selected trace.Rank) *view.Collective {
 	return v
 }
 
-// title names a collective by one of its calls. What goes by rank is left out, as is the request.
+// title names a collective by one of its calls. What goes by rank is left out, as are the communicator and request.
 func title(tr *trace.Trace, call trace.Ref) string {
 	a := tr.Action(call)
 	var arguments string
@@ -209,7 +209,7 @@ func title(tr *trace.Trace, call trace.Ref) string {
 	case !kind.ListsCounts() || kind == trace.ReduceScatter:
 		arguments = tr.Arguments(&a, call.Rank)
 	}
-	words := strings.Fields(tr.Spell(&a) + " " + arguments + " " + a.Details().Operation() + tr.OnComm(a.Comm))
+	words := strings.Fields(tr.Spell(&a) + " " + arguments + " " + a.Details().Operation())
 	return wording.Printable(strings.Join(words, " "))
 }
 

@@ -117,6 +117,8 @@ type CollectiveRow struct {
 	Place        trace.Place
 	Kind         trace.Kind
 	Title, Group string
+	// Comm is empty for the world.
+	Comm string
 	// The times are known if Timed is set. Duration runs from the first arrival to the last
 	// departure, and Imbalance from the first arrival to the last.
 	Timed                      bool
@@ -136,6 +138,9 @@ type BufferRow struct {
 	// Faulty is set where MPI forbids the overlap, because data is received there twice.
 	Faulty bool
 }
+
+// Marked reports whether the row is a block that follows a gap or overlaps another.
+func (b BufferRow) Marked() bool { return !b.Whole && b.Note != "" }
 
 // The marks in the Bar of a BufferRow. Neighbouring blocks take turns with the first two.
 const (

@@ -34,7 +34,8 @@ var (
 		{Title: "block"}, {Title: "at", Right: true}, {Title: "count", Right: true}, {Title: "buffer"}, {Loose: true},
 	}
 	CollectiveColumns = table.Columns{
-		{Title: "#", Text: "number", Right: true}, {Title: "call"}, {Text: "ranks", Only: table.InText},
+		{Title: "#", Text: "number", Right: true}, {Title: "comm"}, {Title: "call"},
+		{Text: "ranks", Only: table.InText},
 		{Title: "start", Spare: 1}, {Title: "takes", Text: "duration", Right: true}, {Title: "imbalance", Right: true},
 		{Text: "line", Only: table.InText},
 	}
