@@ -48,7 +48,8 @@ func TestCollectivesOnCommunicatorsEnd(t *testing.T) {
 			"1 compute 1", nil, replay.NoReason},
 		{"and for all of them", "comm c 2,0; 0 Win_fence comm=c win=w; 1 Win_fence win=v; 2 compute 1",
 			nil, replay.Deadlock},
-		{"a scan between groups", "comm i 0/1; 0 scan 1 0 int comm=i; 1 scan 1 0 int comm=i", nil, replay.InvalidArgument},
+		{"a scan between groups", "comm i 0/1; 0 scan 1 0 int comm=i; 1 scan 1 0 int comm=i",
+			nil, replay.InvalidArgument},
 		{"a root beyond the other group", "comm i 0,1/2; 0 bcast 1 1 int comm=i", nil, replay.InvalidArgument},
 		{"a block of the wrong type", "0 alltoallv 2 1 1 2 1 1 byte byte stypes=int,int rtypes=int,int; " +
 			"1 alltoallv 2 1 1 2 1 1 byte byte stypes=float,int rtypes=int,int", nil, replay.TypeMismatch},

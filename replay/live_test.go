@@ -130,13 +130,15 @@ func compareEnds(t *testing.T, engine *replay.Engine, output, word string, toler
 		next := ours[rank][0]
 		worst = max(worst, math.Abs(float64(next.at)-live))
 		if worst > tolerance {
-			t.Fatalf("the %v at %v ends at %.9f, and in the live run at %.9f", tr.Kind(next.action), next.action, next.at, live)
+			t.Fatalf("the %v at %v ends at %.9f, and in the live run at %.9f",
+				tr.Kind(next.action), next.action, next.at, live)
 		}
 		ours[rank] = ours[rank][1:]
 	}
 	for rank, left := range ours {
 		if len(left) > 0 {
-			t.Fatalf("the live run has %d calls fewer on rank %d:\n%s", len(left), rank, output[max(len(output)-3000, 0):])
+			t.Fatalf("the live run has %d calls fewer on rank %d:\n%s",
+				len(left), rank, output[max(len(output)-3000, 0):])
 		}
 	}
 	return worst

@@ -63,7 +63,8 @@ func newLiveProgram(seed uint64) *liveProgram {
 		}
 		for _, rank := range comm.members {
 			if flops := p.IntN(3_000_000); p.IntN(3) == 0 {
-				p.add(liveCall{rank: rank, name: "compute", out: liveSide{count: flops}, line: fmt.Sprint("compute ", flops)})
+				p.add(liveCall{rank: rank, name: "compute", out: liveSide{count: flops},
+					line: fmt.Sprint("compute ", flops)})
 			}
 		}
 		switch choice := p.IntN(10); {
@@ -170,7 +171,8 @@ func (p *liveProgram) construct(parent liveComm) {
 	default:
 		colors := each(n, func(int) int { return p.IntN(7)/2 - p.IntN(2) })
 		keys := each(n, func(int) int { return p.IntN(n) })
-		p.divide(parent, liveCall{name: "comm_split"}, func(i int) int { return colors[i] }, func(i int) int { return keys[i] })
+		p.divide(parent, liveCall{name: "comm_split"},
+			func(i int) int { return colors[i] }, func(i int) int { return keys[i] })
 	}
 }
 

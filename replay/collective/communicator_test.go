@@ -159,7 +159,8 @@ func TestNeighborsPairAsMPISays(t *testing.T) {
 					}
 					neighbors, sent, room = append(neighbors, name), append(sent, 4*i+block), append(room, 4*j+from)
 				}
-				lines = append(lines, fmt.Sprintf("%d %s => new=grid\n%[1]d comm_dup comm=grid => new=copy", rank, constructor),
+				lines = append(lines,
+					fmt.Sprintf("%d %s => new=grid\n%[1]d comm_dup comm=grid => new=copy", rank, constructor),
 					fmt.Sprintf("%d neighbor_alltoallv %s %s int int comm=copy sources=%s dests=%[4]s",
 						rank, join(sent, " "), join(room, " "), strings.Join(neighbors, ",")))
 			}

@@ -27,8 +27,8 @@ func gridText(side, iterations int, divided bool) string {
 			if divided {
 				comm = fmt.Sprint(" comm=", name, number)
 			}
-			return fmt.Sprintf("%d compute 1e6\n%[1]d sendRecv 100 %d 100 %d double double%s\n%[1]d bcast 100 0 double%[4]s\n",
-				rank, at(1), at(side-1), comm)
+			return fmt.Sprintf("%d compute 1e6\n%[1]d sendRecv 100 %d 100 %d double double%s\n"+
+				"%[1]d bcast 100 0 double%[4]s\n", rank, at(1), at(side-1), comm)
 		}
 		text.WriteString(strings.Repeat(
 			along("row", row, func(step int) int { return row*side + (column+step)%side })+
@@ -60,16 +60,14 @@ func BenchmarkGrid(b *testing.B) {
 			settle(s)
 			for _, command := range []string{"step", "back"} {
 				b.Run(command, func(b *testing.B) {
-					steps := 0
-					timed(b, func() {
+					for steps := 0; b.Loop(); steps++ {
 						if steps%(tr.Actions()/4) == 0 { // stay clear of both ends
 							b.StopTimer()
 							must(b, s, fmt.Sprint("goto ", tr.Actions()/2))
 							b.StartTimer()
 						}
-						steps++
 						must(b, s, command)
-					})
+					}
 				})
 			}
 		})
