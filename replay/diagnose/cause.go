@@ -1,11 +1,17 @@
 package diagnose
 
 import (
+	"slices"
+
 	"rankstep/trace"
 )
 
 // Cause is a finding that has been reported. Other checks may trace what they see to it, but cannot reword it.
-type Cause struct{ finding *Finding }
+type Cause struct {
+	finding *Finding
+	// confirmed is set if nothing that a trace lacks can explain it.
+	confirmed bool
+}
 
 // Kind is that of the finding.
 func (c *Cause) Kind() Kind { return c.finding.Kind }
@@ -15,6 +21,16 @@ func (c *Cause) Severity() Severity { return c.finding.Severity }
 
 // Culprit is the action that the finding blames.
 func (c *Cause) Culprit() trace.Ref { return c.finding.Places[0].Ref }
+
+// Involves reports whether the finding names a wanted action, as a place or as a consequence.
+func (c *Cause) Involves(wanted func(trace.Ref) bool) bool {
+	isWanted := func(p Place) bool { return wanted(p.Ref) }
+	return slices.ContainsFunc(c.finding.Places, isWanted) ||
+		slices.ContainsFunc(c.finding.Consequences, func(r Remark) bool { return isWanted(r.Places[0]) })
+}
+
+// Confirm notes that the finding holds whatever the trace lacks, as when the run itself failed on it.
+func (c *Cause) Confirm() { c.confirmed = true }
 
 const againLabel = "again"
 

@@ -57,7 +57,7 @@ func (fs *Findings) Add(kind Kind, severity Severity, culprit trace.Ref, describ
 		c.Again(culprit)
 		return c
 	}
-	c := &Cause{&Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{At(culprit, "")}}}
+	c := &Cause{finding: &Finding{Kind: kind, Severity: severity, Count: 1, Places: []Place{At(culprit, "")}}}
 	describe(c.finding)
 	fs.list, fs.bySite[key] = append(fs.list, c), c
 	return c
@@ -86,7 +86,7 @@ func (fs *Findings) Adopt(other *Findings, wanted func(Finding) bool) {
 		known := fs.First(func(own *Cause) bool { return own.Kind() == c.Kind() && own.Severity() == Error })
 		if f := *c.finding; f.Severity == Error && known == nil && wanted(f) {
 			f.Stops, f.Behind = false, nil
-			fs.list = append(fs.list, &Cause{&f})
+			fs.list = append(fs.list, &Cause{finding: &f})
 		}
 	}
 }

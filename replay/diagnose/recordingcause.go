@@ -32,7 +32,7 @@ func (fs *Findings) AddError(kind Kind, e *RecordingCause, culprit trace.Ref, de
 // first, causeOf returns how it can, or nil.
 func (fs *Findings) Doubt(causeOf func([]Place) *RecordingCause) {
 	for _, c := range fs.list {
-		if c.Severity() != Error {
+		if c.Severity() != Error || c.confirmed {
 			continue
 		}
 		if e := causeOf(c.finding.Places); e != nil {

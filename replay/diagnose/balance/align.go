@@ -95,6 +95,9 @@ func LocateAmongWildcards(p *pass.Pass, b *Imbalance) trace.Ref {
 			}
 			segments = append(segments, make([]segment, max(0, n+1-len(segments)))...)
 			s := &segments[n]
+			if a.Comm != b.Comm {
+				continue
+			}
 			if r == b.Dest && a.Recv.Peer != trace.NullPeer {
 				s.surplus--
 			}

@@ -69,7 +69,7 @@ func countEnds(p *pass.Pass) map[trace.Envelope]*Imbalance {
 		for r := range p.Ranks() {
 			length := int64(p.Trace.Len(r))
 			first, limit := trace.Index(length*round/rounds), trace.Index(length*(round+1)/rounds)
-			for ref, a := range p.Scan(trace.Ref{Rank: r, Index: first}, limit, trace.Kind.IsPointToPoint) {
+			for ref, a := range p.Scan(trace.Ref{Rank: r, Index: first}, limit, pass.HasEnds) {
 				if replay.CheckArguments(p.Trace, a) != nil {
 					continue
 				}

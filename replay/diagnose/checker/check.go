@@ -6,6 +6,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/dynamic"
+	"rankstep/replay/diagnose/ending"
 	"rankstep/replay/diagnose/pass"
 	"rankstep/replay/diagnose/recording"
 	"rankstep/replay/diagnose/static"
@@ -40,7 +41,9 @@ func buildReport(p *pass.Pass, stopped *replay.Failure) (*diagnose.Report, error
 	}
 	r := p.Report()
 	r.Completed, r.Groups = found.replays.Completed, found.groups
-	r.Notes = append(r.Notes, found.lines.SmpirunNotes()...)
+	if !p.Trace.Full() {
+		r.Notes = append(r.Notes, found.lines.SmpirunNotes()...)
+	}
 	return complete(p, r)
 }
 
@@ -56,6 +59,10 @@ func runChecks(p *pass.Pass, stopped *replay.Failure) evidence {
 	found := evidence{lines: static.Check(p)}
 	found.replays = dynamic.Check(p, found.lines, stopped)
 	if p.Cancelled() || found.replays.BadPlatform != nil {
+		return found
+	}
+	if p.Trace.Full() {
+		ending.DoubtUnmodelled(p)
 		return found
 	}
 	found.groups = considerGroups(p, found.lines)

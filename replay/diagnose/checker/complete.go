@@ -14,7 +14,7 @@ func complete(p *pass.Pass, r *diagnose.Report) (*diagnose.Report, error) {
 	r.Assumptions = diagnose.RemarksOn(p.Trace, func(a trace.Assumption) bool {
 		return a.Kind != trace.AssumedLoneSendRecv || p.Found(diagnose.Unsure)
 	})
-	if r.Completed && !p.Trace.Recorded() {
+	if r.Completed && !p.Trace.Recorded() && !p.Trace.Full() {
 		r.Assumptions = append(r.Assumptions, recording.EarlyEnds(p)...)
 	}
 	for _, f := range r.Findings {

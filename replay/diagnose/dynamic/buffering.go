@@ -145,11 +145,14 @@ func (ex *explainer) reportUnsynchronised(cycle waitgraph.Cycle) *diagnose.Cause
 	return ex.replayer.Add(diagnose.UnsafeBuffering, diagnose.Warning, n.At, func(f *diagnose.Finding) {
 		ex.drawCycle(f, cycle)
 		f.Message = fmt.Sprintf("this finishes only because rank %d leaves its %v before rank %d has entered it; "+
-			"it hangs if the collective synchronises", n.At.Rank, ex.replayer.Trace.Kind(n.At), cycle.After(0).At.Rank)
+			"it hangs if the collective synchronises", n.At.Rank, ex.replayer.Call(n.At), cycle.After(0).At.Rank)
 		if kind := ex.replayer.Trace.Kind(n.At); kind.IsCollective() && kind != trace.Barrier {
 			f.Message += fmt.Sprintf(", as it may from %s on", unit.ExactBytes(ex.replayer.Config.Settings.EagerLimit))
 		}
 		f.Hint = "MPI lets every collective synchronise. Put the send and its receive on the same side of it."
+		if ex.crossesComms(cycle) {
+			f.Hint = "MPI lets every collective synchronise. " + crossedHint
+		}
 		if e, ok := cycle.After(0).Towards(n); ok && e.Side == replay.Receiver {
 			ex.showPartner(f, e, n)
 		}

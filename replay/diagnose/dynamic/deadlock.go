@@ -35,6 +35,9 @@ func (ex *explainer) explain() map[*diagnose.Cause]bool {
 			}
 		}
 	}
+	if ex.replayer.Trace.Full() {
+		ex.setAsideInterrupted()
+	}
 	diverged := slices.DeleteFunc(slices.Clone(ex.Ranks()), func(n *waitgraph.Node) bool {
 		return !n.Unexplained() || !n.Diverged
 	})
@@ -57,6 +60,9 @@ func (ex *explainer) explain() map[*diagnose.Cause]bool {
 			}
 			ex.Blame(cause, n)
 		}
+	}
+	if ex.replayer.WentWrong() {
+		ex.explainEnding()
 	}
 	return ex.listBehind()
 }
@@ -124,7 +130,7 @@ func (ex *explainer) miscountedHere(m static.Mismatch, collective *waitgraph.Nod
 
 // explainAbandoned deals with a rank that waits for one that has ended.
 func (ex *explainer) explainAbandoned(n *waitgraph.Node) {
-	ended := func(n *waitgraph.Node) bool { return !n.Stuck }
+	ended := func(n *waitgraph.Node) bool { return !n.Stuck && n.Cause != ex.interrupted }
 	if n.Any && slices.ContainsFunc(n.Needs, func(n *waitgraph.Node) bool { return n.Stuck && len(n.Needs) > 0 }) {
 		return
 	}
@@ -148,20 +154,21 @@ func (ex *explainer) explainAbandoned(n *waitgraph.Node) {
 func (ex *explainer) reportAbsent(collective, waiting, absent *waitgraph.Node) *diagnose.Cause {
 	rp := ex.replayer
 	message := fmt.Sprintf("rank %d waits in %s that rank %d never calls",
-		waiting.At.Rank, diagnose.An(rp.Trace.Kind(waiting.At)), absent.At.Rank)
+		waiting.At.Rank, diagnose.An(rp.Call(waiting.At)), absent.At.Rank)
 	var e *diagnose.RecordingCause
-	if rp.EndsEarly(absent.At.Rank) {
+	switch {
+	case rp.Trace.Full():
+	case rp.EndsEarly(absent.At.Rank):
 		if cause := ex.unmatched.lacking[absent.At.Rank]; cause != nil {
 			cause.Follows(message, waiting.At)
 			return cause
 		}
 		e = recording.CutShort(rp.Pass, absent.At.Rank)
-	} else if len(collective.Needs) > 1 && len(collective.NeededBy) > 1 &&
-		!(rp.Trace.Recorded() && rp.EndsIn(waiting.At)) {
+	case len(collective.Needs) > 1 && len(collective.NeededBy) > 1 && !(rp.Trace.Recorded() && rp.EndsIn(waiting.At)):
 		e = recording.Subcommunicator(rp.Pass, waiting.At)
 	}
 	culprit, other, label := absent.At, waiting.At, "waits for it"
-	if culprit.Index < 0 || e != nil {
+	if culprit.Index < 0 || e != nil || rp.Trace.Full() {
 		culprit, other, label = other, culprit, "ends here"
 	}
 	return rp.AddError(diagnose.CollectiveMismatch, e, culprit, func(f *diagnose.Finding) {
@@ -174,6 +181,9 @@ func (ex *explainer) reportDeadlock(cycle waitgraph.Cycle) *diagnose.Cause {
 	cycle = cycle.StartAt(func(n, _ *waitgraph.Node) bool { return n.In == nil })
 	for _, n := range cycle {
 		ex.inCycle[n] = true
+	}
+	if ex.crossesComms(cycle) {
+		return ex.reportCrossed(cycle)
 	}
 	return ex.replayer.AddError(diagnose.Deadlock, ex.recordingCauseOf(cycle), cycle[0].At, func(f *diagnose.Finding) {
 		ex.drawCycle(f, cycle)
@@ -255,8 +265,7 @@ func (ex *explainer) standardSend(n, next *waitgraph.Node) (pass.End, bool) {
 	if !ok || e.Side != replay.Sender {
 		return e, false
 	}
-	kind := ex.replayer.Trace.Kind(e.Ref)
-	return e, kind != trace.Ssend && kind != trace.Issend
+	return e, !ex.replayer.IsSynchronous(e.Ref)
 }
 
 const reorderAdvice = "Let one rank receive first, post the receives with MPI_Irecv before sending, " +

@@ -54,7 +54,7 @@ func (rp *replayer) examine() *replayRun {
 		return nil
 	}
 	var strict *replayRun
-	if !rp.Found(diagnose.Error, diagnose.Unsure) {
+	if !rp.Found(diagnose.Error, diagnose.Unsure) && !rp.WentWrong() {
 		strict = rp.replay(strictly(rp.Config), watchRaces)
 	}
 	actual := strict
@@ -67,7 +67,7 @@ func (rp *replayer) examine() *replayRun {
 	rp.completed = actual.completed()
 
 	switch {
-	case !actual.succeeded():
+	case !actual.succeeded() || rp.WentWrong():
 		rp.explain(actual)
 	case strict != nil && !strict.succeeded():
 		rp.findUnsafeBuffering(strict, actual)

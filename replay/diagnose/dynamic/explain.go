@@ -21,13 +21,15 @@ type explainer struct {
 	cut *diagnose.RecordingCause
 	// hang is the finding that only shows where the recorded run hung, if there is one.
 	hang *diagnose.Cause
+	// interrupted stands for the finding on how the run of a full trace ended, until that is known.
+	interrupted *diagnose.Cause
 	// inCycle has the ranks that are part of a deadlock, and not only behind one.
 	inCycle map[*waitgraph.Node]bool
 }
 
 func (rp *replayer) newExplainer(run *replayRun) *explainer {
 	ex := &explainer{Graph: waitgraph.New(rp.Pass, run.engine), replayer: rp, run: run}
-	ex.inCycle = map[*waitgraph.Node]bool{}
+	ex.inCycle, ex.interrupted = map[*waitgraph.Node]bool{}, new(diagnose.Cause)
 	ex.unmatched = &unmatchedReporter{replayer: rp, explainer: ex, shifts: recording.NewShifts(rp.Pass)}
 	ex.unmatched.lacking = map[trace.Rank]*diagnose.Cause{}
 	return ex
@@ -45,7 +47,10 @@ func (rp *replayer) explain(run *replayRun) {
 	if rp.Cancelled() {
 		return
 	}
-	if len(imbalances) == 0 && !rp.Found(diagnose.Error, diagnose.Unsure) {
+	if rp.Trace.Full() {
+		imbalances = ex.withoutWithdrawn(imbalances)
+	}
+	if len(imbalances) == 0 && !rp.Found(diagnose.Error, diagnose.Unsure) && ex.mayBlameRace() {
 		if cause := rp.blameRace(run); cause != nil {
 			if !run.completed() {
 				cause.Stops()

@@ -38,8 +38,11 @@ func (rp *replayer) warnOfLeaks(run *replayRun) {
 				f.Places[0] = diagnose.At(static.Overdue(rp.Pass, post), "")
 				f.Also(post, "left over, since each later wait takes the request before its own")
 				f.Message = fmt.Sprintf("rank %d never waits for its %s", post.Rank, rp.Describe(post))
-				f.Hint = "Complete the request with a wait before reusing its buffer. " +
-					"If the program uses MPI_Waitsome or MPI_Request_free, which are not recorded, all is well."
+				f.Hint = "Complete the request with a wait before reusing its buffer."
+				if !rp.Trace.Full() {
+					f.Hint += " If the program uses MPI_Waitsome or MPI_Request_free, " +
+						"which are not recorded, all is well."
+				}
 			})
 		}
 	}

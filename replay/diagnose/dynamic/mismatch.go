@@ -59,7 +59,7 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 	if m.Message.InCollective() {
 		return rp.Add(diagnose.CollectiveMismatch, diagnose.Error, receive.Action, func(f *diagnose.Finding) {
 			f.Message = fmt.Sprintf("in %s, rank %d expects %s from rank %d, which sends %s",
-				diagnose.An(rp.Trace.Kind(receive.Action)), to, room, from, sent)
+				diagnose.An(rp.Call(receive.Action)), to, room, from, sent)
 			f.Hint = "Pass the same counts and types on all ranks."
 			f.Also(send.Action, "disagrees with it")
 		})
@@ -98,7 +98,7 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 				"Name the tag here too, or this receive can take the other's message."
 		case kind == diagnose.TypeMismatch:
 			f.Message = fmt.Sprintf("rank %d sends %s %s, which receives it as %s%s",
-				from, sent, c.Towards(), expected.TypeName(), where)
+				from, sent, rp.Towards(c), expected.TypeName(), where)
 			f.Hint = "Use the same datatype on both sides, even where the sizes agree." + rp.reorderHint(c)
 			if where != "" {
 				f.Hint = "The layouts may differ, but both types must list the same basic types in the same order." +
@@ -109,6 +109,7 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 				to, room, from, sent, trace.TagName(c.Tag), where)
 			f.Hint = "Make the receive at least as large as the send." + rp.reorderHint(c)
 		}
+		f.Hint = cmp.Or(rp.ProbedHint(receive.Action), f.Hint)
 		f.Also(send.Action, "sends it")
 		f.Also(receive.Action, "receives it")
 	})

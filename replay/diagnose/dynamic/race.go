@@ -1,6 +1,7 @@
 package dynamic
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,7 +27,7 @@ func (rp *replayer) choosing(run *replayRun, r race.Race) *replayRun {
 	config := run.engine.Config()
 	config.Senders = map[trace.Ref]trace.Rank{}
 	maps.Copy(config.Senders, run.engine.Config().Senders)
-	config.Senders[r.Receive] = r.Rival.Source
+	config.Senders[r.Receive], config.IgnoreResults = r.Rival.Source, true
 	return rp.replay(config, watchChoices)
 }
 
@@ -36,8 +37,8 @@ func (rp *replayer) describeRace(f *diagnose.Finding, r race.Race) {
 		first, second = second, first
 	}
 	f.Message = fmt.Sprintf("the any-source %v of rank %d can match rank %d or rank %d",
-		rp.Trace.Kind(r.Receive), r.Receive.Rank, first.Source, second.Source)
-	f.Hint = raceHint
+		rp.Call(r.Receive), r.Receive.Rank, first.Source, second.Source)
+	f.Hint = cmp.Or(rp.ProbedHint(r.Receive), raceHint)
 	f.Also(first.Ref, "one sender")
 	f.Also(second.Ref, "another sender")
 }
@@ -52,15 +53,22 @@ func (rp *replayer) warnOfRaces(run *replayRun) {
 	if rp.Polls {
 		run = rp.afterPolling(run)
 	}
-	for i, r := range run.races.Races() {
-		if rp.Trace.Kind(r.Receive) == trace.Start {
+	// A probe that races does no harm by itself, so the receives come first.
+	races := run.races.Races()
+	isProbe := func(r *race.Repeated) bool { return rp.Trace.Kind(r.Receive).IsProbe() }
+	probes := slices.DeleteFunc(slices.Clone(races), func(r *race.Repeated) bool { return !isProbe(r) })
+	for i, r := range append(slices.DeleteFunc(races, isProbe), probes...) {
+		if rp.lacksSource(r.Receive) {
 			continue // it most likely has a source, which is not recorded
 		}
 		if rp.causes.of(r.Taken.Envelope) != nil {
 			continue // a call that is missing or spare has upset the order
 		}
 		severity, outcome := diagnose.Warning, ""
-		if run.succeeded() && i < run.retries() {
+		// What follows an observed receive may depend on its sender, so another choice would prove nothing.
+		if took := rp.Action(r.Receive).Details().Observed().Source; took != trace.AnySource {
+			outcome = fmt.Sprintf("; in the recorded run it was rank %d", took)
+		} else if run.succeeded() && !rp.WentWrong() && i < run.retries() {
 			severity, outcome = rp.otherOutcome(run, r.Race)
 		}
 		rp.Add(diagnose.WildcardRace, severity, r.Receive, func(f *diagnose.Finding) {
@@ -71,9 +79,14 @@ func (rp *replayer) warnOfRaces(run *replayRun) {
 	}
 }
 
+// lacksSource reports whether a receive is a persistent one whose line, as SimGrid writes it, has no source.
+func (rp *replayer) lacksSource(receive trace.Ref) bool {
+	return rp.Trace.Kind(receive) == trace.Start && !rp.Trace.Full()
+}
+
 // blameIbarrier explains a timed replay that stopped, although it finishes with MPI's ibarrier.
 func (rp *replayer) blameIbarrier(*replayRun) {
-	if rp.stopped == nil || !rp.completed || !rp.Trace.Has(trace.Ibarrier) {
+	if rp.stopped == nil || !rp.completed || rp.WentWrong() || !rp.Trace.Has(trace.Ibarrier) {
 		return
 	}
 	rp.completed = false
@@ -202,7 +215,7 @@ func (rp *replayer) blameRace(run *replayRun) *diagnose.Cause {
 		r, guilty = suspects[max(i, 0)], i >= 0
 	}
 	var e *diagnose.RecordingCause
-	if (rp.Trace.Recorded() || rp.Trace.Kind(r.Receive) == trace.Start) && rp.Trace.Finalizes(r.Receive.Rank) {
+	if (rp.Trace.Recorded() || rp.lacksSource(r.Receive)) && rp.Trace.Finalizes(r.Receive.Rank) {
 		e = &diagnose.RecordingCause{
 			Reason: "but the recorded run went on, and the trace does not say which sender it took",
 			Advice: "Choose the sender with --sender. To record it, " +
@@ -226,7 +239,7 @@ func (rp *replayer) starves(run *replayRun, r race.Race) bool {
 	i := slices.IndexFunc(run.unmatched, func(e pass.End) bool {
 		return e.Source != trace.AnySource && e.Fits(r.Taken)
 	})
-	if i < 0 || run.first != nil {
+	if i < 0 || run.first != nil || rp.Trace.Full() && rp.EndsEarly(r.Taken.Source) {
 		return false
 	}
 	for e := range rp.EndsAfter(run.engine.Rank(r.Taken.Source).Action) {

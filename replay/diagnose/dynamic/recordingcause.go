@@ -15,6 +15,9 @@ import (
 // findCut looks for a record that ends early although the run did not hang there: the rank is not
 // stuck in its last line, or a rank that is stuck in our replay got to its end.
 func (ex *explainer) findCut() {
+	if ex.replayer.Trace.Full() {
+		return
+	}
 	wentOn := ex.HoldsFinalized()
 	for _, n := range ex.Ranks() {
 		if r := n.At.Rank; ex.replayer.EndsEarly(r) && (wentOn || !n.Stuck || n.At != ex.replayer.Last(r)) {
@@ -36,6 +39,9 @@ func (ex *explainer) lostSender(receiver trace.Rank) *diagnose.RecordingCause {
 // recordingCause is how the recording can explain a call without a partner, or nil.
 func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.RecordingCause {
 	rp := u.replayer
+	if rp.Trace.Full() {
+		return nil
+	}
 	if u.localPeers {
 		return &diagnose.RecordingCause{
 			Reason: "however, all such calls pair up if their peers are ranks of sub-communicators, " +
@@ -85,6 +91,9 @@ func (ex *explainer) unrecordedPartner(peer trace.Rank) *diagnose.RecordingCause
 // recordingCauseOf is how the recording can explain a cycle of waits, or nil.
 func (ex *explainer) recordingCauseOf(cycle waitgraph.Cycle) *diagnose.RecordingCause {
 	rp := ex.replayer
+	if rp.Trace.Full() {
+		return nil
+	}
 	for _, n := range cycle {
 		if e := ex.unnamedRequests(n); e != nil {
 			return e

@@ -3,6 +3,7 @@ package dynamic
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
@@ -22,11 +23,17 @@ type blamed struct {
 // nearMisses finds, for a receive without a send, a spare send that differs in one field.
 type nearMisses map[trace.Envelope][]*blamed
 
-// nearKeys lists an envelope with its tag, its source and its destination left open.
-func nearKeys(c trace.Envelope) [3]trace.Envelope {
+// anyComm is an envelope with its communicator left open.
+func anyComm(c trace.Envelope) trace.Envelope {
+	c.Comm = -1
+	return c
+}
+
+// nearKeys lists an envelope with its communicator, its tag, its source and its destination left open.
+func nearKeys(c trace.Envelope) [4]trace.Envelope {
 	anyTag, anySource, anyDest := c, c, c
 	anyTag.Tag, anySource.Source, anyDest.Dest = trace.AnyTag, trace.AnySource, trace.NullPeer
-	return [...]trace.Envelope{anyTag, anySource, anyDest}
+	return [...]trace.Envelope{anyComm(c), anyTag, anySource, anyDest}
 }
 
 func newNearMisses(all []*blamed) nearMisses {
@@ -41,7 +48,8 @@ func newNearMisses(all []*blamed) nearMisses {
 	for _, b := range all {
 		if b.Side == replay.Sender {
 			loose := nearKeys(b.Envelope)
-			for _, key := range append(loose[:], pass.Inbox(b.Envelope)) {
+			elsewhere := anyComm(b.Envelope).Receives()
+			for _, key := range slices.Concat(loose[1:], elsewhere[:], []trace.Envelope{pass.Inbox(b.Envelope)}) {
 				if sends, wanted := n[key]; wanted {
 					n[key] = append(sends, b)
 				}
@@ -72,7 +80,7 @@ func (rp *replayer) findUnmatched(ex *explainer, imbalances []*balance.Imbalance
 	for i, b := range imbalances {
 		all[i] = &blamed{Imbalance: b}
 	}
-	near := newNearMisses(all)
+	near, cutOff := newNearMisses(all), rp.Aborted || rp.Interrupted()
 	var invalidSend *diagnose.Cause
 	for _, rank := range rp.static.Invalid {
 		invalidSend = cmp.Or(invalidSend, rank.Sides[replay.Sender])
@@ -92,9 +100,9 @@ func (rp *replayer) findUnmatched(ex *explainer, imbalances []*balance.Imbalance
 			continue
 		}
 		keys := nearKeys(b.Envelope)
-		if !ex.MayGoOn(b.Peer()) {
+		if !ex.MayGoOn(b.End) {
 			u.pair(b, near.first(keys[:]...))
-		} else if miss := near.first(keys[0]); miss != nil && !rp.Aborted && rp.sameData(miss.End, b.End) {
+		} else if miss := near.first(keys[:2]...); miss != nil && !cutOff && rp.sameData(miss.End, b.End) {
 			// The sender may have had more to send, but this looks too like the message meant.
 			u.pair(b, miss)
 		}
@@ -165,7 +173,7 @@ func (u *unmatchedReporter) explain(b *blamed) {
 		u.fold(b)
 		return
 	}
-	if u.explainer.MayGoOn(b.Peer()) {
+	if u.explainer.MayGoOn(b.End) {
 		return // it is part of a hang
 	}
 	b.cause = u.report(b.Imbalance, nil)
@@ -178,7 +186,7 @@ func (u *unmatchedReporter) explain(b *blamed) {
 func (u *unmatchedReporter) fold(b *blamed) {
 	ref, _ := u.locate(b.Imbalance)
 	b.cause.Follows(fmt.Sprintf("rank %d has no partner for its %v %s",
-		ref.Rank, u.replayer.Trace.Kind(ref), b.Towards()), ref)
+		ref.Rank, u.replayer.Trace.Kind(ref), u.replayer.Towards(b.End)), ref)
 }
 
 func (u *unmatchedReporter) pair(receive, miss *blamed) {
@@ -222,6 +230,7 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 				rp.showNearest(f, b.End)
 			}
 		}
+		f.Hint += rp.Numbering(b.Comm, b.Peer())
 		if b.Ref != culprit && b.Suspicion == balance.LeftUnmatched {
 			f.Also(b.Ref, "left over, since later messages move up by one")
 		}
@@ -237,7 +246,7 @@ func (rp *replayer) describeEnd(b *balance.Imbalance, call trace.Ref) string {
 		what = diagnose.Amount(data.Data())
 	}
 	verb := [...]string{replay.Sender: "sends", replay.Receiver: "expects"}[b.Side]
-	return fmt.Sprintf("rank %d %s %s %s", call.Rank, verb, what, b.Towards())
+	return fmt.Sprintf("rank %d %s %s %s", call.Rank, verb, what, rp.Towards(b.End))
 }
 
 func describeLack(f *diagnose.Finding, b *balance.Imbalance, calls int) {
@@ -257,6 +266,10 @@ func describeLack(f *diagnose.Finding, b *balance.Imbalance, calls int) {
 
 func (rp *replayer) describeMiss(f *diagnose.Finding, receive, send pass.End) {
 	switch {
+	case send.Comm != receive.Comm:
+		f.Message += fmt.Sprintf("rank %d sends it on %s", send.Source, rp.Trace.Comm(send.Comm).Name())
+		f.Hint = "A message stays within its communicator, even if another has the same ranks. " +
+			"Use the same one on both sides."
 	case send.Dest != receive.Dest:
 		f.Message += fmt.Sprintf("rank %d sends it to rank %d", send.Source, send.Dest)
 		f.Hint = "Correct the destination of the send."
@@ -313,7 +326,7 @@ func (rp *replayer) showNearest(f *diagnose.Finding, e pass.End) {
 		if other.Peer() == e.Ref.Rank {
 			likeness++
 		}
-		if other.Side != e.Side && likeness > 0 && likeness >= best {
+		if other.Side != e.Side && other.Comm == e.Comm && likeness > 0 && likeness >= best {
 			nearest, best = other, likeness
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/ending"
 	"rankstep/replay/diagnose/pass"
 	"rankstep/replay/diagnose/static"
 	"rankstep/trace"
@@ -51,6 +52,10 @@ func losses(p *pass.Pass) (reasons []string) {
 		if lost {
 			reasons = append(reasons, reason)
 		}
+	}
+	if len(p.Unmodelled) > 0 {
+		gap, _ := ending.DescribeUnmodelled(p, p.Unmodelled[0])
+		add(true, gap)
 	}
 	for _, a := range p.Trace.Assumptions() {
 		add(lossReasons[a.Kind] != "", lossReasons[a.Kind])

@@ -38,6 +38,10 @@ func (p *Pass) EndOf(m *replay.Message, side replay.Side) End {
 	envelope := trace.Envelope{Comm: p.Trace.CommOf(e.Action), Source: e.Action.Rank, Dest: e.Peer, Tag: e.Tag}
 	if side == replay.Receiver {
 		envelope.Source, envelope.Dest = envelope.Dest, envelope.Source
+		if p.Trace.Full() { // the replay narrows a wildcard to what the run observed
+			a := p.Trace.Action(e.Action)
+			envelope = a.RecvEnvelope(e.Action.Rank)
+		}
 	}
 	return End{Ref: e.Action, Side: side, Envelope: envelope}
 }
@@ -77,10 +81,20 @@ func (p *Pass) Data(e End) *trace.Side {
 	return &p.Action(e.Ref).Recv
 }
 
-// EndsOf yields the send and the receive of a point-to-point action, where it has them.
+// HasEnds reports whether EndsOf may yield something for an action of this kind.
+func HasEnds(k trace.Kind) bool { return k.IsPointToPoint() || k.IsProbe() }
+
+// EndsOf yields the send and the receive of a point-to-point action, where it has them and they were not cancelled.
+// A probe that never returned stands for the receive that would have followed it.
 func EndsOf(ref trace.Ref, a *trace.Action) iter.Seq[End] {
 	return func(yield func(End) bool) {
 		send, recv := a.Sides()
+		switch d := a.Details(); {
+		case d.Cancelled:
+			return
+		case a.Kind.IsProbe() && d.Outcome == trace.Stuck && a.Recv.Peer != trace.NullPeer:
+			recv = &a.Recv
+		}
 		if send != nil && !yield(End{ref, replay.Sender, a.SendEnvelope(ref.Rank)}) {
 			return
 		}
@@ -93,7 +107,7 @@ func EndsOf(ref trace.Ref, a *trace.Action) iter.Seq[End] {
 // EndsAfter yields the later sends and receives of a rank.
 func (p *Pass) EndsAfter(ref trace.Ref) iter.Seq[End] {
 	return func(yield func(End) bool) {
-		for ref, a := range p.After(ref, trace.Kind.IsPointToPoint) {
+		for ref, a := range p.After(ref, HasEnds) {
 			for e := range EndsOf(ref, a) {
 				if !yield(e) {
 					return
@@ -121,13 +135,15 @@ func (p *Pass) Describe(ref trace.Ref) string {
 	a := p.Action(ref)
 	switch {
 	case a.Kind == trace.SendRecv || a.Kind == trace.IsendRecv:
-		return a.Kind.String()
+		return p.Call(ref)
+	case a.Kind.IsProbe():
+		return fmt.Sprintf("%v %s", a.Kind, p.Towards(End{ref, replay.Receiver, a.RecvEnvelope(ref.Rank)}))
 	case a.Kind.IsPointToPoint():
 		for e := range EndsOf(ref, a) {
-			return fmt.Sprintf("%v %s", a.Kind, e.Towards())
+			return fmt.Sprintf("%v %s", a.Kind, p.Towards(e))
 		}
 	}
-	return a.Kind.String()
+	return p.Call(ref)
 }
 
 // DescribeLine is "line 31", or has the file's name if the finding is placed at from, in another file.
@@ -144,3 +160,29 @@ var SideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
 
 // IsExchange reports whether a call both sends and receives.
 func IsExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }
+
+// PostsOf lists the calls that last posted the requests which an action names, the latest first.
+func (p *Pass) PostsOf(ref trace.Ref) (posts []trace.Ref) {
+	wanted := map[trace.RequestID]bool{}
+	for _, id := range p.Action(ref).Details().Requests {
+		wanted[id] = true
+	}
+	delete(wanted, trace.NullRequest)
+	for ref.Index--; ref.Index >= 0 && len(wanted) > 0; ref.Index-- {
+		if !p.Trace.Kind(ref).PostsRequest() {
+			continue
+		}
+		if made := p.Action(ref).Details().Requests; len(made) > 0 && wanted[made[0]] {
+			posts = append(posts, ref)
+			delete(wanted, made[0])
+		}
+	}
+	return posts
+}
+
+// IsSynchronous reports whether a send completes only once its receive is posted.
+func (p *Pass) IsSynchronous(send trace.Ref) bool {
+	kind := p.Trace.Kind(send)
+	return kind == trace.Ssend || kind == trace.Issend ||
+		kind == trace.Start && p.Action(send).Details().Mode == trace.Issend
+}

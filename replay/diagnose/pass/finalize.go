@@ -12,7 +12,8 @@ func (p *Pass) RunEnded() bool { return p.Trace.Recorded() && p.Finalized == p.T
 // EndsEarly reports whether a rank's record seems to stop before the rank did. Only a
 // typed trace with neither init nor finalize gives no way to tell.
 func (p *Pass) EndsEarly(r trace.Rank) bool {
-	return !p.Trace.Finalizes(r) && (p.Finalized > 0 || p.Trace.Has(trace.Init) || p.Trace.Recorded())
+	return !p.Trace.Finalizes(r) &&
+		(p.Finalized > 0 || p.Trace.Has(trace.Init) || p.Trace.Recorded() || p.showsEarlyEnd(r))
 }
 
 // EndsIn reports whether a rank's record ends in this call, without finalize.

@@ -23,8 +23,9 @@ type Pass struct {
 	// Aborted is set if the recorder was stopped before it had written all lines. The last lines of
 	// the ranks then say nothing of where they were.
 	Aborted bool
-	// Polls is set if a rank tests a request.
+	// Polls is set if a rank tests a request, or looks for a message.
 	Polls bool
+	endings
 
 	wildcardUse func() wildcardUse
 	startalls   func() map[trace.Rank]trace.Ref
@@ -33,7 +34,8 @@ type Pass struct {
 // New starts the check of a trace. Once ctx is cancelled, all scans and replays end early.
 func New(ctx context.Context, tr *trace.Trace, config replay.Config) *Pass {
 	p := &Pass{Context: ctx, Trace: tr, Config: config, Findings: diagnose.NewFindings(tr)}
-	p.Polls = slices.ContainsFunc([]trace.Kind{trace.Test, trace.Testany, trace.Testall, trace.Testsome}, tr.Has)
+	p.Polls = slices.ContainsFunc([]trace.Kind{trace.Test, trace.Testany, trace.Testall, trace.Testsome}, tr.Has) ||
+		tr.Has(trace.Iprobe) || tr.Has(trace.Improbe)
 	p.wildcardUse, p.startalls = sync.OnceValue(p.findWildcards), sync.OnceValue(p.findStartalls)
 	p.Aborted = tr.Assumes(trace.AssumedWholeLine)
 	for r := range p.Ranks() {
@@ -41,6 +43,9 @@ func New(ctx context.Context, tr *trace.Trace, config replay.Config) *Pass {
 		if tr.Finalizes(r) {
 			p.Finalized++
 		}
+	}
+	if tr.Full() {
+		p.endings = p.findEndings()
 	}
 	return p
 }
@@ -106,7 +111,11 @@ func (p *Pass) Action(ref trace.Ref) *trace.Action {
 	return &a
 }
 
-// Last is a rank's last action. The index is -1 if it has none.
+// Last is a rank's last action, not counting an end, which is no call. The index is -1 if it has none.
 func (p *Pass) Last(r trace.Rank) trace.Ref {
-	return trace.Ref{Rank: r, Index: p.Trace.Len(r) - 1}
+	last := trace.Ref{Rank: r, Index: p.Trace.Len(r) - 1}
+	if last.Index >= 0 && p.Trace.Kind(last) == trace.End {
+		last.Index--
+	}
+	return last
 }

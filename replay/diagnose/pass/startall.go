@@ -9,7 +9,7 @@ func (p *Pass) Startall(r trace.Rank) (first trace.Ref, found bool) {
 }
 
 func (p *Pass) findStartalls() map[trace.Rank]trace.Ref {
-	if !p.Trace.Has(trace.Startall) {
+	if !p.Trace.Has(trace.Startall) || p.Trace.Full() {
 		return nil
 	}
 	first := map[trace.Rank]trace.Ref{}

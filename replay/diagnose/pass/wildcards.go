@@ -24,7 +24,7 @@ func (p *Pass) WildcardsOf(r trace.Rank) wildcards { return p.wildcardUse().byRa
 func (p *Pass) HasAnySource() bool { return p.wildcardUse().anySource }
 
 func (p *Pass) findWildcards() wildcardUse {
-	mayReceive := func(k trace.Kind) bool { return k.IsPointToPoint() && k != trace.Send && k != trace.Isend }
+	mayReceive := func(k trace.Kind) bool { return HasEnds(k) && k != trace.Send && k != trace.Isend }
 	use := wildcardUse{byRank: make([]wildcards, p.Trace.Ranks())}
 	for r := range p.Ranks() {
 		w := &use.byRank[r]
@@ -38,4 +38,19 @@ func (p *Pass) findWildcards() wildcardUse {
 		use.anySource = use.anySource || w.AnySource
 	}
 	return use
+}
+
+// ProbedHint is the hint for a receive that leaves open what the probe just before it found. It is empty for any other.
+func (p *Pass) ProbedHint(receive trace.Ref) string {
+	a, before := p.Action(receive), receive
+	before.Index--
+	for before.Index >= 0 && p.Trace.Kind(before) < trace.Send {
+		before.Index--
+	}
+	if before.Index < 0 || !p.Trace.Kind(before).IsProbe() || !a.Kind.IsPointToPoint() ||
+		a.Details().Message != trace.NullRequest || !a.RecvEnvelope(receive.Rank).HasWildcard() {
+		return ""
+	}
+	return "This receive need not take the message that the probe before it found. " +
+		"Pass it the source and tag of the probe's status, or use MPI_Mprobe."
 }

@@ -37,11 +37,14 @@ func (d *Detector) enter(call trace.Ref) {
 		d.collectives[key] = &collectiveState{id: key, left: size}
 	}
 	contributes, needs := dataFlow(a)
+	if _, _, listed := d.pass.Trace.Partners(a); listed {
+		needs = needsPartners
+	}
 	s := participant{d.collectives[key], call, place, needs}
 	if contributes {
 		s.knows = d.order.join(s.knows, rank.knows)
 	}
-	if s.each == nil && (needs == needsLower || needs == needsListed) {
+	if s.each == nil && needs >= needsLower {
 		s.each = make([]point, size)
 	}
 	if place < len(s.each) {
@@ -70,6 +73,8 @@ func (d *Detector) learnt(s participant) point {
 	switch {
 	case s.needs == needsAll:
 		return s.knows
+	case s.needs == needsPartners:
+		return d.learntFromPartners(s)
 	case s.needs == needsListed:
 		return d.learntFromListed(s)
 	case s.needs == needsLower && 0 < s.member && s.member < len(s.each):
@@ -98,6 +103,21 @@ func (d *Detector) learntFromListed(s participant) (knows point) {
 	return knows
 }
 
+func (d *Detector) learntFromPartners(s participant) (knows point) {
+	a := &d.action
+	d.pass.Trace.Decode(s.call, a)
+	_, sources, _ := d.pass.Trace.Partners(a)
+	for block, source := range sources {
+		member, isMember := d.pass.Trace.Comm(a.Comm).RankOf(source)
+		flows := !a.Kind.IsRooted() || a.Kind.RootSends() && member == a.Root || a.Kind.RootReceives() && a.IsRoot()
+		if isMember && int(member) < len(s.each) && flows &&
+			(a.Kind.Blocking() == trace.Barrier || hasData(&a.Recv, block)) {
+			knows = d.order.join(knows, s.each[member])
+		}
+	}
+	return knows
+}
+
 // dependency is whose data a member's result needs. That is all the order that a collective promises: a
 // member leaves after another has entered only if it needs that other's data. An empty block orders nothing.
 type dependency uint8
@@ -107,6 +127,7 @@ const (
 	needsAll               // that contribute
 	needsLower
 	needsListed // with a count in its receive list
+	needsPartners // its neighbours, or the other group of an intercommunicator
 )
 
 // hasData reports whether a side's block for a member is, or may be, more than empty.
@@ -127,8 +148,10 @@ func dataFlow(a *trace.Action) (contributes bool, needs dependency) {
 		return needsNobody
 	}
 	switch kind := a.Kind.Blocking(); {
-	case kind == trace.Barrier, kind == trace.WinFence:
+	case kind == trace.Barrier, kind == trace.WinFence, kind == trace.CommSplit, kind == trace.CommSplitType:
 		return true, needsAll
+	case kind.IsNeighborhood():
+		return true, needsPartners
 	case kind.RootSends():
 		return a.IsRoot(), when(hasData(&a.Recv, place), needsAll)
 	case kind.RootReceives():

@@ -67,6 +67,8 @@ type rankKnowledge struct {
 	// barrier and current are set while it is in a collective that synchronises all ranks, or in another.
 	barrier bool
 	current participant
+	// probe is its latest any-source probe, until a receive takes the message found.
+	probe *pass.End
 }
 
 // carried is what the ends of a message knew when they were posted.
@@ -74,6 +76,8 @@ type carried struct {
 	sent    stamp
 	posted  point
 	matched point
+	// chooser is the receive, or the probe before it, that chose the sender.
+	chooser pass.End
 }
 
 // wildcardMatch is an any-source receive that has matched. There can be millions, so it is small.
@@ -118,8 +122,10 @@ func (d *Detector) Observe(e *replay.Event) {
 	m, rank := e.Message, &d.ranks[e.Action.Rank]
 	switch {
 	case e.Kind == replay.Started:
-		if d.pass.Trace.Kind(e.Action).InSequence() {
+		if kind := d.pass.Trace.Kind(e.Action); kind.InSequence() {
 			d.enter(e.Action)
+		} else if kind == trace.Probe || kind == trace.Iprobe {
+			d.probe(e.Action)
 		}
 	case e.Kind == replay.Ended:
 		if rank.barrier {
@@ -133,6 +139,7 @@ func (d *Detector) Observe(e *replay.Event) {
 			delete(d.awaited, e.Request)
 		}
 	case m.InCollective() || m.Protocol == replay.OneSided:
+	case e.Kind == replay.Completed && !m.Matched(): // it is buffered or cancelled, and orders nothing
 	case e.Kind == replay.Posted:
 		if missing := int(m.ID) + 1 - len(d.carried); missing > 0 {
 			d.carried = append(d.carried, make([]carried, missing)...)
@@ -149,8 +156,33 @@ func (d *Detector) Observe(e *replay.Event) {
 	}
 }
 
+// probe notes a probe that chooses a sender. The replay's next match at its rank tells which.
+func (d *Detector) probe(ref trace.Ref) {
+	d.pass.Trace.Decode(ref, &d.action)
+	if a := &d.action; a.Recv.Peer == trace.AnySource && a.Details().Outcome != trace.NotDone {
+		d.ranks[ref.Rank].probe = &pass.End{Ref: ref, Side: replay.Receiver, Envelope: a.RecvEnvelope(ref.Rank)}
+	}
+}
+
+// chooser is the call that chose the send of a receive: a probe that found it first, or else the receive itself.
+func (d *Detector) chooser(send, receive pass.End) pass.End {
+	rank := &d.ranks[receive.Dest]
+	probe := rank.probe
+	if probe == nil || probe.Ref.Index > receive.Ref.Index || !probe.Fits(send) {
+		return receive
+	}
+	rank.probe = nil
+	found := d.pass.Action(probe.Ref).Details().Observed().Source
+	if receive.Source == trace.AnySource || found != trace.AnySource && found != send.Source {
+		return receive
+	}
+	return *probe
+}
+
 func (d *Detector) match(m *replay.Message) {
 	c, send, receive := &d.carried[m.ID], d.pass.EndOf(m, replay.Sender), d.pass.EndOf(m, replay.Receiver)
+	receive = d.chooser(send, receive)
+	c.chooser = receive
 	c.matched = d.order.join(c.sent.knows, d.findRivals(send, c.sent, receive.Ref.Index))
 	if receive.Source != trace.AnySource {
 		return
@@ -236,13 +268,13 @@ func (d *Detector) record(r Race) {
 func (d *Detector) complete(rank *rankKnowledge, m *replay.Message, side replay.Side) {
 	c := &d.carried[m.ID]
 	if side == replay.Sender {
-		if kind := d.pass.Trace.Kind(m.Send().Action); kind != trace.Ssend && kind != trace.Issend {
+		if !d.pass.IsSynchronous(m.Send().Action) {
 			return
 		}
 		rank.knows = d.order.join(rank.knows, c.posted)
 	}
 	rank.knows = d.order.join(rank.knows, c.matched)
-	if receive := d.pass.EndOf(m, replay.Receiver); receive.Source == trace.AnySource {
+	if receive := c.chooser; receive.Source == trace.AnySource {
 		matches := d.matches[receive.Envelope]
 		if i, ok := findMatch(matches, receive.Ref.Index); ok {
 			matches[i].ended.barriers = min(matches[i].ended.barriers, rank.barriers)

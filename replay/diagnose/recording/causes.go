@@ -96,7 +96,7 @@ func GuessedPeers(p *pass.Pass, receive trace.Ref) *diagnose.RecordingCause {
 
 // GroupsAdvice ends a hint. A recording needs none, since it shows whether the calls returned.
 func GroupsAdvice(p *pass.Pass) string {
-	if p.Trace.Recorded() {
+	if p.Trace.Recorded() || p.Trace.Full() {
 		return ""
 	}
 	return " If the collective is on a sub-communicator, name its ranks with --groups."

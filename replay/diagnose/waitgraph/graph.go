@@ -17,8 +17,8 @@ type Graph struct {
 	Nodes  []*Node
 	// Collectives has the collectives that ranks wait in.
 	Collectives map[trace.CollectiveID]*Node
-	// anyHung stands for any rank whose record ends in the call that it is stuck in.
-	anyHung *Node
+	// anyHung stands for any member of a communicator that is Hung.
+	anyHung map[trace.CommID]*Node
 	// lastSends is kept from one hang of the replay to the next.
 	lastSends map[trace.Envelope][]trace.Ref
 }
@@ -73,16 +73,19 @@ func New(p *pass.Pass, engine *replay.Engine) *Graph {
 // Reset reads the ranks again, after the replay has gone on.
 func (g *Graph) Reset() {
 	p := g.pass
-	g.Nodes, g.Collectives, g.anyHung = nil, map[trace.CollectiveID]*Node{}, nil
+	g.Nodes, g.Collectives, g.anyHung = nil, map[trace.CollectiveID]*Node{}, map[trace.CommID]*Node{}
 	for r := range p.Ranks() {
 		state := g.engine.Rank(r)
 		// Where a record is cut short, it is only our replay that waits for what is still pending.
 		stuck := state.Activity == replay.Waits && !(state.Closing && p.EndsEarly(r))
-		g.Nodes = append(g.Nodes, &Node{At: state.Action, Stuck: stuck})
+		at := trace.Ref{Rank: r, Index: min(state.Action.Index, p.Last(r).Index)}
+		g.Nodes = append(g.Nodes, &Node{At: at, Stuck: stuck})
 	}
 	for _, n := range g.Ranks() {
 		if n.Stuck && !p.Cancelled() {
 			g.readWait(n)
+			// Finalize waits for all ranks, but one that is in it has no calls to come.
+			n.Stuck = n.In != nil || len(n.Ends) > 0 || !p.IsStuck(n.At) || p.Trace.Kind(n.At) != trace.Finalize
 		}
 	}
 }
@@ -96,6 +99,9 @@ func (g *Graph) readWait(n *Node) {
 	}
 	a := g.pass.Action(n.At)
 	n.Any = (a.Kind == trace.WaitAny || a.Kind == trace.Waitall) && a.Requests != trace.AllRequests
+	if len(a.Details().Requests) > 0 {
+		n.Any = a.Kind == trace.WaitAny || a.Kind == trace.Waitsome
+	}
 	for _, request := range g.engine.Requests(n.At.Rank) {
 		n.Choice = n.Choice || request.Finished
 		if !request.Awaited || request.Finished {
@@ -111,6 +117,20 @@ func (g *Graph) readWait(n *Node) {
 			}
 		}
 	}
+	if a.Kind.IsProbe() && len(n.Ends) == 0 {
+		g.readProbe(n, a)
+	}
+}
+
+// readProbe lets a rank wait for the message that it probes for, unless that has come.
+func (g *Graph) readProbe(n *Node, a *trace.Action) {
+	probe := pass.End{Ref: n.At, Side: replay.Receiver, Envelope: a.RecvEnvelope(n.At.Rank)}
+	for m := range g.engine.Unexpected(n.At.Rank) {
+		if g.pass.IsStuck(n.At) && probe.Fits(g.pass.EndOf(m, replay.Sender)) {
+			return
+		}
+	}
+	n.Ends = []pass.End{probe}
 }
 
 // waitIn lets a rank wait for the members that have not entered the collective of a call.
@@ -141,7 +161,12 @@ func (g *Graph) AddUnreturned(unmatched []pass.End) {
 		}
 	}
 	for _, n := range g.Ranks() {
-		if n.Stuck || p.Trace.Finalizes(n.At.Rank) || n.At.Index < 0 {
+		waits := n.In != nil || len(n.Ends) > 0
+		unreturned := !n.Stuck && n.At.Index >= 0
+		if p.Trace.Full() {
+			unreturned = !waits && p.IsStuck(n.At)
+		}
+		if !unreturned || p.Trace.Finalizes(n.At.Rank) {
 			continue
 		}
 		switch a := p.Action(n.At); {
@@ -150,6 +175,10 @@ func (g *Graph) AddUnreturned(unmatched []pass.End) {
 			if len(g.Collectives[*n.In].Needs) == 0 {
 				n.In = nil
 			}
+		case a.Kind.IsProbe():
+			g.readProbe(n, a)
+		case a.Kind.IsCompletion() && len(a.Details().Requests) > 0:
+			g.addNamed(n, a, sends[n.At.Rank])
 		case a.Kind == trace.Send || a.Kind == trace.SendRecv:
 			n.Ends = slices.DeleteFunc(sends[n.At.Rank], func(e pass.End) bool { return e.Ref != n.At })
 		case a.Kind == trace.Wait || a.Kind == trace.Waitall:
@@ -158,35 +187,55 @@ func (g *Graph) AddUnreturned(unmatched []pass.End) {
 				return post.Kind != trace.Isend || a.Kind == trace.Wait && post.Key != a.Key
 			})
 		}
-		n.Stuck = n.In != nil || len(n.Ends) > 0
+		n.Stuck = n.In != nil || len(n.Ends) > 0 || p.IsStuck(n.At)
 	}
 }
 
-// Hung reports whether a rank is stuck, and its record lacks what it would have done next.
+// addNamed lets a wait that never returned wait for the unmatched sends and the collective among its requests.
+func (g *Graph) addNamed(n *Node, wait *trace.Action, unmatched []pass.End) {
+	posts := g.pass.PostsOf(n.At)
+	n.Any = wait.Kind == trace.WaitAny || wait.Kind == trace.Waitsome
+	n.Ends = slices.DeleteFunc(unmatched, func(e pass.End) bool {
+		post := g.pass.Action(e.Ref)
+		return !slices.Contains(posts, e.Ref) || post.Kind == trace.Ibsend || post.Details().Mode == trace.Ibsend
+	})
+	for _, post := range posts {
+		if g.pass.Trace.Kind(post).IsCollective() && (n.In == nil || len(g.Collectives[*n.In].Needs) == 0) {
+			g.waitIn(n, post)
+		}
+	}
+}
+
+// Hung reports whether a rank is stuck, and its record lacks what it would have done next. In a full trace that
+// includes a rank that died or was stopped.
 func (g *Graph) Hung(n *Node) bool {
 	r := n.At.Rank
+	if g.pass.Trace.Full() {
+		return g.pass.EndsEarly(r)
+	}
 	return n.Stuck && !g.pass.Trace.Finalizes(r) && (n.At == g.pass.Last(r) || g.pass.EndsEarly(r))
 }
 
-// MayGoOn reports whether a rank, or any rank, may have had calls to come that the trace lacks.
-func (g *Graph) MayGoOn(r trace.Rank) bool {
-	if r != trace.AnySource {
-		return g.Hung(g.Nodes[r])
+// MayGoOn reports whether the peer of an end may have had calls to come that the trace lacks.
+func (g *Graph) MayGoOn(e pass.End) bool {
+	if e.Peer() != trace.AnySource {
+		return g.Hung(g.Nodes[e.Peer()])
 	}
-	return len(g.hungRanks().Needs) > 1 // the receiver may be one
+	hung := g.hungRanks(e.Comm).Needs
+	return len(hung) > 1 || g.pass.Trace.Full() && len(hung) == 1 && hung[0].At.Rank != e.Dest
 }
 
-func (g *Graph) hungRanks() *Node {
-	if g.anyHung == nil {
-		g.anyHung = g.newNode()
-		g.anyHung.Any = true
-		for _, n := range g.Ranks() {
-			if g.Hung(n) {
-				g.anyHung.need(n)
+func (g *Graph) hungRanks(comm trace.CommID) *Node {
+	if g.anyHung[comm] == nil {
+		hung := g.newNode()
+		hung.Any, g.anyHung[comm] = true, hung
+		for _, r := range g.pass.Trace.Comm(comm).Members() {
+			if g.Hung(g.Nodes[r]) {
+				hung.need(g.Nodes[r])
 			}
 		}
 	}
-	return g.anyHung
+	return g.anyHung[comm]
 }
 
 // Connect draws the edges from the ranks.
@@ -200,8 +249,8 @@ func (g *Graph) Connect() {
 			switch {
 			case e.Peer() != trace.AnySource:
 				n.need(g.Nodes[e.Peer()])
-			case len(senders[e.Envelope].Needs) == 0 && g.MayGoOn(trace.AnySource):
-				n.need(g.hungRanks())
+			case len(senders[e.Envelope].Needs) == 0 && g.MayGoOn(e):
+				n.need(g.hungRanks(e.Comm))
 			default:
 				n.need(senders[e.Envelope])
 			}
@@ -327,11 +376,11 @@ func (g *Graph) What(n, next *Node) string {
 	e, ok := n.Towards(next)
 	switch kind := g.pass.Trace.Kind(n.At); {
 	case !ok:
-		return kind.String()
+		return g.pass.Call(n.At)
 	case e.Ref == n.At:
-		return kind.String() + " " + e.Towards()
+		return kind.String() + " " + g.pass.Towards(e)
 	default:
-		return kind.String() + " on its " + g.pass.Trace.Kind(e.Ref).String() + " " + e.Towards()
+		return kind.String() + " on its " + g.pass.Trace.Kind(e.Ref).String() + " " + g.pass.Towards(e)
 	}
 }
 
