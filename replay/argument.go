@@ -9,7 +9,7 @@ import (
 
 // ArgumentError is an argument that MPI rejects.
 type ArgumentError struct {
-	// Field is "destination", "source", "target", "tag", "root", "count", "counts" or "intercommunicator".
+	// Field is "destination", "source", "target", "tag", "root", "count", "counts", "inplace" or "intercommunicator".
 	Field string
 	// Value is the argument, or for "counts" the length of the list.
 	Value int64
@@ -31,6 +31,8 @@ func (a *ArgumentError) Error() string {
 	switch a.Field {
 	case "tag", "count":
 		return fmt.Sprintf("%s %d is negative", a.Field, a.Value)
+	case "inplace":
+		return "MPI_IN_PLACE is not allowed"
 	case "intercommunicator":
 		return "a scan is not defined on an intercommunicator"
 	case "counts":
@@ -93,6 +95,9 @@ func checkCollective(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	if err := checkRoot(comm, a); err != nil {
 		return err
 	}
+	if a.Details().InPlace && !mayBeInPlace(comm, a) {
+		return &ArgumentError{Field: "inplace", Ranks: ranks}
+	}
 	blocks := [...]int{ranks, ranks}
 	if dests, sources, listed := tr.Partners(a); listed {
 		blocks = [...]int{len(dests), len(sources)}
@@ -116,6 +121,10 @@ func checkCollective(tr *trace.Trace, a *trace.Action) *ArgumentError {
 		return &ArgumentError{Field: "count", Value: a.Send.Count, Ranks: ranks}
 	}
 	return nil
+}
+
+func mayBeInPlace(comm *trace.Comm, a *trace.Action) bool {
+	return !comm.IsInter() && !a.Kind.IsNeighborhood() && (a.IsRoot() || !a.Kind.IsRooted())
 }
 
 func checkRoot(comm *trace.Comm, a *trace.Action) *ArgumentError {

@@ -59,6 +59,9 @@ const (
 	oddKind         oddity = "call"
 	invalidArgument oddity = "invalid argument"
 	oddRoot         oddity = "root"
+	oddOp           oddity = "operation"
+	oddPlacement    oddity = "in place"
+	oddNeighbors    oddity = "neighbours"
 	oddType         oddity = "type"
 	oddCounts       oddity = "counts"
 	oddSize         oddity = "size"
@@ -117,6 +120,12 @@ func (c *Comparison) oddity(d agreement.Difference, i int) oddity {
 		return invalidArgument
 	case d.Respect == agreement.InRoot:
 		return oddRoot
+	case d.Respect == agreement.InOp:
+		return oddOp
+	case d.Respect == agreement.InPlacement:
+		return oddPlacement
+	case d.Respect == agreement.InNeighbors:
+		return oddNeighbors
 	case !d.Transfers[i].TypesAgree():
 		return oddType
 	case c.disagreements > 0:

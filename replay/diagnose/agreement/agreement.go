@@ -46,6 +46,9 @@ const (
 	InKind      Respect = iota // a member that finalizes without a call counts as calling finalize
 	InValidity                 // an argument is invalid, whatever the others pass
 	InRoot                     // the root of a rooted collective
+	InOp                       // the operation of a reduction
+	InPlacement                // whether the call passes MPI_IN_PLACE
+	InNeighbors                // one member lists a neighbour that does not list it
 	InSignature                // the amount or the type of the data
 )
 
@@ -56,7 +59,7 @@ type Difference struct {
 	Odd []int
 	// Usual is a member that the first odd one disagrees with. It is -1 for InValidity.
 	Usual int
-	// Transfers is set for InSignature. It has, for each odd member, a transfer that shows the fault.
+	// Transfers is set for InNeighbors and InSignature. It has, for each odd member, a transfer that shows the fault.
 	Transfers []Transfer
 }
 
@@ -65,7 +68,8 @@ type Difference struct {
 // have the usual kind and root.
 func (c Collective) Compare() (differences []Difference, alike []int) {
 	for _, compare := range [...]func(Collective) Difference{
-		Collective.compareKinds, Collective.checkArguments, Collective.compareRoots, Collective.compareSignatures,
+		Collective.compareKinds, Collective.checkArguments, Collective.compareRoots,
+		Collective.compareOps, Collective.compareInPlace, Collective.compareNeighbors, Collective.compareSignatures,
 	} {
 		if len(c.Present) == 0 {
 			break
@@ -75,7 +79,7 @@ func (c Collective) Compare() (differences []Difference, alike []int) {
 			continue
 		}
 		differences = append(differences, d)
-		if d.Respect != InSignature {
+		if d.Respect <= InRoot {
 			c.Present = slices.DeleteFunc(slices.Clone(c.Present), func(i int) bool { return contains(d.Odd, i) })
 		}
 	}
@@ -101,7 +105,12 @@ func (c Collective) compareKinds() Difference {
 		}
 		// A trace that ends without finalize says nothing of the calls that would have followed.
 		return trace.Finalize, c.Trace.Finalizes(ranks[member])
-	}, func(member, over int) bool { return calls(member) > calls(over) })
+	}, func(member, over int) bool {
+		if c.Trace.Full() && calls(member) == calls(over) {
+			return c.Calls[over].Kind == trace.Barrier // which is where ranks that skip a call tend to end up
+		}
+		return calls(member) > calls(over)
+	})
 	return Difference{Respect: InKind, Odd: odd, Usual: usual}
 }
 
@@ -119,11 +128,10 @@ func (c Collective) compareRoots() Difference {
 	if !c.first().Kind.IsRooted() {
 		return Difference{}
 	}
-	usual, odd := vote(len(c.Present), func(i int) (trace.Rank, bool) { return c.Calls[c.Present[i]].Root, true }, nil)
-	for i := range odd {
-		odd[i] = c.Present[odd[i]]
+	if c.comm().IsInter() {
+		return c.compareInterRoots()
 	}
-	return Difference{Respect: InRoot, Odd: odd, Usual: c.Present[usual]}
+	return differenceIn(c, InRoot, func(a *trace.Action) (trace.Rank, bool) { return a.Root, true })
 }
 
 func (c Collective) compareSignatures() Difference {

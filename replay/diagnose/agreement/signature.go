@@ -62,19 +62,20 @@ func collects(k trace.Kind) bool {
 
 // Sent is what a member says that it sends to another.
 func (c Collective) Sent(from, to int) Signature {
-	return c.block(&c.Calls[from].Send, c.Calls[from].Details().SendTypes, to)
+	return c.block(&c.Calls[from].Send, c.Calls[from].Details().SendTypes, c.sendBlock(from, to))
 }
 
 // Expected is what a member says that it receives from another.
 func (c Collective) Expected(from, to int) Signature {
-	if c.Calls[to].Kind.Blocking() == trace.ReduceScatter {
-		from = to // the counts of a reducescatter are by receiver
-	}
-	return c.block(&c.Calls[to].Recv, c.Calls[to].Details().RecvTypes, from)
+	return c.block(&c.Calls[to].Recv, c.Calls[to].Details().RecvTypes, c.receiveBlock(from, to))
 }
 
 // block is what a side holds for one member, where an MPI_Alltoallw gives each its own type.
+// A block that the side lacks is -1, and has no size.
 func (c Collective) block(side *trace.Side, types []datatype.ID, member int) Signature {
+	if member < 0 {
+		return Signature{}
+	}
 	s := SignatureFor(side, member)
 	if len(types) > 0 {
 		s.Type, s.Declared = types[member], c.Trace.Types().Declared(types[member])
@@ -85,7 +86,7 @@ func (c Collective) block(side *trace.Side, types []datatype.ID, member int) Sig
 // Transfer is the data from one member to another, and whether the two agree on it as MPI demands.
 func (c Collective) Transfer(from, to int) (t Transfer, agreed bool) {
 	t = Transfer{from, to, c.Sent(from, to), c.Expected(from, to)}
-	return t, t.agrees() || from == to && c.Calls[to].MayGatherInPlace(c.Trace.Recorded())
+	return t, t.agrees() || from == to && !c.Trace.Full() && c.Calls[to].MayGatherInPlace(c.Trace.Recorded())
 }
 
 // culprit is a member to blame, and a transfer that shows why. The first culprit is an end of its transfer.
@@ -98,8 +99,10 @@ type culprit struct {
 // The present calls must be valid, and have one kind and root.
 func (c Collective) culprits() []culprit {
 	switch kind := c.first().Kind; {
-	case kind.Blocking() == trace.Barrier:
+	case kind.Blocking() == trace.Barrier || kind.IsConstructor():
 		return nil
+	case c.hasPartners():
+		return c.amongPartners()
 	case Reduces(kind):
 		return c.againstUsual()
 	case kind.IsRooted():

@@ -27,9 +27,10 @@ func (rp *replayer) warnOfLeaks(run *replayRun) {
 	}
 	for _, post := range rp.certainLeaks() {
 		kind := rp.Trace.Kind(post)
+		reuse, overwritten := rp.static.Overwrites[post]
 		switch cause := misnamed[post.Rank]; {
 		case accused[post]:
-		case !rp.Trace.Finalizes(post.Rank) &&
+		case !overwritten && !rp.Trace.Finalizes(post.Rank) &&
 			(rp.EndsEarly(post.Rank) || !run.succeeded()): // its wait may be past the end
 		case cause != nil && post.Index < cause.Culprit().Index:
 			cause.Follows(fmt.Sprintf("nothing completes this %v, which may be the request meant", kind), post)
@@ -37,6 +38,9 @@ func (rp *replayer) warnOfLeaks(run *replayRun) {
 			rp.Add(diagnose.RequestLeak, diagnose.Warning, post, func(f *diagnose.Finding) {
 				f.Places[0] = diagnose.At(static.Overdue(rp.Pass, post), "")
 				f.Also(post, "left over, since each later wait takes the request before its own")
+				if overwritten {
+					f.Also(reuse, "puts another request in its place")
+				}
 				f.Message = fmt.Sprintf("rank %d never waits for its %s", post.Rank, rp.Describe(post))
 				f.Hint = "Complete the request with a wait before reusing its buffer."
 				if !rp.Trace.Full() {
@@ -56,7 +60,7 @@ func (rp *replayer) certainLeaks() []trace.Ref {
 	leaks := recording.WithoutHiddenWaits(rp.Pass, rp.static.Leaks)
 	hasChoice := rp.Trace.Has(trace.WaitAny) || rp.Trace.Has(trace.Testany) ||
 		rp.Trace.Assumes(trace.AssumedFirstToFinish)
-	if len(leaks) == 0 || !hasChoice {
+	if len(leaks) == 0 || !hasChoice && !rp.Trace.Has(trace.Waitsome) {
 		return leaks
 	}
 	dry, timed := make([][]trace.Ref, rp.Trace.Ranks()), make([][]trace.Ref, rp.Trace.Ranks())

@@ -126,7 +126,7 @@ const (
 	needsNobody dependency = iota
 	needsAll               // that contribute
 	needsLower
-	needsListed // with a count in its receive list
+	needsListed   // with a count in its receive list
 	needsPartners // its neighbours, or the other group of an intercommunicator
 )
 

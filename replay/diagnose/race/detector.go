@@ -67,8 +67,6 @@ type rankKnowledge struct {
 	// barrier and current are set while it is in a collective that synchronises all ranks, or in another.
 	barrier bool
 	current participant
-	// probe is its latest any-source probe, until a receive takes the message found.
-	probe *pass.End
 }
 
 // carried is what the ends of a message knew when they were posted.
@@ -76,8 +74,6 @@ type carried struct {
 	sent    stamp
 	posted  point
 	matched point
-	// chooser is the receive, or the probe before it, that chose the sender.
-	chooser pass.End
 }
 
 // wildcardMatch is an any-source receive that has matched. There can be millions, so it is small.
@@ -122,10 +118,8 @@ func (d *Detector) Observe(e *replay.Event) {
 	m, rank := e.Message, &d.ranks[e.Action.Rank]
 	switch {
 	case e.Kind == replay.Started:
-		if kind := d.pass.Trace.Kind(e.Action); kind.InSequence() {
+		if d.pass.Trace.Kind(e.Action).InSequence() {
 			d.enter(e.Action)
-		} else if kind == trace.Probe || kind == trace.Iprobe {
-			d.probe(e.Action)
 		}
 	case e.Kind == replay.Ended:
 		if rank.barrier {
@@ -149,6 +143,8 @@ func (d *Detector) Observe(e *replay.Event) {
 		} else {
 			c.posted = rank.knows
 		}
+	case e.Kind == replay.Probed:
+		d.probe(rank, e.Action, m)
 	case e.Kind == replay.Matched:
 		d.match(m)
 	case e.Kind == replay.Completed:
@@ -156,33 +152,24 @@ func (d *Detector) Observe(e *replay.Event) {
 	}
 }
 
-// probe notes a probe that chooses a sender. The replay's next match at its rank tells which.
-func (d *Detector) probe(ref trace.Ref) {
-	d.pass.Trace.Decode(ref, &d.action)
-	if a := &d.action; a.Recv.Peer == trace.AnySource && a.Details().Outcome != trace.NotDone {
-		d.ranks[ref.Rank].probe = &pass.End{Ref: ref, Side: replay.Receiver, Envelope: a.RecvEnvelope(ref.Rank)}
+// probe takes a probe for a receive that ends at once. One that sets its message aside is matched as a receive is.
+func (d *Detector) probe(rank *rankKnowledge, ref trace.Ref, m *replay.Message) {
+	a, send, sent := d.pass.Action(ref), d.pass.EndOf(m, replay.Sender), d.carried[m.ID].sent
+	rank.knows = d.order.join(rank.knows, sent.knows)
+	if a.Recv.Peer != trace.AnySource || a.Kind == trace.Mprobe || a.Kind == trace.Improbe {
+		return
 	}
-}
-
-// chooser is the call that chose the send of a receive: a probe that found it first, or else the receive itself.
-func (d *Detector) chooser(send, receive pass.End) pass.End {
-	rank := &d.ranks[receive.Dest]
-	probe := rank.probe
-	if probe == nil || probe.Ref.Index > receive.Ref.Index || !probe.Fits(send) {
-		return receive
+	d.findRivals(send, sent, ref.Index)
+	rank.knows = d.order.after(rank.knows, 0)
+	envelope := a.RecvEnvelope(ref.Rank)
+	d.matches[envelope] = append(d.matches[envelope], wildcardMatch{ref.Index, send.Ref, send.Tag, rank.stamp})
+	if d.bySend != nil {
+		d.choices = append(d.choices, choice{ref, send.Source})
 	}
-	rank.probe = nil
-	found := d.pass.Action(probe.Ref).Details().Observed().Source
-	if receive.Source == trace.AnySource || found != trace.AnySource && found != send.Source {
-		return receive
-	}
-	return *probe
 }
 
 func (d *Detector) match(m *replay.Message) {
 	c, send, receive := &d.carried[m.ID], d.pass.EndOf(m, replay.Sender), d.pass.EndOf(m, replay.Receiver)
-	receive = d.chooser(send, receive)
-	c.chooser = receive
 	c.matched = d.order.join(c.sent.knows, d.findRivals(send, c.sent, receive.Ref.Index))
 	if receive.Source != trace.AnySource {
 		return
@@ -274,7 +261,7 @@ func (d *Detector) complete(rank *rankKnowledge, m *replay.Message, side replay.
 		rank.knows = d.order.join(rank.knows, c.posted)
 	}
 	rank.knows = d.order.join(rank.knows, c.matched)
-	if receive := c.chooser; receive.Source == trace.AnySource {
+	if receive := d.pass.EndOf(m, replay.Receiver); receive.Source == trace.AnySource {
 		matches := d.matches[receive.Envelope]
 		if i, ok := findMatch(matches, receive.Ref.Index); ok {
 			matches[i].ended.barriers = min(matches[i].ended.barriers, rank.barriers)

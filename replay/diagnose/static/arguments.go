@@ -1,8 +1,10 @@
 package static
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
@@ -21,13 +23,15 @@ type InvalidCalls struct {
 // checkArguments reports the calls that MPI would reject.
 func (res *Result) checkArguments() {
 	res.Invalid = make([]InvalidCalls, res.Trace.Ranks())
+	res.rejected = map[trace.Ref]*diagnose.Cause{}
 	var lists []*shortList
-	hasArguments := func(k trace.Kind) bool { return k >= trace.Send && !k.IsCompletion() }
+	hasArguments := func(k trace.Kind) bool { return res.Trace.Full() || k >= trace.Send && !k.IsCompletion() }
 	for r := range res.Ranks() {
 		for ref, a := range res.Actions(r, hasArguments) {
 			switch invalid := replay.CheckArguments(res.Trace, a); {
 			case invalid == nil:
-			case invalid.Field == "counts" && a.Comm == trace.World && invalid.Value < int64(invalid.Ranks):
+			case invalid.Field == "counts" && !res.Trace.Full() && a.Comm == trace.World &&
+				invalid.Value < int64(invalid.Ranks):
 				lists = noteShortList(lists, int(invalid.Value), ref)
 			default:
 				res.invalidArgument(ref, a, invalid)
@@ -83,11 +87,15 @@ func (res *Result) judgeShortList(list *shortList) {
 func (res *Result) invalidArgument(ref trace.Ref, a *trace.Action, invalid *replay.ArgumentError) {
 	res.noteLostRanks(ref, invalid)
 	cause := res.Add(diagnose.InvalidArgument, diagnose.Error, ref, func(f *diagnose.Finding) {
-		f.Message = fmt.Sprintf("in the %v of rank %d, %v", a.Kind, ref.Rank, invalid)
+		f.Message = fmt.Sprintf("in the %v of rank %d, %v", res.Call(ref), ref.Rank, invalid)
 		f.Hint = argumentHint(invalid)
+		if res.Trace.Full() {
+			f.Hint = cmp.Or(programHint(a, invalid), f.Hint)
+		}
 	})
 	rank := &res.Invalid[ref.Rank]
-	if !a.Kind.IsPointToPoint() && rank.Collective == nil {
+	res.rejected[ref] = cause
+	if (a.Kind.InSequence() || a.Kind.IsOneSided()) && rank.Collective == nil {
 		rank.Collective = cause
 	}
 	for e := range pass.EndsOf(ref, a) {
@@ -95,6 +103,44 @@ func (res *Result) invalidArgument(ref trace.Ref, a *trace.Action, invalid *repl
 			rank.Sides[e.Side] = cause
 		}
 	}
+	// A bad argument may have cost the call its peer, and with it its side.
+	if invalid.Bad != "" && a.Kind.IsPointToPoint() {
+		receives := a.Kind == trace.Recv || a.Kind == trace.Irecv
+		if !receives {
+			rank.Sides[replay.Sender] = cmp.Or(rank.Sides[replay.Sender], cause)
+		}
+		if receives || a.Kind.IsSendRecv() || a.Kind == trace.Start {
+			rank.Sides[replay.Receiver] = cmp.Or(rank.Sides[replay.Receiver], cause)
+		}
+	}
+}
+
+// programHint is the hint for a full trace, where that differs: it speaks of the program, not of the trace's spelling.
+func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
+	switch field := invalid.Field; {
+	case strings.HasPrefix(invalid.Bad, "freed:"):
+		return "Free it only after its last use. A copy of a handle is freed with it."
+	case field == "comm" && invalid.Bad == "null":
+		return "A rank that a split or another constructor leaves out gets MPI_COMM_NULL. Test for it before the call."
+	case field == "req" && a.Kind == trace.Start:
+		return "Only a request from MPI_Send_init, MPI_Recv_init or the like can be started, and only until it is freed."
+	case invalid.Bad == "null" || invalid.Bad == "unknown":
+		return "Check that the handle is set on every path to this call, and that nothing has overwritten it."
+	case field == "tag":
+		return "Tags start at 0. Only a receive or a probe may pass MPI_ANY_TAG."
+	case field == "intercommunicator":
+		return "Scan within each group, or merge the two with MPI_Intercomm_merge."
+	case field == "inplace":
+		return "Pass a buffer here. In a rooted collective, only the root may pass MPI_IN_PLACE."
+	case field == "root" && invalid.Bad != "":
+		return interRootHint
+	case strings.HasSuffix(field, "raw") || field == "source" || field == "destination" || field == "target":
+		return fmt.Sprintf("Ranks count from 0 within the communicator, which has %d. "+
+			"At its edge, wrap around, leave the call out, or use MPI_PROC_NULL.", invalid.Ranks)
+	case invalid.Bad != "":
+		return "Check how this argument is computed."
+	}
+	return ""
 }
 
 func argumentHint(invalid *replay.ArgumentError) string {
@@ -115,14 +161,9 @@ func argumentHint(invalid *replay.ArgumentError) string {
 		trace.NullPeer)
 }
 
-// InvalidFinding is the finding for the first invalid action of a rank.
+// InvalidFinding is the finding for an invalid action.
 func (res *Result) InvalidFinding(ref trace.Ref) *diagnose.Cause {
-	if a := res.Action(ref); a.Kind.IsPointToPoint() {
-		for e := range pass.EndsOf(ref, a) {
-			return res.Invalid[ref.Rank].Sides[e.Side]
-		}
-	}
-	return res.Invalid[ref.Rank].Collective
+	return cmp.Or(res.rejected[ref], res.Invalid[ref.Rank].Collective)
 }
 
 // noteLostRanks takes a recorded call that names a rank beyond the last as a sign of missing

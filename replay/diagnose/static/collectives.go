@@ -23,6 +23,8 @@ type Mismatch struct {
 
 	// difference has as its odd members only those whose calls differ in the same way as the first.
 	difference agreement.Difference
+	// blamed is the line of the rank that is at fault.
+	blamed trace.Ref
 	// surplus is how many more calls the first odd member makes than the usual one, if those calls
 	// explain the difference. Otherwise it is 0.
 	surplus int
@@ -95,6 +97,9 @@ func (res *Result) compareSequence(s trace.Sequence) {
 		}
 		cur.Load(trace.CollectiveID{Sequence: s, N: n})
 		differences, _ := cur.Compare()
+		if differences == nil {
+			cur.checkMembers()
+		}
 		// An invalid argument has a finding of its own.
 		if differences == nil || differences[0].Respect == agreement.InValidity {
 			if shape := ShapeOf(&cur.Calls[cur.Present[0]]); shape != run {
@@ -112,7 +117,16 @@ func (res *Result) compareSequence(s trace.Sequence) {
 			continue
 		}
 		m := cur.mismatch(d, run, alike)
-		m.Cause = cur.report(m)
+		m.Cause = cur.reportStray(m)
+		if m.Cause != nil {
+			m.OutOfStep, m.Miscount = true, nil
+		} else {
+			m.Cause = cur.report(m)
+		}
+		m.blamed = m.Cause.Culprit()
+		if cur.leadsWithUsual(m) {
+			m.blamed = cur.place(odd)
+		}
 		last = swap{odd, cur.kind(odd), cur.kind(d.Usual), m.Cause}
 		res.Mismatches = append(res.Mismatches, m)
 		if m.OutOfStep {
@@ -130,7 +144,13 @@ func (cur *cursor) mismatch(d agreement.Difference, run Shape, alike int32) Mism
 	case agreement.InRoot:
 		d.Odd = slices.DeleteFunc(d.Odd, func(i int) bool { return !cur.alike(i, odd) })
 	}
+	if cur.skipsUnseen(d) {
+		return Mismatch{ID: cur.ID, OutOfStep: true, difference: d, surplus: -1}
+	}
 	surplus := cur.surplus(odd, d.Usual)
+	if cur.Trace.Full() && !cur.has(odd) {
+		surplus = min(surplus, -1)
+	}
 	m := Mismatch{ID: cur.ID, OutOfStep: surplus != 0, difference: d}
 	longer, shorter := odd, d.Usual
 	if surplus < 0 {
@@ -176,6 +196,7 @@ func (cur *cursor) realigns(longer, shorter int) bool {
 func (cur *cursor) recordingCause(m Mismatch) *diagnose.RecordingCause {
 	res, inKind := cur.result, m.difference.Respect == agreement.InKind
 	switch {
+	case res.Trace.Full():
 	case res.ShortList != nil:
 		return recording.Subcommunicator(res.Pass, res.ShortList.calls[0])
 	case cur.splits() || res.RunEnded() && (inKind || m.OutOfStep || res.Trace.Comms() > 1):
@@ -187,8 +208,7 @@ func (cur *cursor) recordingCause(m Mismatch) *diagnose.RecordingCause {
 // EarlyFinalize is the finding for a rank that finalizes while others still call collectives, or nil.
 func (res *Result) EarlyFinalize(r trace.Rank) *diagnose.Cause {
 	for _, m := range res.Mismatches {
-		culprit := m.Cause.Culprit()
-		if m.OutOfStep && m.Cause.Severity() == diagnose.Error && culprit.Rank == r && culprit == res.Last(r) {
+		if m.OutOfStep && m.Cause.Severity() == diagnose.Error && m.blamed == res.Last(r) {
 			return m.Cause
 		}
 	}

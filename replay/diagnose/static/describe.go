@@ -23,12 +23,16 @@ func (cur *cursor) report(m Mismatch) *diagnose.Cause {
 	}
 	odd := m.odd()
 	culprit, lost := cur.place(odd[0]), cur.recordingCause(m)
+	other, label := cur.place(m.difference.Usual), "disagrees with it"
+	if cur.leadsWithUsual(m) {
+		culprit, other, label = other, culprit, "goes on to this"
+	}
 	return cur.result.AddError(diagnose.CollectiveMismatch, lost, culprit, func(f *diagnose.Finding) {
 		if m.Miscount != nil {
 			m.Miscount.finding = f
 		}
 		f.Message, f.Hint = cur.describe(m)
-		f.Also(cur.place(m.difference.Usual), "disagrees with it")
+		f.Also(other, label)
 		for _, i := range odd[:min(diagnose.MaxListed/2, len(odd))] {
 			f.Also(cur.place(i), "likewise")
 		}
@@ -39,24 +43,78 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 	d, odd, usual := m.difference, m.odd(), cur.likeUsual(m)
 	own, theirs := cur.kind(odd[0]), cur.kind(d.Usual)
 	oddCall, usualCall := cur.subject(odd, "calls", "call"), cur.subject(usual, "calls", "call")
-	hint = recording.CollectiveOrderHint(cur.result.Pass)
+	hint = recording.CollectiveOrderHint(cur.result.Pass) + cur.teamHint(usual)
+	if d.Respect == agreement.InKind && theirs.IsRooted() && int(cur.Calls[d.Usual].Root) == odd[0] && cur.Trace.Full() {
+		hint = "The root must make the call too. " + hint
+	}
+	on := cur.result.On(cur.ID.Comm)
 	switch {
 	case m.surplus < 0:
-		return fmt.Sprintf("%s the %v that %s, and %s on to %v",
-			cur.subject(odd, "skips", "skip"), theirs, usualCall, wording.Agree(len(odd), "goes", "go"), own), hint
+		return fmt.Sprintf("%s the %v%s that %s, and %s on to %v",
+			cur.subject(odd, "skips", "skip"), theirs, on, usualCall,
+			wording.Agree(len(odd), "goes", "go"), own), hint
 	case m.surplus > 0:
 		goOn := cur.subject(usual, "goes", "go")
-		return fmt.Sprintf("%s an extra %v where %s on to %v", oddCall, own, goOn, theirs), hint
+		return fmt.Sprintf("%s an extra %v%s where %s on to %v", oddCall, own, on, goOn, theirs), hint
 	case d.Respect == agreement.InKind:
-		return fmt.Sprintf("%s %v where %s %v", oddCall, own, usualCall, theirs), hint
+		return fmt.Sprintf("%s %v%s where %s %v", oddCall, own, on, usualCall, theirs), hint
+	case d.Respect == agreement.InOp:
+		return fmt.Sprintf("in %s%s, %s op %s where rank %d passes %s", diagnose.An(own), on,
+				cur.subject(odd[:1], "passes", "pass"), cur.Calls[odd[0]].Details().Op,
+				cur.members[d.Usual], cur.Calls[d.Usual].Details().Op),
+			"All ranks must pass the same operation. MPI does not check it, and the result is undefined."
+	case d.Respect == agreement.InPlacement:
+		with, without := odd[0], d.Usual
+		if !cur.Calls[with].Details().InPlace {
+			with, without = without, with
+		}
+		return fmt.Sprintf("in %s%s, rank %d passes MPI_IN_PLACE and rank %d does not",
+			diagnose.An(own), on, cur.members[with], cur.members[without]), "Pass MPI_IN_PLACE on all ranks, or on none."
+	case d.Respect == agreement.InNeighbors:
+		roles := [...]string{"source", "destination"}
+		if d.Transfers[0].From == odd[0] {
+			roles[0], roles[1] = roles[1], roles[0]
+		}
+		return fmt.Sprintf("in %s%s, rank %d has rank %d as a %s more often than that has it as a %s",
+				diagnose.An(own), on, cur.members[odd[0]], cur.members[d.Usual], roles[0], roles[1]),
+			"Both ends must list each edge when the topology is made."
+	case d.Respect == agreement.InRoot && cur.Trace.Comm(cur.ID.Comm).IsInter():
+		return fmt.Sprintf("in %s%s, rank %d %s and rank %d %s", diagnose.An(own), on,
+			cur.members[odd[0]], cur.interRoot(odd[0]), cur.members[d.Usual], cur.interRoot(d.Usual)), interRootHint
 	case d.Respect == agreement.InRoot:
 		hint = "All ranks must pass the same root, and not their own rank or a value that only the root has set."
-		return fmt.Sprintf("%s root %d in %s where %s root %d",
-			cur.subject(odd, "names", "name"), cur.Calls[odd[0]].Root, diagnose.An(theirs),
+		return fmt.Sprintf("%s root %d in %s%s where %s root %d",
+			cur.subject(odd, "names", "name"), cur.Calls[odd[0]].Root, diagnose.An(theirs), on,
 			cur.subject(usual, "names", "name"), cur.Calls[d.Usual].Root), hint
 	}
 	t := d.Transfers[0]
-	return cur.describeTransfer(odd[0], t) + cur.whereTypesPart(t), signatureHint(t)
+	return cur.describeTransfer(odd[0], t) + cur.whereTypesPart(t), cur.transferHint(t)
+}
+
+const interRootHint = "On an intercommunicator the root passes MPI_ROOT, the rest of its group MPI_PROC_NULL, " +
+	"and the other group the root's rank."
+
+// interRoot tells what a member of an intercommunicator passes as the root.
+func (cur *cursor) interRoot(member int) string {
+	switch a := &cur.Calls[member]; {
+	case a.IsRoot():
+		return "passes MPI_ROOT"
+	case a.Root == trace.NullPeer:
+		return "passes MPI_PROC_NULL"
+	default:
+		return fmt.Sprintf("names world rank %d as the root", cur.members[a.Root])
+	}
+}
+
+// transferHint knows the commonest slip, which is to give the count of the whole buffer for that of a block.
+func (cur *cursor) transferHint(t agreement.Transfer) string {
+	a, size := &cur.Calls[t.To], datatype.Bytes(len(cur.members))
+	small, large := min(t.Sent.Bytes, t.Expected.Bytes), max(t.Sent.Bytes, t.Expected.Bytes)
+	inBlocks := a.Kind.Blocking() >= trace.Gather && a.Send.Counts == nil && a.Recv.Counts == nil
+	if cur.Trace.Full() && inBlocks && small > 0 && small < large && large == small*size && t.TypesAgree() {
+		return "The counts are for one rank's block, and not for the whole buffer."
+	}
+	return signatureHint(t)
 }
 
 // subject names members with the right form of a verb: "ranks 0 and 2 call".
@@ -71,6 +129,9 @@ func (cur *cursor) subject(members []int, one, many string) string {
 // likeUsual lists the members that are not blamed, and whose call has the usual kind and root.
 func (cur *cursor) likeUsual(m Mismatch) (like []int) {
 	for i, r := range cur.members {
+		if m.surplus < 0 && cur.Trace.Full() && cur.has(i) && slices.Contains(m.difference.Odd, i) {
+			continue
+		}
 		if cur.alike(i, m.difference.Usual) && i != m.odd()[0] && (cur.has(i) || cur.Trace.Finalizes(r)) {
 			like = append(like, i)
 		}
@@ -80,7 +141,7 @@ func (cur *cursor) likeUsual(m Mismatch) (like []int) {
 
 func (cur *cursor) describeTransfer(odd int, t agreement.Transfer) string {
 	kind, sent, expected := cur.Calls[t.To].Kind, describe(t.Sent), describe(t.Expected)
-	call, from, to := diagnose.An(kind), cur.members[t.From], cur.members[t.To]
+	call, from, to := diagnose.An(kind)+cur.result.On(cur.ID.Comm), cur.members[t.From], cur.members[t.To]
 	switch {
 	case agreement.Reduces(kind):
 		return fmt.Sprintf("rank %d gives %v to %s where rank %d gives %v", to, expected, call, from, sent)
@@ -137,6 +198,9 @@ func (s *Miscount) Locate(tr *trace.Trace, own, other trace.Ref, next string) {
 		f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
 			own.Rank, tr.Kind(other), other.Rank, diagnose.An(next))
 		f.Places = []diagnose.Place{diagnose.At(own, ""), diagnose.At(other, "waits for it")}
+		if tr.Full() {
+			f.Places = []diagnose.Place{diagnose.At(other, ""), diagnose.At(own, "goes on to this")}
+		}
 	}
 }
 

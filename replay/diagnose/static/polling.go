@@ -1,6 +1,7 @@
 package static
 
 import (
+	"rankstep/replay"
 	"rankstep/replay/diagnose/pass"
 	"rankstep/trace"
 )
@@ -10,10 +11,22 @@ import (
 func LastPolls(p *pass.Pass) map[trace.Ref]bool {
 	last := map[trace.Ref]bool{}
 	for r := range p.Ranks() {
-		named := map[trace.Key]trace.Ref{} // the latest test of each request
-		blind := trace.Ref{Index: -1}      // and the latest that names none
-		for ref, a := range p.Actions(r, concernsRequests) {
-			switch {
+		held := map[trace.RequestID]trace.Ref{} // the latest test of each name in a full trace
+		named := map[trace.Key]trace.Ref{}      // the latest test of each request
+		blind := trace.Ref{Index: -1}           // and the latest that names none
+		for ref, a := range p.Actions(r, replay.UsesRequests) {
+			switch d := a.Details(); {
+			case len(d.Requests) > 0:
+				for _, handle := range d.Requests {
+					if earlier, ok := held[handle]; ok && !a.Kind.PostsRequest() {
+						delete(last, earlier)
+					}
+					delete(held, handle)
+					if a.Kind.IsTest() && d.Outcome == trace.Unobserved {
+						held[handle], last[ref] = ref, true
+					}
+				}
+			case !a.Kind.PostsRequest() && d.Outcome == trace.NotDone:
 			case a.Kind.PostsRequest():
 				delete(named, a.Key)
 				blind.Index = -1

@@ -17,25 +17,35 @@ import (
 func (res *Result) checkRequests() {
 	res.badWaits = make([]map[trace.Envelope]*diagnose.Cause, res.Trace.Ranks())
 	var left []trace.Ref
+	var overwrites []replay.Event
 	dry := replay.NewDryRun(res.Trace, replay.TestsFail, func(event replay.Event) {
 		switch event.Kind {
 		case replay.Leaked:
-			left = append(left, event.Request)
+			if res.overwrites(event.Action, event.Request) {
+				overwrites = append(overwrites, event)
+			} else {
+				left = append(left, event.Request)
+			}
 		case replay.Missed:
 			a := res.Action(event.Action)
-			if (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Flags&trace.Untraced == 0 {
+			if event.Handle != trace.NullRequest {
+				res.unsetHandle(event.Action, event.Handle)
+			} else if len(a.Details().Bad) == 0 && (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Flags&trace.Untraced == 0 {
 				res.badWait(event.Action, a)
 			}
 		}
 	})
 	for r := range res.Ranks() {
-		left = nil
-		dry.Run(res.After(res.lastSettled(r), concernsRequests))
-		if len(left) > 0 && res.Polls {
-			left = res.leftAfterTests(r, left)
+		left, overwrites = nil, nil
+		dry.Run(res.After(res.lastSettled(r), replay.UsesRequests))
+		if len(left)+len(overwrites) > 0 && res.Polls {
+			left, overwrites = res.leftAfterTests(r, left)
+		}
+		for _, event := range overwrites {
+			res.overwritten(event.Action, event.Request)
 		}
 		for _, post := range left {
-			if NeedsWait(res.Trace.Kind(post)) {
+			if res.Trace.Full() || NeedsWait(res.Trace.Kind(post)) {
 				res.Leaks = append(res.Leaks, post)
 			}
 		}
@@ -46,7 +56,7 @@ func (res *Result) checkRequests() {
 // If no line names a request and every waitall completes all, that is the last waitall.
 func (res *Result) lastSettled(r trace.Rank) trace.Ref {
 	tr := res.Trace
-	if tr.Has(trace.Wait) || tr.Has(trace.Test) || tr.Assumes(trace.AssumedFirstToFinish) {
+	if tr.Full() || tr.Has(trace.Wait) || tr.Has(trace.Test) || tr.Assumes(trace.AssumedFirstToFinish) {
 		return trace.Ref{Rank: r, Index: -1}
 	}
 	ref := trace.Ref{Rank: r, Index: tr.Len(r) - 1}
@@ -58,7 +68,7 @@ func (res *Result) lastSettled(r trace.Rank) trace.Ref {
 
 // leftAfterTests lists the requests that a rank leaves if its tests succeed, given those that it leaves if they fail.
 // It also notes the first wait that SimGrid would skip for such a test.
-func (res *Result) leftAfterTests(r trace.Rank, unwaited []trace.Ref) (left []trace.Ref) {
+func (res *Result) leftAfterTests(r trace.Rank, unwaited []trace.Ref) (left []trace.Ref, overwrites []replay.Event) {
 	// For each key with a request that no wait takes, its first successful test that no wait has repeated.
 	const none = trace.Index(math.MaxInt32)
 	tested := map[trace.Key]trace.Index{}
@@ -66,6 +76,10 @@ func (res *Result) leftAfterTests(r trace.Rank, unwaited []trace.Ref) (left []tr
 		tested[res.Action(post).Key] = none
 	}
 	dry := replay.NewDryRun(res.Trace, replay.TestsSucceed, func(event replay.Event) {
+		if event.Kind == replay.Leaked && res.overwrites(event.Action, event.Request) {
+			overwrites = append(overwrites, event)
+			return
+		}
 		if event.Kind == replay.Leaked {
 			left = append(left, event.Request)
 			return
@@ -82,11 +96,9 @@ func (res *Result) leftAfterTests(r trace.Rank, unwaited []trace.Ref) (left []tr
 			res.skippedWait = new(event.Action)
 		}
 	})
-	dry.Run(res.Actions(r, concernsRequests))
-	return left
+	dry.Run(res.Actions(r, replay.UsesRequests))
+	return left, overwrites
 }
-
-func concernsRequests(k trace.Kind) bool { return k.PostsRequest() || k.IsCompletion() }
 
 // Candidates counts the requests that a waitall can take.
 func Candidates(p *pass.Pass, waitall trace.Ref) (n int32) {
@@ -101,11 +113,11 @@ func Candidates(p *pass.Pass, waitall trace.Ref) (n int32) {
 
 // requestsBefore yields the earlier actions of a rank that post, wait for or test requests.
 func requestsBefore(p *pass.Pass, end trace.Ref) pass.ActionSeq {
-	return p.Scan(trace.Ref{Rank: end.Rank}, end.Index, concernsRequests)
+	return p.Scan(trace.Ref{Rank: end.Rank}, end.Index, replay.UsesRequests)
 }
 
 func (res *Result) badWait(ref trace.Ref, a *trace.Action) {
-	named := trace.Envelope{Source: a.Key.Src, Dest: a.Key.Dst, Tag: a.Key.Tag}
+	named := trace.Envelope{Comm: a.Comm, Source: a.Key.Src, Dest: a.Key.Dst, Tag: a.Key.Tag}
 	if a.Flags&trace.Newest != 0 {
 		named = anyChannel
 	}
@@ -183,6 +195,9 @@ func requestNamed(owner trace.Rank, key trace.Key) string {
 // A wait takes the oldest request of its key, so after a skipped wait each later one takes the request
 // of the iteration before. The leak is in the first iteration that ends with a request pending.
 func Overdue(p *pass.Pass, leftOver trace.Ref) trace.Ref {
+	if len(p.Action(leftOver).Details().Requests) > 0 {
+		return leftOver // a name leaves no doubt
+	}
 	key := p.Action(leftOver).Key
 	var iteration []trace.Ref // the posts since none was pending
 	usual, completed := 0, 0  // the posts of the iteration before, and how many of this one's are complete

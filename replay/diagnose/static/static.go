@@ -10,6 +10,7 @@ import (
 var checks = []func(*Result){
 	(*Result).checkArguments,
 	(*Result).checkRequests,
+	(*Result).findCancels,
 	(*Result).compareCollectives,
 }
 
@@ -28,6 +29,14 @@ type Result struct {
 	LostRanks *diagnose.RecordingCause
 	// Leaks has the requests that nothing completes.
 	Leaks []trace.Ref
+	// Overwrites has, for those of them whose name was used again, the call that did so.
+	Overwrites map[trace.Ref]trace.Ref
+	// Cancels has the calls whose requests the program cancels.
+	Cancels map[trace.Ref]bool
+	// rejected has the finding of each invalid call.
+	rejected map[trace.Ref]*diagnose.Cause
+	// strays has the findings for calls on the wrong communicator, by both communicators.
+	strays map[trace.CommID]*diagnose.Cause
 	// skippedWait is the first wait that SimGrid would take for that of an earlier, tested request.
 	skippedWait *trace.Ref
 	// badWaits has, by rank, the findings for waits and tests that name no pending request.
@@ -36,7 +45,7 @@ type Result struct {
 
 // Check reports what the lines of a trace show without a replay.
 func Check(p *pass.Pass) *Result {
-	res := &Result{Pass: p}
+	res := &Result{Pass: p, Overwrites: map[trace.Ref]trace.Ref{}, strays: map[trace.CommID]*diagnose.Cause{}}
 	for _, check := range checks {
 		check(res)
 	}

@@ -27,7 +27,7 @@ func findUnsent(c agreement.Collective, culprits []int, config *replay.Config) *
 	first, members := &c.Calls[c.Present[0]], c.Trace.Comm(c.ID.Comm).Members()
 	ref, _ := c.Trace.Call(c.ID, members[c.Present[0]])
 	density, _ := config.Settings.Algorithms.Density(collective.CallAt(c.Trace, ref, first, nil))
-	if density == collective.Sparse {
+	if _, _, listed := c.Trace.Partners(first); listed || density == collective.Sparse {
 		return nil
 	}
 	end := func(member, peer int, data agreement.Signature) replay.End {
