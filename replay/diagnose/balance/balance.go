@@ -70,7 +70,7 @@ func countEnds(p *pass.Pass) map[trace.Envelope]*Imbalance {
 			length := int64(p.Trace.Len(r))
 			first, limit := trace.Index(length*round/rounds), trace.Index(length*(round+1)/rounds)
 			for ref, a := range p.Scan(trace.Ref{Rank: r, Index: first}, limit, pass.HasEnds) {
-				if replay.CheckArguments(p.Trace, a) != nil {
+				if replay.CheckArguments(p.Trace, a) != nil || replay.Rejected(a) {
 					continue
 				}
 				for e := range pass.EndsOf(ref, a) {

@@ -37,7 +37,7 @@ func (rp *replayer) describeRace(f *diagnose.Finding, r race.Race) {
 		first, second = second, first
 	}
 	f.Message = fmt.Sprintf("the any-source %v of rank %d can match rank %d or rank %d",
-		rp.Call(r.Receive), r.Receive.Rank, first.Source, second.Source)
+		rp.Call(rp.ChooserOf(r.Receive)), r.Receive.Rank, first.Source, second.Source)
 	f.Hint = cmp.Or(rp.ProbedHint(r.Receive), raceHint)
 	f.Also(first.Ref, "one sender")
 	f.Also(second.Ref, "another sender")
@@ -71,7 +71,7 @@ func (rp *replayer) warnOfRaces(run *replayRun) {
 		} else if run.succeeded() && !rp.WentWrong() && i < run.retries() {
 			severity, outcome = rp.otherOutcome(run, r.Race)
 		}
-		rp.Add(diagnose.WildcardRace, severity, r.Receive, func(f *diagnose.Finding) {
+		rp.Add(diagnose.WildcardRace, severity, rp.ChooserOf(r.Receive), func(f *diagnose.Finding) {
 			rp.describeRace(f, r.Race)
 			f.Message += outcome
 			f.Count = r.Count
@@ -226,7 +226,7 @@ func (rp *replayer) blameRace(run *replayRun) *diagnose.Cause {
 	if !guilty && (e == nil || len(suspects) == 0) {
 		return nil
 	}
-	return rp.AddError(diagnose.WildcardRace, e, r.Receive, func(f *diagnose.Finding) {
+	return rp.AddError(diagnose.WildcardRace, e, rp.ChooserOf(r.Receive), func(f *diagnose.Finding) {
 		rp.describeRace(f, r)
 		victim, harm := run.victim(r)
 		f.Message += fmt.Sprintf("; matching rank %d %s %s", r.Taken.Source, harm, rp.DescribeLine(victim, r.Receive))

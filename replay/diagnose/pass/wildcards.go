@@ -54,3 +54,14 @@ func (p *Pass) ProbedHint(receive trace.Ref) string {
 	return "This receive need not take the message that the probe before it found. " +
 		"Pass it the source and tag of the probe's status, or use MPI_Mprobe."
 }
+
+// ChooserOf is the call that chose the message of a receive: its matched probe if it has one, and else itself.
+func (p *Pass) ChooserOf(receive trace.Ref) trace.Ref {
+	message := p.Action(receive).Details().Message
+	for ref := receive; message != trace.NullRequest && ref.Index >= 0; ref.Index-- {
+		if p.Trace.Kind(ref).IsProbe() && p.Action(ref).Details().Message == message {
+			return ref
+		}
+	}
+	return receive
+}

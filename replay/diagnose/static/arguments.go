@@ -18,6 +18,12 @@ type InvalidCalls struct {
 	// Sides has that for a send and that for a receive.
 	Sides      [2]*diagnose.Cause
 	Collective *diagnose.Cause
+	// lostComm is that for a collective with no valid communicator, which upsets the count of calls on two.
+	lostComm *diagnose.Cause
+}
+
+func lacksComm(a *trace.Action) bool {
+	return slices.ContainsFunc(a.Details().Bad, func(b trace.BadArgument) bool { return b.Key == "comm" })
 }
 
 // checkArguments reports the calls that MPI would reject.
@@ -29,6 +35,8 @@ func (res *Result) checkArguments() {
 	for r := range res.Ranks() {
 		for ref, a := range res.Actions(r, hasArguments) {
 			switch invalid := replay.CheckArguments(res.Trace, a); {
+			case invalid == nil && a.Kind.IsPointToPoint() && replay.Rejected(a):
+				res.noteInvalid(ref, a, res.ReportClass(ref))
 			case invalid == nil:
 			case invalid.Field == "counts" && !res.Trace.Full() && a.Comm == trace.World &&
 				invalid.Value < int64(invalid.Ranks):
@@ -93,7 +101,15 @@ func (res *Result) invalidArgument(ref trace.Ref, a *trace.Action, invalid *repl
 			f.Hint = cmp.Or(programHint(a, invalid), f.Hint)
 		}
 	})
+	res.noteInvalid(ref, a, cause)
+}
+
+// noteInvalid keeps the finding for a call that MPI does not carry out, so that its partners can be traced to it.
+func (res *Result) noteInvalid(ref trace.Ref, a *trace.Action, cause *diagnose.Cause) {
 	rank := &res.Invalid[ref.Rank]
+	if a.Kind.IsCollective() && lacksComm(a) {
+		rank.lostComm = cmp.Or(rank.lostComm, cause)
+	}
 	res.rejected[ref] = cause
 	if (a.Kind.InSequence() || a.Kind.IsOneSided()) && rank.Collective == nil {
 		rank.Collective = cause
@@ -104,7 +120,7 @@ func (res *Result) invalidArgument(ref trace.Ref, a *trace.Action, invalid *repl
 		}
 	}
 	// A bad argument may have cost the call its peer, and with it its side.
-	if invalid.Bad != "" && a.Kind.IsPointToPoint() {
+	if len(a.Details().Bad) > 0 && a.Kind.IsPointToPoint() {
 		receives := a.Kind == trace.Recv || a.Kind == trace.Irecv
 		if !receives {
 			rank.Sides[replay.Sender] = cmp.Or(rank.Sides[replay.Sender], cause)
@@ -160,6 +176,9 @@ func argumentHint(invalid *replay.ArgumentError) string {
 	return fmt.Sprintf("At the edge of the ranks, wrap around, leave the call out, or use MPI_PROC_NULL (written %d).",
 		trace.NullPeer)
 }
+
+// RejectionOf is the finding for a call that is invalid by itself, or nil.
+func (res *Result) RejectionOf(call trace.Ref) *diagnose.Cause { return res.rejected[call] }
 
 // InvalidFinding is the finding for an invalid action.
 func (res *Result) InvalidFinding(ref trace.Ref) *diagnose.Cause {

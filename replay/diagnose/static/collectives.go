@@ -1,6 +1,7 @@
 package static
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,7 +118,10 @@ func (res *Result) compareSequence(s trace.Sequence) {
 			continue
 		}
 		m := cur.mismatch(d, run, alike)
-		m.Cause = cur.reportStray(m)
+		m.Cause = cmp.Or(res.Invalid[cur.members[odd]].lostComm, res.Invalid[cur.members[d.Usual]].lostComm)
+		if m.Cause == nil {
+			m.Cause = cur.reportStray(m)
+		}
 		if m.Cause != nil {
 			m.OutOfStep, m.Miscount = true, nil
 		} else {
