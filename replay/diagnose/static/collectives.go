@@ -212,7 +212,7 @@ func (cur *cursor) recordingCause(m Mismatch) *diagnose.RecordingCause {
 // EarlyFinalize is the finding for a rank that finalizes while others still call collectives, or nil.
 func (res *Result) EarlyFinalize(r trace.Rank) *diagnose.Cause {
 	for _, m := range res.Mismatches {
-		if m.OutOfStep && m.Cause.Severity() == diagnose.Error && m.blamed == res.Last(r) {
+		if m.OutOfStep && m.Cause.Severity() == diagnose.Error && m.blamed.Rank == r && m.blamed == res.Last(r) {
 			return m.Cause
 		}
 	}
