@@ -139,7 +139,7 @@ func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
 	case field == "comm" && invalid.Bad == "null":
 		return "A rank that a split or another constructor leaves out gets MPI_COMM_NULL. Test for it before the call."
 	case field == "req" && a.Kind == trace.Start:
-		return "Only a request from MPI_Send_init, MPI_Recv_init or the like can be started, and only until it is freed."
+		return "Only a request from MPI_Send_init or the like can be started, and only until it is freed."
 	case invalid.Bad == "null" || invalid.Bad == "unknown":
 		return "Check that the handle is set on every path to this call, and that nothing has overwritten it."
 	case field == "tag":

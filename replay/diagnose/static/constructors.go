@@ -109,7 +109,8 @@ func (cur *cursor) faultOfSplit(made *trace.Comm, members []int) (fault string, 
 				continue
 			}
 			if _, isMember := made.RankOf(cur.members[i]); !isMember {
-				return fmt.Sprintf("%s lacks rank %d, which passes %s too", made.Name(), cur.members[i], colorOf(first)), i
+				return fmt.Sprintf("%s lacks rank %d, which passes %s too",
+					made.Name(), cur.members[i], colorOf(first)), i
 			}
 		}
 	}

@@ -44,7 +44,8 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 	own, theirs := cur.kind(odd[0]), cur.kind(d.Usual)
 	oddCall, usualCall := cur.subject(odd, "calls", "call"), cur.subject(usual, "calls", "call")
 	hint = recording.CollectiveOrderHint(cur.result.Pass) + cur.teamHint(usual)
-	if d.Respect == agreement.InKind && theirs.IsRooted() && int(cur.Calls[d.Usual].Root) == odd[0] && cur.Trace.Full() {
+	if d.Respect == agreement.InKind && theirs.IsRooted() && int(cur.Calls[d.Usual].Root) == odd[0] &&
+		cur.Trace.Full() {
 		hint = "The root must make the call too. " + hint
 	}
 	on := cur.result.On(cur.ID.Comm)
@@ -69,7 +70,8 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 			with, without = without, with
 		}
 		return fmt.Sprintf("in %s%s, rank %d passes MPI_IN_PLACE and rank %d does not",
-			diagnose.An(own), on, cur.members[with], cur.members[without]), "Pass MPI_IN_PLACE on all ranks, or on none."
+				diagnose.An(own), on, cur.members[with], cur.members[without]),
+			"Pass MPI_IN_PLACE on all ranks, or on none."
 	case d.Respect == agreement.InNeighbors:
 		roles := [...]string{"source", "destination"}
 		if d.Transfers[0].From == odd[0] {

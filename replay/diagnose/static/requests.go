@@ -30,7 +30,8 @@ func (res *Result) checkRequests() {
 			a := res.Action(event.Action)
 			if event.Handle != trace.NullRequest {
 				res.unsetHandle(event.Action, event.Handle)
-			} else if len(a.Details().Bad) == 0 && (a.Kind == trace.Wait || a.Kind == trace.Test) && a.Flags&trace.Untraced == 0 {
+			} else if len(a.Details().Bad) == 0 && (a.Kind == trace.Wait || a.Kind == trace.Test) &&
+				a.Flags&trace.Untraced == 0 {
 				res.badWait(event.Action, a)
 			}
 		}

@@ -92,8 +92,10 @@ func (cur *cursor) teamHint(callers []int) string {
 			_, isMember := comm.RankOf(cur.members[member])
 			return !isMember
 		}
-		if cur.Trace.Full() && len(callers) > 1 && comm.Size() == len(callers) && !slices.ContainsFunc(callers, outside) {
-			return fmt.Sprintf(" If it is meant only for %s, call it on %s.", rankset.Named(comm.Members()...), comm.Name())
+		if cur.Trace.Full() && len(callers) > 1 && comm.Size() == len(callers) &&
+			!slices.ContainsFunc(callers, outside) {
+			return fmt.Sprintf(" If it is meant only for %s, call it on %s.",
+				rankset.Named(comm.Members()...), comm.Name())
 		}
 	}
 	return ""
