@@ -142,7 +142,7 @@ func (o causes) of(c trace.Envelope) *diagnose.Cause { return cmp.Or(o[c], o[pas
 
 func (rp *replayer) sameData(send, receive pass.End) bool {
 	out, in := rp.Action(send.Ref).Send, rp.Action(receive.Ref).Recv
-	return out.Type == in.Type && (out.Bytes() <= in.Bytes() || !in.Sized())
+	return rp.Trace.Kind(receive.Ref).IsProbe() || out.Type == in.Type && (out.Bytes() <= in.Bytes() || !in.Sized())
 }
 
 // maxLocated is how many imbalances are located by reading both their ranks again.
@@ -242,7 +242,7 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 // describeEnd is "rank 1 expects 16 × double (128 B) from rank 0 with tag 4".
 func (rp *replayer) describeEnd(b *balance.Imbalance, call trace.Ref) string {
 	what := "a message"
-	if data := rp.Data(pass.End{Ref: call, Side: b.Side}); data.Sized() {
+	if data := rp.Data(pass.End{Ref: call, Side: b.Side}); data.Sized() && !rp.Trace.Kind(call).IsProbe() {
 		what = diagnose.Amount(data.Data())
 	}
 	verb := [...]string{replay.Sender: "sends", replay.Receiver: "expects"}[b.Side]
