@@ -23,9 +23,12 @@ func (c *Comm) Number(world Rank) (number Rank, member bool) {
 	return number, member
 }
 
-// MemberName is a world rank and, unless the communicator is the world, its number there: "6[2]".
+// Declares reports whether the trace itself names a communicator, as it does neither the world nor a guessed group.
+func (t *Trace) Declares(comm CommID) bool { return comm != World && t.Full() }
+
+// MemberName is a world rank and, if the trace declares the communicator, its number there: "6[2]".
 func (t *Trace) MemberName(comm CommID, world Rank) string {
-	if number, member := t.Comm(comm).Number(world); member && comm != World {
+	if number, member := t.Comm(comm).Number(world); member && t.Declares(comm) {
 		return fmt.Sprintf("%d[%d]", world, number)
 	}
 	return PeerName(world)
@@ -33,7 +36,7 @@ func (t *Trace) MemberName(comm CommID, world Rank) string {
 
 // RootName is the MemberName of the root of a collective.
 func (t *Trace) RootName(a *Action) string {
-	if members := t.Comm(a.Comm).Members(); a.Root >= 0 && int(a.Root) < len(members) {
+	if members := t.Comm(a.Comm).Members(); t.Full() && a.Root >= 0 && int(a.Root) < len(members) {
 		return t.MemberName(a.Comm, members[a.Root])
 	}
 	if a.Root == NullPeer && t.Full() {
@@ -42,9 +45,9 @@ func (t *Trace) RootName(a *Action) string {
 	return strconv.Itoa(int(a.Root))
 }
 
-// OnComm is " on row2", or empty for the world.
+// OnComm is " on row2", or empty unless the trace declares the communicator.
 func (t *Trace) OnComm(comm CommID) string {
-	if comm == World {
+	if !t.Declares(comm) {
 		return ""
 	}
 	return " on " + t.Comm(comm).Name()

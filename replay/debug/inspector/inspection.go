@@ -215,7 +215,7 @@ func title(tr *trace.Trace, call trace.Ref) string {
 
 // group lists the members of a collective, unless they are all ranks.
 func group(tr *trace.Trace, id trace.CollectiveID) string {
-	if tr.Full() && id.Comm != trace.World {
+	if tr.Declares(id.Comm) {
 		return view.MemberList(tr.Comm(id.Comm))
 	}
 	members := tr.Comm(id.Comm).Members()
@@ -238,7 +238,7 @@ func (in *Inspection) memberRow(row []*member) view.MemberRow {
 	v := view.MemberRow{
 		Ref: m.ref, Label: rankset.Label(ranks), Count: len(row), Attendance: in.attendance[m.self], Odd: string(m.odd),
 	}
-	if in.Trace.Full() && in.ID.Comm != trace.World {
+	if in.Trace.Declares(in.ID.Comm) {
 		numbers := make([]trace.Rank, len(row))
 		for i, member := range row {
 			numbers[i], _ = in.comm.Number(member.ref.Rank)

@@ -31,7 +31,7 @@ func (x *Index) List(
 			Number: i + 1, Ref: ref, Place: places.Of(ref), Kind: x.trace.Kind(ref),
 			Title: title(x.trace, ref), Group: group(x.trace, id),
 		}
-		if x.trace.Full() && id.Comm != trace.World {
+		if x.trace.Declares(id.Comm) {
 			row.Comm = x.trace.Comm(id.Comm).Name()
 		}
 		if h != nil {

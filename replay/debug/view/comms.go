@@ -132,7 +132,7 @@ func (b *Builder) communicator(ref trace.Ref) Section {
 		section.Add(field, "%s, with %s: %s", comm.Name(), wording.Counted(comm.Size(), "member"), MemberList(comm))
 		section.Add("own rank", "%d in %s", number, comm.Name())
 	}
-	if a.Comm != trace.World {
+	if b.trace.Declares(a.Comm) {
 		describe("name", a.Comm)
 		if row := b.commRow(a.Comm); row.Made != "" {
 			section.Add("made by", "%s at %v", row.Made, row.MadeAt)
@@ -148,7 +148,7 @@ func (b *Builder) communicator(ref trace.Ref) Section {
 func (b *Builder) circumstances(ref trace.Ref) string {
 	var parts []string
 	a := b.trace.Action(ref)
-	if comm := b.trace.Comm(a.Comm); a.Comm != trace.World {
+	if comm := b.trace.Comm(a.Comm); b.trace.Declares(a.Comm) {
 		number, _ := comm.Number(ref.Rank)
 		parts = append(parts, fmt.Sprintf("as rank %d of %s", number, comm.Name()))
 	}
