@@ -169,7 +169,7 @@ func TestRunsThatWentWrong(t *testing.T) {
 		{"polls for what never comes", []string{"", "!irecv 1 0 1 int req=q;test req=q => done=no polls=99;end stopped",
 			inFinalize}, "fault unmatched-recv", ""},
 		{"probe for another tag", []string{"", "!probe 1 3 => stuck", "send 0 4 1 int"}, "fault unmatched-recv",
-			"tag 4"},
+			"expects a message from rank 1 with tag 3, but rank 1 sends tag 4"},
 		{"probes wait for each other", four("", "!probe LEFT 0 => stuck"), "fault deadlock", "probe from rank 3"},
 		{"waits on buffered sends", four("", "isend RIGHT 0 1 int req=q;!wait req=q => stuck"), "fault deadlock", ""},
 	} {
