@@ -26,6 +26,9 @@ func (cur *cursor) report(m Mismatch) *diagnose.Cause {
 	other, label := cur.place(m.difference.Usual), "disagrees with it"
 	if cur.leadsWithUsual(m) {
 		culprit, other, label = other, culprit, "goes on to this"
+		if !cur.has(odd[0]) {
+			label = "ends without that call"
+		}
 	}
 	return cur.result.AddError(diagnose.CollectiveMismatch, lost, culprit, func(f *diagnose.Finding) {
 		if m.Miscount != nil {
@@ -50,6 +53,8 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 	}
 	on := cur.result.On(cur.ID.Comm)
 	switch {
+	case m.surplus < 0 && cur.Trace.Full() && on != "" && !cur.has(odd[0]):
+		return fmt.Sprintf("%s the %v%s that %s", cur.subject(odd, "skips", "skip"), theirs, on, usualCall), hint
 	case m.surplus < 0:
 		return fmt.Sprintf("%s the %v%s that %s, and %s on to %v",
 			cur.subject(odd, "skips", "skip"), theirs, on, usualCall,

@@ -20,6 +20,9 @@ func (cur *cursor) reportStray(m Mismatch) *diagnose.Cause {
 	if cause := res.strays[cur.ID.Comm]; cause != nil || !cur.Trace.Full() || cur.balanced(cur.ID.Comm) {
 		return cause
 	}
+	if len(res.Mismatches) >= 2*diagnose.MaxListed {
+		return nil // each search reads two ranks again
+	}
 	own, theirs, found := cur.firstParting(cur.members[m.odd()[0]], cur.members[m.difference.Usual])
 	if !found {
 		return nil
