@@ -106,17 +106,19 @@ func stuckCalls(tr *trace.Trace) map[trace.Ref]bool {
 		if a := tr.Action(last); a.Details().Outcome == trace.Stuck {
 			stuck[last] = true
 			if a.Kind.IsCompletion() {
-				markPosts(tr, last, a.Details().Requests, stuck)
+				for _, post := range PostsOf(tr, last) {
+					stuck[post] = true
+				}
 			}
 		}
 	}
 	return stuck
 }
 
-// markPosts marks the actions that posted what some handles are sure to hold when a wait starts.
-func markPosts(tr *trace.Trace, wait trace.Ref, handles []trace.RequestID, marked map[trace.Ref]bool) {
-	sought := map[trace.RequestID]bool{}
-	for _, handle := range handles {
+// PostsOf lists the actions that posted what a wait's handles are sure to hold when it starts, the latest first.
+func PostsOf(tr *trace.Trace, wait trace.Ref) (posts []trace.Ref) {
+	sought, call := map[trace.RequestID]bool{}, tr.Action(wait)
+	for _, handle := range call.Details().Requests {
 		sought[handle] = true
 	}
 	delete(sought, trace.NullRequest)
@@ -132,7 +134,7 @@ func markPosts(tr *trace.Trace, wait trace.Ref, handles []trace.RequestID, marke
 				delete(sought, status.Request)
 			}
 		case a.Kind.PostsRequest() && slices.ContainsFunc(d.Requests, func(h trace.RequestID) bool { return sought[h] }):
-			marked[ref] = true
+			posts = append(posts, ref)
 			fallthrough
 		default:
 			for _, handle := range d.Requests {
@@ -140,4 +142,5 @@ func markPosts(tr *trace.Trace, wait trace.Ref, handles []trace.RequestID, marke
 			}
 		}
 	}
+	return posts
 }

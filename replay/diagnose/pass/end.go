@@ -161,25 +161,6 @@ var SideNames = [...]string{replay.Sender: "send", replay.Receiver: "receive"}
 // IsExchange reports whether a call both sends and receives.
 func IsExchange(k trace.Kind) bool { return k == trace.SendRecv || k == trace.IsendRecv }
 
-// PostsOf lists the calls that last posted the requests which an action names, the latest first.
-func (p *Pass) PostsOf(ref trace.Ref) (posts []trace.Ref) {
-	wanted := map[trace.RequestID]bool{}
-	for _, id := range p.Action(ref).Details().Requests {
-		wanted[id] = true
-	}
-	delete(wanted, trace.NullRequest)
-	for ref.Index--; ref.Index >= 0 && len(wanted) > 0; ref.Index-- {
-		if !p.Trace.Kind(ref).PostsRequest() {
-			continue
-		}
-		if made := p.Action(ref).Details().Requests; len(made) > 0 && wanted[made[0]] {
-			posts = append(posts, ref)
-			delete(wanted, made[0])
-		}
-	}
-	return posts
-}
-
 // IsSynchronous reports whether a send completes only once its receive is posted.
 func (p *Pass) IsSynchronous(send trace.Ref) bool {
 	kind := p.Trace.Kind(send)

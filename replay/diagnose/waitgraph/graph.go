@@ -193,7 +193,7 @@ func (g *Graph) AddUnreturned(unmatched []pass.End) {
 
 // addNamed lets a wait that never returned wait for the unmatched sends and the collective among its requests.
 func (g *Graph) addNamed(n *Node, wait *trace.Action, unmatched []pass.End) {
-	posts := g.pass.PostsOf(n.At)
+	posts := replay.PostsOf(g.pass.Trace, n.At)
 	n.Any = wait.Kind == trace.WaitAny || wait.Kind == trace.Waitsome
 	n.Ends = slices.DeleteFunc(unmatched, func(e pass.End) bool {
 		post := g.pass.Action(e.Ref)
