@@ -58,6 +58,8 @@ func TestClocksOfFullTraces(t *testing.T) {
 		{"a cancel that was seen to fail", both + "0 cancel req=b; 0 wait req=b => from=2" + twoSenders, nil, 1 + small},
 		{"also of a send", "0 ISsend 1 0 1000 6 req=a; 0 cancel req=a; 0 test req=a => done=yes;" +
 			"1 sleep 1; 1 recv 0 0 1000 6", nil, 1 + small},
+		{"also by a wait", "0 ISsend 1 0 1000 6 req=a; 0 cancel req=a; 0 wait req=a => done=yes;" +
+			"1 sleep 1; 1 recv 0 0 1000 6", nil, 1 + small},
 		{"a freed send goes on", "1 isend 0 0 1000000 6 req=a; 1 request_free req=a; 0 recv 1 0 1000000 6", nil, large},
 		{"a start has the mode of its request",
 			"0 ssend_init 1 0 1000 6 req=p; 0 start req=p; 0 wait req=p; 1 sleep 1; 1 recv 0 0 1000 6", nil, 1 + small},

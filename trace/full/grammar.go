@@ -216,6 +216,6 @@ func resultsOf(k trace.Kind) keySet {
 		when(receives || k.IsCompletion(), statusKeys) |
 		when(picksRequests(k), 1<<resultReq) |
 		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe, 1<<resultDone|1<<resultPolls) |
-		when(k.IsCompletion(), 1<<resultCancelled) |
+		when(k.IsCompletion(), 1<<resultDone|1<<resultCancelled) |
 		when(k.IsConstructor(), 1<<resultNew)
 }

@@ -27,6 +27,8 @@ func (p *parser) readResults() {
 	case given.has(resultStuck):
 		d.Outcome = trace.Stuck
 		p.refuse(given&^(1<<resultStuck|1<<resultNew|1<<resultError), "no such result of a call that is stuck")
+	case given.has(resultDone) && done != "yes" && p.action.Kind.IsCompletion() && !p.action.Kind.IsTest():
+		p.failKey(resultDone, "yes", "A wait that never returned is written => stuck.")
 	case given.has(resultDone) && done == "no":
 		d.Outcome, d.Polls = trace.NotDone, 1
 		p.refuse(given&ofSuccess, "no such result beside done=no")

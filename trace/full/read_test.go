@@ -131,6 +131,7 @@ var mistakes = [][2]string{
 	{"0 waitall req=a,b => from=1", "a list of 2"},
 	{"0 waitAny req=a,b => req=c", "names before =>"},
 	{"0 waitAny req=a,b => from=1", "=> req=NAME"},
+	{"0 wait req=a => done=no", "expected yes"},
 	{"0 test req=a => done=no from=1", "beside done=no"},
 	{"0 isend 1 0 1 req=1a", "a name"},
 	{"0 isend 1 0 1 req=" + strings.Repeat("a", 256), "up to 255"},

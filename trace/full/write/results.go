@@ -56,7 +56,9 @@ func (c *call) done() {
 	if k.IsCompletion() {
 		c.cancelled()
 	}
-	if !observed && c.d.Error == "" && (k.IsTest() || k == trace.Iprobe || k == trace.Improbe) {
+	polls := k.IsTest() || k == trace.Iprobe || k == trace.Improbe
+	bareWait := k.IsCompletion() && c.namesRequests() && len(c.line) == start
+	if !observed && c.d.Error == "" && (polls || bareWait) {
 		c.pair("done", "yes")
 	}
 }

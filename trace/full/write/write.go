@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"rankstep/datatype"
 	"rankstep/trace"
@@ -69,20 +70,22 @@ func AppendType(line []byte, name, expression string) []byte {
 }
 
 // AppendLocation adds the source position of the rank's next action. An unknown one needs no line.
+// What the line cannot hold of the file's name becomes U+FFFD, and blanks around it are dropped.
 // Characters of the file's name that would end the line or act on a terminal become U+FFFD.
 func AppendLocation(line []byte, rank trace.Rank, source trace.SourcePosition) []byte {
-	if source.File == "" {
+	file := strings.Trim(source.File, " ")
+	if file == "" {
 		return line
 	}
-	line = append(append(appendInt(line, rank), " location "...), strings.Map(printable, source.File)...)
-	return append(appendInt(append(line, ' '), source.Line), '\n')
-}
-
-func printable(r rune) rune {
-	if unicode.IsGraphic(r) {
-		return r
+	line = append(appendInt(line, rank), " location "...)
+	for _, r := range file {
+		startsComment := r == '#' && line[len(line)-1] == ' '
+		if startsComment || !unicode.IsGraphic(r) {
+			r = unicode.ReplacementChar
+		}
+		line = utf8.AppendRune(line, r)
 	}
-	return unicode.ReplacementChar
+	return append(appendInt(append(line, ' '), source.Line), '\n')
 }
 
 // Trace writes a full trace, one rank after the other. Comments are not kept.

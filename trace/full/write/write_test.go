@@ -49,6 +49,8 @@ type col vector(3,2,4,int)
 0 isend 2 7 1 col comm=even req=a
 0 bcast 1 0 int comm=bridge
 0 wait 0 2 7
+0 cancel req=a
+0 wait req=a => done=yes
 1 comm_split color=null key=1 => new=null
 1 compute 0.1
 1 alltoallv 4 1 1 1 1 4 1 1 1 1 int int sdispls=3,2,1,0
@@ -61,6 +63,18 @@ type col vector(3,2,4,int)
 `
 	if got := written(t, read(t, text)); got != text {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAnyFileNameGivesALocationThatCanBeRead(t *testing.T) {
+	for file, want := range map[string]string{
+		"run #2/a.c": "run \ufffd2/a.c", "#a#.c": "\ufffda#.c", "a\n0 init": "a\ufffd0 init", "a\t#.c": "a\ufffd#.c",
+		" my  a.c ": "my  a.c", " ": "",
+	} {
+		text := write.AppendLocation(write.AppendHeader(nil, 1), 0, trace.SourcePosition{File: file, Line: 7})
+		if got := read(t, string(text)+"0 init\n").Source(trace.Ref{}).File; got != want {
+			t.Errorf("%q is read as %q, want %q", file, got, want)
+		}
 	}
 }
 
