@@ -131,11 +131,13 @@ func (res *Result) noteInvalid(ref trace.Ref, a *trace.Action, cause *diagnose.C
 	}
 }
 
+const freedHint = "Free it only after its last use. A copy of a handle is freed with it."
+
 // programHint is the hint for a full trace, where that differs: it speaks of the program, not of the trace's spelling.
 func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
 	switch field := invalid.Field; {
 	case strings.HasPrefix(invalid.Bad, "freed:"):
-		return "Free it only after its last use. A copy of a handle is freed with it."
+		return freedHint
 	case field == "comm" && invalid.Bad == "null":
 		return "A rank that a split or another constructor leaves out gets MPI_COMM_NULL. Test for it before the call."
 	case field == "req" && a.Kind == trace.Start:

@@ -9,6 +9,8 @@ import (
 // checks lists the checks that need no replay, in the order in which they run.
 var checks = []func(*Result){
 	(*Result).checkArguments,
+	(*Result).checkFreedComms,
+	(*Result).checkOverlaps,
 	(*Result).checkRequests,
 	(*Result).findCancels,
 	(*Result).compareCollectives,
