@@ -5,6 +5,7 @@ package paged
 type List[I ~int32, T any] struct {
 	pages [][]T
 	Len   I
+	room  I // the length of all pages, which hold zero values from Len on
 }
 
 const (
@@ -16,31 +17,37 @@ const (
 func (c *List[I, T]) At(i I) *T { return &c.pages[i>>pageShift][i&(pageSize-1)] }
 
 // Add appends a value.
-func (c *List[I, T]) Add(v T) {
-	page := int(c.Len >> pageShift)
-	if page == len(c.pages) {
-		// The first page grows by itself: many ranks have few actions.
-		c.pages = append(c.pages, make([]T, 0, min(c.Len, pageSize)))
-	}
-	c.pages[page] = append(c.pages[page], v)
-	c.Len++
-}
+func (c *List[I, T]) Add(v T) { c.Set(c.Len, v) }
 
 // Empty keeps the pages for reuse.
 func (c *List[I, T]) Empty() {
-	for i := range c.pages {
-		c.pages[i] = c.pages[i][:0]
+	for _, page := range c.pages[:(c.Len+pageSize-1)>>pageShift] {
+		clear(page)
 	}
 	c.Len = 0
 }
 
 // Set stores v at i, after padding the list with zero values up to there.
 func (c *List[I, T]) Set(i I, v T) {
-	for c.Len <= i {
-		var zero T
-		c.Add(zero)
+	for c.room <= i {
+		c.grow()
 	}
-	*c.At(i) = v
+	c.Len = max(c.Len, i+1)
+	c.pages[i>>pageShift][i&(pageSize-1)] = v
+}
+
+// grow adds a page, or doubles the first: many ranks have few actions.
+func (c *List[I, T]) grow() {
+	if c.room >= pageSize {
+		c.pages, c.room = append(c.pages, make([]T, pageSize)), c.room+pageSize
+		return
+	}
+	c.room = max(2*c.room, 1)
+	first := make([]T, c.room)
+	if len(c.pages) > 0 {
+		copy(first, c.pages[0])
+	}
+	c.pages = append(c.pages[:0], first)
 }
 
 // Get is the value at i, or the zero value past the end.
