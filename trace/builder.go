@@ -12,16 +12,9 @@ import (
 type Builder struct {
 	*Trace
 	packer packer
-	tails  []tail // by rank
 
 	sourcesMu     sync.Mutex
 	sourceNumbers map[SourcePosition]uint32 // from 1; the unknown position is 0
-}
-
-// A tail is what the lines of a rank so far mean for those that follow.
-type tail struct {
-	nextSource uint32
-	finalized  bool
 }
 
 // NewBuilder starts a trace whose lines are in these files. Indexes has the paths of the files that list them.
@@ -38,6 +31,21 @@ func NewBuilder(name string, files []File, indexes []string, units Units) *Build
 // Pack turns an action into a word, which any rank may add. It keeps no reference to the action.
 func (b *Builder) Pack(a *Action) Word { return b.packer.pack(a) }
 
+// ShiftTags adds to the positive tags of the sides of a packed action. It must not run beside Pack.
+func (b *Builder) ShiftTags(w Word, by Tag) Word {
+	var a Action
+	b.codec.unpack(w, 0, &a)
+	if a.Send.Tag <= 0 && a.Recv.Tag <= 0 {
+		return w
+	}
+	for _, tag := range [...]*Tag{&a.Send.Tag, &a.Recv.Tag} {
+		if *tag > 0 {
+			*tag += by
+		}
+	}
+	return b.Pack(&a)
+}
+
 // PackSource makes the word that gives the next action of a rank its source position.
 func (b *Builder) PackSource(s SourcePosition) Word {
 	b.sourcesMu.Lock()
@@ -51,7 +59,7 @@ func (b *Builder) PackSource(s SourcePosition) Word {
 
 // Grow makes the world at least this large.
 func (b *Builder) Grow(ranks int) {
-	b.ranks, b.tails = grown(b.ranks, ranks), grown(b.tails, ranks)
+	b.ranks = grown(b.ranks, ranks)
 	if b.Full() {
 		b.comms.byRank = grown(b.comms.byRank, ranks)
 	}
@@ -72,6 +80,11 @@ func (b *Builder) SetComm(ref Ref, id CommID) { b.comms.byRank[ref.Rank].set(ref
 // PackDetails is Pack for details, but for one goroutine at a time.
 func (b *Builder) PackDetails(d *Details) DetailsID { return b.details.pack(d) }
 
+// ShiftObservedTags adds to the positive tags in the statuses of packed details.
+func (b *Builder) ShiftObservedTags(id DetailsID, by Tag) DetailsID {
+	return b.details.shiftTags(id, by)
+}
+
 // UnpackDetails undoes PackDetails. The details must not be changed.
 func (b *Builder) UnpackDetails(id DetailsID) *Details { return b.details.unpack(id) }
 
@@ -91,33 +104,30 @@ func (b *Builder) SetFile(rank Rank, file int) { b.ranks[rank].file = int32(file
 
 // Add appends a line of its file to a rank, and reports whether that gave the rank another action.
 func (b *Builder) Add(rank Rank, w Word, line uint32) bool {
-	r, tail := &b.ranks[rank], &b.tails[rank]
+	r := &b.ranks[rank]
 	if r.cut {
 		return false
 	}
 	if !w.isCompute() && w.form() >= formLocation {
-		r.cut, tail.nextSource = w == Unreadable, uint32(w.payload())
+		r.cut, r.nextSource = w == Unreadable, uint32(w.payload())
 		return false
 	}
-	if tail.nextSource != 0 {
-		r.sources.set(r.entries.Len, tail.nextSource)
-		tail.nextSource = 0
+	if r.nextSource != 0 {
+		r.sources.set(r.entries.Len, r.nextSource)
+		r.nextSource = 0
 	}
 	r.entries.Add(newEntry(w, line))
 	b.actions++
 	kind := w.Kind()
 	b.kinds[kind] = true
 	if kind == Finalize {
-		tail.finalized = true
+		r.finalized = true
 	}
 	return true
 }
 
 // CutOff ends a rank's actions early. Its later lines are dropped.
 func (b *Builder) CutOff(rank Rank) { b.ranks[rank].cut = true }
-
-// Finalized reports whether the rank has a finalize.
-func (b *Builder) Finalized(rank Rank) bool { return b.tails[rank].finalized }
 
 // Listed yields the distinct actions packed so far that have a count for each rank.
 func (b *Builder) Listed() iter.Seq[*Action] {

@@ -24,7 +24,6 @@ type CollectiveID struct {
 
 type collectiveIndex struct {
 	calls     [][][]Index // by sequence, and by rank in its communicator
-	finalizes []bool      // by world rank
 	cartesian []bool      // by communicator
 }
 
@@ -36,13 +35,15 @@ func (s Sequence) slot() int {
 }
 
 func (t *Trace) indexCollectives() collectiveIndex {
-	index, finalizes := make([][][]Index, 2*t.Comms()), make([]bool, t.Ranks())
-	cartesian := make([]bool, t.Comms())
+	index, cartesian := make([][][]Index, 2*t.Comms()), make([]bool, t.Comms())
+	if !t.hasAny(Kind.InSequence) {
+		return collectiveIndex{index, cartesian}
+	}
 	for rank := range Rank(t.Ranks()) {
-		for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
-			kind := t.Kind(ref)
+		entries := &t.ranks[rank].entries
+		for ref := (Ref{rank, 0}); ref.Index < entries.Len; ref.Index++ {
+			kind := entries.At(ref.Index).word().Kind()
 			if !kind.InSequence() {
-				finalizes[rank] = finalizes[rank] || kind == Finalize
 				continue
 			}
 			s := t.SequenceOf(ref)
@@ -59,11 +60,8 @@ func (t *Trace) indexCollectives() collectiveIndex {
 			index[s.slot()][member] = append(index[s.slot()][member], ref.Index)
 		}
 	}
-	return collectiveIndex{index, finalizes, cartesian}
+	return collectiveIndex{index, cartesian}
 }
-
-// Finalizes reports whether a rank calls finalize, so that its trace is known to hold all its collectives.
-func (t *Trace) Finalizes(rank Rank) bool { return t.comms.collectives().finalizes[rank] }
 
 // SequenceOf is the sequence of a collective call or a fence.
 func (t *Trace) SequenceOf(call Ref) Sequence {

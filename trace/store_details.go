@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 	"sync/atomic"
@@ -13,6 +14,8 @@ type DetailsID uint32
 // A detailStore keeps details as a few bytes each, since a long run may have millions that differ.
 type detailStore struct {
 	// data has, at each id, a mask of the fields that are not zero, and then those fields as varints.
+	// Positive tags are counted from the first, so that details that differ by a shift of their tags share their
+	// fields. The id of such details leads to an empty mask, the id of the fields, and the first tag.
 	data []byte
 	// recent has, by a hash of their bytes, details that were packed lately.
 	recent []recentDetails
@@ -31,8 +34,10 @@ type decodedDetails struct {
 	id DetailsID
 }
 
+const recentSlots = 1 << 14
+
 func newDetailStore() *detailStore {
-	return &detailStore{data: []byte{0}, recent: make([]recentDetails, 1<<14)}
+	return &detailStore{data: []byte{0}, recent: make([]recentDetails, recentSlots)}
 }
 
 func (s *detailStore) pack(d *Details) DetailsID {
@@ -42,18 +47,48 @@ func (s *detailStore) pack(d *Details) DetailsID {
 	if c.mask == 0 {
 		return 0
 	}
-	id := DetailsID(len(s.data))
+	start := len(s.data)
 	s.data = append(binary.AppendUvarint(s.data, c.mask), c.data...)
-	packed := s.data[id:]
+	id := s.share(start, crc32.Checksum(s.data[start:], detailHashes))
+	if c.firstTag == 0 {
+		return id
+	}
+	return s.packTag(id, c.firstTag)
+}
+
+// share gives the id of the details that have just been appended at start, or drops them for a recent copy.
+func (s *detailStore) share(start int, hash uint32) DetailsID {
 	// No encoding is the start of another, so equal bytes are equal details.
-	hash := crc32.Checksum(packed, detailHashes)
-	recent := &s.recent[hash%uint32(len(s.recent))]
-	if recent.hash == hash && bytes.HasPrefix(s.data[recent.id:], packed) {
-		s.data = s.data[:id]
+	recent := &s.recent[hash%recentSlots]
+	if recent.hash == hash && bytes.HasPrefix(s.data[recent.id:], s.data[start:]) {
+		s.data = s.data[:start]
 	} else {
-		*recent = recentDetails{hash, id}
+		*recent = recentDetails{hash, DetailsID(start)}
 	}
 	return recent.id
+}
+
+func (s *detailStore) packTag(fields DetailsID, first Tag) DetailsID {
+	start := len(s.data)
+	s.data = binary.AppendUvarint(binary.AppendUvarint(append(s.data, 0), uint64(fields)), uint64(first))
+	return s.share(start, uint32((uint64(fields)<<32|uint64(first))*0x9e3779b97f4a7c15>>32)^uint32(first))
+}
+
+// unpackTag undoes packTag. Details without a positive tag are their own fields, and give the tag 0.
+func (s *detailStore) unpackTag(id DetailsID) (fields DetailsID, first Tag) {
+	if id == 0 || s.data[id] != 0 {
+		return id, 0
+	}
+	place, n := binary.Uvarint(s.data[id+1:])
+	tag, _ := binary.Uvarint(s.data[int(id)+1+n:])
+	return DetailsID(place), Tag(tag)
+}
+
+func (s *detailStore) shiftTags(id DetailsID, by Tag) DetailsID {
+	if fields, first := s.unpackTag(id); first != 0 {
+		return s.packTag(fields, first+by)
+	}
+	return id
 }
 
 var detailHashes = crc32.MakeTable(crc32.Castagnoli)
@@ -65,9 +100,10 @@ func (s *detailStore) unpack(id DetailsID) *Details {
 	slot := &s.decoded[uint32(id)*0x9e3779b1>>20]
 	d := slot.Load()
 	if d == nil || d.id != id {
-		mask, n := binary.Uvarint(s.data[id:])
+		fields, first := s.unpackTag(id)
+		mask, n := binary.Uvarint(s.data[fields:])
 		d = &decodedDetails{id: id}
-		c := coder{reading: true, mask: mask, data: s.data[int(id)+n:]}
+		c := coder{reading: true, mask: mask, data: s.data[int(fields)+n:], firstTag: first}
 		c.details(&d.Details)
 		slot.Store(d)
 	}
@@ -76,10 +112,11 @@ func (s *detailStore) unpack(id DetailsID) *Details {
 
 // A coder writes or reads details, so that one list of their fields serves both ways.
 type coder struct {
-	reading bool
-	data    []byte
-	mask    uint64
-	field   uint
+	reading  bool
+	data     []byte
+	mask     uint64
+	field    uint
+	firstTag Tag // the first that is positive
 }
 
 func (c *coder) details(d *Details) {
@@ -176,9 +213,26 @@ func text(c *coder, v *string) {
 func status(c *coder, s *Status) {
 	number(c, &s.Request)
 	number(c, &s.Source)
-	number(c, &s.Tag)
+	tag(c, &s.Tag)
 	number(c, &s.Bytes)
 	flag(c, &s.Cancelled)
+}
+
+// tag codes a positive tag as twice its distance from the first, and any other as an odd number.
+func tag(c *coder, t *Tag) {
+	n := 2*int64(*t) + 1
+	if *t > 0 {
+		c.firstTag = cmp.Or(c.firstTag, *t)
+		n = 2 * int64(*t-c.firstTag)
+	}
+	number(c, &n)
+	switch {
+	case !c.reading:
+	case n&1 == 0:
+		*t = c.firstTag + Tag(n>>1)
+	default:
+		*t = Tag(n >> 1)
+	}
 }
 
 func badArgument(c *coder, b *BadArgument) {

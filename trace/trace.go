@@ -36,7 +36,10 @@ type rankData struct {
 	details idColumn
 	sources idColumn // indexes into Trace.sources, plus one
 	file    int32    // its index in Trace.files, plus one; 0 if the rank has no line
-	cut     bool
+	// nextSource is, while the trace is built, what a location line has given for the next action.
+	nextSource uint32
+	cut        bool
+	finalized  bool
 }
 
 // Name is what the trace is called: the path that was opened, or the example's name.
@@ -79,17 +82,32 @@ func (t *Trace) Actions() int { return t.actions }
 // Has reports whether any action is of this kind.
 func (t *Trace) Has(kind Kind) bool { return t.kinds[kind] }
 
+func (t *Trace) hasAny(wanted func(Kind) bool) bool {
+	for kind, has := range t.kinds {
+		if has && wanted(Kind(kind)) {
+			return true
+		}
+	}
+	return false
+}
+
 // Problem is the first line that could not be read, or nil.
 func (t *Trace) Problem() *LineError { return t.problem }
 
 // Cut reports whether the rank's actions end early because a line could not be read.
 func (t *Trace) Cut(rank Rank) bool { return t.ranks[rank].cut }
 
+// Finalizes reports whether a rank calls finalize, so that its trace is known to hold all its collectives.
+func (t *Trace) Finalizes(rank Rank) bool { return t.ranks[rank].finalized }
+
 func (t *Trace) entry(ref Ref) *entry { return t.ranks[ref.Rank].entries.At(ref.Index) }
 
 // Decode sets every field of into to the action at ref. It allocates only for details that it has not met lately.
 func (t *Trace) Decode(ref Ref, into *Action) {
 	t.codec.unpack(t.entry(ref).word(), ref.Rank, into)
+	if t.comms.byRank == nil { // as in most SimGrid traces, but in no full one
+		return
+	}
 	if comm := t.CommOf(ref); comm != World {
 		into.Comm = comm
 		into.Self, _ = t.Comm(comm).RankOf(ref.Rank)

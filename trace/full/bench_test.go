@@ -22,6 +22,16 @@ var workloads = []struct{ name, simgrid, full string }{
 			"isend %[2]d 1 4096 double comm=ring req=c\nisend %[1]d 2 4096 double comm=ring req=d\n" +
 			"waitall req=a,b,c,d => from=%[1]d,%[2]d,-,- tag=1,2,-,- bytes=32768,32768,-,-\n" +
 			"allreduce 1 0 double op=sum"},
+	{"counting-tags",
+		"location halo.c 20\nirecv %[1]d %[4]d 4096 0\nlocation halo.c 21\nirecv %[2]d %[4]d 4096 0\n" +
+			"location halo.c 22\nisend %[2]d %[4]d 4096 0\nlocation halo.c 23\nisend %[1]d %[4]d 4096 0\n" +
+			"location halo.c 24\nwaitall 4\nlocation main.c 57\nallreduce 1 0 0",
+		"location halo.c 20\nirecv %[1]d %[4]d 4096 double req=a\n" +
+			"location halo.c 21\nirecv %[2]d %[4]d 4096 double req=b\n" +
+			"location halo.c 22\nisend %[2]d %[4]d 4096 double req=c\n" +
+			"location halo.c 23\nisend %[1]d %[4]d 4096 double req=d\nlocation halo.c 24\n" +
+			"waitall req=a,b,c,d => from=%[1]d,%[2]d,-,- tag=%[4]d,%[4]d,-,- bytes=32768,32768,-,-\n" +
+			"location main.c 57\nallreduce 1 0 double op=sum"},
 	{"nothing-repeats",
 		"irecv %[1]d %[4]d 4096 0\nisend %[2]d %[4]d 4096 0\ntest %[1]d %[3]d %[4]d\nwait %[1]d %[3]d %[4]d\n" +
 			"wait %[3]d %[2]d %[4]d",
@@ -30,7 +40,7 @@ var workloads = []struct{ name, simgrid, full string }{
 			"wait req=s%[5]d"},
 }
 
-// benchText puts a compute before each call, as a recorder does.
+// benchText puts a compute after each call, as a recorder does.
 func benchText(head, calls string) string {
 	var text strings.Builder
 	text.WriteString(head)
@@ -39,8 +49,11 @@ func benchText(head, calls string) string {
 		rank := n % benchRanks
 		left, right := (rank+benchRanks-1)%benchRanks, (rank+1)%benchRanks
 		for call := range strings.SplitSeq(fmt.Sprintf(calls, left, right, rank, n/benchRanks, n), "\n") {
-			fmt.Fprintf(&text, "%d compute %.6g\n%[1]d %[3]s\n", rank, random.ExpFloat64()*1e5, call)
-			lines += 2
+			fmt.Fprintf(&text, "%d %s\n", rank, call)
+			if !strings.HasPrefix(call, "location") {
+				fmt.Fprintf(&text, "%d compute %.6g\n", rank, random.ExpFloat64()*1e5)
+				lines += 2
+			}
 		}
 	}
 	return text.String()

@@ -15,7 +15,7 @@ type collector struct {
 	parser *parser
 	files  []*source.File
 	cache  *source.Cache
-	// seen remembers lines that have come twice, by the hash of their text after the rank. Hashes has that of the
+	// seen remembers lines that have come twice, by the hash of their shape. Hashes has that of the
 	// last line for each place, so that a line that never repeats costs little and displaces none.
 	seen     []line
 	hashes   []uint32
@@ -31,8 +31,10 @@ type collector struct {
 
 // A line is what the parser made of a text.
 type line struct {
-	text []byte
-	only trace.Rank // the one rank for which it holds, or NoRank
+	shape    []byte
+	firstTag trace.Tag
+	shifts   bool       // it holds for any line of its shape, once its tags are shifted
+	only     trace.Rank // the one rank for which it holds, or NoRank
 	step
 	kind             trace.Kind
 	location         bool
@@ -151,31 +153,37 @@ func (c *collector) lookUp(l *lexed) *line {
 	if c.hashes[slot] != hash {
 		c.hashes[slot], known = hash, &c.fresh
 	} else if c.holds(known, l) {
+		if known.firstTag != l.tags.first {
+			c.shiftTags(known, l.tags.first)
+		}
 		return known
 	}
-	*known = line{text: known.text[:0], only: trace.NoRank, requests: known.requests[:0], statuses: known.statuses[:0]}
+	*known = line{shape: known.shape[:0], requests: known.requests[:0], statuses: known.statuses[:0]}
+	known.only, known.firstTag = trace.NoRank, l.tags.first
 	if position, isLocation := cutLocation(l.text); isLocation {
 		known.location, known.word = true, c.PackSource(p.parseLocation(position))
 	} else if p.parse(l.rank, l.text) {
 		c.pack(known)
+		known.shifts = p.positiveTags == l.tags.count && !isInit(known.kind)
 	}
 	const longestKept = 1 << 12
 	if p.fault == nil && known != &c.fresh && len(l.text) <= longestKept {
-		known.text = append(known.text, l.text...)
+		known.shape = append(known.shape, l.shape...)
 	}
 	return known
 }
 
-// holds reports whether a line that was parsed before has the same text as another, and the same meaning on its rank.
+// holds reports whether a line that was parsed before has the shape of another, and its meaning but for the tags.
 func (c *collector) holds(known *line, l *lexed) bool {
-	return len(known.text) > 0 && bytes.Equal(known.text, l.text) &&
+	return len(known.shape) > 0 && bytes.Equal(known.shape, l.shape) && (known.shifts || known.firstTag == l.tags.first) &&
 		(known.only == trace.NoRank || known.only == l.rank) &&
 		c.parser.isMember(known.comm, l.rank) && c.parser.isMember(known.made, l.rank)
 }
 
 func cutLocation(text []byte) (position []byte, isLocation bool) {
 	const name = "location"
-	if len(text) < len(name) || text[0]|' ' != 'l' || !bytes.EqualFold(text[:len(name)], []byte(name)) {
+	if len(text) < len(name) || text[0]|' ' != 'l' ||
+		string(text[:len(name)]) != name && !bytes.EqualFold(text[:len(name)], []byte(name)) {
 		return nil, false
 	}
 	return text[len(name):], len(text) == len(name) || source.IsBlank(text[len(name)])

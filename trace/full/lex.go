@@ -12,8 +12,10 @@ import (
 // A lexed line has had the work done that depends on no other line.
 type lexed struct {
 	text []byte // after the rank, or all of a line that has none
-	// value is the word of a plain compute, and otherwise a hash of the text.
+	// value is the word of a plain compute, and otherwise a hash of the shape.
 	value   uint64
+	shape   []byte
+	tags    lineTags
 	rank    trace.Rank // as source.SplitRank gives it
 	compute bool
 }
@@ -21,6 +23,7 @@ type lexed struct {
 var seed = maphash.MakeSeed()
 
 func lex(block []byte, lines []lexed) []lexed {
+	s := shaper{shapes: make([]byte, 0, len(block)/2)}
 	for len(block) > 0 {
 		line := block
 		if end := bytes.IndexByte(block, '\n'); end >= 0 {
@@ -32,7 +35,9 @@ func lex(block []byte, lines []lexed) []lexed {
 			line = line[:n-1]
 		}
 		rank, text, _ := source.SplitRank(line)
-		l := lexed{text: text, rank: rank}
+		lines = append(lines, lexed{})
+		l := &lines[len(lines)-1]
+		l.text, l.rank = text, rank
 		const compute = "compute "
 		if len(text) > len(compute) && string(text[:len(compute)]) == compute {
 			flops, length := syntax.ScanShortReal(text[len(compute):])
@@ -41,9 +46,9 @@ func lex(block []byte, lines []lexed) []lexed {
 		if rank == trace.NoRank {
 			l.text = line
 		} else if !l.compute {
-			l.value = maphash.Bytes(seed, text)
+			l.shape, l.tags = s.shape(text)
+			l.value = maphash.Bytes(seed, l.shape)
 		}
-		lines = append(lines, l)
 	}
 	return lines
 }

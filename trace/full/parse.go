@@ -36,6 +36,8 @@ type parser struct {
 	ownRank  bool // the same text may mean something else on another rank
 	fault    *trace.LineError
 	itemList [][]byte
+
+	positiveTags int32 // how many the line has
 }
 
 // fail notes what is wrong with the line. Parsing goes on, and only the first fault is kept.
@@ -68,9 +70,7 @@ func (p *parser) split(line []byte) {
 	p.words = p.words[:0]
 	for i := 0; i < len(line); i++ {
 		start := i
-		for i < len(line) && !source.IsBlank(line[i]) {
-			i++
-		}
+		i = endOfWord(line, i)
 		if len(p.words) == maxWords {
 			p.fail("last", fmt.Sprintf("at most %d words in a line", maxWords), line[start:], "")
 			return
@@ -85,6 +85,7 @@ func (p *parser) split(line []byte) {
 func (p *parser) parse(rank trace.Rank, line []byte) bool {
 	p.rank, p.fault, p.given, p.ownRank, p.badComm, p.layout = rank, nil, 0, false, false, syntax.BareLayout
 	p.details = trace.Details{Requests: p.details.Requests[:0], Statuses: p.details.Statuses[:0]}
+	p.positiveTags = 0
 	p.split(line)
 	p.findVerb()
 	if p.fault != nil {

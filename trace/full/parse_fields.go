@@ -150,7 +150,11 @@ func (p *parser) tag(field string, word []byte) trace.Tag {
 	if string(word) == "any" {
 		return trace.AnyTag
 	}
-	return trace.Tag(p.whole(field, word))
+	tag := trace.Tag(p.whole(field, word))
+	if tag > 0 {
+		p.positiveTags++
+	}
+	return tag
 }
 
 // keyPeer reads a rank in the fields of a wait, which need not exist, since a collective's are ignored.

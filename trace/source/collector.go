@@ -140,7 +140,7 @@ func (c *Collector) EndBlock(b *Block) {
 		c.emptyFiles++
 	}
 	for _, rank := range c.ranks {
-		if c.broken && !c.Finalized(rank) {
+		if c.broken && !c.Finalizes(rank) {
 			c.CutOff(rank) // the line without a rank may have been this rank's
 		}
 	}

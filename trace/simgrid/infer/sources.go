@@ -148,7 +148,7 @@ func (t *inference) stuckReceive(rank trace.Rank, hasNullPeers bool) trace.Index
 	ref := trace.Ref{Rank: rank, Index: t.Len(rank) - 1}
 	last, stuck := t.Action(ref), trace.Index(-1)
 	waits := last.Kind.IsCompletion() && !last.Kind.IsTest()
-	if t.Finalized(rank) || t.Cut(rank) || !waits {
+	if t.Finalizes(rank) || t.Cut(rank) || !waits {
 		return stuck
 	}
 	for ref.Index--; ref.Index >= 0; ref.Index-- {

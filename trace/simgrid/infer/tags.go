@@ -155,7 +155,7 @@ func (t *inference) retag(ref trace.Ref, sendHalf bool, tag trace.Tag) {
 
 // noteLone lists a half that has no partner, if both ranks got to their end all the same.
 func (t *inference) noteLone(ref trace.Ref, peer trace.Rank) {
-	if t.Finalized(ref.Rank) && t.Finalized(peer) {
+	if t.Finalizes(ref.Rank) && t.Finalizes(peer) {
 		t.Assume(trace.AssumedLoneSendRecv, ref)
 	}
 }
