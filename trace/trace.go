@@ -150,8 +150,9 @@ func (t *Trace) Fingerprint(ref Ref) Fingerprint {
 func (t *Trace) Each(rank Rank, wanted func(Kind) bool) iter.Seq2[Ref, *Action] {
 	return func(yield func(Ref, *Action) bool) {
 		var a Action
-		for ref := (Ref{rank, 0}); ref.Index < t.Len(rank); ref.Index++ {
-			if !wanted(t.Kind(ref)) {
+		entries := &t.ranks[rank].entries
+		for ref := (Ref{rank, 0}); ref.Index < entries.Len; ref.Index++ {
+			if !wanted(entries.At(ref.Index).word().Kind()) {
 				continue
 			}
 			t.Decode(ref, &a)

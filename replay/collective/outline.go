@@ -49,8 +49,8 @@ func (c *Choice) Density(call Call) (density Density, pairs int64) {
 // In place of a message for each pair it has two empty ones for each member, which make the same
 // members wait for the same others to enter. Sends from eagerLimit on wait for their receives.
 func (c *Choice) Outline(into []Op, call Call, eagerLimit datatype.Bytes) []Op {
-	b := c.newBuilder(into, &call)
-	b.outlined, b.eagerLimit = true, eagerLimit
+	b := builder{ops: into, choice: c, outlined: true, eagerLimit: eagerLimit}
+	b.setCall(&call)
 	b.runCall(&call)
 	return b.ops
 }

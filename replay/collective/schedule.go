@@ -83,7 +83,8 @@ func (c *Call) agreed() *trace.Action {
 
 // Schedule appends the caller's operations to into, and allocates nothing else but in a split.
 func (c *Choice) Schedule(into []Op, call Call) []Op {
-	b := c.newBuilder(into, &call)
+	b := builder{ops: into, choice: c}
+	b.setCall(&call)
 	b.runCall(&call)
 	return b.ops
 }
@@ -104,16 +105,15 @@ func Hold(into []Op, call Call, held []trace.Rank, stage trace.Kind) []Op {
 	return b.ops
 }
 
-func (c *Choice) newBuilder(into []Op, call *Call) builder {
-	action, agreed := call.Action, call.agreed()
-	b := builder{
-		ops: into, choice: c, agreedOut: agreed.Send, agreedIn: agreed.Recv, out: action.Send, in: action.Recv,
-		outTypes: action.Details().SendTypes, inTypes: action.Details().RecvTypes,
-		hasOp: action.Details().Op != "",
-		rank:  int(call.Rank), size: call.Size, stage: action.Kind.Blocking(),
-	}
+func (b *builder) setCall(call *Call) {
+	action, agreed, details := call.Action, call.agreed(), call.Action.Details()
+	b.agreedOut = agreed.Send
+	b.agreedIn = agreed.Recv
+	b.out = action.Send
+	b.in = action.Recv
+	b.outTypes, b.inTypes, b.hasOp = details.SendTypes, details.RecvTypes, details.Op != ""
+	b.rank, b.size, b.stage = int(call.Rank), call.Size, action.Kind.Blocking()
 	if action.Kind.IsRooted() {
 		b.root = int(action.Root)
 	}
-	return b
 }

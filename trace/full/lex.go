@@ -23,7 +23,7 @@ type lexed struct {
 var seed = maphash.MakeSeed()
 
 func lex(block []byte, lines []lexed) []lexed {
-	s := shaper{shapes: make([]byte, 0, len(block)/2)}
+	s := shaper{shapes: make([]byte, 0, len(block)/2)} // they outlive the call, so each block has its own
 	for len(block) > 0 {
 		line := block
 		if end := bytes.IndexByte(block, '\n'); end >= 0 {
