@@ -1,0 +1,288 @@
+package journal
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"math/bits"
+	"os"
+	"slices"
+
+	"rankstep/trace/record/mpi"
+)
+
+// The kinds of record, as in enum record of the library.
+const (
+	endRecord byte = iota
+	callRecord
+	listsRecord
+	returnRecord
+	failedPollsRecord
+	moduleRecord
+	constantRecord
+)
+
+// A Call is one call of an MPI function, or a run of like polls that failed.
+type Call struct {
+	Function *mpi.Function
+	// Thread counts the rank's threads from 1. Overlapped is set if another was in MPI at the same time.
+	Thread     int
+	Overlapped bool
+	// Caller is the address to which the call returns in the program.
+	Caller uint64
+	// Flops and Seconds are the computation, and the other time, that a replay spends before the call.
+	// For polls they include the time between them and, in a simulation, their own cost.
+	Flops, Seconds float64
+	// HasLists is false if the process died while the recorder read the call's arrays.
+	HasLists bool
+	Returned bool
+	// Error is MPI's error class. Only a call that returned without one has its results.
+	Error int64
+	// FailedPolls is the number of calls, if they are polls that failed. They have no results.
+	FailedPolls int64
+
+	nullPointers uint32
+	numbers      [mpi.Roles]int64
+	lists        [mpi.Roles][]int64
+}
+
+// Number is the value of a parameter that the function has.
+func (c *Call) Number(role mpi.Role) int64 { return c.numbers[role] }
+
+// List is the values of a parameter that the function has.
+func (c *Call) List(role mpi.Role) []int64 { return c.lists[role] }
+
+// IsNull reports whether the program passed a null pointer for a parameter.
+func (c *Call) IsNull(role mpi.Role) bool {
+	i := slices.IndexFunc(c.Function.Params, func(p mpi.Param) bool { return p.Role == role })
+	return i >= 0 && c.nullPointers>>i&1 != 0
+}
+
+// A Module is a file of code in the rank's memory. An address in the file is one in memory less Bias.
+type Module struct {
+	Bias, Low, High uint64
+	Path            string
+}
+
+// A Reader reads the calls of one journal, in constant memory.
+type Reader struct {
+	Header
+	// Constants and Modules hold what the journal has told so far. Constants has the names of package mpi.
+	Constants map[string]int64
+	Modules   []Module
+
+	file       *os.File
+	buffer     []byte
+	unread     []byte
+	err        error
+	lastCaller uint64
+	// open has the calls that have not returned, the newest last.
+	open, spare []*Call
+	delivered   *Call
+}
+
+// Open opens a journal. The rank may still be running, but must not be polling.
+func Open(path string) (*Reader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{Constants: map[string]int64{}, file: file, buffer: make([]byte, 1<<16)}
+	r.Header, err = readHeader(path, file)
+	if err == nil {
+		_, err = file.Seek(headerBytes, io.SeekStart)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close closes the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+// Next returns the calls in the order in which they returned, then those that never did, and then io.EOF.
+// A call is good until the next.
+func (r *Reader) Next() (*Call, error) {
+	if r.delivered != nil {
+		r.spare, r.delivered = append(r.spare, r.delivered), nil
+	}
+	for r.err == nil && r.delivered == nil {
+		r.readRecord()
+	}
+	if r.err == io.EOF && len(r.open) > 0 {
+		r.delivered, r.open = r.open[0], r.open[1:]
+	} else if r.err != nil {
+		return nil, r.err
+	}
+	return r.delivered, nil
+}
+
+func (r *Reader) readRecord() {
+	r.fill(1)
+	kind := endRecord
+	if len(r.unread) > 0 {
+		kind, r.unread = r.unread[0], r.unread[1:]
+	}
+	switch {
+	case r.err != nil:
+	case kind == endRecord:
+		r.err = io.EOF
+	case kind == callRecord:
+		r.readCall()
+	case kind == listsRecord && len(r.open) > 0:
+		c := r.open[len(r.open)-1]
+		r.readParams(c, mpi.List)
+		c.HasLists = true
+	case kind == returnRecord:
+		r.readReturn()
+	case kind == failedPollsRecord:
+		r.readFailedPolls()
+	case kind == moduleRecord:
+		r.Modules = append(r.Modules, Module{uint64(r.number()), uint64(r.number()), uint64(r.number()), r.text()})
+	case kind == constantRecord:
+		name := r.text()
+		r.Constants[name] = r.number()
+	default:
+		r.damaged()
+	}
+}
+
+func (r *Reader) readCall() {
+	var c *Call
+	if last := len(r.spare) - 1; last >= 0 {
+		c, r.spare = r.spare[last], r.spare[:last]
+	} else {
+		c = new(Call)
+	}
+	c.Thread, c.Flops, c.Seconds = int(r.number()), r.real(), r.real()
+	r.lastCaller += uint64(r.number())
+	id := uint64(r.number())
+	if id >= uint64(len(mpi.Functions)) {
+		r.damaged()
+		return
+	}
+	c.Function, c.Caller, c.nullPointers = &mpi.Functions[id], r.lastCaller, uint32(r.number())
+	c.Overlapped, c.HasLists, c.Returned, c.Error, c.FailedPolls = len(r.open) > 0, true, false, 0, 0
+	for _, p := range c.Function.Params {
+		c.numbers[p.Role], c.lists[p.Role] = 0, c.lists[p.Role][:0]
+		switch p.Role.Shape() {
+		case mpi.Number:
+			c.numbers[p.Role] = r.number()
+		case mpi.List:
+			c.HasLists = false
+		}
+	}
+	for _, other := range r.open {
+		other.Overlapped = true
+	}
+	r.open = append(r.open, c)
+}
+
+// finish delivers the open call of the thread that the record names.
+func (r *Reader) finish() *Call {
+	thread := int(r.number())
+	i := slices.IndexFunc(r.open, func(c *Call) bool { return c.Thread == thread })
+	if i < 0 {
+		r.damaged()
+		return nil
+	}
+	r.delivered = r.open[i]
+	r.open = slices.Delete(r.open, i, i+1)
+	r.delivered.Returned = true
+	return r.delivered
+}
+
+func (r *Reader) readReturn() {
+	c := r.finish()
+	if c == nil {
+		return
+	}
+	c.Seconds += r.real()
+	c.Error = r.number()
+	if c.Error == 0 {
+		r.readParams(c, mpi.OutNumber)
+		r.readParams(c, mpi.OutList)
+	}
+}
+
+func (r *Reader) readFailedPolls() {
+	const countsBytes = 24 // struct failed_polls
+	c := r.finish()
+	r.fill(countsBytes)
+	if c == nil || len(r.unread) < countsBytes {
+		r.damaged()
+		return
+	}
+	word := func(i int) uint64 { return binary.NativeEndian.Uint64(r.unread[8*i:]) }
+	c.FailedPolls = int64(word(0))
+	c.Flops += math.Float64frombits(word(1))
+	c.Seconds += math.Float64frombits(word(2))
+	r.unread = r.unread[countsBytes:]
+}
+
+func (r *Reader) readParams(c *Call, shape mpi.Shape) {
+	for _, p := range c.Function.Params {
+		switch {
+		case p.Role.Shape() != shape:
+		case shape == mpi.OutNumber:
+			c.numbers[p.Role] = r.number()
+		default:
+			c.lists[p.Role] = r.list(c.lists[p.Role][:0])
+		}
+	}
+}
+
+// fill reads on until so many bytes are unread, or the file ends.
+func (r *Reader) fill(bytes int) {
+	if len(r.unread) >= bytes || r.err != nil {
+		return
+	}
+	kept := copy(r.buffer, r.unread)
+	n, err := io.ReadFull(r.file, r.buffer[kept:])
+	r.unread = r.buffer[:kept+n]
+	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF {
+		r.err = err
+	}
+}
+
+func (r *Reader) number() int64 {
+	if len(r.unread) < binary.MaxVarintLen64 {
+		r.fill(binary.MaxVarintLen64)
+	}
+	value, n := binary.Varint(r.unread)
+	if n <= 0 {
+		r.damaged()
+		return 0
+	}
+	r.unread = r.unread[n:]
+	return value
+}
+
+func (r *Reader) real() float64 { return math.Float64frombits(bits.ReverseBytes64(uint64(r.number()))) }
+
+func (r *Reader) list(values []int64) []int64 {
+	for left := r.number(); left > 0 && r.err == nil; left-- {
+		values = append(values, r.number())
+	}
+	return values
+}
+
+func (r *Reader) text() string { return Text(r.list(nil)) }
+
+// Text is the string that a list holds.
+func Text(list []int64) string {
+	text := make([]byte, len(list))
+	for i, c := range list {
+		text[i] = byte(c)
+	}
+	return string(text)
+}
+
+func (r *Reader) damaged() {
+	if r.err == nil {
+		r.err = fmt.Errorf("the journal %s is damaged", r.file.Name())
+	}
+}

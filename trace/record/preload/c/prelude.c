@@ -1,0 +1,33 @@
+/* rankstep's recorder. It is preloaded into an MPI program, and writes the arguments and results of each call
+ * to a journal. It interprets nothing: all that is done later, in Go. */
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <mpi.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define HANDLE(value) ((int64_t)(intptr_t)(value))
+
+static inline int64_t nanoseconds(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}

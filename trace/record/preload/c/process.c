@@ -1,0 +1,115 @@
+/* Recording a real MPI, where each rank is a process. */
+
+enum { HAS_INTERCOMMS = 1, HAS_NEIGHBORS = 1 };
+
+/* Some Fortran bindings call the PMPI_ names, so a wrapper has both. */
+#define EXPORT_WRAPPER(name)                                                                                           \
+  EXPORT extern __typeof(wrap_##name) mpi_##name##_ __asm__("MPI_" #name) __attribute__((alias("wrap_" #name)));       \
+  EXPORT extern __typeof(wrap_##name) pmpi_##name##_ __asm__("PMPI_" #name) __attribute__((alias("wrap_" #name)))
+
+static struct recorder process_recorder = {.lock = PTHREAD_MUTEX_INITIALIZER}, *open_recorder;
+static __thread struct thread this_thread __attribute__((tls_model("initial-exec")));
+
+static struct thread *current_thread(void) { return &this_thread; }
+
+static void *find_real(const char *name) {
+  char symbol[64];
+  snprintf(symbol, sizeof symbol, "PMPI_%s", name);
+  return dlsym(RTLD_NEXT, symbol);
+}
+
+/* The header, unless this process is only a child of the rank. */
+static struct header *own_header(void) {
+  return open_recorder && open_recorder->journal.header->pid == getpid() ? open_recorder->journal.header : NULL;
+}
+
+static void note_exit(int status, void *unused) {
+  struct header *header = own_header();
+  (void)unused;
+  if (header && !header->exited) {
+    header->status = status;
+    header->exited = 1;
+    if (!header->signal)
+      header->ended_at = nanoseconds(CLOCK_REALTIME);
+  }
+}
+
+/* Open MPI ends a rank this way when it rejects a call. */
+EXPORT void _exit(int status) {
+  note_exit(status, NULL);
+  _Exit(status);
+}
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+static struct sigaction earlier_actions[NSIG];
+
+/* Notes the signal, and hands it to whoever had it before. A fault comes again by itself. */
+static void note_signal(int number, siginfo_t *info, void *context) {
+  struct header *header = own_header();
+  if (header && !header->signal) {
+    header->signal = number;
+    header->ended_at = nanoseconds(CLOCK_REALTIME);
+#if defined(__x86_64__)
+    header->fault_address = (uint64_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    header->fault_address = ((ucontext_t *)context)->uc_mcontext.pc;
+#endif
+  }
+  (void)context;
+  sigaction(number, &earlier_actions[number], NULL);
+  if (info->si_code <= 0)
+    raise(number);
+}
+
+static void after_init(struct recorder *r) {
+  struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+    sigaction(fatal_signals[i], &action, &earlier_actions[fatal_signals[i]]);
+  r->locks = r->journal.header->threads_may_overlap;
+}
+
+/* Until MPI_Init returns, only the launcher knows the rank. */
+static int32_t number_from_launcher(const char *const names[3], int32_t fallback) {
+  for (int i = 0; i < 3; i++)
+    if (getenv(names[i]))
+      return atoi(getenv(names[i]));
+  return fallback;
+}
+
+static void open_process_recorder(void) {
+  struct recorder *r = &process_recorder;
+  int saved = errno;
+  if (journal_open(&r->journal, getpid())) {
+    r->journal.header->rank = number_from_launcher((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, -1);
+    r->journal.header->size = number_from_launcher((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS"}, 0);
+    put_constants(r);
+    on_exit(note_exit, NULL);
+    __atomic_store_n(&open_recorder, r, __ATOMIC_RELEASE);
+  }
+  errno = saved;
+}
+
+static struct recorder *current_recorder(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!__atomic_load_n(&open_recorder, __ATOMIC_ACQUIRE))
+    pthread_once(&once, open_process_recorder);
+  return open_recorder;
+}
+
+/* A nanosecond counts as a flop, which is the speed of rankstep's built-in hosts. As in SimGrid, less than a
+ * microsecond counts as nothing. */
+static void time_before_call(struct call *c) {
+  struct recorder *r = c->recorder;
+  int64_t gap = r->returned_at && !r->journal.header->inside ? nanoseconds(CLOCK_MONOTONIC) - r->returned_at : 0;
+  c->flops = gap < 1000 ? 0 : (double)gap;
+  c->seconds = 0;
+}
+
+static void start_call(struct call *c) { (void)c; }
+
+static double time_in_poll(struct call *c) {
+  (void)c;
+  return 0;
+}
+
+static void time_after_call(struct call *c) { c->recorder->returned_at = nanoseconds(CLOCK_MONOTONIC); }
