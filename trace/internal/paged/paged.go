@@ -17,7 +17,13 @@ const (
 func (c *List[I, T]) At(i I) *T { return &c.pages[i>>pageShift][i&(pageSize-1)] }
 
 // Add appends a value.
-func (c *List[I, T]) Add(v T) { c.Set(c.Len, v) }
+func (c *List[I, T]) Add(v T) {
+	if c.Len == c.room {
+		c.grow()
+	}
+	c.pages[c.Len>>pageShift][c.Len&(pageSize-1)] = v
+	c.Len++
+}
 
 // Empty keeps the pages for reuse.
 func (c *List[I, T]) Empty() {
