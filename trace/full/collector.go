@@ -175,7 +175,8 @@ func (c *collector) lookUp(l *lexed) *line {
 
 // holds reports whether a line that was parsed before has the shape of another, and its meaning but for the tags.
 func (c *collector) holds(known *line, l *lexed) bool {
-	return len(known.shape) > 0 && bytes.Equal(known.shape, l.shape) && (known.shifts || known.firstTag == l.tags.first) &&
+	return len(known.shape) > 0 && bytes.Equal(known.shape, l.shape) &&
+		(known.shifts || known.firstTag == l.tags.first) &&
 		(known.only == trace.NoRank || known.only == l.rank) &&
 		c.parser.isMember(known.comm, l.rank) && c.parser.isMember(known.made, l.rank)
 }

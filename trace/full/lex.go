@@ -23,7 +23,8 @@ type lexed struct {
 var seed = maphash.MakeSeed()
 
 func lex(block []byte, lines []lexed) []lexed {
-	s := shaper{shapes: make([]byte, 0, len(block)/2)} // they outlive the call, so each block has its own
+	var s shaper
+	var latest [1 << 11]int32 // by a hash of their text, places in lines plus one
 	for len(block) > 0 {
 		line := block
 		if end := bytes.IndexByte(block, '\n'); end >= 0 {
@@ -46,9 +47,24 @@ func lex(block []byte, lines []lexed) []lexed {
 		if rank == trace.NoRank {
 			l.text = line
 		} else if !l.compute {
-			l.shape, l.tags = s.shape(text)
-			l.value = maphash.Bytes(seed, l.shape)
+			l.value = maphash.Bytes(seed, text)
+			place := &latest[l.value%uint64(len(latest))]
+			if *place > 0 && bytes.Equal(lines[*place-1].text, text) {
+				same := &lines[*place-1]
+				l.value, l.shape, l.tags = same.value, same.shape, same.tags
+			} else {
+				l.setShape(&s)
+			}
+			*place = int32(len(lines))
 		}
 	}
 	return lines
+}
+
+// setShape works out the shape of a line whose value is the hash of its text.
+func (l *lexed) setShape(s *shaper) {
+	l.shape, l.tags = s.shape(l.text)
+	if l.tags.count > 0 {
+		l.value = maphash.Bytes(seed, l.shape)
+	}
 }

@@ -38,6 +38,9 @@ func (s *shaper) shape(text []byte) ([]byte, lineTags) {
 	if v == nil {
 		return text, lineTags{}
 	}
+	if cap(s.shapes)-len(s.shapes) < len(text) { // earlier shapes stay where they are
+		s.shapes = make([]byte, 0, len(text)+4<<10)
+	}
 	start := len(s.shapes)
 	s.text, s.copied, s.tags = text, 0, lineTags{}
 	if roles := v.layout.Roles; len(roles) > 1 && roles[1] == syntax.RoleTag {
