@@ -73,6 +73,8 @@ type Report struct {
 	Actions int     `json:"actions"`
 	// Completed is set if the replay reaches its end.
 	Completed bool `json:"completed"`
+	// RunStopped is set if a full trace shows that its run did not.
+	RunStopped bool `json:"-"`
 	// Findings has the cause first.
 	Findings []Finding `json:"findings"`
 	// Assumptions are the readings chosen where the recording lost information.

@@ -65,6 +65,8 @@ func (r *Report) Summary() string {
 	outcome := "finishes"
 	if !r.Completed {
 		outcome = "does not finish"
+	} else if r.RunStopped {
+		outcome = "ends where the run stopped"
 	}
 	return fmt.Sprintf("%s: %s; the replay %s (%s, %s)", r.Verdict, strings.Join(parts, ", "),
 		outcome, wording.Counted(r.Ranks, "rank"), wording.Counted(r.Actions, "action"))

@@ -40,7 +40,7 @@ func buildReport(p *pass.Pass, stopped *replay.Failure) (*diagnose.Report, error
 		return complete(p, dynamic.PlatformReport(failure))
 	}
 	r := p.Report()
-	r.Completed, r.Groups = found.replays.Completed, found.groups
+	r.Completed, r.RunStopped, r.Groups = found.replays.Completed, p.RunStopped(), found.groups
 	if !p.Trace.Full() {
 		r.Notes = append(r.Notes, found.lines.SmpirunNotes()...)
 	}

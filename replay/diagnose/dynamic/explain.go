@@ -6,6 +6,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/balance"
+	"rankstep/replay/diagnose/pass"
 	"rankstep/replay/diagnose/recording"
 	"rankstep/replay/diagnose/waitgraph"
 	"rankstep/trace"
@@ -25,6 +26,8 @@ type explainer struct {
 	interrupted *diagnose.Cause
 	// inCycle has the ranks that are part of a deadlock, and not only behind one.
 	inCycle map[*waitgraph.Node]bool
+	// vain has the envelopes of the probes that withVainProbes adds.
+	vain map[trace.Envelope]bool
 }
 
 func (rp *replayer) newExplainer(run *replayRun) *explainer {
@@ -48,7 +51,7 @@ func (rp *replayer) explain(run *replayRun) {
 		return
 	}
 	if rp.Trace.Full() {
-		imbalances = ex.withoutWithdrawn(imbalances)
+		imbalances = ex.withVainProbes(ex.withoutWithdrawn(imbalances))
 	}
 	if len(imbalances) == 0 && !rp.Found(diagnose.Error, diagnose.Unsure) && ex.mayBlameRace() {
 		if cause := rp.blameRace(run); cause != nil {
@@ -74,6 +77,34 @@ func (rp *replayer) explain(run *replayRun) {
 	if first != nil {
 		first.Stops()
 	}
+}
+
+// withVainProbes adds the probes that hold up the replay, that no send fits and that no receive stands for.
+func (ex *explainer) withVainProbes(all []*balance.Imbalance) []*balance.Imbalance {
+	rp := ex.replayer
+	var probes []pass.End
+	ex.vain = map[trace.Envelope]bool{}
+	for _, n := range ex.Ranks() {
+		if len(n.Ends) == 1 && rp.Trace.Kind(n.At).IsProbe() {
+			probes, ex.vain[n.Ends[0].Envelope] = append(probes, n.Ends[0]), true
+		}
+	}
+	if len(probes) == 0 {
+		return all
+	}
+	for r := range rp.Ranks() {
+		for e := range rp.EndsOfRank(r) {
+			for _, taker := range e.Receives() {
+				delete(ex.vain, taker)
+			}
+		}
+	}
+	for _, probe := range probes {
+		if ex.vain[probe.Envelope] {
+			all = append(all, &balance.Imbalance{End: probe, Suspicion: balance.LeftUnmatched, Excess: 1})
+		}
+	}
+	return all
 }
 
 // leftPending is the finding for a replay that is stuck only on what a cut record leaves pending

@@ -165,7 +165,7 @@ type unmatchedReporter struct {
 func (u *unmatchedReporter) explain(b *blamed) {
 	rp := u.replayer
 	shared := b.Peer() != trace.AnySource && (pass.IsExchange(rp.Trace.Kind(b.Ref)) || rp.EndsEarly(b.Peer()))
-	b.cause = cmp.Or(rp.static.BadWaitFor(b.End), rp.static.EarlyFinalize(b.Peer()))
+	b.cause = cmp.Or(rp.static.BadWaitFor(b.End), rp.static.RestartOn(b.End), rp.static.EarlyFinalize(b.Peer()))
 	if b.cause == nil && shared {
 		b.cause = u.lacking[b.Peer()]
 	}
@@ -203,7 +203,7 @@ func (u *unmatchedReporter) locate(b *balance.Imbalance) (trace.Ref, int) {
 	switch {
 	case b.Pooled && u.located == 1:
 		return balance.LocateAmongWildcards(u.replayer.Pass, b), 0
-	case b.Pooled || b.HasWildcard() || u.located > maxLocated:
+	case b.Pooled || b.HasWildcard() || u.located > maxLocated || u.explainer.vain[b.Envelope]:
 		return b.Ref, 0
 	}
 	return balance.Locate(u.replayer.Pass, b)
@@ -219,6 +219,10 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 		if miss != nil {
 			ref, _ := u.locate(miss)
 			rp.describeMiss(f, b.End, pass.End{Ref: ref, Side: miss.Side, Envelope: miss.Envelope})
+		} else if seen := rp.observed(b.End); seen != b.End {
+			f.Message += fmt.Sprintf("its result names one %s, and no such send is left", rp.Towards(seen))
+			f.Hint = "Correct the result or the send. With --ignore-results, the replay picks a message itself."
+			rp.showNearest(f, seen)
 		} else {
 			describeLack(f, b, calls)
 			if call := rp.collectiveInstead(b.End); call.Index >= 0 && calls <= b.Excess {
@@ -231,12 +235,27 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 			}
 		}
 		f.Hint += rp.Numbering(b.Comm, b.Peer())
-		if b.Ref != culprit && b.Suspicion == balance.LeftUnmatched {
+		if b.Ref != culprit && b.Suspicion == balance.LeftUnmatched && !rp.Trace.Kind(b.Ref).IsProbe() {
 			f.Also(b.Ref, "left over, since later messages move up by one")
 		}
 	})
 	cause.Repeats(b.Excess - 1)
 	return cause
+}
+
+// observed is an end with its wildcards replaced by the results that the replay follows.
+func (rp *replayer) observed(e pass.End) pass.End {
+	if e.Side == replay.Sender || rp.Config.IgnoreResults {
+		return e
+	}
+	seen := rp.Action(e.Ref).Details().Observed()
+	if e.Source == trace.AnySource {
+		e.Source = seen.Source
+	}
+	if e.Tag == trace.AnyTag {
+		e.Tag = seen.Tag
+	}
+	return e
 }
 
 // describeEnd is "rank 1 expects 16 × double (128 B) from rank 0 with tag 4".

@@ -40,11 +40,14 @@ func (p *Pass) findEndings() (found endings) {
 }
 
 // WentWrong reports whether a full trace shows its run failing, whatever becomes of a replay.
-func (p *Pass) WentWrong() bool {
+func (p *Pass) WentWrong() bool { return p.RunStopped() || len(p.Rejected) > 0 }
+
+// RunStopped reports whether a full trace shows that some rank did not get to the end of its program.
+func (p *Pass) RunStopped() bool {
 	for range p.OpenEnded() {
 		return true
 	}
-	return p.unfinished || len(p.Rejected) > 0
+	return p.unfinished
 }
 
 // OpenEnded yields the ranks of a full trace that had calls to come when their run ended.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/pass"
 	"rankstep/trace"
 )
 
@@ -22,14 +23,23 @@ func (res *Result) unsetHandle(ref trace.Ref, handle trace.RequestID) {
 func (res *Result) overwritten(ref, post trace.Ref) {
 	name := res.Trace.RequestName(res.Action(post).Details().Requests[0])
 	if res.Trace.Kind(ref) == trace.Start && res.Trace.Kind(post) == trace.Start {
-		res.Add(diagnose.InvalidArgument, diagnose.Error, ref, func(f *diagnose.Finding) {
+		cause := res.Add(diagnose.InvalidArgument, diagnose.Error, ref, func(f *diagnose.Finding) {
 			f.Message = fmt.Sprintf("rank %d starts request %s, which is still active", ref.Rank, name)
 			f.Hint = "Complete a persistent request with a wait or test before it is started again."
 			f.Also(post, "started it before")
 		})
+		for e := range pass.EndsOf(trace.Ref{Rank: ref.Rank}, res.Action(ref)) {
+			res.restarts[e] = cause
+		}
 		return
 	}
 	res.Leaks, res.Overwrites[post] = append(res.Leaks, post), ref
+}
+
+// RestartOn is the finding for a start of an active request that adds a call like this end, or nil.
+func (res *Result) RestartOn(e pass.End) *diagnose.Cause {
+	e.Ref.Index = 0
+	return res.restarts[e]
 }
 
 // overwrites reports whether an action makes a request under the name that an earlier one used.

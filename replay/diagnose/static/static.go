@@ -37,6 +37,8 @@ type Result struct {
 	Cancels map[trace.Ref]bool
 	// rejected has the finding of each invalid call.
 	rejected map[trace.Ref]*diagnose.Cause
+	// restarts has the findings for starts of active requests, by their ends with the index left at 0.
+	restarts map[pass.End]*diagnose.Cause
 	// strays has the findings for calls on the wrong communicator, by both communicators.
 	strays map[trace.CommID]*diagnose.Cause
 	// skippedWait is the first wait that SimGrid would take for that of an earlier, tested request.
@@ -48,6 +50,7 @@ type Result struct {
 // Check reports what the lines of a trace show without a replay.
 func Check(p *pass.Pass) *Result {
 	res := &Result{Pass: p, Overwrites: map[trace.Ref]trace.Ref{}, strays: map[trace.CommID]*diagnose.Cause{}}
+	res.restarts = map[pass.End]*diagnose.Cause{}
 	for _, check := range checks {
 		check(res)
 	}
