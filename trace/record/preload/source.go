@@ -22,7 +22,7 @@ func Source(simulated bool) string {
 	if simulated {
 		runtime = "simgrid"
 	}
-	for _, name := range []string{"prelude", "journal", "recorder", "caller", runtime, "call", "values"} {
+	for _, name := range []string{"prelude", "journal", "recorder", "caller", "ending", "call", runtime, "values"} {
 		text, err := files.ReadFile("c/" + name + ".c")
 		if err != nil {
 			panic(err) // the files are part of the program

@@ -31,7 +31,7 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
   if (search->address < module.low || search->address >= module.high)
     return 0;
   char path[PATH_MAX];
-  const char *name = info->dlpi_name[0] ? info->dlpi_name : "/proc/self/exe";
+  const char *name = info->dlpi_name[0] ? original_path(info->dlpi_name) : "/proc/self/exe";
   struct recorder *r = search->recorder;
   journal_begin(&r->journal);
   put(r, (int64_t)info->dlpi_addr);

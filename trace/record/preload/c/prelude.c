@@ -4,6 +4,15 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+/* smpicc turns these into SimGrid's own, which are for the program and not for its recorder. */
+#undef calloc
+#undef clock_gettime
+#undef exit
+#undef free
+#undef getpid
+#undef malloc
+#undef realloc
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>

@@ -24,14 +24,8 @@ static struct header *own_header(void) {
 }
 
 static void note_exit(int status, void *unused) {
-  struct header *header = own_header();
   (void)unused;
-  if (header && !header->exited) {
-    header->status = status;
-    header->exited = 1;
-    if (!header->signal)
-      header->ended_at = nanoseconds(CLOCK_REALTIME);
-  }
+  record_exit(own_header(), status);
 }
 
 /* Open MPI ends a rank this way when it rejects a call. */
@@ -40,31 +34,15 @@ EXPORT void _exit(int status) {
   _Exit(status);
 }
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-static struct sigaction earlier_actions[NSIG];
-
-/* Notes the signal, and hands it to whoever had it before. A fault comes again by itself. */
-static void note_signal(int number, siginfo_t *info, void *context) {
-  struct header *header = own_header();
-  if (header && !header->signal) {
-    header->signal = number;
-    header->ended_at = nanoseconds(CLOCK_REALTIME);
-#if defined(__x86_64__)
-    header->fault_address = (uint64_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    header->fault_address = ((ucontext_t *)context)->uc_mcontext.pc;
-#endif
-  }
-  (void)context;
-  sigaction(number, &earlier_actions[number], NULL);
-  if (info->si_code <= 0)
-    raise(number);
+static struct header *signalled_header(int number) {
+  (void)number;
+  return own_header();
 }
 
+static const char *original_path(const char *path) { return path; }
+
 static void after_init(struct recorder *r) {
-  struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-  for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
-    sigaction(fatal_signals[i], &action, &earlier_actions[fatal_signals[i]]);
+  catch_fatal_signals();
   r->locks = r->journal.header->threads_may_overlap;
 }
 

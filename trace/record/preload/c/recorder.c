@@ -49,6 +49,7 @@ static void time_before_call(struct call *);    /* sets flops and seconds */
 static void start_call(struct call *);          /* follows the records of the arguments */
 static double time_in_poll(struct call *);      /* the seconds that a poll cost in a simulation */
 static void time_after_call(struct call *);
+static const char *original_path(const char *); /* of a loaded file, which may be a copy */
 static void after_init(struct recorder *);
 static void put_constants(struct recorder *);
 
