@@ -101,7 +101,7 @@ func (p *printer) heading(places []Place, word, message string) {
 		text = string(runes[:widest]) + "…"
 	}
 	if place.Source != "" {
-		text += "    (" + place.Source + ")"
+		text += "    (" + wording.NearPlace(place.Source) + ")"
 	}
 	p.line("%6d | %s", place.Line, text)
 }

@@ -57,7 +57,7 @@ func (in *Interpreter) whereLine() string {
 func (in *Interpreter) quote(ref trace.Ref) string {
 	text := fmt.Sprintf("rank %d  %v  %s", ref.Rank, in.Places().Of(ref), wording.Printable(in.Trace().Text(ref)))
 	if source := in.Trace().Source(ref); source.Line > 0 {
-		text += fmt.Sprintf("  (%s)", wording.Printable(source.String()))
+		text += fmt.Sprintf("  (%s)", wording.Printable(wording.NearPlace(source.String())))
 	}
 	return text
 }

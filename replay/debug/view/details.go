@@ -48,7 +48,7 @@ func (b *Builder) fields(ref trace.Ref) Section {
 		section.Add(field.Name, "%s", wording.Printable(value))
 	}
 	if source := b.trace.Source(ref); source.Line > 0 {
-		section.Add("called at", "%s", wording.Printable(source.String()))
+		section.Add("called at", "%s", wording.Printable(wording.NearPlace(source.String())))
 	}
 	return section
 }
