@@ -63,6 +63,14 @@ func (c *Call) IsNull(role mpi.Role) bool {
 type Module struct {
 	Bias, Low, High uint64
 	Path            string
+	// ModifiedAt is when the file had been written, in nanoseconds since 1970, or 0 if that does not matter.
+	ModifiedAt int64
+}
+
+// Changed reports whether the file has been replaced since the run, so that its addresses mean something else.
+func (m Module) Changed() bool {
+	info, err := os.Stat(m.Path)
+	return err == nil && m.ModifiedAt != 0 && info.ModTime().UnixNano() != m.ModifiedAt
 }
 
 // A Reader reads the calls of one journal, in constant memory.
@@ -141,7 +149,8 @@ func (r *Reader) readRecord() {
 	case kind == failedPollsRecord:
 		r.readFailedPolls()
 	case kind == moduleRecord:
-		r.Modules = append(r.Modules, Module{uint64(r.number()), uint64(r.number()), uint64(r.number()), r.text()})
+		bias, low, high := uint64(r.number()), uint64(r.number()), uint64(r.number())
+		r.Modules = append(r.Modules, Module{bias, low, high, r.text(), r.number()})
 	case kind == constantRecord:
 		name := r.text()
 		r.Constants[name] = r.number()

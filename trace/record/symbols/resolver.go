@@ -3,6 +3,9 @@ package symbols
 
 import "sync"
 
+// scriptBit marks an address that the recorder made up for a line of Python. The low half is the line.
+const scriptBit = 1 << 62
+
 // A Location is a place in a program.
 type Location struct {
 	// File and Line are empty without debug information. File is absolute if the compiler told where it ran.
@@ -25,6 +28,9 @@ func NewResolver() *Resolver { return &Resolver{objects: map[string]*object{}} }
 // Locate finds an instruction by its address in the file at path. For a call, that is one less than the address
 // to which it returns. Code that was inlined from a library's header is placed on the line that used it.
 func (r *Resolver) Locate(path string, address uint64) Location {
+	if address&scriptBit != 0 {
+		return Location{File: path, Line: int(uint32(address))}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.objects[path] == nil {

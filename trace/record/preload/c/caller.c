@@ -6,19 +6,33 @@ struct module_search {
   struct module found;
 };
 
-static int is_binding(const char *path) {
-  static const char *const prefixes[] = {"libmpi_", "libmpi.", "libmpich", "libmpifort", "libmpicxx", "libsimgrid"};
+static enum module_kind kind_of(const char *path) {
+  static const char *const bindings[] = {"libmpi_",   "libmpi.",    "libmpich",    "libmpifort",
+                                         "libmpicxx", "libsimgrid", "libboost_mpi"};
   const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-      return 1;
-  return 0;
+  for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++)
+    if (strncmp(name, bindings[i], strlen(bindings[i])) == 0)
+      return BINDING;
+  return strstr(path, "/mpi4py/MPI.") ? MPI4PY : PROGRAM;
+}
+
+/* The time at which the file was written goes with it, so that a later build is not taken for it. */
+static void put_module(struct recorder *r, uintptr_t bias, struct module module, const char *name) {
+  char path[PATH_MAX];
+  struct stat file;
+  journal_begin(&r->journal);
+  put(r, (int64_t)bias);
+  put(r, (int64_t)module.low);
+  put(r, (int64_t)module.high);
+  put_text(r, realpath(name, path) ? path : name);
+  put(r, module.kind == SCRIPT || stat(name, &file) ? 0 : file.st_mtim.tv_sec * 1000000000LL + file.st_mtim.tv_nsec);
+  journal_commit(&r->journal, MODULE);
 }
 
 /* Writes a module to the journal if it holds the address. */
 static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
   struct module_search *search = data;
-  struct module module = {UINTPTR_MAX, 0, is_binding(info->dlpi_name)};
+  struct module module = {UINTPTR_MAX, 0, kind_of(info->dlpi_name)};
   (void)size;
   for (int i = 0; i < info->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -30,33 +44,37 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
   }
   if (search->address < module.low || search->address >= module.high)
     return 0;
-  char path[PATH_MAX];
   const char *name = info->dlpi_name[0] ? original_path(info->dlpi_name) : "/proc/self/exe";
-  struct recorder *r = search->recorder;
-  journal_begin(&r->journal);
-  put(r, (int64_t)info->dlpi_addr);
-  put(r, (int64_t)module.low);
-  put(r, (int64_t)module.high);
-  put_text(r, realpath(name, path) ? path : name);
-  journal_commit(&r->journal, MODULE);
+  put_module(search->recorder, info->dlpi_addr, module, name);
   search->found = module;
   return 1;
 }
 
-static __attribute__((noinline)) struct module *find_module(struct recorder *r, uintptr_t address) {
-  for (r->last_module = 0; r->last_module < r->module_count; r->last_module++)
-    if (address >= r->modules[r->last_module].low && address < r->modules[r->last_module].high)
-      return &r->modules[r->last_module];
-  /* Code that is in no file, as a just-in-time compiler makes it, stands as a module of one address. */
-  struct module_search search = {r, address, {address, address + 1, 0}};
-  int saved = errno;
-  dl_iterate_phdr(visit_module, &search);
-  errno = saved;
+static struct module *known_module(struct recorder *r, uintptr_t address) {
+  for (int i = 0; i < r->module_count; i++)
+    if (address >= r->modules[i].low && address < r->modules[i].high)
+      return &r->modules[r->last_module = i];
+  return NULL;
+}
+
+static struct module *add_module(struct recorder *r, struct module module) {
   if (r->module_count < MOST_MODULES)
     r->module_count++;
   r->last_module = r->module_count - 1;
-  r->modules[r->last_module] = search.found;
+  r->modules[r->last_module] = module;
   return &r->modules[r->last_module];
+}
+
+static __attribute__((noinline)) struct module *find_module(struct recorder *r, uintptr_t address) {
+  struct module *known = known_module(r, address);
+  if (known)
+    return known;
+  /* Code that is in no file, as a just-in-time compiler makes it, stands as a module of one address. */
+  struct module_search search = {r, address, {address, address + 1, PROGRAM}};
+  int saved = errno;
+  dl_iterate_phdr(visit_module, &search);
+  errno = saved;
+  return add_module(r, search.found);
 }
 
 static inline struct module *module_of(struct recorder *r, uintptr_t address) {
@@ -71,12 +89,69 @@ static __attribute__((noinline)) uintptr_t unwind_bindings(struct recorder *r, u
   while (i < count && (uintptr_t)frames[i] != address)
     i++;
   for (; i < count; i++)
-    if (!module_of(r, (uintptr_t)frames[i])->is_binding)
+    if (module_of(r, (uintptr_t)frames[i])->kind != BINDING)
       return (uintptr_t)frames[i];
   return address;
 }
 
+/* Python's stable interface. In a process that has no Python, or one before 3.9, some of these are null. */
+#define WEAK __attribute__((weak, visibility("default")))
+WEAK int Py_IsInitialized(void), PyGILState_Ensure(void), PyFrame_GetLineNumber(void *);
+WEAK void PyGILState_Release(int), Py_IncRef(void *), Py_DecRef(void *);
+WEAK void PyErr_Fetch(void **, void **, void **), PyErr_Restore(void *, void *, void *);
+WEAK void *PyEval_GetFrame(void), *PyFrame_GetBack(void *), *PyFrame_GetCode(void *);
+WEAK void *PyObject_GetAttrString(void *, const char *);
+WEAK const char *PyUnicode_AsUTF8(void *);
+
+/* The innermost line of Python that is neither mpi4py's nor the importer's, or 0. */
+static int python_line(char path[PATH_MAX]) {
+  int line = 0, interpreter = PyGILState_Ensure();
+  void *type, *value, *traceback;
+  PyErr_Fetch(&type, &value, &traceback);
+  void *frame = PyEval_GetFrame();
+  Py_IncRef(frame);
+  while (frame) {
+    void *code = PyFrame_GetCode(frame), *name = PyObject_GetAttrString(code, "co_filename");
+    const char *text = name ? PyUnicode_AsUTF8(name) : NULL;
+    if (text && !strstr(text, "/mpi4py/") && !strstr(text, "<frozen ") && strlen(text) < PATH_MAX) {
+      strcpy(path, text);
+      line = PyFrame_GetLineNumber(frame);
+    }
+    void *outer = text && !line ? PyFrame_GetBack(frame) : NULL;
+    Py_DecRef(name);
+    Py_DecRef(code);
+    Py_DecRef(frame);
+    frame = outer;
+  }
+  PyErr_Restore(type, value, traceback);
+  PyGILState_Release(interpreter);
+  return line;
+}
+
+static inline void lock(struct recorder *), unlock(struct recorder *);
+
+/* A line of a script gets an address that no code has: bit 62, a hash of the path, and the line in the low half.
+ * Like a return address, the result is one more. It is 0 for a call that no line made, as at the script's end. */
+static __attribute__((noinline)) uintptr_t python_caller(struct recorder *r, uintptr_t address) {
+  if (sizeof address < 8 || !PyFrame_GetBack)
+    return address;
+  char path[PATH_MAX];
+  unlock(r); /* the thread that has the interpreter's lock may be waiting for ours */
+  int line = Py_IsInitialized() ? python_line(path) : 0;
+  lock(r);
+  if (line <= 0)
+    return 0;
+  uint32_t hash = 0x811c9dc5;
+  for (const char *c = path; *c; c++)
+    hash = (hash ^ (uint8_t)*c) * 0x1000193;
+  uintptr_t low = (uintptr_t)(1ULL << 62 | (uint64_t)(hash >> 2) << 32);
+  if (!known_module(r, low))
+    put_module(r, 0, *add_module(r, (struct module){low, low + UINT32_MAX, SCRIPT}), path);
+  return low + (uintptr_t)line + 1;
+}
+
 static inline uintptr_t find_caller(struct recorder *r, void *return_address) {
   uintptr_t address = (uintptr_t)return_address;
-  return module_of(r, address)->is_binding ? unwind_bindings(r, address) : address;
+  enum module_kind kind = module_of(r, address)->kind;
+  return kind == PROGRAM ? address : kind == MPI4PY ? python_caller(r, address) : unwind_bindings(r, address);
 }

@@ -2,9 +2,12 @@
 
 enum { MOST_MODULES = 256, POLL_SLOTS = 1 << 12 };
 
+/* A call from a binding, as of Fortran or C++, was made further up the stack. One from mpi4py was made by a script. */
+enum module_kind { PROGRAM, BINDING, MPI4PY, SCRIPT };
+
 struct module {
   uintptr_t low, high;
-  int is_binding; /* of Fortran or C++, so that the program's call is further up the stack */
+  enum module_kind kind;
 };
 
 /* Where the counts are of a poll that has failed since the last other call. */
