@@ -158,6 +158,9 @@ func (g *generator) results(f *mpi.Function, passed string) {
 	}
 	g.line("  int result = real(%s);", passed)
 	seconds := "0"
+	if f.Name == "Waitsome" { // SMPI tests the further requests, at a cost
+		seconds = "time_in_poll(&c)"
+	}
 	if f.Class == mpi.Poll {
 		failed := "!*flag"
 		if f.Has(mpi.Completed) {
