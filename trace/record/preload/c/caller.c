@@ -1,5 +1,7 @@
 /* Finding the program's call, and the file that its code comes from. */
 
+#define WEAK __attribute__((weak, visibility("default")))
+
 struct module_search {
   struct recorder *recorder;
   uintptr_t address;
@@ -82,6 +84,32 @@ static inline struct module *module_of(struct recorder *r, uintptr_t address) {
   return address >= last->low && address < last->high ? last : find_module(r, address);
 }
 
+WEAK extern char cxx_world __asm__("_ZN3MPI10COMM_WORLDE");
+
+/* Whether an address is in a method of MPI's C++ bindings, which a program that is not optimised has a copy of.
+ * The answers are kept, since dladdr is slow. */
+static __attribute__((noinline)) int is_cxx_binding(uintptr_t address) {
+  enum { SLOTS = 1 << 14 };
+  static struct site {
+    uintptr_t address;
+    int is_binding;
+  } sites[SLOTS];
+  struct site *site = &sites[address % SLOTS];
+  for (int tries = 1; tries < 8 && site->address && site->address != address; tries++)
+    site = &sites[(address + tries) % SLOTS];
+  if (site->address != address) {
+    Dl_info info;
+    const char *name = dladdr((void *)address, &info) && info.dli_sname ? info.dli_sname : "";
+    *site = (struct site){address, strncmp(name, "_ZN3MPI", 7) == 0 || strncmp(name, "_ZNK3MPI", 8) == 0};
+  }
+  return site->is_binding;
+}
+
+static inline enum module_kind kind_at(struct recorder *r, uintptr_t address) {
+  enum module_kind kind = module_of(r, address)->kind;
+  return kind == PROGRAM && &cxx_world && is_cxx_binding(address) ? BINDING : kind;
+}
+
 /* The first return address outside the bindings, above one that is in a binding. */
 static __attribute__((noinline)) uintptr_t unwind_bindings(struct recorder *r, uintptr_t address) {
   void *frames[8];
@@ -89,13 +117,12 @@ static __attribute__((noinline)) uintptr_t unwind_bindings(struct recorder *r, u
   while (i < count && (uintptr_t)frames[i] != address)
     i++;
   for (; i < count; i++)
-    if (module_of(r, (uintptr_t)frames[i])->kind != BINDING)
+    if (kind_at(r, (uintptr_t)frames[i]) != BINDING)
       return (uintptr_t)frames[i];
   return address;
 }
 
 /* Python's stable interface. In a process that has no Python, or one before 3.9, some of these are null. */
-#define WEAK __attribute__((weak, visibility("default")))
 WEAK int Py_IsInitialized(void), PyGILState_Ensure(void), PyFrame_GetLineNumber(void *);
 WEAK void PyGILState_Release(int), Py_IncRef(void *), Py_DecRef(void *);
 WEAK void PyErr_Fetch(void **, void **, void **), PyErr_Restore(void *, void *, void *);
@@ -152,6 +179,6 @@ static __attribute__((noinline)) uintptr_t python_caller(struct recorder *r, uin
 
 static inline uintptr_t find_caller(struct recorder *r, void *return_address) {
   uintptr_t address = (uintptr_t)return_address;
-  enum module_kind kind = module_of(r, address)->kind;
+  enum module_kind kind = kind_at(r, address);
   return kind == PROGRAM ? address : kind == MPI4PY ? python_caller(r, address) : unwind_bindings(r, address);
 }
