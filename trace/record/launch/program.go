@@ -74,7 +74,11 @@ func (l *Line) findProgram(words []string) (program, error) {
 	fallback := program{to: len(words)}
 	var folders []string
 	for i := 0; i < len(words); i++ {
-		switch word := words[i]; {
+		word := words[i]
+		option, value, hasValue := strings.Cut(word, "=")
+		switch {
+		case hasValue && isOption(option, folderOptions...):
+			folders = append(folders, value)
 		case isOption(word, pairOptions...) && i+1 < len(words) && !assignment.MatchString(words[i+1]):
 			i += 2
 		case isOption(word, commandOptions...):
@@ -90,7 +94,8 @@ func (l *Line) findProgram(words []string) (program, error) {
 				return p, err
 			}
 			// A plain word after an option, as in --map-by node, is a command only by chance.
-			isValue := i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(word, "/")
+			isValue := i > 0 && strings.HasPrefix(words[i-1], "-") &&
+				!strings.ContainsAny(word, "/.") && !isInterpreter(word)
 			if path != "" && fallback.name == "" && !isValue && filepath.Base(word) != "env" {
 				fallback = p
 			}
@@ -127,7 +132,7 @@ func isInterpreter(name string) bool {
 func scriptName(interpreter string, args []string) string {
 	for i, arg := range args {
 		switch {
-		case arg == "-c" || arg == "-e":
+		case arg == "-c" || arg == "-e" && !strings.HasSuffix(interpreter, "sh"):
 			return interpreter
 		case strings.HasPrefix(arg, "-"), i > 0 && isOption(args[i-1], "W", "X"):
 		case arg == "mpi4py" || strings.HasPrefix(arg, "mpi4py."): // python -m mpi4py app.py
