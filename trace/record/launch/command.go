@@ -71,39 +71,6 @@ func (l *Line) keepPreloads(library string) []string {
 	return argv
 }
 
-// forOpenMPI passes the variables with -x, which holds for one program only. Open MPI refuses -x beside its
-// parameter mca_base_env_list, so if the user has set that, they are added to it.
-func (l *Line) forOpenMPI(argv []string, variables environment) ([]string, environment) {
-	const list = "mca_base_env_list"
-	delimiter := cmp.Or(l.env.get("OMPI_MCA_"+list+"_delimiter"), ";")
-	extend := func(entries string) string {
-		all := slices.Clone(variables)
-		for entry := range strings.SplitSeq(entries, delimiter) {
-			if value, ok := strings.CutPrefix(entry, preloadVariable+"="); ok {
-				all[0] = preloadVariable + "=" + addLibrary(value, variables.get(preloadVariable))
-			} else if entry != preloadVariable {
-				all = append(all, entry)
-			}
-		}
-		return strings.Join(all, delimiter)
-	}
-	for _, p := range l.programs {
-		if i := slices.Index(argv[p.from:p.to], list); i >= 0 && p.from+i+1 < p.to {
-			argv[p.from+i+1] = extend(argv[p.from+i+1])
-			return argv, nil
-		}
-	}
-	if entries := l.env.get("OMPI_MCA_" + list); entries != "" {
-		return argv, environment{"OMPI_MCA_" + list + "=" + extend(entries)}
-	}
-	for _, p := range slices.Backward(l.programs) {
-		for _, variable := range variables {
-			argv = slices.Insert(argv, p.from, "-x", variable)
-		}
-	}
-	return argv, nil
-}
-
 // forHydra passes the variables with -genv, which holds even where the line limits what ranks inherit.
 func (l *Line) forHydra(argv []string, variables environment) []string {
 	for _, variable := range variables {

@@ -20,7 +20,7 @@ func buildPrograms(t *testing.T) {
 	must(t, os.Mkdir("sub", 0o700))
 	must(t, os.WriteFile("main.c", []byte("int run(); int main() { return run(); }"), 0o600))
 	must(t, os.WriteFile("static.c", []byte("int PMPI_Init() { return 0; } int main() { return 0; }"), 0o600))
-	run(t, "mpicc.openmpi", "-o", "open", "app.c")
+	run(t, "mpicc.openmpi", "-o", "ompi", "app.c")
 	run(t, "mpicc.mpich", "-o", "sub/ch", "app.c")
 	run(t, "smpicc", "-o", "sim", "app.c")
 	run(t, "mpicc.mpich", "-shared", "-fPIC", "-Dmain=run", "-o", "libsolver.so", "app.c")
@@ -39,8 +39,8 @@ func TestParse(t *testing.T) {
 		line, program string
 		mpi           toolchain.MPI
 	}{
-		{"mpirun.openmpi -np 2 ./open", "open", toolchain.OpenMPI},
-		{"mpiexec.openmpi --oversubscribe open : open", "open", toolchain.OpenMPI},
+		{"mpirun.openmpi -np 2 ./ompi", "ompi", toolchain.OpenMPI},
+		{"mpiexec.openmpi --oversubscribe ompi : ./ompi", "ompi", toolchain.OpenMPI},
 		{"./mpiexec --map-by node -n 2 ./job.sh", "job", toolchain.OpenMPI},
 		{"mpirun.openmpi -np 2 sh -e job.sh", "job", toolchain.OpenMPI},
 		{"mpirun.openmpi --mca plm_rsh_agent ./ssh --oversubscribe job.sh", "job", toolchain.OpenMPI},
@@ -48,8 +48,8 @@ func TestParse(t *testing.T) {
 		{"./start -launcher-exec ./ssh -n 2 nice sub/ch", "ch", toolchain.MPICH},
 		{"./srun -n2 ./indirect", "indirect", toolchain.MPICH},
 		{"./srun --chdir=sub ./ch", "ch", toolchain.MPICH},
-		{"env PATH=.:/usr/bin srun -n 2 open", "open", toolchain.OpenMPI},
-		{"./open mpirun.mpich", "open", toolchain.OpenMPI},
+		{"env PATH=.:/usr/bin srun -n 2 ompi", "ompi", toolchain.OpenMPI},
+		{"./ompi mpirun.mpich", "ompi", toolchain.OpenMPI},
 		{"smpirun -np 2 -platform p.xml ./sim", "sim", toolchain.SimGrid},
 	} {
 		line, err := launch.Parse(strings.Fields(e.line))
@@ -71,21 +71,21 @@ func TestRefusals(t *testing.T) {
 	writeScript(t, "broken-mpicc", "echo gcc-99: not found; exit 127")
 	for _, e := range []struct{ line, compiler, want string }{
 		{"", "", "no command"},
-		{"mpirun.none ./open", "", "cannot run mpirun.none"},
-		{"env mpirun.none ./open", "", "cannot run mpirun.none"},
+		{"mpirun.none ./ompi", "", "cannot run mpirun.none"},
+		{"env mpirun.none ./ompi", "", "cannot run mpirun.none"},
 		{"./job.sh", "", "found no launcher"},
 		{"./sim", "", "run it with smpirun"},
 		{"mpirun.mpich ./static", "", "statically"},
-		{"mpirun.mpich ./open", "", "is the launcher of MPICH"},
-		{"smpirun ./open", "", "is the launcher of SimGrid"},
-		{"mpirun.mpich sub/ch : ./open", "", "open for Open MPI"},
+		{"mpirun.mpich ./ompi", "", "is the launcher of MPICH"},
+		{"smpirun ./ompi", "", "is the launcher of SimGrid"},
+		{"mpirun.mpich sub/ch : ./ompi", "", "ompi for Open MPI"},
 		{"./srun ./job.sh", "", "name its C compiler with --mpicc"},
 		{"env PATH=/nowhere ./mpiexec ./job.sh", "", "found no C compiler for Open MPI"},
-		{"./open", "mpicc.mpich", "open is built for Open MPI"},
+		{"./ompi", "mpicc.mpich", "ompi is built for Open MPI"},
 		{"mpirun.openmpi ./job.sh", "mpicc.mpich", "is the launcher of Open MPI"},
-		{"./open", "./none", "no MPI compiler"},
-		{"./open", "./static-mpicc", "no shared MPI library"},
-		{"./open", "./broken-mpicc", "gcc-99: not found"},
+		{"./ompi", "./none", "no MPI compiler"},
+		{"./ompi", "./static-mpicc", "no shared MPI library"},
+		{"./ompi", "./broken-mpicc", "gcc-99: not found"},
 	} {
 		line, err := launch.Parse(strings.Fields(e.line))
 		if err == nil {

@@ -16,6 +16,19 @@ import (
 	"rankstep/trace/tracetest"
 )
 
+// cache is shared by the tests, so that each MPI's recorder is compiled once.
+var cache string
+
+func TestMain(m *testing.M) {
+	folder, err := os.MkdirTemp("", "rankstep-cache-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(folder)
+	cache = folder
+	m.Run()
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -36,7 +49,7 @@ func enterFolder(t *testing.T) {
 	must(t, os.CopyFS(folder, os.DirFS("testdata")))
 	t.Chdir(folder)
 	for name, value := range map[string]string{
-		"XDG_CACHE_HOME": folder, "LD_PRELOAD": "",
+		"XDG_CACHE_HOME": cache, "LD_PRELOAD": "",
 		"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 		"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_plm_rsh_agent": filepath.Join(folder, "ssh"),
 		"OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader",
@@ -55,7 +68,7 @@ func record(t *testing.T, argv []string, input string) (output string, journals 
 	must(t, err)
 	library, err := preload.Build(t.Context(), compiler, io.Discard)
 	must(t, err)
-	folder, err := os.MkdirTemp(".", "odd: $name's ")
+	folder, err := os.MkdirTemp(".", "odd:; $name's ")
 	must(t, err)
 	var stdout, stderr bytes.Buffer
 	cmd := line.Command(library, folder)
@@ -82,6 +95,7 @@ func TestRanksOnOtherHostsAreRecorded(t *testing.T) {
 			{openMPI + "--mca mca_base_env_list A=1;LD_PRELOAD=libm.so.6 -np 2 ./app", both},
 			{"env OMPI_MCA_mca_base_env_list=A=1 " + openMPI + "-np 2 ./app", alone},
 			{openMPI + "--app programs", alone},
+			{"env OMPI_MCA_mca_base_param_files=parameters " + openMPI + "-np 2 ./app", both},
 		},
 		"mpich": {
 			{hydra + "-genvlist HOME -np 1 ./app : -np 1 -envnone ./app", alone},
@@ -97,7 +111,7 @@ func TestRanksOnOtherHostsAreRecorded(t *testing.T) {
 			run(t, "mpicc."+suffix, "-o", "app", "app.c")
 			part := "-np 1 ./app\n"
 			if suffix == "openmpi" {
-				part = "-H 127.0.0.2:2 " + part
+				part = "-H 127.0.0.2:2 -x HOME " + part
 			}
 			must(t, os.WriteFile("programs", []byte(part+part), 0o600))
 			for _, e := range examples {
