@@ -155,3 +155,12 @@ func TestPython(t *testing.T) {
 		t.Errorf("%d journals of %q, want 2 of ring", journals, line.Program)
 	}
 }
+
+func TestProgramWithAddressSanitizer(t *testing.T) {
+	enterFolder(t)
+	t.Setenv("ASAN_OPTIONS", "detect_leaks=0")
+	run(t, "mpicc.mpich", "-fsanitize=address", "-o", "app", "app.c")
+	if _, journals := record(t, []string{"./app"}, ""); journals != 1 {
+		t.Errorf("%d journals, want 1", journals)
+	}
+}

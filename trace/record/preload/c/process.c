@@ -10,6 +10,9 @@ enum { HAS_INTERCOMMS = 1, HAS_NEIGHBORS = 1 };
 static struct recorder process_recorder = {.lock = PTHREAD_MUTEX_INITIALIZER}, *open_recorder;
 static __thread struct thread this_thread __attribute__((tls_model("initial-exec")));
 
+/* AddressSanitizer refuses to start behind a preloaded library, which might replace malloc. This one does not. */
+EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }
+
 static struct thread *current_thread(void) { return &this_thread; }
 
 static void *find_real(const char *name) {
