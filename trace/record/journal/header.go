@@ -45,10 +45,14 @@ type Header struct {
 	// Exited is set once the process has called exit with Status.
 	Exited bool
 	Status int
-	// EndedAt is the time of the signal or the exit, on the rank's host.
+	// Rejected is the error class of a call that is in MPI's error handler, or 0. By default that ends the run.
+	Rejected int64
+	// EndedAt is the time of the signal, the exit or the rejection, on the rank's host.
 	EndedAt time.Time
 	// WriteError is why the journal could not grow, or nil. Later calls are then missing.
 	WriteError error
+
+	rejectedThread int
 }
 
 // rawHeader is struct header of the library.
@@ -61,6 +65,7 @@ type rawHeader struct {
 	Signal, Exited, Status         int32
 	WriteError                     int32
 	Host                           [64]byte
+	RejectedThread, RejectedClass  int32
 }
 
 // ReadHeader reads only the header of a journal, which may still be written.
@@ -88,6 +93,7 @@ func readHeader(path string, from io.Reader) (Header, error) {
 		ThreadsMayOverlap: raw.ThreadsMayOverlap != 0, Simulated: raw.Simulated != 0,
 		Signal: syscall.Signal(raw.Signal), FaultAddress: raw.FaultAddress,
 		Exited: raw.Exited != 0, Status: int(raw.Status),
+		Rejected: int64(raw.RejectedClass), rejectedThread: int(raw.RejectedThread),
 	}
 	if raw.EndedAt != 0 {
 		h.EndedAt = time.Unix(0, raw.EndedAt)

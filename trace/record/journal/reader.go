@@ -37,7 +37,8 @@ type Call struct {
 	// HasLists is false if the process died while the recorder read the call's arrays.
 	HasLists bool
 	Returned bool
-	// Error is MPI's error class. Only a call that returned without one has its results.
+	// Error is MPI's error class, also if the call never returned from the error handler.
+	// Only a call that returned without one has its results.
 	Error int64
 	// FailedPolls is the number of calls, if they are polls that failed. They have no results.
 	FailedPolls int64
@@ -122,6 +123,9 @@ func (r *Reader) Next() (*Call, error) {
 	}
 	if r.err == io.EOF && len(r.open) > 0 {
 		r.delivered, r.open = r.open[0], r.open[1:]
+		if r.delivered.Thread == r.rejectedThread {
+			r.delivered.Error = r.Rejected
+		}
 	} else if r.err != nil {
 		return nil, r.err
 	}
@@ -169,7 +173,8 @@ func (r *Reader) readCall() {
 	c.Thread, c.Flops, c.Seconds = int(r.number()), r.real(), r.real()
 	r.lastCaller += uint64(r.number())
 	id := uint64(r.number())
-	if id >= uint64(len(mpi.Functions)) {
+	inCall := slices.ContainsFunc(r.open, func(other *Call) bool { return other.Thread == c.Thread })
+	if id >= uint64(len(mpi.Functions)) || inCall {
 		r.damaged()
 		return
 	}

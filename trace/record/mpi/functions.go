@@ -19,6 +19,10 @@ const (
 	Hidden                   // it does not communicate, but may call MPI itself
 )
 
+// MostParams is the most parameters that any MPI function has. All are integers or pointers, so a wrapper that
+// does not look at them can pass on that many words.
+const MostParams = 13
+
 // A Function is an MPI function. Its ID is its place in Functions.
 type Function struct {
 	ID     int
@@ -30,6 +34,16 @@ type Function struct {
 // Has reports whether the function has a parameter with this role.
 func (f *Function) Has(role Role) bool {
 	return slices.ContainsFunc(f.Params, func(p Param) bool { return p.Role == role })
+}
+
+// HasLargeForm reports whether MPI 4 may have the function with large counts too, under its name and "_c".
+func (f *Function) HasLargeForm() bool {
+	takesCount := func(p Param) bool { return p.CType(true) != p.CType(false) }
+	switch f.Name {
+	case "Type_create_darray", "Type_create_resized", "Op_create":
+		return true
+	}
+	return f.Class >= Unsupported || slices.ContainsFunc(f.Params, takesCount)
 }
 
 // Each row has names, a colon and their parameters. A name that ends in + also has a non-blocking form,
@@ -140,6 +154,7 @@ Testsome: n requests[n] completed indices[n] statuses[n]
 Iprobe: source rtag comm flag statuses[1]
 Improbe: source rtag comm flag newmessage statuses[1]
 Win_test: win flag
+Request_get_status: _request flag _ptr
 `
 
 const unsupported = `
@@ -160,7 +175,7 @@ File_read_ordered_begin File_read_ordered_end File_write_ordered_begin File_writ
 const hidden = `
 File_read File_write File_read_at File_write_at File_read_shared File_write_shared
 File_iread File_iwrite File_iread_at File_iwrite_at File_iread_shared File_iwrite_shared
-File_seek File_delete File_get_view File_get_position File_get_byte_offset:
+File_seek File_delete File_get_view File_get_position File_get_byte_offset File_get_position_shared File_get_size:
 `
 
 // Functions lists every function that the recorder intercepts.

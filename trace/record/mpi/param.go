@@ -72,8 +72,7 @@ const (
 	NewWin
 
 	ignoredInt
-	ignoredCount
-	ignoredAint
+	ignoredRequest
 	ignoredPointer
 	ignoredInfo
 	ignoredGroup
@@ -104,10 +103,10 @@ type role struct {
 }
 
 const (
-	putNumber = "put(r, (int64_t)$)"
-	putHandle = "put(r, HANDLE($))"
-	putBuffer = "put(r, $ == MPI_IN_PLACE ? -1 : HANDLE($))"
-	putTarget = "put(r, $ ? HANDLE(*$) : 0)"
+	putNumber = "$"
+	putHandle = "HANDLE($)"
+	putBuffer = "$ == MPI_IN_PLACE ? -1 : HANDLE($)"
+	putTarget = "$ ? HANDLE(*$) : 0"
 	putList   = "PUT_LIST(r, $, #)"
 )
 
@@ -184,8 +183,7 @@ var roles = [Roles]role{
 	NewWin:  {"newwin", OutNumber, "MPI_Win *", putTarget},
 
 	ignoredInt:     {"_int", Omitted, "int", ""},
-	ignoredCount:   {"_count", Omitted, "COUNT", ""},
-	ignoredAint:    {"_aint", Omitted, "MPI_Aint", ""},
+	ignoredRequest: {"_request", Omitted, "MPI_Request", ""},
 	ignoredPointer: {"_ptr", Omitted, "void *", ""},
 	ignoredInfo:    {"_info", Omitted, "MPI_Info", ""},
 	ignoredGroup:   {"_group", Omitted, "MPI_Group", ""},
@@ -236,7 +234,7 @@ func (p Param) CType(large bool) string {
 	return strings.NewReplacer("COUNT", "int", "DISPL", "int").Replace(roles[p.Role].cType)
 }
 
-// Put is the C statement that writes the parameter to the journal r, for an array of this length.
+// Put is the C expression for a number, or the statement that writes a list of this length to the journal r.
 func (p Param) Put(length string) string {
 	return strings.NewReplacer("$", p.Role.String(), "#", length).Replace(roles[p.Role].put)
 }

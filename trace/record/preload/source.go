@@ -18,11 +18,12 @@ var files embed.FS
 func Source(simulated bool) string {
 	var g generator
 	g.line("#define TABLE_VERSION %#xu", mpi.Version())
-	runtime := "process"
+	runtime := []string{"process", "rejection"}
 	if simulated {
-		runtime = "simgrid"
+		runtime = []string{"simgrid"}
 	}
-	for _, name := range []string{"prelude", "journal", "recorder", "caller", "ending", "call", runtime, "values"} {
+	common := []string{"prelude", "journal", "recorder", "caller", "ending", "call", "poll"}
+	for _, name := range slices.Concat(common, runtime, []string{"values"}) {
 		text, err := files.ReadFile("c/" + name + ".c")
 		if err != nil {
 			panic(err) // the files are part of the program
@@ -56,17 +57,12 @@ func (g *generator) constants() {
 // function writes the wrappers of a function: the usual one, and that of MPI 4's large-count form.
 func (g *generator) function(f *mpi.Function) {
 	g.wrapper(f, false)
-	takesCounts := slices.ContainsFunc(f.Params, func(p mpi.Param) bool { return p.CType(true) != p.CType(false) })
-	if takesCounts || f.Class >= mpi.Unsupported {
+	if f.HasLargeForm() {
 		g.line("#if MPI_VERSION >= 4")
 		g.wrapper(f, true)
 		g.line("#endif")
 	}
 }
-
-// mostParams is the most that any MPI function has. All are integers or pointers, so a wrapper that
-// does not look at them can pass on that many words.
-const mostParams = 13
 
 // signature lists the parameters of a wrapper with their types, and their names alone.
 func signature(f *mpi.Function, large bool) (declared, passed string) {
@@ -79,7 +75,7 @@ func signature(f *mpi.Function, large bool) (declared, passed string) {
 			add(p.CType(large), p.Role.String())
 		}
 	}
-	for i := 0; f.Class >= mpi.Unsupported && i < mostParams; i++ {
+	for i := 0; f.Class >= mpi.Unsupported && i < mpi.MostParams; i++ {
 		add("uintptr_t", fmt.Sprint("word", i))
 	}
 	if params == nil {
@@ -99,7 +95,8 @@ func (g *generator) wrapper(f *mpi.Function, large bool) {
 	g.line("  __typeof(wrap_%s) *real = (__typeof(real))real_function(&cache, %[1]q);", name)
 	if f.Class == mpi.Hidden {
 		g.line("  struct thread *thread = current_thread();")
-		g.line("  thread->depth++;\n  int result = real(%s);\n  thread->depth--;", passed)
+		g.line("  thread->depth += 2; /* an error here is not that of a recorded call */")
+		g.line("  int result = real(%s);\n  thread->depth -= 2;", passed)
 	} else {
 		g.arguments(f, large, passed)
 		g.results(f, passed)
@@ -127,10 +124,30 @@ func (g *generator) arguments(f *mpi.Function, large bool, passed string) {
 	if f.Name == "Cancel" {
 		g.line("  r->has_cancelled = 1;")
 	}
-	g.line("  invoke(&c, %s);", last)
+	if f.Name == "Grequest_start" || f.Name == "Op_create" {
+		g.line("  r->has_callbacks = 1;")
+	}
+	if length, completes := completedRequests(f); completes {
+		g.line("  int idle = all_null(requests, %s);", length)
+	}
+	isPoll := 0
+	if f.Class == mpi.Poll {
+		isPoll = 1
+	}
+	g.line("  invoke(&c, %s, %d);", last, isPoll)
+}
+
+// completedRequests is the length of the array of requests, if the function is a test or a wait.
+func completedRequests(f *mpi.Function) (length string, completes bool) {
+	i := slices.IndexFunc(f.Params, func(p mpi.Param) bool { return p.Role == mpi.Requests })
+	if i < 0 || !f.Has(mpi.Statuses) {
+		return "", false
+	}
+	return f.Params[i].Length, true
 }
 
 func (g *generator) put(f *mpi.Function, shape mpi.Shape) {
+	var numbers []string
 	for _, p := range f.Params {
 		if p.Role.Shape() != shape {
 			continue
@@ -142,7 +159,14 @@ func (g *generator) put(f *mpi.Function, shape mpi.Shape) {
 		case shape == mpi.OutList && f.Has(mpi.Flag):
 			length = "*flag ? " + length + " : 0"
 		}
-		g.line("  %s;", p.Put(length))
+		if shape == mpi.Number || shape == mpi.OutNumber {
+			numbers = append(numbers, p.Put(length))
+		} else {
+			g.line("  %s;", p.Put(length))
+		}
+	}
+	if numbers != nil {
+		g.line("  PUT(r, %s);", strings.Join(numbers, ", "))
 	}
 }
 
@@ -157,25 +181,7 @@ func (g *generator) results(f *mpi.Function, passed string) {
 		g.line("  if (statuses == %s)\n    statuses = own = own_statuses(few, %s);", ignore, length)
 	}
 	g.line("  int result = real(%s);", passed)
-	seconds := "0"
-	if f.Name == "Waitsome" { // SMPI tests the further requests, at a cost
-		seconds = "time_in_poll(&c)"
-	}
-	if f.Class == mpi.Poll {
-		failed := "!*flag"
-		if f.Has(mpi.Completed) {
-			failed = "*completed == 0"
-		}
-		seconds = "time_in_poll(&c)"
-		g.line("  if (result == MPI_SUCCESS && %s) {\n  fold_poll(&c, %s);\n  } else {", failed, seconds)
-	}
-	g.line("  if (begin_return(&c, result, %s)) {", seconds)
-	g.put(f, mpi.OutNumber)
-	g.put(f, mpi.OutList)
-	g.line("  }\n  leave(&c);")
-	if f.Class == mpi.Poll {
-		g.line("  }")
-	}
+	g.ending(f)
 	if statuses >= 0 && f.Params[statuses].Length != "1" {
 		g.line("  if (own != few && own != MPI_STATUSES_IGNORE)\n    free(own);")
 	} else if statuses >= 0 {
@@ -184,4 +190,28 @@ func (g *generator) results(f *mpi.Function, passed string) {
 	if strings.HasPrefix(f.Name, "Init") {
 		g.line("  if (result == MPI_SUCCESS)\n    note_world(r);")
 	}
+}
+
+// ending writes the statement that completes the record of a call.
+func (g *generator) ending(f *mpi.Function) {
+	seconds, leave := "0", "leave(&c);"
+	if f.Class == mpi.Poll || f.Name == "Waitsome" { // in which SMPI tests the further requests, at a cost
+		seconds = "seconds"
+		g.line("  double seconds = time_in_poll(&c);")
+	}
+	if f.Class == mpi.Poll {
+		failed := "!*flag"
+		if f.Has(mpi.Completed) {
+			failed = "*completed == 0"
+		}
+		g.line("  if (result == MPI_SUCCESS && %s)\n    fold_poll(&c, seconds);\n  else", failed)
+	}
+	if _, completes := completedRequests(f); completes {
+		g.line("  if (!(idle && result == MPI_SUCCESS && drop_repeat(&c, %s)))", seconds)
+		leave = "(idle ? leave_idle : leave)(&c);"
+	}
+	g.line("  {\n  if (begin_return(&c, result, %s)) {", seconds)
+	g.put(f, mpi.OutNumber)
+	g.put(f, mpi.OutList)
+	g.line("  }\n  %s\n  }", leave)
 }

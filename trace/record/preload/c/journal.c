@@ -15,6 +15,7 @@ struct header {
   int32_t signal, exited, status;
   int32_t write_error;
   char host[64];
+  int32_t rejected_thread, rejected_class; /* of a call that is in MPI's error handler */
 };
 
 /* The counts of a poll that keeps failing. They are updated in place. */
@@ -26,26 +27,47 @@ struct failed_polls {
 struct journal {
   struct header *header;
   int file;
+  ino_t inode;
   /* The part of the file from offset on is mapped at window. A record is being written from start to next. */
   off_t offset;
+  off_t pinned; /* unless 0, the file stays mapped from here on */
   uint8_t *window, *end, *start, *next;
   size_t growth;
-  uint8_t overflow[64]; /* takes what cannot be written once the disk is full */
+  uint8_t overflow[256]; /* takes what cannot be written once the disk is full */
 };
 
 enum { HEADER_BYTES = 4096, FIRST_GROWTH = 1 << 16, MOST_GROWTH = 1 << 21, LONGEST_NUMBER = 10 };
 
 static off_t journal_position(const struct journal *j, const uint8_t *at) { return j->offset + (at - j->window); }
 
-/* Maps more of the file, from the page of the present record on. The space is allocated first, since a
- * write to a mapping on a full disk would kill the program. */
+/* Allocates a part of the file, since a write to a mapping on a full disk would kill the program. So would
+ * passing its limit on the size of files. It returns an error number. */
+static int journal_allocate(struct journal *j, off_t offset, size_t length) {
+  struct rlimit limit;
+  struct stat status;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + length > limit.rlim_cur)
+    return EFBIG;
+  if (fstat(j->file, &status) != 0 || (j->inode && status.st_ino != j->inode))
+    return EBADF; /* the program has closed the descriptor, which may now be that of a file of its own */
+  j->inode = status.st_ino;
+  int error = EINTR;
+  while (error == EINTR)
+    error = posix_fallocate(j->file, offset, (off_t)length);
+  return error;
+}
+
+/* Maps more of the file, from the page of the present record on. */
 static __attribute__((noinline)) void journal_grow(struct journal *j) {
   if (!j->header->write_error) {
     off_t start = journal_position(j, j->start), next = journal_position(j, j->next);
-    off_t offset = start - start % sysconf(_SC_PAGESIZE);
+    off_t first = j->pinned ? j->pinned : start, offset = first - first % sysconf(_SC_PAGESIZE);
     size_t length = (size_t)(next - offset) + j->growth;
-    int saved = errno, error = posix_fallocate(j->file, offset, (off_t)length);
+    int saved = errno, error = journal_allocate(j, next, j->growth);
     uint8_t *window = error ? MAP_FAILED : mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, j->file, offset);
+#ifdef MADV_POPULATE_WRITE
+    if (window != MAP_FAILED && !j->pinned)
+      madvise(window, length, MADV_POPULATE_WRITE); /* which costs less than a fault for each page */
+#endif
     if (window == MAP_FAILED)
       j->header->write_error = error ? error : errno;
     if (j->window)
@@ -71,13 +93,19 @@ static inline void journal_reserve(struct journal *j, size_t bytes) {
     journal_grow(j);
 }
 
-static inline void journal_put(struct journal *j, int64_t number) {
-  journal_reserve(j, LONGEST_NUMBER);
-  uint8_t *next = j->next;
+static inline uint8_t *encode(uint8_t *next, int64_t number) {
   uint64_t rest = (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
   for (; rest >= 0x80; rest >>= 7)
     *next++ = (uint8_t)(rest | 0x80);
   *next++ = (uint8_t)rest;
+  return next;
+}
+
+static inline void journal_put(struct journal *j, const int64_t *numbers, int count) {
+  journal_reserve(j, (size_t)count * LONGEST_NUMBER);
+  uint8_t *next = j->next;
+  for (int i = 0; i < count; i++)
+    next = encode(next, numbers[i]);
   j->next = next;
 }
 
@@ -101,10 +129,11 @@ static int journal_open(struct journal *j, long process) {
   gethostname(host, sizeof host - 1);
   snprintf(path, sizeof path, "%s/%s-%ld-XXXXXX.journal", folder, host, process);
   j->file = mkostemps(path, (int)strlen(".journal"), O_CLOEXEC);
-  int error = j->file < 0 ? errno : posix_fallocate(j->file, 0, HEADER_BYTES);
+  int error = j->file < 0 ? errno : journal_allocate(j, 0, HEADER_BYTES);
   void *header = error ? MAP_FAILED : mmap(NULL, HEADER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, j->file, 0);
   if (header == MAP_FAILED) {
-    fprintf(stderr, "rankstep: cannot write a journal in %s on %s: %s\n", folder, host, strerror(error ? error : errno));
+    const char *reason = strerror(error ? error : errno);
+    fprintf(stderr, "rankstep: cannot write a journal in %s on %s: %s\n", folder, host, reason);
     return 0;
   }
   j->header = header;

@@ -26,6 +26,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <ucontext.h>
@@ -34,6 +35,8 @@
 #include <mpi.h>
 
 #define EXPORT __attribute__((visibility("default")))
+/* For what hundreds of wrappers call: a copy in each would take seconds to compile. */
+#define SHARED static __attribute__((noinline))
 #define HANDLE(value) ((int64_t)(intptr_t)(value))
 
 static inline int64_t nanoseconds(clockid_t clock) {

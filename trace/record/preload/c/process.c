@@ -7,7 +7,8 @@ enum { HAS_INTERCOMMS = 1, HAS_NEIGHBORS = 1 };
   EXPORT extern __typeof(wrap_##name) mpi_##name##_ __asm__("MPI_" #name) __attribute__((alias("wrap_" #name)));       \
   EXPORT extern __typeof(wrap_##name) pmpi_##name##_ __asm__("PMPI_" #name) __attribute__((alias("wrap_" #name)))
 
-static struct recorder process_recorder = {.lock = PTHREAD_MUTEX_INITIALIZER}, *open_recorder;
+/* It always locks, since a faulty program may use more threads than it asked for. */
+static struct recorder process_recorder = {.locks = 1, .lock = PTHREAD_MUTEX_INITIALIZER}, *open_recorder;
 static __thread struct thread this_thread __attribute__((tls_model("initial-exec")));
 
 /* AddressSanitizer refuses to start behind a preloaded library, which might replace malloc. This one does not. */
@@ -31,7 +32,7 @@ static void note_exit(int status, void *unused) {
   record_exit(own_header(), status);
 }
 
-/* Open MPI ends a rank this way when it rejects a call. */
+/* Open MPI ends a rank this way when it aborts. */
 EXPORT void _exit(int status) {
   note_exit(status, NULL);
   _Exit(status);
@@ -44,9 +45,31 @@ static struct header *signalled_header(int number) {
 
 static const char *original_path(const char *path) { return path; }
 
+/* A clock that is quick to read. Its rate is measured from the first call to the end of MPI_Init. */
+static inline int64_t ticks(void) {
+#if defined(__x86_64__)
+  return (int64_t)__builtin_ia32_rdtsc();
+#else
+  return nanoseconds(CLOCK_MONOTONIC);
+#endif
+}
+
+static int64_t opened_ticks, opened_nanoseconds;
+static double tick_nanoseconds;
+
+/* After a stack overflow, a signal handler needs a stack of its own. */
+static void provide_signal_stack(void) {
+  static char room[1 << 18];
+  stack_t stack;
+  if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+}
+
 static void after_init(struct recorder *r) {
+  (void)r;
+  tick_nanoseconds = (double)(nanoseconds(CLOCK_MONOTONIC) - opened_nanoseconds) / (double)(ticks() - opened_ticks);
+  provide_signal_stack();
   catch_fatal_signals();
-  r->locks = r->journal.header->threads_may_overlap;
 }
 
 /* Until MPI_Init returns, only the launcher knows the rank. */
@@ -57,12 +80,20 @@ static int32_t number_from_launcher(const char *const names[3], int32_t fallback
   return fallback;
 }
 
+/* A forked child shares the mapping of the journal, and must not write to it. */
+static void forget_recorder(void) { open_recorder = NULL; }
+
 static void open_process_recorder(void) {
   struct recorder *r = &process_recorder;
   int saved = errno;
   if (journal_open(&r->journal, getpid())) {
-    r->journal.header->rank = number_from_launcher((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, -1);
-    r->journal.header->size = number_from_launcher((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS"}, 0);
+    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"};
+    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS"};
+    r->journal.header->rank = number_from_launcher(ranks, -1);
+    r->journal.header->size = number_from_launcher(sizes, 0);
+    opened_nanoseconds = nanoseconds(CLOCK_MONOTONIC);
+    opened_ticks = ticks();
+    pthread_atfork(NULL, NULL, forget_recorder);
     put_constants(r);
     on_exit(note_exit, NULL);
     __atomic_store_n(&open_recorder, r, __ATOMIC_RELEASE);
@@ -81,8 +112,8 @@ static struct recorder *current_recorder(void) {
  * microsecond counts as nothing. */
 static void time_before_call(struct call *c) {
   struct recorder *r = c->recorder;
-  int64_t gap = r->returned_at && !r->journal.header->inside ? nanoseconds(CLOCK_MONOTONIC) - r->returned_at : 0;
-  c->flops = gap < 1000 ? 0 : (double)gap;
+  double gap = r->journal.header->inside ? 0 : (double)(ticks() - r->returned_at) * tick_nanoseconds;
+  c->flops = gap < 1000 ? 0 : (double)(int64_t)gap;
   c->seconds = 0;
 }
 
@@ -93,4 +124,4 @@ static double time_in_poll(struct call *c) {
   return 0;
 }
 
-static void time_after_call(struct call *c) { c->recorder->returned_at = nanoseconds(CLOCK_MONOTONIC); }
+static void time_after_call(struct call *c) { c->recorder->returned_at = ticks(); }

@@ -1,6 +1,6 @@
 /* The state of one rank's recorder, and what it needs from the MPI that it runs on. */
 
-enum { MOST_MODULES = 256, POLL_SLOTS = 1 << 12 };
+enum { MOST_MODULES = 256 };
 
 /* A call from a binding, as of Fortran or C++, was made further up the stack. One from mpi4py was made by a script. */
 enum module_kind { PROGRAM, BINDING, MPI4PY, SCRIPT };
@@ -10,10 +10,11 @@ struct module {
   enum module_kind kind;
 };
 
-/* Where the counts are of a poll that has failed since the last other call. */
+/* A call that has changed nothing, in a period of such calls. */
 struct poll_slot {
   uint64_t hash, period;
-  off_t counts;
+  off_t counts; /* where they are in the journal, if it is a poll that failed */
+  int computed; /* before the call, when it was last made */
 };
 
 struct recorder {
@@ -21,18 +22,26 @@ struct recorder {
   int locks; /* threads may call MPI at the same time */
   pthread_mutex_t lock;
   int threads, has_cancelled;
+  int has_callbacks; /* which MPI may run inside a poll */
   int64_t returned_at; /* when the last call returned */
   uintptr_t last_caller;
   struct module modules[MOST_MODULES];
   int module_count, last_module;
-  uint64_t poll_period; /* grows with each call that is not a failed poll */
-  struct poll_slot *poll_slots;
+  uint64_t poll_period; /* counts the polling loops */
+  struct poll_slot *poll_slots; /* a hash table, in which the slots of earlier periods are free */
+  size_t poll_capacity, poll_count;
+  double carried_flops, carried_seconds; /* from before calls that were taken back */
 };
 
 /* A thread's own state. */
 struct thread {
   int depth; /* so that the calls which MPI makes itself are not recorded */
   int number;
+  int holds_lock;
+  int asks; /* the recorder is asking MPI, so that an error is none of the program's */
+  /* The class of the error that MPI has found in the present call, and where on the stack its handler runs. */
+  int rejected;
+  uintptr_t frame;
 };
 
 /* One call, from its start to its return. */
@@ -56,25 +65,36 @@ static const char *original_path(const char *); /* of a loaded file, which may b
 static void after_init(struct recorder *);
 static void put_constants(struct recorder *);
 
-static inline void put(struct recorder *r, int64_t number) { journal_put(&r->journal, number); }
-
-static inline void put_real(struct recorder *r, double value) {
-  uint64_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  put(r, (int64_t)__builtin_bswap64(bits)); /* round numbers then take few bytes */
+SHARED void put_numbers(struct recorder *r, const int64_t *numbers, int count) {
+  journal_put(&r->journal, numbers, count);
 }
 
-#define PUT_LIST(r, items, length)                                                                                     \
-  do {                                                                                                                 \
-    int64_t length_ = (items) ? (int64_t)(length) : 0;                                                                 \
-    put(r, length_ > 0 ? length_ : 0);                                                                                 \
-    for (int64_t i_ = 0; i_ < length_; i_++)                                                                           \
-      put(r, HANDLE((items)[i_]));                                                                                     \
-  } while (0)
+#define PUT(r, ...) put_numbers(r, (const int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+static inline void put(struct recorder *r, int64_t number) { journal_put(&r->journal, &number, 1); }
+
+/* The bits of a number, in an order in which round ones take few bytes. */
+static inline int64_t real_bits(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return (int64_t)__builtin_bswap64(bits);
+}
+
+/* Writes an array of characters, integers or handles, each of this size. */
+SHARED void put_list(struct recorder *r, const void *items, size_t size, int64_t length) {
+  put(r, length > 0 ? length : 0);
+  for (int64_t i = 0; i < length; i++)
+    if (size == 1)
+      put(r, ((const char *)items)[i]);
+    else
+      put(r, size == 4 ? ((const int32_t *)items)[i] : ((const int64_t *)items)[i]);
+}
+
+#define PUT_LIST(r, items, length) put_list(r, items, sizeof *(items), (items) ? (int64_t)(length) : 0)
 
 static void put_text(struct recorder *r, const char *text) { PUT_LIST(r, text, strlen(text)); }
 
-static void put_constant(struct recorder *r, const char *name, int64_t value) {
+SHARED void put_constant(struct recorder *r, const char *name, int64_t value) {
   journal_begin(&r->journal);
   put_text(r, name);
   put(r, value);

@@ -18,7 +18,7 @@ static int is_inter(MPI_Comm comm) {
   return inter;
 }
 
-static int count_peers(MPI_Comm comm) {
+SHARED int count_peers(MPI_Comm comm) {
   int size = 0;
   if (!is_inter(comm))
     return count_members(comm);
@@ -26,7 +26,7 @@ static int count_peers(MPI_Comm comm) {
   return size;
 }
 
-static int is_root(MPI_Comm comm, int root) {
+SHARED int is_root(MPI_Comm comm, int root) {
   int rank = MPI_ROOT;
   if (comm != MPI_COMM_NULL && !is_inter(comm))
     PMPI_Comm_rank(comm, &rank);
@@ -40,7 +40,7 @@ static int topology_of(MPI_Comm comm) {
   return topology;
 }
 
-static int count_neighbors(MPI_Comm comm, enum direction direction) {
+SHARED int count_neighbors(MPI_Comm comm, enum direction direction) {
   int topology = topology_of(comm), degrees[2] = {0, 0}, n = 0;
   if (topology == MPI_CART) {
     PMPI_Cartdim_get(comm, &n);
@@ -115,7 +115,7 @@ static void find_neighbors(MPI_Comm comm, struct ranks *sources, struct ranks *d
     dests->items[i] = sources->items[i];
 }
 
-static void put_comm(struct recorder *r, MPI_Comm comm) {
+SHARED void put_comm(struct recorder *r, MPI_Comm comm) {
   if (comm == MPI_COMM_NULL) {
     put(r, 1);
     put(r, HANDLE(comm));
@@ -131,20 +131,17 @@ static void put_comm(struct recorder *r, MPI_Comm comm) {
     put_ranks(r, lists[i]);
 }
 
-static void put_type(struct recorder *r, MPI_Datatype type) {
+SHARED void put_type(struct recorder *r, MPI_Datatype type) {
   MPI_Count size = 0;
   MPI_Aint lower_bound = 0, extent = 0;
   if (type != MPI_DATATYPE_NULL) {
     PMPI_Type_size_x(type, &size);
     PMPI_Type_get_extent(type, &lower_bound, &extent);
   }
-  const int64_t values[] = {HANDLE(type), size, lower_bound, extent};
-  put(r, 4);
-  for (int i = 0; i < 4; i++)
-    put(r, values[i]);
+  PUT(r, 4, HANDLE(type), size, lower_bound, extent);
 }
 
-static inline void put_requests(struct recorder *r, const MPI_Request *requests, int count) {
+SHARED void put_requests(struct recorder *r, const MPI_Request *requests, int count) {
   if (!requests || count < 0)
     count = 0;
   put(r, 1 + (int64_t)count);
@@ -159,7 +156,7 @@ static inline MPI_Status *own_statuses(MPI_Status *few, int count) {
   return many ? many : MPI_STATUSES_IGNORE;
 }
 
-static inline void put_statuses(struct recorder *r, MPI_Status *statuses, int count) {
+SHARED void put_statuses(struct recorder *r, MPI_Status *statuses, int count) {
   if (statuses == MPI_STATUSES_IGNORE || count < 0)
     count = 0;
   put(r, 3 * (int64_t)count);
@@ -167,9 +164,7 @@ static inline void put_statuses(struct recorder *r, MPI_Status *statuses, int co
     int cancelled = 0;
     if (r->has_cancelled)
       PMPI_Test_cancelled(&statuses[i], &cancelled);
-    put(r, statuses[i].MPI_SOURCE);
-    put(r, statuses[i].MPI_TAG);
-    put(r, cancelled);
+    journal_put(&r->journal, (const int64_t[]){statuses[i].MPI_SOURCE, statuses[i].MPI_TAG, cancelled}, 3);
   }
 }
 
