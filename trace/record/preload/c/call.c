@@ -1,20 +1,6 @@
 /* The stages of a recorded call: enter, the numbers, begin_lists, the lists, invoke, the real function,
  * begin_return, the results, and leave. A call that changed nothing may end in poll.c. */
 
-static inline void lock(struct call *c) {
-  if (c->recorder->locks && !c->thread->holds_lock) {
-    pthread_mutex_lock(&c->recorder->lock);
-    c->thread->holds_lock = 1;
-  }
-}
-
-static inline void unlock(struct recorder *r, struct thread *thread) {
-  if (thread->holds_lock) {
-    thread->holds_lock = 0;
-    pthread_mutex_unlock(&r->lock);
-  }
-}
-
 SHARED void *real_function(void **cache, const char *name) {
   void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
   if (!function) {
@@ -35,7 +21,7 @@ SHARED int begin_return(struct call *c, int code, double seconds) {
   c->thread->asks = 1;
   if (code != MPI_SUCCESS)
     PMPI_Error_class(code, &class);
-  lock(c);
+  lock(c->recorder, c->thread);
   journal_begin(&r->journal);
   journal_put(&r->journal, (const int64_t[]){c->thread->number, real_bits(seconds), class}, 3);
   return code == MPI_SUCCESS;
@@ -77,7 +63,7 @@ SHARED struct recorder *enter(struct call *c, int function, void *return_address
   if (!r)
     return NULL;
   c->thread->depth = c->thread->asks = 1;
-  lock(c);
+  lock(c->recorder, c->thread);
   if (!c->thread->number)
     c->thread->number = ++r->threads;
   time_before_call(c);

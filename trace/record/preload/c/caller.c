@@ -155,17 +155,15 @@ static int python_line(char path[PATH_MAX]) {
   return line;
 }
 
-static inline void lock(struct recorder *), unlock(struct recorder *);
-
 /* A line of a script gets an address that no code has: bit 62, a hash of the path, and the line in the low half.
  * Like a return address, the result is one more. It is 0 for a call that no line made, as at the script's end. */
 static __attribute__((noinline)) uintptr_t python_caller(struct recorder *r, uintptr_t address) {
   if (sizeof address < 8 || !PyFrame_GetBack)
     return address;
   char path[PATH_MAX];
-  unlock(r); /* the thread that has the interpreter's lock may be waiting for ours */
+  unlock(r, current_thread()); /* the thread that has the interpreter's lock may be waiting for ours */
   int line = Py_IsInitialized() ? python_line(path) : 0;
-  lock(r);
+  lock(r, current_thread());
   if (line <= 0)
     return 0;
   uint32_t hash = 0x811c9dc5;

@@ -76,7 +76,7 @@ SHARED void fold_poll(struct call *c, double seconds) {
   struct journal *j = &c->recorder->journal;
   struct failed_polls counts = {1, 0, seconds};
   int is_new;
-  lock(c);
+  lock(c->recorder, c->thread);
   struct poll_slot *slot = find_slot(c, &is_new);
   if (slot && slot->counts) {
     uint8_t *first = j->window + (slot->counts - j->offset);
@@ -109,7 +109,7 @@ SHARED int all_null(const MPI_Request *requests, int count) {
 SHARED int drop_repeat(struct call *c, double seconds) {
   struct recorder *r = c->recorder;
   int is_new;
-  lock(c);
+  lock(c->recorder, c->thread);
   struct poll_slot *slot = r->poll_count ? find_slot(c, &is_new) : NULL;
   if (!slot || is_new)
     return 0;

@@ -65,6 +65,20 @@ static const char *original_path(const char *); /* of a loaded file, which may b
 static void after_init(struct recorder *);
 static void put_constants(struct recorder *);
 
+static inline void lock(struct recorder *r, struct thread *thread) {
+  if (r->locks && !thread->holds_lock) {
+    pthread_mutex_lock(&r->lock);
+    thread->holds_lock = 1;
+  }
+}
+
+static inline void unlock(struct recorder *r, struct thread *thread) {
+  if (thread->holds_lock) {
+    thread->holds_lock = 0;
+    pthread_mutex_unlock(&r->lock);
+  }
+}
+
 SHARED void put_numbers(struct recorder *r, const int64_t *numbers, int count) {
   journal_put(&r->journal, numbers, count);
 }
