@@ -24,8 +24,7 @@ func (ex *explainer) setAsideInterrupted() {
 		}
 	}
 	for _, n := range ex.Ranks() {
-		canReturn := len(n.Ends) == 0 && (n.In == nil || len(ex.Collectives[*n.In].Needs) == 0)
-		if rp.EndsEarly(n.At.Rank) && (!n.Stuck || rp.IsStuck(n.At) && canReturn) {
+		if rp.EndsEarly(n.At.Rank) && (!n.Stuck || rp.IsStuck(n.At) && canReturn(ex.Graph, n)) {
 			ex.Blame(ex.interrupted, n)
 		}
 	}
