@@ -86,14 +86,12 @@ var assumptionTexts = [AssumptionKinds]struct{ name, message, advice string }{
 		"Use MPI_Isend, MPI_Irecv and MPI_Wait to record the tags."},
 	AssumedLoneSendRecv: {"lone-sendrecv",
 		"A sendRecv has no partner. The recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on " +
-			"either side, which is the likely reason.",
-		"Use MPI_Isend and MPI_Irecv at the ends of a shift."},
+			"either side, which is the likely reason.", ""},
 	AssumedStartSource: {"start-source",
 		"A persistent receive's source is not recorded; it is taken from the wait that follows, or else is any source.",
 		"Complete persistent receives with MPI_Wait, or use MPI_Irecv."},
 	AssumedStartall: {"startall",
-		"Startall does not say which requests it starts, so their messages are missing and cost nothing.",
-		"Start persistent requests one by one with MPI_Start."},
+		"Startall does not say which requests it starts, so their messages are missing and cost nothing.", ""},
 	AssumedZeroCount: {"zero-count",
 		"A count is missing; it is read as 0, which the recorder leaves out.",
 		"If these lines were typed, write every field: both counts, the root and both types."},
@@ -120,8 +118,7 @@ var assumptionTexts = [AssumptionKinds]struct{ name, message, advice string }{
 		"The line has more fields than its action takes; the extra ones are ignored, as in SimGrid.", ""},
 	AssumedWholeLine: {"whole-line",
 		"The recording stops in this line, without a newline; it is read as it stands, " +
-			"but may have lost its last digits or fields.",
-		"If an MPI error ended the run, record again with --cfg=smpi/errors-are-fatal:no."},
+			"but may have lost its last digits or fields.", ""},
 }
 
 // String is a short, stable name such as "any-source".

@@ -83,7 +83,12 @@ type Report struct {
 	Notes []Remark `json:"notes"`
 	// Groups are the sub-communicators that the collectives point to, if any.
 	Groups [][]trace.Rank `json:"groups,omitempty"`
+	// Advice is RecordAdvice if a full trace would settle an unsure finding, or else empty.
+	Advice string `json:"advice,omitempty"`
 }
+
+// RecordAdvice is for a result that suffers from what SimGrid's recorder loses.
+const RecordAdvice = "For a trace without SimGrid's gaps: rankstep record -- smpirun ..."
 
 // Finding is something wrong or unsafe in the traced program.
 type Finding struct {
@@ -144,6 +149,8 @@ type Estimate struct {
 	Is bool `json:"estimate"`
 	// Reasons has a clause for each such thing.
 	Reasons []string `json:"estimate_reasons,omitempty"`
+	// Advice is RecordAdvice if a full trace would give the time of a replay that finishes, or else empty.
+	Advice string `json:"-"`
 }
 
 // String is a sentence with the reasons, or "" if the time is no estimate.

@@ -186,6 +186,9 @@ func (p *printer) remark(word string, r Remark) {
 }
 
 func (p *printer) end(r *Report, open string) {
+	if r.Advice != "" {
+		p.line("%s", r.Advice)
+	}
 	p.line("%s", r.Summary())
 	if open != "" && len(r.Findings) > 0 && len(r.Findings[0].Places) > 0 && r.Actions > 0 {
 		p.line("To debug it: %s -x 'finding 1'", open)

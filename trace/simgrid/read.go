@@ -127,7 +127,7 @@ func (l *reader) complete(c *collector) (*trace.Trace, error) {
 		c.SetProblem(c.explain(c.Bad))
 	case c.Actions() == 0 && c.options.time != 0:
 		return nil, fmt.Errorf("%s holds no actions: the recorded run aborted before SimGrid wrote its buffers. "+
-			"If an MPI error ended it, record again with --cfg=smpi/errors-are-fatal:no", l.Name)
+			"To keep the calls of such a run, use rankstep record", l.Name)
 	case c.Actions() == 0:
 		return nil, fmt.Errorf("%s holds no actions", l.Name)
 	}

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 
@@ -173,7 +174,11 @@ func (t *findingsTab) drawDetail(pane draw.Area, report *diagnose.Report) {
 	const readableWidth = 110
 	if q := (detailQuestion{report, t.summary.Cursor, min(pane.W-5, readableWidth)}); q != t.laidOut {
 		page := explanation{width: q.width, oneFile: len(t.Session.Trace().Inputs()) <= 1}
-		page.finding(remarkAt(report, q.remark).Finding)
+		f := remarkAt(report, q.remark).Finding
+		if f.Severity == diagnose.Unsure {
+			f.Hint = strings.TrimSpace(f.Hint + " " + report.Advice)
+		}
+		page.finding(f)
 		t.rows, t.laidOut = page.rows, q
 	}
 	border := t.panes.border(detailPane, "Explanation")

@@ -71,6 +71,9 @@ func tellEstimate(e diagnose.Estimate) {
 	if e.Is {
 		tell("%v", e)
 	}
+	if e.Advice != "" {
+		fmt.Fprintln(os.Stderr, e.Advice)
+	}
 }
 
 // tellOutcome ends a command whose result covers a replay only as far as it went.

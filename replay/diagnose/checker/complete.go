@@ -14,6 +14,9 @@ func complete(p *pass.Pass, r *diagnose.Report) (*diagnose.Report, error) {
 	r.Assumptions = diagnose.RemarksOn(p.Trace, func(a trace.Assumption) bool {
 		return a.Kind != trace.AssumedLoneSendRecv || p.Found(diagnose.Unsure)
 	})
+	if p.Found(diagnose.Unsure) && !p.Trace.Full() {
+		r.Advice = diagnose.RecordAdvice
+	}
 	if r.Completed && !p.Trace.Recorded() && !p.Trace.Full() {
 		r.Assumptions = append(r.Assumptions, recording.EarlyEnds(p)...)
 	}

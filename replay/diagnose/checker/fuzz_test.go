@@ -213,7 +213,8 @@ func checkReport(t *testing.T, report *diagnose.Report, failure *replay.Failure)
 		t.Errorf("the replay ends with %v, but the report is:\n%s", failure, report.Text(""))
 	}
 	for _, f := range report.Findings {
-		if f.Message == "" || f.Count < 1 || len(f.Places) == 0 || f.Hint == "" && f.Kind != diagnose.BadLine {
+		advised := f.Hint != "" || f.Severity == diagnose.Unsure && report.Advice != ""
+		if f.Message == "" || f.Count < 1 || len(f.Places) == 0 || !advised && f.Kind != diagnose.BadLine {
 			t.Errorf("a finding is incomplete: %+v", f)
 		}
 	}

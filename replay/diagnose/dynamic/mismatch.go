@@ -191,7 +191,6 @@ func (rp *replayer) lostTags(m *mismatch) *diagnose.RecordingCause {
 		rp.fitsReordered(rp.EndOf(&m.Message, replay.Sender)) {
 		return &diagnose.RecordingCause{
 			Reason: "however, this recording has no tags, and the messages fit in another order",
-			Advice: "Record again with SimGrid 3.30 or later.",
 			Lossy:  receive,
 		}
 	}

@@ -218,9 +218,8 @@ func (rp *replayer) blameRace(run *replayRun) *diagnose.Cause {
 	if (rp.Trace.Recorded() || rp.lacksSource(r.Receive)) && rp.Trace.Finalizes(r.Receive.Rank) {
 		e = &diagnose.RecordingCause{
 			Reason: "but the recorded run went on, and the trace does not say which sender it took",
-			Advice: "Choose the sender with --sender. To record it, " +
-				"call MPI_Probe and then receive from the source that it names.",
-			Lossy: r.Receive,
+			Advice: "Choose the sender with --sender.",
+			Lossy:  r.Receive,
 		}
 	}
 	if !guilty && (e == nil || len(suspects) == 0) {

@@ -46,8 +46,7 @@ func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.Recor
 		return &diagnose.RecordingCause{
 			Reason: "however, all such calls pair up if their peers are ranks of sub-communicators, " +
 				"as SimGrid 3.19 to 3.29 recorded them",
-			Advice: "Record again with SimGrid 3.30 or later, which writes world ranks.",
-			Lossy:  b.Ref,
+			Lossy: b.Ref,
 		}
 	}
 	if e := cmp.Or(u.explainer.unrecordedPartner(b.Peer()), u.explainer.lostSender(b.Dest)); e != nil {
@@ -57,8 +56,7 @@ func (u *unmatchedReporter) recordingCause(b *balance.Imbalance) *diagnose.Recor
 		return &diagnose.RecordingCause{
 			Reason: "however, the recorder writes no line for an MPI_Sendrecv with MPI_PROC_NULL on one side, " +
 				"so the partner is probably there",
-			Advice: "Use MPI_Isend and MPI_Irecv at the ends of a shift, and record again.",
-			Lossy:  b.Ref,
+			Lossy: b.Ref,
 		}
 	}
 	if rp.Trace.Kind(b.Ref) == trace.Irecv && rp.Trace.Finalizes(b.Dest) {
@@ -129,8 +127,7 @@ func (ex *explainer) unnamedRequests(n *waitgraph.Node) *diagnose.RecordingCause
 		return &diagnose.RecordingCause{
 			Reason: "however, the waitall counts more requests than are pending, " +
 				"so its array had null entries and may have left these out",
-			Advice: "Call MPI_Wait on each request, and record again.",
-			Lossy:  n.At,
+			Lossy: n.At,
 		}
 	case rp.Trace.Recorded():
 		// Taking the first to finish never waits longer than another choice, but a recorded

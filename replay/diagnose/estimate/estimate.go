@@ -43,7 +43,11 @@ func Of(ctx context.Context, ended *replay.Engine) diagnose.Estimate {
 	case p.RunEnded():
 		reasons = []string{"the recorded run went on to its end"}
 	}
-	return diagnose.Estimate{Is: len(reasons) > 0, Reasons: reasons}
+	estimate := diagnose.Estimate{Is: len(reasons) > 0, Reasons: reasons}
+	if estimate.Is && ended.Failure() == nil && !p.Trace.Full() { // after a failure, its report advises
+		estimate.Advice = diagnose.RecordAdvice
+	}
+	return estimate
 }
 
 // losses lists what the trace is known to lack.

@@ -65,7 +65,7 @@ func UnrecordedStarts(p *pass.Pass, r trace.Rank) *diagnose.RecordingCause {
 	if !found {
 		return nil
 	}
-	return &diagnose.RecordingCause{Reason: "however, " + startallGap(r), Advice: startallAdvice, Lossy: startall}
+	return &diagnose.RecordingCause{Reason: "however, " + startallGap(r), Lossy: startall}
 }
 
 // CancelledReceive is the recording cause for an irecv that nothing matches in a run that ended all the same.

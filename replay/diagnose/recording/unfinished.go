@@ -54,12 +54,10 @@ func CutShort(p *pass.Pass, r trace.Rank) *diagnose.RecordingCause {
 
 const (
 	abortAdvice = "The run aborted or was killed before SimGrid wrote all lines; smpirun's own output tells why. " +
-		"After a truncation, record again with --cfg=smpi/errors-are-fatal:no. " +
 		"A call with a bad argument never gets a line."
 	stoppedAdvice = "The rank may have called MPI_Abort, left without MPI_Finalize, " +
 		"or hung in a call that writes no line, such as MPI_Probe, MPI_Waitsome or MPI_Comm_split. " +
 		"If the run was stopped, record it again to its end."
-	startallAdvice = "Start persistent requests one by one with MPI_Start, and record again."
 )
 
 func startallGap(r trace.Rank) string {
@@ -80,7 +78,7 @@ func ReportUnseen(p *pass.Pass, leaks []trace.Ref) {
 	for r := range p.Ranks() {
 		if startall, found := p.Startall(r); found {
 			p.Add(diagnose.IncompleteTrace, diagnose.Unsure, startall, func(f *diagnose.Finding) {
-				f.Message, f.Hint = startallGap(r)+", so they cannot be checked", startallAdvice
+				f.Message = startallGap(r) + ", so they cannot be checked"
 			})
 			break
 		}

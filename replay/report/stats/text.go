@@ -34,6 +34,9 @@ func (s *Stats) TimeText() string {
 	if s.Estimate.Is {
 		text += "Estimate: " + strings.Join(s.Estimate.Reasons, "; ") + "\n"
 	}
+	if s.Estimate.Advice != "" {
+		text += s.Estimate.Advice + "\n"
+	}
 	if e := s.Efficiency; e.Parallel != nil {
 		t := table.New("", ">", "")
 		t.Add("load balance", percent(*e.LoadBalance, 1), "mean computing time / greatest")
