@@ -8,9 +8,12 @@ type Table struct {
 	byName map[string]*Type
 }
 
+// Parse reads an expression that may use the names of the table's types.
+func (t *Table) Parse(expression string) (*Type, error) { return parse(expression, t) }
+
 // Declare adds a type, whose expression may use the names of earlier ones. The name must be new.
 func (t *Table) Declare(name, expression string) (*Type, error) {
-	parsed, err := parse(expression, t)
+	parsed, err := t.Parse(expression)
 	if err != nil {
 		return nil, err
 	}
