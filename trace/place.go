@@ -37,16 +37,17 @@ func (t *Trace) Line(ref Ref) (file string, line int) {
 // LineNumber is the line of the action at ref in its file.
 func (t *Trace) LineNumber(ref Ref) uint32 { return t.entry(ref).line }
 
-// A SourcePosition is a line of the traced program. The zero value means that it is unknown.
+// A SourcePosition is a line of the traced program. The zero value means that it is unknown. Where the program has no
+// debug information, Line is 0 and File names the function.
 type SourcePosition struct {
 	File string
 	Line int
 }
 
-// String is the position as FILE:LINE, or "" if it is unknown.
+// String is the position as FILE:LINE, or "" if it is unknown. With no line it is the name alone.
 func (s SourcePosition) String() string {
-	if s.File == "" {
-		return ""
+	if s.File == "" || s.Line == 0 {
+		return s.File
 	}
 	return wording.Place(s.File, s.Line)
 }

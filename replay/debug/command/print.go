@@ -56,7 +56,7 @@ func (in *Interpreter) whereLine() string {
 // quote is the rank, place and text of an action.
 func (in *Interpreter) quote(ref trace.Ref) string {
 	text := fmt.Sprintf("rank %d  %v  %s", ref.Rank, in.Places().Of(ref), wording.Printable(in.Trace().Text(ref)))
-	if source := in.Trace().Source(ref); source.Line > 0 {
+	if source := in.Trace().Source(ref); source.File != "" {
 		text += fmt.Sprintf("  (%s)", wording.Printable(wording.NearPlace(source.String())))
 	}
 	return text

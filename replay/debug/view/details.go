@@ -47,7 +47,7 @@ func (b *Builder) fields(ref trace.Ref) Section {
 		}
 		section.Add(field.Name, "%s", wording.Printable(value))
 	}
-	if source := b.trace.Source(ref); source.Line > 0 {
+	if source := b.trace.Source(ref); source.File != "" {
 		section.Add("called at", "%s", wording.Printable(wording.NearPlace(source.String())))
 	}
 	return section
