@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"replay/diagnose", "replay/report"},
 	{"replay"},
 	{"replay/collective", "replay/internal", "replay/network", "replay/platform", "replay/setting"},
-	{"trace/tracefile", "trace/tracetest"},
+	{"trace/tracefile", "trace/tracetest", "trace/record"},
 	{"trace/simgrid", "trace/full"},
 	{"trace/source", "trace/examples"},
 	{"trace"},

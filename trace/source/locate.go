@@ -100,6 +100,8 @@ func (l *finder) openArgument(path string) (*File, error) {
 			f.copy = text
 			return f, nil
 		}
+	} else if named, ok := stream.(namedStream); ok {
+		f.Name = named.name
 	} else if stream == nil {
 		return nil, errors.New("standard input is not available here")
 	}

@@ -86,6 +86,14 @@ func (s *Set) Size() (bytes int64) {
 // NamedText is text in memory, to give to Find as its standard input. It is read in place, and shown under this name.
 func NamedText(name, text string) io.Reader { return namedText{name, strings.NewReader(text)} }
 
+// NamedStream is a stream to give to Find as its standard input, and to show under this name.
+func NamedStream(name string, text io.Reader) io.Reader { return namedStream{name, text} }
+
+type namedStream struct {
+	name string
+	io.Reader
+}
+
 type namedText struct {
 	name string
 	*strings.Reader

@@ -2,6 +2,7 @@
 package tracefile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/trace"
 	"rankstep/trace/full"
+	"rankstep/trace/record/assemble"
 	"rankstep/trace/simgrid"
 	"rankstep/trace/simgrid/syntax"
 	"rankstep/trace/source"
@@ -31,7 +33,7 @@ type Options struct {
 	Context context.Context
 }
 
-// Load reads a trace. Paths name an index file, a merged trace, rank files, a folder,
+// Load reads a trace. Paths name an index file, a merged trace, rank files, a folder of those or of journals,
 // "-" for Options.Stdin, or "example:NAME". Files may be compressed with gzip, zstd or bzip2.
 //
 // A line that cannot be read is not an error: the trace keeps what came before it, and
@@ -43,7 +45,7 @@ func Load(paths []string, opts Options) (*trace.Trace, error) {
 	if opts.Progress == nil {
 		opts.Progress = func(int64, int64) {}
 	}
-	files, err := source.Find(opts.Context, paths, opts.Stdin, opts.Progress)
+	files, err := find(paths, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +58,23 @@ func Load(paths []string, opts Options) (*trace.Trace, error) {
 	}
 	known := simgrid.Options{Dialect: opts.Dialect, Skip: opts.Skip, Derived: opts.Derived}
 	return simgrid.Read(opts.Context, files, known)
+}
+
+// find finds the files of a trace. For a folder of journals, that is a temporary copy of their full trace.
+func find(paths []string, opts Options) (*source.Set, error) {
+	if len(paths) != 1 || paths[0] == source.StdinPath || !assemble.HasJournals(paths[0]) {
+		return source.Find(opts.Context, paths, opts.Stdin, opts.Progress)
+	}
+	text, w := io.Pipe()
+	failure := make(chan error, 1)
+	go func() {
+		_, err := assemble.Write(opts.Context, w, paths[0], assemble.Options{})
+		w.Close()
+		failure <- err
+	}()
+	files, err := source.Find(opts.Context, []string{source.StdinPath}, source.NamedStream(paths[0], text), opts.Progress)
+	text.CloseWithError(err)
+	return files, cmp.Or(<-failure, err)
 }
 
 // Parse reads a merged trace from memory, as Load does with no options.
