@@ -1,4 +1,4 @@
-package mpi
+package mpi_test
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"rankstep/trace/record/mpi"
 	"rankstep/trace/tracetest"
 )
 
@@ -63,19 +64,19 @@ func checkPrototype(t *testing.T, name, declared string) (assertions string) {
 	if declared == "void" {
 		params = nil
 	}
-	i := slices.IndexFunc(Functions, func(f Function) bool { return f.Name == base })
+	i := slices.IndexFunc(mpi.Functions, func(f mpi.Function) bool { return f.Name == base })
 	if i < 0 {
 		if !notIntercepted.MatchString(base) {
 			t.Errorf("MPI_%s is in no class", name)
 		}
 		return ""
 	}
-	f := &Functions[i]
+	f := &mpi.Functions[i]
 	if large && !f.HasLargeForm() {
 		t.Errorf("MPI_%s has no wrapper", name)
 	}
-	if f.Class >= Unsupported {
-		if len(params) > MostParams {
+	if f.Class >= mpi.Unsupported {
+		if len(params) > mpi.MostParams {
 			t.Errorf("MPI_%s has %d parameters", name, len(params))
 		}
 		return ""
@@ -106,10 +107,10 @@ func typeOfParam(declared string) string {
 }
 
 func TestARoleIsUsedOnceInAFunction(t *testing.T) {
-	for _, f := range Functions {
-		seen := map[Role]bool{}
+	for _, f := range mpi.Functions {
+		seen := map[mpi.Role]bool{}
 		for _, p := range f.Params {
-			if seen[p.Role] && p.Role.Shape() != Omitted {
+			if seen[p.Role] && p.Role.Shape() != mpi.Omitted {
 				t.Errorf("MPI_%s has %v twice", f.Name, p.Role)
 			}
 			seen[p.Role] = true
