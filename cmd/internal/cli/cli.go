@@ -78,7 +78,7 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := debugCommand()
-	root.AddCommand(runCommand(), checkCommand(), statsCommand(), exportCommand(),
+	root.AddCommand(recordCommand(), runCommand(), checkCommand(), statsCommand(), exportCommand(),
 		convertCommand(), datatypeCommand(), learnCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true

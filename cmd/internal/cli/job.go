@@ -131,10 +131,7 @@ func (j *job) prepareWhole(ctx context.Context) (*trace.Trace, replay.Config, er
 func (j *job) debuggerLine() string {
 	words := []string{"rankstep"}
 	for _, path := range j.paths {
-		if len(path) > 1 && path[0] == '-' {
-			path = "./" + path
-		}
-		words = append(words, shellWord(path))
+		words = append(words, pathWord(path))
 	}
 	j.flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden || flag.Name == "replay" {
@@ -149,6 +146,14 @@ func (j *job) debuggerLine() string {
 		}
 	})
 	return strings.Join(words, " ")
+}
+
+// pathWord is a path as a shell takes it, and not like a flag.
+func pathWord(path string) string {
+	if len(path) > 1 && path[0] == '-' {
+		path = "./" + path
+	}
+	return shellWord(path)
 }
 
 func shellWord(text string) string {

@@ -52,6 +52,34 @@ type signalHandler struct {
 	// stops passes SIGTSTP on to the screen.
 	stops  chan struct{}
 	screen atomic.Value // a screenState
+	// reprieve is set while a command has work to save before a signal may end the process.
+	reprieve atomic.Pointer[reprieve]
+}
+
+// A reprieve turns the first fatal signal into a request to finish.
+type reprieve struct {
+	finish context.CancelCauseFunc
+	// giveUp is called on a later signal, of which the process then dies.
+	giveUp  func()
+	askedAt time.Time
+}
+
+// echoTime is how soon a signal may come again without being meant twice, as when it is sent both to the
+// process and to its group.
+const echoTime = 250 * time.Millisecond
+
+// withReprieve calls work with a context that the first fatal signal cancels, in place of ending the process.
+// Nor does a closed standard error end it, as when Ctrl-C has ended the reader of a pipe.
+func withReprieve(ctx context.Context, giveUp func(), work func(finish context.Context) error) error {
+	h := ctx.Value(handlerKey{}).(*signalHandler)
+	ctx, finish := context.WithCancelCause(ctx)
+	defer finish(nil)
+	brokenPipes := make(chan os.Signal, 1)
+	signal.Notify(brokenPipes, syscall.SIGPIPE) // unlike Ignore, this is not inherited
+	defer signal.Stop(brokenPipes)
+	h.reprieve.Store(&reprieve{finish: finish, giveUp: giveUp})
+	defer h.reprieve.Store(nil)
+	return work(ctx)
 }
 
 type screenState int
@@ -97,7 +125,7 @@ func (h *signalHandler) catch(signals ...os.Signal) {
 const restoreTimeout = 5 * time.Second
 
 func (h *signalHandler) handle(sig syscall.Signal) {
-	switch state := h.screen.Load(); {
+	switch state, reprieve := h.screen.Load(), h.reprieve.Load(); {
 	case sig == syscall.SIGTSTP && state == screenShown:
 		select {
 		case h.stops <- struct{}{}:
@@ -107,7 +135,14 @@ func (h *signalHandler) handle(sig syscall.Signal) {
 		_ = stop(os.Getpid()) // a process may always signal itself
 	case state == screenBehindEditor && (sig == syscall.SIGINT || sig == syscall.SIGQUIT):
 		// The key was meant for the editor.
+	case reprieve != nil && reprieve.askedAt.IsZero():
+		reprieve.askedAt = time.Now()
+		reprieve.finish(fatalSignal{sig})
+	case reprieve != nil && time.Since(reprieve.askedAt) < echoTime:
 	default:
+		if reprieve != nil {
+			reprieve.giveUp()
+		}
 		signal.Ignore(syscall.SIGTTOU) // which would stop a background job as it restores the terminal
 		h.cancel(fatalSignal{sig})
 		if h.screen.Load() != screenClosed {

@@ -9,6 +9,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"time"
 
 	"rankstep/trace"
 	"rankstep/trace/full/write"
@@ -21,6 +22,8 @@ type Options struct {
 	// Stopped is set if the run was ended from outside. A rank that exited inside a call then gave up because its
 	// launcher was gone, which is no fault of the program.
 	Stopped bool
+	// StoppedAt is when that began, if it is known. A rank that ends later does so because it was told to.
+	StoppedAt time.Time
 	// Locate finds the source of an address in a file. The default reads the file's debug information.
 	Locate func(path string, address uint64) symbols.Location
 }

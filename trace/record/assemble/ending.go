@@ -41,6 +41,8 @@ func (w *rankWriter) writeEnd(h *journal.Header) {
 		return
 	case h.WriteError != nil:
 		d.Exit.Stopped = true
+	case !w.StoppedAt.IsZero() && h.EndedAt.After(w.StoppedAt) && !e.finalized && !e.rejected:
+		d.Exit.Stopped = true
 	case h.Signal != 0:
 		d.Exit.Signal, location = int32(h.Signal), w.faultLocation(h.FaultAddress)
 	case e.finalized && !e.inside:
