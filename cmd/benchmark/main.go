@@ -34,7 +34,8 @@ type options struct {
 
 func main() {
 	var o options
-	const casesHelp = "run only the cases whose names match this `regexp`; those named slow-… run only when it is given"
+	const casesHelp = "run only the cases whose names match this `regexp`; " +
+		"recorder and slow-… run only when it is given"
 	flag.Func("cases", casesHelp, func(text string) (err error) {
 		o.cases, err = regexp.Compile(text)
 		return err
@@ -75,8 +76,9 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 		return err
 	}
 	scaling := b.wants(scalingName)
+	recorder := o.cases != nil && b.wants(recorderName)
 	switch {
-	case len(cases) == 0 && !scaling:
+	case len(cases) == 0 && !scaling && !recorder:
 		return fmt.Errorf("no case matches %q; -list prints their names", o.cases)
 	case o.list:
 		for _, c := range cases {
@@ -85,7 +87,12 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 		if scaling {
 			fmt.Fprintln(out, scalingName)
 		}
+		if b.wants(recorderName) {
+			fmt.Fprintln(out, recorderName)
+		}
 		return nil
+	case recorder && len(cases) == 0 && !scaling:
+		return b.measureRecorder()
 	}
 	if o.keep != "" {
 		b.dir, err = filepath.Abs(o.keep)
@@ -104,6 +111,9 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	}
 	if scaling && ctx.Err() == nil {
 		err = errors.Join(err, b.measureScaling())
+	}
+	if recorder && ctx.Err() == nil {
+		err = errors.Join(err, b.measureRecorder())
 	}
 	return err
 }

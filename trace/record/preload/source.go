@@ -90,7 +90,12 @@ func (g *generator) wrapper(f *mpi.Function, large bool) {
 		name += "_c"
 	}
 	declared, passed := signature(f, large)
-	g.line("static int wrap_%s(%s) {", name, declared)
+	// Optimising all wrappers would take seconds, and only the quickest calls would gain by it.
+	attributes := "UNOPTIMIZED "
+	if f.Class == mpi.Poll || f.Has(mpi.Requests) || f.Has(mpi.Tag) || f.Has(mpi.RecvTag) {
+		attributes = ""
+	}
+	g.line("%sstatic int wrap_%s(%s) {", attributes, name, declared)
 	g.line("  static void *cache;")
 	g.line("  __typeof(wrap_%s) *real = (__typeof(real))real_function(&cache, %[1]q);", name)
 	if f.Class == mpi.Hidden {

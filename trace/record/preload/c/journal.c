@@ -40,9 +40,11 @@ enum { HEADER_BYTES = 4096, FIRST_GROWTH = 1 << 16, MOST_GROWTH = 1 << 21, LONGE
 
 static off_t journal_position(const struct journal *j, const uint8_t *at) { return j->offset + (at - j->window); }
 
-/* Allocates a part of the file, since a write to a mapping on a full disk would kill the program. So would
- * passing its limit on the size of files. It returns an error number. */
+/* Fills a part of the file with zeros, since a write to a mapping on a full disk would kill the program. So would
+ * passing its limit on the size of files. It returns an error number. Writing costs less than posix_fallocate,
+ * whose pages are read in later. */
 static int journal_allocate(struct journal *j, off_t offset, size_t length) {
+  static char zeros[1 << 18];
   struct rlimit limit;
   struct stat status;
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + length > limit.rlim_cur)
@@ -50,10 +52,16 @@ static int journal_allocate(struct journal *j, off_t offset, size_t length) {
   if (fstat(j->file, &status) != 0 || (j->inode && status.st_ino != j->inode))
     return EBADF; /* the program has closed the descriptor, which may now be that of a file of its own */
   j->inode = status.st_ino;
-  int error = EINTR;
-  while (error == EINTR)
-    error = posix_fallocate(j->file, offset, (off_t)length);
-  return error;
+  while (length > 0) {
+    ssize_t written = pwrite(j->file, zeros, length < sizeof zeros ? length : sizeof zeros, offset);
+    if (written > 0) {
+      offset += written;
+      length -= (size_t)written;
+    } else if (written == 0 || errno != EINTR) {
+      return written ? errno : ENOSPC;
+    }
+  }
+  return 0;
 }
 
 /* Maps more of the file, from the page of the present record on. */

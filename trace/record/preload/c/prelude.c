@@ -37,6 +37,11 @@
 #define EXPORT __attribute__((visibility("default")))
 /* For what hundreds of wrappers call: a copy in each would take seconds to compile. */
 #define SHARED static __attribute__((noinline))
+#if __has_attribute(optimize)
+#define UNOPTIMIZED __attribute__((optimize("O0")))
+#else
+#define UNOPTIMIZED
+#endif
 #define HANDLE(value) ((int64_t)(intptr_t)(value))
 
 static inline int64_t nanoseconds(clockid_t clock) {
