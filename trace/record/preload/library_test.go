@@ -77,9 +77,9 @@ var scenarios = []scenario{
 	}},
 	{name: "serialized", calls: opening + strings.Repeat("Iprobe Send*100 ", 3) + closing, check: failedPolls(60000)},
 	{name: "threads", check: func(t *testing.T, j rankJournal) {
-		failedPolls(60000)(t, j)
-		// Each send may start a new period of polling for the two other threads.
-		if j.counts["Send"] != 5300 || j.counts["Iprobe"] > 3+2*300 || !j.ThreadsMayOverlap {
+		failedPolls(80000)(t, j)
+		// Each send may start a new period of polling for the three other threads.
+		if j.counts["Send"] != 5400 || j.counts["Iprobe"] > 4+3*400 || !j.ThreadsMayOverlap {
 			t.Errorf("got %v, and %+v", j.counts, j.Header)
 		}
 	}},

@@ -7,8 +7,7 @@ enum { HAS_INTERCOMMS = 1, HAS_NEIGHBORS = 1 };
   EXPORT extern __typeof(wrap_##name) mpi_##name##_ __asm__("MPI_" #name) __attribute__((alias("wrap_" #name)));       \
   EXPORT extern __typeof(wrap_##name) pmpi_##name##_ __asm__("PMPI_" #name) __attribute__((alias("wrap_" #name)))
 
-/* It always locks, since a faulty program may use more threads than it asked for. */
-static struct recorder process_recorder = {.locks = 1, .lock = PTHREAD_MUTEX_INITIALIZER}, *open_recorder;
+static struct recorder process_recorder = {.lock = PTHREAD_MUTEX_INITIALIZER}, *open_recorder;
 static __thread struct thread this_thread __attribute__((tls_model("initial-exec")));
 
 /* AddressSanitizer refuses to start behind a preloaded library, which might replace malloc. This one does not. */

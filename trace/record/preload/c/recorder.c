@@ -19,7 +19,9 @@ struct poll_slot {
 
 struct recorder {
   struct journal journal;
-  int locks; /* threads may call MPI at the same time */
+  /* The first thread to call MPI needs no lock until another does. It only tells when it is writing. */
+  struct thread *first_thread;
+  int is_shared, first_is_writing;
   pthread_mutex_t lock;
   int threads, has_cancelled;
   int has_callbacks; /* which MPI may run inside a poll */
@@ -37,7 +39,7 @@ struct recorder {
 struct thread {
   int depth; /* so that the calls which MPI makes itself are not recorded */
   int number;
-  int holds_lock;
+  enum { OUTSIDE, ALONE, LOCKED } access; /* to the recorder */
   int asks; /* the recorder is asking MPI, so that an error is none of the program's */
   /* The class of the error that MPI has found in the present call, and where on the stack its handler runs. */
   int rejected;
@@ -65,18 +67,42 @@ static const char *original_path(const char *); /* of a loaded file, which may b
 static void after_init(struct recorder *);
 static void put_constants(struct recorder *);
 
-static inline void lock(struct recorder *r, struct thread *thread) {
-  if (r->locks && !thread->holds_lock) {
-    pthread_mutex_lock(&r->lock);
-    thread->holds_lock = 1;
+/* Any program may come here, since a faulty one uses more threads than it has asked MPI for. */
+SHARED void lock_shared(struct recorder *r, struct thread *thread) {
+  pthread_mutex_lock(&r->lock);
+  thread->access = LOCKED;
+  if (!r->first_thread) {
+    __atomic_store_n(&r->first_thread, thread, __ATOMIC_RELAXED);
+  } else if (!r->is_shared) {
+    __atomic_store_n(&r->is_shared, 1, __ATOMIC_SEQ_CST);
+    /* The first thread uses no memory barrier, so its last store is given time to arrive. */
+    do
+      usleep(100);
+    while (__atomic_load_n(&r->first_is_writing, __ATOMIC_ACQUIRE));
   }
 }
 
-static inline void unlock(struct recorder *r, struct thread *thread) {
-  if (thread->holds_lock) {
-    thread->holds_lock = 0;
-    pthread_mutex_unlock(&r->lock);
+static inline void lock(struct recorder *r, struct thread *thread) {
+  if (thread->access != OUTSIDE)
+    return;
+  if (thread == __atomic_load_n(&r->first_thread, __ATOMIC_RELAXED)) {
+    __atomic_store_n(&r->first_is_writing, 1, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (!__atomic_load_n(&r->is_shared, __ATOMIC_ACQUIRE)) {
+      thread->access = ALONE;
+      return;
+    }
+    __atomic_store_n(&r->first_is_writing, 0, __ATOMIC_RELAXED);
   }
+  lock_shared(r, thread);
+}
+
+static inline void unlock(struct recorder *r, struct thread *thread) {
+  if (thread->access == ALONE)
+    __atomic_store_n(&r->first_is_writing, 0, __ATOMIC_RELEASE);
+  else if (thread->access == LOCKED)
+    pthread_mutex_unlock(&r->lock);
+  thread->access = OUTSIDE;
 }
 
 SHARED void put_numbers(struct recorder *r, const int64_t *numbers, int count) {

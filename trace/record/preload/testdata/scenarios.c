@@ -68,6 +68,8 @@ static void run_threads(int together) {
     if (!together)
       pthread_join(threads[i], NULL);
   }
+  if (together)
+    poll_and_send(NULL);
   for (int i = 0; together && i < 3; i++)
     pthread_join(threads[i], NULL);
 }
