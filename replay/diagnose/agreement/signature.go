@@ -153,12 +153,24 @@ func (c Collective) againstRoot() (culprits []culprit) {
 			culprits = append(culprits, culprit{i, t})
 		}
 	}
-	if 2*len(culprits) > len(c.Present) || len(culprits) > 1 && lists(&c.Calls[root]) {
+	outvoted := 2*len(culprits) > len(c.Present) && !c.shareOwnLine(culprits, root)
+	if outvoted || len(culprits) > 1 && lists(&c.Calls[root]) {
 		// Prefer a transfer with another member, so that there are two lines to show.
 		other := slices.IndexFunc(culprits, func(c culprit) bool { return c.member != root })
 		return []culprit{{root, culprits[max(other, 0)].Transfer}}
 	}
 	return culprits
+}
+
+// shareOwnLine reports whether members all call from one line of the program, which is not that of the root.
+// However many they are, it is then one line against another.
+func (c Collective) shareOwnLine(members []culprit, root int) bool {
+	source := func(member int) trace.SourcePosition {
+		call, _ := c.Trace.Call(c.ID, c.Trace.Comm(c.ID.Comm).Members()[member])
+		return c.Trace.Source(call)
+	}
+	line := source(members[0].member)
+	return line != source(root) && !slices.ContainsFunc(members, func(m culprit) bool { return source(m.member) != line })
 }
 
 func lists(a *trace.Action) bool { return a.Send.Counts != nil || a.Recv.Counts != nil }

@@ -23,3 +23,14 @@ func TestOneMistakeIsOneFinding(t *testing.T) {
 		t.Run(c.name, c.run)
 	}
 }
+
+func TestRanksOnOneLineDoNotOutvoteTheRoot(t *testing.T) {
+	const few, many = "location a.c 2;!bcast 6 0 int", "location a.c 1;bcast 12 0 int"
+	for _, c := range []fullCase{
+		{"one line against the root's", []string{"", many, few, few, few}, "fault collective-mismatch", ""},
+		{"two lines against the root's", []string{"", "location a.c 1;!bcast 12 0 int", "location a.c 2;bcast 6 0 int",
+			"location a.c 2;bcast 6 0 int", "location a.c 3;bcast 6 0 int"}, "fault collective-mismatch", ""},
+	} {
+		t.Run(c.name, c.run)
+	}
+}

@@ -55,6 +55,9 @@ func (cur *cursor) describe(m Mismatch) (message, hint string) {
 	switch {
 	case m.surplus < 0 && cur.Trace.Full() && on != "" && !cur.has(odd[0]):
 		return fmt.Sprintf("%s the %v%s that %s", cur.subject(odd, "skips", "skip"), theirs, on, usualCall), hint
+	case m.surplus < 0 && own == theirs:
+		return fmt.Sprintf("%s the %v%s that %s, and %s on to the next one",
+			cur.subject(odd, "skips", "skip"), theirs, on, usualCall, wording.Agree(len(odd), "goes", "go")), hint
 	case m.surplus < 0:
 		return fmt.Sprintf("%s the %v%s that %s, and %s on to %v",
 			cur.subject(odd, "skips", "skip"), theirs, on, usualCall,
