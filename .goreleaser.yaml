@@ -33,9 +33,10 @@ nfpms:
     priority: optional
     maintainer: The rankstep authors
     description: |-
-      time-travel debugger for the replay of MPI traces
-      rankstep replays traces in SimGrid's time-independent format with SimGrid's
-      clocks, steps through them in both directions, and says why a replay fails.
+      time-travel debugger for MPI programs and their traces
+      rankstep records an MPI run, says at which line it hangs or dies, and steps
+      through it in both directions with SimGrid's clocks. It also opens traces
+      in SimGrid's time-independent format.
     contents:
       - { src: build/man/*.gz, dst: /usr/share/man/man1/ }
       - { src: build/completions/rankstep.bash, dst: /usr/share/bash-completion/completions/rankstep }

@@ -17,8 +17,9 @@ var fencedBlock = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 // TestManual runs the examples of the README and of docs/, each page in a folder of its own.
 //
 // A block fenced as "console" is a transcript. Each line that starts with "$ " is a shell command,
-// and the lines after it are its output, in which "..." stands for any number of lines. Output that
-// is not shown is not compared. A block whose fence ends in "file=NAME" is saved under that name.
+// and the lines after it are its output, in which "..." stands for any number of lines, or within a line
+// for any text. Output that is not shown is not compared. A block whose fence ends in "file=NAME" is saved
+// under that name. The fence "console needs=A,B" names programs without which the rest of the page is skipped.
 func TestManual(t *testing.T) {
 	root := tracetest.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
@@ -40,7 +41,11 @@ func TestManual(t *testing.T) {
 					if err := os.WriteFile(filepath.Join(shell.folder, name), []byte(content), 0o666); err != nil {
 						t.Fatal(err)
 					}
-				} else if fence == "console" {
+				} else if strings.HasPrefix(fence, "console") {
+					_, needs, _ := strings.Cut(fence, "needs=")
+					for tool := range strings.FieldsSeq(strings.ReplaceAll(needs, ",", " ")) {
+						tracetest.Tool(t, tool)
+					}
 					for _, example := range strings.Split("\n"+content, "\n$ ")[1:] {
 						shell.try(t, example)
 					}
@@ -58,7 +63,7 @@ type shell struct {
 func (s *shell) try(t *testing.T, example string) {
 	command, want, _ := strings.Cut(strings.ReplaceAll(example, "\\\n", ""), "\n")
 	bash := exec.Command(tracetest.Tool(t, "bash"), "-c", fmt.Sprintf("(exit %d); %s", s.status, command))
-	bash.Dir = s.folder
+	bash.Dir, bash.Env = s.folder, append(os.Environ(), openMPISettings...)
 	got, err := bash.CombinedOutput()
 	s.status, err = statusOf(err)
 	if err != nil {
@@ -76,7 +81,7 @@ func outputPattern(want string) *regexp.Regexp {
 		if strings.TrimSpace(line) == "..." {
 			pattern.WriteString(`(?:.*\n)*`)
 		} else {
-			pattern.WriteString(regexp.QuoteMeta(line))
+			pattern.WriteString(strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, `.*`))
 		}
 	}
 	return regexp.MustCompile(`\A` + pattern.String() + `\z`)
