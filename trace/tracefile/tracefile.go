@@ -72,7 +72,8 @@ func find(paths []string, opts Options) (*source.Set, error) {
 		w.Close()
 		failure <- err
 	}()
-	files, err := source.Find(opts.Context, []string{source.StdinPath}, source.NamedStream(paths[0], text), opts.Progress)
+	stream := source.NamedStream(paths[0], text)
+	files, err := source.Find(opts.Context, []string{source.StdinPath}, stream, opts.Progress)
 	text.CloseWithError(err)
 	return files, cmp.Or(<-failure, err)
 }

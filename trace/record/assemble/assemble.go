@@ -1,12 +1,11 @@
 // Package assemble turns a folder of journals into one full trace.
 //
 // It reads the journals twice. The first pass finds the communicators and types, which a program may name long after
-// it has made them, and on only some ranks. The second writes the ranks, one after the other. Memory grows with the
+// it has made them, and on only some ranks. The second writes the ranks, several at a time. Memory grows with the
 // objects that the program has made, and not with its calls.
 package assemble
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"time"
@@ -25,6 +24,7 @@ type Options struct {
 	// StoppedAt is when that began, if it is known. A rank that ends later does so because it was told to.
 	StoppedAt time.Time
 	// Locate finds the source of an address in a file. The default reads the file's debug information.
+	// It is called from several goroutines.
 	Locate func(path string, address uint64) symbols.Location
 }
 
@@ -55,23 +55,10 @@ func Write(ctx context.Context, w io.Writer, folder string, options Options) (Su
 	if err != nil {
 		return Summary{}, err
 	}
-	a := &assembly{Options: options, objects: objects, out: bufio.NewWriterSize(w, 256<<10)}
-	a.summary.Ranks = len(paths)
-	a.out.Write(objects.declare(write.AppendHeader(nil, len(paths))))
-	for rank, path := range paths {
-		if err := a.writeRank(ctx, trace.Rank(rank), path); err != nil {
-			return Summary{}, err
-		}
+	if _, err := w.Write(objects.declare(write.AppendHeader(nil, len(paths)))); err != nil {
+		return Summary{}, err
 	}
-	return a.summary, a.out.Flush()
-}
-
-// An assembly is a trace that is being written.
-type assembly struct {
-	Options
-	objects *objects
-	out     *bufio.Writer // which keeps its first error
-	summary Summary
+	return writePieces(ctx, w, paths, objects, options)
 }
 
 // findObjects is the first pass.
@@ -95,25 +82,6 @@ func findObjects(ctx context.Context, paths []string) (*objects, error) {
 		}
 	}
 	return found, nil
-}
-
-// writeRank is the second pass, for one rank.
-func (a *assembly) writeRank(ctx context.Context, rank trace.Rank, path string) error {
-	w := newRankWriter(a, rank)
-	if path == "" {
-		a.summary.MissingRanks = append(a.summary.MissingRanks, rank)
-		w.writeEnd(&journal.Header{})
-		return w.err
-	}
-	header, err := eachCall(ctx, path, w.writeCall)
-	if err != nil {
-		return err
-	}
-	if header.WriteError != nil && a.summary.Cut == nil {
-		a.summary.Cut = &CutError{rank, header.Host, header.WriteError}
-	}
-	w.writeEnd(&header)
-	return w.err
 }
 
 // eachCall visits the calls of a journal, and returns its header.

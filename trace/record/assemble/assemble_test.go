@@ -238,7 +238,8 @@ func TestAFolderOpensAsATrace(t *testing.T) {
 	if got := tr.Place(trace.Ref{}); got != want {
 		t.Errorf("got %#v", got)
 	}
-	if _, err := tracefile.Load([]string{save(t, r, r)}, tracefile.Options{}); !errors.As(err, new(*assemble.SeveralJobsError)) {
+	_, err = tracefile.Load([]string{save(t, r, r)}, tracefile.Options{})
+	if !errors.As(err, new(*assemble.SeveralJobsError)) {
 		t.Errorf("for two jobs, got %v", err)
 	}
 }
@@ -269,7 +270,8 @@ func drawValues(t *rapid.T, f mpi.Function) (values []any) {
 		case p.Role == mpi.NewType:
 			values = append(values, list{70, rapid.SampledFrom(list{0, 8, 1 << 50}).Draw(t, "size"), 0, 8})
 		case p.Role == mpi.Name:
-			values = append(values, text(rapid.SampledFrom([]string{"", "1 #", "world", "inplace", "é"}).Draw(t, "name")))
+			name := rapid.SampledFrom([]string{"", "1 #", "world", "inplace", "é"}).Draw(t, "name")
+			values = append(values, text(name))
 		case p.Role == mpi.Group:
 			values = append(values, rapid.SampledFrom([]list{nil, {0}, {2, 0}, {undefined}}).Draw(t, "group"))
 		case p.Length == "1" && p.Role == mpi.Requests, p.Role == mpi.NewRequest:

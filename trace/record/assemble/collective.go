@@ -19,13 +19,17 @@ type sideRoles struct {
 
 var (
 	sendRoles = sideRoles{
-		mpi.SendCount, mpi.SendCounts, mpi.SendDispls, mpi.SendByteDispls, mpi.SendType, mpi.SendTypes, "stype", "stypes",
+		mpi.SendCount, mpi.SendCounts, mpi.SendDispls, mpi.SendByteDispls, mpi.SendType, mpi.SendTypes,
+		"stype", "stypes",
 	}
 	recvRoles = sideRoles{
-		mpi.RecvCount, mpi.RecvCounts, mpi.RecvDispls, mpi.RecvByteDispls, mpi.RecvType, mpi.RecvTypes, "rtype", "rtypes",
+		mpi.RecvCount, mpi.RecvCounts, mpi.RecvDispls, mpi.RecvByteDispls, mpi.RecvType, mpi.RecvTypes,
+		"rtype", "rtypes",
 	}
 	// soleRoles are those of a broadcast or a reduction, which has one type for both sides.
-	soleRoles = sideRoles{mpi.Count, mpi.RecvCounts, mpi.RecvDispls, mpi.RecvByteDispls, mpi.Type, mpi.RecvTypes, "type", ""}
+	soleRoles = sideRoles{
+		mpi.Count, mpi.RecvCounts, mpi.RecvDispls, mpi.RecvByteDispls, mpi.Type, mpi.RecvTypes, "type", "",
+	}
 )
 
 // sideBuffers holds the lists of a side, from one call to the next.

@@ -10,7 +10,7 @@ import (
 // A function is an MPI function, with what a trace makes of it.
 type function struct {
 	*mpi.Function
-	// kind is its action. It is Skipped for a local call that needs no line, and Unsupported for any that has no action.
+	// kind is its action. It is Skipped for a local call that needs no line, and Unsupported if there is none.
 	kind  trace.Kind
 	mode  trace.Kind // of a SendInit
 	roles [mpi.Roles]bool

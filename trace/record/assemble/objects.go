@@ -24,8 +24,6 @@ type objects struct {
 	types      []*dataType
 	typesByKey map[string]*dataType
 	table      datatype.Table
-
-	requestNames []string // by id
 }
 
 func newObjects(ranks int) *objects {

@@ -11,9 +11,9 @@ import (
 
 // A rankWriter writes the lines of one rank.
 type rankWriter struct {
-	*assembly
+	*piece
 	*handles
-	names        write.Names
+	names        names
 	requests     requests
 	messages     map[int64]trace.RequestID // that matched probes have set aside, by handle
 	requestNames namePool
@@ -46,9 +46,9 @@ type line struct {
 	forgotten trace.RequestID
 }
 
-func newRankWriter(a *assembly, rank trace.Rank) *rankWriter {
+func newRankWriter(p *piece, rank trace.Rank) *rankWriter {
 	return &rankWriter{
-		assembly: a, handles: newHandles(a.objects, rank), names: a.objects,
+		piece: p, handles: newHandles(p.objects, rank), names: names{objects: p.objects},
 		requests:     requests{byHandle: map[int64]*requestQueue{}, byAddress: map[int64]*request{}},
 		messages:     map[int64]trace.RequestID{},
 		requestNames: namePool{first: firstRequestID}, messageNames: namePool{first: firstMessageID},
@@ -211,7 +211,7 @@ func (w *rankWriter) writeUnsupported(outcome trace.Outcome, class string) {
 func (w *rankWriter) writeAction(location []byte, a *trace.Action, d *trace.Details) {
 	text := w.appendTime(w.out.AvailableBuffer(), trace.Compute, w.flops)
 	text = append(w.appendTime(text, trace.Sleep, w.seconds), location...)
-	_, err := w.out.Write(write.AppendAction(text, w.rank, a, d, w.names))
+	_, err := w.out.Write(write.AppendAction(text, w.rank, a, d, &w.names))
 	w.flops, w.seconds, w.err = 0, 0, cmp.Or(w.err, err)
 }
 
@@ -220,7 +220,7 @@ var noDetails trace.Details
 func (w *rankWriter) appendTime(text []byte, kind trace.Kind, amount float64) []byte {
 	if amount > 0 {
 		w.time.Kind, w.time.Amount = kind, min(amount, trace.MaxAmount)
-		text = write.AppendAction(text, w.rank, &w.time, &noDetails, w.names)
+		text = write.AppendAction(text, w.rank, &w.time, &noDetails, &w.names)
 	}
 	return text
 }

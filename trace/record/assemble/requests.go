@@ -152,10 +152,16 @@ func (p *namePool) release(id trace.RequestID) {
 	}
 }
 
+// names is the write.Names of one rank.
+type names struct {
+	*objects
+	requests []string // by id
+}
+
 // RequestName is the name of a request or a message.
-func (o *objects) RequestName(id trace.RequestID) string {
-	for n := len(o.requestNames); n <= int(id); n++ {
-		o.requestNames = append(o.requestNames, "mr"[n%2:n%2+1]+strconv.Itoa((n+1)/2))
+func (ns *names) RequestName(id trace.RequestID) string {
+	for n := len(ns.requests); n <= int(id); n++ {
+		ns.requests = append(ns.requests, "mr"[n%2:n%2+1]+strconv.Itoa((n+1)/2))
 	}
-	return o.requestNames[id]
+	return ns.requests[id]
 }

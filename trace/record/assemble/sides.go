@@ -54,7 +54,7 @@ func (w *rankWriter) peer(key string, peer int64) trace.Rank {
 	return rank
 }
 
-// tag converts a tag that is no wildcard. The one negative number that a trace takes for a wildcard gives way to another.
+// tag converts a tag that is no wildcard. The negative number that a trace would take for one becomes -1.
 func tag(n int64) trace.Tag {
 	if trace.Tag(n) == trace.AnyTag {
 		return -1
