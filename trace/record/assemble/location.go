@@ -43,7 +43,7 @@ func (w *rankWriter) location(returnAddress uint64) []byte {
 			l.callers = append(l.callers, m)
 		}
 	}
-	w.summary.MissingLines = w.summary.MissingLines || at.Line == 0
+	w.summary.MissingLines = w.summary.MissingLines || at.Line == 0 && returnAddress != 0 // 0: no line made it
 	l.lines[returnAddress] = write.AppendLocation(nil, w.rank, at)
 	return l.lines[returnAddress]
 }

@@ -166,6 +166,7 @@ static __attribute__((noinline)) uintptr_t python_caller(struct recorder *r, uin
   lock(r, current_thread());
   if (line <= 0)
     return 0;
+  r->runs_script = 1;
   uint32_t hash = 0x811c9dc5;
   for (const char *c = path; *c; c++)
     hash = (hash ^ (uint8_t)*c) * 0x1000193;
@@ -177,6 +178,7 @@ static __attribute__((noinline)) uintptr_t python_caller(struct recorder *r, uin
 
 static inline uintptr_t find_caller(struct recorder *r, void *return_address) {
   uintptr_t address = (uintptr_t)return_address;
-  enum module_kind kind = kind_at(r, address);
+  /* At exit, mpi4py jumps to MPI_Finalize, which so seems to be called by the interpreter. */
+  enum module_kind kind = r->runs_script && !Py_IsInitialized() ? MPI4PY : kind_at(r, address);
   return kind == PROGRAM ? address : kind == MPI4PY ? python_caller(r, address) : unwind_bindings(r, address);
 }

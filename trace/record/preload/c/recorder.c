@@ -28,7 +28,7 @@ struct recorder {
   int64_t returned_at; /* when the last call returned */
   uintptr_t last_caller;
   struct module modules[MOST_MODULES];
-  int module_count, last_module;
+  int module_count, last_module, runs_script;
   uint64_t poll_period; /* counts the polling loops */
   struct poll_slot *poll_slots; /* a hash table, in which the slots of earlier periods are free */
   size_t poll_capacity, poll_count;
