@@ -156,7 +156,10 @@ func (r *recording) tellSummary(summary assemble.Summary) error {
 		tell("note: no journal came from %s, which never called MPI or cannot write in the trace's folder",
 			rankset.Named(summary.MissingRanks...))
 	}
-	if summary.MissingLines {
+	if summary.ChangedFile != "" {
+		tell("note: %s has changed since the run began, so its calls have no source lines",
+			wording.Printable(summary.ChangedFile))
+	} else if summary.MissingLines {
 		tell("note: some calls have no source line; compile with -g to get them")
 	}
 	return nil

@@ -35,6 +35,8 @@ type Summary struct {
 	Calls int64
 	// MissingLines is set if some call has no source line, as in a program that was built without -g.
 	MissingLines bool
+	// ChangedFile is a program or library that has been replaced since the run, so that its calls have no lines.
+	ChangedFile string
 	// MissingRanks have no journal: they never called MPI, or could not write to the folder. Each is only an end.
 	MissingRanks []trace.Rank
 	// Cut is set if a journal could not grow, as on a full disk. Its rank ends early in the trace.

@@ -191,6 +191,17 @@ func TestCallsBecomeLines(t *testing.T) {
 	}
 }
 
+func TestRebuiltProgramGivesNoLines(t *testing.T) {
+	const file, longAgo = "assemble_test.go", 1
+	r := newRank(0, 1)
+	r.put(moduleRecord, 0x1000, 0x1000, 0x2000, text(file), longAgo)
+	r.call("Init")
+	got, summary := assembled(t, save(t, r), assemble.Options{Locate: locate})
+	if !strings.Contains(got, "0 location "+file+"+0x10 0\n") || summary.ChangedFile != file {
+		t.Errorf("got %+v and\n%s", summary, got)
+	}
+}
+
 func TestRanksThatEndEarly(t *testing.T) {
 	crashed, cut, exited := newRank(0, 4), newRank(1, 4), newRank(3, 4)
 	crashed.call("Init")

@@ -59,7 +59,9 @@ func (w *rankWriter) faultLocation(address uint64) []byte {
 // position is the source line of an address. Failing that it is its function, or else its place in its file.
 func (w *rankWriter) position(m journal.Module, address uint64) trace.SourcePosition {
 	var at symbols.Location
-	if !m.Changed() {
+	if m.Changed() {
+		w.summary.ChangedFile = m.Path
+	} else {
 		at = w.Locate(m.Path, address-m.Bias)
 	}
 	if at.File != "" && at.Line > 0 {
