@@ -65,7 +65,10 @@ func (w *rankWriter) useRequests() {
 	}
 	for _, r := range found {
 		switch {
-		case r == nil || !w.succeeded():
+		case r == nil:
+		case k == trace.Testall && d.Outcome == trace.NotDone:
+			r.mayBeNull = true
+		case !w.succeeded():
 		case k == trace.Start:
 			r.active = true
 		case k == trace.Cancel:
@@ -85,7 +88,7 @@ func (w *rankWriter) readRequests() (found []*request, unseen bool) {
 		return nil, false
 	}
 	handles := list[1:]
-	found = w.requests.find(list[0], w.requestBytes, handles)
+	found = w.requests.find(list[0], w.requestBytes, w.requestNull, handles)
 	for i, r := range found {
 		switch {
 		case r != nil && r.id != trace.NullRequest:

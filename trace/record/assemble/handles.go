@@ -58,7 +58,9 @@ func (h *handles) learnConstants(values map[string]int64) {
 	}
 	world, self := h.objects.world, []trace.Rank{h.rank}
 	h.comms[values["COMM_WORLD"]] = &membership{comm: worldComm, self: h.rank, local: world, remote: world}
-	h.comms[values["COMM_SELF"]] = &membership{comm: selfComm, local: self, remote: self}
+	if handle, defined := values["COMM_SELF"]; defined {
+		h.comms[handle] = &membership{comm: selfComm, local: self, remote: self}
+	}
 	for _, name := range mpi.Types {
 		handle, defined := values[name]
 		id, exists := datatype.Lookup(name)

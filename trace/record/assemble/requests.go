@@ -14,7 +14,9 @@ type request struct {
 	address            int64 // of the variable that got it
 	persistent, active bool
 	cancelling         bool
-	wildcards          wildcards
+	// mayBeNull is set once a failed MPI_Testall has named the request: SimGrid's frees those that have finished.
+	mayBeNull bool
+	wildcards wildcards
 
 	queue          *requestQueue
 	older, younger *request
@@ -82,12 +84,12 @@ func (rs *requests) remove(r *request) {
 
 // find has the request for each handle of an array, or nil. Of several with one handle, it takes the one that was
 // made into that place, and else the oldest. The list is good until the next call.
-func (rs *requests) find(address, stride int64, handles []int64) []*request {
+func (rs *requests) find(address, stride, null int64, handles []int64) []*request {
 	rs.lookups++
 	rs.found = rs.found[:0]
 	for i, handle := range handles {
 		r := rs.byAddress[address+int64(i)*stride]
-		if r == nil || r.queue.handle != handle {
+		if r == nil || r.queue.handle != handle && !(r.mayBeNull && handle == null) {
 			r = nil
 		} else {
 			r.claimedIn = rs.lookups

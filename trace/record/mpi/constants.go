@@ -6,10 +6,11 @@ import "strings"
 // implementations. Every implementation has these.
 var Constants = strings.Fields(`
 	ANY_SOURCE ANY_TAG PROC_NULL ROOT UNDEFINED ORDER_C LOCK_SHARED
-	COMM_WORLD COMM_SELF COMM_NULL DATATYPE_NULL OP_NULL REQUEST_NULL WIN_NULL`)
+	COMM_WORLD COMM_NULL DATATYPE_NULL OP_NULL REQUEST_NULL WIN_NULL`)
 
-// OptionalConstants, and the lists below, are left out of a journal where mpi.h does not define them.
-var OptionalConstants = strings.Fields("MESSAGE_NULL MESSAGE_NO_PROC")
+// OptionalConstants, Ops and Types are left out of a journal where mpi.h does not define them.
+// Under SimGrid, COMM_SELF is listed only after MPI_Init.
+var OptionalConstants = strings.Fields("COMM_SELF MESSAGE_NULL MESSAGE_NO_PROC")
 
 // Ops are the predefined operations.
 var Ops = strings.Fields("MAX MIN SUM PROD LAND BAND LOR BOR LXOR BXOR MINLOC MAXLOC REPLACE NO_OP")

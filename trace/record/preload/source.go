@@ -45,10 +45,10 @@ func (g *generator) line(format string, args ...any) { fmt.Fprintf(g, format+"\n
 func (g *generator) constants() {
 	const put = `  put_constant(r, "%[1]s", HANDLE(MPI_%[1]s));`
 	g.line("static void put_constants(struct recorder *r) {")
-	for _, name := range mpi.Constants {
+	for _, name := range slices.Concat(mpi.Constants, mpi.Errors) {
 		g.line(put, name)
 	}
-	for _, name := range slices.Concat(mpi.OptionalConstants, mpi.Ops, mpi.Types, mpi.Errors) {
+	for _, name := range slices.Concat(mpi.OptionalConstants, mpi.Ops, mpi.Types) {
 		g.line("#ifdef MPI_%[1]s\n"+put+"\n#endif", name)
 	}
 	g.line("}")

@@ -29,11 +29,10 @@ static void *find_real(const char *name) {
 struct actor {
   struct recorder recorder;
   struct thread thread;
-  int tried_to_open;
+  int tried_to_open, initialized;
   char *copy;        /* the path of its own copy of the program */
   struct call *call; /* the recorded call that it is in */
   int error;         /* the code with which SMPI has rejected that call */
-  MPI_Comm self;     /* known after MPI_Init */
 
   int64_t computing_since; /* in CPU time, or 0 while the program's computation is not measured */
   double flops;            /* executed since the last call */
@@ -171,7 +170,7 @@ static void take_over_computation(void) {
 static double flops_in(double seconds) { return seconds < shortest_burst ? 0 : seconds * _smpi_cfg_host_speed; }
 
 static void start_measuring(struct actor *a) {
-  if (simulates_computation && a->self)
+  if (simulates_computation && a->initialized)
     a->computing_since = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -303,11 +302,10 @@ static struct header *signalled_header(int number) {
 /* SMPI makes an actor's MPI_COMM_SELF when it is first named. Before MPI_Init, that would take the number of
  * one of Fortran's predefined handles. */
 #undef MPI_COMM_SELF
-#define MPI_COMM_SELF (current_actor()->self ? HANDLE(current_actor()->self) : -1)
 
 static void after_init(struct recorder *r) {
-  current_actor()->self = smpi_process_comm_self();
-  put_constant(r, "COMM_SELF", MPI_COMM_SELF);
+  current_actor()->initialized = 1;
+  put_constant(r, "COMM_SELF", HANDLE(smpi_process_comm_self()));
 }
 
 /* Prepares the process, and returns the number of ranks. */
