@@ -127,6 +127,27 @@ func TestSupervision(t *testing.T) {
 			s.ends(2, "the launcher failed")
 			s.leaves("ways*", 0)
 		},
+		"no dashes": func(s *supervised) {
+			s.start("rankstep", "record", launcher, "-np", "2", program)
+			s.ends(2, `the line to run after "--"`)
+		},
+		"a journal that cannot grow": func(s *supervised) {
+			const limited = `ulimit -f 20000; trap "" XFSZ; exec "$0" long 1000000`
+			s.start("rankstep", "record", "--", launcher, "-np", "1", "sh", "-c", limited, program)
+			s.ends(2, "wrote ways.trace", "rank 0 on .* could not write its journal")
+		},
+		"record is killed": func(s *supervised) {
+			s.start(line("", 2, "polite")...)
+			s.await(bothRun)
+			_ = s.cmd.Process.Kill()
+			_ = s.cmd.Wait()
+			job := -s.cmd.Process.Pid
+			defer syscall.Kill(job, syscall.SIGTERM)
+			check := exec.Command("rankstep", "check", s.leaves("ways.trace.journals-*", 1)[0])
+			if report, _ := check.CombinedOutput(); !strings.Contains(string(report), stopped) {
+				s.Errorf("no %q in:\n%s", stopped, report)
+			}
+		},
 		"a hang": func(s *supervised) {
 			s.start(line("", 2, "hang")...)
 			s.ends(1, "no rank can ever go on", `ways.c:32`, `\[deadlock\]`)

@@ -32,6 +32,7 @@ Only an earlier recording that has not been edited is ever overwritten.
 	var r recording
 	flags := command.Flags()
 	flags.SortFlags = false
+	flags.SetInterspersed(false) // so that a forgotten "--" is reported, and not the launcher's first option
 	flags.StringVarP(&r.path, "output", "o", "", "write the trace to `FILE` (default PROGRAM.trace)")
 	flags.DurationVar(&r.timeout, "timeout", 0, "stop the run after the time `D`, such as 30s or 5m")
 	flags.StringVar(&r.compiler, "mpicc", "", "compile the recorder with this MPI's C `COMPILER`")

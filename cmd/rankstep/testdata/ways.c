@@ -36,8 +36,6 @@ int main(int argc, char **argv) {
     sleep(2);
   for (int i = 0; is("long") && i < atoi(argv[2]); i++)
     MPI_Sendrecv_replace(&value, 1, MPI_INT, 0, i % 1000, 0, i % 1000, MPI_COMM_SELF, MPI_STATUS_IGNORE);
-  if (is("long") && argc > 3 && rank == 0)
-    MPI_Recv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   if (is("echo") && rank == 0 && scanf("%d", &value) == 1)
     printf("read %d\n", value);
   MPI_Barrier(MPI_COMM_WORLD);
