@@ -124,6 +124,9 @@ func TestPrograms(t *testing.T) {
 		for _, p := range programs() {
 			if *allPrograms || slices.Contains(mpi.sample, p.name()) {
 				t.Run(mpi.name+"/"+p.name(), func(t *testing.T) {
+					if mpi.launcher == "smpirun" && (p.name() == "halo" || p.name() == "halo,BUG") {
+						t.Skip("SimGrid 3.32 crashes in this program's MPI_Waitany, also without the recorder")
+					}
 					t.Parallel()
 					source := tracetest.Shared(t, "cases", "programs", p.file)
 					p.judge(t, source, mpi.record(t, source, p))
