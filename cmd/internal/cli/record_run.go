@@ -126,8 +126,8 @@ func (r *recording) whyEmpty() error {
 		return fmt.Errorf("the launcher failed (%v) before any rank called MPI, %s", r.ending.Failure, nothing)
 	}
 	return fmt.Errorf("no rank was seen to call MPI, %s\n"+
-		"The program must call MPI_Init and link MPI dynamically, and each host must see the folder %s",
-		nothing, filepath.Dir(r.journals))
+		"The program must call MPI_Init and link MPI dynamically, and each host must see the trace's folder",
+		nothing)
 }
 
 func (r *recording) writeTrace(ctx context.Context) (summary assemble.Summary, err error) {
