@@ -60,6 +60,29 @@ func (c *Call) IsNull(role mpi.Role) bool {
 	return i >= 0 && c.nullPointers>>i&1 != 0
 }
 
+// A layout has the parameters of a function, by the part of a journal that holds them.
+type layout struct{ numbers, lists, outNumbers, outLists []mpi.Role }
+
+// layouts is indexed as mpi.Functions is.
+var layouts = func() []layout {
+	all := make([]layout, len(mpi.Functions))
+	for i, f := range mpi.Functions {
+		for _, p := range f.Params {
+			switch l := &all[i]; p.Role.Shape() {
+			case mpi.Number:
+				l.numbers = append(l.numbers, p.Role)
+			case mpi.List:
+				l.lists = append(l.lists, p.Role)
+			case mpi.OutNumber:
+				l.outNumbers = append(l.outNumbers, p.Role)
+			case mpi.OutList:
+				l.outLists = append(l.outLists, p.Role)
+			}
+		}
+	}
+	return all
+}()
+
 // A Module is a file of code in the rank's memory. An address in the file is one in memory less Bias.
 type Module struct {
 	Bias, Low, High uint64
@@ -146,7 +169,7 @@ func (r *Reader) readRecord() {
 		r.readCall()
 	case kind == listsRecord && len(r.open) > 0:
 		c := r.open[len(r.open)-1]
-		r.readParams(c, mpi.List)
+		r.readLists(c, layouts[c.Function.ID].lists)
 		c.HasLists = true
 	case kind == returnRecord:
 		r.readReturn()
@@ -180,14 +203,16 @@ func (r *Reader) readCall() {
 	}
 	c.Function, c.Caller, c.nullPointers = &mpi.Functions[id], r.lastCaller, uint32(r.number())
 	c.Overlapped, c.HasLists, c.Returned, c.Error, c.FailedPolls = len(r.open) > 0, true, false, 0, 0
-	for _, p := range c.Function.Params {
-		c.numbers[p.Role], c.lists[p.Role] = 0, c.lists[p.Role][:0]
-		switch p.Role.Shape() {
-		case mpi.Number:
-			c.numbers[p.Role] = r.number()
-		case mpi.List:
-			c.HasLists = false
-		}
+	l := &layouts[id]
+	r.readNumbers(c, l.numbers)
+	for _, role := range l.outNumbers {
+		c.numbers[role] = 0
+	}
+	for _, role := range l.lists {
+		c.lists[role], c.HasLists = c.lists[role][:0], false
+	}
+	for _, role := range l.outLists {
+		c.lists[role] = c.lists[role][:0]
 	}
 	for _, other := range r.open {
 		other.Overlapped = true
@@ -204,7 +229,7 @@ func (r *Reader) finish() *Call {
 		return nil
 	}
 	r.delivered = r.open[i]
-	r.open = slices.Delete(r.open, i, i+1)
+	r.open = append(r.open[:i], r.open[i+1:]...)
 	r.delivered.Returned = true
 	return r.delivered
 }
@@ -217,8 +242,8 @@ func (r *Reader) readReturn() {
 	c.Seconds += r.real()
 	c.Error = r.number()
 	if c.Error == 0 {
-		r.readParams(c, mpi.OutNumber)
-		r.readParams(c, mpi.OutList)
+		r.readNumbers(c, layouts[c.Function.ID].outNumbers)
+		r.readLists(c, layouts[c.Function.ID].outLists)
 	}
 }
 
@@ -237,15 +262,15 @@ func (r *Reader) readFailedPolls() {
 	r.unread = r.unread[countsBytes:]
 }
 
-func (r *Reader) readParams(c *Call, shape mpi.Shape) {
-	for _, p := range c.Function.Params {
-		switch {
-		case p.Role.Shape() != shape:
-		case shape == mpi.OutNumber:
-			c.numbers[p.Role] = r.number()
-		default:
-			c.lists[p.Role] = r.list(c.lists[p.Role][:0])
-		}
+func (r *Reader) readNumbers(c *Call, roles []mpi.Role) {
+	for _, role := range roles {
+		c.numbers[role] = r.number()
+	}
+}
+
+func (r *Reader) readLists(c *Call, roles []mpi.Role) {
+	for _, role := range roles {
+		c.lists[role] = r.list(c.lists[role][:0])
 	}
 }
 
@@ -262,7 +287,32 @@ func (r *Reader) fill(bytes int) {
 	}
 }
 
+// number reads a varint. Most have one byte, and nearly all others lie within one word.
 func (r *Reader) number() int64 {
+	const continues = 0x8080808080808080
+	if len(r.unread) <= 8 {
+		return r.anyNumber()
+	}
+	word := binary.LittleEndian.Uint64(r.unread)
+	switch last := ^word & continues; {
+	case word&0x80 == 0:
+		word, r.unread = word&0x7f, r.unread[1:]
+	case last != 0:
+		word, r.unread = joinSevenBits(word&(last^(last-1))), r.unread[bits.TrailingZeros64(last)/8+1:]
+	default:
+		return r.anyNumber()
+	}
+	return int64(word>>1) ^ -int64(word&1)
+}
+
+// joinSevenBits puts the low seven bits of each byte side by side.
+func joinSevenBits(x uint64) uint64 {
+	x = x&0x007f007f007f007f | x&0x7f007f007f007f00>>1
+	x = x&0x00003fff00003fff | x&0x3fff00003fff0000>>2
+	return x&0x000000000fffffff | x&0x0fffffff00000000>>4
+}
+
+func (r *Reader) anyNumber() int64 {
 	if len(r.unread) < binary.MaxVarintLen64 {
 		r.fill(binary.MaxVarintLen64)
 	}

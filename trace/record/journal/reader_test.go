@@ -135,3 +135,16 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func TestNumbersOfEveryLength(t *testing.T) {
+	var numbers []int64
+	for bit := range 64 {
+		numbers = append(numbers, 1<<bit, 1<<bit-1, -1<<bit, -1<<bit-1, 0x5a3c96e1d2b4870f>>bit)
+	}
+	r := Reader{unread: append(record(endRecord, numbers...)[1:], make([]byte, binary.MaxVarintLen64)...)}
+	for _, want := range numbers {
+		if got := r.number(); got != want {
+			t.Fatalf("got %#x, want %#x", got, want)
+		}
+	}
+}
