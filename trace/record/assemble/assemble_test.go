@@ -348,3 +348,14 @@ func BenchmarkTenMillionCalls(b *testing.B) {
 		}
 	}
 }
+
+func TestSummaryNamesAReplacedProgram(t *testing.T) {
+	program := t.TempDir() // any path that was not last written in 1970
+	a, b := newRank(0, 2), newRank(1, 2)
+	b.put(moduleRecord, 0x1000, 0x1000, 0x2000, text(program), 1)
+	a.call("Init")
+	b.call("Init")
+	if _, summary := assembled(t, save(t, a, b), assemble.Options{Locate: locate}); summary.ChangedFile != program {
+		t.Errorf("got %q, want %q", summary.ChangedFile, program)
+	}
+}

@@ -64,6 +64,7 @@ func joinPieces(w io.Writer, pieces []piece) (total Summary, err error) {
 	for _, p := range pieces {
 		total.Ranks, total.Calls = total.Ranks+p.summary.Ranks, total.Calls+p.summary.Calls
 		total.MissingLines, total.Cut = total.MissingLines || p.summary.MissingLines, cmp.Or(total.Cut, p.summary.Cut)
+		total.ChangedFile = cmp.Or(total.ChangedFile, p.summary.ChangedFile)
 		total.MissingRanks = append(total.MissingRanks, p.summary.MissingRanks...)
 		if p.file == nil {
 			continue
