@@ -183,7 +183,7 @@ func describe(hang dynamic.Hang) string {
 	for _, wait := range hang.Waits[:min(shown, len(hang.Waits))] {
 		text += fmt.Sprintf("\n  rank %d waits in %s", wait.Rank, wait.What)
 		if wait.Source != "" {
-			text += " (" + wait.Source + ")"
+			text += " (" + wording.Printable(wording.NearPlace(wait.Source)) + ")"
 		}
 	}
 	return text + "\nCtrl-C stops it, and keeps the trace."
