@@ -53,6 +53,18 @@ func TestRecordingWithoutDebugInformation(t *testing.T) {
 	wantText(t, recordIn(t, folder, 1, "mpich", "./app", "fault"), "(receive", " -g")
 }
 
+func TestCrashIsReportedAtItsLine(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "crash.c")
+	runIn(t, folder, 0, tracetest.Tool(t, "mpicc.mpich"), "-g", "crash.c", "-o", "app")
+	for _, how := range []string{"STORE", "LIBRARY", "ASSERTION"} {
+		place := placesOf(t, filepath.Join(folder, "crash.c"), "dies by "+how)[0]
+		_, finding, _ := strings.Cut(recordIn(t, folder, 1, "mpich", "./app", how), "[crash]\n")
+		culprit, _, _ := strings.Cut(finding, "\n")
+		wantText(t, culprit, "1 end signal=", "("+place+")")
+	}
+}
+
 func wantCleanAndFaulty(t *testing.T, folder, file, mpi string, program ...string) {
 	report := recordIn(t, folder, 0, mpi, program...)
 	wantText(t, report, "clean: no findings")

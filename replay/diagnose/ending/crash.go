@@ -20,7 +20,7 @@ type signal struct {
 }
 
 const memoryHint = "Look for a bad pointer, or a buffer that is smaller than its count. " +
-	"A debugger or -fsanitize=address shows the line."
+	"A debugger or -fsanitize=address shows more."
 
 // signals has those whose numbers are the same on all Unix systems.
 var signals = map[int32]signal{
@@ -112,7 +112,7 @@ func describeExit(a *trace.Action) string {
 func reportDeath(p *pass.Pass, end trace.Ref) *diagnose.Cause {
 	a, call := p.Action(end), callBefore(p, end)
 	culprit := end
-	if a.Kind == trace.End && call.Index >= 0 {
+	if a.Kind == trace.End && call.Index >= 0 && (p.IsStuck(call) || p.Trace.Source(end).Line == 0) {
 		culprit = call // which has a place in the program
 	}
 	return p.Add(diagnose.Crash, diagnose.Error, culprit, func(f *diagnose.Finding) {

@@ -39,7 +39,8 @@ type Header struct {
 	Inside  int
 	// ThreadsMayOverlap is set under MPI_THREAD_MULTIPLE, and Simulated under SimGrid.
 	ThreadsMayOverlap, Simulated bool
-	// Signal is the fatal signal that the process got at FaultAddress, or 0. One that kills it from outside is not seen.
+	// Signal is the fatal signal that the process got, or 0. One that kills it from outside is not seen.
+	// FaultAddress is the instruction that got it or, if that is in a library, the program's call that led there.
 	Signal       syscall.Signal
 	FaultAddress uint64
 	// Exited is set once the process has called exit with Status.

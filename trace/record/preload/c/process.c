@@ -37,9 +37,9 @@ EXPORT void _exit(int status) {
   _Exit(status);
 }
 
-static struct header *signalled_header(int number) {
+static struct recorder *signalled_recorder(int number) {
   (void)number;
-  return own_header();
+  return own_header() ? open_recorder : NULL;
 }
 
 static const char *original_path(const char *path) { return path; }

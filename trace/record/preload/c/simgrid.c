@@ -288,13 +288,13 @@ EXPORT int PMPI_Error_string(int code, char *text, int *length) {
   return NEXT(PMPI_Error_string)(code, text, length);
 }
 
-static struct header *signalled_header(int number) {
+static struct recorder *signalled_recorder(int number) {
   struct actor *a = recorded_actor();
   if (a && a->call && a->error != MPI_SUCCESS && number == SIGABRT) {
     begin_return(a->call, a->error, 0);
     leave(a->call);
   }
-  return a ? a->recorder.journal.header : NULL;
+  return a ? &a->recorder : NULL;
 }
 
 /* Opening */
