@@ -65,6 +65,26 @@ var cases = map[string]struct {
 		0 waitAny req=null,r1 => req=r1 tag=3
 		0 mprobe null any
 		0 mrecv 4 int msg=null`},
+	"an inquiry that orders nothing is left out": {func(a, _, _ *rank) {
+		a.call("Irecv", 1, 4, intType, 1, 0, world, list{800, 50})
+		a.poll(9, "Request_get_status")
+		a.call("Barrier", world)
+		a.call("Request_get_status", 1)
+		a.call("Wait", list{800, 50}, noStatus)
+	}, `0 irecv 1 0 4 int req=r1
+		0 barrier
+		0 wait req=r1`},
+	"an inquiry that may order calls is unsupported": {func(a, _, _ *rank) {
+		a.call("Irecv", 1, 4, intType, 1, 0, world, list{800, 50})
+		a.call("Irecv", 1, 4, intType, 2, 0, world, list{808, 51})
+		a.call("Request_get_status", 1)
+		a.call("Wait", list{800, 50}, noStatus)
+		a.poll(9, "Request_get_status")
+	}, `0 irecv 1 0 4 int req=r1
+		0 irecv 2 0 4 int req=r2
+		0 unsupported MPI_Request_get_status
+		0 wait req=r1
+		0 unsupported MPI_Request_get_status`},
 	"requests that share a handle": {func(a, _, _ *rank) {
 		for i := range int64(3) {
 			a.call("Isend", 1, 1, intType, 1, i, world, list{800 + 8*i, 50})

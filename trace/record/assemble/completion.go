@@ -14,7 +14,6 @@ func (w *rankWriter) makeRequest() {
 	}
 	k := w.f.kind
 	r := request{persistent: k == trace.SendInit || k == trace.RecvInit, wildcards: w.wildcards}
-	r.active = !r.persistent
 	if !w.unsupported && k != trace.Skipped {
 		r.id = w.requestNames.take()
 		w.details.Requests = append(w.details.Requests, r.id)
@@ -70,7 +69,7 @@ func (w *rankWriter) useRequests() {
 			r.mayBeNull = true
 		case !w.succeeded():
 		case k == trace.Start:
-			r.active = true
+			w.requests.setActive(r, true)
 		case k == trace.Cancel:
 			r.cancelling = r.active
 		case k == trace.RequestFree:
@@ -167,7 +166,8 @@ func (w *rankWriter) finish(r *request) {
 	switch {
 	case r == nil:
 	case r.persistent:
-		r.active, r.cancelling = false, false
+		w.requests.setActive(r, false)
+		r.cancelling = false
 	default:
 		w.drop(r)
 	}

@@ -20,6 +20,7 @@ type rankWriter struct {
 	messageNames namePool
 	locations    locations
 	ending       ending
+	inquiry      inquiry
 	// flops and seconds are what the rank has spent since its last line.
 	flops, seconds float64
 	time           trace.Action // the last compute or sleep
@@ -65,6 +66,9 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.readFate(&r.Header)
 	w.readComm()
 	switch k := w.f.kind; {
+	case w.unsupported && w.isInquiry():
+		w.inquiry = inquiry{pending: true, complete: w.inquiry.complete || w.succeeded(), caller: c.Caller}
+		return w.err
 	case w.unsupported:
 		w.track(c)
 	case k.IsConstructor():
@@ -209,6 +213,9 @@ func (w *rankWriter) writeUnsupported(outcome trace.Outcome, class string) {
 
 // writeAction writes the time since the last line, a location line if there is one, and an action.
 func (w *rankWriter) writeAction(location []byte, a *trace.Action, d *trace.Details) {
+	if w.inquiry.pending {
+		w.settleInquiry(a.Kind)
+	}
 	text := w.appendTime(w.out.AvailableBuffer(), trace.Compute, w.flops)
 	text = append(w.appendTime(text, trace.Sleep, w.seconds), location...)
 	_, err := w.out.Write(write.AppendAction(text, w.rank, a, d, &w.names))

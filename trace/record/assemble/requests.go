@@ -37,6 +37,7 @@ type requestQueue struct {
 type requests struct {
 	byHandle  map[int64]*requestQueue
 	byAddress map[int64]*request // the youngest
+	active    int                // how many are
 	lookups   int64
 	found     []*request
 	spare     []*request
@@ -55,6 +56,7 @@ func (rs *requests) add(handle int64, r request) {
 		added = new(request)
 	}
 	*added = r
+	rs.setActive(added, !r.persistent)
 	added.queue, added.older = q, q.youngest
 	if q.youngest != nil {
 		q.youngest.younger = added
@@ -64,7 +66,18 @@ func (rs *requests) add(handle int64, r request) {
 	q.youngest, rs.byAddress[r.address] = added, added
 }
 
+func (rs *requests) setActive(r *request, active bool) {
+	switch {
+	case active && !r.active:
+		rs.active++
+	case !active && r.active:
+		rs.active--
+	}
+	r.active = active
+}
+
 func (rs *requests) remove(r *request) {
+	rs.setActive(r, false)
 	q := r.queue
 	if r.older != nil {
 		r.older.younger = r.younger
