@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -15,6 +17,7 @@ import (
 
 	"rankstep/trace"
 	"rankstep/trace/record/assemble"
+	"rankstep/trace/record/journal"
 	"rankstep/trace/record/mpi"
 	"rankstep/trace/record/symbols"
 	"rankstep/trace/tracefile"
@@ -377,5 +380,25 @@ func TestSummaryNamesAReplacedProgram(t *testing.T) {
 	b.call("Init")
 	if _, summary := assembled(t, save(t, a, b), assemble.Options{Locate: locate}); summary.ChangedFile != program {
 		t.Errorf("got %q, want %q", summary.ChangedFile, program)
+	}
+}
+
+func TestAnUnwrittenJournalCostsOnlyItsRank(t *testing.T) {
+	for _, size := range []int{0, 4096} {
+		folder := t.TempDir()
+		if err := os.WriteFile(filepath.Join(folder, "host-9-abcdef.journal"), make([]byte, size), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		_, err := assemble.Write(t.Context(), io.Discard, folder, assemble.Options{})
+		if !errors.Is(err, journal.ErrUnwritten) {
+			t.Errorf("alone, %d bytes give %v", size, err)
+		}
+		a := newRank(0, 2)
+		a.call("Init")
+		saveIn(t, folder, a)
+		_, summary := assembled(t, folder, assemble.Options{Locate: locate})
+		if summary.Calls != 1 || !slices.Equal(summary.MissingRanks, []trace.Rank{1}) {
+			t.Errorf("beside a journal, %d bytes give %+v", size, summary)
+		}
 	}
 }

@@ -75,10 +75,13 @@ func journalsByRank(folder string) ([]string, error) {
 		return nil, fmt.Errorf("%w: %s holds no journal", ErrNoJournals, folder)
 	}
 	var byRank, unranked []string
+	var unwritten error
 	headers := map[int]journal.Header{}
 	for _, path := range paths {
 		h, err := journal.ReadHeader(path)
 		switch first, taken := headers[h.Rank]; {
+		case errors.Is(err, journal.ErrUnwritten): // its rank is missing, and the others are still worth a trace
+			unwritten = err
 		case err != nil:
 			return nil, err
 		case h.Size > trace.MaxRanks || h.Rank >= trace.MaxRanks:
@@ -91,6 +94,9 @@ func journalsByRank(folder string) ([]string, error) {
 			byRank = append(byRank, make([]string, max(h.Size, h.Rank+1, len(byRank))-len(byRank))...)
 			byRank[h.Rank], headers[h.Rank] = path, h
 		}
+	}
+	if len(byRank)+len(unranked) == 0 {
+		return nil, unwritten
 	}
 	// A process that ended before MPI_Init gave it a rank has talked to no other, so any free rank will do.
 	for rank := 0; len(unranked) > 0; rank++ {

@@ -11,6 +11,7 @@ package journal
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,6 +28,9 @@ const (
 	headerBytes = 4096
 	magic       = "RANKSTEP"
 )
+
+// ErrUnwritten means that a rank made its file, and then was killed or found the disk full.
+var ErrUnwritten = errors.New("its rank could not write it")
 
 // A Header is the state of a rank, which the library keeps up to date.
 type Header struct {
@@ -81,8 +85,11 @@ func ReadHeader(path string) (Header, error) {
 
 func readHeader(path string, from io.Reader) (Header, error) {
 	var raw rawHeader
-	if err := binary.Read(from, binary.NativeEndian, &raw); err != nil || string(raw.Magic[:]) != magic {
-		return Header{}, fmt.Errorf("%s is no journal, or its rank could not write it", path)
+	switch err := binary.Read(from, binary.NativeEndian, &raw); {
+	case err == io.EOF, err == nil && raw.Magic == [len(magic)]byte{}:
+		return Header{}, fmt.Errorf("%s is no journal: %w", path, ErrUnwritten)
+	case err != nil, string(raw.Magic[:]) != magic:
+		return Header{}, fmt.Errorf("%s is no journal", path)
 	}
 	if raw.Version != mpi.Version() {
 		return Header{}, fmt.Errorf("%s was written by another release of rankstep, and only that can read it", path)
