@@ -159,6 +159,8 @@ func TestRunsThatWentWrong(t *testing.T) {
 			"recv 0 0 1 int"}, "fault invalid-argument", "MPI_ERR_BUFFER"},
 		{"stopped while computing", four("", "recv 1 0 1 int => stuck", "!compute 1;end stopped", inBarrier),
 			"inconclusive incomplete-trace", "outside MPI"},
+		{"killed unseen", four("", inBarrier, "!compute 1;end stopped", inBarrier),
+			"inconclusive incomplete-trace", "a rank that was killed"},
 		{"stopped in a transfer", []string{"", "!send 1 0 1 int => stuck", "recv 0 0 1 int => stuck"},
 			"inconclusive incomplete-trace", "could still return"},
 		{"stopped in a collective", four("", "!"+inBarrier), "inconclusive incomplete-trace", "could still return"},

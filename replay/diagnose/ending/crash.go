@@ -153,7 +153,8 @@ func ReportStopped(p *pass.Pass) *diagnose.Cause {
 	return p.Add(diagnose.IncompleteTrace, diagnose.Unsure, last, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("the run was stopped before %s %s finished, and the trace proves no hang: rank %d %s",
 			rankset.Named(ranks...), wording.Agree(len(ranks), "was", "were"), last.Rank, describeLast(p, last))
-		f.Hint = "Record it again with more time. If it stops at the same place, look for an endless loop there."
+		f.Hint = "If you stopped it, record it again with more time, and look for an endless loop if it stops at " +
+			"the same place. If not, the launcher's output may name a rank that was killed, as for lack of memory."
 	})
 }
 
