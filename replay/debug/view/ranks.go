@@ -56,7 +56,7 @@ type rankRow struct {
 type rowKey struct {
 	microseconds int64
 	amount       uint64
-	summary      uint64 // a hash, in an action that has details
+	summary      uint64 // a hash, in an action that has details and in a rank that is done
 	counts       [2]int64
 	peers        [2]trace.Rank
 	tags         [2]trace.Tag
@@ -140,7 +140,11 @@ func (b *Builder) unmatched() []bool {
 func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
 	microseconds := int64(math.Round(float64(state.Clock) * 1e6))
 	key := rowKey{microseconds: microseconds, activity: state.Activity, closing: state.Closing}
-	if state.Action.Index < 0 || state.Activity == replay.Done {
+	if state.Activity == replay.Done {
+		key.summary = maphash.String(summarySeed, b.ending(state.Action.Rank))
+		return key
+	}
+	if state.Action.Index < 0 {
 		return key
 	}
 	b.trace.Decode(state.Action, a)
@@ -219,7 +223,7 @@ func (b *Builder) stateOf(state replay.RankState) State {
 func (b *Builder) action(state replay.RankState) string {
 	switch {
 	case state.Activity == replay.Done:
-		return "finished"
+		return b.ending(state.Action.Rank)
 	case state.Activity == replay.Unreadable:
 		return "cannot read its next line"
 	case state.Action.Index < 0:
@@ -231,4 +235,13 @@ func (b *Builder) action(state replay.RankState) string {
 		return fmt.Sprintf("%s, %d of %d here", Summary(b.trace, state.Action), arrived, size)
 	}
 	return Summary(b.trace, state.Action)
+}
+
+// ending is the text for a rank that has no action left. One that died or was stopped has not finished.
+func (b *Builder) ending(r trace.Rank) string {
+	last := trace.Ref{Rank: r, Index: b.trace.Len(r) - 1}
+	if last.Index >= 0 && (b.trace.Kind(last) == trace.End || b.trace.Kind(last) == trace.Abort) {
+		return Summary(b.trace, last)
+	}
+	return "finished"
 }
