@@ -161,7 +161,7 @@ func (w *watcher) examine(ctx context.Context, s standstill) (dynamic.Hang, erro
 	text, writer := io.Pipe()
 	defer text.Close()
 	go func() {
-		_, err := assemble.Write(ctx, writer, w.journals, assemble.Options{Stopped: true})
+		_, err := assemble.Write(ctx, writer, w.journals, assemble.Options{Stopped: true, TempDir: w.journals})
 		writer.CloseWithError(err)
 	}()
 	tr, err := tracefile.Load([]string{source.StdinPath}, tracefile.Options{Stdin: text, Context: ctx})

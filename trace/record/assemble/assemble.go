@@ -23,6 +23,8 @@ type Options struct {
 	Stopped bool
 	// StoppedAt is when that began, if it is known. A rank that ends later does so because it was told to.
 	StoppedAt time.Time
+	// TempDir holds most of the trace until its turn comes. The default is the system's, which may be small.
+	TempDir string
 	// Locate finds the source of an address in a file. The default reads the file's debug information.
 	// It is called from several goroutines.
 	Locate func(path string, address uint64) symbols.Location

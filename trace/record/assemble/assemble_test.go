@@ -402,3 +402,12 @@ func TestAnUnwrittenJournalCostsOnlyItsRank(t *testing.T) {
 		}
 	}
 }
+
+func TestTempDirReplacesTheSystems(t *testing.T) {
+	folder := save(t, newRank(0, 2), newRank(1, 2))
+	t.Setenv("TMPDIR", filepath.Join(folder, "missing"))
+	assembled(t, folder, assemble.Options{TempDir: folder})
+	if entries, err := os.ReadDir(folder); err != nil || len(entries) != 2 {
+		t.Errorf("the folder holds %v (%v), want only the two journals", entries, err)
+	}
+}

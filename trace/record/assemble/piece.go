@@ -32,7 +32,7 @@ func writePieces(ctx context.Context, w io.Writer, paths []string, o *objects, o
 	for i := range pieces {
 		p, to := &pieces[i], w
 		if i > 0 {
-			file, err := os.CreateTemp("", "rankstep-*")
+			file, err := os.CreateTemp(options.TempDir, "rankstep-*")
 			if err != nil {
 				return Summary{}, err
 			}
