@@ -2,9 +2,10 @@ package supervise
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +16,6 @@ import (
 	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/record/assemble"
-	"rankstep/trace/source"
 	"rankstep/trace/tracefile"
 	"rankstep/trace/wording"
 )
@@ -158,13 +158,16 @@ func (w *watcher) examine(ctx context.Context, s standstill) (dynamic.Hang, erro
 		giveUp()
 	})
 
-	text, writer := io.Pipe()
-	defer text.Close()
-	go func() {
-		_, err := assemble.Write(ctx, writer, w.journals, assemble.Options{Stopped: true, TempDir: w.journals})
-		writer.CloseWithError(err)
-	}()
-	tr, err := tracefile.Load([]string{source.StdinPath}, tracefile.Options{Stdin: text, Context: ctx})
+	text, err := os.CreateTemp(w.journals, "so-far-*.trace")
+	if err != nil {
+		return dynamic.Hang{}, err
+	}
+	defer os.Remove(text.Name())
+	_, err = assemble.Write(ctx, text, w.journals, assemble.Options{Stopped: true, TempDir: w.journals})
+	if err := errors.Join(err, text.Close()); err != nil {
+		return dynamic.Hang{}, err
+	}
+	tr, err := tracefile.Load([]string{text.Name()}, tracefile.Options{Context: ctx})
 	if err != nil {
 		return dynamic.Hang{}, err
 	}
