@@ -7,7 +7,7 @@
 // their cost depends on the expression and not on the counts in it.
 //
 // A [Table] has the types that a trace declares. [Compare] finds where two type signatures part, and a
-// [Message] tells what a receive gets.
+// [Message] tells what a receive gets. A [Buffer] tells whether it overlaps another.
 //
 // A [Generation] of SimGrid's recorder says how copies of a type are written in a trace, and what a
 // written count means. [Describe] gathers all of this for one type, as text or JSON.

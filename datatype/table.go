@@ -42,6 +42,14 @@ func (t *Table) Declared(id ID) *Type {
 	return t.types[id-MaxID-1]
 }
 
+// Type is the declared or predefined type with this id, or nil.
+func (t *Table) Type(id ID) *Type {
+	if id <= MaxID {
+		return id.Type()
+	}
+	return t.Declared(id)
+}
+
 // Data is so many bytes of a declared or predefined type.
 func (t *Table) Data(bytes Bytes, id ID) Data { return Data{bytes, id, t.Declared(id)} }
 

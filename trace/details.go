@@ -20,6 +20,9 @@ type Details struct {
 	SendDispls, RecvDispls []int64
 	// An MPI_Alltoallw has one type for each peer. Its sides then count bytes, as do its displacements.
 	SendTypes, RecvTypes []datatype.ID
+	// SendAddress and RecvAddress are the buffers that the call reads and writes, or 0 if the line does not say.
+	// A one-sided call has its origin and result buffers here.
+	SendAddress, RecvAddress datatype.Address
 	// Sources and Dests are the neighbours in a neighbourhood collective, as world ranks or NullPeer.
 	Sources, Dests []Rank
 	// Split holds the arguments of a split, if the line has them.
@@ -41,6 +44,8 @@ type Details struct {
 	Statuses []Status
 	// Cancelled is set in an action whose request was cancelled before it matched.
 	Cancelled bool
+	// Modified has the SendAddress of each operation that the call completed, and whose buffer had changed by then.
+	Modified []datatype.Address
 	// New is the communicator that a constructor gave this rank, or World if it gave none.
 	New CommID
 	// Error is the error class with which MPI rejected the call.

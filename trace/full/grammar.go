@@ -22,6 +22,8 @@ const (
 	keyRecvTypes
 	keySendTag
 	keyRecvTag
+	keySendBuf
+	keyRecvBuf
 	keyOp
 	keyDispls
 	keySendDispls
@@ -50,14 +52,16 @@ const (
 	resultNew
 	resultError
 	resultCancelled
+	resultModified
 	resultStuck
 	keyCount
 )
 
 var keyNames = [keyCount]string(strings.Fields(`
-	comm req type stype rtype stypes rtypes stag rtag op displs sdispls rdispls sources dests color key msg win thread
+	comm req type stype rtype stypes rtypes stag rtag sbuf rbuf
+	op displs sdispls rdispls sources dests color key msg win thread
 	raw sraw rraw signal status inplace stopped
-	from tag bytes req done polls new error cancelled stuck`))
+	from tag bytes req done polls new error cancelled modified stuck`))
 
 func (k key) String() string { return keyNames[k] }
 
@@ -196,6 +200,7 @@ func argumentsOf(k trace.Kind, l *syntax.Layout) keySet {
 		when(k.PostsRequest() || k.IsCompletion(), 1<<keyReq) |
 		when(l.Lists == 1, 1<<keyDispls) |
 		when(l.Lists == 2, 1<<keySendTypes|1<<keyRecvTypes) |
+		when(keys.has(keyType) && k >= trace.SendInit, 1<<keySendBuf|1<<keyRecvBuf) |
 		when(reduces, 1<<keyOp) |
 		when(trace.Bcast <= b && b <= trace.NeighborAlltoallv, 1<<keyInPlace) |
 		when(k.IsNeighborhood(), 1<<keySources|1<<keyDests) |
@@ -215,6 +220,7 @@ func resultsOf(k trace.Kind) keySet {
 	return 1<<resultError | 1<<resultStuck |
 		when(receives || k.IsCompletion(), statusKeys) |
 		when(picksRequests(k), 1<<resultReq) |
+		when(k.IsCompletion() || k >= trace.WinFence, 1<<resultModified) |
 		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe, 1<<resultDone|1<<resultPolls) |
 		when(k.IsCompletion(), 1<<resultDone|1<<resultCancelled) |
 		when(k.IsConstructor(), 1<<resultNew)

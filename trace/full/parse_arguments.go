@@ -50,6 +50,10 @@ func (p *parser) readArgument(k key, value []byte) {
 		a.Send.Tag = p.tag(field, value)
 	case keyRecvTag:
 		a.Recv.Tag = p.tag(field, value)
+	case keySendBuf:
+		d.SendAddress = p.buffer(k, value)
+	case keyRecvBuf:
+		d.RecvAddress = p.buffer(k, value)
 	case keyOp:
 		if string(value) == "null" || string(value) == "unknown" {
 			p.reject(field, value)

@@ -12,7 +12,8 @@ var unobserved = trace.Status{Source: trace.AnySource, Tag: trace.AnyTag, Bytes:
 
 // readResults reads the keys after =>.
 func (p *parser) readResults() {
-	d, given := &p.details, p.given&resultKeys
+	d, given := &p.details, p.given&resultKeys&^(1<<resultModified)
+	p.readModified()
 	if p.action.Kind.IsConstructor() {
 		p.readNew()
 	}

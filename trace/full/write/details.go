@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"rankstep/datatype"
 	"rankstep/trace"
@@ -60,6 +61,8 @@ func (c *call) arguments() {
 		c.tag("stag", a.Send.Tag)
 		c.tag("rtag", a.Recv.Tag)
 	}
+	c.buffer("sbuf", d.SendAddress)
+	c.buffer("rbuf", d.RecvAddress)
 	c.optional("op", d.Op)
 	if d.InPlace {
 		c.word("inplace")
@@ -110,6 +113,17 @@ func (c *call) tag(key string, tag trace.Tag) {
 		c.pair(key, "")
 		c.line = appendTag(c.line, tag)
 	}
+}
+
+func (c *call) buffer(key string, address datatype.Address) {
+	if address != 0 {
+		c.pair(key, "")
+		c.line = appendAddress(c.line, address)
+	}
+}
+
+func appendAddress(line []byte, address datatype.Address) []byte {
+	return strconv.AppendInt(append(line, "0x"...), int64(address), 16)
 }
 
 func (c *call) types(key string, ids []datatype.ID) {

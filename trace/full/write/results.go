@@ -28,6 +28,10 @@ func (c *call) results() {
 	case trace.Done:
 		c.done()
 	}
+	for i, address := range d.Modified {
+		c.separate("modified", i)
+		c.line = appendAddress(c.line, address)
+	}
 	c.optional("error", d.Error)
 	if len(c.line) == arrow {
 		c.line = c.line[:start]
