@@ -29,6 +29,7 @@ type Details struct {
 	Split Split
 	// Window is the name of the window of a one-sided call.
 	Window string
+	RMA    RMA
 	// Thread is not 0 if the call overlapped with one of another thread.
 	Thread int32
 	// Function is the name of an Unsupported call.

@@ -112,8 +112,11 @@ const (
 	GraphCreate
 	DistGraphCreate
 	IntercommMerge
+	WinCreate       // a window has a communicator of its own
 	CommCreateGroup // its Comm is the new communicator, as is that of the next
 	IntercommCreate
+
+	WinFree // a collective on that communicator, which it frees
 
 	// One-sided transfers. Send is what goes to the target and Recv what comes back.
 	Put
@@ -140,6 +143,7 @@ const (
 	WinFlushLocal
 	WinFlushAll
 	WinFlushLocalAll
+	WinTest
 
 	// Kinds is the number of kinds.
 	Kinds = iota
@@ -155,7 +159,10 @@ func (k Kind) IsCompletion() bool { return Wait <= k && k <= Testsome }
 func (k Kind) IsTest() bool { return k == Test || Testany <= k && k <= Testsome }
 
 // IsCollective reports whether the action is a collective, blocking or not.
-func (k Kind) IsCollective() bool { return Barrier <= k && k <= IntercommCreate }
+func (k Kind) IsCollective() bool { return Barrier <= k && k <= WinFree }
+
+// HasBuffers reports whether the action is a collective that is given data to send or room to receive.
+func (k Kind) HasBuffers() bool { return Bcast <= k.Blocking() && k.Blocking() <= NeighborAlltoallv }
 
 // IsConstructor reports whether the action is a collective that makes a communicator.
 func (k Kind) IsConstructor() bool { return k == CommDup || CommIdup <= k && k <= IntercommCreate }
@@ -172,7 +179,7 @@ func (k Kind) IsProbe() bool { return Probe <= k && k <= Improbe }
 // FullOnly reports whether only a full trace can have the action.
 func (k Kind) FullOnly() bool {
 	return CommFree <= k && k <= RecvInit || Probe <= k && k <= RequestFree || k == Waitsome ||
-		k.IsNeighborhood() || k.IsConstructor()
+		k.IsNeighborhood() || k.IsConstructor() || k == WinFree || k == WinTest
 }
 
 // IsOneSided reports whether the action is a one-sided transfer.

@@ -30,11 +30,11 @@ var kindNames = func() [Kinds]string {
 	}
 	copy(names[CommIdup:], strings.Fields(`
 		comm_idup comm_split comm_split_type comm_create cart_create cart_sub graph_create dist_graph_create
-		intercomm_merge comm_create_group intercomm_create`))
+		intercomm_merge Win_create comm_create_group intercomm_create Win_free`))
 	copy(names[Put:], strings.Fields(`
 		Put Get Accumulate Get_accumulate Compare_and_swap Rput Rget Raccumulate Rget_accumulate
 		Win_fence Win_post Win_start Win_complete Win_wait Win_lock Win_unlock Win_lock_all Win_unlock_all
-		Win_flush Win_flush_local Win_flush_all Win_flush_local_all`))
+		Win_flush Win_flush_local Win_flush_all Win_flush_local_all Win_test`))
 	return names
 }()
 

@@ -22,7 +22,7 @@ func (a *Action) Sides() (send, recv *Side) {
 		sends, receives = a.Send.Peer != NullPeer, a.Recv.Peer != NullPeer
 	case k == Bcast:
 		sends, receives = a.IsRoot(), !a.IsRoot()
-	case k.IsCollective() && k != Barrier && !k.IsConstructor():
+	case k.HasBuffers():
 		sends, receives = a.IsRoot() || !k.RootSends(), a.IsRoot() || !k.RootReceives()
 	}
 	if sends {

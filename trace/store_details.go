@@ -150,6 +150,7 @@ func (c *coder) details(d *Details) {
 	optional(c, &d.Exit.Signal, number)
 	optional(c, &d.Exit.Status, number)
 	optional(c, &d.Exit.Stopped, flag)
+	c.rma(&d.RMA)
 }
 
 // next moves to the next field, and reports whether that is stored. A writer says whether it is set.

@@ -114,7 +114,7 @@ func (t *Trace) Arguments(a *Action, rank Rank) string {
 		return side.Items() + " from " + t.RootName(a)
 	case k.IsRooted():
 		return side.Items() + " to " + t.RootName(a)
-	case k.IsCollective() && k != Barrier && !k.IsConstructor():
+	case k.HasBuffers():
 		return side.Items()
 	}
 	return ""

@@ -107,6 +107,8 @@ func (c *Choice) Algorithm(call Call) string { return algorithmNames[c.algorithm
 
 func (c *Choice) algorithmOf(call *Call) algorithm {
 	switch {
+	case call.Action.Kind.UsesWindow():
+		return c.resolve(trace.Barrier, &trace.NoSide, &trace.NoSide, call.Size)
 	case call.Action.Kind.IsConstructor():
 		return constructorAlgorithm(call.Action.Kind)
 	case call.hasPartners():

@@ -34,6 +34,17 @@ const (
 	keyKey
 	keyMsg
 	keyWin
+	keySize
+	keyDispUnit
+	keyBase
+	keyDynamic
+	keyTargetDisp
+	keyTargetCount
+	keyTargetType
+	keyTarget
+	keyLock
+	keyGroup
+	keyAssert
 	keyThread
 	keyRaw
 	keySendRaw
@@ -59,7 +70,8 @@ const (
 
 var keyNames = [keyCount]string(strings.Fields(`
 	comm req type stype rtype stypes rtypes stag rtag sbuf rbuf
-	op displs sdispls rdispls sources dests color key msg win thread
+	op displs sdispls rdispls sources dests color key msg win
+	size disp_unit base dynamic tdisp tcount ttype target lock group assert thread
 	raw sraw rraw signal status inplace stopped
 	from tag bytes req done polls new error cancelled modified stuck`))
 
@@ -73,7 +85,7 @@ const (
 	resultKeys          = (1<<keyCount - 1) &^ argumentKeys
 	statusKeys   keySet = 1<<resultFrom | 1<<resultTag | 1<<resultBytes
 	// bareKeys are words with no value.
-	bareKeys keySet = 1<<keyInPlace | 1<<keyStopped | 1<<resultStuck
+	bareKeys keySet = 1<<keyInPlace | 1<<keyStopped | 1<<keyDynamic | 1<<resultStuck
 )
 
 func (s keySet) has(k key) bool { return s>>k&1 != 0 }
@@ -206,7 +218,7 @@ func argumentsOf(k trace.Kind, l *syntax.Layout) keySet {
 		when(k.IsNeighborhood(), 1<<keySources|1<<keyDests) |
 		when(k == trace.CommSplit || k == trace.CommSplitType, 1<<keyColor|1<<keyKey) |
 		when(k == trace.Mprobe || k == trace.Improbe, 1<<keyMsg) |
-		when(oneSided, 1<<keyWin) |
+		windowKeysOf(k) |
 		when(k == trace.End, 1<<keySignal|1<<keyStatus|1<<keyStopped)
 }
 
@@ -221,7 +233,7 @@ func resultsOf(k trace.Kind) keySet {
 		when(receives || k.IsCompletion(), statusKeys) |
 		when(picksRequests(k), 1<<resultReq) |
 		when(k.IsCompletion() || k >= trace.WinFence, 1<<resultModified) |
-		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe, 1<<resultDone|1<<resultPolls) |
+		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe || k == trace.WinTest, 1<<resultDone|1<<resultPolls) |
 		when(k.IsCompletion(), 1<<resultDone|1<<resultCancelled) |
 		when(k.IsConstructor(), 1<<resultNew)
 }

@@ -35,12 +35,12 @@ func (b *Builder) lifetimeOf(id trace.CommID) lifetime {
 		return b.lifetimes[id]
 	}
 	b.lifetimes = make([]lifetime, b.trace.Comms())
-	makesOrFrees := func(k trace.Kind) bool { return k.IsConstructor() || k == trace.CommFree }
+	makesOrFrees := func(k trace.Kind) bool { return k.IsConstructor() || k == trace.CommFree || k == trace.WinFree }
 	for rank := range trace.Rank(b.trace.Ranks()) {
 		for ref, a := range b.trace.Each(rank, makesOrFrees) {
 			if made := a.Details().New; made != trace.World {
 				b.lifetimes[made].made = append(b.lifetimes[made].made, ref)
-			} else if a.Kind == trace.CommFree && a.Comm != trace.World {
+			} else if !a.Kind.IsConstructor() && a.Comm != trace.World {
 				b.lifetimes[a.Comm].freed = append(b.lifetimes[a.Comm].freed, ref)
 			}
 		}

@@ -99,7 +99,7 @@ type culprit struct {
 // The present calls must be valid, and have one kind and root.
 func (c Collective) culprits() []culprit {
 	switch kind := c.first().Kind; {
-	case kind.Blocking() == trace.Barrier || kind.IsConstructor():
+	case !kind.HasBuffers():
 		return nil
 	case c.hasPartners():
 		return c.amongPartners()

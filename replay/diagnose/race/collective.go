@@ -148,7 +148,7 @@ func dataFlow(a *trace.Action) (contributes bool, needs dependency) {
 		return needsNobody
 	}
 	switch kind := a.Kind.Blocking(); {
-	case kind == trace.Barrier, kind == trace.WinFence, kind == trace.CommSplit, kind == trace.CommSplitType:
+	case kind == trace.Barrier, kind.UsesWindow(), kind == trace.CommSplit, kind == trace.CommSplitType:
 		return true, needsAll
 	case kind.IsNeighborhood():
 		return true, needsPartners

@@ -71,7 +71,7 @@ func (res *Result) untypedWithoutInit() (trace.Ref, bool) {
 	}
 	const worthReading = 64
 	read := 0
-	hasType := func(k trace.Kind) bool { return k.IsPointToPoint() || k > trace.Barrier && k.IsCollective() }
+	hasType := func(k trace.Kind) bool { return k.IsPointToPoint() || k.HasBuffers() }
 	isOmittedType := func(f trace.Field) bool { return strings.HasSuffix(f.Name, "type") && f.Text == "" }
 	for r := range res.Ranks() {
 		for ref, a := range res.Actions(r, hasType) {

@@ -80,6 +80,7 @@ func (c *call) arguments() {
 	c.neighbors("sources", d.Sources)
 	c.neighbors("dests", d.Dests)
 	c.split()
+	c.rma()
 	if c.namesComm() {
 		c.pair("comm", c.names.Comm(a.Comm).Name())
 	}

@@ -60,7 +60,7 @@ func (c *call) done() {
 	if k.IsCompletion() {
 		c.cancelled()
 	}
-	polls := k.IsTest() || k == trace.Iprobe || k == trace.Improbe
+	polls := k.IsTest() || k == trace.Iprobe || k == trace.Improbe || k == trace.WinTest
 	bareWait := k.IsCompletion() && c.namesRequests() && len(c.line) == start
 	if !observed && c.d.Error == "" && (polls || bareWait) {
 		c.pair("done", "yes")

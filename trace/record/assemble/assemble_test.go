@@ -179,11 +179,9 @@ var cases = map[string]struct {
 		a.call("Get", 1, 2, intType, 1, 0, 2, intType, 60)
 		a.call("Win_free", 60)
 	}, `comm win1 0-2
-		0 comm_dup => new=win1
-		0 barrier comm=win1
-		0 Get 1 0 2 int comm=win1 win=win1
-		0 barrier comm=win1
-		0 comm_free comm=win1`},
+		0 Win_create size=8 disp_unit=4 base=0x1 win=win1 => new=win1
+		0 Get 1 0 2 int tdisp=0 tcount=2 ttype=int comm=win1 win=win1
+		0 Win_free comm=win1 win=win1`},
 	"endings inside a call": {func(a, b, c *rank) {
 		a.start("Barrier", world)
 		a.thread = 2

@@ -29,12 +29,8 @@ var renamed = map[string]trace.Kind{
 	"Comm_dup_with_info": trace.CommDup, "Comm_idup_with_info": trace.CommIdup,
 	"Dist_graph_create_adjacent": trace.DistGraphCreate, "Fetch_and_op": trace.GetAccumulate,
 	"Grequest_start": trace.Skipped, "Comm_set_name": trace.Skipped, "Type_set_name": trace.Skipped,
-	"Op_create": trace.Skipped,
-	// A window has a communicator of its own, so that it may outlive its parent.
-	"Win_create": trace.CommDup, "Win_create_dynamic": trace.CommDup, "Win_allocate": trace.CommDup,
-	"Win_allocate_shared": trace.CommDup, "Win_free": trace.Barrier,
-	// A replay would not wait for the other ranks here.
-	"Win_wait": trace.Unsupported, "Win_test": trace.Unsupported,
+	"Op_create":          trace.Skipped,
+	"Win_create_dynamic": trace.WinCreate, "Win_allocate": trace.WinCreate, "Win_allocate_shared": trace.WinCreate,
 }
 
 // functions is indexed as mpi.Functions is.

@@ -22,6 +22,7 @@ type constants struct {
 // value is used again.
 type handles struct {
 	constants
+	window    windowConstants
 	objects   *objects
 	rank      trace.Rank
 	known     int // the number of constants learnt
@@ -47,7 +48,7 @@ func (h *handles) learnConstants(values map[string]int64) {
 	if len(values) == h.known {
 		return
 	}
-	h.known = len(values)
+	h.known, h.window = len(values), newWindowConstants(values)
 	h.constants = constants{
 		values["ANY_SOURCE"], values["ANY_TAG"], values["PROC_NULL"], values["ROOT"], values["UNDEFINED"],
 		values["ORDER_C"], values["COMM_NULL"], values["DATATYPE_NULL"], values["OP_NULL"], values["REQUEST_NULL"],

@@ -71,6 +71,8 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 		return w.err
 	case w.unsupported:
 		w.track(c)
+	case k.UsesWindow():
+		w.windowCall()
 	case k.IsConstructor():
 		w.constructor()
 	case w.f.roles[mpi.Requests]:
@@ -79,8 +81,6 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	case k.IsCollective():
 		w.collective()
 		w.track(c)
-	case k >= trace.Put:
-		w.oneSided()
 	case k >= trace.SendInit:
 		w.pointToPoint()
 	default:
@@ -90,7 +90,6 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.makeRequest()
 	w.writeLine()
 	w.writeForgotten()
-	w.finishWindowCall()
 	return w.err
 }
 

@@ -5,7 +5,8 @@ import "strings"
 // Constants are the names, without "MPI_", whose values each journal lists, since they differ between
 // implementations. Every implementation has these.
 var Constants = strings.Fields(`
-	ANY_SOURCE ANY_TAG PROC_NULL ROOT UNDEFINED ORDER_C LOCK_SHARED
+	ANY_SOURCE ANY_TAG PROC_NULL ROOT UNDEFINED ORDER_C LOCK_SHARED LOCK_EXCLUSIVE
+	MODE_NOCHECK MODE_NOSTORE MODE_NOPUT MODE_NOPRECEDE MODE_NOSUCCEED
 	COMM_WORLD COMM_NULL DATATYPE_NULL OP_NULL REQUEST_NULL WIN_NULL`)
 
 // OptionalConstants, Ops and Types are left out of a journal where mpi.h does not define them.

@@ -35,7 +35,7 @@ func (r *rankWriter) lower() (reason string) {
 		return r.lowerMessage(&a)
 	case k.IsCompletion():
 		return r.lowerCompletion(&a)
-	case k.IsConstructor():
+	case k.IsConstructor() && k != trace.WinCreate:
 		return r.lowerConstructor(&a)
 	case !syntax.Replayed(k):
 		return notReplayed(k)
