@@ -181,10 +181,10 @@ func TestSupervision(t *testing.T) {
 		"a second Ctrl-C": func(s *supervised) {
 			s.start(line("", 2, "stubborn")...)
 			s.await(bothRun)
-			for range 2 {
-				_ = s.cmd.Process.Signal(syscall.SIGINT)
-				time.Sleep(500 * time.Millisecond)
-			}
+			_ = s.cmd.Process.Signal(syscall.SIGINT)
+			s.await("stopping the run")
+			time.Sleep(300 * time.Millisecond) // a signal that follows at once counts as the same
+			_ = s.cmd.Process.Signal(syscall.SIGINT)
 			s.ends(killed, "The journals are kept")
 			s.start("rankstep", "check", s.leaves("ways.trace.journals-*", 1)[0])
 			s.ends(3, stopped)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,7 +33,9 @@ type recording struct {
 	started atomic.Pointer[supervise.Run]
 	// journals is the folder in which the ranks write.
 	journals string
-	ending   supervise.Ending
+	// keepJournals is locked for good by abandon, so that the journals it names are not removed after all.
+	keepJournals sync.Mutex
+	ending       supervise.Ending
 }
 
 // record runs a line and writes its trace.
@@ -111,9 +114,12 @@ func (r *recording) run(finish context.Context, line *launch.Line, library strin
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, r.whereJournalsAre())
 	}
+	r.keepJournals.Lock()
+	defer r.keepJournals.Unlock()
 	if err := os.RemoveAll(r.journals); err != nil {
 		tell("note: %v", err)
 	}
+	r.started.Store(nil) // nothing is left to abandon
 	return r.tellSummary(summary)
 }
 
@@ -167,6 +173,7 @@ func (r *recording) tellSummary(summary assemble.Summary) error {
 
 // abandon is the last that a recording does if the process is to end at once.
 func (r *recording) abandon() {
+	r.keepJournals.Lock()
 	if run := r.started.Load(); run != nil {
 		run.Kill()
 		tell("%s", r.whereJournalsAre())

@@ -118,6 +118,10 @@ func (w *watcher) look() standstill {
 // ranks, is told once.
 func (w *watcher) judge(ctx context.Context, s standstill) bool {
 	hang, err := w.examine(ctx, s)
+	if err != nil && ctx.Err() == nil && w.lasts(s) && !w.told {
+		w.told = true
+		w.tell("cannot tell whether the run hangs: " + err.Error())
+	}
 	if err != nil || len(hang.Waits) == 0 || !w.lasts(s) {
 		return false
 	}
