@@ -43,6 +43,7 @@ const (
 	UnmatchedSend      Kind = "unmatched-send"
 	UnmatchedRecv      Kind = "unmatched-recv"
 	BadWait            Kind = "bad-wait"
+	BadEpoch           Kind = "bad-epoch"
 	Crash              Kind = "crash"
 	InvalidArgument    Kind = "invalid-argument"
 	BadLine            Kind = "bad-line"

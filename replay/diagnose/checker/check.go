@@ -7,6 +7,7 @@ import (
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/dynamic"
 	"rankstep/replay/diagnose/ending"
+	"rankstep/replay/diagnose/onesided"
 	"rankstep/replay/diagnose/pass"
 	"rankstep/replay/diagnose/recording"
 	"rankstep/replay/diagnose/static"
@@ -57,6 +58,7 @@ type evidence struct {
 // runChecks reads the lines, replays them, and then weighs the errors against what the recording lost.
 func runChecks(p *pass.Pass, stopped *replay.Failure) evidence {
 	found := evidence{lines: static.Check(p)}
+	onesided.Check(p)
 	found.replays = dynamic.Check(p, found.lines, stopped)
 	if p.Cancelled() || found.replays.BadPlatform != nil {
 		return found

@@ -39,6 +39,12 @@ func causeAt(lines *static.Result, call trace.Ref) *diagnose.Cause {
 					ref.Index < call.Index && lines.Trace.Kind(ref).PostsRequest()
 			})
 	})
+	if cause == nil && kind.UsesWindow() {
+		// MPI may tell of a fault in a transfer or an epoch in any later call on a window, even at the target.
+		cause = lines.First(func(c *diagnose.Cause) bool {
+			return c.Severity() == diagnose.Error && c.Culprit().Index >= 0 && lines.Trace.Kind(c.Culprit()).UsesWindow()
+		})
+	}
 	if cause == nil && kind.IsCollective() {
 		return lines.MismatchBy(lines.Trace.CollectiveOf(call))
 	}
