@@ -35,6 +35,10 @@ func (p *parser) readWindowArgument(k key, value []byte) {
 	case keyDispUnit:
 		r.Memory.Known, r.Memory.DispUnit = p.together(memoryKeys), datatype.Bytes(p.whole(field, value))
 	case keyBase:
+		if string(value) == "null" {
+			p.reject(field, value)
+			return
+		}
 		digits, isHex := strings.CutPrefix(string(value), "0x")
 		base, err := strconv.ParseUint(digits, 16, 64)
 		if !isHex || err != nil {

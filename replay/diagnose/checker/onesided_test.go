@@ -16,7 +16,7 @@ func onWindow(ranks ...string) []string {
 		lines := []string{"Win_create win=w size=64 disp_unit=4 base=0x1000 => new=w"}
 		for call := range strings.SplitSeq(ranks[min(r, len(ranks)-1)]+";Win_free", ";") {
 			if head, disp, short := strings.Cut(call, "@"); short {
-				call = head + "1 int tcount=1 ttype=int tdisp=" + disp
+				call = head + "0 1 int tcount=1 ttype=int tdisp=" + disp
 			}
 			if strings.Contains(call, "Win_") || strings.Contains(call, "tdisp") {
 				arguments, results, _ := strings.Cut(call, "=>")
@@ -36,7 +36,7 @@ func locked(mode, calls string) string {
 }
 
 func TestOneSidedCalls(t *testing.T) {
-	const bad, column = "fault bad-epoch", "Put 2 4 int tcount=1 ttype=col tdisp="
+	const bad, column = "fault bad-epoch", "Put 2 0 4 int tcount=1 ttype=col tdisp="
 	idle := fenced("")
 	started := func(calls string) string { return "Win_start group=2;" + calls + ";Win_complete" }
 	for _, c := range []fullCase{
@@ -60,8 +60,12 @@ func TestOneSidedCalls(t *testing.T) {
 		{"past the end", onWindow(fenced("!Put 1 @16"), idle), bad, "bytes 64 to 67"},
 		{"column past the end", onWindow(fenced("!"+column+"4"), idle), bad, "bytes 16 to 67"},
 		{"negative displacement", onWindow(fenced("!Put 1 @-1"), idle), "fault invalid-argument", "negative"},
-		{"too much", onWindow(fenced("!Put 1 2 int tdisp=0 tcount=1 ttype=int"), idle), "fault truncation", ""},
-		{"other type", onWindow(fenced("!Get 1 1 float tdisp=0 tcount=1 ttype=int"), idle), "fault type-mismatch", ""},
+		{"negative size", []string{"comm w 0", "!Win_create win=w size=-4 disp_unit=4 => new=w;Win_free comm=w win=w"},
+			"fault invalid-argument", "negative size"},
+		{"null base", []string{"comm w 0", "!Win_create win=w size=4 disp_unit=4 base=null => error=arg"},
+			"fault invalid-argument", "base"},
+		{"too much", onWindow(fenced("!Put 1 0 2 int tdisp=0 tcount=1 ttype=int"), idle), "fault truncation", ""},
+		{"other type", onWindow(fenced("!Get 1 0 1 float tdisp=0 tcount=1 ttype=int"), idle), "fault type-mismatch", ""},
 
 		{"two puts", onWindow(fenced("Put 2 @0"), fenced("!Put 2 @0"), idle), bad, "window of rank 2"},
 		{"two gets", onWindow(fenced("Get 2 @0")), "clean", ""},

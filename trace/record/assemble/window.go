@@ -53,6 +53,11 @@ func (w *rankWriter) readMemory() {
 	m.DispUnit = datatype.Bytes(int32(c.Number(mpi.Stride)))
 	if w.f.roles[mpi.Buf] {
 		m.Base = c.Number(mpi.Buf)
+		// A null base is also MPI_BOTTOM, but no process has memory this low.
+		const lowestAddress = 1 << 16
+		if m.Base == 0 && m.Size > 0 && (w.faulted || m.Size <= lowestAddress) {
+			w.reject("base", "null")
+		}
 	}
 }
 
