@@ -30,6 +30,9 @@ type Detector struct {
 	carried []carried
 	// matches has the any-source receives not yet known to race, oldest first, by envelope.
 	matches map[trace.Envelope][]wildcardMatch
+	// overtaking has, by the envelope of an any-source receive, the last receive to take a send that fits it
+	// while its rank had such receives pending. Only a replay that is told the senders lets that happen.
+	overtaking map[trace.Envelope]overtaker
 	// ordered caches the results of long searches in the order.
 	ordered     map[ordering]bool
 	collectives map[trace.CollectiveID]*collectiveState
@@ -51,6 +54,12 @@ type Repeated struct {
 	Count int
 }
 
+// overtaker is a receive, with the send that it took.
+type overtaker struct {
+	index trace.Index
+	send  pass.End
+}
+
 type choice struct {
 	receive trace.Ref
 	sender  trace.Rank
@@ -67,6 +76,8 @@ type rankKnowledge struct {
 	// barrier and current are set while it is in a collective that synchronises all ranks, or in another.
 	barrier bool
 	current participant
+	// wildcards counts its non-blocking any-source receives that have not matched.
+	wildcards int
 }
 
 // carried is what the ends of a message knew when they were posted.
@@ -102,6 +113,7 @@ func NewDetector(p *pass.Pass, config replay.Config, choices bool) *Detector {
 		config:      config,
 		ranks:       make([]rankKnowledge, p.Trace.Ranks()),
 		matches:     map[trace.Envelope][]wildcardMatch{},
+		overtaking:  map[trace.Envelope]overtaker{},
 		ordered:     map[ordering]bool{},
 		collectives: map[trace.CollectiveID]*collectiveState{},
 		awaited:     map[trace.Ref]participant{},
@@ -142,6 +154,9 @@ func (d *Detector) Observe(e *replay.Event) {
 			c.sent = rank.stamp
 		} else {
 			c.posted = rank.knows
+			if d.pass.WildcardsOf(e.Action.Rank).Used && d.isWildcardRequest(d.pass.EndOf(m, replay.Receiver)) {
+				rank.wildcards++
+			}
 		}
 	case e.Kind == replay.Probed:
 		d.probe(rank, e.Action, m)
@@ -171,14 +186,40 @@ func (d *Detector) probe(rank *rankKnowledge, ref trace.Ref, m *replay.Message) 
 func (d *Detector) match(m *replay.Message) {
 	c, send, receive := &d.carried[m.ID], d.pass.EndOf(m, replay.Sender), d.pass.EndOf(m, replay.Receiver)
 	c.matched = d.order.join(c.sent.knows, d.findRivals(send, c.sent, receive.Ref.Index))
+	d.noteOvertaking(send, receive)
 	if receive.Source != trace.AnySource {
 		return
 	}
 	c.matched = d.order.after(c.matched, 0)
-	r := wildcardMatch{index: receive.Ref.Index, send: send.Ref, tag: send.Tag, ended: stamp{pending, c.matched}}
-	d.matches[receive.Envelope] = append(d.matches[receive.Envelope], r)
+	if later := d.overtaking[receive.Envelope]; later.index > receive.Ref.Index && later.send.Source != send.Source {
+		d.record(Race{receive.Ref, send, later.send})
+	} else {
+		r := wildcardMatch{index: receive.Ref.Index, send: send.Ref, tag: send.Tag, ended: stamp{pending, c.matched}}
+		d.matches[receive.Envelope] = append(d.matches[receive.Envelope], r)
+	}
 	if d.bySend != nil {
 		d.choices = append(d.choices, choice{receive.Ref, send.Source})
+	}
+}
+
+func (d *Detector) isWildcardRequest(receive pass.End) bool {
+	return receive.Source == trace.AnySource && d.pass.Trace.Kind(receive.Ref).PostsRequest()
+}
+
+// noteOvertaking keeps a match for the any-source receives that are still pending: its send races for the earlier ones.
+func (d *Detector) noteOvertaking(send, receive pass.End) {
+	rank := &d.ranks[receive.Ref.Rank]
+	if d.isWildcardRequest(receive) {
+		rank.wildcards--
+	}
+	if rank.wildcards == 0 {
+		return
+	}
+	takers := send.Receives()
+	for _, c := range takers[2:] {
+		if receive.Ref.Index > d.overtaking[c].index {
+			d.overtaking[c] = overtaker{receive.Ref.Index, send}
+		}
 	}
 }
 
