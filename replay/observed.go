@@ -3,6 +3,7 @@ package replay
 import (
 	"slices"
 
+	"rankstep/datatype"
 	"rankstep/trace"
 )
 
@@ -29,6 +30,10 @@ func Rejected(a *trace.Action) bool {
 	switch {
 	case d.Error == "" || d.Error == "truncate" || len(d.Statuses) > 0 && !a.Kind.IsCompletion():
 		return false
+	case d.Error == "type" && (a.Kind == trace.Recv || a.Kind.IsSendRecv()):
+		// Nothing is wrong with a predefined type, so it is the message that has another.
+		derived := a.Recv.Type == datatype.Derived || a.Kind.IsSendRecv() && a.Send.Type == datatype.Derived
+		return derived || len(d.Bad) > 0
 	case a.Kind.IsCompletion():
 		return d.Error == "request" || d.Error == "arg" || d.Error == "count"
 	}

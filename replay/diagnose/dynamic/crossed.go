@@ -27,7 +27,8 @@ func (ex *explainer) reportCrossed(cycle waitgraph.Cycle) *diagnose.Cause {
 	}
 	cycle = cycle.StartAt(func(n, _ *waitgraph.Node) bool { return lacks(n) == most })
 	own, theirs := cycle[0], cycle.After(0)
-	return rp.Add(diagnose.CollectiveMismatch, diagnose.Error, own.At, func(f *diagnose.Finding) {
+	culprit, _ := rp.Trace.Call(*own.In, own.At.Rank) // and not the wait for a non-blocking one
+	return rp.Add(diagnose.CollectiveMismatch, diagnose.Error, culprit, func(f *diagnose.Finding) {
 		ex.drawCycle(f, cycle)
 		call := func(n *waitgraph.Node) string {
 			ref, _ := rp.Trace.Call(*n.In, n.At.Rank)

@@ -112,6 +112,7 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 		f.Hint = cmp.Or(rp.ProbedHint(receive.Action), f.Hint)
 		f.Also(send.Action, "sends it")
 		f.Also(receive.Action, "receives it")
+		rp.blameInit(f)
 	})
 	if stolen {
 		rp.causes[c.Envelope] = cause // the receive that the message was meant for starves

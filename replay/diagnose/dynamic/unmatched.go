@@ -29,25 +29,34 @@ func anyComm(c trace.Envelope) trace.Envelope {
 	return c
 }
 
-// nearKeys lists an envelope with its communicator, its tag, its source and its destination left open.
-func nearKeys(c trace.Envelope) [4]trace.Envelope {
-	anyTag, anySource, anyDest := c, c, c
-	anyTag.Tag, anySource.Source, anyDest.Dest = trace.AnyTag, trace.AnySource, trace.NullPeer
-	return [...]trace.Envelope{anyComm(c), anyTag, anySource, anyDest}
+// asWritten is an envelope with its communicator left open, and its source numbered as in that communicator.
+func (rp *replayer) asWritten(c trace.Envelope) trace.Envelope {
+	if member, isMember := rp.Trace.Comm(c.Comm).RankOf(c.Source); isMember {
+		c.Source = member
+	}
+	c.Comm = -2 // apart from the keys of anyComm
+	return c
 }
 
-func newNearMisses(all []*blamed) nearMisses {
+// nearKeys lists an envelope with its communicator left open in both ways, then its tag, source and destination.
+func (rp *replayer) nearKeys(c trace.Envelope) [5]trace.Envelope {
+	anyTag, anySource, anyDest := c, c, c
+	anyTag.Tag, anySource.Source, anyDest.Dest = trace.AnyTag, trace.AnySource, trace.NullPeer
+	return [...]trace.Envelope{anyComm(c), rp.asWritten(c), anyTag, anySource, anyDest}
+}
+
+func (rp *replayer) newNearMisses(all []*blamed) nearMisses {
 	n := nearMisses{}
 	for _, b := range all {
 		if b.Side == replay.Receiver {
-			for _, key := range nearKeys(b.Envelope) {
+			for _, key := range rp.nearKeys(b.Envelope) {
 				n[key] = nil
 			}
 		}
 	}
 	for _, b := range all {
 		if b.Side == replay.Sender {
-			loose := nearKeys(b.Envelope)
+			loose := rp.nearKeys(b.Envelope)
 			elsewhere := anyComm(b.Envelope).Receives()
 			for _, key := range slices.Concat(loose[1:], elsewhere[:], []trace.Envelope{pass.Inbox(b.Envelope)}) {
 				if sends, wanted := n[key]; wanted {
@@ -80,7 +89,7 @@ func (rp *replayer) findUnmatched(ex *explainer, imbalances []*balance.Imbalance
 	for i, b := range imbalances {
 		all[i] = &blamed{Imbalance: b}
 	}
-	near, cutOff := newNearMisses(all), rp.Aborted || rp.Interrupted()
+	near, cutOff := rp.newNearMisses(all), rp.Aborted || rp.Interrupted()
 	var invalidSend *diagnose.Cause
 	for _, rank := range rp.static.Invalid {
 		invalidSend = cmp.Or(invalidSend, rank.Sides[replay.Sender])
@@ -99,10 +108,10 @@ func (rp *replayer) findUnmatched(ex *explainer, imbalances []*balance.Imbalance
 		if b.Side != replay.Receiver || b.cause != nil || u.recordingCause(b.Imbalance) != nil {
 			continue
 		}
-		keys := nearKeys(b.Envelope)
+		keys := rp.nearKeys(b.Envelope)
 		if !ex.MayGoOn(b.End) {
 			u.pair(b, near.first(keys[:]...))
-		} else if miss := near.first(keys[:2]...); miss != nil && !cutOff && rp.sameData(miss.End, b.End) {
+		} else if miss := near.first(keys[:3]...); miss != nil && !cutOff && rp.sameData(miss.End, b.End) {
 			// The sender may have had more to send, but this looks too like the message meant.
 			u.pair(b, miss)
 		}
@@ -219,6 +228,7 @@ func (u *unmatchedReporter) report(b, miss *balance.Imbalance) *diagnose.Cause {
 		if miss != nil {
 			ref, _ := u.locate(miss)
 			rp.describeMiss(f, b.End, pass.End{Ref: ref, Side: miss.Side, Envelope: miss.Envelope})
+			rp.blameInit(f)
 		} else if seen := rp.observed(b.End); seen != b.End {
 			f.Message += fmt.Sprintf("its result names one %s, and no such send is left", rp.Towards(seen))
 			f.Hint = "Correct the result or the send. With --ignore-results, the replay picks a message itself."
