@@ -34,6 +34,8 @@ type Details struct {
 	Thread int32
 	// Function is the name of an Unsupported call.
 	Function string
+	// Leak is what an Unfreed tells.
+	Leak Leak
 	// Bad lists the arguments that MPI rejects and that the other fields cannot hold.
 	Bad []BadArgument
 
@@ -101,6 +103,8 @@ type Exit struct {
 	Status int32 // its exit status, or the code of MPI_Abort
 	// Stopped is set if it was ended from outside, as after a timeout.
 	Stopped bool
+	// First is set if several ranks died, and a clock shows that this one was the first.
+	First bool
 }
 
 var noDetails Details

@@ -23,6 +23,7 @@ const (
 	Abort
 	End // the process ended without MPI_Finalize
 	Unsupported
+	Unfreed  // no call, but objects that are left at MPI_Finalize
 	SendInit // it has the side of its Start, and sends nothing itself
 	RecvInit
 

@@ -21,7 +21,8 @@ var kindNames = func() [Kinds]string {
 		Allgatherv: "allgatherv", Alltoallv: "alltoallv", ReduceScatter: "reducescatter",
 	}
 	names[Waitsome], names[CommDup] = "waitsome", "comm_dup"
-	copy(names[CommFree:], strings.Fields("comm_free type_commit type_free abort end unsupported send_init recv_init"))
+	copy(names[CommFree:], strings.Fields("comm_free type_commit type_free abort end unsupported"))
+	names[Unfreed], names[SendInit], names[RecvInit] = "unfreed", "send_init", "recv_init"
 	copy(names[Probe:], strings.Fields("probe iprobe mprobe improbe cancel request_free"))
 	copy(names[NeighborAllgather:], strings.Fields(`
 		neighbor_allgather neighbor_allgatherv neighbor_alltoall neighbor_alltoallv`))

@@ -150,6 +150,9 @@ func (c *coder) details(d *Details) {
 	optional(c, &d.Exit.Signal, number)
 	optional(c, &d.Exit.Status, number)
 	optional(c, &d.Exit.Stopped, flag)
+	optional(c, &d.Exit.First, flag)
+	optional(c, (*string)(&d.Leak.Object), text)
+	optional(c, &d.Leak.Count, number)
 	c.rma(&d.RMA)
 }
 

@@ -94,6 +94,8 @@ func (t *Trace) Arguments(a *Action, rank Rank) string {
 		return side.TypeName()
 	case k == Abort || k == End:
 		return d.Exit.describe()
+	case k == Unfreed:
+		return strconv.Itoa(int(d.Leak.Count)) + " × " + string(d.Leak.Object)
 	case k == Unsupported:
 		return d.Function
 	case k.IsSendRecv() && (a.Send.Tag != 0 || a.Recv.Tag != 0) && t.Full():

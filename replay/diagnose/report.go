@@ -50,6 +50,7 @@ const (
 	IncompleteTrace    Kind = "incomplete-trace"
 	BadPlatform        Kind = "bad-platform"
 	RequestLeak        Kind = "request-leak"
+	ResourceLeak       Kind = "resource-leak"
 	UnsafeBuffering    Kind = "unsafe-buffering"
 	WildcardRace       Kind = "wildcard-race"
 )
@@ -80,7 +81,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Assumptions are the readings chosen where the recording lost information.
 	Assumptions []Remark `json:"assumptions"`
-	// Notes say where smpirun goes wrong on this trace. They leave the verdict alone.
+	// Notes say where smpirun goes wrong on this trace, or what a run never freed. They leave the verdict alone.
 	Notes []Remark `json:"notes"`
 	// Groups are the sub-communicators that the collectives point to, if any.
 	Groups [][]trace.Rank `json:"groups,omitempty"`
@@ -115,6 +116,8 @@ type Finding struct {
 
 // Remark is a sentence about some places of the trace.
 type Remark struct {
+	// Kind is set in a note that would be a finding if it were graver.
+	Kind    Kind   `json:"kind,omitempty"`
 	Message string `json:"message"`
 	// Hint says what to do about it, if anything.
 	Hint string `json:"hint,omitempty"`

@@ -178,6 +178,9 @@ func (p *printer) remark(word string, r Remark) {
 	if r.Count > 1 {
 		message += " (" + wording.Counted(r.Count, "line") + ")"
 	}
+	if r.Kind != "" {
+		message += " [" + string(r.Kind) + "]"
+	}
 	p.heading(r.Places, word, message)
 	if r.Hint != "" {
 		p.line("  hint: %s", r.Hint)

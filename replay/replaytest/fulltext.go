@@ -48,6 +48,7 @@ func RandomFullText(seed uint64, options FullOptions) string {
 	}
 	g.all(world, "type_free columns")
 	g.all(world, "type_free column")
+	g.all(world, "unfreed group 2")
 	if g.Faults {
 		g.faults()
 	} else {

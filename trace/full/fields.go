@@ -20,13 +20,18 @@ var keyLabels = [keyCount]string{
 	keyRecvDispls: "receive displacements", keySources: "sources", keyDests: "destinations", keyColor: "colour",
 	keyKey: "key", keyMsg: "message", keyWin: "window", keyThread: "thread", keyRaw: "peer as passed",
 	keySendRaw: "destination as passed", keyRecvRaw: "source as passed", keySignal: "signal",
-	keyStatus: "exit status", keyInPlace: "in place", keyStopped: "stopped from outside",
+	keyStatus: "exit status", keyInPlace: "in place", keyStopped: "stopped from outside", keyFirst: "died first",
 	keySize: "size of the window", keyDispUnit: "displacement unit", keyBase: "base address", keyDynamic: "dynamic",
 	keyTargetDisp: "target displacement", keyTargetCount: "target count", keyTargetType: "target type",
 	keyTarget: "target", keyLock: "type of lock", keyGroup: "group", keyAssert: "asserts",
 	resultFrom: "came from", resultTag: "came with tag", resultBytes: "bytes that came", resultReq: "completed",
 	resultDone: "succeeded", resultPolls: "failed polls", resultNew: "new communicator", resultError: "error",
 	resultCancelled: "cancelled", resultStuck: "never returned",
+}
+
+// plainFields names the fields that are in no layout.
+var plainFields = map[trace.Kind][]string{
+	trace.Abort: {"code"}, trace.Unsupported: {"function"}, trace.Unfreed: {"object", "count"},
 }
 
 // Fields splits the action's line again, and puts into words what the action took from each part.
@@ -48,9 +53,9 @@ func (f *format) Fields(t *trace.Trace, ref trace.Ref) (fields []trace.Field) {
 		}
 		words = words[width:]
 	}
-	if len(words) > 0 {
-		name := map[trace.Kind]string{trace.Abort: "code", trace.Unsupported: "function"}[d.action.Kind]
-		fields = append(fields, trace.Field{Name: name, Text: shown(words[0]), Value: shown(words[0])})
+	names := plainFields[d.action.Kind]
+	for i, word := range words[:min(len(words), len(names))] {
+		fields = append(fields, trace.Field{Name: names[i], Text: shown(word), Value: shown(word)})
 	}
 	for k := range p.given.all() {
 		fields = append(fields, d.keyField(k, shown(p.values[k])))

@@ -53,6 +53,7 @@ const (
 	keyStatus
 	keyInPlace
 	keyStopped
+	keyFirst
 
 	resultFrom
 	resultTag
@@ -72,7 +73,7 @@ var keyNames = [keyCount]string(strings.Fields(`
 	comm req type stype rtype stypes rtypes stag rtag sbuf rbuf
 	op displs sdispls rdispls sources dests color key msg win
 	size disp_unit base dynamic tdisp tcount ttype target lock group assert thread
-	raw sraw rraw signal status inplace stopped
+	raw sraw rraw signal status inplace stopped first
 	from tag bytes req done polls new error cancelled modified stuck`))
 
 func (k key) String() string { return keyNames[k] }
@@ -85,7 +86,7 @@ const (
 	resultKeys          = (1<<keyCount - 1) &^ argumentKeys
 	statusKeys   keySet = 1<<resultFrom | 1<<resultTag | 1<<resultBytes
 	// bareKeys are words with no value.
-	bareKeys keySet = 1<<keyInPlace | 1<<keyStopped | 1<<keyDynamic | 1<<resultStuck
+	bareKeys keySet = 1<<keyInPlace | 1<<keyStopped | 1<<keyFirst | 1<<keyDynamic | 1<<resultStuck
 )
 
 func (s keySet) has(k key) bool { return s>>k&1 != 0 }
@@ -219,7 +220,7 @@ func argumentsOf(k trace.Kind, l *syntax.Layout) keySet {
 		when(k == trace.CommSplit || k == trace.CommSplitType, 1<<keyColor|1<<keyKey) |
 		when(k == trace.Mprobe || k == trace.Improbe, 1<<keyMsg) |
 		windowKeysOf(k) |
-		when(k == trace.End, 1<<keySignal|1<<keyStatus|1<<keyStopped)
+		when(k == trace.End, 1<<keySignal|1<<keyStatus|1<<keyStopped|1<<keyFirst)
 }
 
 func neededBy(k trace.Kind) keySet {

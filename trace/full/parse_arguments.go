@@ -94,6 +94,8 @@ func (p *parser) readArgument(k key, value []byte) {
 		d.Exit.Status = p.whole(field, value)
 	case keyStopped:
 		d.Exit.Stopped = true
+	case keyFirst:
+		d.Exit.First = true
 	default:
 		p.readWindowArgument(k, value)
 	}

@@ -21,6 +21,8 @@ func (p *parser) readFields() {
 		p.fail("function", "the name of the call", nil, "")
 	case a.Kind == trace.Unsupported:
 		p.details.Function, fields = string(p.name("function", fields[0])), fields[1:]
+	case a.Kind == trace.Unfreed:
+		fields = p.readLeak(fields)
 	case len(fields) > 0:
 	case a.Kind.IsCompletion(), p.given.has(keyType) && (a.Kind == trace.TypeCommit || a.Kind == trace.TypeFree):
 		p.layout = syntax.BareLayout

@@ -137,7 +137,10 @@ func (r *recording) whyEmpty() error {
 }
 
 func (r *recording) writeTrace(ctx context.Context) (summary assemble.Summary, err error) {
-	options := assemble.Options{Stopped: r.ending.StoppedBy != nil, StoppedAt: r.ending.StoppedAt, TempDir: r.journals}
+	options := assemble.Options{
+		Stopped: r.ending.StoppedBy != nil, StoppedAt: r.ending.StoppedAt, Signal: r.ending.Signal(),
+		TempDir: r.journals,
+	}
 	fill := func(w io.Writer) (err error) {
 		summary, err = assemble.Write(ctx, w, r.journals, options)
 		return err

@@ -116,6 +116,8 @@ func (b *Builder) manages(ref trace.Ref, a *trace.Action) string {
 		return "commits the type " + a.Send.TypeName()
 	case k == trace.TypeFree:
 		return "frees the type " + a.Send.TypeName()
+	case k == trace.Unfreed:
+		return "never frees " + b.trace.Arguments(a, ref.Rank)
 	case k == trace.Abort:
 		return "aborts the program " + b.trace.Arguments(a, ref.Rank)
 	case k == trace.End:

@@ -40,7 +40,9 @@ func buildReport(p *pass.Pass, stopped *replay.Failure) (*diagnose.Report, error
 	if failure := found.replays.BadPlatform; failure != nil {
 		return complete(p, dynamic.PlatformReport(failure))
 	}
+	leaks := ending.ReportUnfreed(p)
 	r := p.Report()
+	r.Notes = append(r.Notes, leaks...)
 	r.Completed, r.RunStopped, r.Groups = found.replays.Completed, p.RunStopped(), found.groups
 	if !p.Trace.Full() {
 		r.Notes = append(r.Notes, found.lines.SmpirunNotes()...)

@@ -33,6 +33,11 @@ func complete(p *pass.Pass, r *diagnose.Report) (*diagnose.Report, error) {
 			}
 		}
 	}
+	for _, note := range r.Notes {
+		if note.Kind != "" { // the others come with their text
+			resolve(p, &note.Places[0])
+		}
+	}
 	if err := p.Context.Err(); err != nil {
 		return nil, err
 	}

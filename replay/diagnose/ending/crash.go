@@ -54,17 +54,21 @@ func ReportCrash(lines *static.Result) *diagnose.Cause {
 	return cause
 }
 
-// lateness orders deaths, for which a trace has no clock. A launcher kills the other ranks once one has died, and
+// lateness orders deaths. Failing a clock, it goes by this: a launcher kills the other ranks once one has died, and
 // mostly finds them waiting in a call.
 func lateness(p *pass.Pass, end trace.Ref) int {
 	a, call := p.Action(end), callBefore(p, end)
 	switch {
+	case a.Details().Exit.First && !p.IsStuck(call): // in a call, it may have heard of an abort that has no time
+		return -1
 	case call.Index >= 0 && p.Action(call).Details().Error != "":
 		return 0
 	case a.Kind == trace.Abort:
 		return 1
+	case a.Details().Exit.First:
+		return 2
 	}
-	late := 2
+	late := 3
 	if signals[a.Details().Exit.Signal].external {
 		late += 2
 	}
@@ -130,6 +134,10 @@ func reportDeath(p *pass.Pass, end trace.Ref) *diagnose.Cause {
 			f.Hint = cmp.Or(signals[number].hint, "A debugger or a core file shows where the signal came.")
 		default:
 			f.Hint = "Every rank must call MPI_Finalize before it exits. To end all ranks on an error, call MPI_Abort."
+		}
+		ties := func(other trace.Ref) bool { return other != end && lateness(p, other) == lateness(p, end) }
+		if signals[a.Details().Exit.Signal].external && slices.ContainsFunc(p.Died, ties) {
+			f.Hint += " The trace does not tell which rank got the signal first. The launcher's output may."
 		}
 		f.Also(end, "ends here")
 		f.Also(call, "its last call")

@@ -109,6 +109,9 @@ func (c *call) fields() {
 	switch c.a.Kind {
 	case trace.Abort:
 		c.number(int64(c.d.Exit.Status))
+	case trace.Unfreed:
+		c.word(string(c.d.Leak.Object))
+		c.number(int64(c.d.Leak.Count))
 	case trace.Unsupported:
 		c.word(c.d.Function)
 	}

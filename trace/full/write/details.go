@@ -196,4 +196,7 @@ func (c *call) exit() {
 	if c.d.Exit.Stopped {
 		c.word("stopped")
 	}
+	if c.d.Exit.First {
+		c.word("first")
+	}
 }

@@ -59,7 +59,7 @@ type col vector(3,2,4,int)
 2 waitall req=null,b => from=-,0 tag=-,7 bytes=-,24
 3 bcast 1 root int comm=bridge
 3 allreduce 4 0 double op=sum inplace => stuck
-3 end signal=11
+3 end signal=11 first
 `
 	if got := written(t, read(t, text)); got != text {
 		t.Errorf("got\n%s", got)

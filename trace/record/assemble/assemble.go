@@ -8,6 +8,7 @@ package assemble
 import (
 	"context"
 	"io"
+	"syscall"
 	"time"
 
 	"rankstep/trace"
@@ -23,11 +24,15 @@ type Options struct {
 	Stopped bool
 	// StoppedAt is when that began, if it is known. A rank that ends later does so because it was told to.
 	StoppedAt time.Time
+	// Signal is what the launcher's exit status says that a rank was killed by, or 0.
+	Signal syscall.Signal
 	// TempDir holds most of the trace until its turn comes. The default is the system's, which may be small.
 	TempDir string
 	// Locate finds the source of an address in a file. The default reads the file's debug information.
 	// It is called from several goroutines.
 	Locate func(path string, address uint64) symbols.Location
+
+	deaths deaths
 }
 
 // A Summary tells what a trace holds, and what it lacks.
@@ -62,6 +67,7 @@ func Write(ctx context.Context, w io.Writer, folder string, options Options) (Su
 	if _, err := w.Write(objects.declare(write.AppendHeader(nil, len(paths)))); err != nil {
 		return Summary{}, err
 	}
+	options.deaths = findDeaths(objects.unfinished, options)
 	return writePieces(ctx, w, paths, objects, options)
 }
 
@@ -73,16 +79,21 @@ func findObjects(ctx context.Context, paths []string) (*objects, error) {
 			continue
 		}
 		var own *handles
-		_, err := eachCall(ctx, path, func(r *journal.Reader, c *journal.Call) error {
+		finalized := false
+		header, err := eachCall(ctx, path, func(r *journal.Reader, c *journal.Call) error {
 			if own == nil {
 				own = newHandles(found, trace.Rank(rank))
 			}
 			own.learnConstants(r.Constants)
 			own.track(c)
+			finalized = finalized || c.Returned && functions[c.Function.ID].kind == trace.Finalize
 			return nil
 		})
 		if err != nil {
 			return nil, err
+		}
+		if !finalized {
+			found.unfinished = append(found.unfinished, unfinished{trace.Rank(rank), header})
 		}
 	}
 	return found, nil

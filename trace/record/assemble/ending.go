@@ -48,9 +48,12 @@ func (w *rankWriter) writeEnd(h *journal.Header) {
 	case e.finalized && !e.inside:
 		return
 	case h.Exited && (e.rejected || !e.inside || !w.Stopped):
-		d.Exit.Status = int32(h.Status)
+		d.Exit.Status, location = int32(h.Status), w.exitLocation(h.FaultAddress)
+	case w.deaths.unseen[w.rank] != 0:
+		d.Exit.Signal = int32(w.deaths.unseen[w.rank])
 	default:
 		d.Exit.Stopped = true
 	}
+	d.Exit.First = w.deaths.first == w.rank && !d.Exit.Stopped
 	w.writeAction(location, &trace.Action{Kind: trace.End}, &d)
 }

@@ -14,6 +14,8 @@ type function struct {
 	kind  trace.Kind
 	mode  trace.Kind // of a SendInit
 	roles [mpi.Roles]bool
+	// lifetime is nil unless it makes or frees an object.
+	lifetime *lifetime
 }
 
 // renamed has the functions whose actions go by another name. A ready send is a standard one whose receive is posted.
@@ -43,6 +45,7 @@ var functions = func() []function {
 			f.roles[p.Role] = true
 		}
 		f.kind = kindOf(f)
+		f.lifetime = lifetimeOf(f)
 		switch {
 		case f.kind != trace.SendInit:
 		case strings.HasPrefix(f.Name, "Ssend"):
@@ -59,6 +62,9 @@ func kindOf(f *function) trace.Kind {
 		return kind
 	}
 	if f.roles[mpi.NewType] {
+		return trace.Skipped
+	}
+	if f.roles[mpi.NewGroup] || f.roles[mpi.GroupVar] || f.roles[mpi.OpVar] {
 		return trace.Skipped
 	}
 	if kind, found := trace.ParseKind(f.Name); found && f.Class != mpi.Unsupported {

@@ -56,6 +56,14 @@ func (w *rankWriter) faultLocation(address uint64) []byte {
 	return nil
 }
 
+// exitLocation is the line for the program's call of exit. After main returns, the caller is code with no source.
+func (w *rankWriter) exitLocation(address uint64) []byte {
+	if m, found := moduleAt(w.locations.callers, address); !found || w.position(m, address).Line == 0 {
+		return nil
+	}
+	return w.faultLocation(address)
+}
+
 // position is the source line of an address. Failing that it is its function, or else its place in its file.
 func (w *rankWriter) position(m journal.Module, address uint64) trace.SourcePosition {
 	var at symbols.Location

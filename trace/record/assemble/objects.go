@@ -11,8 +11,9 @@ import (
 
 // objects has the communicators and types of all ranks. Once they are declared, it takes no more.
 type objects struct {
-	world    []trace.Rank
-	declared bool
+	world      []trace.Rank
+	declared   bool
+	unfinished []unfinished
 
 	comms      []*comm
 	commsByKey map[commKey]*comm

@@ -20,6 +20,7 @@ type rankWriter struct {
 	messageNames namePool
 	locations    locations
 	ending       ending
+	live         liveObjects
 	inquiry      inquiry
 	// flops and seconds are what the rank has spent since its last line.
 	flops, seconds float64
@@ -53,7 +54,7 @@ func newRankWriter(p *piece, rank trace.Rank) *rankWriter {
 		requests:     requests{byHandle: map[int64]*requestQueue{}, byAddress: map[int64]*request{}},
 		messages:     map[int64]trace.RequestID{},
 		requestNames: namePool{first: firstRequestID}, messageNames: namePool{first: firstMessageID},
-		locations: locations{lines: map[uint64][]byte{}},
+		locations: locations{lines: map[uint64][]byte{}}, live: liveObjects{},
 	}
 }
 
@@ -64,6 +65,7 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.locations.modules = r.Modules
 	w.begin(c)
 	w.readFate(&r.Header)
+	w.followLifetime(r.Constants)
 	w.readComm()
 	switch k := w.f.kind; {
 	case w.unsupported && w.isInquiry():

@@ -45,6 +45,7 @@ type Header struct {
 	ThreadsMayOverlap, Simulated bool
 	// Signal is the fatal signal that the process got, or 0. One that kills it from outside is not seen.
 	// FaultAddress is the instruction that got it or, if that is in a library, the program's call that led there.
+	// Without a signal, it is the program's call that led to exit.
 	Signal       syscall.Signal
 	FaultAddress uint64
 	// Exited is set once the process has called exit with Status.

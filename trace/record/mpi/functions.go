@@ -126,6 +126,12 @@ Type_create_f90_integer: _int newtype
 Type_commit Type_free: typevar
 Type_set_name: type name
 Op_create: _ptr _int newop
+Op_free: opvar
+
+Comm_group Comm_remote_group: comm newgroup
+Group_incl Group_excl Group_range_incl Group_range_excl: _group _int _ptr newgroup
+Group_union Group_intersection Group_difference: _group _group newgroup
+Group_free: groupvar
 
 Win_create: buf extent stride _info comm newwin
 Win_allocate Win_allocate_shared: extent stride _info comm _ptr newwin

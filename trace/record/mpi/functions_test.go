@@ -15,10 +15,11 @@ import (
 // notIntercepted matches the functions that need no wrapper, without "MPI_" and "_c".
 var notIntercepted = regexp.MustCompile(`^(` + strings.Join([]string{
 	// These work on the rank's own objects and memory.
-	`(T|Group|Info|Status|Errhandler|Error|Add_error|Attr|Keyval|Aint|Get|Pack|Unpack)(_.*)?`,
+	`(T|Info|Status|Errhandler|Error|Add_error|Attr|Keyval|Aint|Get|Pack|Unpack)(_.*)?`,
+	`Group_(size|rank|compare|translate_ranks|from_session_pset)`,
 	`.*_(c2f|f2c|errhandler|keyval|attr|get_name|get_info|get_group)`,
-	`Type_(get_.*|size|size_x|extent|lb|ub)|Op_(free|commutative)|Reduce_local|Test_cancelled|Address|(Alloc|Free)_mem`,
-	`Comm_(rank|size|group|compare|remote_.*|test_inter|get_parent)|Topo_test|Dims_create|(Cart|Graph)dims?_get`,
+	`Type_(get_.*|size|size_x|extent|lb|ub)|Op_commutative|Reduce_local|Test_cancelled|Address|(Alloc|Free)_mem`,
+	`Comm_(rank|size|compare|remote_size|test_inter|get_parent)|Topo_test|Dims_create|(Cart|Graph)dims?_get`,
 	`(Cart|Graph|Dist_graph)_(coords|get|map|rank|shift|neighbors.*)|Session_get_.*`,
 	`Win_(attach|detach|set_name|shared_query|sync)|File_get_(amode|atomicity|type_extent)|Register_datarep`,
 	`Initialized|Finalized|Is_thread_main|Query_thread|Pcontrol|Wtime|Wtick|Grequest_complete`,
@@ -96,7 +97,7 @@ func checkPrototype(t *testing.T, name, declared string) (assertions string) {
 	return assertions
 }
 
-var paramName = regexp.MustCompile(`\w+\s*(\[\s*\])?\s*$`)
+var paramName = regexp.MustCompile(`\w+\s*(\[\s*\d*\])*\s*$`)
 
 func typeOfParam(declared string) string {
 	cType := paramName.ReplaceAllString(declared, "")

@@ -42,6 +42,8 @@ const (
 	TypeVar
 	MessageVar
 	WinVar
+	GroupVar
+	OpVar
 
 	SendCounts
 	RecvCounts
@@ -70,6 +72,7 @@ const (
 	NewType
 	NewOp
 	NewWin
+	NewGroup
 
 	ignoredInt
 	ignoredRequest
@@ -145,6 +148,8 @@ var roles = [Roles]role{
 	TypeVar:    {"typevar", Number, "MPI_Datatype *", putTarget},
 	MessageVar: {"messagevar", Number, "MPI_Message *", putTarget},
 	WinVar:     {"winvar", Number, "MPI_Win *", putTarget},
+	GroupVar:   {"groupvar", Number, "MPI_Group *", putTarget},
+	OpVar:      {"opvar", Number, "MPI_Op *", putTarget},
 
 	SendCounts:     {"scounts", List, "COUNT *", putList},
 	RecvCounts:     {"rcounts", List, "COUNT *", putList},
@@ -178,9 +183,10 @@ var roles = [Roles]role{
 	// That of MPI_Comm_idup, which cannot be asked for its members yet.
 	FutureComm: {"futurecomm", OutNumber, "MPI_Comm *", putTarget},
 	// The handle, size, lower bound and extent.
-	NewType: {"newtype", OutList, "MPI_Datatype *", "put_type(r, *$)"},
-	NewOp:   {"newop", OutNumber, "MPI_Op *", putTarget},
-	NewWin:  {"newwin", OutNumber, "MPI_Win *", putTarget},
+	NewType:  {"newtype", OutList, "MPI_Datatype *", "put_type(r, *$)"},
+	NewOp:    {"newop", OutNumber, "MPI_Op *", putTarget},
+	NewWin:   {"newwin", OutNumber, "MPI_Win *", putTarget},
+	NewGroup: {"newgroup", OutNumber, "MPI_Group *", putTarget},
 
 	ignoredInt:     {"_int", Omitted, "int", ""},
 	ignoredRequest: {"_request", Omitted, "MPI_Request", ""},

@@ -22,7 +22,8 @@ func (r *rankWriter) lower() (reason string) {
 		return "it has no threads"
 	case d.Outcome == trace.Stuck:
 		return "it cannot say that a call never returned"
-	case d.Outcome == trace.NotDone, k == trace.CommFree, k == trace.TypeCommit, k == trace.TypeFree:
+	case d.Outcome == trace.NotDone, k == trace.CommFree, k == trace.TypeCommit, k == trace.TypeFree,
+		k == trace.Unfreed:
 		r.comment()
 		return ""
 	case k == trace.SendInit, k == trace.RecvInit, k == trace.RequestFree:

@@ -20,19 +20,27 @@ static int is_program(struct recorder *r, uintptr_t address) {
   return module && module->kind == PROGRAM;
 }
 
-/* The innermost place on the stack that is in the program, from the instruction that got a signal outwards. A failed
- * assertion, an uncaught exception and a bad pointer given to memcpy all get their signal in a library. */
+/* The innermost place on the stack that is in the program, from an instruction outwards, or from here if that is 0.
+ * A failed assertion, an uncaught exception and a bad pointer given to memcpy all get their signal in a library. */
 static uintptr_t place_in_program(struct recorder *r, uintptr_t instruction) {
   if (is_program(r, instruction))
     return instruction;
   void *frames[64];
   int count = backtrace(frames, sizeof frames / sizeof *frames), i = 0;
-  while (i < count && (uintptr_t)frames[i] != instruction)
+  while (instruction && i < count && (uintptr_t)frames[i] != instruction)
     i++;
   for (; i < count; i++)
     if (is_program(r, (uintptr_t)frames[i]))
       return (uintptr_t)frames[i] - 1; /* the call, which comes before its return address */
   return instruction;
+}
+
+/* Notes a call of exit, with its place. */
+static void record_exit_call(struct recorder *r, int status) {
+  struct header *header = r->journal.header;
+  if (!header->exited && !header->signal && !header->inside)
+    header->fault_address = place_in_program(r, 0);
+  record_exit(header, status);
 }
 
 /* Notes the signal, and hands it to whoever had it before. A fault comes again by itself. */

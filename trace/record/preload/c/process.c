@@ -28,13 +28,26 @@ static struct header *own_header(void) {
 
 static void note_exit(int status, void *unused) {
   (void)unused;
-  record_exit(own_header(), status);
+  if (own_header())
+    record_exit_call(open_recorder, status);
 }
 
 /* Open MPI ends a rank this way when it aborts. */
 EXPORT void _exit(int status) {
   note_exit(status, NULL);
   _Exit(status);
+}
+
+/* Fortran's runtime removes the handler of SIGABRT before it calls this. */
+EXPORT void abort(void) {
+  struct header *header = own_header();
+  if (header && !header->signal) {
+    header->signal = SIGABRT;
+    header->ended_at = nanoseconds(CLOCK_REALTIME);
+    header->fault_address = place_in_program(open_recorder, 0);
+  }
+  ((void (*)(void))dlsym(RTLD_NEXT, "abort"))();
+  __builtin_unreachable();
 }
 
 static struct recorder *signalled_recorder(int number) {

@@ -264,7 +264,7 @@ static void note_exit(int status, void *unused) {
   struct actor *a = recorded_actor();
   (void)unused;
   if (a)
-    record_exit(a->recorder.journal.header, status);
+    record_exit_call(&a->recorder, status);
 }
 
 EXPORT void smpi_exit(int status) {
