@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,6 +43,7 @@ func BenchmarkCheck(b *testing.B) {
 			}
 			return program(lines...)
 		}},
+		{"transfers", func() string { return transfers(ranks) }},
 		{"stray send", func() string { return halo() + "0 send 1 99 1 1\n" }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
@@ -55,4 +57,22 @@ func BenchmarkCheck(b *testing.B) {
 			b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/timed.Seconds(), "runs")
 		})
 	}
+}
+
+// transfers is a program in which each rank writes a thousand times to the windows of the next two, in ten epochs.
+func transfers(ranks int) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "# rankstep trace 1\ncomm w 0-%d\n", ranks-1)
+	for r := range ranks {
+		fmt.Fprintln(&text, r, "Win_create win=w size=400 disp_unit=4 => new=w")
+		for i := range 1000 {
+			if i%100 == 0 {
+				fmt.Fprintln(&text, r, "Win_fence comm=w win=w")
+			}
+			fmt.Fprintf(&text, "%d Put %d 0 1 int tdisp=%d tcount=1 ttype=int comm=w win=w\n",
+				r, (r+1+i%2)%ranks, i%100)
+		}
+		fmt.Fprintln(&text, r, "Win_fence comm=w win=w")
+	}
+	return text.String()
 }

@@ -54,6 +54,13 @@ func TestOneSidedCalls(t *testing.T) {
 		{"lock among fences", onWindow(fenced("Put 1 @0;!"+locked("shared", "")), idle), bad, "MPI_Win_fence"},
 		{"lock after fences", onWindow(fenced("Put 1 @0")+";"+locked("shared", "Put 2 @0"), idle), "clean", ""},
 		{"outside the group", onWindow(started("!Put 1 @0"), "", "Win_post group=0;Win_wait"), bad, "group"},
+		{"no rank locks", onWindow("!Put 2 @0;Win_unlock target=2", "Win_unlock target=2"), bad, "outside any"},
+		{"one rank lacks a fence", onWindow("!Put 1 @0;Win_fence", idle), bad, "outside any"},
+		{"fence in a lock", onWindow(locked("shared", "!Win_fence"), ""), bad, "still open"},
+		{"lock that holds up another", onWindow("!Win_lock target=2 lock=exclusive;Put 2 @0;barrier",
+			"barrier;"+locked("exclusive", "Put 2 @0"), "barrier"), bad, "still open"},
+		{"no complete", onWindow("!Win_start group=2;Put 2 @0", "", "Win_post group=0;Win_wait"), bad, "Win_complete"},
+		{"no wait", onWindow(started("Put 2 @0"), "", "!Win_post group=0"), bad, "MPI_Win_wait"},
 		{"rejected", onWindow("!Put 1 @0 => error=rma_sync", ""), bad, ""},
 
 		{"last element", onWindow(fenced("Put 1 @15"), idle), "clean", ""},

@@ -29,6 +29,11 @@ func (ex *explainer) explain() map[*diagnose.Cause]bool {
 		}
 	}
 	for _, n := range ex.Ranks() {
+		if n.Stuck && n.At.Index >= 0 && ex.replayer.Trace.Kind(n.At).UsesWindow() {
+			if cause := ex.replayer.BrokenEpochs[ex.replayer.Action(n.At).Window()]; cause != nil {
+				ex.Blame(cause, n)
+			}
+		}
 		for _, e := range n.Ends {
 			if cause := ex.replayer.causes.of(e.Envelope); cause != nil {
 				ex.Blame(cause, n)

@@ -168,6 +168,9 @@ func (o *origin) message(call trace.Ref, a *trace.Action) {
 func (o *origin) localAccesses(call trace.Ref, a *trace.Action) (added []*access) {
 	d := a.Details()
 	send, recv := a.Sides()
+	if d.Op == "no_op" {
+		send = nil
+	}
 	for _, use := range [...]struct {
 		side    *trace.Side
 		address datatype.Address

@@ -8,13 +8,16 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/pass"
+	"rankstep/trace"
 )
 
 // findConflicts reports the accesses of different ranks to a window that conflict.
 func (c *checker) findConflicts(w *window) {
-	for _, p := range w.parts {
-		if p.lost {
-			return
+	fences := trace.Sequence{Comm: w.id.Comm, Fences: true}
+	most := int(c.Trace.Collectives(fences))
+	for r, p := range w.parts {
+		if p.lost || len(c.Trace.Calls(fences, r)) < most {
+			return // the phases of the members may not line up
 		}
 	}
 	for _, group := range c.meetings(w) {

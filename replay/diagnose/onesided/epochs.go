@@ -1,6 +1,7 @@
 package onesided
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -72,7 +73,23 @@ func (c *checker) closer(open trace.Ref) string {
 // badEpoch reports a fault. What the rank then does with the window follows from it, and is not judged.
 func (c *checker) badEpoch(p *part, call trace.Ref, problem, hint string, other ...diagnose.Place) {
 	if !p.lost {
-		c.report(diagnose.BadEpoch, call, problem, hint, other...)
+		cause := c.report(diagnose.BadEpoch, call, problem, hint, other...)
+		c.BrokenEpochs[p.window.id] = cmp.Or(c.BrokenEpochs[p.window.id], cause)
+	}
+	p.lost = true
+}
+
+// lacksEpoch reports a call that has no epoch. Where all ranks skip the call that opens one, some next transfer and
+// others only close it, so all such faults on a window are one finding.
+func (c *checker) lacksEpoch(p *part, call trace.Ref, problem, hint string) {
+	w := p.window
+	switch {
+	case p.lost:
+	case w.unopened == nil:
+		w.unopened = c.report(diagnose.BadEpoch, call, problem, hint)
+		c.BrokenEpochs[w.id] = cmp.Or(c.BrokenEpochs[w.id], w.unopened)
+	default:
+		w.unopened.Again(call)
 	}
 	p.lost = true
 }
@@ -90,18 +107,14 @@ func (c *checker) requireNone(p *part, call trace.Ref, epochs ...*trace.Ref) {
 // requireOpen reports a call that needs an epoch, if there is none.
 func (c *checker) requireOpen(p *part, call trace.Ref, isOpen bool, opener string) {
 	if !isOpen {
-		c.badEpoch(p, call, "has no open epoch of "+opener,
-			fmt.Sprintf("Call %s first, on the same window, and close each epoch only once.", opener))
+		c.lacksEpoch(p, call, "has no open epoch of "+opener,
+			"Open the epoch first, on the same window, and close it only once.")
 	}
 }
 
 // requireClosed reports an epoch that is open when its window ends.
 func (c *checker) requireClosed(p *part, end trace.Ref) {
-	fenced := p.fenced
-	if !c.fencesAgree {
-		fenced = nil
-	}
-	for _, open := range []*trace.Ref{fenced, p.anyLock(), p.start, p.post} {
+	for _, open := range []*trace.Ref{p.fenced, p.anyLock(), p.start, p.post} {
 		if open != nil {
 			c.badEpoch(p, *open, fmt.Sprintf("is in an epoch that is still open at its %v", c.Trace.Kind(end)),
 				fmt.Sprintf("Close the epoch with %s before that.", c.closer(*open)), diagnose.At(end, "comes too early"))
@@ -127,9 +140,6 @@ func (c *checker) synchronise(p *part, call trace.Ref, a *trace.Action) {
 }
 
 func (c *checker) fence(p *part, call trace.Ref, asserts trace.Asserts) {
-	if !c.fencesAgree {
-		p.lost = true
-	}
 	c.requireNone(p, call, p.anyLock(), p.start, p.post)
 	if p.fenced != nil && asserts&trace.NoPrecede != 0 {
 		c.badEpoch(p, call, "asserts MPI_MODE_NOPRECEDE, but has transfers to complete",
@@ -220,10 +230,8 @@ func (c *checker) admit(p *part, call trace.Ref, kind trace.Kind, target trace.R
 	case kind.PostsRequest():
 		c.badEpoch(p, call, "is outside a passive target epoch",
 			"A transfer with a request needs MPI_Win_lock or MPI_Win_lock_all. Elsewhere, use the form without one.")
-	case p.fence == nil && !c.fencesAgree:
-		p.lost = true
 	case p.fence == nil:
-		c.badEpoch(p, call, fmt.Sprintf("is outside any access epoch to rank %d", target),
+		c.lacksEpoch(p, call, fmt.Sprintf("is outside any access epoch to rank %d", target),
 			"Open one first, with MPI_Win_lock, MPI_Win_start, or an MPI_Win_fence without MPI_MODE_NOSUCCEED.")
 	case p.fenced == nil:
 		p.fenced = new(trace.Ref)

@@ -17,6 +17,8 @@ type window struct {
 	accesses []*access
 	// posts lists the calls by which a target exposes its memory to an origin.
 	posts map[pair][]trace.Index
+	// unopened is the first finding for a call that lacks its epoch, or nil.
+	unopened *diagnose.Cause
 }
 
 type pair struct{ origin, target trace.Rank }
@@ -37,8 +39,6 @@ type checker struct {
 	ranks   []contacts
 	// exclusive is set if any lock is. Only then can a lock wait for another rank.
 	exclusive bool
-	// fencesAgree is false if a missing or spare fence has a finding already.
-	fencesAgree bool
 }
 
 // Check reports the faults in the use of the windows that a trace creates. It follows the check of collectives.
@@ -47,7 +47,7 @@ func Check(p *pass.Pass) {
 		return
 	}
 	c := &checker{Pass: p, byID: map[trace.WindowID]*window{}, ranks: make([]contacts, p.Trace.Ranks())}
-	c.fencesAgree = p.First(func(f *diagnose.Cause) bool { return f.Kind() == diagnose.CollectiveMismatch }) == nil
+	p.BrokenEpochs = map[trace.WindowID]*diagnose.Cause{}
 	for r := range p.Ranks() {
 		c.findWindows(r)
 	}
@@ -102,8 +102,10 @@ func (c *checker) follow(r trace.Rank) {
 }
 
 // report adds an error at a call. The problem is a clause about that call, and other is a place that bears on it.
-func (c *checker) report(kind diagnose.Kind, call trace.Ref, problem, hint string, other ...diagnose.Place) {
-	c.Add(kind, diagnose.Error, call, func(f *diagnose.Finding) {
+func (c *checker) report(
+	kind diagnose.Kind, call trace.Ref, problem, hint string, other ...diagnose.Place,
+) *diagnose.Cause {
+	return c.Add(kind, diagnose.Error, call, func(f *diagnose.Finding) {
 		f.Message, f.Hint = fmt.Sprintf("the %v of rank %d %s", c.Trace.Kind(call), call.Rank, problem), hint
 		for _, place := range other {
 			f.Also(place.Ref, place.Label)

@@ -25,6 +25,8 @@ type Pass struct {
 	Aborted bool
 	// Polls is set if a rank tests a request, or looks for a message.
 	Polls bool
+	// BrokenEpochs has the first finding on the epochs of each window.
+	BrokenEpochs map[trace.WindowID]*diagnose.Cause
 	endings
 
 	wildcardUse func() wildcardUse

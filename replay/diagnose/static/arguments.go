@@ -138,6 +138,8 @@ func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
 	switch field := invalid.Field; {
 	case strings.HasPrefix(invalid.Bad, "freed:"):
 		return freedHint
+	case field == "base":
+		return "Allocate the memory of the window first, or let MPI_Win_allocate do so. Only a size of 0 needs none."
 	case field == "comm" && invalid.Bad == "null":
 		return "A rank that a split or another constructor leaves out gets MPI_COMM_NULL. Test for it before the call."
 	case field == "req" && a.Kind == trace.Start:
