@@ -176,7 +176,8 @@ func mayBeEmpty(k key, hasEquals bool) bool {
 }
 
 func isKeyed(word []byte) bool {
-	return word[0] > '9' && (bytes.IndexByte(word, '=') >= 0 || string(word) == "inplace" || string(word) == "stopped")
+	return word[0] > '9' && (bytes.IndexByte(word, '=') >= 0 ||
+		string(word) == "inplace" || string(word) == "stopped" || string(word) == "dynamic")
 }
 
 // refuseKey explains a word that is no key of this action, in this part of the line.

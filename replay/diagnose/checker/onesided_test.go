@@ -71,6 +71,9 @@ func TestOneSidedCalls(t *testing.T) {
 			"fault invalid-argument", "negative size"},
 		{"null base", []string{"comm w 0", "!Win_create win=w size=4 disp_unit=4 base=null => error=arg"},
 			"fault invalid-argument", "base"},
+		{"dynamic", []string{"comm w 0", "Win_create dynamic win=w => new=w;Win_lock_all comm=w win=w;" +
+			"Put 0 0 1 int tdisp=4096 tcount=1 ttype=int comm=w win=w;Win_unlock_all comm=w win=w;Win_free comm=w win=w"},
+			"clean", ""},
 		{"too much", onWindow(fenced("!Put 1 0 2 int tdisp=0 tcount=1 ttype=int"), idle), "fault truncation", ""},
 		{"other type", onWindow(fenced("!Get 1 0 1 float tdisp=0 tcount=1 ttype=int"), idle), "fault type-mismatch", ""},
 
