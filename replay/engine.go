@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"rankstep/replay/internal/flat"
+	"rankstep/replay/internal/rma"
 	"rankstep/replay/network"
 	"rankstep/replay/platform"
 	"rankstep/trace"
@@ -232,7 +233,7 @@ func (e *Engine) advanceClock() {
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
 	case !going:
-		if !e.dropPreference() {
+		if !e.relaxWindows() && !e.dropPreference() {
 			e.finish()
 		}
 	case solved > heavySolve && e.unhandled == 0:
@@ -259,6 +260,7 @@ type state struct {
 	queued       flat.FIFOLinks[taskID]
 	batch        network.Batch
 	firstCallers firstCallers
+	windows      rma.Table
 
 	messages flat.Pool[MessageID, Message]
 	// unmatched holds the messages that have one end, by receiver, sender and tag.

@@ -137,10 +137,10 @@ func (e *Engine) whyUnfinished() *Failure {
 	return f
 }
 
-// Lacks lists the ranks whose sends or receives a rank's current wait has not met, in rising
-// order. It may start with trace.AnySource.
+// Lacks lists the ranks whose sends or receives a rank's current wait has not met, or that hold the lock
+// for which it waits, in rising order. It may start with trace.AnySource.
 func (e *Engine) Lacks(r trace.Rank) []trace.Rank {
-	var peers []trace.Rank
+	peers := e.lockHolders(e.tasks.At(taskOf(r)))
 	requests := e.Requests(r)
 	awaited := map[trace.Ref]bool{} // the non-blocking collectives among them
 	for _, request := range requests {

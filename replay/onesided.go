@@ -35,18 +35,3 @@ func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
 	}
 	return requeue
 }
-
-// synchroniseWindow runs the remaining actions. A trace names no window, group or target, so
-// a call that completes transfers completes all those of its rank, and only a fence waits for
-// other ranks. Everything else is free.
-func (e *Engine) synchroniseWindow(t *task, a *trace.Action) turn {
-	switch a.Kind {
-	case trace.WinFence:
-		t.phase, t.next, t.first = scheduled, 0, t.action
-	case trace.WinComplete, trace.WinUnlock, trace.WinUnlockAll,
-		trace.WinFlush, trace.WinFlushLocal, trace.WinFlushAll, trace.WinFlushLocalAll:
-	default:
-		return keep
-	}
-	return e.waitForAll(t, windowSet)
-}

@@ -77,6 +77,7 @@ func (e *Engine) Clone() *Engine {
 func (s *state) saveOrLoad(t *flat.Transfer) {
 	flat.SaveOrLoad(t, &s.ranks)
 	s.firstCallers.saveOrLoad(t)
+	s.windows.SaveOrLoad(t)
 	s.tasks.SaveOrLoad(t)
 	s.queued.SaveOrLoad(t)
 	s.batch.SaveOrLoad(t)

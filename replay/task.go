@@ -77,6 +77,8 @@ const (
 	checking                    // see whether a tested request has finished
 	checked                     // act on that
 	tested                      // count the poll
+	flushed                     // end a synchronisation of a window, whose transfers are complete
+	locking                     // nothing, until it gets a lock
 	scheduled                   // run a collective's schedule
 	reducing                    // do its flops
 	closing                     // after the last action, wait for what is pending
@@ -198,6 +200,8 @@ func (e *Engine) actWithin(t *task) turn {
 		return e.settleTest(t)
 	case tested:
 		return e.endTest(t)
+	case flushed:
+		return e.afterFlush(t, a)
 	case reducing:
 		return e.reduce(t)
 	default:

@@ -110,6 +110,8 @@ func (t *Trace) Arguments(a *Action, rank Rank) string {
 		return a.Key.Describe(rank)
 	case k == Waitall && a.Requests != AllRequests:
 		return strconv.Itoa(int(a.Requests))
+	case k.SynchronisesEpoch():
+		return t.epochArguments(a)
 	case k.IsOneSided():
 		return side.Items() + " " + t.arrow(a, side)
 	case k.RootSends():

@@ -80,7 +80,7 @@ func (d *Details) Operation() string {
 func (t *Trace) handles(a *Action) string {
 	d := a.Details()
 	var words []string
-	if d.Window != "" {
+	if d.Window != "" && d.Window != t.Comm(a.Window().Comm).Name() {
 		words = append(words, "in", d.Window)
 	}
 	if d.Message != NullRequest && a.Kind.IsProbe() {

@@ -114,3 +114,29 @@ func (c *coder) rma(r *RMA) {
 	optional(c, &r.HasGroup, flag)
 	optional(c, &r.Asserts, number)
 }
+
+// SynchronisesEpoch reports whether the action opens, flushes or closes an epoch, and is no fence.
+func (k Kind) SynchronisesEpoch() bool { return k > WinFence }
+
+// epochArguments is the part of a summary that has the target or the group: "exclusive → 1" or "with 0,2".
+func (t *Trace) epochArguments(a *Action) string {
+	switch r := &a.Details().RMA; {
+	case r.HasGroup && len(r.Group) == 0:
+		return "with no rank"
+	case r.HasGroup:
+		var names []string
+		for _, member := range r.Group[:min(len(r.Group), mostNames)] {
+			names = append(names, t.MemberName(a.Comm, member))
+		}
+		if len(r.Group) > mostNames {
+			names = append(names, "…")
+		}
+		return "with " + strings.Join(names, ",")
+	case !r.HasPeer:
+		return ""
+	case r.Exclusive:
+		return "exclusive → " + t.MemberName(a.Comm, r.Peer)
+	default:
+		return "→ " + t.MemberName(a.Comm, r.Peer)
+	}
+}

@@ -1,5 +1,7 @@
 package collective
 
+import "rankstep/trace"
+
 // algorithm is one way to run a collective.
 type algorithm uint8
 
@@ -88,6 +90,9 @@ var algorithmNames = [...]string{
 
 // runCall appends the operations of a whole call.
 func (b *builder) runCall(call *Call) {
+	if call.Action.Kind == trace.WinCreate {
+		b.shareWindows()
+	}
 	switch a := b.choice.algorithmOf(call); a {
 	case constructLocally:
 	case constructBySplit:

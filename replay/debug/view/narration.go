@@ -77,6 +77,8 @@ func (b *Builder) started(ref trace.Ref) string {
 		return b.entered(ref, a.Kind)
 	case a.Kind.IsCompletion():
 		return b.awaits(ref, &a)
+	case a.Kind.SynchronisesEpoch():
+		return b.synchronises(ref, a.Kind)
 	case a.Kind.FullOnly():
 		return b.manages(ref, &a)
 	case a.Kind.IsPointToPoint():

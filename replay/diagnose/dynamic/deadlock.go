@@ -146,6 +146,12 @@ func (ex *explainer) explainAbandoned(n *waitgraph.Node) {
 			return
 		}
 	}
+	for _, peer := range n.Peers {
+		if ended(ex.Nodes[peer]) {
+			ex.Blame(ex.reportOpenEpoch(n, ex.Nodes[peer]), n)
+			return
+		}
+	}
 	// The needs end with one for each end.
 	for i, need := range n.Needs[len(n.Needs)-len(n.Ends):] {
 		if ended(need) || !need.IsRank() && len(need.Needs) == 0 {
@@ -277,6 +283,10 @@ const reorderAdvice = "Let one rank receive first, post the receives with MPI_Ir
 	"or use MPI_Sendrecv."
 
 func (ex *explainer) deadlockHint(cycle waitgraph.Cycle) string {
+	if i := slices.IndexFunc(cycle, func(n *waitgraph.Node) bool { return len(n.Peers) > 0 }); i >= 0 {
+		_, hint := windowWait(ex.replayer.Trace.Kind(cycle[i].At))
+		return hint
+	}
 	if slices.ContainsFunc(cycle, func(n *waitgraph.Node) bool { return n.In != nil }) {
 		for i, n := range cycle {
 			e, ok := n.Towards(cycle.After(i))

@@ -85,7 +85,7 @@ func (rp *replayer) lacksPartner(engine *replay.Engine, g *waitgraph.Graph, n *w
 
 // canReturn reports whether all the partners of a rank's call have made theirs.
 func canReturn(g *waitgraph.Graph, n *waitgraph.Node) bool {
-	return len(n.Ends) == 0 && (n.In == nil || len(g.Collectives[*n.In].Needs) == 0)
+	return len(n.Ends) == 0 && len(n.Peers) == 0 && (n.In == nil || len(g.Collectives[*n.In].Needs) == 0)
 }
 
 // inMismatch reports whether a call is, or waits for all of, a collective whose members disagree. They are then

@@ -30,6 +30,8 @@ type Node struct {
 	Stuck bool
 	// Ends has the sends and receives that a rank waits to have matched.
 	Ends []pass.End
+	// Peers has the ranks whose post, complete or unlock of a window a rank waits for.
+	Peers []trace.Rank
 	// In is the collective that a rank waits in, or that the node stands for.
 	In *trace.CollectiveID
 	// Choice is set if the rank has a finished request that it could have taken instead.
@@ -98,6 +100,9 @@ func (g *Graph) readWait(n *Node) {
 		return
 	}
 	a := g.pass.Action(n.At)
+	if a.Kind.SynchronisesEpoch() {
+		n.Peers = g.engine.Lacks(n.At.Rank)
+	}
 	n.Any = (a.Kind == trace.WaitAny || a.Kind == trace.Waitall) && a.Requests != trace.AllRequests
 	if len(a.Details().Requests) > 0 {
 		n.Any = a.Kind == trace.WaitAny || a.Kind == trace.Waitsome
@@ -244,6 +249,9 @@ func (g *Graph) Connect() {
 	for _, n := range g.Ranks() {
 		if n.In != nil {
 			n.need(g.Collectives[*n.In])
+		}
+		for _, peer := range n.Peers {
+			n.need(g.Nodes[peer])
 		}
 		for _, e := range n.Ends {
 			switch {
