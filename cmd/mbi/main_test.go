@@ -47,7 +47,8 @@ func writeSuite(t *testing.T, sources map[string]string) string {
 
 func TestScoresASuite(t *testing.T) {
 	o := options{
-		jobs: 2, timeout: time.Minute, mpicc: tracetest.Tool(t, "smpicc"), launcher: tracetest.Tool(t, "smpirun"),
+		only: *regexp.MustCompile(""), jobs: 2, timeout: time.Minute,
+		mpicc: tracetest.Tool(t, "smpicc"), launcher: tracetest.Tool(t, "smpirun"),
 	}
 	const faulty, marked = "ERROR: CallMatching", " // MBIERROR1"
 	folder := writeSuite(t, map[string]string{

@@ -26,10 +26,10 @@ var rightKinds = map[class][]diagnose.Kind{
 	},
 	"MessageRace":       {diagnose.WildcardRace},
 	"InvalidParam":      {diagnose.InvalidArgument},
-	"ReqLifecycle":      {diagnose.RequestLeak, diagnose.BadWait, "bad-epoch"},
+	"ReqLifecycle":      {diagnose.RequestLeak, diagnose.BadWait, diagnose.BadEpoch},
 	resourceLeaks:       {"resource-leak", diagnose.RequestLeak},
-	"LocalConcurrency":  {"buffer-conflict", "bad-epoch"},
-	"GlobalConcurrency": {"buffer-conflict", "bad-epoch"},
+	"LocalConcurrency":  {"buffer-conflict", diagnose.BadEpoch},
+	"GlobalConcurrency": {"buffer-conflict", diagnose.BadEpoch},
 }
 
 // outcome is how a report compares with the label of its program.
