@@ -100,3 +100,15 @@ func (r run) simplified() run {
 func (r run) span() Span {
 	return Span{r.offset + r.of.data.Start, r.offsetOf(r.count-1) + r.of.data.End}
 }
+
+// SpanOf reaches over the data of all buffers.
+func SpanOf(buffers []Buffer) (all Span) {
+	for _, b := range buffers {
+		if s := b.Span(); all.Len() == 0 {
+			all = s
+		} else if s.Len() > 0 {
+			all = all.union(s)
+		}
+	}
+	return all
+}

@@ -47,7 +47,7 @@ type Details struct {
 	Statuses []Status
 	// Cancelled is set in an action whose request was cancelled before it matched.
 	Cancelled bool
-	// Modified has the SendAddress of each operation that the call completed, and whose buffer had changed by then.
+	// Modified has the SendAddress of each pending operation whose buffer the call found changed.
 	Modified []datatype.Address
 	// New is the communicator that a constructor gave this rank, or World if it gave none.
 	New CommID

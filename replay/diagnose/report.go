@@ -42,6 +42,7 @@ const (
 	TypeMismatch       Kind = "type-mismatch"
 	UnmatchedSend      Kind = "unmatched-send"
 	UnmatchedRecv      Kind = "unmatched-recv"
+	BufferConflict     Kind = "buffer-conflict"
 	BadWait            Kind = "bad-wait"
 	BadEpoch           Kind = "bad-epoch"
 	Crash              Kind = "crash"

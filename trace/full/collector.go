@@ -208,7 +208,9 @@ func (c *collector) pack(l *line) {
 	l.step = step{c.Pack(a), a.Comm, c.PackDetails(d)}
 	if isInit(a.Kind) {
 		a.Kind = trace.Start
-		l.persistentAction = step{c.Pack(a), a.Comm, c.PackDetails(&trace.Details{Requests: d.Requests, Mode: d.Mode})}
+		start := trace.Details{Requests: d.Requests, Mode: d.Mode}
+		start.SendAddress, start.RecvAddress = d.SendAddress, d.RecvAddress
+		l.persistentAction = step{c.Pack(a), a.Comm, c.PackDetails(&start)}
 	}
 	c.unnamed = c.unnamed || a.Kind.IsCompletion() && len(d.Requests) == 0
 }

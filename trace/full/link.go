@@ -208,7 +208,8 @@ func (c *collector) startDetails(l *line, i int, r request) trace.DetailsID {
 	}
 	switch id := l.requests[i]; {
 	case r.persistent:
-		d.Mode = c.UnpackDetails(r.start.details).Mode
+		made := c.UnpackDetails(r.start.details)
+		d.Mode, d.SendAddress, d.RecvAddress = made.Mode, made.SendAddress, made.RecvAddress
 	case id != trace.NullRequest:
 		d.Bad = []trace.BadArgument{{Key: "req", Value: c.parser.requests.list.Name(id)}}
 	case len(whole.Bad) > 0:

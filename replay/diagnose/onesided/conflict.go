@@ -88,6 +88,13 @@ func (c *checker) reportConflict(x, y *access) {
 	if sameRank && x.call.Index < y.call.Index || !sameRank && !x.writes {
 		x, y = y, x
 	}
+	sharesBuffer := func(cause *diagnose.Cause) bool {
+		return cause.Kind() == diagnose.BufferConflict &&
+			diagnose.SiteOf(c.Trace, cause.Culprit()) == diagnose.SiteOf(c.Trace, x.call)
+	}
+	if sameRank && c.First(sharesBuffer) != nil {
+		return // the same synchronisation is missing
+	}
 	c.Add(diagnose.BadEpoch, diagnose.Error, x.call, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("%s and %s overlap in the window of rank %d, and nothing orders them",
 			c.describe(x), c.describe(y), x.owner)

@@ -12,6 +12,7 @@ var checks = []func(*Result){
 	(*Result).checkFreedComms,
 	(*Result).checkOverlaps,
 	(*Result).checkRequests,
+	(*Result).checkBuffers,
 	(*Result).findCancels,
 	(*Result).compareCollectives,
 }

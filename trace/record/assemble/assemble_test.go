@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -29,7 +30,7 @@ func locate(path string, address uint64) symbols.Location {
 
 type failer interface{ Fatalf(string, ...any) }
 
-// assembled is the text of a folder's trace, which must open.
+// assembled is the text of a folder's trace, which must open, without the addresses of buffers.
 func assembled(t failer, folder string, options assemble.Options) (string, assemble.Summary) {
 	var out strings.Builder
 	summary, err := assemble.Write(context.Background(), &out, folder, options)
@@ -41,8 +42,10 @@ func assembled(t failer, folder string, options assemble.Options) (string, assem
 	} else if tr.Problem() != nil {
 		t.Fatalf("%v\n%s", tr.Problem(), &out)
 	}
-	return out.String(), summary
+	return addresses.ReplaceAllString(out.String(), ""), summary
 }
+
+var addresses = regexp.MustCompile(` [sr]buf=0x\w+`)
 
 var noStatus = list{0, 0, 0}
 

@@ -22,6 +22,7 @@ type rankWriter struct {
 	ending       ending
 	live         liveObjects
 	inquiry      inquiry
+	memory       memory
 	// flops and seconds are what the rank has spent since its last line.
 	flops, seconds float64
 	time           trace.Action // the last compute or sleep
@@ -55,6 +56,7 @@ func newRankWriter(p *piece, rank trace.Rank) *rankWriter {
 		messages:     map[int64]trace.RequestID{},
 		requestNames: namePool{first: firstRequestID}, messageNames: namePool{first: firstMessageID},
 		locations: locations{lines: map[uint64][]byte{}}, live: liveObjects{},
+		memory: memory{watched: map[journal.Watch]watchedSend{}},
 	}
 }
 
@@ -69,6 +71,7 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.readComm()
 	switch k := w.f.kind; {
 	case w.unsupported && w.isInquiry():
+		w.memory.inquires = w.memory.inquires || w.succeeded()
 		w.inquiry = inquiry{pending: true, complete: w.inquiry.complete || w.succeeded(), caller: c.Caller}
 		return w.err
 	case w.unsupported:
@@ -196,6 +199,7 @@ func (w *rankWriter) constructor() {
 
 // writeLine writes the call's line.
 func (w *rankWriter) writeLine() {
+	w.readBuffers()
 	switch {
 	case w.unsupported:
 		w.writeUnsupported(w.details.Outcome, w.details.Error)

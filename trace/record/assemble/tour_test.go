@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,8 +20,8 @@ import (
 	"rankstep/trace/tracetest"
 )
 
-// recordTour runs testdata/tour.c, and returns the folder of its journals.
-func recordTour(t *testing.T, mpi string) (folder string) {
+// record runs a program of testdata, and returns the folder of its journals.
+func record(t *testing.T, mpi, name string) (folder string) {
 	compiler, err := toolchain.OpenCompiler(tracetest.Tool(t, "mpicc."+mpi))
 	if err != nil {
 		t.Fatal(err)
@@ -31,13 +32,14 @@ func recordTour(t *testing.T, mpi string) (folder string) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	folder, program := t.TempDir(), filepath.Join(t.TempDir(), "tour")
+	folder, program := t.TempDir(), filepath.Join(t.TempDir(), name)
 	run := exec.CommandContext(ctx, tracetest.Tool(t, "mpirun."+mpi), "-np", "2",
 		"env", "LD_PRELOAD="+library, "RANKSTEP_JOURNALS="+folder, program)
 	run.Cancel = func() error { return run.Process.Signal(syscall.SIGTERM) }
 	run.Env = append(os.Environ(), "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 		"OMPI_MCA_rmaps_base_oversubscribe=1")
-	for _, command := range []*exec.Cmd{exec.Command(compiler.Path, "-g", "-o", program, "testdata/tour.c"), run} {
+	compile := exec.Command(compiler.Path, "-g", "-o", program, "testdata/"+name+".c")
+	for _, command := range []*exec.Cmd{compile, run} {
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", command, err, output)
 		}
@@ -66,7 +68,7 @@ func TestARealRunBecomesItsLines(t *testing.T) {
 	for _, mpi := range []string{"openmpi", "mpich"} {
 		t.Run(mpi, func(t *testing.T) {
 			t.Parallel()
-			text, summary := assembled(t, recordTour(t, mpi), assemble.Options{})
+			text, summary := assembled(t, record(t, mpi, "tour"), assemble.Options{})
 			for line := range strings.SplitSeq(tourLines, "\n") {
 				if !strings.Contains(text, "\n"+line+"\n") {
 					t.Errorf("the trace lacks %q", line)
@@ -75,6 +77,21 @@ func TestARealRunBecomesItsLines(t *testing.T) {
 			if t.Failed() || summary.MissingLines || strings.Contains(text, "unsupported") {
 				t.Errorf("got %+v and\n%s", summary, text)
 			}
+			checkModified(t, mpi)
 		})
+	}
+}
+
+// checkModified records testdata/modified.c, whose comments say which waits must find a change.
+func checkModified(t *testing.T, mpi string) {
+	text, _ := assembled(t, record(t, mpi, "modified"), assemble.Options{})
+	var got []bool
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "0 wait ") {
+			got = append(got, strings.Contains(line, "modified="))
+		}
+	}
+	if want := []bool{false, true, true, false, true, false}; !slices.Equal(got, want) {
+		t.Errorf("the waits found changes %v, want %v:\n%s", got, want, text)
 	}
 }

@@ -19,6 +19,7 @@ type dataType struct {
 	id     datatype.ID // that of a derived type is set when it is declared
 	size   datatype.Bytes
 	recipe *recipe // nil if it is predefined
+	opaque bool    // its expression has the right size and bounds, but not the type map
 }
 
 // A recipe is how a derived type was made, and what MPI said of it.
@@ -144,16 +145,19 @@ func (o *objects) declareTypes(lines []byte) []byte {
 	}
 	distinguish(labels, "_", isReservedTypeName)
 	for _, t := range o.types {
-		expression := o.faithfulExpression(t)
+		expression, described := o.faithfulExpression(t)
 		declared, _ := o.table.Declare(t.name, expression) // it has been parsed before
 		t.id = declared.ID()
+		t.opaque = !described ||
+			slices.ContainsFunc(t.recipe.parts, func(part *dataType) bool { return part.opaque })
 		lines = write.AppendType(lines, t.name, expression)
 	}
 	return lines
 }
 
 // faithfulExpression is the most telling expression that has the size and the bounds which MPI gave a type.
-func (o *objects) faithfulExpression(t *dataType) string {
+// Described is false if it has nothing else of the type.
+func (o *objects) faithfulExpression(t *dataType) (expression string, described bool) {
 	r := t.recipe
 	names := make([]any, len(r.parts))
 	for i, part := range r.parts {
@@ -161,15 +165,15 @@ func (o *objects) faithfulExpression(t *dataType) string {
 	}
 	bounds := datatype.Span{Start: r.lowerBound, End: r.lowerBound + r.extent}
 	plain := fmt.Sprintf("contiguous(%d,byte)", t.size)
-	for _, inner := range []string{fmt.Sprintf(r.format, names...), plain} {
+	for i, inner := range []string{fmt.Sprintf(r.format, names...), plain} {
 		for _, expression := range []string{inner, fmt.Sprintf("resized(%d,%d,%s)", r.lowerBound, r.extent, inner)} {
 			parsed, err := o.table.Parse(expression)
 			if err == nil && parsed.Size() == t.size && parsed.Bounds() == bounds {
-				return expression
+				return expression, i == 0
 			}
 		}
 	}
-	return plain
+	return plain, false
 }
 
 // Types has the declared types.

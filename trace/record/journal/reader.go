@@ -21,6 +21,8 @@ const (
 	failedPollsRecord
 	moduleRecord
 	constantRecord
+	watchedRecord
+	changedRecord
 )
 
 // A Call is one call of an MPI function, or a run of like polls that failed.
@@ -42,10 +44,23 @@ type Call struct {
 	Error int64
 	// FailedPolls is the number of calls, if they are polls that failed. They have no results.
 	FailedPolls int64
+	// Watch is not 0 if the recorder has begun to watch the call's send buffer.
+	Watch Watch
+	// Changes has what the call found changed in the memory of earlier watches.
+	Changes []Change
 
 	nullPointers uint32
 	numbers      [mpi.Roles]int64
 	lists        [mpi.Roles][]int64
+}
+
+// A Watch is a sample of the memory at a send buffer. Its number is used again once it has ended.
+type Watch int64
+
+// A Change is bytes of a watch that differ from the sample. They need not belong to the buffer's type map.
+type Change struct {
+	Watch          Watch
+	Address, Bytes int64
 }
 
 // Number is the value of a parameter that the function has.
@@ -112,6 +127,9 @@ type Reader struct {
 	// open has the calls that have not returned, the newest last.
 	open, spare []*Call
 	delivered   *Call
+	// watch and changes belong to the call that returns next.
+	watch   Watch
+	changes []Change
 }
 
 // Open opens a journal. The rank may still be running, but must not be polling.
@@ -178,6 +196,10 @@ func (r *Reader) readRecord() {
 	case kind == moduleRecord:
 		bias, low, high := uint64(r.number()), uint64(r.number()), uint64(r.number())
 		r.Modules = append(r.Modules, Module{bias, low, high, r.text(), r.number()})
+	case kind == watchedRecord:
+		r.watch = Watch(r.number() + 1)
+	case kind == changedRecord:
+		r.changes = append(r.changes, Change{Watch(r.number() + 1), r.number(), r.number()})
 	case kind == constantRecord:
 		name := r.text()
 		r.Constants[name] = r.number()
@@ -203,6 +225,7 @@ func (r *Reader) readCall() {
 	}
 	c.Function, c.Caller, c.nullPointers = &mpi.Functions[id], r.lastCaller, uint32(r.number())
 	c.Overlapped, c.HasLists, c.Returned, c.Error, c.FailedPolls = len(r.open) > 0, true, false, 0, 0
+	c.Watch, c.Changes = 0, nil
 	l := &layouts[id]
 	r.readNumbers(c, l.numbers)
 	for _, role := range l.outNumbers {
@@ -231,6 +254,7 @@ func (r *Reader) finish() *Call {
 	r.delivered = r.open[i]
 	r.open = append(r.open[:i], r.open[i+1:]...)
 	r.delivered.Returned = true
+	r.delivered.Watch, r.delivered.Changes, r.watch, r.changes = r.watch, r.changes, 0, nil
 	return r.delivered
 }
 

@@ -23,7 +23,7 @@ func Source(simulated bool) string {
 		runtime = []string{"simgrid"}
 	}
 	common := []string{"prelude", "journal", "recorder", "caller", "ending", "call", "poll"}
-	for _, name := range slices.Concat(common, runtime, []string{"values"}) {
+	for _, name := range slices.Concat(common, runtime, []string{"watch", "values"}) {
 		text, err := files.ReadFile("c/" + name + ".c")
 		if err != nil {
 			panic(err) // the files are part of the program
@@ -135,6 +135,7 @@ func (g *generator) arguments(f *mpi.Function, large bool, passed string) {
 	if length, completes := completedRequests(f); completes {
 		g.line("  int idle = all_null(requests, %s);", length)
 	}
+	g.watchBefore(f)
 	isPoll := 0
 	if f.Class == mpi.Poll {
 		isPoll = 1
@@ -204,6 +205,7 @@ func (g *generator) ending(f *mpi.Function) {
 		seconds = "seconds"
 		g.line("  double seconds = time_in_poll(&c);")
 	}
+	g.watchAfter(f)
 	if f.Class == mpi.Poll {
 		failed := "!*flag"
 		if f.Has(mpi.Completed) {

@@ -1,7 +1,7 @@
 /* The journal: a file that is mapped into memory, so that it outlives any death of the process.
  * Package journal describes its layout, and reads it. */
 
-enum record { CALL = 1, LISTS, RETURN, FAILED_POLLS, MODULE, CONSTANT };
+enum record { CALL = 1, LISTS, RETURN, FAILED_POLLS, MODULE, CONSTANT, WATCHED, CHANGED };
 
 struct header {
   char magic[8];

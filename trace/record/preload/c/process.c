@@ -137,3 +137,5 @@ static double time_in_poll(struct call *c) {
 }
 
 static void time_after_call(struct call *c) { c->recorder->returned_at = ticks(); }
+
+static int folds_memory(void) { return 0; }

@@ -33,6 +33,9 @@ struct recorder {
   struct poll_slot *poll_slots; /* a hash table, in which the slots of earlier periods are free */
   size_t poll_capacity, poll_count;
   double carried_flops, carried_seconds; /* from before calls that were taken back */
+  uint64_t watched; /* has a bit for each watch that is in use */
+  struct watch *watches[64];
+  uint8_t starts_by_site[1024]; /* by a hash of the caller */
 };
 
 /* A thread's own state. */
@@ -64,6 +67,7 @@ static void start_call(struct call *);          /* follows the records of the ar
 static double time_in_poll(struct call *);      /* the seconds that a poll cost in a simulation */
 static void time_after_call(struct call *);
 static const char *original_path(const char *); /* of a loaded file, which may be a copy */
+static int folds_memory(void);                  /* whether the buffers of all ranks may be the same memory */
 static void after_init(struct recorder *);
 static void put_constants(struct recorder *);
 

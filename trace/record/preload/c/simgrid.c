@@ -335,3 +335,21 @@ static struct recorder *current_recorder(void) {
   a->tried_to_open = 1;
   return r->journal.header ? r : NULL;
 }
+
+/* SMPI's shared allocations all lie in the same memory, so that any write changes them all. */
+
+static int has_shared_allocations;
+
+static int folds_memory(void) {
+  return has_shared_allocations || sg_cfg_get_double("smpi/auto-shared-malloc-thresh") > 0;
+}
+
+EXPORT void *smpi_shared_malloc(size_t size, const char *file, int line) {
+  has_shared_allocations = 1;
+  return NEXT(smpi_shared_malloc)(size, file, line);
+}
+
+EXPORT void *smpi_shared_malloc_partial(size_t size, const size_t *shared_offsets, int shared_blocks) {
+  has_shared_allocations = 1;
+  return NEXT(smpi_shared_malloc_partial)(size, shared_offsets, shared_blocks);
+}
