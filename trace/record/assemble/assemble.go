@@ -67,7 +67,7 @@ func Write(ctx context.Context, w io.Writer, folder string, options Options) (Su
 	if _, err := w.Write(objects.declare(write.AppendHeader(nil, len(paths)))); err != nil {
 		return Summary{}, err
 	}
-	options.deaths = findDeaths(objects.unfinished, options)
+	options.deaths = findDeaths(objects.ends, options)
 	return writePieces(ctx, w, paths, objects, options)
 }
 
@@ -79,22 +79,21 @@ func findObjects(ctx context.Context, paths []string) (*objects, error) {
 			continue
 		}
 		var own *handles
-		finalized := false
+		end := rankEnd{rank: trace.Rank(rank)}
 		header, err := eachCall(ctx, path, func(r *journal.Reader, c *journal.Call) error {
 			if own == nil {
 				own = newHandles(found, trace.Rank(rank))
 			}
 			own.learnConstants(r.Constants)
 			own.track(c)
-			finalized = finalized || c.Returned && functions[c.Function.ID].kind == trace.Finalize
+			end.follow(c)
 			return nil
 		})
 		if err != nil {
 			return nil, err
 		}
-		if !finalized {
-			found.unfinished = append(found.unfinished, unfinished{trace.Rank(rank), header})
-		}
+		end.Header = header
+		found.ends = append(found.ends, end)
 	}
 	return found, nil
 }

@@ -8,13 +8,20 @@ import (
 	"rankstep/trace/record/journal"
 )
 
-// An unfinished rank is one whose MPI_Finalize did not return.
-type unfinished struct {
+// A rankEnd is how one journal ends.
+type rankEnd struct {
 	rank trace.Rank
 	journal.Header
+	finalized, aborted bool
 }
 
-func (u unfinished) notedEnd() bool { return !u.EndedAt.IsZero() }
+func (e *rankEnd) follow(c *journal.Call) {
+	kind := functions[c.Function.ID].kind
+	e.finalized, e.aborted = e.finalized || kind == trace.Finalize && c.Returned, e.aborted || kind == trace.Abort
+}
+
+// setsStatus reports whether the launcher's exit status may be one that the rank chose.
+func (e rankEnd) setsStatus() bool { return e.aborted || e.Status != 0 }
 
 // deaths is what only all journals together tell of how a run ended.
 type deaths struct {
@@ -24,20 +31,21 @@ type deaths struct {
 	unseen map[trace.Rank]syscall.Signal
 }
 
-func findDeaths(ranks []unfinished, options Options) deaths {
+func findDeaths(all []rankEnd, options Options) deaths {
 	found := deaths{first: trace.NoRank, unseen: map[trace.Rank]syscall.Signal{}}
-	dead := slices.DeleteFunc(slices.Clone(ranks), func(u unfinished) bool { return !u.notedEnd() })
-	if len(dead) > 1 && !slices.ContainsFunc(dead, func(u unfinished) bool { return u.Host != dead[0].Host }) {
-		found.first = slices.MinFunc(dead, func(a, b unfinished) int { return a.EndedAt.Compare(b.EndedAt) }).rank
+	ranks := slices.DeleteFunc(slices.Clone(all), func(e rankEnd) bool { return e.finalized })
+	dead := slices.DeleteFunc(slices.Clone(ranks), func(e rankEnd) bool { return e.EndedAt.IsZero() })
+	if len(dead) > 1 && !slices.ContainsFunc(dead, func(e rankEnd) bool { return e.Host != dead[0].Host }) {
+		found.first = slices.MinFunc(dead, func(a, b rankEnd) int { return a.EndedAt.Compare(b.EndedAt) }).rank
 	}
-	if len(dead) > 0 || options.Stopped || options.Signal == 0 {
+	if len(dead) > 0 || options.Stopped || options.Signal == 0 || slices.ContainsFunc(all, rankEnd.setsStatus) {
 		return found
 	}
 	// The launcher ends the other ranks, and mostly finds them waiting in a call. Under SimGrid all others are.
-	someOutside := slices.ContainsFunc(ranks, func(u unfinished) bool { return u.Inside == 0 })
-	for _, u := range ranks {
-		if u.Inside == 0 || !someOutside && !u.Simulated {
-			found.unseen[u.rank] = options.Signal
+	someOutside := slices.ContainsFunc(ranks, func(e rankEnd) bool { return e.Inside == 0 })
+	for _, e := range ranks {
+		if e.Inside == 0 || !someOutside && !e.Simulated {
+			found.unseen[e.rank] = options.Signal
 		}
 	}
 	return found

@@ -61,3 +61,13 @@ func TestDeaths(t *testing.T) {
 	b.Host[0] = 'b'
 	expect(killed, "0 end signal=11;1 end status=2")
 }
+
+func TestTheCodeOfAnAbortIsNoSignal(t *testing.T) {
+	a, b := newRank(0, 2), newRank(1, 2)
+	a.start("Abort", world, 11)
+	a.Inside = 1
+	b.call("Init")
+	if got := linesOf(t, "end", assemble.Options{Signal: syscall.SIGSEGV}, a, b); got != "1 end stopped" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -11,9 +11,9 @@ import (
 
 // objects has the communicators and types of all ranks. Once they are declared, it takes no more.
 type objects struct {
-	world      []trace.Rank
-	declared   bool
-	unfinished []unfinished
+	world    []trace.Rank
+	declared bool
+	ends     []rankEnd
 
 	comms      []*comm
 	commsByKey map[commKey]*comm
