@@ -79,7 +79,11 @@ func (p *parser) readArgument(k key, value []byte) {
 			p.fail("color", "color=N beside key=", nil, "")
 		}
 	case keyWin:
-		d.Window = string(p.name(field, value))
+		if isBadHandle(value) {
+			p.reject(field, value)
+		} else {
+			d.Window = string(p.name(field, value))
+		}
 	case keyThread:
 		d.Thread = int32(p.number(field, value, 0, math.MaxInt32))
 	case keyRaw, keySendRaw, keyRecvRaw:

@@ -23,7 +23,9 @@ type InvalidCalls struct {
 }
 
 func lacksComm(a *trace.Action) bool {
-	return slices.ContainsFunc(a.Details().Bad, func(b trace.BadArgument) bool { return b.Key == "comm" })
+	return slices.ContainsFunc(a.Details().Bad, func(b trace.BadArgument) bool {
+		return b.Key == "comm" || b.Key == "win" && a.Kind == trace.WinFree
+	})
 }
 
 // checkArguments reports the calls that MPI would reject.

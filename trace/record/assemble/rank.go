@@ -138,8 +138,7 @@ func (w *rankWriter) readComm() {
 	var m *membership
 	switch f := w.f; {
 	case f.roles[mpi.Win], f.roles[mpi.WinVar]:
-		m = w.windows[w.c.Number(f.either(mpi.Win, mpi.WinVar))]
-		w.unsupported = w.unsupported || !m.isLive()
+		m = w.findWindow()
 	case f.kind == trace.Skipped, !f.roles[mpi.Comm] && !f.roles[mpi.CommVar]:
 	default:
 		role := f.either(mpi.Comm, mpi.CommVar)

@@ -8,17 +8,36 @@ import (
 	"rankstep/trace/record/mpi"
 )
 
-// windowConstants has the values that one MPI gives to the types of lock, and to each bit of trace.Asserts.
+// windowConstants has the values that one MPI gives to the null window, to the types of lock,
+// and to each bit of trace.Asserts.
 type windowConstants struct {
-	lockShared, lockExclusive int64
-	asserts                   [len(trace.AssertNames)]int64
+	null, lockShared, lockExclusive int64
+	asserts                         [len(trace.AssertNames)]int64
 }
 
 func newWindowConstants(values map[string]int64) windowConstants {
-	return windowConstants{values["LOCK_SHARED"], values["LOCK_EXCLUSIVE"], [...]int64{
+	return windowConstants{values["WIN_NULL"], values["LOCK_SHARED"], values["LOCK_EXCLUSIVE"], [...]int64{
 		values["MODE_NOCHECK"], values["MODE_NOSTORE"], values["MODE_NOPUT"], values["MODE_NOPRECEDE"],
 		values["MODE_NOSUCCEED"],
 	}}
+}
+
+// findWindow is the communicator of the call's window. If that is not live, the call is invalid or unsupported.
+func (w *rankWriter) findWindow() *membership {
+	role := w.f.either(mpi.Win, mpi.WinVar)
+	m := w.windows[w.c.Number(role)]
+	switch {
+	case m.isLive():
+	case !w.f.kind.UsesWindow():
+		w.unsupported = true
+	case w.c.Number(role) == w.window.null, w.c.IsNull(role):
+		w.reject("win", "null")
+	case m != nil:
+		w.rejectHandle("win", m.name)
+	default:
+		w.rejectHandle("win", "")
+	}
+	return m
 }
 
 // windowCall reads a call that makes, frees or synchronises a window, or a transfer.
