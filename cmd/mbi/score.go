@@ -27,9 +27,9 @@ var rightKinds = map[class][]diagnose.Kind{
 	"MessageRace":       {diagnose.WildcardRace},
 	"InvalidParam":      {diagnose.InvalidArgument},
 	"ReqLifecycle":      {diagnose.RequestLeak, diagnose.BadWait, diagnose.BadEpoch},
-	resourceLeaks:       {"resource-leak", diagnose.RequestLeak},
-	"LocalConcurrency":  {"buffer-conflict", diagnose.BadEpoch},
-	"GlobalConcurrency": {"buffer-conflict", diagnose.BadEpoch},
+	resourceLeaks:       {diagnose.ResourceLeak, diagnose.RequestLeak},
+	"LocalConcurrency":  {diagnose.BufferConflict, diagnose.BadEpoch},
+	"GlobalConcurrency": {diagnose.BufferConflict, diagnose.BadEpoch},
 }
 
 // outcome is how a report compares with the label of its program.
