@@ -21,6 +21,10 @@ type ArgumentError struct {
 
 func (a *ArgumentError) Error() string {
 	switch name, freed := strings.CutPrefix(a.Bad, "freed:"); {
+	case a.Field == "before":
+		return "MPI_Init has not been called"
+	case a.Field == "invalid":
+		return describeInvalid(a.Bad, a.Ranks)
 	case freed:
 		return fmt.Sprintf("%s %s has been freed", a.Field, name)
 	case strings.HasSuffix(a.Field, "raw"):
@@ -41,6 +45,20 @@ func (a *ArgumentError) Error() string {
 	return fmt.Sprintf("%s %d is not a rank: they go from 0 to %d", a.Field, a.Value, a.Ranks-1)
 }
 
+// describeInvalid words an argument that is written NAME:VALUE.
+func describeInvalid(argument string, ranks int) string {
+	switch name, value, _ := strings.Cut(argument, ":"); {
+	case value == "freed":
+		return name + " has been freed"
+	case value == "null":
+		return name + " is null"
+	case name == "grid":
+		return fmt.Sprintf("the grid needs %s ranks, and the communicator has %d", value, ranks)
+	default:
+		return fmt.Sprintf("%s %s is out of range", name, value)
+	}
+}
+
 // CheckArguments returns the first invalid argument of one of a trace's actions, or nil.
 func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	ranks := tr.Ranks()
@@ -50,6 +68,9 @@ func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	case a.Kind.IsPointToPoint() || a.Kind.IsProbe() || a.Kind == trace.SendInit || a.Kind == trace.RecvInit:
 		if err := checkSend(&a.Send, "destination", ranks); err != nil {
 			return err
+		}
+		if tr.Full() && a.Recv.Count < 0 {
+			return &ArgumentError{Field: "count", Value: a.Recv.Count, Ranks: ranks}
 		}
 		return checkReceive(&a.Recv, ranks)
 	case a.Kind.IsOneSided():
@@ -116,9 +137,30 @@ func checkCollective(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	if a.Kind.IsRooted() && a.Root == trace.NullPeer {
 		return nil // beside the root, MPI reads neither side
 	}
+	if tr.Full() && !comm.IsInter() {
+		return checkCounts(a, ranks)
+	}
 	// MPI may ignore one of the two counts, off the root or in place, but never both.
 	if a.Send.Count < 0 && a.Recv.Count < 0 {
 		return &ArgumentError{Field: "count", Value: a.Send.Count, Ranks: ranks}
+	}
+	return nil
+}
+
+// checkCounts looks at the sides that MPI reads in a collective of a full trace.
+func checkCounts(a *trace.Action, ranks int) *ArgumentError {
+	send, recv := a.Sides()
+	for _, s := range [...]*trace.Side{send, recv} {
+		if s == nil {
+			continue
+		}
+		least := s.Count
+		for _, count := range s.Counts {
+			least = min(least, count)
+		}
+		if least < 0 {
+			return &ArgumentError{Field: "count", Value: least, Ranks: ranks}
+		}
 	}
 	return nil
 }

@@ -46,6 +46,8 @@ const (
 	keyGroup
 	keyAssert
 	keyThread
+	keyInvalid
+	keyBefore
 	keyRaw
 	keySendRaw
 	keyRecvRaw
@@ -73,7 +75,7 @@ var keyNames = [keyCount]string(strings.Fields(`
 	comm req type stype rtype stypes rtypes stag rtag sbuf rbuf
 	op displs sdispls rdispls sources dests color key msg win
 	size disp_unit base dynamic tdisp tcount ttype target lock group assert thread
-	raw sraw rraw signal status inplace stopped first
+	invalid before raw sraw rraw signal status inplace stopped first
 	from tag bytes req done polls new error cancelled modified stuck`))
 
 func (k key) String() string { return keyNames[k] }
@@ -196,7 +198,7 @@ var roleKeys = map[syntax.Role]keySet{
 }
 
 func argumentsOf(k trace.Kind, l *syntax.Layout) keySet {
-	keys := keySet(1 << keyThread)
+	keys := keySet(1<<keyThread | 1<<keyInvalid | 1<<keyBefore)
 	for _, r := range l.Roles {
 		keys |= roleKeys[r]
 	}

@@ -1,6 +1,7 @@
 package full
 
 import (
+	"bytes"
 	"math"
 
 	"rankstep/datatype"
@@ -92,6 +93,18 @@ func (p *parser) readArgument(k key, value []byte) {
 		if k != keyRecvRaw && a.Send.Peer != trace.NullPeer || k != keySendRaw && a.Recv.Peer != trace.NullPeer {
 			p.failKey(k, "it only beside a peer that is null", "")
 		}
+	case keyInvalid:
+		name, given, _ := bytes.Cut(value, []byte(":"))
+		p.name(field, name)
+		if _, isNumber := syntax.ParseDigits(given); !isNumber && string(given) != "null" && string(given) != "freed" {
+			p.failKey(k, "NAME:VALUE, with a number, null or freed as the value", "")
+		}
+		p.reject(field, value)
+	case keyBefore:
+		if string(value) != "init" {
+			p.failKey(k, "init", "")
+		}
+		p.reject(field, value)
 	case keySignal:
 		d.Exit.Signal = int32(p.number(field, value, 1, math.MaxInt32))
 	case keyStatus:

@@ -175,6 +175,9 @@ func (u *unmatchedReporter) explain(b *blamed) {
 	rp := u.replayer
 	shared := b.Peer() != trace.AnySource && (pass.IsExchange(rp.Trace.Kind(b.Ref)) || rp.EndsEarly(b.Peer()))
 	b.cause = cmp.Or(rp.static.BadWaitFor(b.End), rp.static.RestartOn(b.End), rp.static.EarlyFinalize(b.Peer()))
+	if b.cause == nil {
+		b.cause = rp.static.UnstartedFor(b.End)
+	}
 	if b.cause == nil && shared {
 		b.cause = u.lacking[b.Peer()]
 	}

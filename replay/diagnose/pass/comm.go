@@ -17,6 +17,9 @@ func (p *Pass) On(comm trace.CommID) string {
 
 // Call is "bcast on row".
 func (p *Pass) Call(ref trace.Ref) string {
+	if p.Trace.Kind(ref) == trace.Unsupported {
+		return p.Action(ref).Details().Function
+	}
 	return p.Trace.Kind(ref).String() + p.On(p.Trace.CommOf(ref))
 }
 

@@ -26,7 +26,7 @@ func (p *Pass) findEndings() (found endings) {
 			if d.Error != "" {
 				found.Rejected = append(found.Rejected, ref)
 			}
-			if modelled && (a.Kind == trace.Unsupported || d.Thread != 0) {
+			if modelled && (a.Kind == trace.Unsupported && d.Error == "" && len(d.Bad) == 0 || d.Thread != 0) {
 				found.Unmodelled, modelled = append(found.Unmodelled, ref), false
 			}
 			found.unfinished = found.unfinished || d.Outcome == trace.Stuck || a.Kind == trace.End

@@ -35,8 +35,13 @@ func (res *Result) checkArguments() {
 	var lists []*shortList
 	hasArguments := func(k trace.Kind) bool { return res.Trace.Full() || k >= trace.Send && !k.IsCompletion() }
 	for r := range res.Ranks() {
+		used := newUsage(r)
 		for ref, a := range res.Actions(r, hasArguments) {
+			if res.Trace.Full() && res.checkUsage(used, ref, a) {
+				break // one finding stands for all calls after the end
+			}
 			switch invalid := replay.CheckArguments(res.Trace, a); {
+			case invalid == nil && a.Details().Error != "" && res.rejected[ref] != nil:
 			case invalid == nil && a.Kind.IsPointToPoint() && replay.Rejected(a):
 				res.noteInvalid(ref, a, res.ReportClass(ref))
 			case invalid == nil:
@@ -142,6 +147,10 @@ func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
 		return freedHint
 	case field == "base":
 		return "Allocate the memory of the window first, or let MPI_Win_allocate do so. Only a size of 0 needs none."
+	case field == "before":
+		return initHint
+	case field == "invalid":
+		return invalidHint(a, invalid.Bad)
 	case field == "comm" && invalid.Bad == "null":
 		return "A rank that a split or another constructor leaves out gets MPI_COMM_NULL. Test for it before the call."
 	case field == "req" && a.Kind == trace.Start:
@@ -163,6 +172,21 @@ func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
 		return "Check how this argument is computed."
 	}
 	return ""
+}
+
+// invalidHint is the hint for an argument that is written NAME:VALUE.
+func invalidHint(a *trace.Action, argument string) string {
+	switch name, value, _ := strings.Cut(argument, ":"); {
+	case value == "freed":
+		return freedHint
+	case name == "oldtype":
+		return "Build the type from a predefined one, or from one that an earlier call has made."
+	case value == "null":
+		return "MPI reads or writes through this pointer. Pass the address of a variable or an array."
+	case a.Kind == trace.CartCreate:
+		return "Each dimension is at least 1, and their product at most the number of ranks. MPI_Dims_create finds such."
+	}
+	return "Check how this argument is computed: a count or a length cannot be negative."
 }
 
 func argumentHint(invalid *replay.ArgumentError) string {

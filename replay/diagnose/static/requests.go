@@ -17,7 +17,7 @@ import (
 func (res *Result) checkRequests() {
 	res.badWaits = make([]map[trace.Envelope]*diagnose.Cause, res.Trace.Ranks())
 	var left []trace.Ref
-	var overwrites []replay.Event
+	var overwrites, freed []replay.Event
 	dry := replay.NewDryRun(res.Trace, replay.TestsFail, func(event replay.Event) {
 		switch event.Kind {
 		case replay.Leaked:
@@ -26,6 +26,8 @@ func (res *Result) checkRequests() {
 			} else {
 				left = append(left, event.Request)
 			}
+		case replay.Freed:
+			freed = append(freed, event)
 		case replay.Missed:
 			a := res.Action(event.Action)
 			if event.Handle != trace.NullRequest {
@@ -37,10 +39,15 @@ func (res *Result) checkRequests() {
 		}
 	})
 	for r := range res.Ranks() {
-		left, overwrites = nil, nil
+		left, overwrites, freed = nil, nil, nil
 		dry.Run(res.After(res.lastSettled(r), replay.UsesRequests))
 		if len(left)+len(overwrites) > 0 && res.Polls {
 			left, overwrites = res.leftAfterTests(r, left)
+		}
+		for _, event := range freed {
+			if !res.mayHaveCompleted(event.Request, event.Action) {
+				res.freedActive(event.Action, event.Request)
+			}
 		}
 		for _, event := range overwrites {
 			res.overwritten(event.Action, event.Request)

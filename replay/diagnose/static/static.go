@@ -11,9 +11,9 @@ var checks = []func(*Result){
 	(*Result).checkArguments,
 	(*Result).checkFreedComms,
 	(*Result).checkOverlaps,
+	(*Result).findCancels,
 	(*Result).checkRequests,
 	(*Result).checkBuffers,
-	(*Result).findCancels,
 	(*Result).compareCollectives,
 }
 
@@ -40,6 +40,8 @@ type Result struct {
 	rejected map[trace.Ref]*diagnose.Cause
 	// restarts has the findings for starts of active requests, by their ends with the index left at 0.
 	restarts map[pass.End]*diagnose.Cause
+	// unstarted has the requests that are never started, by their ends with no action. It is made on demand.
+	unstarted map[pass.End]unstarted
 	// strays has the findings for calls on the wrong communicator, by both communicators.
 	strays map[trace.CommID]*diagnose.Cause
 	// skippedWait is the first wait that SimGrid would take for that of an earlier, tested request.

@@ -28,6 +28,7 @@ func (w *rankWriter) readFate(h *journal.Header) {
 	default:
 		d.Outcome, e.inside = trace.Stuck, true
 	}
+	w.died = h.Exited || h.Signal != 0 || c.Error != 0
 	crashed := !c.Returned && h.Signal != 0
 	w.faulted = crashed || d.Error != "" && d.Error != "truncate" && d.Error != "in_status"
 }

@@ -61,7 +61,7 @@ func kindOf(f *function) trace.Kind {
 	if kind, found := renamed[f.Name]; found {
 		return kind
 	}
-	if f.roles[mpi.NewType] {
+	if f.roles[mpi.NewType] || f.Class == mpi.Local {
 		return trace.Skipped
 	}
 	if f.roles[mpi.NewGroup] || f.roles[mpi.GroupVar] || f.roles[mpi.OpVar] {

@@ -23,6 +23,8 @@ type rankWriter struct {
 	live         liveObjects
 	inquiry      inquiry
 	memory       memory
+	initialized  bool
+	commits      map[*dataType]int
 	// flops and seconds are what the rank has spent since its last line.
 	flops, seconds float64
 	time           trace.Action // the last compute or sleep
@@ -42,6 +44,8 @@ type line struct {
 	comm *membership
 	// faulted is set if MPI rejected an argument of the call, or crashed in it. Only then is an unknown handle wrong.
 	faulted bool
+	// died is set if the process exited or got a signal.
+	died bool
 	// unsupported is set if the call's own action would misrepresent it.
 	unsupported bool
 	wildcards   wildcards
@@ -53,6 +57,7 @@ func newRankWriter(p *piece, rank trace.Rank) *rankWriter {
 	return &rankWriter{
 		piece: p, handles: newHandles(p.objects, rank), names: names{objects: p.objects},
 		requests:     requests{byHandle: map[int64]*requestQueue{}, byAddress: map[int64]*request{}},
+		commits:      map[*dataType]int{},
 		messages:     map[int64]trace.RequestID{},
 		requestNames: namePool{first: firstRequestID}, messageNames: namePool{first: firstMessageID},
 		locations: locations{lines: map[uint64][]byte{}}, live: liveObjects{},
@@ -69,6 +74,7 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.readFate(&r.Header)
 	w.followLifetime(r.Constants)
 	w.readComm()
+	w.findInvalid()
 	switch k := w.f.kind; {
 	case w.unsupported && w.isInquiry():
 		w.memory.inquires = w.memory.inquires || w.succeeded()
@@ -208,7 +214,7 @@ func (w *rankWriter) writeLine() {
 }
 
 func (w *rankWriter) writeUnsupported(outcome trace.Outcome, class string) {
-	d := trace.Details{Function: "MPI_" + w.f.Name, Thread: w.details.Thread, Error: class}
+	d := trace.Details{Function: "MPI_" + w.f.Name, Thread: w.details.Thread, Error: class, Bad: w.ownInvalid()}
 	if outcome == trace.Stuck {
 		d.Outcome = trace.Stuck
 	}

@@ -17,6 +17,7 @@ func (w *rankWriter) setType(s *trace.Side, key string, handle int64) datatype.B
 	switch {
 	case t.isLive():
 		s.Type = t.id
+		w.countCommits(t.dataType)
 		return t.size
 	case !w.faulted && s.Count == 0 && w.f.kind > trace.TypeFree: // some MPIs do not look at the type of nothing
 		s.Type = datatype.Byte

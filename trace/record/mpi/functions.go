@@ -17,6 +17,7 @@ const (
 	Poll                     // the same, and calls that fail are folded into a count
 	Unsupported              // it may communicate, and only its name is recorded
 	Hidden                   // it does not communicate, but may call MPI itself
+	Local                    // it only asks or computes, and its name is recorded if MPI rejects it
 )
 
 // MostParams is the most parameters that any MPI function has. All are integers or pointers, so a wrapper that
@@ -43,7 +44,7 @@ func (f *Function) HasLargeForm() bool {
 	case "Type_create_darray", "Type_create_resized", "Op_create":
 		return true
 	}
-	return f.Class >= Unsupported || slices.ContainsFunc(f.Params, takesCount)
+	return f.Class == Unsupported || f.Class == Hidden || slices.ContainsFunc(f.Params, takesCount)
 }
 
 // Each row has names, a colon and their parameters. A name that ends in + also has a non-blocking form,
@@ -100,7 +101,8 @@ Comm_split: comm color key newcomm
 Comm_split_type: comm color key _info newcomm
 Comm_create: comm _group newcomm
 Comm_create_group: comm group tag newcomm
-Cart_create Graph_create: comm _int _ptr _ptr _int newcomm
+Cart_create: comm n sizes[n] _ptr _int newcomm
+Graph_create: comm _int _ptr _ptr _int newcomm
 Cart_sub: comm _ptr newcomm
 Dist_graph_create: comm _int _ptr _ptr _ptr _ptr _info _int newcomm
 Dist_graph_create_adjacent: comm _int _ptr _ptr _int _ptr _ptr _info _int newcomm
@@ -184,12 +186,20 @@ File_iread File_iwrite File_iread_at File_iwrite_at File_iread_shared File_iwrit
 File_seek File_delete File_get_view File_get_position File_get_byte_offset File_get_position_shared File_get_size:
 `
 
+// None of these has more than seven parameters.
+const local = `
+Comm_rank Comm_size Comm_compare Comm_remote_size Group_size Group_rank Group_translate_ranks Group_compare
+Dims_create Cart_get Cart_rank Cart_coords Cart_shift Cartdim_get Graph_get Graph_neighbors Graph_neighbors_count
+Type_size Type_get_extent Get_count Get_elements Pack Unpack Pack_size Reduce_local Buffer_attach:
+`
+
 // Functions lists every function that the recorder intercepts.
 var Functions = func() (all []Function) {
 	add := func(name string, class Class, params []Param) {
 		all = append(all, Function{len(all), name, class, params})
 	}
-	for class, table := range [...]string{Modelled: modelled, Poll: polls, Unsupported: unsupported, Hidden: hidden} {
+	tables := [...]string{Modelled: modelled, Poll: polls, Unsupported: unsupported, Hidden: hidden, Local: local}
+	for class, table := range tables {
 		for rest := table; strings.Contains(rest, ":"); {
 			var names, row string
 			names, rest, _ = strings.Cut(rest, ":")

@@ -22,7 +22,7 @@ func Source(simulated bool) string {
 	if simulated {
 		runtime = []string{"simgrid"}
 	}
-	common := []string{"prelude", "journal", "recorder", "caller", "ending", "call", "poll"}
+	common := []string{"prelude", "journal", "recorder", "caller", "ending", "call", "local", "poll"}
 	for _, name := range slices.Concat(common, runtime, []string{"watch", "values"}) {
 		text, err := files.ReadFile("c/" + name + ".c")
 		if err != nil {
@@ -56,6 +56,10 @@ func (g *generator) constants() {
 
 // function writes the wrappers of a function: the usual one, and that of MPI 4's large-count form.
 func (g *generator) function(f *mpi.Function) {
+	if f.Class == mpi.Local {
+		g.line("LOCAL_WRAPPER(%s, %d);", f.Name, f.ID)
+		return
+	}
 	g.wrapper(f, false)
 	if f.HasLargeForm() {
 		g.line("#if MPI_VERSION >= 4")
@@ -192,6 +196,9 @@ func (g *generator) results(f *mpi.Function, passed string) {
 		g.line("  if (own != few && own != MPI_STATUSES_IGNORE)\n    free(own);")
 	} else if statuses >= 0 {
 		g.line("  (void)own;")
+	}
+	if f.Name == "Finalize" {
+		g.line("  r->is_running = 0;")
 	}
 	if strings.HasPrefix(f.Name, "Init") {
 		g.line("  if (result == MPI_SUCCESS)\n    note_world(r);")

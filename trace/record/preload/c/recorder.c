@@ -24,6 +24,7 @@ struct recorder {
   int is_shared, first_is_writing;
   pthread_mutex_t lock;
   int threads, has_cancelled;
+  int is_running;    /* between MPI_Init and MPI_Finalize */
   int has_callbacks; /* which MPI may run inside a poll */
   int64_t returned_at; /* when the last call returned */
   uintptr_t last_caller;
@@ -47,6 +48,9 @@ struct thread {
   /* The class of the error that MPI has found in the present call, and where on the stack its handler runs. */
   int rejected;
   uintptr_t frame;
+  /* The local call that it is in, unless the caller is NULL. */
+  int local_function;
+  void *local_caller;
 };
 
 /* One call, from its start to its return. */

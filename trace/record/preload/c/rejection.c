@@ -9,6 +9,7 @@ static int note_rejection(int code) {
   struct recorder *r = open_recorder;
   if (thread->asks)
     return 0;
+  reject_local(thread, code);
   if (!r || thread->depth != 1 || thread->rejected)
     return 1;
   unlock(r, thread);

@@ -283,8 +283,10 @@ static void note_return(int killed, void *actor) {
 /* SMPI asks for an error's text just before it runs the error handler, which by default aborts. */
 EXPORT int PMPI_Error_string(int code, char *text, int *length) {
   struct actor *a = recorded_actor();
-  if (a)
+  if (a) {
+    reject_local(&a->thread, code);
     a->error = code;
+  }
   return NEXT(PMPI_Error_string)(code, text, length);
 }
 

@@ -172,6 +172,7 @@ SHARED void put_statuses(struct recorder *r, MPI_Status *statuses, int count) {
 static void note_world(struct recorder *r) {
   struct header *header = r->journal.header;
   int level = MPI_THREAD_SINGLE;
+  r->is_running = 1;
   PMPI_Comm_rank(MPI_COMM_WORLD, &header->rank);
   PMPI_Comm_size(MPI_COMM_WORLD, &header->size);
   PMPI_Query_thread(&level);
