@@ -23,6 +23,10 @@ func (a *ArgumentError) Error() string {
 	switch name, freed := strings.CutPrefix(a.Bad, "freed:"); {
 	case a.Field == "before":
 		return "MPI_Init has not been called"
+	case a.Field == "sbuf":
+		return "the send buffer is null"
+	case a.Field == "rbuf":
+		return "the receive buffer is null"
 	case a.Field == "invalid":
 		return describeInvalid(a.Bad, a.Ranks)
 	case freed:
@@ -62,14 +66,20 @@ func describeInvalid(argument string, ranks int) string {
 // CheckArguments returns the first invalid argument of one of a trace's actions, or nil.
 func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
 	ranks := tr.Ranks()
-	switch bad := a.Details().Bad; {
-	case len(bad) > 0:
-		return &ArgumentError{Field: bad[0].Key, Bad: bad[0].Value, Ranks: tr.Comm(a.Comm).Size()}
+	for _, bad := range a.Details().Bad {
+		if !isHarmlessNull(tr, a, bad.Key) {
+			return &ArgumentError{Field: bad.Key, Bad: bad.Value, Ranks: tr.Comm(a.Comm).Size()}
+		}
+	}
+	switch {
 	case a.Kind.IsPointToPoint() || a.Kind.IsProbe() || a.Kind == trace.SendInit || a.Kind == trace.RecvInit:
+		if tr.Full() && a.Send.Peer != trace.NullPeer && a.Send.Tag == trace.AnyTag {
+			return &ArgumentError{Field: "tag", Bad: "MPI_ANY_TAG", Ranks: ranks}
+		}
 		if err := checkSend(&a.Send, "destination", ranks); err != nil {
 			return err
 		}
-		if tr.Full() && a.Recv.Count < 0 {
+		if a.Recv.Count < 0 && a.Details().Error == "count" { // else it stands for unknown room
 			return &ArgumentError{Field: "count", Value: a.Recv.Count, Ranks: ranks}
 		}
 		return checkReceive(&a.Recv, ranks)
@@ -82,6 +92,15 @@ func CheckArguments(tr *trace.Trace, a *trace.Action) *ArgumentError {
 		return checkCollective(tr, a)
 	}
 	return nil
+}
+
+// isHarmlessNull reports whether a key is that of a buffer which the call may leave null.
+func isHarmlessNull(tr *trace.Trace, a *trace.Action, key string) bool {
+	if key != "sbuf" && key != "rbuf" {
+		return false
+	}
+	reads, writes := a.NeedsBuffers(a.Details())
+	return key == "sbuf" && !reads || key == "rbuf" && !writes || a.Kind.IsCollective() && tr.Comm(a.Comm).IsInter()
 }
 
 func isRank(r trace.Rank, ranks int) bool { return r >= 0 && int(r) < ranks }

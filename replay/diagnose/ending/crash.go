@@ -44,6 +44,11 @@ func ReportCrash(lines *static.Result) *diagnose.Cause {
 	}
 	first := slices.MinFunc(p.Died, func(a, b trace.Ref) int { return cmp.Compare(lateness(p, a), lateness(p, b)) })
 	cause := explainDeath(lines, first)
+	if cause == nil && noneFinalizes(p) {
+		cause = reportNoFinalize(p)
+		cause.Confirm()
+		return cause
+	}
 	if cause == nil {
 		cause = reportDeath(p, first)
 	}

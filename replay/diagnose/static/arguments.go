@@ -149,6 +149,8 @@ func programHint(a *trace.Action, invalid *replay.ArgumentError) string {
 		return "Allocate the memory of the window first, or let MPI_Win_allocate do so. Only a size of 0 needs none."
 	case field == "before":
 		return initHint
+	case field == "sbuf" || field == "rbuf":
+		return "Check that the buffer is allocated on this rank, and that the allocation succeeded."
 	case field == "invalid":
 		return invalidHint(a, invalid.Bad)
 	case field == "comm" && invalid.Bad == "null":

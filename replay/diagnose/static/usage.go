@@ -33,7 +33,9 @@ func newUsage(r trace.Rank) *usage {
 }
 
 // isCall reports whether an action stands for an MPI call.
-func isCall(k trace.Kind) bool { return k <= trace.Finalize || k >= trace.CommFree && k != trace.End }
+func isCall(k trace.Kind) bool {
+	return k <= trace.Finalize || k >= trace.CommFree && k != trace.End && k != trace.Unfreed
+}
 
 // misuse reports an invalid call that a replay may still carry out.
 func (res *Result) misuse(ref trace.Ref, a *trace.Action, what, hint string, related ...diagnose.Place) {

@@ -23,7 +23,8 @@ var pointerNames = map[mpi.Role]string{
 // findInvalid notes the first such argument of the call, and whether the call comes before MPI_Init.
 func (w *rankWriter) findInvalid() {
 	w.initialized = w.initialized || w.f.kind == trace.Init || w.f.Name == "Session_init"
-	failed := w.faulted || !w.c.Returned
+	// A more telling error class shows that MPI was running.
+	failed := w.details.Error == "other" || w.details.Outcome == trace.Stuck
 	var invalid string
 	switch {
 	case w.died && failed && !w.initialized && w.f.kind != trace.Abort:
@@ -66,6 +67,23 @@ func (w *rankWriter) reads(p mpi.Param) bool {
 	}
 	sendList := p.Role == mpi.SendCounts || p.Role == mpi.SendDispls || p.Role == mpi.SendTypes
 	return !sendList || w.c.Number(mpi.SendBuf) != inPlace
+}
+
+// findNullBuffers notes the buffers that are null where data must be.
+func (w *rankWriter) findNullBuffers() {
+	f, c := w.f, w.c
+	send, recv := f.either(mpi.SendBuf, mpi.Buf), f.either(mpi.RecvBuf, mpi.Buf)
+	noSend, noRecv := f.roles[send] && c.Number(send) == 0, f.roles[recv] && c.Number(recv) == 0
+	if !noSend && !noRecv || w.comm == nil || f.kind.IsCollective() && w.comm.isInter() {
+		return
+	}
+	reads, writes := w.action.NeedsBuffers(&w.details)
+	if noSend && reads {
+		w.reject("sbuf", "null")
+	}
+	if noRecv && writes {
+		w.reject("rbuf", "null")
+	}
 }
 
 // invalidGrid looks at the dimensions of an MPI_Cart_create, which not every MPI checks.

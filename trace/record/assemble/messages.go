@@ -39,6 +39,9 @@ func (w *rankWriter) pointToPoint() {
 	}
 	if f.roles[mpi.Dest] {
 		a.Send.Peer, a.Send.Tag = w.peer(sendPrefix+"raw", c.Number(mpi.Dest)), tag(c.Number(mpi.Tag))
+		if c.Number(mpi.Tag) == w.anyTag && a.Send.Peer != trace.NullPeer {
+			a.Send.Tag = trace.AnyTag
+		}
 		w.setData(&a.Send, sendPrefix+"type",
 			c.Number(f.either(mpi.SendCount, mpi.Count)), c.Number(f.either(mpi.SendType, mpi.Type)))
 	}

@@ -98,6 +98,7 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 		w.local()
 		w.track(c)
 	}
+	w.findNullBuffers()
 	w.makeRequest()
 	w.writeLine()
 	w.writeForgotten()
