@@ -131,7 +131,7 @@ func (p *parser) findVerb() {
 // sortWords tells the fields, the arguments and the results apart.
 func (p *parser) sortWords() {
 	words, part := p.words[1:], argumentKeys
-	n := slices.IndexFunc(words, isKeyed)
+	n := slices.IndexFunc(words, p.verb.endsFields)
 	if n < 0 {
 		n = len(words)
 	}
@@ -177,7 +177,16 @@ func mayBeEmpty(k key, hasEquals bool) bool {
 
 func isKeyed(word []byte) bool {
 	return word[0] > '9' && (bytes.IndexByte(word, '=') >= 0 ||
-		string(word) == "inplace" || string(word) == "stopped" || string(word) == "dynamic")
+		string(word) == "inplace" || string(word) == "stopped")
+}
+
+// endsFields reports whether a word is a key of the action. The names of its other bare keys are free for types.
+func (v *verb) endsFields(word []byte) bool {
+	if isKeyed(word) {
+		return true
+	}
+	_, isBare := (v.keys & argumentKeys & bareKeys).find(word)
+	return isBare
 }
 
 // refuseKey explains a word that is no key of this action, in this part of the line.

@@ -57,6 +57,7 @@ type col vector(3,2,4,int)
 2 irecv any any 6 int comm=even req=b
 2 test req=b => done=no polls=18211
 2 waitall req=null,b => from=-,0 tag=-,7 bytes=-,24
+2 end first
 3 bcast 1 root int comm=bridge
 3 allreduce 4 0 double op=sum inplace => stuck
 3 end signal=11 first
