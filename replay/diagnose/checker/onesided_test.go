@@ -72,13 +72,15 @@ func TestOneSidedCalls(t *testing.T) {
 		{"null base", []string{"comm w 0", "!Win_create win=w size=4 disp_unit=4 base=null => error=arg"},
 			"fault invalid-argument", "base"},
 		{"dynamic", []string{"comm w 0", "Win_create dynamic win=w => new=w;Win_lock_all comm=w win=w;" +
-			"Put 0 0 1 int tdisp=4096 tcount=1 ttype=int comm=w win=w;Win_unlock_all comm=w win=w;Win_free comm=w win=w"},
+			"Put 0 0 1 int tdisp=4096 tcount=1 ttype=int comm=w win=w;" +
+			"Win_unlock_all comm=w win=w;Win_free comm=w win=w"},
 			"clean", ""},
 		{"null window", []string{"", "!Win_fence win=null => error=win"}, "fault invalid-argument", "win=null"},
 		{"freed twice", []string{"comm w 0", "Win_create win=w size=0 disp_unit=1 => new=w;Win_free comm=w win=w;" +
 			"!Win_free win=freed:w => error=win"}, "fault invalid-argument", "has been freed"},
 		{"too much", onWindow(fenced("!Put 1 0 2 int tdisp=0 tcount=1 ttype=int"), idle), "fault truncation", ""},
-		{"other type", onWindow(fenced("!Get 1 0 1 float tdisp=0 tcount=1 ttype=int"), idle), "fault type-mismatch", ""},
+		{"other type", onWindow(fenced("!Get 1 0 1 float tdisp=0 tcount=1 ttype=int"), idle),
+			"fault type-mismatch", ""},
 
 		{"two puts", onWindow(fenced("Put 2 @0"), fenced("!Put 2 @0"), idle), bad, "window of rank 2"},
 		{"two gets", onWindow(fenced("Get 2 @0")), "clean", ""},

@@ -123,5 +123,6 @@ func (c *checker) describe(x *access) string {
 	if x.writes {
 		verb = "writes"
 	}
-	return fmt.Sprintf("%s %v of rank %d (%s bytes %d to %d)", what, call, x.call.Rank, verb, x.span.Start, x.span.End-1)
+	return fmt.Sprintf("%s %v of rank %d (%s bytes %d to %d)",
+		what, call, x.call.Rank, verb, x.span.Start, x.span.End-1)
 }

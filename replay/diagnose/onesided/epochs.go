@@ -117,7 +117,8 @@ func (c *checker) requireClosed(p *part, end trace.Ref) {
 	for _, open := range []*trace.Ref{p.fenced, p.anyLock(), p.start, p.post} {
 		if open != nil {
 			c.badEpoch(p, *open, fmt.Sprintf("is in an epoch that is still open at its %v", c.Trace.Kind(end)),
-				fmt.Sprintf("Close the epoch with %s before that.", c.closer(*open)), diagnose.At(end, "comes too early"))
+				fmt.Sprintf("Close the epoch with %s before that.", c.closer(*open)),
+				diagnose.At(end, "comes too early"))
 		}
 	}
 }
