@@ -1,6 +1,13 @@
 package checker_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"rankstep/replay/diagnose"
+	"rankstep/replay/replaytest"
+	"rankstep/trace/tracetest"
+)
 
 func TestArgumentsAndRequests(t *testing.T) {
 	const (
@@ -59,5 +66,27 @@ func TestArgumentsAndRequests(t *testing.T) {
 		{"collective freed", both("", "ibarrier req=a;!request_free req=a"), "fault request-leak", "collective"},
 	} {
 		t.Run(c.name, c.run)
+	}
+}
+
+func TestPlantedMisuseIsFound(t *testing.T) {
+	const header = "# rankstep trace 1\ntype pair contiguous(2,int)\ntype other contiguous(3,int)\n"
+	for name, lines := range map[string][]string{
+		"uncommitted type": {"type_commit other", "bcast 1 0 pair comm=self" + planted},
+		"freed type":       {"type_commit pair", "type_free pair", "bcast 1 0 pair comm=self" + planted},
+		"operation":        {"allreduce 1 0 float op=bxor comm=self" + planted},
+		"null buffer":      {"allreduce 1 0 int rbuf=null comm=self" + planted},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for seed := range uint64(max(1, *mutants/8)) {
+				s := newSubject(t, correct(seed), seed)
+				s.insert(s.cut(1)[0], lines...)
+				r := check(t, tracetest.Parse(t, header+replaytest.FromRanks(s.lines...).String()))
+				if len(r.Findings) != 1 || r.Findings[0].Kind != diagnose.InvalidArgument ||
+					!strings.HasSuffix(r.Findings[0].Places[0].Text, planted) {
+					t.Errorf("seed %d:\n%s", seed, r.Text(""))
+				}
+			}
+		})
 	}
 }
