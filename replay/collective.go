@@ -119,6 +119,10 @@ func (e *Engine) runSchedule(t *task) turn {
 			t.phase = leaving
 			return keep
 		}
+		if t.fencing {
+			t.fencing, t.next = false, 0
+			return e.waitForTransfers(t, &s.action)
+		}
 		return e.reduce(t)
 	}
 	op := &ops[t.next]

@@ -25,6 +25,8 @@ type task struct {
 	found bool
 	// unmatched is set while it probes for a message that has not been posted.
 	unmatched bool
+	// fencing is set during the barrier that a fence has before it waits for its transfers.
+	fencing bool
 	// next is the operation of its schedule that it has come to.
 	next int32
 	// collective is the latest that it has entered, and first the earliest call of that by any member.

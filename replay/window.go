@@ -8,6 +8,10 @@ func (e *Engine) synchroniseWindow(t *task, a *trace.Action) turn {
 	switch a.Kind {
 	case trace.WinFence:
 		t.phase, t.next, t.first = scheduled, 0, t.action
+		if e.hasTwoBarriers(t, a) {
+			t.fencing = true
+			return keep
+		}
 	case trace.WinPost:
 		e.windows.Open(a.Comm, a.Kind, t.action)
 		return e.exchangeNotices(t, trace.WinPost, Sender, a)
@@ -30,6 +34,20 @@ func (e *Engine) synchroniseWindow(t *task, a *trace.Action) turn {
 		return keep
 	}
 	return e.waitForTransfers(t, a)
+}
+
+// hasTwoBarriers reports whether a fence of a named window also has a barrier before it waits for its transfers, as
+// in SMPI. All members follow the asserts of the first, so that the barriers pair up even if they disagree.
+func (e *Engine) hasTwoBarriers(t *task, a *trace.Action) bool {
+	if !e.trace.Full() {
+		return false
+	}
+	first, made := e.trace.Call(e.trace.CollectiveOf(t.action), e.trace.Comm(a.Comm).Members()[0])
+	if !made {
+		return false
+	}
+	d := new(e.trace.Action(first)).Details()
+	return d.Window != "" && d.RMA.Asserts&trace.NoPrecede == 0
 }
 
 // waitForTransfers waits for those that a call completes: of its window, and to its target if it names one.

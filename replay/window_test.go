@@ -57,6 +57,23 @@ func TestWindowClocks(t *testing.T) {
 	}
 }
 
+// The clocks are those of a live smpirun 3.32, on a cluster like the built-in one.
+func TestWindowClocksAgreeWithSMPI(t *testing.T) {
+	lines := "comm w 0,1"
+	for _, call := range []string{"Win_create win=w => new=w", "Win_fence assert=noprecede comm=w win=w",
+		"Win_fence comm=w win=w", "Put", "Win_fence assert=nosucceed comm=w win=w", "Win_free comm=w win=w"} {
+		if call == "Put" {
+			lines += "; 0 Put 1 0 1000 int comm=w win=w"
+		} else {
+			lines += "; 0 " + call + "; 1 " + call
+		}
+	}
+	got, want := clocksOf(runFullLines(t, lines, nil)), []float64{0.002822993, 0.003024618}
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestWindowHangs(t *testing.T) {
 	const holds = "0 Win_lock target=0 lock=exclusive; 0 recv 1 0 1 int; 0 Win_unlock target=0; 1 sleep 1; "
 	for _, test := range []struct{ name, lines, want string }{

@@ -90,8 +90,8 @@ var algorithmNames = [...]string{
 
 // runCall appends the operations of a whole call.
 func (b *builder) runCall(call *Call) {
-	if call.Action.Kind == trace.WinCreate {
-		b.shareWindows()
+	if call.Action.Kind == trace.WinCreate { // the members gather each other's handles
+		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
 	}
 	switch a := b.choice.algorithmOf(call); a {
 	case constructLocally:
@@ -108,6 +108,9 @@ func (b *builder) runCall(call *Call) {
 		}
 	default:
 		b.run(a)
+		if call.Action.Kind == trace.WinFree { // SMPI has two barriers
+			b.run(a)
+		}
 	}
 }
 

@@ -107,7 +107,9 @@ func (c *Choice) Algorithm(call Call) string { return algorithmNames[c.algorithm
 
 func (c *Choice) algorithmOf(call *Call) algorithm {
 	switch {
-	case call.Action.Kind.UsesWindow():
+	case call.Action.Kind == trace.WinCreate:
+		return c.resolve(trace.Allgather, &groupHandle, &groupHandle, call.Size)
+	case call.Action.Kind == trace.WinFree:
 		return c.resolve(trace.Barrier, &trace.NoSide, &trace.NoSide, call.Size)
 	case call.Action.Kind.IsConstructor():
 		return constructorAlgorithm(call.Action.Kind)

@@ -67,13 +67,6 @@ func (b *builder) shareContext(call *Call) {
 	}
 }
 
-// shareWindows tells every member the address of each other's window. A barrier follows.
-func (b *builder) shareWindows() {
-	b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
-	b.run(b.choice.resolve(trace.Allgather, &groupHandle, &groupHandle, b.size))
-	b.out, b.in = trace.Side{}, trace.Side{}
-}
-
 // split has member 0 gather the colours and keys, and tell each member its group.
 func (b *builder) split(call *Call) {
 	b.out, b.in = colorAndKey, colorAndKey

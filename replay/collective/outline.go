@@ -29,8 +29,6 @@ func (a algorithm) density() Density {
 func (c *Choice) Density(call Call) (density Density, pairs int64) {
 	a, size := c.algorithmOf(&call), call.Size
 	switch agreed := call.agreed(); {
-	case agreed.Kind == trace.WinCreate:
-		a = c.resolve(trace.Allgather, &groupHandle, &groupHandle, size)
 	case a == allreduceComposed:
 		a = c.resolve(trace.Bcast, &agreed.Send, &agreed.Recv, size)
 	case (a == constructByBcast || a == constructBySplit) && call.made() != nil:
