@@ -61,7 +61,7 @@ comm split1 1,0
 0 neighbor_allgather 1 1 int int sources=null,1 dests=null,1 comm=dup1
 0 bcast 1 0 int comm=inter1
 1 bcast 1 root int comm=inter1
-1 Put 0 0 2 int comm=win1 win=win1`
+1 Put 0 0 2 int tdisp=0 tcount=2 ttype=int comm=win1 win=win1`
 
 func TestARealRunBecomesItsLines(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
