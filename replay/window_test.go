@@ -25,8 +25,8 @@ func TestWindowClocks(t *testing.T) {
 	}{
 		{"exclusive locks queue", holds + "1 Win_lock target=2 lock=exclusive; 1 sleep 1; 1 Win_unlock target=2; " +
 			"3 sleep 0.5; 3 Win_lock target=2; 3 Win_unlock target=2", []float64{1, 2, 0, 2}},
-		{"shared locks do not", "0 Win_lock target=1; 0 sleep 1; 0 Win_unlock target=1; 1 Win_lock_all; 1 Win_unlock_all",
-			[]float64{1, 0}},
+		{"shared locks do not", "0 Win_lock target=1; 0 sleep 1; 0 Win_unlock target=1; " +
+			"1 Win_lock_all; 1 Win_unlock_all", []float64{1, 0}},
 		{"lock_all waits", holds + "1 Win_lock_all; 1 Win_unlock_all", []float64{1, 1, 0}},
 		{"and is waited for", "0 Win_lock_all; 0 sleep 1; 0 Win_unlock_all; 1 Win_lock target=0 lock=exclusive",
 			[]float64{1, 1}},
@@ -37,8 +37,8 @@ func TestWindowClocks(t *testing.T) {
 		{"and no other", "0 Put 1 0 1000000 byte; 0 Win_flush target=0; 0 sleep 1; 1 init", []float64{1, 0}},
 		{"a fence completes its own window", "comm w 0; 0 Put 1 0 1000000 byte; 0 Win_fence comm=w; 0 sleep 1; 1 init",
 			[]float64{1, 0}},
-		{"start waits for post, and wait for complete", "0 Win_start group=1; 0 Put 1 0 1000000 byte; 0 Win_complete; " +
-			"1 sleep 1; 1 Win_post group=0; 1 Win_test => done=no; 1 Win_wait",
+		{"start waits for post, and wait for complete", "0 Win_start group=1; 0 Put 1 0 1000000 byte; " +
+			"0 Win_complete; 1 sleep 1; 1 Win_post group=0; 1 Win_test => done=no; 1 Win_wait",
 			[]float64{1 + empty + large, 1 + 2*empty + large}},
 	} {
 		e := runFullLines(t, test.lines, nil)

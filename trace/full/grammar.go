@@ -236,7 +236,8 @@ func resultsOf(k trace.Kind) keySet {
 		when(receives || k.IsCompletion(), statusKeys) |
 		when(picksRequests(k), 1<<resultReq) |
 		when(k.IsCompletion() || k >= trace.WinFence, 1<<resultModified) |
-		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe || k == trace.WinTest, 1<<resultDone|1<<resultPolls) |
+		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe || k == trace.WinTest,
+			1<<resultDone|1<<resultPolls) |
 		when(k.IsCompletion(), 1<<resultDone|1<<resultCancelled) |
 		when(k.IsConstructor(), 1<<resultNew)
 }

@@ -16,7 +16,8 @@ func windowWait(kind trace.Kind) (needed, hint string) {
 			"group that holds the origin. Post before any call that may wait for the origin."
 	case trace.WinWait, trace.WinTest:
 		return "completes an epoch with it", "Each rank in the group of MPI_Win_post must call MPI_Win_start with a " +
-			"group that holds the target, and then MPI_Win_complete. Complete before any call that may wait for the target."
+			"group that holds the target, and then MPI_Win_complete. " +
+			"Complete before any call that may wait for the target."
 	}
 	return "gives up its lock", "Unlock a window before any call that may wait for another rank, " +
 		"and take several locks in the same order on all ranks."
