@@ -176,11 +176,8 @@ func mayBeEmpty(k key, hasEquals bool) bool {
 }
 
 func isKeyed(word []byte) bool {
-	if word[0] <= '9' {
-		return false
-	}
-	_, isBare := (bareKeys & argumentKeys).find(word)
-	return isBare || bytes.IndexByte(word, '=') >= 0
+	return word[0] > '9' && (bytes.IndexByte(word, '=') >= 0 ||
+		string(word) == "inplace" || string(word) == "stopped")
 }
 
 // endsFields reports whether a word is a key of the action. The names of its other bare keys are free for types.
