@@ -44,7 +44,7 @@ func (f *Function) HasLargeForm() bool {
 	case "Type_create_darray", "Type_create_resized", "Op_create":
 		return true
 	}
-	return f.Class == Unsupported || f.Class == Hidden || slices.ContainsFunc(f.Params, takesCount)
+	return f.Class >= Unsupported || slices.ContainsFunc(f.Params, takesCount)
 }
 
 // Each row has names, a colon and their parameters. A name that ends in + also has a non-blocking form,

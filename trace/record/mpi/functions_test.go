@@ -77,7 +77,8 @@ func checkPrototype(t *testing.T, name, declared string) (assertions string) {
 		t.Errorf("MPI_%s has no wrapper", name)
 	}
 	if f.Class >= mpi.Unsupported {
-		if len(params) > mpi.MostParams {
+		const mostLocalParams = 7 // as in LOCAL_WRAPPER
+		if len(params) > mpi.MostParams || f.Class == mpi.Local && len(params) > mostLocalParams {
 			t.Errorf("MPI_%s has %d parameters", name, len(params))
 		}
 		return ""

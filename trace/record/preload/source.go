@@ -56,10 +56,6 @@ func (g *generator) constants() {
 
 // function writes the wrappers of a function: the usual one, and that of MPI 4's large-count form.
 func (g *generator) function(f *mpi.Function) {
-	if f.Class == mpi.Local {
-		g.line("LOCAL_WRAPPER(%s, %d);", f.Name, f.ID)
-		return
-	}
 	g.wrapper(f, false)
 	if f.HasLargeForm() {
 		g.line("#if MPI_VERSION >= 4")
@@ -92,6 +88,10 @@ func (g *generator) wrapper(f *mpi.Function, large bool) {
 	name := f.Name
 	if large {
 		name += "_c"
+	}
+	if f.Class == mpi.Local {
+		g.line("LOCAL_WRAPPER(%s, %d);", name, f.ID)
+		return
 	}
 	declared, passed := signature(f, large)
 	// Optimising all wrappers would take seconds, and only the quickest calls would gain by it.
