@@ -38,7 +38,7 @@ func RandomFullText(seed uint64, options FullOptions) string {
 		g.blocking, g.exchange, g.requests, g.requests, g.persistent, g.cancel,
 	}
 	if !g.Lowerable {
-		phases = append(phases, g.probe, g.neighbors, g.bridge, g.window, g.collective, g.collective)
+		phases = append(phases, g.probe, g.neighbors, g.bridge, g.window, g.ownWindow, g.collective, g.collective)
 	}
 	for range cmp.Or(g.Phases, 40) {
 		pick(g.Rand, phases...)(pick(g.Rand, g.comms...))
@@ -185,11 +185,15 @@ func (g *fullText) faults() {
 				"compute 5 thread=2", "recv 0 0 1 int => from=0 tag=0 error=truncate", "barrier comm=self",
 				"waitall req=unknown,never,freed:p", "comm_split color=-3 key=0 => error=arg", "bcast 1 99 int",
 				"gatherv 1 1 1 0 int int comm=freed:c1", "mrecv 1 int msg=unknown", "cancel req=null",
-				"irecv any 5 1 int req=z => from=0", "wait 0 1 -779", "start req=unknown"))
+				"irecv any 5 1 int req=z => from=0", "wait 0 1 -779", "start req=unknown",
+				"isend 0 0 1 int sbuf=null req=z => error=buffer", "wait req=z => modified=0x10,0x20",
+				"sendRecv 1 null 1 null int int sbuf=0x10 rbuf=0x20", "Win_fence win=null => error=win",
+				"Win_create size=4 disp_unit=-1 base=null => error=arg", "Win_free win=freed:w => error=win",
+				"comm_dup invalid=newcomm:null => error=arg", "barrier before=init => error=other"))
 		}
 		for _, line := range pick(g.Rand, []string{"finalize"}, []string{"abort 3"}, []string{"end signal=11"},
 			[]string{"end status=1"}, []string{"recv any any 1 int => stuck", "end stopped"},
-			[]string{"comm_dup => stuck"}) {
+			[]string{"comm_dup => stuck"}, []string{"end signal=6 first"}) {
 			g.say(rank, "%s", line)
 		}
 	}

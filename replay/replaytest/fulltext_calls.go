@@ -236,3 +236,35 @@ func (g *fullText) window(c namedGroup) {
 	g.say(target, "Win_wait %s", on)
 	g.all(c, "Win_fence %s", on)
 }
+
+// ownWindow creates a window, uses it in an epoch of each sort, and frees it.
+func (g *fullText) ownWindow(c namedGroup) {
+	g.names++
+	name, members := fmt.Sprint("win", g.names), g.shuffled(c)
+	origin, target, on := members[0], members[1], fmt.Sprintf("comm=%s win=%[1]s", name)
+	put := func() {
+		g.say(origin, "Put %d 0 6 int sbuf=0x8000 tdisp=%d %s %s", target, g.IntN(4),
+			pick(g.Rand, "tcount=6 ttype=int", "tcount=1 ttype=column"), on)
+	}
+	fmt.Fprintf(&g.text, "comm %s %s\n", name, commas(c.members))
+	g.all(c, "Win_create %s comm=%s win=%s => new=%[3]s",
+		pick(g.Rand, "size=64 disp_unit=4 base=0x1000", "size=64 disp_unit=1", "dynamic"), c.name, name)
+
+	g.all(c, "Win_fence assert=nostore,noprecede %s", on)
+	put()
+	g.all(c, "Win_fence assert=nosucceed %s", on)
+
+	g.say(target, "Win_post group=%d %s", origin, on)
+	g.say(target, "Win_test %s => done=no polls=3", on)
+	g.say(origin, "Win_start group=%d %s", target, on)
+	put()
+	g.say(origin, "Win_complete %s", on)
+	g.say(target, "Win_test %s => done=yes", on)
+	g.say(target, "Win_start group=empty %s", on)
+	g.say(target, "Win_complete %s", on)
+
+	g.say(origin, "Win_lock target=%d lock=%s %s", target, pick(g.Rand, "shared", "exclusive"), on)
+	g.say(origin, "Get %d 0 1 int rbuf=0x8000 tdisp=0 tcount=1 ttype=int %s", target, on)
+	g.say(origin, "Win_unlock target=%d %s", target, on)
+	g.all(c, "Win_free %s", on)
+}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"rankstep/datatype"
+	"rankstep/trace"
 )
 
 // rma writes the arguments that only one-sided calls have.
@@ -36,7 +37,12 @@ func (c *call) rma() {
 	if r.HasGroup && len(r.Group) == 0 {
 		c.pair("group", "empty")
 	}
-	if r.Asserts != 0 {
-		c.pair("assert", r.Asserts.String())
+	written := 0
+	for bit, name := range trace.AssertNames {
+		if r.Asserts&(1<<bit) != 0 {
+			c.separate("assert", written)
+			c.line = append(c.line, name...)
+			written++
+		}
 	}
 }

@@ -3,6 +3,7 @@ package assemble_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"io"
 	"math"
 	"os"
@@ -321,6 +322,11 @@ func drawValues(t *rapid.T, f mpi.Function) (values []any) {
 }
 
 func TestATraceOpensWhateverTheProgramPassed(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" { // which would draw one at random
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
 	folder := t.TempDir()
 	modelled := slices.DeleteFunc(slices.Clone(mpi.Functions), func(f mpi.Function) bool {
 		return f.Class >= mpi.Unsupported

@@ -52,6 +52,8 @@ func (w *rankWriter) windowCall() {
 	case k == trace.WinFree:
 		w.track(w.c)
 	case w.comm == nil:
+	case w.comm.isInter(): // MPI defines no such window
+		w.unsupported = true
 	case k.IsOneSided():
 		w.transfer()
 	default:
