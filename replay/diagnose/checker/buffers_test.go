@@ -57,6 +57,28 @@ func TestBufferConflicts(t *testing.T) {
 	}
 }
 
+func TestATransferIsPendingUntilItsOwnTargetIsFlushed(t *testing.T) {
+	const (
+		create = "Win_create size=64 disp_unit=4 win=w => new=w;"
+		on     = " comm=w win=w;"
+		free   = "Win_free comm=w win=w"
+		get    = " 0 1 int rbuf=0x100 tdisp=0 tcount=1 ttype=int" + on
+	)
+	program := func(first, between, mark string) []string {
+		return []string{"comm w 0,1", create + "Win_lock_all" + on + "Get " + first + get + between + on +
+			mark + "Get 0" + get + "Win_unlock_all" + on + free, create + free}
+	}
+	for _, c := range []fullCase{
+		{"another target", program("1", "Win_flush target=0", "!"), "fault buffer-conflict", "still writes"},
+		{"its target", program("1", "Win_flush target=1", ""), "clean", ""},
+		{"its target, locally", program("1", "Win_flush_local target=1", ""), "clean", ""},
+		{"all targets", program("1", "Win_flush_all", ""), "clean", ""},
+		{"a null target", program("null", "Win_flush target=0", ""), "clean", ""},
+	} {
+		t.Run(c.name, c.run)
+	}
+}
+
 func TestPlantedBufferConflictsAreFound(t *testing.T) {
 	for seed := range uint64(*mutants) {
 		s := newSubject(t, correct(seed), seed)

@@ -25,6 +25,7 @@ type bufferUse struct {
 	ref         trace.Ref
 	request     trace.RequestID
 	window      string
+	target      trace.Rank // of a one-sided transfer
 	sendAddress datatype.Address
 	reported    bool
 }
@@ -94,6 +95,8 @@ func (c *bufferCheck) step(ref trace.Ref, a *trace.Action) {
 		(k == trace.WaitAny || k == trace.Waitsome || k == trace.Testany || k == trace.Testsome) &&
 			d.Outcome == trace.Unobserved:
 		c.release(func(*bufferUse) bool { return true }) // it may have completed any of them
+	case k.NamesTarget() && k != trace.WinLock && d.RMA.HasPeer:
+		c.release(func(u *bufferUse) bool { return u.window == d.Window && u.window != "" && u.target == d.RMA.Peer })
 	case k >= trace.WinFence && k != trace.WinLock && k != trace.WinPost:
 		c.release(func(u *bufferUse) bool { return u.window == d.Window && u.window != "" })
 	}
@@ -110,6 +113,9 @@ func (c *bufferCheck) begin(ref trace.Ref, a *trace.Action) {
 	}
 	u := c.spare[len(c.spare)-1]
 	*u = bufferUse{Buffers: u.Buffers, ref: ref, window: d.Window, sendAddress: d.SendAddress}
+	if a.Kind.IsOneSided() {
+		u.target = a.MainSide().Peer
+	}
 	if len(d.Requests) > 0 {
 		u.request = d.Requests[0]
 	}
