@@ -58,17 +58,6 @@ const (
 // AssertNames has the name of each bit of Asserts: MPI's, in lower case and without "MPI_MODE_".
 var AssertNames = [...]string{"nocheck", "nostore", "noput", "noprecede", "nosucceed"}
 
-// String lists the asserts with commas.
-func (s Asserts) String() string {
-	var names []string
-	for bit, name := range AssertNames {
-		if s>>bit&1 != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ",")
-}
-
 // A WindowID tells a window from all others. A recorded window has a communicator of its own, which its WinCreate
 // makes. A SimGrid trace has only the zero value.
 type WindowID struct {

@@ -75,6 +75,9 @@ func TestOneSidedCalls(t *testing.T) {
 			"Put 0 0 1 int tdisp=4096 tcount=1 ttype=int comm=w win=w;" +
 			"Win_unlock_all comm=w win=w;Win_free comm=w win=w"},
 			"clean", ""},
+		{"a name that is used again", []string{"comm w 0", strings.Repeat(
+			"Win_create win=w size=8 disp_unit=4 base=0x10 => new=w;isend 0 0 1 int sbuf=0x10 req=a;"+
+				"recv 0 0 1 int rbuf=0x14;wait req=a;Win_free comm=w win=w;", 2)}, "clean", ""},
 		{"null window", []string{"", "!Win_fence win=null => error=win"}, "fault invalid-argument", "win=null"},
 		{"freed twice", []string{"comm w 0", "Win_create win=w size=0 disp_unit=1 => new=w;Win_free comm=w win=w;" +
 			"!Win_free win=freed:w => error=win"}, "fault invalid-argument", "has been freed"},
@@ -143,5 +146,57 @@ func TestPlantedOneSidedFaultsAreFound(t *testing.T) {
 		for _, fault := range []string{"!Get 1 @16", "!Win_unlock target=1"} {
 			run("fault bad-epoch", slices.Insert(slices.Clone(calls[0]), at, fault))
 		}
+	}
+}
+
+func TestWindowsOrderWildcardReceives(t *testing.T) {
+	const recv, send = "recv any 0 1 int => from=", "send 0 0 1 int"
+	for _, c := range []fullCase{
+		{"a fence", onWindow(recv+"1;Win_fence;"+recv+"2", send+";Win_fence", "Win_fence;"+send), "clean", ""},
+		{"a complete", onWindow(recv+"1;Win_start group=2;Win_complete;"+recv+"2", send,
+			"Win_post group=0;Win_wait;"+send), "clean", ""},
+		{"a complete that a test sees", onWindow(recv+"1;Win_start group=2;Win_complete;"+recv+"2", send,
+			"Win_post group=0;Win_test => done=yes;"+send), "clean", ""},
+		{"a complete before the receive", onWindow("Win_start group=2;Win_complete;!"+recv+"1;"+recv+"2", send,
+			"Win_post group=0;Win_wait;"+send), "risky wildcard-race", ""},
+		{"a start need not wait for the post", onWindow("!"+recv+"1;Win_post group=2;Win_wait;"+recv+"2", send,
+			"Win_start group=0;isend 0 0 1 int req=a;Win_complete;wait req=a"), "risky wildcard-race", ""},
+	} {
+		t.Run(c.name, c.run)
+	}
+}
+
+func TestHangsInWindowCalls(t *testing.T) {
+	const deadlock, exclusive = "fault deadlock", "Win_lock lock=exclusive target="
+	// stuck is a program that never frees its window.
+	stuck := func(ranks ...string) []string {
+		all := onWindow(ranks...)
+		for i := range all {
+			all[i], _, _ = strings.Cut(all[i], ";Win_free")
+			if strings.HasSuffix(all[i], "stuck") {
+				all[i] += ";end stopped"
+			}
+		}
+		return all
+	}
+	for _, c := range []fullCase{
+		{"no start", stuck("Win_post group=1;!Win_wait => stuck", ""), deadlock, "never completes an epoch"},
+		{"no post", stuck("!Win_start group=1 => stuck", ""), deadlock, "never posts"},
+		{"no start, and the others free the window",
+			onWindow("Win_post group=1;!Win_wait", "", ""), deadlock, ""},
+		{"waits before starts", stuck("Win_post group=1;!Win_wait => stuck", "Win_post group=0;!Win_wait => stuck",
+			""), deadlock, "MPI_Win_complete"},
+		{"locks in two orders", stuck(exclusive+"0;!"+exclusive+"1 => stuck", exclusive+"1;!"+exclusive+"0 => stuck",
+			""), deadlock, "same order"},
+		{"a receive inside a lock", stuck(exclusive+"2;!recv 1 0 1 int => stuck", "!"+exclusive+"2 => stuck",
+			""), deadlock, ""},
+		{"a lock that is never given up", stuck("!"+exclusive+"2", exclusive+"2 => stuck", ""),
+			"fault bad-epoch", "MPI_Win_unlock"},
+		{"an epoch that is never completed", stuck("!Win_start group=1", "Win_post group=0;Win_wait => stuck",
+			""), "fault bad-epoch", "MPI_Win_complete"},
+		{"a missing complete holds up a later barrier", stuck("!Win_start group=1;barrier",
+			"Win_post group=0;Win_wait;barrier", "barrier"), "fault bad-epoch", "MPI_Win_complete"},
+	} {
+		t.Run(c.name, c.run)
 	}
 }

@@ -91,7 +91,7 @@ func (o *origin) windowCall(call trace.Ref, a *trace.Action) {
 		return
 	}
 	switch p := w.parts[call.Rank]; {
-	case a.Kind == trace.WinCreate:
+	case call.Index == p.created:
 		p.locks, p.starts, p.pending = map[trace.Rank]heldLock{}, map[trace.Rank]int32{}, map[trace.Rank]*batch{}
 		o.open = slices.Insert(o.open, o.above(p.Base), p)
 	case call.Index < p.created || call.Index > p.freed:

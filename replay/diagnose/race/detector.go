@@ -144,13 +144,18 @@ func (d *Detector) Observe(e *replay.Event) {
 			d.leave(rank, d.awaited[e.Request])
 			delete(d.awaited, e.Request)
 		}
+	case m.Stage == trace.WinComplete && e.Kind == replay.Completed:
+		// A Win_wait ends after the Win_complete has begun. A post orders nothing, as a start need not wait for it.
+		if e.Side == replay.Receiver {
+			rank.knows = d.order.join(rank.knows, d.carriedBy(m).sent.knows)
+		}
+	case m.Stage == trace.WinComplete && e.Kind == replay.Posted && e.Side == replay.Sender:
+		d.carriedBy(m).sent = rank.stamp
 	case m.InCollective() || m.Protocol == replay.OneSided:
 	case e.Kind == replay.Completed && !m.Matched(): // it is buffered or cancelled, and orders nothing
 	case e.Kind == replay.Posted:
-		if missing := int(m.ID) + 1 - len(d.carried); missing > 0 {
-			d.carried = append(d.carried, make([]carried, missing)...)
-		}
-		if c := &d.carried[m.ID]; e.Side == replay.Sender {
+		c := d.carriedBy(m)
+		if e.Side == replay.Sender {
 			c.sent = rank.stamp
 		} else {
 			c.posted = rank.knows
@@ -165,6 +170,14 @@ func (d *Detector) Observe(e *replay.Event) {
 	case e.Kind == replay.Completed:
 		d.complete(rank, m, e.Side)
 	}
+}
+
+// carriedBy is the entry of a message, for which it makes room.
+func (d *Detector) carriedBy(m *replay.Message) *carried {
+	if missing := int(m.ID) + 1 - len(d.carried); missing > 0 {
+		d.carried = append(d.carried, make([]carried, missing)...)
+	}
+	return &d.carried[m.ID]
 }
 
 // probe takes a probe for a receive that ends at once. One that sets its message aside is matched as a receive is.
