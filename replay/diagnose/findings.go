@@ -91,21 +91,36 @@ func (fs *Findings) Adopt(other *Findings, wanted func(Finding) bool) {
 	}
 }
 
-// Report has the verdict and the findings: the gravest first, and among those the one that stops the replay.
+// Report has the verdict and the findings: the gravest first, and among those the one that ended the
+// recorded run, or else stops the replay.
 func (fs *Findings) Report() *Report {
 	r := newReport(fs.verdict())
 	for _, c := range fs.list {
 		r.Findings = append(r.Findings, *c.finding)
 	}
 	order := func(f Finding) int {
-		place := 2 * slices.Index([]Severity{Error, Unsure, Warning}, f.Severity)
-		if !f.Stops {
-			place++
+		place := 3 * slices.Index([]Severity{Error, Unsure, Warning}, f.Severity)
+		switch {
+		case fs.endedTheRun(&f):
+			return place
+		case f.Stops:
+			return place + 1
 		}
-		return place
+		return place + 2
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(order(a), order(b)) })
 	return r
+}
+
+// endedTheRun reports whether the culprit is a call that MPI rejected, and the last before its rank ended.
+func (fs *Findings) endedTheRun(f *Finding) bool {
+	call := f.Places[0].Ref
+	next := trace.Ref{Rank: call.Rank, Index: call.Index + 1}
+	if call.Index < 0 || next.Index >= fs.tr.Len(call.Rank) || fs.tr.Kind(next) != trace.End {
+		return false
+	}
+	a := fs.tr.Action(call)
+	return a.Details().Error != ""
 }
 
 func (fs *Findings) verdict() Verdict {

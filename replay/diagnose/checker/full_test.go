@@ -134,6 +134,8 @@ func TestRunsThatWentWrong(t *testing.T) {
 		{"send past the end", four("", "send 1 0 4 int;"+inBarrier, "send 2 0 4 int;recv 0 0 4 int;"+inBarrier,
 			"send 3 0 4 int;recv 1 0 4 int;"+inBarrier, "!send null 0 4 int raw=4 => error=rank;end status=6"),
 			"fault invalid-argument", "MPI_PROC_NULL"},
+		{"a rejected call beside a hang", []string{"", "!send null 0 1 int raw=4 => error=rank;end signal=6",
+			"recv 1 0 1 int => stuck;end stopped"}, "fault invalid-argument deadlock", "MPI_PROC_NULL"},
 		{"any tag steals", []string{"", "!recv any any 500 double => from=1 tag=0 bytes=4;irecv 1 0 1 int req=q;" +
 			"wait req=q => stuck", "send 0 0 1 int;" + inBarrier, "send 0 1 30 double;" + inBarrier},
 			"fault type-mismatch", "Name the tag"},

@@ -207,6 +207,9 @@ func (ex *explainer) reportDeadlock(cycle waitgraph.Cycle) *diagnose.Cause {
 		}
 		for i, n := range cycle[:min(len(cycle), diagnose.MaxListed/2)] {
 			if e, ok := n.Towards(cycle.After(i)); ok {
+				if ex.replayer.Trace.Full() {
+					f.Also(e.Ref, "posts the request that it waits for")
+				}
 				ex.showPartner(f, e, cycle.After(i))
 			}
 		}
