@@ -135,6 +135,8 @@ func reportDeath(p *pass.Pass, end trace.Ref) *diagnose.Cause {
 		switch number := a.Details().Exit.Signal; {
 		case a.Kind == trace.Abort:
 			f.Hint = "The program gave up here. Its own output may say why."
+		case signals[number].name == "SIGABRT" && p.IsStuck(call):
+			f.Hint = "The MPI library may have given up in this call, or may not implement it. Its output says why."
 		case number != 0:
 			f.Hint = cmp.Or(signals[number].hint, "A debugger or a core file shows where the signal came.")
 		default:

@@ -10,17 +10,29 @@ import (
 	"rankstep/trace"
 )
 
-// ReportRejected gives every call that MPI rejected to an error, and returns the first of them, or nil.
+// ReportRejected gives every call that MPI rejected to a finding, and returns the first error among them, or nil.
 func ReportRejected(lines *static.Result) (first *diagnose.Cause) {
 	for _, call := range lines.Rejected {
 		cause := causeAt(lines, call)
+		if cause == nil && isHarmless(lines, call) {
+			lines.ReportClass(call, diagnose.Warning)
+			continue
+		}
 		if cause == nil {
-			cause = lines.ReportClass(call)
+			cause = lines.ReportClass(call, diagnose.Error)
 		}
 		cause.Confirm()
 		first = cmp.Or(first, cause)
 	}
 	return first
+}
+
+// isHarmless reports whether MPI refused the buffer of a transfer without data, and the run went on. The standard
+// allows any pointer there, and no other rank misses the call.
+func isHarmless(lines *static.Result, call trace.Ref) bool {
+	a := lines.Action(call)
+	return len(lines.Died) == 0 && a.Kind.IsOneSided() && strings.EqualFold(a.Details().Error, "buffer") &&
+		a.MainSide().Data().TrueSize() == 0
 }
 
 // causeAt is an error that MPI may have noticed in a call, or nil.

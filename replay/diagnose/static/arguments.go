@@ -43,7 +43,7 @@ func (res *Result) checkArguments() {
 			switch invalid := replay.CheckArguments(res.Trace, a); {
 			case invalid == nil && a.Details().Error != "" && res.rejected[ref] != nil:
 			case invalid == nil && a.Kind.IsPointToPoint() && replay.Rejected(a):
-				res.noteInvalid(ref, a, res.ReportClass(ref))
+				res.noteInvalid(ref, a, res.ReportClass(ref, diagnose.Error))
 			case invalid == nil:
 			case invalid.Field == "counts" && !res.Trace.Full() && a.Comm == trace.World &&
 				invalid.Value < int64(invalid.Ranks):

@@ -12,7 +12,8 @@ import (
 // classHints has advice by error class.
 var classHints = map[string]string{
 	"truncate": "A message was larger than this call had room for. Compare its count and type with the sender's.",
-	"buffer":   "Check the buffer: it may be null, overlap the other one, or be too small for a buffered send.",
+	"buffer": "Check the buffer: it may be null, overlap the other one, or be too small for a buffered send. " +
+		"Some libraries refuse a null buffer even where the standard lets it go unused: pass any valid address.",
 	"type":     "Check that the datatype is committed, and not yet freed.",
 	"tag":      "A tag is from 0 to the value of the attribute MPI_TAG_UB, which may be as low as 32,767.",
 	"count":    "Check how the count is computed: it may be negative, or have overflowed.",
@@ -27,7 +28,7 @@ var classHints = map[string]string{
 }
 
 // ReportClass is the finding for a call of whose fault the trace has only MPI's word.
-func (res *Result) ReportClass(call trace.Ref) *diagnose.Cause {
+func (res *Result) ReportClass(call trace.Ref, severity diagnose.Severity) *diagnose.Cause {
 	a := res.Action(call)
 	class, kind := strings.ToLower(a.Details().Error), diagnose.InvalidArgument
 	switch {
@@ -38,7 +39,7 @@ func (res *Result) ReportClass(call trace.Ref) *diagnose.Cause {
 	case class == "request" && a.Kind.IsCompletion():
 		kind = diagnose.BadWait
 	}
-	return res.Add(kind, diagnose.Error, call, func(f *diagnose.Finding) {
+	return res.Add(kind, severity, call, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("rank %d gets MPI_ERR_%s from its %s",
 			call.Rank, strings.ToUpper(class), res.Describe(call))
 		f.Hint = cmp.Or(classHints[class], "Check the arguments of the call. MPI's own message may say more.")
