@@ -61,6 +61,13 @@ func TestOneSidedCalls(t *testing.T) {
 			"barrier;"+locked("exclusive", "Put 2 @0"), "barrier"), bad, "still open"},
 		{"no complete", onWindow("!Win_start group=2;Put 2 @0", "", "Win_post group=0;Win_wait"), bad, "Win_complete"},
 		{"no wait", onWindow(started("Put 2 @0"), "", "!Win_post group=0"), bad, "MPI_Win_wait"},
+		{"no complete before a buffer is used again", onWindow("Win_start group=2;Put 2 @0 sbuf=0x10;!"+
+			locked("shared", "Get 2 @1 rbuf=0x10"), "", "Win_post group=0;Win_wait"), bad, "Win_complete"},
+		{"no unlock before a buffer is used again", []string{"comm w 0",
+			"Win_create win=w size=8 disp_unit=4 => new=w;!Win_lock target=0 comm=w win=w;" +
+				"Get 0 0 1 int rbuf=0x10 comm=w win=w;Win_free comm=w win=w;bcast 1 0 int sbuf=0x10"}, bad, "unlock"},
+		{"one buffer under two locks", onWindow("Win_lock target=1;Get 1 @0 rbuf=0x10;"+
+			locked("shared", "!Get 2 @0 rbuf=0x10")+";Win_unlock target=1", ""), "fault buffer-conflict", ""},
 		{"rejected", onWindow("!Put 1 @0 => error=rma_sync", ""), bad, ""},
 
 		{"last element", onWindow(fenced("Put 1 @15"), idle), "clean", ""},

@@ -35,7 +35,9 @@ type bufferCheck struct {
 	*Result
 	pending, spare []*bufferUse
 	// leaked has the operations whose fault is that nothing completes them.
-	leaked   map[trace.Ref]bool
+	leaked map[trace.Ref]bool
+	// locked has the windows on which the rank opened its last epoch with a lock.
+	locked   map[string]bool
 	overlaps overlapCache
 }
 
@@ -58,6 +60,7 @@ func (res *Result) checkBuffers() {
 	})
 	mayMatter := func(k trace.Kind) bool { return k >= trace.Unsupported }
 	for r := range res.Ranks() {
+		c.locked = map[string]bool{}
 		dry.Run(func(yield func(trace.Ref, *trace.Action) bool) {
 			for ref, a := range res.Actions(r, mayMatter) {
 				c.step(ref, a)
@@ -97,8 +100,12 @@ func (c *bufferCheck) step(ref trace.Ref, a *trace.Action) {
 		c.release(func(*bufferUse) bool { return true }) // it may have completed any of them
 	case k.NamesTarget() && k != trace.WinLock && d.RMA.HasPeer:
 		c.release(func(u *bufferUse) bool { return u.window == d.Window && u.window != "" && u.target == d.RMA.Peer })
-	case k >= trace.WinFence && k != trace.WinLock && k != trace.WinPost:
+	case k == trace.WinLock && c.locked[d.Window], k == trace.WinPost: // the epoch of the transfers goes on
+	case k >= trace.WinFence || k == trace.WinFree: // it completes them, or else the fault is their epoch's
 		c.release(func(u *bufferUse) bool { return u.window == d.Window && u.window != "" })
+	}
+	if k := a.Kind; k == trace.WinLock || k == trace.WinStart || k == trace.WinFence {
+		c.locked[d.Window] = k == trace.WinLock
 	}
 }
 
