@@ -61,10 +61,10 @@ func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
 }
 
 // estimateOf judges whether the time of a replay that has ended is exact or rests on a guess.
-func estimateOf(ended *replay.Engine) diagnose.Estimate {
+func estimateOf(ended *replay.Engine, pending *estimate.Pending) diagnose.Estimate {
 	progress := startProgress("trying other readings", "")
 	defer progress.end()
-	return estimate.Of(context.Background(), ended)
+	return pending.Of(ended)
 }
 
 func tellEstimate(e diagnose.Estimate) {

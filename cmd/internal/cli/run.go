@@ -9,6 +9,7 @@ import (
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/estimate"
 	"rankstep/trace/unit"
 )
 
@@ -51,6 +52,7 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	pending := estimate.Start(ctx, tr, config)
 	finish(engine)
 	if err := limitError(engine); err != nil {
 		return err
@@ -61,7 +63,8 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	case asJSON:
 		result := runResult{
 			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
-			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine), whatIfNote: j.whatIfNote().of(engine),
+			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine, pending),
+			whatIfNote: j.whatIfNote().of(engine),
 		}
 		if cause != nil {
 			result.Verdict, result.Findings = cause.Verdict, cause.Findings
@@ -69,7 +72,7 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 		err = printJSON(result)
 	case cause == nil:
 		err = printText(fmt.Sprintf("Simulation time %v\n%s", engine.Now(), j.whatIfNote().of(engine).text()))
-		tellEstimate(estimateOf(engine))
+		tellEstimate(estimateOf(engine, pending))
 		tellAssumptions(tr)
 	case status == exitUnreadable:
 		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
+	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
 )
@@ -32,7 +35,7 @@ func statsCommand() *cobra.Command {
 			return err
 		}
 		summary := stats.Of(history, critical.Find(history))
-		summary.Estimate = estimateOf(engine)
+		summary.Estimate = estimateOf(engine, estimate.Start(context.Background(), tr, config))
 		if *asJSON {
 			err = printJSON(struct {
 				*stats.Stats

@@ -34,12 +34,45 @@ var lossReasons = map[trace.AssumptionKind]string{
 // Of judges the time of a replay that has ended. To learn whether a choice matters, it may
 // replay the trace under other readings. The result is incomplete if ctx is cancelled.
 func Of(ctx context.Context, ended *replay.Engine) diagnose.Estimate {
-	p := pass.New(ctx, ended.Trace(), ended.Config())
-	reasons := losses(p)
+	return Start(ctx, ended.Trace(), ended.Config()).Of(ended)
+}
+
+// Pending is an estimate that waits for its replay to end.
+type Pending struct {
+	pass   *pass.Pass
+	losses []string
+	// polled gives the replay in which each polling loop waits for its request, or nil if there is none.
+	polled chan *replay.Engine
+	cancel context.CancelFunc
+}
+
+// Start does what Of can do before the replay has ended. A recording that polls needs a second replay,
+// which then runs beside the first. The configuration must be valid.
+func Start(ctx context.Context, tr *trace.Trace, config replay.Config) *Pending {
+	ctx, cancel := context.WithCancel(ctx)
+	p := pass.New(ctx, tr, config)
+	pending := &Pending{p, losses(p), make(chan *replay.Engine, 1), cancel}
+	if len(pending.losses) > 0 || tr.Problem() != nil || !tr.Recorded() || !p.Polls {
+		close(pending.polled)
+		return pending
+	}
+	config.Succeeding = static.LastPolls(p)
+	other := replay.MustNew(tr, config)
+	go func() {
+		_ = other.Run(ctx) // the receiver looks at the engine
+		pending.polled <- other
+	}()
+	return pending
+}
+
+// Of judges the time of the replay, which has ended. It may be called once.
+func (pending *Pending) Of(ended *replay.Engine) diagnose.Estimate {
+	defer pending.cancel()
+	p, reasons := pending.pass, pending.losses
 	switch {
 	case len(reasons) > 0 || p.Trace.Problem() != nil:
 	case ended.Failure() == nil:
-		reasons = choicesThatMatter(p, ended)
+		reasons = choicesThatMatter(p, ended, <-pending.polled)
 	case p.RunEnded():
 		reasons = []string{"the recorded run went on to its end"}
 	}
@@ -110,16 +143,18 @@ func mayBeAwaited(p *pass.Pass, post trace.Ref) bool {
 }
 
 // choicesThatMatter lists the lines whose other readings give another time.
-func choicesThatMatter(p *pass.Pass, ended *replay.Engine) (reasons []string) {
+func choicesThatMatter(p *pass.Pass, ended, polled *replay.Engine) (reasons []string) {
 	margin := tolerance * ended.Now()
-	differs := func(adjust func(*replay.Config)) bool {
-		config := p.Config
-		adjust(&config)
-		other := replay.MustNew(p.Trace, config)
-		p.RunToEnd(other)
+	differs := func(other *replay.Engine) bool {
 		return other.Failure() == nil && unit.Seconds(math.Abs(float64(other.Now()-ended.Now()))) > margin
 	}
-	differsWith := func(p replay.Preference) bool { return differs(func(c *replay.Config) { c.Preference = p }) }
+	differsWith := func(preference replay.Preference) bool {
+		config := p.Config
+		config.Preference = preference
+		other := replay.MustNew(p.Trace, config)
+		p.RunToEnd(other)
+		return differs(other)
+	}
 	if ended.Chose() {
 		_, atStake := workAfterGuesses(p, trace.Waitall, trace.WaitAny)
 		if atStake > margin && (differsWith(replay.SendsFirst) || differsWith(replay.FirstToFinish)) {
@@ -132,7 +167,7 @@ func choicesThatMatter(p *pass.Pass, ended *replay.Engine) (reasons []string) {
 	if workBeforeEmptyWaitalls(p) > margin {
 		reasons = append(reasons, "a waitall finds no request left, so an earlier one may have had null entries")
 	}
-	if p.Polls && differs(func(c *replay.Config) { c.Succeeding = static.LastPolls(p) }) {
+	if polled != nil && differs(polled) {
 		reasons = append(reasons, "it depends on which tests succeeded, which is not recorded")
 	}
 	if p.Trace.Assumes(trace.AssumedNewestRequest) {
