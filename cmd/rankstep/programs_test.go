@@ -31,7 +31,7 @@ type implementation struct {
 
 var implementations = []implementation{
 	{"openmpi", "mpicc.openmpi", "mpirun.openmpi", []string{"recv-wrong-tag,FIX=0", "persistent"}},
-	{"mpich", "mpicc.mpich", "mpirun.mpich", []string{"send-past-end,FIX=0", "workers"}},
+	{"mpich", "mpicc.mpich", "mpirun.mpich", []string{"send-past-end,FIX=0", "bcast-size-unknown,FIX=0", "workers"}},
 	{"simgrid", "smpicc", "smpirun", []string{"bcast-wrong-team,FIX=0", "gather-total,FIX=0", "halo,SOME"}},
 }
 

@@ -112,7 +112,8 @@ func (fs *Findings) Report() *Report {
 	return r
 }
 
-// endedTheRun reports whether the culprit is a call that MPI rejected, and the last before its rank ended.
+// endedTheRun reports whether MPI rejected the culprit for a bad argument of its own, and its rank ended there.
+// Any other error may only follow from an earlier mistake.
 func (fs *Findings) endedTheRun(f *Finding) bool {
 	call := f.Places[0].Ref
 	next := trace.Ref{Rank: call.Rank, Index: call.Index + 1}
@@ -120,7 +121,7 @@ func (fs *Findings) endedTheRun(f *Finding) bool {
 		return false
 	}
 	a := fs.tr.Action(call)
-	return a.Details().Error != ""
+	return a.Details().Error != "" && len(a.Details().Bad) > 0
 }
 
 func (fs *Findings) verdict() Verdict {
