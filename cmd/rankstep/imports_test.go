@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"replay/collective", "replay/internal", "replay/network", "replay/platform", "replay/setting"},
 	{"trace/tracefile", "trace/tracetest", "trace/record"},
 	{"trace/simgrid", "trace/full"},
-	{"trace/source", "trace/examples"},
+	{"trace/source", "trace/examples", "trace/program"},
 	{"trace"},
 	{"datatype"},
 }

@@ -8,6 +8,7 @@ import (
 	"rankstep/datatype"
 	"rankstep/replay/debug/breakpoint"
 	"rankstep/trace"
+	"rankstep/trace/program"
 )
 
 // Reload reads the trace again, and comes back to the same action. Breakpoints and bookmarks stay
@@ -48,7 +49,7 @@ func (s *Session) Reload() (lost []*breakpoint.Breakpoint, err error) {
 			s.layout.Comm = ""
 		}
 	}
-	clear(s.sources)
+	s.program = program.Of(next.Trace)
 	moved := align(old.Trace, next.Trace)
 	lost = s.Breakpoints.Follow(moved)
 	return lost, s.replaceRun(next.run, moved)

@@ -15,6 +15,7 @@ import (
 	"rankstep/replay/debug/view"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
+	"rankstep/trace/program"
 )
 
 // Input is what a session debugs.
@@ -48,7 +49,7 @@ type Session struct {
 	// The present run may lack that position, but the next one may have it again.
 	beforeRerun *savedPosition
 	layout      view.Layout
-	sources     map[string][]string
+	program     *program.Text
 
 	interactive bool
 	ctx         context.Context
@@ -58,7 +59,7 @@ type Session struct {
 
 // New opens a session at step 0. It fails if the configuration or the changes of WhatIf do not fit the trace.
 func New(in Input) (s *Session, err error) {
-	s = &Session{input: in, changed: make(chan struct{}, 1), sources: map[string][]string{}}
+	s = &Session{input: in, changed: make(chan struct{}, 1), program: program.Of(in.Trace)}
 	s.ctx, s.close = context.WithCancel(context.Background())
 	s.run, err = s.newRun(in)
 	if err != nil {
