@@ -72,15 +72,22 @@ func (s SourcePosition) Short() string {
 	return wording.Printable(s.String())
 }
 
-// Where names the action at ref for a person who knows its rank: by its site if that is known, and else by its line of
-// the trace. A file that holds only that rank is not named, since the rank says more than SimGrid's names for files.
+// Where names the action at ref for a person who knows its rank: by its site if that is known, and else as LineName.
 func (t *Trace) Where(ref Ref) string {
 	if site := t.Site(ref); site.Known() {
 		return site.String()
 	}
+	return t.LineName(ref)
+}
+
+// LineName is "ring.txt:19", or "line 19" if each rank has a file: the rank says more than SimGrid's names for files.
+func (t *Trace) LineName(ref Ref) string {
 	file, line := t.Line(ref)
-	if len(t.files) > 1 && len(t.files) >= t.Ranks() {
+	if t.FilePerRank() {
 		return "line " + strconv.Itoa(line)
 	}
 	return SourcePosition{file, line}.Short()
 }
+
+// FilePerRank reports whether the trace is split into a file for each rank.
+func (t *Trace) FilePerRank() bool { return len(t.files) > 1 && len(t.files) >= t.Ranks() }

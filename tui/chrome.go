@@ -190,7 +190,7 @@ func verdictLine(h view.Header) draw.Line {
 	return line.Add(draw.Faint, " ("+keymap.Finding.Help().Key+")")
 }
 
-// drawTabs names the views, and beside them shows how far the replay has come and its dialect.
+// drawTabs names the views, and beside them shows how far the replay has come.
 func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 	const allNames = 68
 	x := 0
@@ -208,14 +208,8 @@ func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 		x = a.Line(x, 0, label)
 	}
 
-	rest := a.Sub(x, 0, max(a.W-x-1, len(h.Dialect)), 1)
-	dialect := h.Dialect + " dialect"
-	if draw.Width(dialect) >= rest.W {
-		dialect = h.Dialect
-	}
 	const margin, leastGauge = 3, 12
-	width := rest.Right(0, draw.Text(draw.Faint, dialect)) - 2*margin
-	if width >= leastGauge && h.Total > 0 {
-		rest.Line(margin, 0, widget.Gauge(float64(h.Position.Step)/float64(h.Total), width))
+	if width := a.W - x - margin - 1; width >= leastGauge && h.Total > 0 {
+		a.Line(x+margin, 0, widget.Gauge(float64(h.Position.Step)/float64(h.Total), width))
 	}
 }

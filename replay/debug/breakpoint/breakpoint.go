@@ -5,8 +5,6 @@ package breakpoint
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"rankstep/replay/debug/condition"
@@ -24,7 +22,7 @@ type Breakpoint struct {
 
 	on        target
 	line      trace.Ref
-	source    trace.SourcePosition
+	source    Location
 	spelling  trace.Spelling
 	condition *condition.Condition
 }
@@ -71,67 +69,30 @@ func Parse(tr *trace.Trace, text, file string) (*Breakpoint, error) {
 		}
 		return nil, fmt.Errorf("%q is neither FILE:LINE nor an action; a condition comes after if", where)
 	}
-	b.on, b.line, b.source = traceLine, location.Ref, location.Source
-	if location.Source.Line > 0 {
+	b.on, b.line, b.source = traceLine, location.Ref, location
+	if location.InSource() {
 		b.on = sourceLine
 	}
 	return b, err
 }
 
-// Location is a line of the trace or, if Source has a line, of the traced program.
-type Location struct {
-	Ref    trace.Ref
-	Source trace.SourcePosition
-}
-
-// ErrNoLocation is returned for text that does not have the form FILE:LINE.
-var ErrNoLocation = errors.New("expected FILE:LINE")
-
-// Locate reads FILE:LINE, where FILE is any ending of a path that fits one file. Without FILE,
-// or with the "-" of standard input, the line is one in the given file.
-func Locate(tr *trace.Trace, text, file string) (Location, error) {
-	colon := strings.LastIndexByte(text, ':')
-	line, err := strconv.Atoi(text[colon+1:])
-	if err != nil {
-		return Location{}, ErrNoLocation
-	}
-	if colon > 0 && text[:colon] != "-" {
-		file = quote.File(text[:colon])
-	}
-	ref, err := tr.Find(file, line)
-	if _, noFile := errors.AsType[*trace.NoFileError](err); !noFile {
-		return Location{Ref: ref}, err
-	}
-	var fitting []trace.SourcePosition
-	for _, source := range tr.Sources() {
-		if trace.HasPathEnding(source.File, file) {
-			fitting = append(fitting, source)
-		}
-	}
-	if len(fitting) == 0 {
-		return Location{}, err
-	}
-	if first, last := fitting[0].File, fitting[len(fitting)-1].File; first != last {
-		return Location{}, fmt.Errorf("%s fits both %s and %s", file, first, last)
-	}
-	nearest := slices.MinFunc(fitting, func(a, b trace.SourcePosition) int {
-		return max(a.Line-line, line-a.Line) - max(b.Line-line, line-b.Line)
-	})
-	if nearest.Line != line {
-		return Location{}, fmt.Errorf("no action comes from %s:%d; the nearest line that has one is %d",
-			file, line, nearest.Line)
-	}
-	return Location{Source: nearest}, nil
-}
-
-// Spec is the text that Parse reads.
+// Spec is the text that Parse reads, with whole names of files.
 func (b *Breakpoint) Spec(places view.Places) string {
+	return b.text(places.Argument, b.source.argument())
+}
+
+// Name is the breakpoint in short, for people.
+func (b *Breakpoint) Name(places view.Places) string {
+	return b.text(places.Line, b.source.site.String())
+}
+
+func (b *Breakpoint) text(line func(trace.Ref) string, source string) string {
 	var where string
 	switch b.on {
 	case traceLine:
-		where = places.Argument(b.line)
+		where = line(b.line)
 	case sourceLine:
-		where = quote.Line(b.source.File, b.source.Line)
+		where = source
 	case actionKind:
 		where = b.spelling.Name
 	}
@@ -147,7 +108,7 @@ func (b *Breakpoint) covers(tr *trace.Trace, ref trace.Ref) bool {
 	case traceLine:
 		return ref == b.line
 	case sourceLine:
-		return tr.Source(ref) == b.source
+		return b.source.Covers(tr, ref)
 	case actionKind:
 		return b.spelling.Covers(tr, ref)
 	}

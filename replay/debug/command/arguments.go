@@ -78,10 +78,10 @@ func (in *Interpreter) parseLine(text string) (trace.Ref, error) {
 		return selected, nil
 	}
 	location, err := breakpoint.Locate(tr, text, tr.File(selected.Rank))
-	for i := 0; err == nil && location.Source.Line > 0 && i < tr.Ranks(); i++ {
+	for i := 0; err == nil && location.InSource() && i < tr.Ranks(); i++ {
 		r := trace.Rank((int(selected.Rank) + i) % tr.Ranks())
 		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
-			if tr.Source(ref) == location.Source {
+			if location.Covers(tr, ref) {
 				return ref, nil
 			}
 		}

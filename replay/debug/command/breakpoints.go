@@ -40,7 +40,7 @@ func (in *Interpreter) addBreakpoint(args string, temporary bool) (Result, error
 		}
 	}
 	in.Breakpoints.Add(b)
-	return say("Breakpoint %d%s: %s", b.ID, when(temporary, ", temporary"), spec)
+	return say("Breakpoint %d%s: %s", b.ID, when(temporary, ", temporary"), b.Name(in.Places()))
 }
 
 // numbered is "breakpoint 1", "breakpoints 1 and 3" or "no breakpoint".
@@ -62,7 +62,7 @@ func (in *Interpreter) listBreakpoints(string) (Result, error) {
 	rows := table.New("number", "stops at", "hits", "ignores", "lasts", "state")
 	for _, b := range in.Breakpoints.All() {
 		rows.Add(
-			strconv.Itoa(b.ID), b.Spec(in.Places()), strconv.Itoa(b.Hits),
+			strconv.Itoa(b.ID), b.Name(in.Places()), strconv.Itoa(b.Hits),
 			when(b.Ignore > 0, fmt.Sprintf("next %d", b.Ignore)),
 			when(b.Temporary, "once"), when(b.Disabled, "disabled"),
 		)

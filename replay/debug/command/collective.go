@@ -156,7 +156,7 @@ func (in *Interpreter) listCollectives(args string) (Result, error) {
 				times = []string{c.Start.String(), c.Duration.Short(), c.Imbalance.Short()}
 			}
 			return []string{
-				strconv.Itoa(c.Number), c.Comm, c.Title, c.Group, times[0], times[1], times[2], c.Place.String(),
+				strconv.Itoa(c.Number), c.Comm, c.Title, c.Group, times[0], times[1], times[2], c.Place,
 			}
 		}), err
 	})

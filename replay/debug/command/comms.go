@@ -75,9 +75,9 @@ func (in *Interpreter) listComms(args string) (Result, error) {
 }
 
 func (in *Interpreter) commTable(ids []trace.CommID) string {
-	headings := []string{"comm", "size", "members", "made by", "at line", "freed at", "now"}
+	headings := []string{"comm", "size", "members", "made by", "at", "freed at", "now"}
 	return view.Tabulate(in.Views().Comms(ids, 0, mostRows), headings, func(c view.CommRow) []string {
-		return []string{c.Name, wording.Count(c.Size), c.Members, c.Made, lineOf(c.MadeAt), lineOf(c.FreedAt), c.State}
+		return []string{c.Name, wording.Count(c.Size), c.Members, c.Made, c.MadeAt, c.FreedAt, c.State}
 	})
 }
 
@@ -86,15 +86,12 @@ func (in *Interpreter) listMembers(name string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	headings := []string{"in comm", "rank", "made at line", "freed at"}
+	headings := []string{"in comm", "rank", "made at", "freed at"}
 	members := view.Tabulate(in.Views().CommMembers(id, 0, mostRows), headings, func(m view.CommMemberRow) []string {
-		return []string{fmt.Sprint(m.Number), fmt.Sprint(m.Rank), lineOf(m.MadeAt), lineOf(m.FreedAt)}
+		return []string{fmt.Sprint(m.Number), fmt.Sprint(m.Rank), m.MadeAt, m.FreedAt}
 	})
 	return page(paragraphs(in.commTable([]trace.CommID{id}), members))
 }
-
-// lineOf is empty for the zero place. It needs no file, since a full trace has only one.
-func lineOf(place trace.Place) string { return when(place.Line > 0, strconv.Itoa(place.Line)) }
 
 // trafficOn prints the messages of one communicator, by its busiest pairs.
 func (in *Interpreter) trafficOn(comm string) (Result, error) {

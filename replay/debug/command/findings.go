@@ -48,6 +48,9 @@ func (in *Interpreter) quotePlaces(places []diagnose.Place) string {
 	var rows table.Table
 	for _, p := range places {
 		place := in.Places().At(p.File, p.Line).String()
+		if view.Exists(in.Trace(), p.Ref) && int(in.Trace().LineNumber(p.Ref)) == p.Line {
+			place = in.Places().NameAlone(p.Ref)
+		}
 		rows.Add("  "+place, wording.Printable(p.Text), wording.Printable(p.Label))
 	}
 	return rows.String()
@@ -68,7 +71,7 @@ func (in *Interpreter) assumptions(string) (Result, error) {
 	for _, a := range in.Trace().Assumptions() {
 		texts = append(texts, wording.Printable(a.Message))
 		if len(a.Refs) > 0 {
-			first := in.Places().Of(a.Refs[0])
+			first := in.Places().NameAlone(a.Refs[0])
 			texts = append(texts, fmt.Sprintf("  actions: %s, the first at %v", wording.Count(a.Count), first))
 		}
 		texts = append(texts, when(a.Advice != "", "  "+wording.Printable(a.Advice)))

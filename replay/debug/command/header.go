@@ -16,7 +16,7 @@ import (
 func (in *Interpreter) Header() view.Header {
 	input, past := in.Input(), in.History()
 	h := view.Header{
-		Name: wording.Printable(input.Name), Dialect: in.Trace().Format().Name(), Ranks: in.Trace().Ranks(),
+		Name: wording.Printable(input.Name), Ranks: in.Trace().Ranks(),
 		Position: in.Position(), Total: view.Unknown, Now: in.Engine().Now(), Estimate: in.Estimate().Is,
 		Motion: in.progressLine(), WhatIf: wording.Printable(input.WhatIf.String()), Outcome: in.comparedOutcome(),
 	}

@@ -74,7 +74,7 @@ func (in *Interpreter) until(ref trace.Ref) (Result, error) {
 }
 
 func (in *Interpreter) notReached(ref trace.Ref) string {
-	return fmt.Sprintf("The replay stops before %v.", in.Places().Of(ref))
+	return fmt.Sprintf("The replay stops before %v.", in.Places().Line(ref))
 }
 
 func (in *Interpreter) continueTo(d debug.Direction, _ string) (Result, error) {
@@ -82,7 +82,7 @@ func (in *Interpreter) continueTo(d debug.Direction, _ string) (Result, error) {
 	if hit == nil {
 		return stopped(stop, err)
 	}
-	text := fmt.Sprintf("Breakpoint %d, hit %d: %s", hit.ID, hit.Hits, hit.Spec(in.Places()))
+	text := fmt.Sprintf("Breakpoint %d, hit %d: %s", hit.ID, hit.Hits, hit.Name(in.Places()))
 	return Result{Stop: stop, Text: text}, err
 }
 
@@ -113,7 +113,7 @@ func (in *Interpreter) goTo(args string) (Result, error) {
 		return in.goToCollective(strings.TrimSpace(number))
 	case isBookmark:
 		return stopped(in.SeekBookmark(bookmark))
-	case strings.Contains(args, ":"):
+	case strings.Contains(args, ":"), word == "line", word == "rank":
 		return onLine((*Interpreter).until)(in, args)
 	}
 	t, err := unit.ParseSeconds(args)
@@ -158,11 +158,11 @@ func (in *Interpreter) setBookmark(name string) (Result, error) {
 }
 
 // address is what goto takes to come to a bookmark's position.
-func (in *Interpreter) address(b debug.Bookmark) (string, error) {
+func (in *Interpreter) address(b debug.Bookmark, line func(trace.Ref) string) (string, error) {
 	address, err := in.AddressOf(b)
 	switch {
 	case address.Action != nil:
-		return in.Places().Argument(*address.Action), err
+		return line(*address.Action), err
 	case address.Position == replay.Last:
 		return "end", err
 	}
@@ -175,7 +175,7 @@ func (in *Interpreter) listBookmarks(string) (Result, error) {
 	}
 	rows := table.New("name", "position", "action")
 	for _, b := range in.Bookmarks() {
-		address, err := in.address(b)
+		address, err := in.address(b, in.Places().Line)
 		if err != nil {
 			return Result{}, err
 		}

@@ -55,9 +55,9 @@ func (in *Interpreter) whereLine() string {
 
 // quote is the rank, place and text of an action.
 func (in *Interpreter) quote(ref trace.Ref) string {
-	text := fmt.Sprintf("rank %d  %v  %s", ref.Rank, in.Places().Of(ref), wording.Printable(in.Trace().Text(ref)))
-	if source := in.Trace().Source(ref); source.File != "" {
-		text += fmt.Sprintf("  (%s)", wording.Printable(wording.NearPlace(source.String())))
+	text := fmt.Sprintf("rank %d  %s  %s", ref.Rank, in.Places().Name(ref), wording.Printable(in.Trace().Text(ref)))
+	if in.Trace().Site(ref).Known() {
+		text += "  (" + in.Trace().LineName(ref) + ")"
 	}
 	return text
 }
@@ -101,7 +101,7 @@ func (in *Interpreter) requests(string) (Result, error) {
 			return "No request is pending.", nil
 		}
 		return view.Tabulate(w, view.RequestColumns.Titles(), func(r view.RequestRow) []string {
-			return []string{r.Ends, r.Action, r.Tag, r.Size, r.State, in.Places().Of(r.Ref).String()}
+			return []string{r.Ends, r.Action, r.Tag, r.Size, r.State, in.Places().Name(r.Ref)}
 		}), nil
 	})
 }
@@ -118,7 +118,7 @@ func (in *Interpreter) queues(args string) (Result, error) {
 	headings := view.QueueColumns.Titles()
 	return page(view.Tabulate(w, headings, func(r view.QueueRow) []string {
 		return []string{fmt.Sprint(r.Rank), r.Queue, r.Ends, r.Tag, r.Size, r.Protocol,
-			r.Age.Short(), r.Moved, r.Limit, in.Places().Of(r.Ref).String()}
+			r.Age.Short(), r.Moved, r.Limit, in.Places().Name(r.Ref)}
 	}))
 }
 
@@ -135,7 +135,8 @@ func (in *Interpreter) list(args string) (Result, error) {
 			view.LineColumns.Titles(), func(r view.LineRow) []string {
 				gutter := when(r.Breakpoint, "●") + when(r.Current, "▶") + when(r.Ref == in.Selected() &&
 					!r.Current, "▸") + when(r.Critical, "*")
-				return []string{gutter, r.Place.String(), when(r.Started, r.Start.String()), r.Action}
+				return []string{gutter, in.Trace().LineName(r.Ref), when(r.Started, r.Start.String()), r.Action,
+					in.Trace().Site(r.Ref).String()}
 			}), nil
 	})
 }

@@ -45,7 +45,7 @@ func (in *Interpreter) asScript() ([]string, error) {
 			when(b.Ignore > 0, fmt.Sprintf("ignore last %d", b.Ignore)), when(b.Disabled, "disable last"))
 	}
 	for _, b := range in.Bookmarks() {
-		address, err := in.address(b)
+		address, err := in.address(b, in.Places().Argument)
 		if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ func (in *Interpreter) listTypes() (string, error) {
 	for _, t := range types {
 		first := ""
 		if t.Uses > 0 {
-			first = in.Places().Of(t.First).String()
+			first = in.Places().NameAlone(t.First)
 		}
 		rows.Add(t.IDText(), t.Name, t.SizeText(), wording.Count(t.Uses), unit.ExactBytes(t.Bytes), first)
 	}

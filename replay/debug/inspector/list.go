@@ -28,7 +28,7 @@ func (x *Index) List(
 		id := x.list[i]
 		ref := x.Call(id, trace.NoRank)
 		row := view.CollectiveRow{
-			Number: i + 1, Ref: ref, Place: places.Of(ref), Kind: x.trace.Kind(ref),
+			Number: i + 1, Ref: ref, Place: places.NameAlone(ref), Kind: x.trace.Kind(ref),
 			Title: title(x.trace, ref), Group: group(x.trace, id),
 		}
 		if x.trace.Declares(id.Comm) {

@@ -99,7 +99,7 @@ func (b *Builder) Mention(ref trace.Ref) string {
 	if !Exists(b.trace, ref) {
 		return "no action"
 	}
-	return fmt.Sprintf("%s at %v", Summary(b.trace, ref), b.Places.Of(ref))
+	return fmt.Sprintf("%s at %s", Summary(b.trace, ref), b.Places.Name(ref))
 }
 
 // Doing says what a rank is doing, and where.
@@ -108,7 +108,7 @@ func (b *Builder) Doing(r trace.Rank) string {
 	if state.Action.Index < 0 || state.Activity == replay.Done {
 		return b.action(state)
 	}
-	return fmt.Sprintf("%s in %s", b.stateOf(state), b.Mention(state.Action))
+	return fmt.Sprintf("%s in %s at %s", b.stateOf(state), b.summarySoFar(state), b.Places.Name(state.Action))
 }
 
 // missingFrom lists the members that have not entered the collective of a call, in rising order.

@@ -114,7 +114,7 @@ type Round struct {
 type CollectiveRow struct {
 	Number       int
 	Ref          trace.Ref
-	Place        trace.Place
+	Place        string
 	Kind         trace.Kind
 	Title, Group string
 	// Comm is empty for the world.

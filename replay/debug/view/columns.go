@@ -11,6 +11,7 @@ var (
 	}
 	LineColumns = table.Columns{
 		{}, {Text: "line", Only: table.InText}, {Text: "start", Min: 8, Spare: 1}, {Text: "action"},
+		{Text: "source", Only: table.InText},
 	}
 	RequestColumns = table.Columns{
 		{Text: "ranks"}, {Text: "action"}, {Text: "tag"}, {Text: "size"}, {Text: "state", Loose: true},

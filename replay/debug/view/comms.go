@@ -2,8 +2,10 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"rankstep/replay"
 	"rankstep/trace"
 	"rankstep/trace/full/write"
 	"rankstep/trace/wording"
@@ -13,9 +15,9 @@ import (
 type CommRow struct {
 	Name, Members string
 	Size          int
-	// Made is "comm_split on world", at the line MadeAt. Both are empty if the trace only declares it.
+	// Made is "comm_split on world", at the place MadeAt. Both are empty if the trace only declares it.
 	Made            string
-	MadeAt, FreedAt trace.Place
+	MadeAt, FreedAt string
 	// State is "not yet made", "in use" or "freed".
 	State string
 }
@@ -23,7 +25,7 @@ type CommRow struct {
 // CommMemberRow is one member of a communicator.
 type CommMemberRow struct {
 	Number, Rank    trace.Rank
-	MadeAt, FreedAt trace.Place
+	MadeAt, FreedAt string
 }
 
 // lifetime has, in the order of their ranks, the calls that made a communicator and those that freed it.
@@ -77,23 +79,29 @@ func (b *Builder) commRow(id trace.CommID) CommRow {
 	row := CommRow{Name: comm.Name(), Members: MemberList(comm), Size: comm.Size(), State: "in use"}
 	if len(life.made) > 0 {
 		call := life.made[0]
-		row.Made, row.MadeAt = b.trace.Kind(call).String(), b.Places.Of(call)
+		row.Made, row.MadeAt = b.trace.Kind(call).String(), b.Places.Name(call)
 		if parent := b.trace.CommOf(call); parent != id {
 			row.Made += " on " + b.trace.Comm(parent).Name()
 		}
 	}
 	if len(life.freed) > 0 {
-		row.FreedAt = b.Places.Of(life.freed[0])
+		row.FreedAt = b.Places.Name(life.freed[0])
 	}
 	switch freed := b.countStarted(life.freed); {
 	case freed >= comm.Size():
 		row.State = "freed"
 	case freed > 0:
 		row.State = fmt.Sprintf("freed by %d", freed)
-	case len(life.made) > 0 && b.countStarted(life.made) == 0:
+	case len(life.made) > 0 && !slices.ContainsFunc(life.made, b.returned):
 		row.State = "not yet made"
 	}
 	return row
+}
+
+// returned reports whether a rank has made a call and no longer waits in it.
+func (b *Builder) returned(call trace.Ref) bool {
+	state := b.Engine.Rank(call.Rank)
+	return b.Started(call) && (state.Action != call || state.Activity != replay.Waits)
 }
 
 func (b *Builder) countStarted(calls []trace.Ref) (n int) {
@@ -107,10 +115,10 @@ func (b *Builder) countStarted(calls []trace.Ref) (n int) {
 
 // CommMembers is a window on the members of a communicator, in its own order.
 func (b *Builder) CommMembers(id trace.CommID, first, n int) Window[CommMemberRow] {
-	byRank := func(calls []trace.Ref) map[trace.Rank]trace.Place {
-		places := map[trace.Rank]trace.Place{}
+	byRank := func(calls []trace.Ref) map[trace.Rank]string {
+		places := map[trace.Rank]string{}
 		for _, call := range calls {
-			places[call.Rank] = b.Places.Of(call)
+			places[call.Rank] = b.Places.Name(call)
 		}
 		return places
 	}

@@ -16,7 +16,7 @@ func (b *Builder) Details(ref trace.Ref, h *history.History) Details {
 	if !Exists(b.trace, ref) {
 		return Details{Title: fmt.Sprintf("Rank %d has no action.", ref.Rank)}
 	}
-	details := Details{Title: fmt.Sprintf("%v  %s", b.Places.Of(ref), wording.Printable(b.trace.Text(ref)))}
+	details := Details{Title: fmt.Sprintf("%s  %s", b.Places.Name(ref), wording.Printable(b.trace.Text(ref)))}
 	sections := []Section{b.fields(ref), b.communicator(ref), b.timing(ref, h)}
 	if a := b.trace.Action(ref); a.Kind.IsPointToPoint() {
 		sections = append(sections, b.transfer(ref, &a, replay.Sender, h), b.transfer(ref, &a, replay.Receiver, h))
@@ -47,8 +47,11 @@ func (b *Builder) fields(ref trace.Ref) Section {
 		}
 		section.Add(field.Name, "%s", wording.Printable(value))
 	}
-	if source := b.trace.Source(ref); source.File != "" {
-		section.Add("called at", "%s", wording.Printable(wording.NearPlace(source.String())))
+	if site := b.trace.Site(ref); site.Known() {
+		if !site.Computing {
+			section.Add("called at", "%s", wording.Printable(wording.NearPlace(site.At.String())))
+		}
+		section.Add("in the trace", "%s", b.trace.LineName(ref))
 	}
 	return section
 }

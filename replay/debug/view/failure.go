@@ -173,7 +173,7 @@ func (b *Builder) Culprits() string {
 	add := func(ref trace.Ref, role string) {
 		if Exists(b.trace, ref) {
 			rank, text := fmt.Sprintf("  rank %d", ref.Rank), wording.Printable(b.trace.Text(ref))
-			rows.Add(rank, b.Places.Of(ref).String(), text, role)
+			rows.Add(rank, b.Places.Name(ref), text, role)
 		}
 	}
 	switch f.Reason {

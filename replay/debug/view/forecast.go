@@ -155,7 +155,8 @@ func (b *Builder) forecastClause(m *replay.Message) string {
 	}
 	switch {
 	case f.partner.Index >= 0:
-		return fmt.Sprintf("; rank %d %s at line %d", f.partner.Rank, does, b.Places.Of(f.partner).Line)
+		at := b.Places.OfAll([]trace.Rank{f.partner.Rank}, func(trace.Rank) trace.Ref { return f.partner })
+		return fmt.Sprintf("; rank %d %s at %s", f.partner.Rank, does, at.Lines())
 	case f.never:
 		return fmt.Sprintf("; rank %d has no such %s ahead", f.partner.Rank, lacks)
 	}

@@ -26,10 +26,14 @@ func (b *Builder) Narration() string {
 	case ref.Index < 0:
 		return "No action has started yet. Each step starts one, in the order of simulated time."
 	}
-	if before := b.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
-		return fmt.Sprintf("Rank %d %s and now %s%s.", ref.Rank, before, b.started(ref), b.circumstances(ref))
+	var at string
+	if site := b.trace.Site(ref); site.Known() {
+		at = " (" + site.String() + ")"
 	}
-	return fmt.Sprintf("Rank %d %s%s.", ref.Rank, b.started(ref), b.circumstances(ref))
+	if before := b.ended(trace.Ref{Rank: ref.Rank, Index: ref.Index - 1}); before != "" {
+		return fmt.Sprintf("Rank %d%s %s and now %s%s.", ref.Rank, at, before, b.started(ref), b.circumstances(ref))
+	}
+	return fmt.Sprintf("Rank %d%s %s%s.", ref.Rank, at, b.started(ref), b.circumstances(ref))
 }
 
 // ended says how an action ended. It is empty for one that never blocks.

@@ -1,8 +1,9 @@
 package view
 
 import (
+	"fmt"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
 	"rankstep/replay/debug/quote"
@@ -10,7 +11,7 @@ import (
 	"rankstep/trace/wording"
 )
 
-// Places names the lines of one trace for display: each file by a short and printable name.
+// Places names where the actions of one trace are, in short and printable text that commands take.
 type Places struct {
 	trace *trace.Trace
 	// ambiguous is set if base names do not tell the files apart.
@@ -40,60 +41,87 @@ func (p Places) Of(ref trace.Ref) trace.Place {
 	return place
 }
 
-// PlaceList is the first few places of a row that stands for several ranks.
+// Name is where an action is, for a person who knows its rank: "halo.c:36" if the source is known, and else its line
+// of the trace. It is empty if ref names none.
+func (p Places) Name(ref trace.Ref) string {
+	if !Exists(p.trace, ref) {
+		return ""
+	}
+	return p.trace.Where(ref)
+}
+
+// Line names one action exactly, by its line of the trace: "ring.txt:19" or "rank 3 line 19".
+func (p Places) Line(ref trace.Ref) string {
+	if Exists(p.trace, ref) && p.trace.FilePerRank() {
+		return fmt.Sprintf("rank %d %s", ref.Rank, p.trace.LineName(ref))
+	}
+	return p.Argument(ref)
+}
+
+// NameAlone is Name for a person who is not told the rank.
+func (p Places) NameAlone(ref trace.Ref) string {
+	if Exists(p.trace, ref) && !p.trace.Site(ref).Known() {
+		return p.Line(ref)
+	}
+	return p.Name(ref)
+}
+
+// PlaceList is the first few different places of a row that stands for several ranks.
 type PlaceList struct {
-	Places []trace.Place
-	// More is set if there are others.
-	More bool
-	// OneLine is set if all have the same number.
-	OneLine bool
+	Names []string
+	// Numbers has those that are lines of the trace.
+	Numbers []string
+	More    bool
 }
 
 // mostPlaces is how many a list spells out.
 const mostPlaces = 3
 
-// OfAll lists the lines of one action for each of some ranks. It leaves out a ref that names none.
+// OfAll lists the places of one action for each of some ranks. It leaves out a ref that names none.
 func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (list PlaceList) {
-	list.OneLine = true
+	type place struct {
+		site trace.Site
+		line uint32
+	}
+	var seen []place
 	for _, r := range ranks {
 		ref := action(r)
 		if !Exists(p.trace, ref) {
 			continue
 		}
-		list.More = len(list.Places) == mostPlaces
-		if !list.More {
-			list.Places = append(list.Places, p.Of(ref))
+		at := place{site: p.trace.Site(ref)}
+		if !at.site.Known() {
+			at.line = p.trace.LineNumber(ref)
 		}
-		_, line := p.trace.Line(ref)
-		list.OneLine = list.OneLine && line == list.Places[0].Line
-		if list.More && !list.OneLine {
+		if slices.Contains(seen, at) {
+			continue
+		}
+		if len(seen) == mostPlaces {
+			list.More = true
 			break
+		}
+		seen, list.Names = append(seen, at), append(list.Names, p.Name(ref))
+		if !at.site.Known() {
+			list.Numbers = append(list.Numbers, fmt.Sprint(at.line))
 		}
 	}
 	return list
 }
 
-// String is "ring.txt:19 ring.txt:21", each as a command takes it.
-func (l PlaceList) String() string { return l.join(" ", trace.Place.String) }
+// String is "halo.c:36 halo.c:38" or "ring.txt:19 ring.txt:21", each as a command takes it.
+func (l PlaceList) String() string { return l.join(l.Names, " ") }
 
-// Lines leaves out the files: "line 19" or "lines 19,21". Ranks with a file each may all be at one line.
+// Lines is the shorter form for the screen, which leaves out the trace's files: "halo.c:36" or "lines 19,21".
 func (l PlaceList) Lines() string {
-	switch {
-	case len(l.Places) == 0:
-		return ""
-	case l.OneLine:
-		return "line " + strconv.Itoa(l.Places[0].Line)
+	if len(l.Numbers) == 0 || len(l.Numbers) < len(l.Names) {
+		return l.String()
 	}
-	return "lines " + l.join(",", func(p trace.Place) string { return strconv.Itoa(p.Line) })
+	return wording.Agree(len(l.Numbers), "line ", "lines ") + l.join(l.Numbers, ",")
 }
 
-func (l PlaceList) join(separator string, name func(trace.Place) string) string {
-	var parts []string
-	for _, p := range l.Places {
-		parts = append(parts, name(p))
-	}
+func (l PlaceList) join(parts []string, separator string) string {
 	if l.More {
-		parts = append(parts, "…")
+		return strings.Join(parts, separator) + separator + "…"
 	}
 	return strings.Join(parts, separator)
 }

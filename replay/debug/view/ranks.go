@@ -151,7 +151,7 @@ func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
 	key.begun, key.fails = true, b.fails(state.Action)
 	key.comm = a.Comm
 	if a.HasDetails() {
-		key.summary = maphash.String(summarySeed, b.trace.Summary(state.Action))
+		key.summary = maphash.String(summarySeed, b.summarySoFar(*state))
 	}
 	key.kind, key.amount, key.root, key.requests = a.Kind, math.Float64bits(a.Amount), a.Root, a.Requests
 	for i, side := range [...]*trace.Side{&a.Send, &a.Recv} {
@@ -232,7 +232,17 @@ func (b *Builder) action(state replay.RankState) string {
 		return "ends, once its pending requests complete"
 	case state.InCollective && b.trace.Kind(state.Action).IsCollective():
 		arrived, size := b.attendance(state.Action)
-		return fmt.Sprintf("%s, %d of %d here", Summary(b.trace, state.Action), arrived, size)
+		return fmt.Sprintf("%s, %d of %d here", b.summarySoFar(state), arrived, size)
+	}
+	return b.summarySoFar(state)
+}
+
+// summarySoFar is the action that a rank is in. While the rank waits there, the call has no result yet, so that of the
+// recorded run is left out, unless it tells of a failure.
+func (b *Builder) summarySoFar(state replay.RankState) string {
+	a := b.trace.Action(state.Action)
+	if d := a.Details(); state.Activity == replay.Waits && d.Outcome != trace.Stuck && d.Error == "" {
+		return b.callSummary(state.Action)
 	}
 	return Summary(b.trace, state.Action)
 }

@@ -240,7 +240,7 @@ func (b *Builder) progress(e entry) string {
 	case !m.Has[replay.Receiver]:
 		return "no receive yet" + b.forecastClause(m)
 	case m.Mismatch(b.trace) != replay.NoReason:
-		return fmt.Sprintf("%v with %v", m.Mismatch(b.trace), b.Places.Of(m.Ends[1-e.side].Action))
+		return fmt.Sprintf("%v with %v", m.Mismatch(b.trace), b.Places.NameAlone(m.Ends[1-e.side].Action))
 	case m.State == replay.Delivered:
 		return "arrived"
 	case m.State == replay.InFlight:

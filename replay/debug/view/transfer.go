@@ -46,7 +46,7 @@ func (b *Builder) TypedMessages(ref trace.Ref, h *history.History) (messages []T
 		sent, room := b.trace.Action(send).Send, b.trace.Action(receive).Recv
 		if m := b.message(&sent, &room); m.Sent.Type() != nil && m.Room.Type() != nil && room.Sized() {
 			title := fmt.Sprintf("Rank %d (%v) to rank %d (%v)",
-				send.Rank, b.Places.Of(send), receive.Rank, b.Places.Of(receive))
+				send.Rank, b.Places.Name(send), receive.Rank, b.Places.Name(receive))
 			messages = append(messages, TypedMessage{send, receive, wording.Printable(title), m})
 		}
 	}

@@ -60,7 +60,6 @@ const Unknown replay.Step = -1
 // Header is the top line of the screen.
 type Header struct {
 	Name     string
-	Dialect  string
 	Ranks    int
 	Position replay.Position
 	// Total is the last step that can be reached, or Unknown.
