@@ -25,7 +25,7 @@ type Column struct {
 	Min int
 	// Spare marks a column that a narrow screen leaves out. Higher values go first, and equal ones together.
 	Spare int
-	// Loose marks a column of prose, which a narrow screen cuts short before it leaves any out.
+	// Loose marks a column of prose, which a narrow screen cuts short before any other.
 	Loose bool
 }
 

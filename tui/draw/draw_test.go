@@ -43,6 +43,18 @@ func TestPictures(t *testing.T) {
 	}
 }
 
+func TestColumnsGiveWayInOrder(t *testing.T) {
+	columns := []table.Column{{}, {Spare: 1}, {Loose: true}}
+	row := Row{Text(Plain, strings.Repeat("a", 10)), Text(Plain, "spare"), Text(Plain, strings.Repeat("b", 40))}
+	for room, want := range map[int][]int{
+		70: {10, 5, 40}, 59: {10, 5, 40}, 51: {10, 5, 32}, 50: {10, 0, 38}, 24: {10, 0, 12}, 20: {9, 0, 9},
+	} {
+		if got := fitColumns(columns, []Row{row}, room); !slices.Equal(got, want) {
+			t.Errorf("in %d cells the widths are %v, want %v", room, got, want)
+		}
+	}
+}
+
 func TestWrap(t *testing.T) {
 	var got []string
 	for _, line := range Text(Plain, "rank 1 waits for ").Add(Bold, "abcdefghijkl\npress up").Add(Plain, ".").Wrap(8) {

@@ -11,8 +11,11 @@ import (
 // A Row holds one cell per column.
 type Row []Line
 
-// leastLoose is the width below which a column of prose is not cut.
-const leastLoose = 12
+// A column of prose is cut to fairLoose before any column is left out, and to leastLoose before any other is cut.
+const (
+	fairLoose  = 32
+	leastLoose = 12
+)
 
 // Table paints rows in aligned columns, below their titles if any column has one.
 // Columns without content take no room, and the widest are cut when not all fit.
@@ -41,51 +44,68 @@ func (a Area) Table(columns []table.Column, rows []Row) {
 	}
 }
 
-func fitColumns(columns []table.Column, rows []Row, room int) []int {
+// TableWidth is the width at which a table shows whole.
+func TableWidth(columns []table.Column, rows []Row) int { return span(wholeWidths(columns, rows)) }
+
+// wholeWidths has the width that each column needs, which is 0 for one without content.
+func wholeWidths(columns []table.Column, rows []Row) []int {
 	widths := make([]int, len(columns))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], min(cell.Width(), room))
+			widths[i] = max(widths[i], cell.Width())
 		}
 	}
-	excess := -table.Gap - room
 	for i, c := range columns {
 		if widths[i] > 0 || c.Min > 0 {
 			widths[i] = max(widths[i], c.Min, Width(c.Title))
-			excess += widths[i] + table.Gap
+		}
+	}
+	return widths
+}
+
+// span is the width of columns and the gaps between them.
+func span(widths []int) (total int) {
+	for _, w := range widths {
+		if w > 0 {
+			total += w + table.Gap
+		}
+	}
+	return max(total-table.Gap, 0)
+}
+
+// fitColumns cuts no column while there is room to spare.
+func fitColumns(columns []table.Column, rows []Row, room int) []int {
+	whole := wholeWidths(columns, rows)
+	widths := make([]int, len(columns))
+	spare := 0
+	for i, c := range columns {
+		widths[i], spare = min(whole[i], room), max(spare, c.Spare)
+		if c.Loose && c.Spare > 0 {
+			widths[i] = min(widths[i], leastLoose)
+		} else if c.Loose {
+			widths[i] = min(widths[i], fairLoose)
+		}
+	}
+	for ; spare > 0 && span(widths) > room; spare-- {
+		for i, c := range columns {
+			if c.Spare == spare {
+				widths[i] = 0
+			}
 		}
 	}
 	for i, c := range columns {
-		if cut := min(excess, widths[i]-leastLoose); c.Loose && cut > 0 {
-			widths[i], excess = widths[i]-cut, excess-cut
+		if c.Loose && widths[i] > 0 {
+			widths[i] = Clamp(widths[i]+room-span(widths), min(widths[i], leastLoose), whole[i])
 		}
 	}
-	for excess > 0 {
-		spare, widest := 0, 0
-		for i, c := range columns {
-			if widths[i] > 0 {
-				spare = max(spare, c.Spare)
-			}
-			if widths[i] >= widths[widest] {
+	for span(widths) > room && slices.Max(widths) > 1 {
+		widest := 0
+		for i, w := range widths {
+			if w >= widths[widest] {
 				widest = i
 			}
 		}
-		switch {
-		case spare > 0:
-			for i, c := range columns {
-				if c.Spare == spare && widths[i] > 0 {
-					widths[i], excess = 0, excess-widths[i]-table.Gap
-				}
-			}
-		case widths[widest] <= 1:
-			return widths
-		default:
-			widths[widest]--
-			excess--
-		}
-	}
-	if i := slices.IndexFunc(columns, func(c table.Column) bool { return c.Loose }); i >= 0 && widths[i] > 0 {
-		widths[i] -= excess // what is left over
+		widths[widest]--
 	}
 	return widths
 }

@@ -158,13 +158,17 @@ func (t *timelineTab) pointAt(rank trace.Rank, at unit.Seconds) {
 }
 
 func (t *timelineTab) Draw(body draw.Area) {
+	widget.Settle(body, func() { t.drawPanes(body) }, &t.waits.list.Window, &t.path.list.Window)
+}
+
+func (t *timelineTab) drawPanes(body draw.Area) {
 	header := t.Session.Header()
 	rows := 2 * header.Ranks // with a gap after each bar, if that leaves enough for the lists
 	if rows+chartMargins > body.H*2/3 {
 		rows = min(header.Ranks, max(body.H*4/5-chartMargins, 1))
 	}
 	chart, below := widget.Stack(body, rows+chartMargins)
-	waits, path := below.CutLeft(below.W * 11 / 20)
+	waits, path := below.CutLeft(widget.Divide(below.W, t.waits.list.Width, t.path.list.Width))
 	if body.W < widget.WideScreen {
 		waits, path = share(below, t.panes.focus == pathPane)
 	}
@@ -212,6 +216,7 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 	for _, line := range t.Session.Lines(view.Follow, 1).Rows {
 		text = text.Join("", actionLine(line.Kind, line.Action))
 	}
+	text = text.Join("  ", draw.Text(draw.Accent, t.Session.Trace().Site(selected).String()))
 	for _, m := range timeline.Messages(t.Session.History(), selected) {
 		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")
 		t.chart.drawLetter(m.Completer.Rank, m.Received, "R")

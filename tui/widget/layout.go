@@ -19,6 +19,15 @@ func Stack(a draw.Area, height int) (upper, lower draw.Area) {
 	return upper, lower
 }
 
+// Divide is the first pane's part of the room, in rows or columns, when two panes need so much. Neither
+// gets more than it needs while the other lacks any, and each can claim half.
+func Divide(room, first, second int) int {
+	if spare := room - first - second; spare >= 0 {
+		return first + spare/2
+	}
+	return min(first, max(room/2, room-second))
+}
+
 // SharesEdges reports whether an area is too narrow for each pane to have a whole frame.
 func SharesEdges(a draw.Area) bool { return a.W < WideScreen }
 

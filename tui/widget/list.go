@@ -2,6 +2,7 @@ package widget
 
 import (
 	"fmt"
+	"slices"
 
 	"rankstep/trace/table"
 	"rankstep/tui/draw"
@@ -14,6 +15,25 @@ type Window struct {
 	Top, Height, Total int
 	// Rows is where the rows were last drawn, for the mouse.
 	Rows draw.Area
+	// Width is that of a pane in which all rows drawn so far show whole. It does not shrink, so that
+	// a pane that follows it keeps still while it scrolls.
+	Width int
+}
+
+// Settle draws panes whose layout follows the Width of some windows, and does so again if that has changed any.
+func Settle(a draw.Area, paint func(), windows ...*Window) {
+	widths := func() (all []int) {
+		for _, w := range windows {
+			all = append(all, w.Width)
+		}
+		return all
+	}
+	before := widths()
+	paint()
+	if !slices.Equal(before, widths()) {
+		a.Clear()
+		paint()
+	}
 }
 
 // Show scrolls as little as it can to keep the cursor visible, with some rows around it.
@@ -89,7 +109,9 @@ func (w *Window) Box(pane draw.Area, border draw.Border) draw.Area {
 
 // Fill draws the visible rows with a mark at the cursor, which is bright in the focused pane.
 func (w *Window) Fill(a draw.Area, columns []table.Column, rows []draw.Row, cursor int, focused bool) {
-	a.Sub(2, 0, a.W-3, a.H).Table(columns, rows)
+	const margins, borders = 3, 2
+	a.Sub(2, 0, a.W-margins, a.H).Table(columns, rows)
+	w.Width = max(w.Width, draw.TableWidth(columns, rows)+margins+borders)
 	_, w.Rows = a.CutTop(titleRows(columns))
 	if cursor < 0 {
 		return
