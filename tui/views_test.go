@@ -60,7 +60,10 @@ func TestCollectiveView(t *testing.T) {
 	r.press("tab", "tab", "down")
 	r.expect("All collectives", "Collective 2 of 2", "◀ odd")
 	r.press("tab")
-	r.expect("≠ 1 pair", "Rank 0 sends 8 B; rank 1 expects 20 B.")
+	r.expect("≠ 1 pair", "Rank 0 sends 8 B; rank 1 expects 20 B.", "0 4 ≠8", "1 12 16")
+	r.press("v")
+	r.expect("Counts by pair", "0 1 ≠2", "1 3 4", "Rank 0 sends 2 (8 B); rank 1 expects 5 (20 B).")
+	r.press("v")
 	r.press("left", "down")
 	r.expect("Rank 1 sends 12 B; rank 0 expects 12 B.")
 }
@@ -105,6 +108,38 @@ func TestTrafficView(t *testing.T) {
 	r.expect("up to this step", "0 → 1 0 messages")
 	r.press("G", "v")
 	r.expect("Messages sent", "0 → 1 1 message")
+}
+
+func TestTrafficShowsNumbersWhereTheyFit(t *testing.T) {
+	ring := func(ranks int) string {
+		var text strings.Builder
+		for r := range ranks {
+			fmt.Fprintf(&text, "%d isend %d 0 16384 0\n%[1]d recv %[3]d 0 16384 0\n%[1]d waitall\n",
+				r, (r+1)%ranks, (r+ranks-1)%ranks)
+		}
+		return writeFile(t, "ring.txt", text.String())
+	}
+	for ranks, want := range map[int]string{4: "0 · 131,072 · ·", 9: "0 · 128K · ·", 40: "up to 128 KiB"} {
+		r := openRig(t, 80, 24, ring(ranks))
+		r.press("5")
+		r.expect(want)
+	}
+}
+
+func TestViewsNameTheSource(t *testing.T) {
+	r := openRig(t, 120, 34, writeFile(t, "two.txt", `0 location /src/main.c 7
+0 barrier
+0 location /src/main.c 12
+0 recv 1 0 1 0
+1 location /src/main.c 9
+1 barrier
+`))
+	r.press("2")
+	r.expect("0 missing main.c:7", "1 missing main.c:9", "1 barrier main.c:7")
+	r.press("3")
+	r.expect("main.c:12 rank 0")
+	r.press("4")
+	r.expect("rank 0 barrier main.c:7")
 }
 
 func TestNarrowPanesShareAnEdge(t *testing.T) {

@@ -31,11 +31,8 @@ func (t *collectiveTab) handleBuffers(in widget.Input) bool {
 // drawBuffers shows each rank's block at its displacement.
 func (t *collectiveTab) drawBuffers(pane draw.Area) {
 	const besideBar, leastBar = 56, 12
-	border := t.panes.border(CountsPane, "Buffers")
+	border := t.countsBorder()
 	border.Note = faint(string(view.GapMark)+" gap  "+string(view.OverlapMark)+" overlap").Join("  ", border.Note)
-	if t.hasBoth {
-		border.Note = border.Note.Join("  ", widget.Hint(keymap.As(keymap.Vary, "by pair")))
-	}
 	t.blocks.Fit(pane, bufferColumns, t.Session.Buffers(0, 0, 0).Total)
 	var rows []draw.Row
 	for _, b := range t.Session.Buffers(t.blocks.Top, t.blocks.Visible(), max(pane.W-besideBar, leastBar)).Rows {

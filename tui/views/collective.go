@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 
@@ -24,6 +25,15 @@ const (
 	CountsPane
 )
 
+// An exchangeForm is a way to show what the members exchange. Its text is the title of the pane.
+type exchangeForm string
+
+const (
+	asBuffers exchangeForm = "Buffers"
+	asBytes   exchangeForm = "Bytes by pair"
+	asCounts  exchangeForm = "Counts by pair"
+)
+
 // A collectiveTab shows one collective across its ranks: the members side by side, the
 // algorithm's rounds, the counts by pair or the buffers, and the list of all collectives.
 type collectiveTab struct {
@@ -33,9 +43,11 @@ type collectiveTab struct {
 	catalogue widget.List
 	counts    grid
 	blocks    widget.List
-	// buffers is set while the pane of the counts draws the buffers. byPair asks for the counts, where there are both.
-	buffers, byPair, hasBoth bool
-	rounds                   roundsWindow
+	rounds    roundsWindow
+	// shown is what the pane of the counts draws. offered has the choices, and varied counts the changes.
+	shown   exchangeForm
+	offered []exchangeForm
+	varied  int
 	// number is that of the collective last drawn, and comm the filter of the list then.
 	number int
 	comm   string
@@ -49,23 +61,23 @@ func (t *collectiveTab) Hints() []key.Binding {
 		return steppingHints()
 	}
 	enter := either(t.panes.focus == cataloguePane, keymap.Enter, keymap.Inspect)
-	if t.buffers && t.panes.focus == CountsPane {
+	if t.shown == asBuffers && t.panes.focus == CountsPane {
 		enter = keymap.As(keymap.Enter, "next mark")
 	}
 	return []key.Binding{
 		keymap.Pair(keymap.NextCollective, keymap.PreviousCollective, "collective"),
 		keymap.Pair(keymap.Message, keymap.MessageBack, "message"),
-		t.panes.next("members", "rounds", "the list", either(t.buffers, "buffers", "byte counts")),
+		t.panes.next("members", "rounds", "the list", strings.ToLower(string(t.shown))),
 		enter, zoomHint, stepHint, keymap.Edit,
 	}
 }
 
 func (t *collectiveTab) Handle(in widget.Input) bool {
-	if t.hasBoth && in.Is(keymap.Vary) {
-		t.byPair = !t.byPair
+	if len(t.offered) > 1 && in.Is(keymap.Vary) {
+		t.varied++
 		return true
 	}
-	counts := either(t.buffers, t.handleBuffers, t.counts.handle)
+	counts := either(t.shown == asBuffers, t.handleBuffers, t.counts.handle)
 	return !t.empty() &&
 		(t.panes.handle(in) || t.panes.pass(in, t.handleMembers, t.rounds.handle, t.handleCatalogue, counts))
 }
@@ -101,7 +113,23 @@ func (t *collectiveTab) Draw(body draw.Area) {
 		t.comm = comm
 		t.turnTo(c)
 	}
-	t.hasBoth, t.buffers = c.HasMatrix && c.BufferRows > 0, c.BufferRows > 0 && !(c.HasMatrix && t.byPair)
+	t.offered, t.shown = nil, ""
+	if c.BufferRows > 0 {
+		t.offered = append(t.offered, asBuffers)
+	}
+	if c.HasMatrix {
+		t.offered = append(t.offered, asBytes)
+		if t.Session.Matrix(0, 0, 0, 0).HasCounts {
+			t.offered = append(t.offered, asCounts)
+		}
+	}
+	if len(t.offered) > 0 {
+		t.shown = t.offered[t.varied%len(t.offered)]
+	}
+	widget.Settle(body, func() { t.drawPanes(body, c) }, &t.catalogue.Window)
+}
+
+func (t *collectiveTab) drawPanes(body draw.Area, c *view.Collective) {
 	areas := t.panes.arrange(body, t.layout(body, c)...)
 	t.drawMembers(areas[membersPane], c)
 	if pane := areas[RoundsPane]; pane.H > 0 {
@@ -110,7 +138,7 @@ func (t *collectiveTab) Draw(body draw.Area) {
 		t.rounds.draw(pane, border, t.Session)
 	}
 	t.drawCatalogue(areas[cataloguePane])
-	if t.buffers {
+	if t.shown == asBuffers {
 		t.drawBuffers(areas[CountsPane])
 	} else if c.HasMatrix {
 		t.drawCounts(areas[CountsPane])
@@ -130,13 +158,15 @@ func (t *collectiveTab) turnTo(c *view.Collective) {
 }
 
 func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
-	const headRows = widget.BorderRows + 4 // with the summary and the titles
-	var members, rounds, catalogue, counts draw.Area
+	const headRows, countsMargins, leastBeside = widget.BorderRows + 3, widget.BorderRows + 2, 64
+	var rounds, catalogue, counts draw.Area
+	// The members have a row each if there is room, so that the panes keep still while rows fold and unfold.
+	folded := min(max(t.Session.Members(0, 0).Total, 2)+headRows, (body.H+1)/2)
+	members, below := widget.Stack(body, min(max(body.H-c.Size-countsMargins, folded), c.Size+headRows))
 	if body.W >= widget.WideScreen {
-		catalogue, body = body.CutLeft(min(body.W/3, 64))
+		catalogue, below = below.CutLeft(min(max(t.catalogue.Width, body.W/4), body.W-leastBeside, body.W/2))
 	}
-	members, below := widget.Stack(body, min(c.Size+headRows, (body.H+1)/2, max(body.H/3, 10)))
-	hasCounts := c.HasMatrix || t.buffers
+	hasCounts := t.shown != ""
 	switch focus := t.panes.focus; {
 	case focus == cataloguePane && catalogue.W == 0:
 		catalogue = below
@@ -182,7 +212,7 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 		}
 		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), faint(m.Numbers),
 			draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
-			either(callsDiffer, text(m.Call), nil), text(m.Root), text(m.Send), text(m.Receive),
+			either(callsDiffer, text(m.Call), nil), siteLine(m.Site), text(m.Root), text(m.Send), text(m.Receive),
 			bytes(m.Send, m.Sent), bytes(m.Receive, m.Received), remark}
 	}
 	head, body := t.members.Box(pane, border).CutTop(len(summary))
@@ -197,7 +227,8 @@ func (t *collectiveTab) drawCatalogue(pane draw.Area) {
 	var rows []draw.Row
 	for _, c := range t.Session.Collectives(t.catalogue.Top, t.catalogue.Visible()).Rows {
 		row := draw.Row{faint(strconv.Itoa(c.Number)), plain(c.Comm),
-			actionLine(c.Kind, c.Title).Join(" among ", faint(either(c.Comm == "", c.Group, "")))}
+			actionLine(c.Kind, c.Title).Join(" among ", faint(either(c.Comm == "", c.Group, ""))),
+			siteLine(t.Session.Trace().Site(c.Ref))}
 		if c.Timed {
 			row = append(row, plain(c.Start.String()), plain(c.Duration.Short()), plain(c.Imbalance.Short()))
 		}
@@ -207,37 +238,44 @@ func (t *collectiveTab) drawCatalogue(pane draw.Area) {
 	t.catalogue.Table(pane, t.panes.border(cataloguePane, name), catalogueColumns, rows, t.catalogue.Cursor)
 }
 
-func (t *collectiveTab) drawCounts(pane draw.Area) {
-	whole := t.Session.Matrix(0, 0, 0, 0)
-	border := t.panes.border(CountsPane, "Bytes by pair")
-	if whole.Disagreements > 0 {
-		border.Title = border.Title.Add(draw.Bad|draw.Bold,
-			fmt.Sprintf("  ≠ %s in disagreement", wording.Counted(whole.Disagreements, "pair")))
+// countsBorder is the frame of the pane that shows the exchange, with the key for its next form.
+func (t *collectiveTab) countsBorder() draw.Border {
+	border := t.panes.border(CountsPane, string(t.shown))
+	if len(t.offered) > 1 {
+		next, _, _ := strings.Cut(string(t.offered[(t.varied+1)%len(t.offered)]), " ")
+		border.Note = border.Note.Join("  ", widget.Hint(keymap.As(keymap.Vary, strings.ToLower(next))))
 	}
-	border.Note = shadeLegend(unit.ExactBytes(whole.Largest)).Join("  ", border.Note)
-	if t.hasBoth {
-		border.Note = border.Note.Join("  ", widget.Hint(keymap.As(keymap.Vary, "buffers")))
+	return border
+}
+
+func (t *collectiveTab) drawCounts(pane draw.Area) {
+	whole, border, inBytes := t.Session.Matrix(0, 0, 0, 0), t.countsBorder(), t.shown == asBytes
+	largest := max(either(inBytes, int64(whole.Largest), whole.LargestCount), 1)
+	if whole.Disagreements > 0 {
+		border.Title = border.Title.Add(draw.Bad|draw.Bold, "  ≠ "+wording.Counted(whole.Disagreements, "pair"))
 	}
 	a, caption := pane.Box(border).Inset(1).CutBottom(1)
-	g, labelWidth := &t.counts, len(strconv.Itoa(t.Session.Trace().Ranks()))
-	g.fit(a, whole.Senders.Total, whole.Receivers.Total, labelWidth, len(fmt.Sprint(whole.Largest))+1)
+	g, labelWidth := &t.counts, len(strconv.Itoa(t.Session.Trace().Ranks()-1))
+	textWidth := max(len(wording.Count(largest))+count(whole.Disagreements > 0), labelWidth)
+	g.fit(a, whole.Senders.Total, whole.Receivers.Total, labelWidth, textWidth)
 	m := t.Session.Matrix(g.rows.Top, g.rows.Visible(), g.columns.Top, g.columns.Visible())
 	g.draw(a, border.Focused,
 		func(row int) string { return fmt.Sprint(m.Senders.Rows[row]) },
 		func(column int) string { return fmt.Sprint(m.Receivers.Rows[column]) },
 		func(row, column int) gridCell {
-			pair := m.Cells[row][column]
-			cell := gridCell{share: float64(pair.Sent) / float64(max(whole.Largest, 1)), marked: pair.Disagrees}
-			if g.numeric {
-				cell.text = fmt.Sprint(pair.Sent)
-			}
-			return cell
+			p := m.Cells[row][column]
+			sent := either(inBytes, int64(p.Sent), p.SentCount)
+			text := either(p.Disagrees, "≠", "") + wording.Count(sent)
+			return gridCell{share: float64(sent) / float64(largest), text: text, marked: p.Disagrees}
 		})
+	amount := func(bytes datatype.Bytes, n int64) string {
+		return either(inBytes, unit.ExactBytes(bytes), wording.Count(n)+" ("+unit.ExactBytes(bytes)+")")
+	}
 	for _, row := range t.Session.Matrix(g.rows.Cursor, 1, g.columns.Cursor, 1).Cells {
 		for _, p := range row {
 			caption.Line(0, 0, draw.Text(either(p.Disagrees, draw.Bad|draw.Bold, draw.Plain),
 				fmt.Sprintf("Rank %d sends %s; rank %d expects %s.",
-					p.From, unit.ExactBytes(p.Sent), p.To, unit.ExactBytes(p.Expected))))
+					p.From, amount(p.Sent, p.SentCount), p.To, amount(p.Expected, p.ExpectedCount))))
 		}
 	}
 }

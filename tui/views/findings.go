@@ -9,6 +9,7 @@ import (
 
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
+	"rankstep/trace"
 	"rankstep/trace/table"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -159,13 +160,16 @@ func (t *findingsTab) Draw(body draw.Area) {
 	areas := t.panes.arrange(body, summary, detail)
 
 	border := t.panes.border(summaryPane, "Findings")
-	border.Title = border.Title.Add(draw.Faint, "  verdict: "+report.Verdict.String())
-	t.summary.Draw(areas[summaryPane], border, []table.Column{{}, {Loose: true}}, n, func(i int) draw.Row {
+	t.summary.Draw(areas[summaryPane], border, []table.Column{{}, {}, {Loose: true}}, n, func(i int) draw.Row {
 		r := remarkAt(report, i)
 		if r.Count > 1 {
 			r.label = r.label.Add(draw.Faint, " ×"+wording.Count(r.Count)+either(r.AtLeast, "+", ""))
 		}
-		return draw.Row{r.label, plain(r.Message)}
+		var site trace.Site
+		if len(r.Places) > 0 && view.Exists(t.Session.Trace(), r.Places[0].Ref) {
+			site = t.Session.Trace().Site(r.Places[0].Ref)
+		}
+		return draw.Row{r.label, siteLine(site), plain(r.Message)}
 	})
 	t.drawDetail(areas[detailPane], report)
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"strconv"
 	"strings"
 
 	"rankstep/tui/draw"
@@ -8,13 +9,11 @@ import (
 	"rankstep/tui/widget"
 )
 
-// A grid is a sender-by-receiver matrix with a cursor. It prints the values where they
-// fit, and otherwise shades the cells.
+// A grid is a sender-by-receiver matrix with a cursor. It prints the values, or else shades the cells.
 type grid struct {
 	rows, columns         widget.List
-	labelWidth            int
-	cellWidth, cellHeight int
-	// numeric says that the cells are wide enough for their text.
+	labelWidth, cellWidth int
+	// numeric says that the cells show their text.
 	numeric bool
 	cells   draw.Area
 }
@@ -22,15 +21,19 @@ type grid struct {
 // A gridCell is one value of a grid.
 type gridCell struct {
 	// share is the value as a part of the largest.
-	share  float64
-	text   string
+	share float64
+	text  string
+	// marked makes the text stand out.
 	marked bool
 }
 
 const gridCorner = "from╲to"
 
-// shades stand for the quarters of the largest value.
-var shades = []string{"░", "▒", "▓", "█"}
+// The shades, and the styles of numbers, stand for the quarters of the largest value.
+var (
+	shades       = []string{"░", "▒", "▓", "█"}
+	numberStyles = []draw.Style{draw.Plain, draw.Plain, draw.Blue, draw.Blue | draw.Bold}
+)
 
 func (g *grid) handle(in widget.Input) bool {
 	if in.Click {
@@ -38,7 +41,7 @@ func (g *grid) handle(in widget.Input) bool {
 		if !g.cells.Contains(in.X, in.Y) || column >= g.columns.Total {
 			return false
 		}
-		g.columns.Cursor, in.Y = column, g.cells.Y+(in.Y-g.cells.Y)/g.cellHeight
+		g.columns.Cursor = column
 	}
 	switch {
 	case in.Is(keymap.Home):
@@ -59,14 +62,14 @@ func gridRoom(a draw.Area, labelWidth int) (rows, columns int) {
 	return max(a.H-1, 0), max(a.W-max(labelWidth, draw.Width(gridCorner))-1, 0)
 }
 
-// fit scrolls the grid to its cursor. The widths are those of the longest row label and value.
+// fit scrolls the grid to its cursor. The widths are those of the longest row label and of the longest
+// value or column label. With a textWidth of 0 the cells are shaded.
 func (g *grid) fit(a draw.Area, rows, columns, labelWidth, textWidth int) {
 	height, room := gridRoom(a, labelWidth)
-	g.labelWidth = max(labelWidth, draw.Width(gridCorner))
-	g.numeric, g.cellHeight = columns*(textWidth+2) <= room, draw.Clamp(height/max(rows, 1), 1, 4)
-	g.cellWidth = draw.Clamp(room/max(columns, 1), 1, max(3*g.cellHeight, count(g.numeric)*(textWidth+2)))
+	g.labelWidth, g.numeric = max(labelWidth, draw.Width(gridCorner)), textWidth > 0
+	g.cellWidth = draw.Clamp(room/max(columns, 1), textWidth+1, textWidth+3)
 	g.rows.Cursor, g.columns.Cursor = draw.Clamp(g.rows.Cursor, 0, rows-1), draw.Clamp(g.columns.Cursor, 0, columns-1)
-	g.rows.Show(g.rows.Cursor, height/g.cellHeight, rows)
+	g.rows.Show(g.rows.Cursor, height, rows)
 	g.columns.Show(g.columns.Cursor, room/g.cellWidth, columns)
 	g.cells = a.Sub(g.labelWidth+1, 1, room, height)
 	g.rows.Rows = g.cells
@@ -82,10 +85,11 @@ func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) s
 	for x := range g.columns.Visible() {
 		label, at := columnLabel(x), x*g.cellWidth
 		if g.numeric {
-			at += g.cellWidth - 1 - len(label)
+			at += g.cellWidth - len(label)
 		}
 		if at >= free && at+len(label) <= heading.W {
-			free = heading.Put(at, 0, draw.Faint, label) + 1
+			atCursor := g.columns.Top+x == g.columns.Cursor
+			free = heading.Put(at, 0, either(atCursor, draw.Accent|draw.Bold, draw.Faint), label) + 1
 		}
 	}
 	for y := range g.rows.Visible() {
@@ -93,44 +97,47 @@ func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) s
 		if g.rows.Top+y == g.rows.Cursor {
 			style = draw.Accent | draw.Bold
 		}
-		labels.Right(y*g.cellHeight+1, draw.Text(style, rowLabel(y)))
+		labels.Right(y+1, draw.Text(style, rowLabel(y)))
 		for x := range g.columns.Visible() {
 			g.drawCell(g.place(y, x), cell(y, x))
 		}
 	}
 	cursor := g.place(g.rows.Cursor-g.rows.Top, g.columns.Cursor-g.columns.Top)
 	if g.numeric {
-		cursor.Sub(1, cursor.H-1, cursor.W-2, 1).Emphasise(either(focused, draw.Reverse, draw.Underline))
+		cursor.Sub(1, 0, cursor.W, 1).Emphasise(either(focused, draw.Reverse, draw.Underline))
 	} else {
-		cursor.Put(cursor.W/2, (cursor.H-1)/2, draw.Bold|either(focused, draw.Reverse, draw.Plain), "+")
+		cursor.Put(cursor.W/2, 0, draw.Bold|either(focused, draw.Reverse, draw.Plain), "+")
 	}
 }
 
 func (g *grid) place(row, column int) draw.Area {
-	return g.cells.Sub(column*g.cellWidth, row*g.cellHeight, g.cellWidth, g.cellHeight)
+	return g.cells.Sub(column*g.cellWidth, row, g.cellWidth, 1)
 }
 
-// drawCell paints a tile. If the value is printed, the tile is above it, or else a strip beside it.
 func (g *grid) drawCell(a draw.Area, c gridCell) {
-	tile, text := a, draw.Area{}
-	switch {
-	case g.numeric && a.H > 1:
-		tile, text = a.Sub(0, 0, a.W-1, a.H).CutBottom(1)
-	case g.numeric:
-		text, tile = a.CutLeft(a.W - 1)
-	}
+	quarter := draw.Clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)
 	switch {
 	case c.marked:
-		tile.Fill(draw.Bad|draw.Bold, "≠")
-		text.Right(0, draw.Text(draw.Bad|draw.Bold, c.text))
-	case c.share == 0 && g.numeric:
-		text.Right(0, faint("·"))
+		a.Right(0, draw.Text(draw.Bad|draw.Bold, c.text))
 	case c.share == 0:
-		tile.Put(tile.W/2, (tile.H-1)/2, draw.Faint, "·")
+		a.Put(either(g.numeric, a.W-1, a.W/2), 0, draw.Faint, "·")
+	case g.numeric:
+		a.Right(0, draw.Text(numberStyles[quarter], c.text))
 	default:
-		tile.Fill(draw.Blue, shades[draw.Clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)])
-		text.Right(0, plain(c.text))
+		a.Fill(draw.Blue, shades[quarter])
 	}
+}
+
+// shortNumber spells a number in at most four cells, such as 1.5K, in powers of 1,000 or of 1,024.
+func shortNumber(n int64, step float64) string {
+	value, prefixes := float64(n), " KMGTPE"
+	if n < 1000 {
+		return strconv.FormatInt(n, 10)
+	}
+	for value >= 999.5 {
+		value, prefixes = value/step, prefixes[1:]
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', count(value < 9.95), 64), ".0") + prefixes[:1]
 }
 
 // shadeLegend says what the darkest shade stands for.

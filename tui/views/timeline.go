@@ -216,7 +216,7 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 	for _, line := range t.Session.Lines(view.Follow, 1).Rows {
 		text = text.Join("", actionLine(line.Kind, line.Action))
 	}
-	text = text.Join("  ", draw.Text(draw.Accent, t.Session.Trace().Site(selected).String()))
+	text = text.Join("  ", siteLine(t.Session.Trace().Site(selected)))
 	for _, m := range timeline.Messages(t.Session.History(), selected) {
 		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")
 		t.chart.drawLetter(m.Completer.Rank, m.Received, "R")

@@ -113,17 +113,29 @@ func (t *trafficTab) zoom(factor float64) {
 }
 
 func (t *trafficTab) Draw(body draw.Area) {
-	heat, side := body.CutLeft(body.W * 3 / 5)
-	sizes, links := widget.Stack(side, side.H*3/5)
+	classes := len(t.sizeClasses())
+	t.drawPanes(body)
+	if len(t.sizeClasses()) != classes { // the layout follows the counts, which follow the room for the map
+		body.Clear()
+		t.drawPanes(body)
+	}
+}
+
+func (t *trafficTab) drawPanes(body draw.Area) {
+	const sideWidth, leastSideHeight, numberWidth = 46, 5, 6
+	ranks := t.Session.Header().Ranks
+	heat, side := body.CutLeft(draw.Clamp((ranks+2)*numberWidth, body.W/2, body.W-sideWidth))
+	sizeRows := len(t.sizeClasses()) + widget.BorderRows + 2 // with the titles and the limit
+	sizes, links := widget.Stack(side, min(sizeRows, side.H*2/3))
 	if body.W < widget.WideScreen {
-		heat, side = widget.Stack(body, min(body.H*2/3, t.Session.Header().Ranks+widget.BorderRows+2))
+		heat, side = widget.Stack(body, min(ranks+widget.BorderRows+2, body.H-leastSideHeight))
 		sizes, links = beside(side, side.W/2)
 	}
 	areas := t.panes.arrange(body, heat, sizes, links)
 	if areas[heatPane].H > 0 {
 		heat = areas[heatPane]
 	}
-	labelWidth := 2*len(fmt.Sprint(t.Session.Header().Ranks)) + 1
+	labelWidth := 2*len(fmt.Sprint(ranks)) + 1
 	rows, columns := gridRoom(heat.Sub(2, 1, heat.W-4, heat.H-widget.BorderRows-1), labelWidth)
 	current := t.count(rows, columns)
 	t.drawHeat(areas[heatPane], labelWidth, current)
@@ -164,6 +176,33 @@ func volumeText(v traffic.Volume) string {
 	return wording.Counted(int(v.Messages), "message") + ", " + unit.ExactBytes(v.Bytes)
 }
 
+// spelling is the most exact way of writing the map's values that fits in an area, and the width that
+// it takes. That is 0 if none fits.
+func (t *trafficTab) spelling(a draw.Area, labelWidth int) (func(traffic.Volume) string, int) {
+	m := t.counts.matrix
+	if m.Cells == nil {
+		return nil, 0
+	}
+	_, room := gridRoom(a, labelWidth)
+	room /= m.Receivers.Len()
+	value := func(v traffic.Volume) int64 { return either(t.byMessages, v.Messages, int64(v.Bytes)) }
+	for _, spell := range []func(traffic.Volume) string{
+		func(v traffic.Volume) string { return wording.Count(value(v)) },
+		func(v traffic.Volume) string { return shortNumber(value(v), either(t.byMessages, 1000.0, 1024)) },
+	} {
+		width := len(fmt.Sprint(m.Receivers.At(m.Receivers.Len() - 1).First))
+		for i := 0; i < len(m.Cells) && width < room; i++ {
+			for _, v := range m.Cells[i] {
+				width = max(width, len(spell(v)))
+			}
+		}
+		if width < room {
+			return spell, width
+		}
+	}
+	return nil, 0
+}
+
 func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	border := t.panes.border(heatPane, either(t.byMessages, "Messages", "Bytes")+" sent")
 	border.Title = border.Title.Join(" on ", plain(t.Session.Layout().Comm))
@@ -171,19 +210,20 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 		either(t.withoutCollectives, ", without collectives", ""))
 	m := t.counts.matrix
 	most, mostText := t.measure(m.Most)
+	a, caption := pane.Sub(2, 1, widget.TextWidth(pane), pane.H-widget.BorderRows).CutBottom(1)
+	spell, textWidth := t.spelling(a, labelWidth)
 	switch {
 	case !current:
 		border.Note = faint("counting…")
-	case m.Total.Messages > 0:
+	case m.Total.Messages > 0 && textWidth == 0:
 		border.Note = shadeLegend(mostText).Join("  ", border.Note)
 	}
-	a, caption := pane.Box(border).Inset(1).CutBottom(1)
+	pane.Box(border)
 	if m.Cells == nil {
 		ranks := t.Session.Header().Ranks
 		t.grid.fit(a, ranks, ranks, labelWidth, 0) // so that keys count before the first numbers come
 		return
 	}
-	textWidth := either(t.byMessages, len(mostText), len("999.9 KiB"))
 	t.grid.fit(a, m.Senders.Len(), m.Receivers.Len(), labelWidth, textWidth)
 	top, left := t.grid.rows.Top, t.grid.columns.Top
 	t.grid.draw(a, border.Focused,
@@ -194,7 +234,7 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 				value := either(t.byMessages, float64(v.Messages), float64(v.Bytes))
 				cell.share = (value + 1) / (most + 1) // empty messages show too
 				if t.grid.numeric {
-					_, cell.text = t.measure(v)
+					cell.text = spell(v)
 				}
 			}
 			return cell
@@ -207,11 +247,18 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	}
 }
 
-var sizeColumns = []table.Column{{Right: true}, {Right: true}, {}}
+var sizeColumns = []table.Column{
+	{Title: "size", Right: true}, {Title: "messages", Right: true}, {Title: "bytes", Right: true}, {Spare: 1},
+}
+
+// sizeClasses lists the classes that have a message.
+func (t *trafficTab) sizeClasses() []traffic.SizeClass {
+	unused := func(c traffic.SizeClass) bool { return c.Messages == 0 }
+	return slices.DeleteFunc(slices.Clone(t.counts.sizes.Classes), unused)
+}
 
 func (t *trafficTab) drawSizes(pane draw.Area) {
-	h, border := t.counts.sizes, t.panes.border(sizesPane, "Message sizes")
-	classes := slices.DeleteFunc(slices.Clone(h.Classes), func(c traffic.SizeClass) bool { return c.Messages == 0 })
+	h, classes, border := t.counts.sizes, t.sizeClasses(), t.panes.border(sizesPane, "Message sizes")
 	most, eager := 1.0, 0
 	for _, class := range classes {
 		value, _ := t.measure(class.Volume)
@@ -219,9 +266,10 @@ func (t *trafficTab) drawSizes(pane draw.Area) {
 	}
 	var rows []draw.Row
 	for _, class := range classes {
-		value, text := t.measure(class.Volume)
-		bar := draw.Text(either(class.Eager, draw.Blue, draw.Magenta), draw.Bar(value/most, pane.W-28))
-		rows = append(rows, draw.Row{faint("≥ " + unit.RoundBytes(class.Least)), plain(text), bar})
+		value, _ := t.measure(class.Volume)
+		bar := draw.Text(either(class.Eager, draw.Blue, draw.Magenta), draw.Bar(value/most, pane.W-38))
+		rows = append(rows, draw.Row{faint("≥ " + unit.RoundBytes(class.Least)), plain(wording.Count(class.Messages)),
+			plain(unit.RoundBytes(class.Bytes)), bar})
 	}
 	rows = slices.Insert(rows, eager, nil) // room for the limit, which spans the columns
 	t.sizes.Draw(pane, border, sizeColumns, len(rows), func(i int) draw.Row { return rows[i] })

@@ -9,6 +9,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/replay/debug/view"
+	"rankstep/trace"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 	"rankstep/tui/draw"
@@ -37,6 +38,20 @@ type typesTab struct {
 	// The buffer has extraCopies more than one copy, and the message is missing bytes short of filling it.
 	extraCopies int64
 	missing     datatype.Bytes
+
+	// lines is the picture last drawn, which for a large type is too slow to make again at each step.
+	lines   []draw.Line
+	laidOut layoutQuestion
+}
+
+// A layoutQuestion is all that a picture depends on. It names an expression, or else the two ends of a message.
+type layoutQuestion struct {
+	trace         *trace.Trace
+	expression    string
+	send, receive trace.Ref
+	extraCopies   int64
+	missing       datatype.Bytes
+	width         int
 }
 
 func newTypesTab(h *Host) *typesTab {
@@ -91,13 +106,18 @@ func (t *typesTab) Handle(in widget.Input) bool {
 var typeColumns = view.TypeColumns.Screen()
 
 func (t *typesTab) Draw(body draw.Area) {
+	widget.Settle(body, func() { t.drawPanes(body) }, &t.used.Window)
+}
+
+func (t *typesTab) drawPanes(body draw.Area) {
+	const leastList, layoutWidth = 30, 80
 	// The list has the typed expressions, then the messages, then the trace's types.
 	messages, types := t.messages(), t.Session.Types()
 	firstMessage, firstType := len(t.typed), len(t.typed)+len(messages)
 	rows := firstType + len(types)
 	used, layout := widget.Stack(body, min(max(rows, 1)+widget.BorderRows+1, body.H/3))
 	if body.W >= widget.WideScreen {
-		used, layout = body.CutLeft(min(body.W/3, 60))
+		used, layout = body.CutLeft(draw.Clamp(t.used.Width, leastList, max(body.W-layoutWidth, body.W*2/5)))
 	}
 	areas := t.panes.arrange(body, used, layout)
 	border := t.panes.border(UsedPane, "Types in this trace")
@@ -117,17 +137,23 @@ func (t *typesTab) Draw(body draw.Area) {
 		return t.typeRow(types[i-firstType])
 	})
 	title, width := "Layout", widget.TextWidth(areas[layoutPane])
-	var lines []draw.Line
+	q := layoutQuestion{trace: t.Session.Trace(), extraCopies: t.extraCopies, missing: t.missing, width: width}
+	layOut := func() []draw.Line { return t.describe(q.expression, width) }
 	switch i := t.used.Cursor; {
 	case i < firstMessage:
-		lines = t.describe(t.typed[i], width)
+		q.expression = t.typed[i]
 	case i < firstType:
 		m := messages[i-firstMessage]
-		title, lines = m.Title, labelled(m.Rows, width)
+		title, q.send, q.receive = m.Title, m.Send, m.Receive
+		layOut = func() []draw.Line { return labelled(m.Rows, width) }
 	default:
-		lines = t.describe(t.expression(types[i-firstType]), width)
+		q.expression = t.expression(types[i-firstType])
 	}
-	t.layout.Draw(areas[layoutPane], t.panes.border(layoutPane, title), lines)
+	if q != t.laidOut {
+		t.lines, t.laidOut = layOut(), q
+		t.laidOut.missing = t.missing // which describe has kept within the buffer
+	}
+	t.layout.Draw(areas[layoutPane], t.panes.border(layoutPane, title), t.lines)
 }
 
 func (t *typesTab) messages() []view.TypedMessage {
@@ -141,7 +167,7 @@ func messageRow(m view.TypedMessage) draw.Row {
 
 func (t *typesTab) typeRow(use view.TypeRow) draw.Row {
 	return draw.Row{faint(use.IDText()), plain(t.expression(use)), plain(use.SizeText()),
-		plain(wording.Count(use.Uses)), plain(unit.RoundBytes(use.Bytes))}
+		plain(wording.Count(use.Uses)), either(use.Bytes == 0, nil, plain(unit.RoundBytes(use.Bytes)))}
 }
 
 func (t *typesTab) expression(use view.TypeRow) string {

@@ -69,6 +69,9 @@ func (h *Host) goTo(action trace.Ref, screen view.Screen) {
 	h.RunIn(screen, "goto selected")
 }
 
+// siteLine names a place in the program. It is empty if that is unknown.
+func siteLine(site trace.Site) draw.Line { return draw.Text(draw.Accent, site.String()) }
+
 // steppingHints are for a view with nothing to show, whose own keys do nothing.
 func steppingHints() []key.Binding { return []key.Binding{keymap.Step, keymap.Back, keymap.Continue} }
 

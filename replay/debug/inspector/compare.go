@@ -30,6 +30,8 @@ type Comparison struct {
 	// These three sum up the matrix, if there is one.
 	largest       datatype.Bytes
 	disagreements int
+	largestCount  int64
+	uncounted     bool
 	examples      []view.Pair
 	// buffers are those of the member that was last drawn.
 	drawn   *member

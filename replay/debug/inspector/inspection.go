@@ -50,6 +50,7 @@ type rowKey struct {
 	// call is what a full trace adds to the name of the call, and group the first member of the rank's group.
 	call  string
 	group trace.Rank
+	site  trace.Site
 }
 
 // Inspect takes time in proportion to the number of members.
@@ -78,6 +79,9 @@ func (in *Inspection) rowKey(m *member, state replay.RankState) rowKey {
 	key := rowKey{attendance: in.attendance[m.self], odd: m.odd, kind: m.action.Kind, root: m.action.Root}
 	local, _ := in.comm.Groups(trace.Rank(m.self))
 	key.call, key.group = in.particulars(m), local[0]
+	if m.present() {
+		key.site = in.Trace.Site(m.ref)
+	}
 	send, recv := in.Trace.Sides(m.action)
 	for i, side := range [...]*trace.Side{send, recv} {
 		key.counts[i] = -1
@@ -261,6 +265,7 @@ func (in *Inspection) memberRow(row []*member) view.MemberRow {
 		return v
 	}
 	v.Call = strings.TrimSpace(in.Trace.Spell(m.action) + " " + wording.Printable(in.particulars(m)))
+	v.Site = in.Trace.Site(m.ref)
 	v.Places = in.Places.OfAll(ranks, func(r trace.Rank) trace.Ref {
 		call, _ := in.Trace.Call(in.ID, r)
 		return call

@@ -75,7 +75,7 @@ func TestMatrixFindsOnePairAmongAMillion(t *testing.T) {
 	calls[700] = fmt.Sprintf("alltoallv %d%s 2%s %d%s 1 1", ranks+1, ones[:2*300], ones[2*301:], ranks, ones)
 	in := first(t, calls...)
 	m := in.Matrix(0, view.Follow, 3, view.Follow, 3)
-	want := view.Pair{From: 700, To: 300, Sent: 8, Expected: 4, Disagrees: true}
+	want := view.Pair{From: 700, To: 300, Sent: 8, Expected: 4, SentCount: 2, ExpectedCount: 1, Disagrees: true}
 	if m.Disagreements != 1 || m.Cells[1][1] != want {
 		t.Errorf("%d pairs disagree, and the window is on %+v", m.Disagreements, m.Cells[1][1])
 	}

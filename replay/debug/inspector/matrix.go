@@ -3,6 +3,7 @@ package inspector
 import (
 	"slices"
 
+	"rankstep/datatype"
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -36,10 +37,12 @@ func (c *Comparison) ends() (senders, receivers []member) {
 func (c *Comparison) pair(from, to *member) view.Pair {
 	p := view.Pair{From: from.ref.Rank, To: to.ref.Rank}
 	if c.follows(from) {
-		p.Sent = c.Sent(from.self, to.self).Bytes
+		sent := c.Sent(from.self, to.self)
+		p.Sent, p.SentCount = sent.Bytes, copies(sent.Data())
 	}
 	if c.follows(to) {
-		p.Expected = c.Expected(from.self, to.self).Bytes
+		expected := c.Expected(from.self, to.self)
+		p.Expected, p.ExpectedCount = expected.Bytes, copies(expected.Data())
 	}
 	if p.Sent != p.Expected && c.follows(from) && c.follows(to) {
 		_, agreed := c.Transfer(from.self, to.self)
@@ -48,13 +51,22 @@ func (c *Comparison) pair(from, to *member) view.Pair {
 	return p
 }
 
+// copies is the count of some data in its own type, or -1 if the size of that is unknown.
+func copies(d datatype.Data) int64 {
+	if d.Type() == nil {
+		return -1
+	}
+	return int64(d.Bytes / max(d.Unit(), 1))
+}
+
 // comparePairs sums up the whole matrix.
 func (c *Comparison) comparePairs() {
 	senders, receivers := c.ends()
 	for i := range senders {
 		for j := range receivers {
 			p := c.pair(&senders[i], &receivers[j])
-			c.largest = max(c.largest, p.Sent)
+			c.largest, c.largestCount = max(c.largest, p.Sent), max(c.largestCount, p.SentCount)
+			c.uncounted = c.uncounted || p.SentCount < 0 || p.ExpectedCount < 0
 			if !p.Disagrees {
 				continue
 			}
@@ -81,7 +93,8 @@ func (c *Comparison) Matrix(selected trace.Rank, firstRow, rows, firstColumn, co
 	m := view.Matrix{
 		Senders:   cut(senders, focus.From, firstRow, rows),
 		Receivers: cut(receivers, focus.To, firstColumn, columns),
-		Largest:   c.largest, Disagreements: c.disagreements, Examples: c.examples,
+		Largest:   c.largest, LargestCount: c.largestCount, HasCounts: !c.uncounted,
+		Disagreements: c.disagreements, Examples: c.examples,
 	}
 	for i := range m.Senders.Rows {
 		row := make([]view.Pair, len(m.Receivers.Rows))

@@ -55,6 +55,7 @@ type MemberRow struct {
 	Send, Receive  string
 	Sent, Received datatype.Bytes
 	Places         PlaceList
+	Site           trace.Site
 	// Odd names what sets the row apart from most members, such as "root". It is empty for most rows.
 	Odd string
 }
@@ -64,8 +65,11 @@ type Matrix struct {
 	// Senders and Receivers name the rows and the columns of Cells.
 	Senders, Receivers Window[trace.Rank]
 	Cells              [][]Pair
-	// Largest is the most that any pair of the whole matrix sends.
-	Largest datatype.Bytes
+	// Largest is the most that any pair of the whole matrix sends, and LargestCount the same as a count.
+	Largest      datatype.Bytes
+	LargestCount int64
+	// HasCounts is set if the counts of all pairs are known, which takes the sizes of their types.
+	HasCounts bool
 	// Disagreements counts the pairs of the whole matrix that disagree, and Examples has the first few.
 	Disagreements int
 	Examples      []Pair
@@ -75,7 +79,9 @@ type Matrix struct {
 type Pair struct {
 	From, To       trace.Rank
 	Sent, Expected datatype.Bytes
-	Disagrees      bool
+	// The counts are those of the calls, each in its own datatype.
+	SentCount, ExpectedCount int64
+	Disagrees                bool
 }
 
 // Rounds is a window on the messages of a collective's algorithm: a row for each member, and

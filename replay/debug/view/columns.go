@@ -25,7 +25,7 @@ var (
 	}
 	MemberColumns = table.Columns{
 		{Title: "rank"}, {Title: "in comm"}, {Title: "state"}, {Title: "arrived", Spare: 1},
-		{Title: "call"}, {Title: "root"},
+		{Title: "call"}, {Title: "at", Only: table.OnScreen}, {Title: "root"},
 		{Title: "send", Text: "sends"}, {Title: "receive", Text: "receives"},
 		{Title: "bytes out", Right: true, Spare: 3, Only: table.OnScreen},
 		{Title: "bytes in", Right: true, Spare: 3, Only: table.OnScreen},
@@ -36,8 +36,8 @@ var (
 	}
 	CollectiveColumns = table.Columns{
 		{Title: "#", Text: "number", Right: true}, {Title: "comm"}, {Title: "call"},
-		{Text: "ranks", Only: table.InText},
-		{Title: "start", Spare: 1}, {Title: "takes", Text: "duration", Right: true}, {Title: "imbalance", Right: true},
+		{Text: "ranks", Only: table.InText}, {Title: "at", Only: table.OnScreen}, {Title: "start", Spare: 2},
+		{Title: "takes", Text: "duration", Right: true}, {Title: "imbalance", Right: true, Spare: 1},
 		{Text: "line", Only: table.InText},
 	}
 	TypeColumns = table.Columns{
