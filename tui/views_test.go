@@ -126,6 +126,13 @@ func TestTrafficShowsNumbersWhereTheyFit(t *testing.T) {
 	}
 }
 
+func TestTimelineCutsNothingBesideSpareColumns(t *testing.T) {
+	r := openRig(t, 120, 34, writeFile(t, "late.txt", "0 compute 1e9\n0 allreduce 1 0 0\n1 allreduce 1 0 0\n"))
+	r.press("4")
+	r.expect("allreduce wait at collective")
+	r.expectNo("…")
+}
+
 func TestViewsNameTheSource(t *testing.T) {
 	r := openRig(t, 120, 34, writeFile(t, "two.txt", `0 location /src/main.c 7
 0 barrier

@@ -44,8 +44,17 @@ func (a Area) Table(columns []table.Column, rows []Row) {
 	}
 }
 
-// TableWidth is the width at which a table shows whole.
-func TableWidth(columns []table.Column, rows []Row) int { return span(wholeWidths(columns, rows)) }
+// TableWidths has the widths at which a table cuts nothing: without its spare columns, and with them.
+func TableWidths(columns []table.Column, rows []Row) (least, whole int) {
+	widths := wholeWidths(columns, rows)
+	whole = span(widths)
+	for i, c := range columns {
+		if c.Spare > 0 {
+			widths[i] = 0
+		}
+	}
+	return span(widths), whole
+}
 
 // wholeWidths has the width that each column needs, which is 0 for one without content.
 func wholeWidths(columns []table.Column, rows []Row) []int {

@@ -158,15 +158,17 @@ func (t *collectiveTab) turnTo(c *view.Collective) {
 }
 
 func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
-	const headRows, countsMargins, leastBeside = widget.BorderRows + 3, widget.BorderRows + 2, 64
+	const headRows, countsMargins = widget.BorderRows + 3, widget.BorderRows + 2
+	const roundsWidth, countsWidth = 50, 72
 	var rounds, catalogue, counts draw.Area
 	// The members have a row each if there is room, so that the panes keep still while rows fold and unfold.
 	folded := min(max(t.Session.Members(0, 0).Total, 2)+headRows, (body.H+1)/2)
 	members, below := widget.Stack(body, min(max(body.H-c.Size-countsMargins, folded), c.Size+headRows))
-	if body.W >= widget.WideScreen {
-		catalogue, below = below.CutLeft(min(max(t.catalogue.Width, body.W/4), body.W-leastBeside, body.W/2))
-	}
 	hasCounts := t.shown != ""
+	if body.W >= widget.WideScreen {
+		most := body.W - either(hasCounts, countsWidth, roundsWidth)
+		catalogue, below = below.CutLeft(draw.Clamp(t.catalogue.Whole, body.W/4, most))
+	}
 	switch focus := t.panes.focus; {
 	case focus == cataloguePane && catalogue.W == 0:
 		catalogue = below
@@ -254,10 +256,12 @@ func (t *collectiveTab) drawCounts(pane draw.Area) {
 	if whole.Disagreements > 0 {
 		border.Title = border.Title.Add(draw.Bad|draw.Bold, "  ≠ "+wording.Counted(whole.Disagreements, "pair"))
 	}
-	a, caption := pane.Box(border).Inset(1).CutBottom(1)
+	a, caption := gridAndCaption(pane)
 	g, labelWidth := &t.counts, len(strconv.Itoa(t.Session.Trace().Ranks()-1))
 	textWidth := max(len(wording.Count(largest))+count(whole.Disagreements > 0), labelWidth)
 	g.fit(a, whole.Senders.Total, whole.Receivers.Total, labelWidth, textWidth)
+	border.Note = g.extent().Join("  ", border.Note)
+	pane.Box(border)
 	m := t.Session.Matrix(g.rows.Top, g.rows.Visible(), g.columns.Top, g.columns.Visible())
 	g.draw(a, border.Focused,
 		func(row int) string { return fmt.Sprint(m.Senders.Rows[row]) },

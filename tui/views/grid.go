@@ -1,6 +1,7 @@
 package views
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -55,6 +56,19 @@ func (g *grid) handle(in widget.Input) bool {
 	by := in.Sideways()
 	g.columns.Cursor = draw.Clamp(g.columns.Cursor+by, 0, g.columns.Total-1)
 	return g.rows.Handle(in) || by != 0
+}
+
+// gridAndCaption divides the inside of a pane, whose frame may then tell how the grid fits.
+func gridAndCaption(pane draw.Area) (cells, caption draw.Area) {
+	return pane.Sub(2, 1, widget.TextWidth(pane), pane.H-widget.BorderRows).CutBottom(1)
+}
+
+// extent says how much of the grid is in sight, unless all is.
+func (g *grid) extent() draw.Line {
+	if g.rows.Visible() == g.rows.Total && g.columns.Visible() == g.columns.Total {
+		return nil
+	}
+	return faint(fmt.Sprintf("%d×%d of %d×%d", g.rows.Visible(), g.columns.Visible(), g.rows.Total, g.columns.Total))
 }
 
 // gridRoom is how many rows and shaded columns fit in an area.

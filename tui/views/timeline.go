@@ -168,7 +168,7 @@ func (t *timelineTab) drawPanes(body draw.Area) {
 		rows = min(header.Ranks, max(body.H*4/5-chartMargins, 1))
 	}
 	chart, below := widget.Stack(body, rows+chartMargins)
-	waits, path := below.CutLeft(widget.Divide(below.W, t.waits.list.Width, t.path.list.Width))
+	waits, path := below.CutLeft(widget.Divide(below.W, t.waits.list.Least, t.path.list.Least))
 	if body.W < widget.WideScreen {
 		waits, path = share(below, t.panes.focus == pathPane)
 	}

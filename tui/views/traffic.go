@@ -136,7 +136,8 @@ func (t *trafficTab) drawPanes(body draw.Area) {
 		heat = areas[heatPane]
 	}
 	labelWidth := 2*len(fmt.Sprint(ranks)) + 1
-	rows, columns := gridRoom(heat.Sub(2, 1, heat.W-4, heat.H-widget.BorderRows-1), labelWidth)
+	cells, _ := gridAndCaption(heat)
+	rows, columns := gridRoom(cells, labelWidth)
 	current := t.count(rows, columns)
 	t.drawHeat(areas[heatPane], labelWidth, current)
 	t.drawSizes(areas[sizesPane])
@@ -210,7 +211,7 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 		either(t.withoutCollectives, ", without collectives", ""))
 	m := t.counts.matrix
 	most, mostText := t.measure(m.Most)
-	a, caption := pane.Sub(2, 1, widget.TextWidth(pane), pane.H-widget.BorderRows).CutBottom(1)
+	a, caption := gridAndCaption(pane)
 	spell, textWidth := t.spelling(a, labelWidth)
 	switch {
 	case !current:

@@ -117,7 +117,7 @@ func (t *typesTab) drawPanes(body draw.Area) {
 	rows := firstType + len(types)
 	used, layout := widget.Stack(body, min(max(rows, 1)+widget.BorderRows+1, body.H/3))
 	if body.W >= widget.WideScreen {
-		used, layout = body.CutLeft(draw.Clamp(t.used.Width, leastList, max(body.W-layoutWidth, body.W*2/5)))
+		used, layout = body.CutLeft(draw.Clamp(t.used.Whole, leastList, max(body.W-layoutWidth, body.W*2/5)))
 	}
 	areas := t.panes.arrange(body, used, layout)
 	border := t.panes.border(UsedPane, "Types in this trace")

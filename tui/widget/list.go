@@ -15,16 +15,16 @@ type Window struct {
 	Top, Height, Total int
 	// Rows is where the rows were last drawn, for the mouse.
 	Rows draw.Area
-	// Width is that of a pane in which all rows drawn so far show whole. It does not shrink, so that
-	// a pane that follows it keeps still while it scrolls.
-	Width int
+	// Least and Whole are the widths of a pane that cuts none of the rows drawn so far: without its spare
+	// columns, and with them. They do not shrink, so that a pane that follows them keeps still while it scrolls.
+	Least, Whole int
 }
 
-// Settle draws panes whose layout follows the Width of some windows, and does so again if that has changed any.
+// Settle draws panes whose layout follows the widths of some windows, and does so again if that has changed any.
 func Settle(a draw.Area, paint func(), windows ...*Window) {
 	widths := func() (all []int) {
 		for _, w := range windows {
-			all = append(all, w.Width)
+			all = append(all, w.Least, w.Whole)
 		}
 		return all
 	}
@@ -111,7 +111,8 @@ func (w *Window) Box(pane draw.Area, border draw.Border) draw.Area {
 func (w *Window) Fill(a draw.Area, columns []table.Column, rows []draw.Row, cursor int, focused bool) {
 	const margins, borders = 3, 2
 	a.Sub(2, 0, a.W-margins, a.H).Table(columns, rows)
-	w.Width = max(w.Width, draw.TableWidth(columns, rows)+margins+borders)
+	least, whole := draw.TableWidths(columns, rows)
+	w.Least, w.Whole = max(w.Least, least+margins+borders), max(w.Whole, whole+margins+borders)
 	_, w.Rows = a.CutTop(titleRows(columns))
 	if cursor < 0 {
 		return
