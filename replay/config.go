@@ -19,7 +19,7 @@ type Config struct {
 
 	// The rest departs from SimGrid, to ask what would happen otherwise.
 
-	// Network can take contention out of the replay, or time altogether.
+	// Network can take out of the replay contention, the time of messages, or time altogether.
 	Network network.Mode
 	// Unbuffered makes every standard send of the trace wait for its receive, as MPI allows.
 	Unbuffered bool

@@ -17,6 +17,7 @@ import (
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // run is all that belongs to one trace under one configuration. A what-if or a reload replaces it.
@@ -75,6 +76,7 @@ func (s *Session) newRun(in Input) (*run, error) {
 	r.stats = future.New(s.changed, func() *stats.Stats {
 		summary := stats.Of(r.lookahead.History(), r.path.Wait())
 		summary.Estimate = r.estimate.Wait()
+		summary.Conclude(r.lookahead.History(), func() *unit.Seconds { return stats.OnPerfectNetwork(r.ctx, tr, config) })
 		return summary
 	})
 	return r, nil

@@ -14,6 +14,9 @@ type Computation struct {
 func (m *Model) Foresee(chosen func(Token) bool) (computations []Computation, horizon unit.Seconds, solved int) {
 	solved = m.solve()
 	next := m.links.next()
+	if len(m.instant.Messages) > 0 {
+		next = m.now
+	}
 	for f := range m.cpus.pendingFlows {
 		if f.phase == active && chosen(f.token) {
 			computations = append(computations, Computation{f.token, unit.Seconds(f.date), f.rate})

@@ -25,6 +25,8 @@ const (
 	Uncontended
 	// Instant makes everything take no time, for questions that are only about order.
 	Instant
+	// Perfect makes messages take no time. Computations and sleeps take theirs.
+	Perfect
 )
 
 // Token is the caller's name for a flow. It is a small non-negative number, free for reuse
@@ -46,7 +48,7 @@ type Model struct {
 	now     float64
 	cpus    processors
 	links   system
-	instant Batch // what an Instant model ends next
+	instant Batch // what an Instant or Perfect model ends next, with no time passing
 	loaded  saved // kept for its memory, since a held step back loads again and again
 }
 
@@ -104,7 +106,7 @@ func (m *Model) Untouch(occupied func(platform.HostID) bool) {
 
 // Transfer starts a message. It fails if the platform has no route there and back.
 func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype.Bytes) error {
-	if m.mode == Instant {
+	if m.mode == Instant || m.mode == Perfect {
 		m.instant.Messages = append(m.instant.Messages, token)
 		return nil
 	}
@@ -136,7 +138,7 @@ func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype
 // will ever end.
 func (m *Model) Advance(batch *Batch) (solved int, going bool) {
 	batch.Local, batch.Messages = batch.Local[:0], batch.Messages[:0]
-	if m.mode == Instant {
+	if m.mode == Instant || len(m.instant.Messages) > 0 {
 		*batch, m.instant = m.instant, *batch
 		return 0, len(batch.Local)+len(batch.Messages) > 0
 	}

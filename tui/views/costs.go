@@ -42,13 +42,14 @@ func (l *costList) addSums(by string, sums []stats.Sum, name func(*stats.Case) s
 
 // addBreakdown adds the sums that waiting and the critical path share.
 func (l *costList) addBreakdown(b stats.Breakdown, ranks []stats.RankSum) {
+	// A few sites say more than the names of actions, but single lines of a trace say less.
+	l.addSums("by source", b.Sources, (*stats.Case).Place)
 	l.addSums("by action", b.Actions, func(c *stats.Case) string { return c.Action })
-	l.addSums("by source", b.Sources, func(c *stats.Case) string { return c.Where(c.Source) })
 	l.add("by rank", len(ranks), func(i int) *stats.Sum { return &ranks[i].Sum },
 		func(c *stats.Case) string { return rankset.Named(c.Rank) })
-	l.add("by line", len(b.Lines), func(i int) *stats.Sum {
-		return &stats.Sum{State: b.Lines[i].State, Time: b.Lines[i].Time, Count: 1, Worst: b.Lines[i]}
-	}, func(c *stats.Case) string { return shortPlace(c.File, c.Line, 14) })
+	if len(b.Sources) == 0 {
+		l.addSums("by line", b.Places(), (*stats.Case).Place)
+	}
 }
 
 func (t *timelineTab) drawCosts(waits, path draw.Area) {
@@ -111,6 +112,9 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 			name, state = state, nil
 		}
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)
+		if c.Worst.Site.Known() {
+			worst = fmt.Sprintf("worst: rank %d", c.Worst.Rank) + either(c.name(&c.Worst) == c.Worst.Where, "", " "+c.Worst.Where)
+		}
 		part := float64(c.Time / l.whole)
 		return draw.Row{draw.Text(draw.Accent, c.by), name, state, plain(c.Time.Short()), plain(widget.Percent(part)),
 			draw.Text(draw.Blue, draw.Bar(part, 8)), faint("×" + wording.Count(c.Count)), faint(worst)}

@@ -208,7 +208,8 @@ var timeCommands = []Command{{
 	Name: "why", Args: "[FILE:LINE]", Help: "show the arithmetic behind the selected action's time",
 	Keys: []Key{{"w", "why", "why"}}, run: onLine((*Interpreter).why), words: fileWords,
 }, {
-	Name: "stats", Help: "show where the time goes, by rank and by action", run: onStats((*stats.Stats).TimeText),
+	Name: "stats", Args: "[--verbose]", Help: "say what limits the run, where, and what could be gained",
+	run: (*Interpreter).stats, words: func(*Interpreter) []string { return []string{"--verbose"} },
 }, {
 	Name: "traffic", Args: "[comm NAME]", Help: "show message sizes, and the busiest pairs and links",
 	Details: "For one communicator it shows the total and the busiest pairs.",

@@ -36,6 +36,16 @@ func onStats(text func(*stats.Stats) string) handler {
 	}
 }
 
+func (in *Interpreter) stats(args string) (Result, error) {
+	switch args {
+	case "":
+		return onStats((*stats.Stats).Summary)(in, "")
+	case "--verbose", "-v", "verbose":
+		return onStats((*stats.Stats).Text)(in, "")
+	}
+	return Result{}, fmt.Errorf("expected --verbose or nothing, not %q", args)
+}
+
 func (in *Interpreter) traffic(args string) (Result, error) {
 	comm, err := in.commFilter(args)
 	switch {

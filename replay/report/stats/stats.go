@@ -25,6 +25,8 @@ type Stats struct {
 	Completed bool         `json:"completed"`
 	// Estimate is left for the caller to fill in, as the history cannot tell.
 	Estimate diagnose.Estimate `json:"-"`
+	// Conclusion is nil until Conclude finds one.
+	Conclusion *Conclusion `json:"conclusion,omitempty"`
 	// Actions counts those that started.
 	Actions int `json:"actions"`
 	// Total is the sum over all ranks.
@@ -35,6 +37,8 @@ type Stats struct {
 	Waits    Waits    `json:"wait_states"`
 	Critical Critical `json:"critical_path"`
 	Traffic  Traffic  `json:"traffic"`
+
+	work work
 }
 
 // Efficiency has the POP metrics, from 0 to 1. They are nil if no rank computes.
@@ -114,21 +118,24 @@ func (s *Stats) addActions(h *history.History) {
 	var kinds [trace.Kinds + 1]Kind
 	var states [history.WaitStates]partialSum
 	ranks, waits := make([]partialSum, len(s.Ranks)*history.WaitStates), newPartialBreakdown(h)
+	usage := ByRank(h)
+	var action trace.Action
 	for r := range trace.Rank(len(s.Ranks)) {
 		own := ranks[int(r)*history.WaitStates:]
-		meter := h.Meter(r)
-		rank := Rank{Rank: r, Clock: s.Time, Usage: meter.Until(s.Time)}
+		rank := Rank{Rank: r, Clock: s.Time, Usage: usage[r]}
 		if end, ended := h.End(h.Closing(r)); ended {
 			rank.Clock = end
 		}
-		for ref := (trace.Ref{Rank: r}); ref.Index <= h.Started(r); ref.Index++ {
-			span, started := h.Span(ref)
-			if !started || h.IsClosing(ref) && span.End == span.Start {
-				break
-			}
+		for ref, span := range spans(h, r) {
 			kind, used := kindOf(h, ref), span.Usage()
 			kinds[kind].Count++
 			kinds[kind].Usage = kinds[kind].Plus(used)
+			if kind == int(trace.Sleep) {
+				s.work.asleep += used.Computing
+			} else if used.Computing > 0 && kind != closingKind {
+				h.Trace().Decode(ref, &action)
+				s.work.flops += action.Amount
+			}
 			if used.Waiting > 0 {
 				c := contribution{ref, span.State, used.Waiting}
 				own[span.State].add(c)
@@ -150,11 +157,7 @@ func (s *Stats) addActions(h *history.History) {
 }
 
 func (s *Stats) addEfficiency() {
-	var most unit.Seconds
-	for _, r := range s.Ranks {
-		most = max(most, r.Computing)
-	}
-	if most > 0 {
+	if most := s.mostComputing(); most > 0 {
 		balance := min(1, float64(s.Total.Computing/most)/float64(len(s.Ranks)))
 		communication := min(1, float64(most/s.Time))
 		s.Efficiency = Efficiency{&balance, &communication, new(balance * communication)}

@@ -14,7 +14,11 @@ import (
 	"rankstep/trace/unit"
 )
 
-func of(h *history.History) *stats.Stats { return stats.Of(h, critical.Find(h)) }
+func of(h *history.History) *stats.Stats {
+	s := stats.Of(h, critical.Find(h))
+	s.Conclude(h, func() *unit.Seconds { return stats.OnPerfectNetwork(context.Background(), h.Trace(), h.Config()) })
+	return s
+}
 
 // Rank 1 waits 2 s for the first message and 1 s for the second, at one line of the program.
 // Rank 0 then waits 4 s for rank 1 to receive. Each message takes 1.5 s.
@@ -94,7 +98,7 @@ func TestOutputOfOddReplays(t *testing.T) {
 		"0 isend 2 0 Large; 2 sleep 1; 2 recv 0 0 Large": "closing",
 	} {
 		s := of(historytest.Of(t, lines))
-		text := s.Text()
+		text := s.Summary() + s.Text()
 		if !strings.Contains(text, says) || strings.ContainsAny(text, "\x1b") || strings.Contains(text, "NaN") {
 			t.Errorf("%q: want %q in\n%s", lines, says, text)
 		}

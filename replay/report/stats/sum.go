@@ -2,7 +2,9 @@ package stats
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"rankstep/replay"
 	"rankstep/replay/history"
@@ -11,7 +13,7 @@ import (
 	"rankstep/trace/unit"
 )
 
-// Sum is the time of some actions. They have in common the state, name, source line or rank
+// Sum is the time of some actions. They have in common the state, name, site or rank
 // that their list is grouped by, which can be read from Worst.
 type Sum struct {
 	// State is that of a sum of waiting.
@@ -28,22 +30,49 @@ type Case struct {
 	Rank   trace.Rank  `json:"rank"`
 	Action string      `json:"action"`
 	// File and Line of a closing are those of the rank's last action.
-	File   string            `json:"file"`
-	Line   int               `json:"line"`
-	Source string            `json:"source,omitempty"`
-	State  history.WaitState `json:"state,omitzero"`
-	Time   unit.Seconds      `json:"time"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Source of a computation is that of the call that ends it.
+	Source string     `json:"source,omitempty"`
+	Site   trace.Site `json:"-"`
+	// Where is the site, or else the line of the trace, as people read it.
+	Where string            `json:"where"`
+	State history.WaitState `json:"state,omitzero"`
+	Time  unit.Seconds      `json:"time"`
 	// For is the rank that came late, in a case of waiting that ended.
 	For *trace.Rank `json:"for,omitempty"`
 }
 
+// Place is Where, with the rank if that is needed to find the line.
+func (c Case) Place() string {
+	if strings.HasPrefix(c.Where, "line ") {
+		return fmt.Sprintf("rank %d %s", c.Rank, c.Where)
+	}
+	return c.Where
+}
+
+// alone is the sum of only this case.
+func (c Case) alone() Sum { return Sum{c.State, c.Time, 1, c} }
+
 // Breakdown groups time by where it is spent. Waiting is kept apart by state too.
 type Breakdown struct {
 	Actions []Sum `json:"by_action"`
-	// Sources is empty if the trace has no location lines.
+	// Sources has a sum for each site. It is empty if the trace has no location lines.
 	Sources []Sum `json:"by_source"`
 	// Lines has the Listed longest. Each line of a trace runs once, so it is its own worst case.
 	Lines []Case `json:"by_line"`
+}
+
+// Places has the sums by site, or where there are none, the longest lines of the trace.
+func (b Breakdown) Places() []Sum {
+	if len(b.Sources) > 0 {
+		return b.Sources
+	}
+	var lines []Sum
+	for _, c := range b.Lines {
+		lines = append(lines, c.alone())
+	}
+	return lines
 }
 
 // contribution is a Case without its place and name, which are looked up only for those that are listed.
@@ -61,7 +90,8 @@ func (s contribution) describe(h *history.History) Case {
 	}
 	if c.Ref.Index >= 0 {
 		c.File, c.Line = h.Trace().Line(c.Ref)
-		c.Source = h.Trace().Source(s.ref).String()
+		c.Site, c.Where = siteOf(h, s.ref), h.Trace().Where(c.Ref)
+		c.Source = cmp.Or(h.Trace().Source(s.ref), c.Site.At).String()
 	}
 	if wait := h.Wait(s.ref); s.state != history.NoWait && wait.State == s.state {
 		c.For = &wait.For.Rank
@@ -82,6 +112,16 @@ func (t *partialSum) add(s contribution) {
 	if s.time > t.worst.time {
 		t.worst = s
 	}
+}
+
+// sumAt is the partial sum of a key, which it adds if need be.
+func sumAt[K comparable](partials map[K]*partialSum, key K) *partialSum {
+	sum := partials[key]
+	if sum == nil {
+		sum = new(partialSum)
+		partials[key] = sum
+	}
+	return sum
 }
 
 // sums describes the partial sums that are not empty, the longest first.
@@ -128,32 +168,25 @@ func kindName(kind int) string {
 type partialBreakdown struct {
 	h       *history.History
 	kinds   [(closingKind + 1) * history.WaitStates]partialSum
-	sources map[sourceState]*partialSum
+	sources map[siteState]*partialSum
 	lines   *report.Top[contribution]
 }
 
-type sourceState struct {
-	source trace.SourcePosition
-	state  history.WaitState
-	// before marks computation, which has the source position of the call that ends it.
-	before bool
+type siteState struct {
+	site  trace.Site
+	state history.WaitState
 }
 
 func newPartialBreakdown(h *history.History) *partialBreakdown {
-	return &partialBreakdown{h: h, sources: map[sourceState]*partialSum{}, lines: report.NewTop[contribution](Listed)}
+	return &partialBreakdown{h: h, sources: map[siteState]*partialSum{}, lines: report.NewTop[contribution](Listed)}
 }
 
 func (g *partialBreakdown) add(s contribution) {
 	kind := kindOf(g.h, s.ref)
 	g.kinds[kind*history.WaitStates+int(s.state)].add(s)
 	g.lines.Offer(s, float64(s.time))
-	if key := (sourceState{g.h.Trace().Source(s.ref), s.state, kind == int(trace.Compute)}); key.source.File != "" {
-		t := g.sources[key]
-		if t == nil {
-			t = new(partialSum)
-			g.sources[key] = t
-		}
-		t.add(s)
+	if site := siteOf(g.h, s.ref); site.Known() {
+		sumAt(g.sources, siteState{site, s.state}).add(s)
 	}
 }
 

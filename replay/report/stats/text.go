@@ -1,14 +1,11 @@
 package stats
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"rankstep/replay/report/traffic"
-	"rankstep/trace"
 	"rankstep/trace/table"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
@@ -20,17 +17,22 @@ const (
 	shownRows  = 5
 )
 
-// Text has all the tables.
+// Text has the conclusion and all the tables.
 func (s *Stats) Text() string {
-	return strings.Join([]string{s.TimeText(), s.WaitsText(), s.CriticalText(), s.TrafficText()}, "\n")
+	return strings.Join([]string{wrap(s.sentences()), s.timeText(), s.WaitsText(), s.CriticalText(), s.TrafficText()},
+		"\n")
 }
 
-// TimeText has the efficiencies, and the time by rank and by action.
-func (s *Stats) TimeText() string {
-	text := fmt.Sprintf("Simulation time %v\n", s.Time)
+func (s *Stats) timeLine() string {
 	if !s.Completed {
-		text = fmt.Sprintf("The replay stops at %v. All figures run up to there.\n", s.Time)
+		return fmt.Sprintf("The replay stops at %v. All figures run up to there.\n", s.Time)
 	}
+	return fmt.Sprintf("Simulation time %v\n", s.Time)
+}
+
+// timeText has the efficiencies, and the time by rank and by action.
+func (s *Stats) timeText() string {
+	text := s.timeLine()
 	if s.Estimate.Is {
 		text += "Estimate: " + strings.Join(s.Estimate.Reasons, "; ") + "\n"
 	}
@@ -59,20 +61,23 @@ func (s *Stats) rankTable() string {
 	if len(ranks) > shownRanks {
 		title = fmt.Sprintf("Time by rank: of %s, the %d that compute most and least",
 			wording.Count(len(ranks)), shownRanks)
-		ranks = slices.SortedStableFunc(slices.Values(ranks),
-			func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
-		ranks = slices.Delete(ranks, shownRanks/2, len(ranks)-shownRanks/2)
+		ranks = slices.Delete(s.byComputing(), shownRanks/2, len(ranks)-shownRanks/2)
 	}
 	t := table.New("rank", ">computing", ">communicating", ">waiting", ">clock", ">sent", ">received")
 	for _, r := range ranks {
 		t.Add(fmt.Sprint(r.Rank), r.Computing.String(), r.Communicating.String(), r.Waiting.String(), r.Clock.String(),
 			unit.RoundBytes(r.Sent.Bytes), unit.RoundBytes(r.Received.Bytes))
 	}
+	s.addShares(t)
+	return section(title, t)
+}
+
+// addShares ends a table of ranks with the shares of all their time.
+func (s *Stats) addShares(t *table.Table) {
 	if all := s.Total; all.Total() > 0 {
 		t.Add("all", percent(all.Computing, all.Total()), percent(all.Communicating, all.Total()),
 			percent(all.Waiting, all.Total()))
 	}
-	return section(title, t)
 }
 
 // WaitsText has the wait states, each with the step of its worst case.
@@ -84,14 +89,19 @@ func (s *Stats) WaitsText() string {
 		t := table.New(heading, "state", ">time", ">count", ">worst", "at")
 		for _, sum := range head(list) {
 			t.Add(key(sum.Worst), sum.State.String(), sum.Time.String(), wording.Count(sum.Count),
-				sum.Worst.Time.String(), sum.Worst.stepAndLine())
+				sum.Worst.Time.String(), sum.Worst.stepBeside(key))
 		}
 		return t
 	}
 	states := table.New("state", ">time", ">share", ">count", ">worst", "at")
 	for _, sum := range s.Waits.States {
 		states.Add(sum.State.String(), sum.Time.String(), percent(sum.Time, s.Total.Total()),
-			wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepAndLine())
+			wording.Count(sum.Count), sum.Worst.Time.String(), sum.Worst.stepBeside(Case.action))
+	}
+	text := "Wait states\n" + states.Indented() +
+		section("Most waiting by rank", sums("rank", headSums(s.Waits.Ranks), Case.rank))
+	if len(s.Waits.Sources) > 0 {
+		return text + section("Most waiting by source line", sums("source", s.Waits.Sources, Case.Place))
 	}
 	lines := table.New("line", "action", ">rank", "state", ">for", ">time", ">step")
 	lines.Columns[4].Min = 1 // keep "for" even if no wait is for a single rank
@@ -100,12 +110,9 @@ func (s *Stats) WaitsText() string {
 		if c.For != nil {
 			late = fmt.Sprint(*c.For)
 		}
-		lines.Add(c.line(), c.Action, c.rank(), c.State.String(), late, c.Time.String(), fmt.Sprint(c.Step))
+		lines.Add(c.Where, c.Action, c.rank(), c.State.String(), late, c.Time.String(), fmt.Sprint(c.Step))
 	}
-	return "Wait states\n" + states.Indented() +
-		section("Most waiting by rank", sums("rank", headSums(s.Waits.Ranks), Case.rank)) +
-		section("Most waiting by source line", sums("source", s.Waits.Sources, Case.source)) +
-		section("Most waiting by trace line", lines)
+	return text + section("Most waiting by trace line", lines)
 }
 
 // CriticalText has the critical path, summed by rank and by line.
@@ -118,21 +125,23 @@ func (s *Stats) CriticalText() string {
 		t := table.New(heading, ">time", ">share", ">count", ">longest", "at")
 		for _, sum := range head(list) {
 			t.Add(key(sum.Worst), sum.Time.String(), percent(sum.Time, c.Length), wording.Count(sum.Count),
-				sum.Worst.Time.String(), sum.Worst.stepAndLine())
+				sum.Worst.Time.String(), sum.Worst.stepBeside(key))
 		}
 		return t
 	}
-	lines := table.New("line", "action", ">rank", ">time", ">share", ">step")
-	for _, l := range head(c.Lines) {
-		lines.Add(l.line(), l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
-	}
-	return fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
+	text := fmt.Sprintf("Critical path %v: %s computing, %s communicating, through %s\n",
 		c.Length, percent(c.Computing, c.Length), percent(c.Communicating, c.Length),
 		wording.Counted(len(c.Ranks), "rank")) +
 		sums("rank", headSums(c.Ranks), Case.rank).Indented() +
-		section("Critical path by action", sums("action", c.Actions, func(c Case) string { return c.Action })) +
-		section("Critical path by source line", sums("source", c.Sources, Case.source)) +
-		section("Critical path by trace line", lines)
+		section("Critical path by action", sums("action", c.Actions, Case.action))
+	if len(c.Sources) > 0 {
+		return text + section("Critical path by source line", sums("source", c.Sources, Case.Place))
+	}
+	lines := table.New("line", "action", ">rank", ">time", ">share", ">step")
+	for _, l := range head(c.Lines) {
+		lines.Add(l.Where, l.Action, l.rank(), l.Time.String(), percent(l.Time, c.Length), fmt.Sprint(l.Step))
+	}
+	return text + section("Critical path by trace line", lines)
 }
 
 // TrafficText has the messages by size, and the busiest pairs and links.
@@ -192,21 +201,14 @@ func percent[T ~float64](part, whole T) string {
 	return fmt.Sprintf("%.1f%%", float64(100*part/whole))
 }
 
-// line has only the file's base name, which the debugger's commands accept.
-func (c Case) line() string {
-	return wording.ShortPlace(c.File, c.Line)
-}
-
 func (c Case) rank() string { return fmt.Sprint(c.Rank) }
 
-func (c Case) source() string { return c.Where(wording.Printable(filepath.Base(c.Source))) }
+func (c Case) action() string { return c.Action }
 
-// Where words the case's source position. A computation has the position of the call after it.
-func (c Case) Where(position string) string {
-	if c.Action == trace.Compute.String() {
-		return "before " + position
+// stepBeside is the step of a case with its place, or with its rank in a row that begins with that place.
+func (c Case) stepBeside(key func(Case) string) string {
+	if key(c) == c.Place() {
+		return fmt.Sprintf("step %d, rank %d", c.Step, c.Rank)
 	}
-	return position
+	return fmt.Sprintf("step %d, %s", c.Step, c.Place())
 }
-
-func (c Case) stepAndLine() string { return fmt.Sprintf("step %d, %s", c.Step, c.line()) }
