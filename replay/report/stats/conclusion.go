@@ -76,7 +76,7 @@ func (s *Stats) Conclude(h *history.History, perfect func() *unit.Seconds) {
 	default:
 		c.Limit = Computation
 	}
-	c.Place = s.Critical.largestPlace()
+	c.Place = s.Critical.largestPlace(c.Limit != Communication)
 	if c.Limit == Imbalance && c.Place.Worst.Site.Known() {
 		c.Place = largestExcess(h, c.SlowRanks[0])
 	}
@@ -113,12 +113,15 @@ func (s *Stats) slowRanks() []trace.Rank {
 	return slow
 }
 
-// largestPlace is the site with most of the path, or else its longest action. The path must take time.
-func (c *Critical) largestPlace() Sum {
-	if longest := c.Lines[0]; len(c.Sources) == 0 || longest.Time > c.Sources[0].Time {
-		return longest.alone()
+// largestPlace is the site with most of the path's computation, or of its communication. Without a site it is the
+// longest such action, and if none is listed, the longest of all. The path must take time.
+func (c *Critical) largestPlace(computing bool) Sum {
+	places := slices.Clone(c.Sources)
+	for _, line := range c.Lines {
+		places = append(places, line.alone())
 	}
-	return c.Sources[0]
+	slices.SortStableFunc(places, func(a, b Sum) int { return cmp.Compare(b.Time, a.Time) })
+	return places[max(0, slices.IndexFunc(places, func(s Sum) bool { return s.Worst.computes() == computing }))]
 }
 
 // largestExcess is the site at which a slow rank computes most beyond the mean of all ranks.

@@ -51,6 +51,10 @@ func (c Case) Place() string {
 	return c.Where
 }
 
+func (c Case) computes() bool {
+	return c.Action == trace.Compute.String() || c.Action == trace.Sleep.String()
+}
+
 // alone is the sum of only this case.
 func (c Case) alone() Sum { return Sum{c.State, c.Time, 1, c} }
 

@@ -99,17 +99,23 @@ func (s *Stats) slowClause() string {
 func (s *Stats) placeSentence() string {
 	place := s.Conclusion.Place
 	at, share := place.Worst, percent(place.Time, s.Time)
+	kind := "call"
+	if at.computes() {
+		kind = "computation"
+	}
 	switch {
-	case !at.Site.Known() && place.Count == 1 && place.Time == at.Time:
-		return fmt.Sprintf("The longest action on the critical path is the %s of rank %d at %s (%s).",
-			at.Action, at.Rank, at.shortWhere(), share)
-	case s.Conclusion.Limit != Imbalance:
-		return fmt.Sprintf("The largest part of that path, %s, is the %s %s.", share, at.Action, at.located())
+	case !at.Site.Known() && place.Time == at.Time:
+		return fmt.Sprintf("The longest %s on the critical path is that of rank %d at %s (%s).",
+			kind, at.Rank, at.shortWhere(), share)
 	case !at.Site.Known():
 		return fmt.Sprintf("Rank %d has its largest excess, %s, on lines with no source, such as %s.",
 			at.Rank, place.Time.Short(), at.shortWhere())
+	case s.Conclusion.Limit == Imbalance:
+		return fmt.Sprintf("Rank %d has its largest excess, %s, %s.", at.Rank, place.Time.Short(), at.located())
+	case at.computes():
+		return fmt.Sprintf("The costliest computation on that path is %s (%s).", at.located(), share)
 	}
-	return fmt.Sprintf("Rank %d has its largest excess, %s, %s.", at.Rank, place.Time.Short(), at.located())
+	return fmt.Sprintf("The costliest call on that path is the %s %s (%s).", at.Action, at.located(), share)
 }
 
 func (s *Stats) gainSentence() string {
