@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"rankstep/cmd/internal/output"
 	"rankstep/replay"
+	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/report/export"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
@@ -16,28 +19,29 @@ import (
 
 func exportCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "export --format csv|perfetto|paje TRACE",
-		Short: "Write the timed replay for another tool",
-		Long: "Write the timed replay as CSV, as JSON for Perfetto, or as Paje.\n" +
+		Use:   "export --format csv|perfetto|paje|svg TRACE",
+		Short: "Write the timed replay for another tool, or as a picture",
+		Long: "Write the timed replay as CSV, as JSON for Perfetto, or as Paje, or draw its timeline as SVG.\n" +
 			"A replay that fails is written up to its failure.\n\n" + traceHelp,
 		Example: `  rankstep export --format csv example:ring
+  rankstep export --format svg example:halo -o halo.svg
   rankstep export --format perfetto --ranks 0-3 --from 1ms --until 5ms trace.txt -o trace.json`,
 	}
 	var format export.Format
 	var selection export.Selection
 	flags := command.Flags()
-	flags.Func("format", "write this `FORMAT`: csv, perfetto or paje", parsedBy(export.ParseFormat, &format))
+	flags.Func("format", "write this `FORMAT`: csv, perfetto, paje or svg", parsedBy(export.ParseFormat, &format))
 	path := outputFlag(command)
 	flags.Func("from", "leave out what ends before `TIME`, such as 1.5ms", parsedBy(unit.ParseSeconds, &selection.From))
 	flags.Func("until", "leave out what starts after `TIME`", parsedBy(unit.ParseSeconds, &selection.To))
 	flags.Func("ranks", "write only these `RANKS`, such as 0-3,8", parsedBy(rankset.Parse, &selection.Ranks))
 	comm := flags.String("comm", "", "write only the members of the communicator with this `NAME`")
-	completeWith(command, "format", "csv", "perfetto", "paje")
+	completeWith(command, "format", "csv", "perfetto", "paje", "svg")
 	job := newJob(command)
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if format == "" {
-			return usageErrorf("export needs --format csv, perfetto or paje")
+			return usageErrorf("export needs --format csv, perfetto, paje or svg")
 		}
 		if flags.Changed("until") && selection.To <= selection.From {
 			return usageErrorf("--until must be later than --from")
@@ -69,6 +73,9 @@ func exportCommand() *cobra.Command {
 				if err := limitError(engine); err != nil {
 					return err
 				}
+				if format == export.SVG {
+					return export.Write(w, history, format, selection, job.pictureNotes(engine)...)
+				}
 				return export.Write(w, history, format, selection)
 			})
 		})
@@ -79,6 +86,18 @@ func exportCommand() *cobra.Command {
 		return job.tellOutcome(engine)
 	}
 	return command
+}
+
+// pictureNotes is what a picture must say of its times, since it is shown without the command that made it.
+func (j *job) pictureNotes(ended *replay.Engine) []string {
+	var notes []string
+	if e := estimateOf(ended, estimate.Start(context.Background(), ended.Trace(), ended.Config())); e.Is {
+		notes = append(notes, "The times are an estimate: "+strings.Join(e.Reasons, "; "))
+	}
+	for line := range strings.Lines(j.whatIfNote().of(ended).text()) {
+		notes = append(notes, strings.TrimSpace(line))
+	}
+	return notes
 }
 
 // parsedBy makes the handler of a flag that has its own syntax.

@@ -1,5 +1,6 @@
 // Package export writes a recorded replay for other tools: as CSV, as Chrome trace JSON for
-// Perfetto, or as Paje. The output is streamed. A replay that failed is written up to the failure.
+// Perfetto, as Paje, or as a picture in SVG. The first three are streamed, and the picture is bounded
+// in size. A replay that failed is written up to the failure.
 package export
 
 import (
@@ -18,22 +19,23 @@ const (
 	CSV      Format = "csv"
 	Perfetto Format = "perfetto"
 	Paje     Format = "paje"
+	SVG      Format = "svg"
 )
 
 // Formats lists them all.
-var Formats = []Format{CSV, Perfetto, Paje}
+var Formats = []Format{CSV, Perfetto, Paje, SVG}
 
 // ParseFormat reads the name of a format, in any case.
 func ParseFormat(name string) (Format, error) {
 	if f := Format(strings.ToLower(name)); slices.Contains(Formats, f) {
 		return f, nil
 	}
-	return "", fmt.Errorf("unknown format %q: use csv, perfetto or paje", name)
+	return "", fmt.Errorf("unknown format %q: use csv, perfetto, paje or svg", name)
 }
 
 // Write exports what a selection holds of a replay that is done. It writes nothing if the
-// format or the selection is wrong.
-func Write(w io.Writer, h *history.History, format Format, s Selection) error {
+// format or the selection is wrong. Notes are lines that a picture shows under its title.
+func Write(w io.Writer, h *history.History, format Format, s Selection, notes ...string) error {
 	format, err := ParseFormat(string(format))
 	if err != nil {
 		return err
@@ -50,6 +52,8 @@ func Write(w io.Writer, h *history.History, format Format, s Selection) error {
 		writePerfetto(out, part)
 	case Paje:
 		writePaje(out, part)
+	case SVG:
+		writeSVG(out, part, notes)
 	}
 	out.drain(&out.output)
 	return out.err
