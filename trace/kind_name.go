@@ -42,6 +42,19 @@ var kindNames = func() [Kinds]string {
 // String is the action's name in a trace.
 func (k Kind) String() string { return kindNames[k] }
 
+// CallName is the name of the call at ref. That is the name of its kind, but for the forms of MPI_Alltoallw, which a
+// trace writes as those of MPI_Alltoallv.
+func (t *Trace) CallName(ref Ref) string {
+	name := t.Kind(ref).String()
+	if stem, found := strings.CutSuffix(name, "alltoallv"); found {
+		a := t.Action(ref)
+		if d := a.Details(); d.SendTypes != nil || d.RecvTypes != nil || t.AssumedAt(AssumedMixedTypes, ref) {
+			return stem + "alltoallw"
+		}
+	}
+	return name
+}
+
 // kindsByName has every name in lower case.
 var kindsByName = func() map[string]Kind {
 	kinds := map[string]Kind{}

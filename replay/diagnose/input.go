@@ -26,21 +26,18 @@ func FromError(err error) *Report {
 
 // Assumptions lists the readings that were chosen where a trace lost information.
 func Assumptions(tr *trace.Trace) []Remark {
-	return RemarksOn(tr, func(trace.Assumption) bool { return true })
-}
-
-// RemarksOn is Assumptions with only those that are wanted.
-func RemarksOn(tr *trace.Trace, wanted func(trace.Assumption) bool) []Remark {
 	remarks := []Remark{}
 	for _, a := range tr.Assumptions() {
-		if !wanted(a) {
-			continue
-		}
-		remark := Remark{Message: a.Message, Hint: a.Advice, Count: a.Count, Places: []Place{}}
-		for _, ref := range a.Refs {
-			remark.Places = append(remark.Places, Place{Ref: ref, Place: tr.Place(ref)})
-		}
-		remarks = append(remarks, remark)
+		remarks = append(remarks, RemarkOn(tr, a))
 	}
 	return remarks
+}
+
+// RemarkOn is one of a trace's assumptions, with its places.
+func RemarkOn(tr *trace.Trace, a trace.Assumption) Remark {
+	remark := Remark{Message: a.Message, Hint: a.Advice, Count: a.Count, Places: []Place{}}
+	for _, ref := range a.Refs {
+		remark.Places = append(remark.Places, Place{Ref: ref, Place: tr.Place(ref)})
+	}
+	return remark
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"strings"
 
 	"rankstep/trace"
@@ -125,6 +126,8 @@ type Remark struct {
 	// Count is the number of places that it holds for, of which Places has the first few.
 	Count  int     `json:"count"`
 	Places []Place `json:"places"`
+	// Bears is set in an assumption on which a finding rests or, if there is none, the verdict.
+	Bears bool `json:"-"`
 }
 
 // Wait is a rank that cannot go on.
@@ -147,6 +150,23 @@ type Place struct {
 	trace.Place
 	// Label says what part the line plays.
 	Label string `json:"label,omitempty"`
+	// Program is the line of source, with a path from the working directory if its file is found. It is the zero
+	// value if the trace names no line. Code is the text of that line, or "" if it is not found.
+	Program trace.SourcePosition `json:"-"`
+	Code    string               `json:"-"`
+	// OwnFile is set if the trace has a file for each rank.
+	OwnFile bool `json:"-"`
+}
+
+// InProgram reports whether the place has a line of source.
+func (p Place) InProgram() bool { return p.Program.Line > 0 }
+
+// InTrace names the line of the trace. The rank says more than SimGrid's name for its file.
+func (p Place) InTrace() string {
+	if p.OwnFile {
+		return fmt.Sprintf("line %d of rank %d", p.Line, p.Rank)
+	}
+	return p.Place.String()
 }
 
 // Estimate says whether a replay's time rests on something that its trace does not tell.

@@ -53,14 +53,16 @@ func (t *Text) File(at trace.SourcePosition) (File, bool) {
 	return file, true
 }
 
-// find looks for a source file where the trace says, and then beside the trace.
+// find looks for a source file where the trace says, and then by its last name. A relative name is tried near the
+// trace first, since the working directory may hold another program's file of that name.
 func (t *Text) find(name string) File {
-	for _, path := range []string{
-		name,
-		filepath.Join(t.folder, name),
-		filepath.Join(t.folder, "..", name),
-		filepath.Join(t.folder, filepath.Base(name)),
-	} {
+	near := func(name string) []string {
+		if filepath.IsAbs(name) {
+			return []string{name}
+		}
+		return []string{filepath.Join(t.folder, name), filepath.Join(t.folder, "..", name), name}
+	}
+	for _, path := range append(near(name), near(filepath.Base(name))...) {
 		if lines, err := textfile.ReadLines(path); err == nil {
 			return File{path, lines}
 		}

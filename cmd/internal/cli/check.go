@@ -11,7 +11,7 @@ func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check TRACE",
 		Short: "Find what is wrong or unsafe in the traced program",
-		Long: `Print the verdict on a trace, with its findings and assumptions.
+		Long: `Print the verdict on a trace, with its findings and the assumptions that bear on them.
 
 ` + traceHelp + "\n\n" + statusHelp,
 		Example: `  rankstep check example:deadlock
@@ -19,6 +19,7 @@ func checkCommand() *cobra.Command {
 	}
 	asJSON := verdictJSONFlag(command)
 	strict := command.Flags().Bool("strict", false, "exit with status 1 on warnings too")
+	verbose := command.Flags().Bool("verbose", false, "spell out every assumption and note")
 	job := newJob(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		tr, config, err := job.prepare(command.Context())
@@ -31,12 +32,15 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
+		switch {
+		case *asJSON:
 			err = printJSON(struct {
 				*diagnose.Report
 				whatIfNote
 			}{report, job.whatIfNote()})
-		} else {
+		case *verbose:
+			err = printText(job.whatIfNote().text() + report.VerboseText(job.debuggerLine()))
+		default:
 			err = printText(job.whatIfNote().text() + report.Text(job.debuggerLine()))
 		}
 		if err != nil {

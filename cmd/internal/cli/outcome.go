@@ -39,6 +39,9 @@ func limitError(ended *replay.Engine) error {
 		return nil
 	}
 	file, line := ended.Trace().Line(f.Action)
+	if source := ended.Trace().Source(f.Action); source.Line > 0 {
+		file, line = wording.NearPlace(source.File), source.Line
+	}
 	return fmt.Errorf("%s:%d: %w", file, line, f)
 }
 
@@ -95,7 +98,7 @@ func tellAssumptions(tr *trace.Trace) {
 		actions += assumption.Count
 	}
 	if len(assumptions) > 0 {
-		tell(`note: %s about %s, where the recording lost information; see "rankstep check"`,
+		tell(`note: %s about %s, where the recording lost information; see "rankstep check --verbose"`,
 			wording.Counted(len(assumptions), "assumption"), wording.Counted(actions, "action"))
 	}
 }

@@ -2,10 +2,10 @@ package command
 
 import (
 	"fmt"
+	"strings"
 
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
-	"rankstep/trace/table"
 	"rankstep/trace/wording"
 )
 
@@ -26,34 +26,24 @@ func (in *Interpreter) goToFinding(args string) (Result, error) {
 		}
 	}
 
+	// Notes are numbered on from the findings, but do not count as findings.
 	var f diagnose.Finding
-	label := "note"
-	if number <= len(report.Findings) {
+	var title, text string
+	if i := number - 1 - len(report.Findings); i < 0 {
 		f = report.Findings[number-1]
-		label = fmt.Sprintf("%v (%v)", f.Kind, f.Severity)
+		title = fmt.Sprintf("Finding %d of %d, %v (%v)", number, len(report.Findings), f.Kind, f.Severity)
+		text = f.Text()
 	} else {
-		note := report.Notes[number-1-len(report.Findings)]
+		note := report.Notes[i]
 		f = diagnose.Finding{Message: note.Message, Places: note.Places}
+		title, text = fmt.Sprintf("Note %d of %d", i+1, len(report.Notes)), note.NoteText()
 	}
 	result, err := stopped(in.SeekFinding(number, f))
-	result.Text = wording.Printable(fmt.Sprintf("Finding %d of %d, %s: %s", number, total, label, f.Message))
-	if !in.Interactive() {
-		hint := when(f.Hint != "", "Hint: "+wording.Printable(f.Hint))
-		result.Text = paragraphs(result.Text, in.quotePlaces(f.Places), hint)
+	result.Text = title + ":\n" + strings.TrimSuffix(text, "\n")
+	if in.Interactive() { // the Findings view has the rest
+		result.Text = title + ": " + wording.Printable(f.Message)
 	}
 	return result, err
-}
-
-func (in *Interpreter) quotePlaces(places []diagnose.Place) string {
-	var rows table.Table
-	for _, p := range places {
-		place := in.Places().At(p.File, p.Line).String()
-		if view.Exists(in.Trace(), p.Ref) && int(in.Trace().LineNumber(p.Ref)) == p.Line {
-			place = in.Places().NameAlone(p.Ref)
-		}
-		rows.Add("  "+place, wording.Printable(p.Text), wording.Printable(p.Label))
-	}
-	return rows.String()
 }
 
 func (in *Interpreter) listFindings(string) (Result, error) {

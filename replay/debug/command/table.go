@@ -59,7 +59,7 @@ var motions = []Command{{
 	Keys: []Key{{"r", "until", "run to line"}}, run: undoable(onLine((*Interpreter).until)), words: fileWords,
 }, {
 	Name: "finding", Args: "[N]", Help: "jump to the next finding",
-	Details: "It selects the line at fault. The notes on smpirun come after the findings.",
+	Details: "It selects the line at fault. The notes come after the findings, and are counted apart.",
 	Keys:    []Key{{"f", "finding", "finding"}}, run: undoable((*Interpreter).goToFinding), repeats: true,
 }, {
 	Name: "message", Args: "[N]", Help: "go on by one message, also inside a collective",

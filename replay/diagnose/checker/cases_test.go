@@ -57,6 +57,7 @@ func checkFile(t *testing.T, path string) *diagnose.Report {
 	}
 	report := check(t, tr)
 	t.Log("\n" + report.Text(""))
+	checkText(t, report)
 	return report
 }
 
@@ -115,7 +116,7 @@ func TestRecordingsOfCorrectPrograms(t *testing.T) {
 		"hpccg":               {diagnose.Risky, "rank-1.txt:8: warning: the any-source"},
 		"master-worker":       {diagnose.Risky, "wildcard-race"},
 		"split-coupled":       {diagnose.Inconclusive, "--groups 0-4/5-7"},
-		"heat-procnull":       {diagnose.Inconclusive, "rank-1.txt:20: unsure"},
+		"heat-procnull":       {diagnose.Inconclusive, "rank-1.txt:20  1 sendRecv"},
 		"subcomm":             {diagnose.Inconclusive, "--groups 0,2/1,3"},
 		"sendrecv-proc-null":  {diagnose.Inconclusive, "MPI_PROC_NULL"},
 		"test-family":         {diagnose.Risky, "MPI_Waitsome"},

@@ -291,11 +291,11 @@ func TestText(t *testing.T) {
 	r := check(t, tracetest.Parse(t, program("location a.c 3,send 1 0 3 2 # \x1b[2J", "recv 0 0 2 2")))
 	want := `t.txt:6: error: rank 1 has room for 2 × char (2 B), but rank 0 sends 3 × char (3 B) with tag 0 [truncation]
      6 | 1 recv 0 0 2 2
-t.txt:3: note: rank 0: sends it
-     3 | 0 send 1 0 3 2 # �[2J    (a.c:3)
+a.c:3: note: rank 0: sends it
+         t.txt:3  0 send 1 0 3 2 # �[2J
   hint: Make the receive at least as large as the send.
 
-fault: 1 error, 1 note; the replay does not finish (2 ranks, 6 actions)
+fault: 1 error; the replay does not finish (2 ranks, 6 actions)
 To debug it: rankstep t.txt -x 'finding 1'
 `
 	if got := r.CauseText("rankstep t.txt"); got != want {

@@ -1,41 +1,35 @@
 package checker
 
 import (
+	"slices"
+	"strings"
+
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/pass"
-	"rankstep/replay/diagnose/recording"
 	"rankstep/trace"
+	"rankstep/trace/program"
+	"rankstep/trace/wording"
 )
 
 // complete adds what the trace says of itself, and reads the text of every place.
 func complete(p *pass.Pass, r *diagnose.Report) (*diagnose.Report, error) {
 	r.Ranks, r.Actions = p.Trace.Ranks(), p.Trace.Actions()
-	// Where no finding is unsure, a null peer has been ruled out as what a lone sendRecv lacks.
-	r.Assumptions = diagnose.RemarksOn(p.Trace, func(a trace.Assumption) bool {
-		return a.Kind != trace.AssumedLoneSendRecv || p.Found(diagnose.Unsure)
-	})
+	r.Assumptions = assumptions(p, r)
 	if p.Found(diagnose.Unsure) && !p.Trace.Full() {
 		r.Advice = diagnose.RecordAdvice
 	}
-	if r.Completed && !p.Trace.Recorded() && !p.Trace.Full() {
-		r.Assumptions = append(r.Assumptions, recording.EarlyEnds(p)...)
-	}
+	source := program.Of(p.Trace)
 	for _, f := range r.Findings {
-		for _, c := range f.Consequences {
-			resolve(p, &c.Places[0])
+		for _, place := range placesOf(f) {
+			resolve(p, source, place)
 		}
-		for i := range f.Places {
-			resolve(p, &f.Places[i])
-		}
-		for _, waits := range [...][]diagnose.Wait{f.Cycle, f.Behind} {
-			for i := range waits {
-				resolve(p, &waits[i].Place)
-			}
+		for i := range f.Behind {
+			resolve(p, source, &f.Behind[i].Place)
 		}
 	}
-	for _, note := range r.Notes {
-		if note.Kind != "" { // the others come with their text
-			resolve(p, &note.Places[0])
+	for _, remark := range slices.Concat(r.Assumptions, r.Notes) {
+		for i := range remark.Places {
+			resolve(p, source, &remark.Places[i])
 		}
 	}
 	if err := p.Context.Err(); err != nil {
@@ -44,9 +38,36 @@ func complete(p *pass.Pass, r *diagnose.Report) (*diagnose.Report, error) {
 	return r, nil
 }
 
-// resolve reads the file, line and text of a place.
-func resolve(p *pass.Pass, place *diagnose.Place) {
-	if place.Ref.Index >= 0 && !p.Cancelled() {
+// placesOf lists the places that make up a finding. Ranks that are only stuck behind it are not among them.
+func placesOf(f diagnose.Finding) (places []*diagnose.Place) {
+	for i := range f.Places {
+		places = append(places, &f.Places[i])
+	}
+	for _, c := range f.Consequences {
+		places = append(places, &c.Places[0])
+	}
+	for i := range f.Cycle {
+		places = append(places, &f.Cycle[i].Place)
+	}
+	return places
+}
+
+// resolve reads the lines of a place, in the trace and in the program.
+func resolve(p *pass.Pass, source *program.Text, place *diagnose.Place) {
+	if place.Ref.Index < 0 || p.Cancelled() {
+		return
+	}
+	if place.File == "" {
 		place.Place = p.Trace.Place(place.Ref)
 	}
+	place.OwnFile = p.Trace.FilePerRank()
+	// A note on how a file is read may be about a line that is no action.
+	at := p.Trace.Source(place.Ref)
+	if at.Line == 0 || place.Line != int(p.Trace.LineNumber(place.Ref)) {
+		return
+	}
+	if file, found := source.File(at); found {
+		at.File, place.Code = file.Path, strings.TrimSpace(file.Line(at.Line))
+	}
+	place.Program = trace.SourcePosition{File: wording.NearPlace(at.File), Line: at.Line}
 }

@@ -32,7 +32,7 @@ func (ex *explainer) reportCrossed(cycle waitgraph.Cycle) *diagnose.Cause {
 		ex.drawCycle(f, cycle)
 		call := func(n *waitgraph.Node) string {
 			ref, _ := rp.Trace.Call(*n.In, n.At.Rank)
-			return fmt.Sprintf("%v on %s", rp.Trace.Kind(ref), rp.Trace.Comm(n.In.Comm).Name())
+			return fmt.Sprintf("%v on %s", rp.Trace.CallName(ref), rp.Trace.Comm(n.In.Comm).Name())
 		}
 		f.Message = fmt.Sprintf("rank %d calls %s where rank %d calls %s",
 			own.At.Rank, call(own), theirs.At.Rank, call(theirs))

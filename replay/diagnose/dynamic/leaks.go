@@ -26,7 +26,7 @@ func (rp *replayer) warnOfLeaks(run *replayRun) {
 		}
 	}
 	for _, post := range rp.certainLeaks() {
-		kind := rp.Trace.Kind(post)
+		kind := rp.Trace.CallName(post)
 		reuse, overwritten := rp.static.Overwrites[post]
 		switch cause := misnamed[post.Rank]; {
 		case accused[post]:

@@ -109,8 +109,18 @@ func losses(p *pass.Pass) (reasons []string) {
 		add(p.Trace.Recorded() && slices.ContainsFunc(found.Leaks, awaited), "the wait for a request is not recorded")
 	}
 	framed := p.Trace.Has(trace.Init) || p.Finalized > 0 // some old releases write neither
-	add(p.Aborted || framed && p.Finalized < p.Trace.Ranks(), "the record of a rank ends without finalize")
+	add(p.Aborted || framed && !endsAreKnown(p), "the record of a rank ends without finalize")
 	return reasons
+}
+
+// endsAreKnown reports whether each rank reaches finalize or, in a full trace, has a line that tells how it ended.
+func endsAreKnown(p *pass.Pass) bool {
+	for r := range p.Ranks() {
+		if !p.Trace.Finalizes(r) && !p.ShowsEarlyEnd(r) {
+			return false
+		}
+	}
+	return true
 }
 
 // tagsMayBeSizes reports whether a tag, if read as a count, would make a message more than tiny.

@@ -20,7 +20,7 @@ func (p *Pass) Call(ref trace.Ref) string {
 	if p.Trace.Kind(ref) == trace.Unsupported {
 		return p.Action(ref).Details().Function
 	}
-	return p.Trace.Kind(ref).String() + p.On(p.Trace.CommOf(ref))
+	return p.Trace.CallName(ref) + p.On(p.Trace.CommOf(ref))
 }
 
 // Towards describes an envelope as one end sees it: "to rank 3 with tag 4 on row".

@@ -146,13 +146,20 @@ func (p *Pass) Describe(ref trace.Ref) string {
 	return p.Call(ref)
 }
 
-// DescribeLine is "line 31", or has the file's name if the finding is placed at from, in another file.
+// DescribeLine names an action in the message of a finding that is placed at from: "halo.c:36" if its source is known,
+// and else by its line of the trace.
 func (p *Pass) DescribeLine(ref, from trace.Ref) string {
 	file, line := p.Trace.Line(ref)
-	if other, _ := p.Trace.Line(from); other != file {
-		return wording.ShortPlace(file, line)
+	other, _ := p.Trace.Line(from)
+	switch source := p.Trace.Source(ref); {
+	case source.Line > 0:
+		return source.Short()
+	case other == file && p.Trace.Source(from).Line == 0:
+		return fmt.Sprintf("line %d", line)
+	case p.Trace.FilePerRank():
+		return fmt.Sprintf("line %d of rank %d", line, ref.Rank)
 	}
-	return fmt.Sprintf("line %d", line)
+	return wording.ShortPlace(file, line)
 }
 
 // SideNames has the word for each side of a message.

@@ -13,7 +13,7 @@ func (p *Pass) RunEnded() bool { return p.Trace.Recorded() && p.Finalized == p.T
 // typed trace with neither init nor finalize gives no way to tell.
 func (p *Pass) EndsEarly(r trace.Rank) bool {
 	return !p.Trace.Finalizes(r) &&
-		(p.Finalized > 0 || p.Trace.Has(trace.Init) || p.Trace.Recorded() || p.showsEarlyEnd(r))
+		(p.Finalized > 0 || p.Trace.Has(trace.Init) || p.Trace.Recorded() || p.ShowsEarlyEnd(r))
 }
 
 // EndsIn reports whether a rank's record ends in this call, without finalize.

@@ -90,7 +90,7 @@ func (res *Result) judgeShortList(list *shortList) {
 	lost := recording.Subcommunicator(res.Pass, first)
 	cause := res.AddError(diagnose.CollectiveMismatch, lost, first, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("the %v of rank %d lists counts for %d of the %d ranks",
-			res.Trace.Kind(first), first.Rank, list.Length, res.Trace.Ranks())
+			res.Trace.CallName(first), first.Rank, list.Length, res.Trace.Ranks())
 	})
 	for _, call := range list.calls {
 		if rank := &res.Invalid[call.Rank]; rank.Collective == nil {

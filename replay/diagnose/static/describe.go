@@ -44,10 +44,10 @@ func (cur *cursor) report(m Mismatch) *diagnose.Cause {
 
 func (cur *cursor) describe(m Mismatch) (message, hint string) {
 	d, odd, usual := m.difference, m.odd(), cur.likeUsual(m)
-	own, theirs := cur.kind(odd[0]), cur.kind(d.Usual)
+	own, theirs := cur.name(odd[0]), cur.name(d.Usual)
 	oddCall, usualCall := cur.subject(odd, "calls", "call"), cur.subject(usual, "calls", "call")
 	hint = recording.CollectiveOrderHint(cur.result.Pass) + cur.teamHint(usual)
-	if d.Respect == agreement.InKind && theirs.IsRooted() && int(cur.Calls[d.Usual].Root) == odd[0] &&
+	if d.Respect == agreement.InKind && cur.kind(d.Usual).IsRooted() && int(cur.Calls[d.Usual].Root) == odd[0] &&
 		cur.Trace.Full() {
 		hint = "The root must make the call too. " + hint
 	}
@@ -127,6 +127,14 @@ func (cur *cursor) transferHint(t agreement.Transfer) string {
 	return signatureHint(t)
 }
 
+// name is that of a member's call.
+func (cur *cursor) name(member int) string {
+	if !cur.has(member) {
+		return cur.kind(member).String()
+	}
+	return cur.Trace.CallName(cur.place(member))
+}
+
 // subject names members with the right form of a verb: "ranks 0 and 2 call".
 func (cur *cursor) subject(members []int, one, many string) string {
 	ranks := make([]trace.Rank, len(members))
@@ -151,7 +159,7 @@ func (cur *cursor) likeUsual(m Mismatch) (like []int) {
 
 func (cur *cursor) describeTransfer(odd int, t agreement.Transfer) string {
 	kind, sent, expected := cur.Calls[t.To].Kind, describe(t.Sent), describe(t.Expected)
-	call, from, to := diagnose.An(kind)+cur.result.On(cur.ID.Comm), cur.members[t.From], cur.members[t.To]
+	call, from, to := diagnose.An(cur.name(t.To))+cur.result.On(cur.ID.Comm), cur.members[t.From], cur.members[t.To]
 	switch {
 	case agreement.Reduces(kind):
 		return fmt.Sprintf("rank %d gives %v to %s where rank %d gives %v", to, expected, call, from, sent)
@@ -202,11 +210,11 @@ func (s *Miscount) Locate(tr *trace.Trace, own, other trace.Ref, next string) {
 	case f == nil:
 	case s.Extra:
 		f.Message = fmt.Sprintf("rank %d calls an extra %v, while rank %d goes on to %s",
-			own.Rank, tr.Kind(own), other.Rank, diagnose.An(next))
+			own.Rank, tr.CallName(own), other.Rank, diagnose.An(next))
 		f.Places = []diagnose.Place{diagnose.At(own, ""), diagnose.At(other, "does not call it")}
 	default:
 		f.Message = fmt.Sprintf("rank %d skips the %v that rank %d waits in, and goes on to %s",
-			own.Rank, tr.Kind(other), other.Rank, diagnose.An(next))
+			own.Rank, tr.CallName(other), other.Rank, diagnose.An(next))
 		f.Places = []diagnose.Place{diagnose.At(own, ""), diagnose.At(other, "waits for it")}
 		if tr.Full() {
 			f.Places = []diagnose.Place{diagnose.At(other, ""), diagnose.At(own, "goes on to this")}

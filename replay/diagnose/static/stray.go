@@ -29,7 +29,8 @@ func (cur *cursor) reportStray(m Mismatch) *diagnose.Cause {
 	}
 	ownComm, theirComm := cur.Trace.CommOf(own), cur.Trace.CommOf(theirs)
 	cause := res.Add(diagnose.CollectiveMismatch, diagnose.Error, own, func(f *diagnose.Finding) {
-		f.Message = fmt.Sprintf("rank %d calls %v on %s where rank %d calls it on %s", own.Rank, cur.Trace.Kind(own),
+		f.Message = fmt.Sprintf("rank %d calls %v on %s where rank %d calls it on %s",
+			own.Rank, cur.Trace.CallName(own),
 			cur.Trace.Comm(ownComm).Name(), theirs.Rank, cur.Trace.Comm(theirComm).Name())
 		f.Hint = "Calls on different communicators never meet, even if these have the same ranks. Pass the same one."
 		f.Also(theirs, "disagrees with it")
