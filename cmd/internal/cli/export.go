@@ -91,6 +91,9 @@ func exportCommand() *cobra.Command {
 // pictureNotes is what a picture must say of its times, since it is shown without the command that made it.
 func (j *job) pictureNotes(ended *replay.Engine) []string {
 	var notes []string
+	if _, status := explain(ended); status > exitUnreadable {
+		notes = append(notes, "The cause may be what the recording lacks, and not a fault of the program")
+	}
 	if e := estimateOf(ended, estimate.Start(context.Background(), ended.Trace(), ended.Config())); e.Is {
 		notes = append(notes, "The times are an estimate: "+strings.Join(e.Reasons, "; "))
 	}

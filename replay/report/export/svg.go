@@ -35,7 +35,7 @@ const (
 	maxMessages = 400  // that are all drawn
 	fewMessages = 60   // the sample of more
 	maxStrokes  = 200  // of a critical path that is drawn as a line
-	maxNotes    = 4
+	maxNotes    = 5
 )
 
 var (

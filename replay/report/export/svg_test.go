@@ -118,6 +118,16 @@ func TestSVGSharesOfGroups(t *testing.T) {
 	same(t, "computing in the first row", paths[2].D, "M160 162.7H160V147.9H860V155.3H1560V162.7z")
 }
 
+// Two ranks pass a message to and fro 300 times, and only rank 1 computes, for 10 s of every 11.02.
+func TestSVGOfARestlessPath(t *testing.T) {
+	round := "0 send 1 0 Small; 0 recv 1 0 Small; 1 recv 0 0 Small; 1 compute 10; 1 send 0 0 Small;"
+	d := drawn(t, historytest.Of(t, strings.Repeat(round, 300)), export.Selection{})
+	same(t, "path", d.layer("critical-path").Lines, []line{{160, 560, 1560, 560}})
+	if legend := strings.Join(d.layer("legend").Texts, " "); !strings.Contains(legend, "only where it spends most") {
+		t.Errorf("the legend is %q", legend)
+	}
+}
+
 func TestSVGOfFailures(t *testing.T) {
 	d := drawn(t, historytest.Of(t, worked), export.Selection{}, "a note")
 	same(t, "notes", d.Texts[2:], []string{"The replay stops at 5.5 s: deadlock, with 1 rank stuck", "a note"})
