@@ -133,6 +133,16 @@ func TestTimelineCutsNothingBesideSpareColumns(t *testing.T) {
 	r.expectNo("…")
 }
 
+func TestMembersThatShareASiteKeepTheirRoom(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "counts.txt", `0 location solver_main.c 20
+0 alltoallv 3000 1000 2000 4000 1000 3000 0 0
+1 location solver_main.c 20
+1 alltoallv 7000 3000 4000 9000 5000 4000 0 0
+`))
+	r.press("2")
+	r.expect("alltoallv solver_main.c:20", "7,000 × double in all 9,000 × double in all ◀ odd counts")
+}
+
 func TestViewsNameTheSource(t *testing.T) {
 	r := openRig(t, 120, 34, writeFile(t, "two.txt", `0 location /src/main.c 7
 0 barrier

@@ -159,7 +159,7 @@ func (t *collectiveTab) turnTo(c *view.Collective) {
 
 func (t *collectiveTab) layout(body draw.Area, c *view.Collective) []draw.Area {
 	const headRows, countsMargins = widget.BorderRows + 3, widget.BorderRows + 2
-	const roundsWidth, countsWidth = 50, 72
+	const roundsWidth, countsWidth = 44, 72
 	var rounds, catalogue, counts draw.Area
 	// The members have a row each if there is room, so that the panes keep still while rows fold and unfold.
 	folded := min(max(t.Session.Members(0, 0).Total, 2)+headRows, (body.H+1)/2)
@@ -190,7 +190,8 @@ var memberColumns = view.MemberColumns.Screen()
 
 func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	border := t.panes.border(membersPane, fmt.Sprintf("Collective %d of %d", c.Number, c.Total))
-	border.Title = border.Title.Join("  ", actionLine(c.Kind, c.Title)).Join("  among ", plain(c.Group))
+	border.Title = border.Title.Join("  ", actionLine(c.Kind, c.Title)).Join("  ", siteLine(c.Site)).
+		Join("  among ", plain(c.Group))
 	summary := plain(c.Summary).Wrap(widget.TextWidth(pane))
 	if c.Problem != "" {
 		summary = draw.Text(draw.Bad|draw.Bold, "✗ ").Add(draw.Bad, c.Problem).Wrap(widget.TextWidth(pane))
@@ -199,9 +200,11 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 	summary = summary[:min(len(summary), max(height-1, 0))]
 	members := fetch(&t.members, height-len(summary), t.Session.Members)
 
-	callsDiffer := slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool {
-		return m.Odd != "" || m.Call != members.Rows[0].Call || c.Kind.IsConstructor()
-	})
+	callsDiffer := len(members.Rows) < members.Total && c.Problem != "" ||
+		slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool {
+			return m.Call != members.Rows[0].Call || c.Kind.IsConstructor()
+		})
+	renumbered := slices.ContainsFunc(members.Rows, func(m view.MemberRow) bool { return m.Numbers != m.Label })
 	rows := make([]draw.Row, len(members.Rows))
 	for i, m := range members.Rows {
 		style, remark := draw.Plain, faint(m.Where)
@@ -212,9 +215,10 @@ func (t *collectiveTab) drawMembers(pane draw.Area, c *view.Collective) {
 		bytes := func(side string, n datatype.Bytes) draw.Line {
 			return either(side == "", nil, text(unit.ExactBytes(n)))
 		}
-		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), faint(m.Numbers),
+		rows[i] = draw.Row{rankLabel(m.Label, m.Count, 16), either(renumbered, faint(m.Numbers), nil),
 			draw.Text(attendanceStyles[m.Attendance], string(m.Attendance)), plain(m.Arrival),
-			either(callsDiffer, text(m.Call), nil), siteLine(m.Site), text(m.Root), text(m.Send), text(m.Receive),
+			either(callsDiffer, text(m.Call), nil), either(c.Site.Known(), nil, siteLine(m.Site)),
+			text(m.Root), text(m.Send), text(m.Receive),
 			bytes(m.Send, m.Sent), bytes(m.Receive, m.Received), remark}
 	}
 	head, body := t.members.Box(pane, border).CutTop(len(summary))

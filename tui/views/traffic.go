@@ -113,23 +113,17 @@ func (t *trafficTab) zoom(factor float64) {
 }
 
 func (t *trafficTab) Draw(body draw.Area) {
-	classes := len(t.sizeClasses())
-	t.drawPanes(body)
-	if len(t.sizeClasses()) != classes { // the layout follows the counts, which follow the room for the map
-		body.Clear()
-		t.drawPanes(body)
-	}
+	widget.Settle(body, func() { t.drawPanes(body) }, &t.sizes.Window, &t.links.Window)
 }
 
 func (t *trafficTab) drawPanes(body draw.Area) {
 	const sideWidth, leastSideHeight, numberWidth = 46, 5, 6
 	ranks := t.Session.Header().Ranks
 	heat, side := body.CutLeft(draw.Clamp((ranks+2)*numberWidth, body.W/2, body.W-sideWidth))
-	sizeRows := len(t.sizeClasses()) + widget.BorderRows + 2 // with the titles and the limit
-	sizes, links := widget.Stack(side, min(sizeRows, side.H*2/3))
+	sizes, links := widget.Stack(side, min(t.sizes.Total+widget.BorderRows+1, side.H*2/3))
 	if body.W < widget.WideScreen {
 		heat, side = widget.Stack(body, min(ranks+widget.BorderRows+2, body.H-leastSideHeight))
-		sizes, links = beside(side, side.W/2)
+		sizes, links = beside(side, widget.Divide(side.W+1, t.sizes.Least, t.links.Least))
 	}
 	areas := t.panes.arrange(body, heat, sizes, links)
 	if areas[heatPane].H > 0 {
@@ -252,14 +246,9 @@ var sizeColumns = []table.Column{
 	{Title: "size", Right: true}, {Title: "messages", Right: true}, {Title: "bytes", Right: true}, {Spare: 1},
 }
 
-// sizeClasses lists the classes that have a message.
-func (t *trafficTab) sizeClasses() []traffic.SizeClass {
-	unused := func(c traffic.SizeClass) bool { return c.Messages == 0 }
-	return slices.DeleteFunc(slices.Clone(t.counts.sizes.Classes), unused)
-}
-
 func (t *trafficTab) drawSizes(pane draw.Area) {
-	h, classes, border := t.counts.sizes, t.sizeClasses(), t.panes.border(sizesPane, "Message sizes")
+	h, border := t.counts.sizes, t.panes.border(sizesPane, "Message sizes")
+	classes := slices.DeleteFunc(slices.Clone(h.Classes), func(c traffic.SizeClass) bool { return c.Messages == 0 })
 	most, eager := 1.0, 0
 	for _, class := range classes {
 		value, _ := t.measure(class.Volume)
@@ -268,7 +257,8 @@ func (t *trafficTab) drawSizes(pane draw.Area) {
 	var rows []draw.Row
 	for _, class := range classes {
 		value, _ := t.measure(class.Volume)
-		bar := draw.Text(either(class.Eager, draw.Blue, draw.Magenta), draw.Bar(value/most, pane.W-38))
+		ink := either(class.Eager, draw.Blue, draw.Magenta)
+		bar := draw.Text(ink, draw.Bar(value/most, pane.W-t.sizes.Least-table.Gap))
 		rows = append(rows, draw.Row{faint("≥ " + unit.RoundBytes(class.Least)), plain(wording.Count(class.Messages)),
 			plain(unit.RoundBytes(class.Bytes)), bar})
 	}
@@ -286,11 +276,12 @@ func (t *trafficTab) drawLinks(pane draw.Area) {
 		return
 	}
 	columns := []table.Column{
-		{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true, Spare: 1}, {Spare: 2},
+		{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true}, {Spare: 1},
 	}
 	t.links.Draw(pane, border, columns, len(links), func(i int) draw.Row {
 		_, text := t.measure(links[i].Volume)
-		bar := draw.Text(draw.Blue, draw.Bar(float64(links[i].Busy/links[0].Busy), pane.W/4))
+		share := float64(links[i].Busy / links[0].Busy)
+		bar := draw.Text(draw.Blue, draw.Bar(share, pane.W-t.links.Least-table.Gap))
 		return draw.Row{plain(links[i].Name), plain(text), plain(links[i].Busy.Short()), bar}
 	})
 }

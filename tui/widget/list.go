@@ -20,17 +20,17 @@ type Window struct {
 	Least, Whole int
 }
 
-// Settle draws panes whose layout follows the widths of some windows, and does so again if that has changed any.
+// Settle draws panes whose layout follows the sizes of some windows, and does so again if that has changed any.
 func Settle(a draw.Area, paint func(), windows ...*Window) {
-	widths := func() (all []int) {
+	sizes := func() (all []int) {
 		for _, w := range windows {
-			all = append(all, w.Least, w.Whole)
+			all = append(all, w.Least, w.Whole, w.Total)
 		}
 		return all
 	}
-	before := widths()
+	before := sizes()
 	paint()
-	if !slices.Equal(before, widths()) {
+	if !slices.Equal(before, sizes()) {
 		a.Clear()
 		paint()
 	}

@@ -176,6 +176,11 @@ func (in *Inspection) Overview(x *Index, selected trace.Rank) *view.Collective {
 		Size: len(in.members), Arrived: len(arrived), Problem: in.problem(), HasMatrix: in.HasMatrix(),
 		BufferRows: in.bufferRows(selected),
 	}
+	site := in.Trace.Site(in.model.ref)
+	elsewhere := func(row []*member) bool { return row[0].present() && in.Trace.Site(row[0].ref) != site }
+	if !slices.ContainsFunc(in.rows, elsewhere) {
+		v.Site = site
+	}
 	if in.model.valid {
 		algorithms := in.Engine.Config().Settings.Algorithms
 		v.Algorithm = algorithms.Algorithm(in.call(in.model, in.firstCall()))

@@ -13,6 +13,8 @@ type Collective struct {
 	// Title is the call that most members make: "bcast 8 × int from 0".
 	Title string
 	Kind  trace.Kind
+	// Site is known if all members call from the same one.
+	Site trace.Site
 	// Group lists the members if they are not all ranks.
 	Group     string
 	Algorithm string
