@@ -48,7 +48,7 @@ func (l *costList) addBreakdown(b stats.Breakdown, ranks []stats.RankSum) {
 	l.add("by rank", len(ranks), func(i int) *stats.Sum { return &ranks[i].Sum },
 		func(c *stats.Case) string { return rankset.Named(c.Rank) })
 	if len(b.Sources) == 0 {
-		l.addSums("by line", b.Places(), (*stats.Case).Place)
+		l.addSums("by line", b.LineSums(), (*stats.Case).Place)
 	}
 }
 

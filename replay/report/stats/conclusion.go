@@ -116,26 +116,28 @@ func (s *Stats) slowRanks() []trace.Rank {
 // largestPlace is the site with most of the path's computation, or of its communication. Without a site it is the
 // longest such action, and if none is listed, the longest of all. The path must take time.
 func (c *Critical) largestPlace(computing bool) Sum {
-	places := slices.Clone(c.Sources)
-	for _, line := range c.Lines {
-		places = append(places, line.alone())
-	}
+	places := slices.Concat(c.Sources, c.LineSums())
 	slices.SortStableFunc(places, func(a, b Sum) int { return cmp.Compare(b.Time, a.Time) })
 	return places[max(0, slices.IndexFunc(places, func(s Sum) bool { return s.Worst.computes() == computing }))]
 }
 
 // largestExcess is the site at which a slow rank computes most beyond the mean of all ranks.
 func largestExcess(h *history.History, slow trace.Rank) Sum {
-	own := map[trace.Site]*partialSum{}
-	for ref, span := range spans(h, slow) {
-		if time := span.Usage().Computing; time > 0 {
-			sumAt(own, siteOf(h, ref)).add(contribution{ref: ref, time: time})
+	own, all := map[trace.Site]*partialSum{}, map[trace.Site]*partialSum{}
+	for r := range trace.Rank(h.Trace().Ranks()) {
+		for ref, span := range spans(h, r) {
+			if c := (contribution{ref: ref, time: span.Usage().Computing}); c.time > 0 {
+				site := siteOf(h, ref)
+				sumAt(all, site).add(c)
+				if r == slow {
+					sumAt(own, site).add(c)
+				}
+			}
 		}
 	}
-	all := BySite(h)
 	var excesses []partialSum
 	for site, sum := range own {
-		sum.time -= all[site].Computing / unit.Seconds(h.Trace().Ranks())
+		sum.time -= all[site].time / unit.Seconds(h.Trace().Ranks())
 		excesses = append(excesses, *sum)
 	}
 	return sums(h, excesses)[0]

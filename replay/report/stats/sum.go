@@ -55,9 +55,6 @@ func (c Case) computes() bool {
 	return c.Action == trace.Compute.String() || c.Action == trace.Sleep.String()
 }
 
-// alone is the sum of only this case.
-func (c Case) alone() Sum { return Sum{c.State, c.Time, 1, c} }
-
 // Breakdown groups time by where it is spent. Waiting is kept apart by state too.
 type Breakdown struct {
 	Actions []Sum `json:"by_action"`
@@ -67,16 +64,12 @@ type Breakdown struct {
 	Lines []Case `json:"by_line"`
 }
 
-// Places has the sums by site, or where there are none, the longest lines of the trace.
-func (b Breakdown) Places() []Sum {
-	if len(b.Sources) > 0 {
-		return b.Sources
-	}
-	var lines []Sum
+// LineSums has each of Lines as a sum of its own.
+func (b Breakdown) LineSums() (sums []Sum) {
 	for _, c := range b.Lines {
-		lines = append(lines, c.alone())
+		sums = append(sums, Sum{c.State, c.Time, 1, c})
 	}
-	return lines
+	return sums
 }
 
 // contribution is a Case without its place and name, which are looked up only for those that are listed.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"rankstep/replay/history"
 	"rankstep/trace/rankset"
 	"rankstep/trace/table"
 	"rankstep/trace/unit"
@@ -174,16 +175,23 @@ func (s *Stats) rankRows(rows int) string {
 	return "\n" + t.Indented()
 }
 
-// placeRows has the places with most of the critical path and of the waiting, in at most so many rows.
+// placeRows has the sites with most of the critical path and of the waiting, in at most so many rows.
+// Without sites it has the names of actions.
 func (s *Stats) placeRows(rows int) string {
 	t := table.New("", "", "", ">", ">")
 	add := func(title string, b Breakdown, n int, whole unit.Seconds) {
-		for _, sum := range b.Places()[:max(0, min(n, len(b.Places())))] {
-			what := sum.Worst.Action
-			if sum.State != 0 {
+		sums, name := b.Sources, Case.Place
+		if len(sums) == 0 {
+			sums, name = b.Actions, Case.action
+		}
+		for _, sum := range sums[:max(0, min(n, len(sums)))] {
+			what := ""
+			if sum.State != history.NoWait {
 				what = sum.State.String()
+			} else if len(b.Sources) > 0 {
+				what = sum.Worst.Action
 			}
-			t.Add(title, keepEnd(sum.Worst.Place(), placeWidth), what, sum.Time.Short(), percent(sum.Time, whole))
+			t.Add(title, keepEnd(name(sum.Worst), placeWidth), what, sum.Time.Short(), percent(sum.Time, whole))
 			title = ""
 		}
 	}
