@@ -93,6 +93,6 @@ func newLessonDebugger(a *app, player *lesson.Player) (*debugger, error) {
 }
 
 var zoomablePanes = map[lesson.Pane]int{
-	lesson.RanksPane: views.RanksPane, lesson.TracePane: views.TracePane,
+	lesson.RanksPane: views.RanksPane, lesson.TracePane: views.TracePane, lesson.SourcePane: views.SourcePane,
 	lesson.RoundsPane: views.RoundsPane, lesson.PairsPane: views.CountsPane, lesson.TypeListPane: views.UsedPane,
 }

@@ -44,6 +44,10 @@ func (p *lessonPane) handle(in widget.Input) bool {
 		p.top += p.rows
 	case in.Is(keymap.NextPage) && p.player.Asking():
 		p.askForReply("")
+	case p.player.BeginsReply(in.Key) && p.player.Choosing():
+		if err := p.reply(in.String()); err != nil {
+			p.message = widget.ErrorLine(err)
+		}
 	case p.player.BeginsReply(in.Key):
 		p.askForReply(in.String())
 	case in.Is(keymap.NextPage):
@@ -64,12 +68,16 @@ func (p *lessonPane) handle(in widget.Input) bool {
 func (p *lessonPane) askForReply(begun string) {
 	p.message = nil
 	p.ask(&widget.Prompt{Label: "Your answer (" + p.player.Page().Answer.Form + "): ", Submit: func(reply string) {
-		p.top, p.message = 0, nil
-		if err := p.player.Predict(reply); err != nil {
+		if err := p.reply(reply); err != nil {
 			p.askForReply(reply)
 			p.message = widget.ErrorLine(err)
 		}
 	}}, begun)
+}
+
+func (p *lessonPane) reply(text string) error {
+	p.top, p.message = 0, nil
+	return p.player.Predict(text)
 }
 
 // observe is called with the line of each command that has ended, and with an empty line after any other input.
@@ -148,6 +156,9 @@ func (p *lessonPane) text(width, rows int) []draw.Line {
 		mark = markedQuestion
 	}
 	text := mark(page.Text).Wrap(width)
+	for _, choice := range page.Choices {
+		text = append(text, marked("`"+choice.Letter+")` "+choice.Text).Wrap(width)...)
+	}
 	reply, replied := p.player.Reply()
 	if !replied {
 		return text
@@ -158,7 +169,8 @@ func (p *lessonPane) text(width, rows int) []draw.Line {
 	} else if reply.Text != "" {
 		style |= draw.Warning
 	}
-	outcome := append(draw.Text(style, p.player.Feedback()).Wrap(width), marked(page.Explanation).Wrap(width)...)
+	verdict, explanation := p.player.Feedback()
+	outcome := append(draw.Text(style, verdict).Wrap(width), marked(explanation).Wrap(width)...)
 	if len(text)+len(outcome) > rows {
 		return outcome
 	}

@@ -54,6 +54,8 @@ func (r *rig) obey(reply func(*lesson.Figure) string) string {
 	told := row[1]
 	if strings.HasPrefix(told, "Type your answer") {
 		r.press(reply(r.pane().player.Page().Answer), "enter")
+	} else if strings.HasPrefix(told, "Choose with one key") {
+		r.press(reply(r.pane().player.Page().Answer))
 	} else if command := toldToType.FindStringSubmatch(told); command != nil {
 		r.press(command[1], "enter")
 	} else if key := toldToPress.FindStringSubmatch(told); key != nil {
@@ -199,7 +201,7 @@ func TestLookingAtTheTracesAsToldIsNoWandering(t *testing.T) {
 	r.press("right", "right", "3", "enter")
 	r.expect("✓ Right: 3.", "Press 3 (findings view).")
 	r.press("3")
-	r.expect("Your own trace", "ranks 1-3 wait for each other")
+	r.expect("What you have learned", "ranks 1-3 wait for each other")
 }
 
 func TestEveryReplyLeadsOn(t *testing.T) {
@@ -211,6 +213,16 @@ func TestEveryReplyLeadsOn(t *testing.T) {
 		r.press("esc", reply, "enter")
 		r.expect(verdict, "each Mflop is a millisecond", "Press n (step).")
 	}
+}
+
+func TestOneKeyAnswersAQuestionWithChoices(t *testing.T) {
+	r := builtinRig(t, "derived")
+	r.expect("MPI_Type_vector(4, 1, 6, MPI_DOUBLE, &col);")
+	r.press("32", "enter", " ", "e")
+	r.expect("b) 19 doubles", "the choices are a, b or c")
+	r.press("c")
+	r.expect("✗ Not c, but b) 19 doubles.", "That is the whole grid.", "step 0/")
+	r.expectNo("That is its size")
 }
 
 func TestSteppingAheadDoesNotSkipTheExplanation(t *testing.T) {

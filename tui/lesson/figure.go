@@ -96,7 +96,7 @@ func (r *validator) answer(text string) (*Figure, error) {
 	inside, opened := strings.CutPrefix(text, "{")
 	inside, closed := strings.CutSuffix(inside, "}")
 	if !opened || !closed {
-		return nil, errors.New("an answer is one figure, such as {total}, so that the engine gives it")
+		return nil, errors.New("an answer is one figure, such as {total}, or the letter of a choice")
 	}
 	figure, err := r.figure(inside)
 	if err == nil && figure.Form == "" {
@@ -129,7 +129,7 @@ func (r *validator) figure(text string) (Figure, error) {
 	if err != nil {
 		return Figure{}, err
 	}
-	about := subject{fullReplay: fullReplay}
+	about := subject{fullReplay: fullReplay, sources: r.lesson.sources}
 	if len(words) > 1 {
 		about.ref, known = r.labels[words[1]]
 		if !known {

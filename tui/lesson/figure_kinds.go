@@ -46,9 +46,10 @@ func (f *fullReplay) newEngine() *replay.Engine { return replay.MustNew(f.Trace(
 // A subject is what a figure is about: a replay, and as far as it names them an action and a rank.
 type subject struct {
 	*fullReplay
-	ref    trace.Ref
-	action trace.Action
-	member int
+	sources map[string]string
+	ref     trace.Ref
+	action  trace.Action
+	member  int
 }
 
 // A figureKind says what a figure takes, and how to compute it.
@@ -85,6 +86,13 @@ var figureKinds = map[string]figureKind{
 	"count":     infallible(label, func(s *subject) Figure { return number(s.side().Count) }),
 	"item-size": infallible(label, func(s *subject) Figure { return size(s.side().Unit) }),
 	"bytes":     infallible(label, func(s *subject) Figure { return size(s.side().Bytes()) }),
+	"extent":    {label, (*subject).extent},
+	"comm-size": infallible(label, func(s *subject) Figure { return number(s.Trace().Comm(s.action.Comm).Size()) }),
+	"comm-rank": infallible(label, func(s *subject) Figure { return number(s.action.Self) }),
+	"site":      located(func(s *subject, _ trace.SourcePosition) string { return s.Trace().Site(s.ref).String() }),
+	"code": located(func(s *subject, at trace.SourcePosition) string {
+		return strings.TrimSpace(strings.Split(s.sources[at.File], "\n")[at.Line-1])
+	}),
 	"peer":      {label, (*subject).peer},
 	"count-for": listed(func(side *trace.Side, member int) Figure { return number(side.CountFor(member)) }),
 	"bytes-for": listed(func(side *trace.Side, member int) Figure { return size(side.BytesFor(member)) }),
@@ -108,7 +116,11 @@ var figureKinds = map[string]figureKind{
 	"sender":    received(func(_ *subject, send trace.Ref, _ *trace.Side) Figure { return number(send.Rank) }),
 	"send-line": received(func(s *subject, send trace.Ref, _ *trace.Side) Figure { return s.line(send) }),
 	"get-count": received(func(s *subject, _ trace.Ref, sent *trace.Side) Figure {
-		if n := s.action.Recv.Type.GetCount(sent.Bytes()); n >= 0 {
+		n := s.action.Recv.Type.GetCount(sent.Bytes())
+		if declared := s.action.Recv.Declared; declared != nil {
+			n = declared.GetCount(sent.Bytes())
+		}
+		if n >= 0 {
 			return number(n)
 		}
 		return shown("undefined")
@@ -124,6 +136,17 @@ var figureKinds = map[string]figureKind{
 // infallible makes a kind of figure that cannot fail.
 func infallible(takes arguments, work func(*subject) Figure) figureKind {
 	return figureKind{takes, func(s *subject) (Figure, error) { return work(s), nil }}
+}
+
+// located shows something of the place in the program that made an action.
+func located(read func(*subject, trace.SourcePosition) string) figureKind {
+	return figureKind{label, func(s *subject) (Figure, error) {
+		at := s.Trace().Source(s.ref)
+		if at.File == "" {
+			return Figure{}, errors.New("the action has no location")
+		}
+		return shown(read(s, at)), nil
+	}}
 }
 
 // listed reads one rank's entry in a collective's list of counts.
@@ -216,6 +239,13 @@ func (s *subject) peer() (Figure, error) {
 	return Figure{}, errors.New("the action names no single peer")
 }
 
+func (s *subject) extent() (Figure, error) {
+	if declared := s.side().Declared; declared != nil {
+		return size(declared.Bounds().Len()), nil
+	}
+	return Figure{}, errors.New("the action has no type that the trace declares")
+}
+
 func (s *subject) start() (Figure, error) {
 	start, started := s.Start(s.ref)
 	if !started {
@@ -240,7 +270,7 @@ func (s *subject) rounds() (Figure, error) {
 	if !s.action.Kind.IsCollective() {
 		return Figure{}, errors.New("the action is no collective")
 	}
-	session, err := command.New(debug.Input{Trace: s.Trace(), Config: s.Config()})
+	session, err := command.New(debug.Input{Trace: s.Trace(), Config: s.Config(), Sources: s.sources})
 	if err != nil {
 		return Figure{}, err
 	}

@@ -30,6 +30,8 @@ func (p *Player) Instruction(now State) string {
 		reset = " " + quoted(keymap.ResetPage) + " resets the page."
 	}
 	switch {
+	case p.Choosing():
+		return "Choose with one key: " + page.Answer.Form + "." + reset
 	case p.Asking():
 		return "Type your answer (" + page.Answer.Form + ")." + reset
 	case astray && len(page.Moves) > 0:
@@ -72,23 +74,34 @@ func describeMoves(moves []Move) string {
 	return fmt.Sprintf("%s %d times.", press, times)
 }
 
-// Feedback compares the student's reply with the answer to the open page's question.
-func (p *Player) Feedback() string {
+// Feedback compares the student's reply with the answer to the open page's question, and explains.
+func (p *Player) Feedback() (verdict, explanation string) {
 	reply, _ := p.Reply()
-	switch answer := p.Page().Answer.Text; {
+	page := p.Page()
+	answer := page.Answer.Text
+	if right, found := page.choice(answer); found {
+		answer += ") " + strings.TrimSuffix(strings.ReplaceAll(right.Text, "`", ""), ".")
+	}
+	picked, isChoice := page.choice(reply.Text)
+	switch {
 	case reply.Right:
-		return "✓ Right: " + answer + "."
+		return "✓ Right: " + answer + ".", page.Explanation
+	case isChoice:
+		return "✗ Not " + picked.Letter + ", but " + answer + ".", picked.WhyNot + "\n" + page.Explanation
 	case reply.Text != "":
-		return "✗ You said " + reply.Text + "; the replay says " + answer + "."
+		return "✗ You said " + reply.Text + "; the replay says " + answer + ".", page.Explanation
 	default:
-		return "The answer is " + answer + "."
+		return "The answer is " + answer + ".", page.Explanation
 	}
 }
 
 // BeginsReply reports whether a key is the first of a reply to an open question. Nearly every
-// letter is, or a student who types "rank 1" would run four commands.
+// letter is, or a student who types "rank 1" would run four commands. Among choices, a letter is the whole reply.
 func (p *Player) BeginsReply(k keymap.Key) bool {
 	lower := keymap.Key(strings.ToLower(k.String()))
+	if p.Choosing() {
+		return len(lower) == 1 && strings.Contains(choiceLetters, string(lower))
+	}
 	return p.Asking() && replyStart.MatchString(k.String()) &&
 		!lower.Is(keymap.Quit, keymap.ResetPage) && !k.Is(keymap.Lessons)
 }

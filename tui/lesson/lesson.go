@@ -1,7 +1,7 @@
 // Package lesson reads lessons and follows a student through them. It knows no terminal.
 //
-// A lesson is one text file: a trace, and pages that explain, ask for a prediction, or say what
-// to press. [Read] plays it once on a real debugger session, which finds its mistakes, computes
+// A lesson is one text file: a trace, perhaps its program, and pages that explain, ask a question, or say
+// what to press. [Read] plays it once on a real debugger session, which finds its mistakes, computes
 // its figures, and records the [State] that each instruction leads to. A [Player] compares the
 // student's debugger with those states.
 package lesson
@@ -42,6 +42,8 @@ type Lesson struct {
 	Pages  []Page
 
 	trace *trace.Trace
+	// sources has the text of each file that the trace names.
+	sources map[string]string
 	// script has every command of every page, in order.
 	script []string
 }
@@ -53,6 +55,8 @@ type Page struct {
 	// Answer is nil unless Text asks a question. Explanation follows the student's reply.
 	Answer      *Figure
 	Explanation string
+	// Choices are the answers on offer, if the question has any. Answer is then the letter of one.
+	Choices []Choice
 
 	// Start is what the debugger shows when the page begins.
 	Start State
@@ -95,6 +99,7 @@ const (
 	NoPane Pane = iota
 	RanksPane
 	TracePane
+	SourcePane
 	RoundsPane
 	PairsPane
 	TypeListPane
@@ -150,13 +155,20 @@ func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 	if problem := tr.Problem(); problem != nil {
 		return nil, &Mistake{name, problem.Line, errors.New(problem.Message())}
 	}
-	return validate(ctx, written, tr, log)
+	if tr.Ranks() > maxRanks {
+		return nil, &Mistake{name, written.traceLine, fmt.Errorf("a lesson has at most %d ranks", maxRanks)}
+	}
+	l := &Lesson{Title: written.title, trace: tr, sources: written.sourcesOf(tr, log)}
+	if log.any() {
+		return nil, log.err()
+	}
+	return validate(ctx, written, l, log)
 }
 
 func (l *Lesson) newSession() (*command.Interpreter, error) {
 	// With no way to reload, a session also refuses to start an editor.
 	config := replay.DefaultConfig(l.trace.Ranks())
-	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: config})
+	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: config, Sources: l.sources})
 	if err == nil {
 		session.Start() // commands then name a view, as they do for the screen
 	}

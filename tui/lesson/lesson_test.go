@@ -118,7 +118,6 @@ var faulty = map[string]string{
 	"# T\n## Trace\n0 sned 1\n## P\nx":   ":3: ",
 	"# T\n## Trace\nother.txt\n## P\nx":  ":3: expected an action",
 	"# T\n## Trace\n64 init\n## P\nx":    ":3: a lesson has at most 64 ranks",
-	"# T\n## Trace\n0 location a.c 1\n":  ":3: a lesson shows no other file",
 	"# T\n## Trace\na: 0 init\na:1 init": `:4: the label "a" is already on line 3`,
 	// Each receive polls three million times.
 	"# T\n## Trace\n" + strings.Repeat("0 recv 1 0 -1\n1 compute 4e17\n1 send 0 0 1\n",
@@ -260,7 +259,7 @@ func TestTheManualNamesEveryFigureAndView(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that a file is either refused by name, or can be hasSetup on every page.
+// FuzzRead checks that a file is either refused by name, or can be opened on every page.
 func FuzzRead(f *testing.F) {
 	for _, b := range Course() {
 		f.Add(b.Source)

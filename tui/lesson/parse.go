@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"rankstep/trace/source"
 	"rankstep/trace/wording"
 )
 
@@ -15,9 +16,14 @@ type draft struct {
 	title, about string
 	// trace is the file with all but the actions blanked, so that they keep their line numbers.
 	trace string
+	// traceLine is where the trace's heading stands.
+	traceLine int
 	// labels has the line of each labelled action.
 	labels map[string]int
-	pages  []*draftPage
+	// locations has, by the line of an action, that of its rank's last location.
+	locations map[int]int
+	sources   map[string]*sourceFile
+	pages     []*draftPage
 }
 
 type draftPage struct {
@@ -39,6 +45,8 @@ type directive struct {
 	line
 }
 
+const fullHeader = "# rankstep trace 1"
+
 var directiveNames = []string{"start", "view", "hide", "answer", "press", "type"}
 
 var (
@@ -52,14 +60,18 @@ type parser struct {
 	log     *mistakes
 	actions []string // by line
 	count   int
-	// traceLine is where the trace's heading stands, and page is nil outside a page.
-	traceLine int
-	page      *draftPage
+	// lastLocation has the line of each rank's latest location.
+	lastLocation [maxRanks]int
+	full         bool
+	// page and source are nil outside a section of their kind.
+	page   *draftPage
+	source *sourceFile
 }
 
 func parse(text string, log *mistakes) *draft {
 	lines := strings.Split(lineEnds.Replace(text), "\n")
-	p := parser{draft: draft{labels: map[string]int{}}, log: log, actions: make([]string, len(lines))}
+	p := parser{log: log, actions: make([]string, len(lines))}
+	p.labels, p.locations, p.sources = map[string]int{}, map[int]int{}, map[string]*sourceFile{}
 	for i, text := range lines {
 		l := line{i + 1, strings.TrimRight(text, " ")}
 		if len(text) > maxLine {
@@ -108,6 +120,8 @@ func (p *parser) readTitle(l line) {
 func (p *parser) read(l line) {
 	heading, isHeading := strings.CutPrefix(strings.TrimSpace(l.text), "##")
 	switch {
+	case p.source != nil && !strings.HasPrefix(l.text, "##"): // C has an operator ##, which may begin an indented line
+		p.source.written = append(p.source.written, l.text)
 	case isHeading:
 		p.beginSection(line{l.number, strings.Trim(heading, "# ")})
 	case p.page != nil:
@@ -121,6 +135,11 @@ func (p *parser) read(l line) {
 
 func (p *parser) beginSection(heading line) {
 	p.closePage()
+	p.source = nil
+	if match := sourceHeading.FindStringSubmatch(heading.text); match != nil {
+		p.beginSource(match[1], heading.number)
+		return
+	}
 	if strings.EqualFold(strings.TrimSuffix(heading.text, ":"), "trace") {
 		if p.traceLine != 0 {
 			p.log.add(heading.number, "a lesson has one trace, and that began on line %d", p.traceLine)
@@ -146,11 +165,18 @@ func (p *parser) closePage() {
 	p.page = nil
 }
 
-// readAction lets through only lines that begin with a rank. Anything else could be read as
-// an index, and a location names a file too: a lesson opens none.
+// readAction lets through only declarations, and lines that begin with a rank. Anything else could be read as
+// an index of files, and a lesson opens none.
 func (p *parser) readAction(l line) {
 	text := strings.TrimSpace(l.text)
-	if text == "" || text[0] == '#' || strings.HasPrefix(text, "```") {
+	if p.count == 0 && strings.EqualFold(strings.Join(strings.Fields(text), " "), fullHeader) {
+		p.actions[0], p.full = fullHeader, true // no action can stand on the first line, before the title
+	}
+	if text == "" || text[0] == '#' || isFence(text) {
+		return
+	}
+	if source.IsDeclaration([]byte(text)) {
+		p.readDeclaration(line{l.number, text})
 		return
 	}
 	if match := named.FindStringSubmatch(text); match != nil {
@@ -161,18 +187,30 @@ func (p *parser) readAction(l line) {
 	}
 	first, rest, _ := strings.Cut(text, " ")
 	rank, err := strconv.ParseUint(first, 10, 64)
-	p.count++
+	isLocation := strings.HasPrefix(strings.ToLower(strings.TrimSpace(rest)), "location")
+	if !isLocation {
+		p.count++
+	}
 	switch {
 	case err != nil || rest == "":
 		p.log.add(l.number, `expected an action such as "0 compute 1e6", found %q`, text)
 	case rank >= maxRanks:
 		p.log.add(l.number, "a lesson has at most %d ranks", maxRanks)
+	case isLocation:
+		p.lastLocation[rank] = l.number
 	case p.count == maxActions+1:
 		p.log.add(l.number, "a lesson has at most %d actions", maxActions)
-	case strings.HasPrefix(strings.ToLower(strings.TrimSpace(rest)), "location"):
-		p.log.add(l.number, "a lesson shows no other file, so it cannot have location lines")
+	default:
+		p.locations[l.number] = p.lastLocation[rank]
 	}
 	p.actions[l.number-1] = text
+}
+
+func (p *parser) readDeclaration(l line) {
+	if !p.full {
+		p.log.add(l.number, "only a full trace has declarations, and that begins with %q", fullHeader)
+	}
+	p.actions[l.number-1] = l.text
 }
 
 func (p *parser) readPageLine(l line) {

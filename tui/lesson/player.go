@@ -77,6 +77,9 @@ func (p *Player) Asking() bool {
 	return p.Page().Answer != nil && !replied
 }
 
+// Choosing reports whether the page waits for one of its choices.
+func (p *Player) Choosing() bool { return p.Asking() && len(p.Page().Choices) > 0 }
+
 // Reply is what the student said to the open page's question, if they have.
 func (p *Player) Reply() (Reply, bool) {
 	reply, replied := p.replies[p.At]

@@ -30,7 +30,7 @@ var allowedCommands = strings.Fields(`
 	move move-back undo bookmark bookmarks rank select search search-back match request break tbreak breakpoints ignore
 	disable enable delete where ranks requests queues list inspect findings assumptions types collective matrix rounds
 	collectives next-collective prev-collective why stats traffic waits worst critical critical-next critical-prev
-	filter pin unfold hide-compute whatif`)
+	filter pin unfold hide-compute whatif comms`)
 
 // A namedView is what a view line can ask for.
 type namedView struct {
@@ -44,6 +44,7 @@ var views = []namedView{
 	{"findings", view.FindingsScreen, NoPane}, {"timeline", view.TimelineScreen, NoPane},
 	{"traffic", view.TrafficScreen, NoPane}, {"types", view.TypesScreen, NoPane},
 	{"ranks", view.ReplayScreen, RanksPane}, {"trace", view.ReplayScreen, TracePane},
+	{"source", view.ReplayScreen, SourcePane},
 	{"rounds", view.CollectiveScreen, RoundsPane}, {"pairs", view.CollectiveScreen, PairsPane},
 	{"type-list", view.TypesScreen, TypeListPane},
 }
@@ -64,10 +65,10 @@ type validator struct {
 	hidden  Hidden
 }
 
-func validate(ctx context.Context, written *draft, tr *trace.Trace, log *mistakes) (*Lesson, error) {
+func validate(ctx context.Context, written *draft, l *Lesson, log *mistakes) (*Lesson, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooLong)
 	defer cancel()
-	r := validator{ctx: ctx, lesson: &Lesson{Title: written.title, trace: tr}, log: log,
+	r := validator{ctx: ctx, lesson: l, log: log,
 		labels: map[string]trace.Ref{}, replays: map[string]*fullReplay{}, view: view.ReplayScreen}
 	var err error
 	r.session, err = r.lesson.newSession()
@@ -76,7 +77,7 @@ func validate(ctx context.Context, written *draft, tr *trace.Trace, log *mistake
 	}
 	defer r.session.Close()
 	for _, label := range slices.Sorted(maps.Keys(written.labels)) {
-		r.labels[label], err = tr.Find(tr.Name(), written.labels[label])
+		r.labels[label], err = l.trace.Find(l.trace.Name(), written.labels[label])
 		if err != nil {
 			log.add(written.labels[label], "%w", err)
 		}
@@ -119,6 +120,15 @@ func (r *validator) page(written *draftPage) {
 	}
 
 	// The figures come last, so that a page can ask what its own what-if will do.
+	r.addText(&page, written)
+	r.lesson.Pages = append(r.lesson.Pages, page)
+}
+
+func (r *validator) addText(page *Page, written *draftPage) {
+	if written.answer != nil && letterIn(written.answer.text) != "" {
+		r.multipleChoice(page, written, letterIn(written.answer.text))
+		return
+	}
 	page.Text, page.Explanation = r.prose(written.text), r.prose(written.explanation)
 	if written.answer != nil {
 		var err error
@@ -127,7 +137,6 @@ func (r *validator) page(written *draftPage) {
 			r.log.add(written.answer.number, "%w", err)
 		}
 	}
-	r.lesson.Pages = append(r.lesson.Pages, page)
 }
 
 func (r *validator) state() State { return StateOf(r.session, r.view, r.overlay) }
@@ -146,6 +155,9 @@ func (r *validator) setUp(d directive) error {
 	var names []string
 	for _, v := range views {
 		if strings.EqualFold(v.name, d.text) {
+			if v.zoom == SourcePane && len(r.lesson.sources) == 0 {
+				return errors.New("view: the trace has no location lines, so there is no source to show")
+			}
 			r.view, r.zoom = v.screen, v.zoom
 			return nil
 		}

@@ -21,6 +21,9 @@ const (
 	TracePane
 	requestsPane
 	sidePane // the program's source, or else, where there is room, the inspector
+
+	// SourcePane is the side pane of a trace that has its source.
+	SourcePane = sidePane
 )
 
 // A replayTab shows the ranks, the selected rank's trace and source, and the pending requests.
