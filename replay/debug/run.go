@@ -76,7 +76,9 @@ func (s *Session) newRun(in Input) (*run, error) {
 	r.stats = future.New(s.changed, func() *stats.Stats {
 		summary := stats.Of(r.lookahead.History(), r.path.Wait())
 		summary.Estimate = r.estimate.Wait()
-		summary.Conclude(r.lookahead.History(), func() *unit.Seconds { return stats.OnPerfectNetwork(r.ctx, tr, config) })
+		summary.Conclude(r.lookahead.History(), func() *unit.Seconds {
+			return stats.OnPerfectNetwork(r.ctx, tr, config)
+		})
 		return summary
 	})
 	return r, nil

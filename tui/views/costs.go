@@ -113,7 +113,8 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 		}
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)
 		if c.Worst.Site.Known() {
-			worst = fmt.Sprintf("worst: rank %d", c.Worst.Rank) + either(c.name(&c.Worst) == c.Worst.Where, "", " "+c.Worst.Where)
+			worst = fmt.Sprintf("worst: rank %d", c.Worst.Rank)
+			worst += either(c.name(&c.Worst) == c.Worst.Where, "", " "+c.Worst.Where)
 		}
 		part := float64(c.Time / l.whole)
 		return draw.Row{draw.Text(draw.Accent, c.by), name, state, plain(c.Time.Short()), plain(widget.Percent(part)),

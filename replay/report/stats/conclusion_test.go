@@ -34,18 +34,19 @@ func TestConclusionsWorkedByHand(t *testing.T) {
 			"Uneven load limits the run: rank 0 computes for 10 s, 1.2 times the mean. " +
 				"Rank 0 has its largest excess, 2 s, at a.c:2→3. " +
 				"Balancing the load could gain at most 3.5 s (30.4%), and a perfect network would gain 1.5 s (13.0%)."},
-		{"an even load", "0 compute 1; 0 send 1 0 Large; 1 compute 1; 1 recv 0 0 Large", nil, stats.Communication, 1.5, 1.5,
-			"would gain 1.5 s (60.0%), and balancing the load would then add nothing."},
-		{"two messages after a longer computation", "0 compute 2; 0 location a.c 1; 0 send 1 0 Large; 0 location a.c 2;" +
-			"0 send 1 0 Large; 1 compute 2; 1 location a.c 1; 1 recv 0 0 Large; 1 location a.c 2; 1 recv 0 0 Large", nil,
+		{"an even load", "0 compute 1; 0 send 1 0 Large; 1 compute 1; 1 recv 0 0 Large",
+			nil, stats.Communication, 1.5, 1.5, "would gain 1.5 s (60.0%), and balancing the load would then add nothing."},
+		{"two messages after a longer computation",
+			"0 compute 2; 0 location a.c 1; 0 send 1 0 Large; 0 location a.c 2; 0 send 1 0 Large;" +
+				"1 compute 2; 1 location a.c 1; 1 recv 0 0 Large; 1 location a.c 2; 1 recv 0 0 Large", nil,
 			stats.Communication, 3, 3, "The costliest call on that path is the "},
-		{"a hidden message", "0 isend 1 0 Large; 0 compute 2; 0 waitall; 1 irecv 0 0 Large; 1 compute 2; 1 waitall", nil,
-			stats.Computation, 0, 0, "could gain nothing, and a perfect network would gain nothing."},
-		{"a pipeline", "0 compute 4; 0 send 1 0 Large; 1 recv 0 0 Large; 1 compute 4", nil, stats.Dependencies, 5.5, 1.5,
-			"computes for 8 s, but no rank for more than 4 s"},
+		{"a hidden message", "0 isend 1 0 Large; 0 compute 2; 0 waitall; 1 irecv 0 0 Large; 1 compute 2; 1 waitall",
+			nil, stats.Computation, 0, 0, "could gain nothing, and a perfect network would gain nothing."},
+		{"a pipeline", "0 compute 4; 0 send 1 0 Large; 1 recv 0 0 Large; 1 compute 4",
+			nil, stats.Dependencies, 5.5, 1.5, "computes for 8 s, but no rank for more than 4 s"},
 		// Two cores need 3 s for the 6 flops, though the mean computing time is 10/3 s.
-		{"a shared core", "0 compute 2; 1 compute 2; 2 compute 2", []func(*replay.Config){oneHost}, stats.Imbalance, 1, 0,
-			"and rank 1 is slow too"},
+		{"a shared core", "0 compute 2; 1 compute 2; 2 compute 2", []func(*replay.Config){oneHost},
+			stats.Imbalance, 1, 0, "and rank 1 is slow too"},
 		{"sleeps", "0 sleep 3; 1 sleep 1", nil, stats.Imbalance, 1, 0,
 			"that of rank 0 at test.txt:1 (100.0%). Balancing the load could gain at most 1 s (33.3%), and no message"},
 		{"one rank", "0 compute 2", nil, stats.Computation, 0, 0, "One rank has no load to balance"},
