@@ -14,6 +14,7 @@ import (
 	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/history"
+	"rankstep/replay/report/compare"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
 	"rankstep/trace"
@@ -36,6 +37,9 @@ type run struct {
 	path     *future.Future[*critical.Path]
 	stats    *future.Future[*stats.Stats]
 	estimate *future.Future[diagnose.Estimate]
+
+	// profile may be called only then too.
+	profile func() *compare.Profile
 
 	// builder is to be read through Session.Views, which brings it up to date.
 	builder     *view.Builder
@@ -70,6 +74,7 @@ func (s *Session) newRun(in Input) (*run, error) {
 	})
 	r.types = future.New(s.changed, func() []view.TypeRow { return view.Types(r.ctx, tr) })
 	r.path = future.New(s.changed, func() *critical.Path { return critical.Find(r.lookahead.History()) })
+	r.profile = sync.OnceValue(func() *compare.Profile { return compare.ProfileOf(r.lookahead.History()) })
 	r.estimate = future.New(s.changed, func() diagnose.Estimate {
 		return estimate.Of(r.ctx, r.lookahead.Ended())
 	})

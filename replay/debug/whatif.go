@@ -9,6 +9,8 @@ import (
 	"rankstep/replay/debug/whatif"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/checker"
+	"rankstep/replay/history"
+	"rankstep/replay/report/compare"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 )
@@ -33,6 +35,8 @@ type Outcome struct {
 	Report *diagnose.Report
 	Time   unit.Seconds
 	Failed bool
+	// Profile sums the time by rank and by source line, when it is first called.
+	Profile func() *compare.Profile
 }
 
 // Outcome is that of the present run, if it is known.
@@ -41,7 +45,7 @@ func (s *Session) Outcome() (Outcome, bool) {
 	if h == nil || !h.Done() || report == nil {
 		return Outcome{}, false
 	}
-	return Outcome{report, h.Now(), h.Failure() != nil}, true
+	return Outcome{report, h.Now(), h.Failure() != nil, s.profile}, true
 }
 
 // Baseline is the outcome with no what-if, if SetWhatIf has asked for it and it is known.
@@ -64,13 +68,15 @@ func (s *Session) startBaseline() {
 	ctx, cancel := context.WithCancel(s.ctx)
 	s.baseline = &baseline{cancel: cancel, Future: future.New(s.changed, func() Outcome {
 		if known && in.WhatIf.IsZero() {
+			profile := present.Profile() // now, so as not to keep its history
+			present.Profile = func() *compare.Profile { return profile }
 			return present
 		}
 		// The outcome holds any failure, and has no reader once it is cancelled.
 		e := replay.MustNew(in.Trace, in.Config)
-		_ = e.Run(ctx)
+		profile := compare.ProfileOf(history.Record(e, func(e *replay.Engine) { _ = e.Run(ctx) }))
 		report, _ := checker.Check(ctx, in.Trace, in.Config)
-		return Outcome{report, e.Now(), e.Failure() != nil}
+		return Outcome{report, e.Now(), e.Failure() != nil, func() *compare.Profile { return profile }}
 	})}
 	s.baseline.Start()
 }

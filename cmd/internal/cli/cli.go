@@ -78,8 +78,8 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 func Commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := debugCommand()
-	root.AddCommand(recordCommand(), runCommand(), checkCommand(), statsCommand(), exportCommand(),
-		convertCommand(), datatypeCommand(), learnCommand())
+	root.AddCommand(recordCommand(), runCommand(), checkCommand(), statsCommand(), compareCommand(),
+		exportCommand(), convertCommand(), datatypeCommand(), learnCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })

@@ -12,8 +12,13 @@ import (
 	"rankstep/trace/wording"
 )
 
+// flagSwitches lists the switches that are flags. The flag --platform is none: it says what the others depart from.
+func flagSwitches() []whatif.Switch {
+	return slices.DeleteFunc(slices.Clone(whatif.Switches), func(s whatif.Switch) bool { return s.Name == "platform" })
+}
+
 func addWhatIfFlags(flags *pflag.FlagSet) {
-	for _, s := range whatif.Switches {
+	for _, s := range flagSwitches() {
 		if s.Value == "" {
 			flags.Bool(s.Name, false, s.Help)
 		} else {
@@ -50,7 +55,8 @@ func valuesOf(flag *pflag.Flag) []string {
 // readSwitches sorts the what-if flags. With no platform file, three of them describe the built-in
 // platform, and so do not count as a what-if.
 func (j *job) readSwitches() error {
-	for _, s := range whatif.Switches {
+	j.whatIf.Options, j.whatIf.Hostfile = j.options, j.hostfile
+	for _, s := range flagSwitches() {
 		changes := &j.whatIf
 		if j.platformFile == "" && slices.Contains([]string{"speed", "bandwidth", "latency"}, s.Name) {
 			changes = &j.builtIn

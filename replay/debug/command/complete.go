@@ -100,6 +100,9 @@ func (in *Interpreter) Complete(line string) []string {
 		offer(line[:last+1], line[last+1:], commOperands(in))
 	case strings.HasSuffix(c.Name, "break") && strings.Contains(line, " if "):
 		offer(line[:last+1], line[last+1:], conditionWords())
+	case c.Name == "whatif" && strings.HasPrefix(args, "platform "):
+		last = strings.LastIndexByte(line, ' ')
+		offer(line[:last+1], line[last+1:], platformFiles(line[last+1:]))
 	default:
 		offer(name+" ", args, c.words(in))
 	}

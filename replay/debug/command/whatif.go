@@ -1,12 +1,16 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/quote"
 	"rankstep/replay/debug/whatif"
+	"rankstep/replay/report/compare"
 	"rankstep/trace/table"
 )
 
@@ -17,7 +21,7 @@ func (in *Interpreter) whatIf(args string) (Result, error) {
 	case "":
 		return in.listSwitches()
 	case "reset", "off":
-		changes = whatif.Changes{}
+		changes.Reset()
 	default:
 		if before, after, joined := strings.Cut(name, "="); joined {
 			name, value = before, after
@@ -33,7 +37,7 @@ func (in *Interpreter) whatIf(args string) (Result, error) {
 		return say("The replay runs without changes%s.", in.outcomeClause())
 	}
 	if compared := in.comparedOutcome(); compared != "" {
-		return say("What if %v: %s.", changes, compared)
+		return say("%s", paragraphs(fmt.Sprintf("What if %v: %s.", changes, compared), in.changedLines(compare.Listed)))
 	}
 	return say("What if %v%s.", changes, in.outcomeClause())
 }
@@ -45,6 +49,10 @@ func (in *Interpreter) fullValue(name string, words []string) string {
 		_, _, joined = quote.Cut(words[0], "=")
 	}
 	switch {
+	case name == "platform":
+		for i, word := range words {
+			words[i] = quote.Name(ExpandHome(quote.File(word)))
+		}
 	case name == "groups" && len(words) == 0:
 		return "inferred"
 	case name == "sender" && len(words) == 1 && words[0] != "off" && !joined:
@@ -82,6 +90,28 @@ func (in *Interpreter) comparedOutcome() string {
 	return text
 }
 
+// changedLines lists the lines of source whose time the what-if changed most, once both replays have finished.
+func (in *Interpreter) changedLines(rows int) string {
+	now, nowKnown := in.Outcome()
+	was, wasKnown := in.Baseline()
+	if !nowKnown || !wasKnown || now.Failed || was.Failed || in.Input().WhatIf.IsZero() {
+		return ""
+	}
+	return compare.Between(was.Profile(), now.Profile()).LinesText(rows, [2]string{"was", "now"})
+}
+
+// platformFiles completes the last file of "platform FILE [HOSTFILE]".
+func platformFiles(begun string) (words []string) {
+	folder, _ := filepath.Split(begun)
+	entries, _ := os.ReadDir(cmp.Or(ExpandHome(folder), ".")) // a folder that cannot be read offers nothing
+	for _, entry := range entries {
+		if name := entry.Name(); quote.Name(name) == name {
+			words = append(words, folder+name+when(entry.IsDir(), "/"))
+		}
+	}
+	return words
+}
+
 func (in *Interpreter) outcomeClause() string {
 	if now, known := in.Outcome(); known {
 		return ": " + describeOutcome(now)
@@ -98,5 +128,5 @@ func (in *Interpreter) listSwitches() (Result, error) {
 	if changes := in.Input().WhatIf.String(); changes != "" {
 		now = "Changed: " + changes + ". whatif NAME off takes one back, and whatif reset all."
 	}
-	return page(paragraphs(now, rows.String()))
+	return page(paragraphs(now, in.changedLines(3*compare.Listed), rows.String()))
 }

@@ -7,11 +7,14 @@ import (
 )
 
 // Line is FILE:LINE, with the file in quotes if a command could misread it.
-func Line(file string, line int) string {
+func Line(file string, line int) string { return Name(file) + ":" + strconv.Itoa(line) }
+
+// Name is the name of a file, in quotes if a command could misread it.
+func Name(file string) string {
 	if quoted := strconv.Quote(file); quoted != `"`+file+`"` || strings.ContainsAny(file, " #=") {
-		file = quoted
+		return quoted
 	}
-	return file + ":" + strconv.Itoa(line)
+	return file
 }
 
 // File is the name that a text stands for, in quotes or not.

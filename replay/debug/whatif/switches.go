@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,18 @@ type Switch struct {
 	parse func(value string) (effect, error)
 }
 
+// HasSubject reports whether a value begins with what it applies to, as in bcast=flattree.
+func (s Switch) HasSubject() bool { return strings.Contains(s.Value, "=") }
+
+// Find is the switch with a name.
+func Find(name string) (Switch, bool) {
+	i := slices.IndexFunc(Switches, func(s Switch) bool { return s.Name == name })
+	if i < 0 {
+		return Switch{}, false
+	}
+	return Switches[i], true
+}
+
 // Switches lists every kind of change.
 var Switches = []Switch{
 	{"unbuffered", "", "make every standard send wait for its receive",
@@ -41,6 +54,7 @@ var Switches = []Switch{
 	{"algorithm", "COLLECTIVE=NAME", "run a collective by another algorithm", parseAlgorithm},
 	{"no-contention", "", "give each message its route to itself",
 		turnOn(func(c *replay.Config) { c.Network = network.Uncontended })},
+	{"platform", "FILE [HOSTFILE]", "replay on another platform", parsePlatform},
 	{"speed", "SPEED", "set the speed of every host, such as 2Gf, or scale it, such as 2x",
 		rescale(unit.ParseSpeed, (*platform.Platform).WithSpeed, false)},
 	{"bandwidth", "BANDWIDTH", "set the bandwidth of every link, such as 10Gbps, or scale it",
@@ -157,6 +171,26 @@ func parseAlgorithm(value string) (effect, error) {
 	return func(j *job) error {
 		return j.Settings.Algorithms.Set(name, algorithm)
 	}, new(collective.Choice).Set(name, algorithm)
+}
+
+// parsePlatform leaves the files to be read each time that the change is applied, and so at a reload too.
+func parsePlatform(value string) (effect, error) {
+	files := quote.Fields(value)
+	if len(files) == 0 || len(files) > 2 {
+		return nil, fmt.Errorf("expected FILE or FILE HOSTFILE, not %q", value)
+	}
+	return func(j *job) (err error) {
+		j.Platform, err = platform.Load(quote.File(files[0]), j.options...)
+		if err != nil {
+			return err
+		}
+		if len(files) == 2 {
+			j.hostfile = quote.File(files[1])
+		}
+		j.Settings = j.Platform.Settings()
+		j.Hosts, err = j.Platform.Place(j.trace.Ranks(), j.hostfile)
+		return err
+	}, nil
 }
 
 // rescale reads a quantity, or a factor such as 2x, that holds for every host or link.

@@ -14,7 +14,12 @@ import (
 
 // Changes is a set of switches with their values. The zero value changes nothing, and a copy
 // is independent of its original.
-type Changes struct{ list []change }
+type Changes struct {
+	// Options and Hostfile are the settings and the host file of the command line, which hold on another platform too.
+	Options  []string
+	Hostfile string
+	list     []change
+}
 
 type change struct {
 	name, value string
@@ -27,6 +32,8 @@ type change struct {
 type job struct {
 	trace *trace.Trace
 	replay.Config
+	options  []string
+	hostfile string
 }
 
 // effect makes one change to a job.
@@ -34,11 +41,10 @@ type effect func(*job) error
 
 // Set turns a switch on, with a value if it takes one. The value "off" turns it off.
 func (c *Changes) Set(name, value string) error {
-	i := slices.IndexFunc(Switches, func(s Switch) bool { return s.Name == name })
-	if i < 0 {
+	sw, known := Find(name)
+	if !known {
 		return fmt.Errorf("unknown switch %q; the switches are %s", name, strings.Join(Names(), ", "))
 	}
-	sw := Switches[i]
 	switch {
 	case value == "off" || value == "false":
 		c.remove(func(old change) bool { return old.name == name })
@@ -55,13 +61,20 @@ func (c *Changes) Set(name, value string) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	key := name
-	if subject, _, ok := quote.Cut(value, "="); ok {
+	if subject, _, ok := quote.Cut(value, "="); ok && sw.HasSubject() {
 		key += " " + subject
 	}
 	c.remove(func(old change) bool { return old.key == key })
-	c.list = append(c.list, change{name, value, key, apply})
+	at := len(c.list)
+	if name == "platform" {
+		at = 0 // the other switches change the new platform and its settings
+	}
+	c.list = slices.Insert(c.list, at, change{name, value, key, apply})
 	return nil
 }
+
+// Reset turns all switches off.
+func (c *Changes) Reset() { c.list = nil }
 
 func (c *Changes) remove(drop func(change) bool) {
 	c.list = slices.DeleteFunc(slices.Clone(c.list), drop)
@@ -69,7 +82,7 @@ func (c *Changes) remove(drop func(change) bool) {
 
 // Apply returns the trace and the configuration with the changes made.
 func (c Changes) Apply(tr *trace.Trace, config replay.Config) (*trace.Trace, replay.Config, error) {
-	j := job{tr, config}
+	j := job{tr, config, c.Options, c.Hostfile}
 	for _, change := range c.list {
 		if err := change.apply(&j); err != nil {
 			return tr, config, fmt.Errorf("%s: %s", change.name, strings.TrimPrefix(err.Error(), change.name+": "))
@@ -81,7 +94,7 @@ func (c Changes) Apply(tr *trace.Trace, config replay.Config) (*trace.Trace, rep
 // IsZero reports whether nothing is changed.
 func (c Changes) IsZero() bool { return len(c.list) == 0 }
 
-// List has each change as "name" or "name value", in the order in which they were set.
+// List has each change as "name" or "name value", in the order in which they apply.
 func (c Changes) List() []string {
 	list := make([]string, len(c.list))
 	for i, change := range c.list {

@@ -1,0 +1,56 @@
+// Package compare sets replays side by side: the first call at which two traces differ, what changed in time by rank
+// and by source line, and a table of one trace under several settings.
+package compare
+
+import (
+	"sync"
+
+	"rankstep/replay/history"
+	"rankstep/trace/unit"
+)
+
+// A Run is how one replay ended.
+type Run struct {
+	Label string `json:"label"`
+	// Verdict is that of the check, and Finding the kind of its first finding, if any.
+	Verdict string       `json:"verdict"`
+	Finding string       `json:"finding,omitempty"`
+	Time    unit.Seconds `json:"time"`
+	// Completed is set if the replay reaches its end. Otherwise Time is when it stops.
+	Completed bool `json:"completed"`
+	// Estimate is set if the recording lost something that the time depends on.
+	Estimate bool `json:"estimate"`
+	// Failing is set if the replay stops, or the check finds an error.
+	Failing bool `json:"-"`
+}
+
+// A Comparison is how the second of two runs differs from the first.
+type Comparison struct {
+	Runs [2]Run `json:"runs"`
+	// First is nil if all ranks make the same calls.
+	First *Difference `json:"first_difference"`
+	// Choice is a wildcard or a waitany that came out otherwise before First. Without First, it is the first wildcard
+	// that did.
+	Choice *Difference `json:"other_choice,omitempty"`
+	Changes
+	ranks [2]int
+}
+
+// Traces compares two runs, given their finished histories.
+func Traces(runs [2]Run, histories [2]*history.History) *Comparison {
+	var profiles [2]*Profile
+	var group sync.WaitGroup
+	for i, h := range histories {
+		group.Go(func() { profiles[i] = ProfileOf(h) })
+	}
+	c := &Comparison{Runs: runs, ranks: [2]int{histories[0].Trace().Ranks(), histories[1].Trace().Ranks()}}
+	failing := 1
+	if runs[0].Failing && !runs[1].Failing {
+		failing = 0
+	}
+	m := newMatcher(histories, failing)
+	c.First, c.Choice = m.firstDifference()
+	group.Wait()
+	c.Changes = changes(profiles[0], profiles[1], m.lines.translate)
+	return c
+}

@@ -1,0 +1,126 @@
+package compare_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"rankstep/replay"
+	"rankstep/replay/history"
+	"rankstep/replay/report/compare"
+	"rankstep/trace/tracetest"
+)
+
+// compared takes two traces with ";" between their lines. "full N" stands for the head of a full trace of N ranks.
+func compared(t *testing.T, texts ...string) *compare.Comparison {
+	t.Helper()
+	var runs [2]compare.Run
+	var histories [2]*history.History
+	for i, text := range texts {
+		tr := tracetest.Parse(t, strings.NewReplacer(";", "\n", "full", "# rankstep trace 1\nranks").Replace(text)+"\n")
+		if tr.Problem() != nil {
+			t.Fatal(tr.Problem())
+		}
+		e := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
+		histories[i] = history.Record(e, func(e *replay.Engine) { _ = e.Run(context.Background()) })
+		runs[i] = compare.Run{Time: e.Now(), Completed: e.Failure() == nil, Failing: e.Failure() != nil}
+	}
+	return compare.Traces(runs, histories)
+}
+
+func brief(d *compare.Difference) string {
+	if d == nil {
+		return "none"
+	}
+	return fmt.Sprintf("rank %d, %s: %s/%s", d.Rank, d.What, d.Values[0], d.Values[1])
+}
+
+func TestFirstDifference(t *testing.T) {
+	const pair = "full 2;0 init;1 init;1 send 0 0 1 int;"
+	for _, c := range []struct{ name, a, b, want string }{
+		{"computation", "0 compute 5;0 barrier", "0 barrier;0 compute 7;0 sleep 1", "none"},
+		{"the cause is on the higher rank",
+			"0 recv 1 0 1 1;0 bcast 1 0 1;1 send 0 0 1 1;1 bcast 1 0 1",
+			"0 recv 1 0 1 1;0 barrier;1 compute 1e9;1 send 0 0 1 5;1 bcast 1 0 1", "rank 1, type: int/float"},
+		{"a missing call", "0 isend 1 1 1 1;0 isend 1 2 1 1;0 barrier;1 barrier", "0 isend 1 2 1 1;0 barrier;1 barrier",
+			"rank 0, extra call: isend/"},
+		{"swapped calls", "0 send 1 0 1 1;0 recv 1 0 1 1;1 init", "0 recv 1 0 1 1;0 send 1 0 1 1;1 init",
+			"rank 0, call: send/recv"},
+		{"names, addresses and polls",
+			pair + "0 irecv 1 0 1 int rbuf=0x10 req=a;0 test req=a => done=yes;0 barrier;1 barrier",
+			pair + "0 irecv 1 0 1 int rbuf=0x20 req=b;0 test req=b => done=no polls=7;0 wait req=b;0 barrier;1 barrier", "none"},
+		{"another request",
+			pair + "0 irecv 1 0 1 int req=a;0 irecv 1 1 1 int req=b;0 wait req=a",
+			pair + "0 irecv 1 0 1 int req=b;0 irecv 1 1 1 int req=a;0 wait req=a", "rank 0, request: a of t.txt:6/a of t.txt:7"},
+		{"a renamed type", "full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type b vector(2,1,3,int);0 bcast 1 0 b",
+			"none"},
+		{"another stride", "full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type a vector(2,1,4,int);0 bcast 1 0 a",
+			"rank 0, type: vector(2,1,3,int)/vector(2,1,4,int)"},
+		{"one of each format", "0 init;1 init;1 send 0 0 1 1;0 recv 1 0 1 1",
+			pair + "0 probe 1 0;0 recv 1 0 1 int;0 wait req=null", "none"},
+		{"a crash, not the rank that waits for it",
+			"full 2;0 init;0 barrier;0 finalize;1 init;1 barrier;1 finalize",
+			"full 2;0 init;0 barrier => stuck;0 end stopped;1 init;1 compute 1e9;1 end signal=11", "rank 1, call: barrier/end"},
+		{"a rank that stops, not the one that waits for it",
+			"0 init;0 barrier;0 finalize;1 init;1 compute 1e9;1 send 0 0 1 1;1 barrier;1 finalize",
+			"0 init;0 barrier;1 init;1 compute 1e9;1 send 0 0 1 1", "rank 1, stop: goes on/stops"},
+		{"more ranks", "0 bcast 4 0 1;1 bcast 4 0 1", "0 bcast 6 0 1;1 bcast 6 0 1;2 bcast 6 0 1", "rank 2, ranks: 2/3"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			comparison := compared(t, c.a, c.b)
+			if got := brief(comparison.First); got != c.want {
+				t.Errorf("got %s, want %s\n%s", got, c.want, comparison.Text(compare.Listed))
+			}
+		})
+	}
+}
+
+func TestWildcardIsNamedButIsNoDifference(t *testing.T) {
+	const race = ";0 recv -555 0 1 1;0 recv -555 0 1 1;1 send 0 0 1 1;2 send 0 0 1 1"
+	c := compared(t, "2 compute 1e9"+race, "1 compute 1e9"+race)
+	if want := "rank 0, choice: the message of rank 1/the message of rank 2"; c.First != nil || brief(c.Choice) != want {
+		t.Errorf("got %s and %s", brief(c.First), brief(c.Choice))
+	}
+}
+
+// A token goes round a ring, so each send is caused by the one before, whatever the computation between them.
+func TestEarliestOfPlantedChanges(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		ranks := 2 + random.IntN(5)
+		hops := 3 * ranks
+		first := random.IntN(hops)
+		var texts [2]string
+		for run := range texts {
+			for hop := range hops {
+				from, to, count := hop%ranks, (hop+1)%ranks, 8
+				if run == 1 && (hop == first || hop > first && random.IntN(2) == 0) {
+					count = 4
+				}
+				texts[run] += fmt.Sprintf("%d compute %d;%d send %d %d %d 1;%d recv %d %d 8 1;",
+					from, random.IntN(1e6), from, to, hop, count, to, from, hop)
+			}
+		}
+		want := fmt.Sprintf("rank %d, count: 8/4", first%ranks)
+		if got := brief(compared(t, texts[:]...).First); got != want {
+			t.Fatalf("got %s, want %s, for %q", got, want, texts)
+		}
+	}
+}
+
+func TestShiftedLinesPairUp(t *testing.T) {
+	const program = "full 1;0 location a.c %d;0 init;0 compute %g;0 location a.c %d;0 barrier;0 compute 1e9;" +
+		"0 location a.c %d;0 finalize"
+	// The barrier moves to the line that finalize had. A host does 1e9 flops in a second.
+	c := compared(t, fmt.Sprintf(program, 1, 1e9, 5, 9), fmt.Sprintf(program, 5, 3e9, 9, 13))
+	want := compare.LineChange{Source: "a.c:5→9", Was: "a.c:1→5", Usage: compare.Usages{{Computing: 1}, {Computing: 3}}}
+	if len(c.Lines) != 1 || c.Lines[0] != want {
+		t.Errorf("got %+v, want only %+v", c.Lines, want)
+	}
+	const lead = "B takes 2 s longer than A (+100.0%).\nRank 0 computes for 2 s longer. Computing changes most at a.c:5→9."
+	if text := c.Text(compare.Listed); !strings.HasPrefix(text, lead) {
+		t.Errorf("got\n%s", text)
+	}
+}

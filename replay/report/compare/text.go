@@ -1,0 +1,274 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"rankstep/trace/rankset"
+	"rankstep/trace/table"
+	"rankstep/trace/unit"
+	"rankstep/trace/wording"
+)
+
+// Listed is how many ranks, and how many lines, fit a screen with the rest of a comparison.
+const Listed = 4
+
+var names = [2]string{"A", "B"}
+
+// Text leads with the first difference if a run fails, and otherwise with the time. Each of its tables has at most
+// so many rows.
+func (c *Comparison) Text(rows int) string {
+	var runs table.Table
+	for i, run := range c.Runs {
+		size := ""
+		if c.ranks[0] != c.ranks[1] {
+			size = wording.Counted(c.ranks[i], "rank")
+		}
+		runs.Add(names[i], wording.Printable(run.Label), size, run.time(), run.verdict())
+	}
+	outcomes := runs.Indented() + estimateNote(c.Runs[:])
+	a, b := c.Runs[0], c.Runs[1]
+	if a.Failing || b.Failing {
+		text := c.callsText() + "\n" + outcomes
+		if !a.Completed || !b.Completed {
+			return text // the times of a part of a run say nothing about those of a whole one
+		}
+		return text + c.Changes.text(rows)
+	}
+	return c.timeText() + outcomes + "\n" + c.callsText() + c.Changes.text(rows)
+}
+
+func (c *Comparison) timeText() string {
+	a, b := c.Runs[0].Time, c.Runs[1].Time
+	change := delta(a, b)
+	if change == 0 {
+		return "A and B take the same time.\n"
+	}
+	text := "B takes " + longer(change) + " than A"
+	if a > 0 {
+		text += " (" + percent(a, b) + ")"
+	}
+	return text + ".\n" + c.computingText(change)
+}
+
+// computingText names the rank whose computing changed most with the time of the run, if by at least half as much.
+func (c Changes) computingText(change unit.Seconds) string {
+	share := func(u Usages) unit.Seconds { return u.computing() / change }
+	if len(c.Ranks) == 0 {
+		return ""
+	}
+	rank := slices.MaxFunc(c.Ranks, func(a, b RankChange) int { return cmp.Compare(share(a.Usage), share(b.Usage)) })
+	if share(rank.Usage) < 0.5 {
+		return ""
+	}
+	text := fmt.Sprintf("Rank %d computes for %s.", rank.Rank, longer(rank.Usage.computing()))
+	if len(c.Lines) > 0 {
+		line := slices.MaxFunc(c.Lines, func(a, b LineChange) int { return cmp.Compare(share(a.Usage), share(b.Usage)) })
+		if share(line.Usage) > 0 {
+			text += " Computing changes most at " + line.Source + "."
+		}
+	}
+	return text + "\n"
+}
+
+func longer(change unit.Seconds) string {
+	if change < 0 {
+		return (-change).Short() + " less"
+	}
+	return change.Short() + " longer"
+}
+
+func (c *Comparison) callsText() string {
+	text := "All ranks make the same calls in both runs.\n"
+	if d := c.First; d != nil {
+		lead := 1
+		if c.Runs[0].Failing && !c.Runs[1].Failing || d.Places[1].where == "" {
+			lead = 0
+		}
+		text = d.headline(lead) + d.calls()
+		if len(d.Alike) > 0 {
+			text += fmt.Sprintf("  The same goes for %s.\n", rankset.Named(d.Alike...))
+		}
+	}
+	if c.ranks[0] != c.ranks[1] {
+		text += "  The numbers of ranks differ, so peers and counts are not compared.\n"
+	}
+	if d := c.Choice; d != nil {
+		when := "But"
+		if c.First != nil {
+			when = "Before that,"
+		}
+		text += wording.Printable(fmt.Sprintf("%s at %s, rank %d takes %s in A, and %s in B.",
+			when, d.Places[1].where, d.Rank, d.Values[0], d.Values[1])) + "\n"
+	}
+	return text
+}
+
+// headline starts with the place in one run, as a compiler would.
+func (d *Difference) headline(lead int) string {
+	var what string
+	switch d.What {
+	case OtherCall:
+		what = fmt.Sprintf("rank %d has %s in A, and %s in B", d.Rank, d.Values[0], d.Values[1])
+	case ExtraCall:
+		run := 1 - slices.Index(d.Values[:], "")
+		what = fmt.Sprintf("rank %d has this %s only in %s", d.Rank, d.Values[run], names[run])
+		lead = run
+	case Stop:
+		what = fmt.Sprintf("rank %d %s in A, and %s in B", d.Rank, d.Values[0], d.Values[1])
+	case OtherSize:
+		what = fmt.Sprintf("the calls match, but only one run has rank %d", d.Rank)
+	default:
+		what = fmt.Sprintf("on rank %d, the %s is %s in A, and %s in B", d.Rank, d.What, d.Values[0], d.Values[1])
+	}
+	text := "first difference: " + what
+	if where := cmp.Or(d.Places[lead].where, d.Places[1-lead].where); where != "" {
+		text = where + ": " + text
+	}
+	return wording.Printable(text) + "\n"
+}
+
+func (d *Difference) calls() string {
+	var calls table.Table
+	for i, place := range d.Places {
+		calls.Add(names[i], place.where, wording.Printable(cmp.Or(place.Call, "no call")), place.line)
+	}
+	return calls.Indented()
+}
+
+func (c Changes) text(rows int) (text string) {
+	if lines := c.LinesText(rows, names); lines != "" {
+		text = "\n" + lines
+	}
+	if len(c.Ranks) == 0 {
+		return text
+	}
+	ranks := table.New(">rank", ">computing", ">communicating", ">waiting")
+	for _, r := range c.Ranks[:min(rows, len(c.Ranks))] {
+		a, b := r.Usage[0], r.Usage[1]
+		ranks.Add(number(r.Rank), signed(a.Computing, b.Computing), signed(a.Communicating, b.Communicating),
+			signed(a.Waiting, b.Waiting))
+	}
+	return text + "\nChange by rank" + largest(rows, len(c.Ranks)) + ":\n" + ranks.Indented()
+}
+
+// LinesText is a table of at most so many lines of source, with these titles for the two runs. It is empty if no line
+// is known to have changed.
+func (c Changes) LinesText(rows int, titles [2]string) string {
+	if len(c.Lines) == 0 {
+		return ""
+	}
+	lines := table.New("source", ">"+titles[0], ">"+titles[1], ">change", "mostly", "")
+	for _, l := range c.Lines[:min(rows, len(c.Lines))] {
+		moved := ""
+		if l.Was != "" {
+			moved = "was " + l.Was
+		}
+		a, b := l.Usage[0].Total(), l.Usage[1].Total()
+		lines.Add(l.Source, a.Short(), b.Short(), signed(a, b), l.Usage.mostly(), moved)
+	}
+	return "Change by source line, summed over ranks" + largest(rows, len(c.Lines)) + ":\n" + lines.Indented()
+}
+
+// mostly names the part of the time that changed most.
+func (u Usages) mostly() string {
+	computing, waiting := distance(u[0].Computing, u[1].Computing), distance(u[0].Waiting, u[1].Waiting)
+	switch max(computing, waiting, distance(u[0].Communicating, u[1].Communicating)) {
+	case computing:
+		return "computing"
+	case waiting:
+		return "waiting"
+	}
+	return "communicating"
+}
+
+func largest(rows, of int) string {
+	if of <= rows {
+		return ""
+	}
+	return fmt.Sprintf(" (the largest %d of %s)", rows, wording.Count(of))
+}
+
+func signed(before, after unit.Seconds) string {
+	switch change := delta(before, after); {
+	case change > 0:
+		return "+" + change.Short()
+	case change < 0:
+		return "-" + (-change).Short()
+	}
+	return "0"
+}
+
+func percent(before, after unit.Seconds) string {
+	return fmt.Sprintf("%+.1f%%", 100*delta(before, after)/before)
+}
+
+func (r Run) time() string {
+	text := r.Time.Short()
+	if !r.Completed {
+		return "stops at " + text
+	}
+	if r.Estimate {
+		return "~" + text
+	}
+	return text
+}
+
+func (r Run) verdict() string {
+	if r.Finding == "" {
+		return r.Verdict
+	}
+	return r.Verdict + " (" + r.Finding + ")"
+}
+
+func estimateNote(runs []Run) string {
+	if slices.ContainsFunc(runs, func(r Run) bool { return r.Estimate && r.Completed }) {
+		return "  ~ marks an estimate; \"rankstep run\" says why.\n"
+	}
+	return ""
+}
+
+// Table sets runs of one trace side by side, after a sentence that names the fastest. Changes are from the first run
+// that finishes.
+func Table(runs []Run) string {
+	finished := slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !r.Completed })
+	lead := "No replay finishes."
+	var first, fastest, slowest Run
+	if len(finished) > 0 {
+		byTime := func(a, b Run) int { return cmp.Compare(a.Time, b.Time) }
+		first, fastest, slowest = finished[0], slices.MinFunc(finished, byTime), slices.MaxFunc(finished, byTime)
+		switch {
+		case len(finished) == 1:
+			lead = fmt.Sprintf("%s takes %s.", first.Label, first.time())
+		case delta(fastest.Time, slowest.Time) == 0:
+			lead = fmt.Sprintf("All that finish take the same time, %s.", first.time())
+		default:
+			lead = fmt.Sprintf("%s is the fastest, at %s.", fastest.Label, fastest.time())
+		}
+		if n := len(runs) - len(finished); n > 0 {
+			lead += fmt.Sprintf(" %d of %d %s not finish.", n, len(runs), wording.Agree(n, "does", "do"))
+		}
+	}
+	rows := table.New("", ">time", ">change", "", "verdict")
+	for _, run := range runs {
+		var change, length string
+		if run.Completed && first.Time > 0 {
+			length = bar(float64(run.Time / slowest.Time))
+			if run != first {
+				change = percent(first.Time, run.Time)
+			}
+		}
+		rows.Add(wording.Printable(run.Label), run.time(), change, length, run.verdict())
+	}
+	return wording.Printable(lead) + "\n\n" + rows.Indented() + estimateNote(runs)
+}
+
+// bar draws a share from 0 to 1, to an eighth of a cell.
+func bar(share float64) string {
+	const cells = 16
+	eighths := max(1, int(math.Round(share*cells*8)))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
