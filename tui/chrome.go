@@ -208,7 +208,7 @@ func (d *debugger) drawTabs(a draw.Area, h view.Header) {
 		x = a.Line(x, 0, label)
 	}
 
-	const margin, leastGauge = 3, 12
+	const margin, leastGauge = 2, 8
 	if width := a.W - x - margin - 1; width >= leastGauge && h.Total > 0 {
 		a.Line(x+margin, 0, widget.Gauge(float64(h.Position.Step)/float64(h.Total), width))
 	}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,9 @@ type replayTab struct {
 	*Host
 	panes
 	ranks, lines widget.Window
+	rankRoom     listRoom
 	requests     requestList
+	source       sourceListing
 	details      widget.Pager
 	// listed is the rank whose trace was last drawn.
 	listed trace.Rank
@@ -62,6 +65,10 @@ func (t *replayTab) Handle(in widget.Input) bool {
 		t.requests.scope = (t.requests.scope + 1) % requestScopes
 		return true
 	}
+	if in.Is(keymap.Edit) && (t.panes.focus == TracePane || t.panes.focus == sidePane) {
+		t.Run(either(t.panes.focus == sidePane && t.hasSource, "edit source", "edit trace"))
+		return true
+	}
 	if by := in.Sideways(); by != 0 {
 		t.stepRank(by)
 		return true
@@ -82,6 +89,9 @@ func (t *replayTab) Handle(in widget.Input) bool {
 	case requestsPane:
 		return t.requests.handle(in)
 	}
+	if t.hasSource {
+		return t.source.handle(in)
+	}
 	return t.details.Handle(in)
 }
 
@@ -92,12 +102,13 @@ func (t *replayTab) stepRank(by int) {
 }
 
 func (t *replayTab) Draw(body draw.Area) {
-	t.hasSource = t.hasSource || t.Session.SourceText(0).Lines.Total > 0
-	areas := t.panes.arrange(body, t.layout(body)...)
+	source := t.Session.SourceText(t.Session.Selected())
+	t.hasSource = t.hasSource || source.File.Len() > 0
+	areas := t.panes.arrange(body, t.layout(body, source)...)
 	t.drawRanks(areas[RanksPane])
 	t.drawTrace(areas[TracePane])
 	if t.hasSource {
-		t.drawSource(areas[sidePane])
+		t.source.draw(areas[sidePane], t.panes.border(sidePane, "Source"), source)
 	} else if len(areas) > sidePane && areas[sidePane].H > 0 {
 		name, lines := Inspect(t.Session, widget.TextWidth(areas[sidePane]))
 		t.details.Draw(areas[sidePane], t.panes.border(sidePane, name), lines)
@@ -105,31 +116,49 @@ func (t *replayTab) Draw(body draw.Area) {
 	t.requests.draw(areas[requestsPane], &t.panes)
 }
 
-// layout depends on the trace and not on the step, so that panes keep their place.
-// On a narrow screen they are stacked, because each needs the whole width.
-func (t *replayTab) layout(body draw.Area) []draw.Area {
-	const twoFullColumns = 170
-	var ranks, lines, requests, side draw.Area
-	ranksHeight := t.Session.Header().Ranks + widget.BorderRows + 1
-	if body.W >= twoFullColumns {
-		left, right := body.CutLeft(body.W * 11 / 20)
-		ranks, requests = widget.Stack(left, min(ranksHeight, body.H*3/5))
-		lines, side = widget.Stack(right, body.H/2)
-		return []draw.Area{ranks, lines, requests, side}
+// layout gives each pane the rows that it needs. A need never shrinks, so that panes keep their place as one steps.
+func (t *replayTab) layout(body draw.Area, source view.Source) []draw.Area {
+	const (
+		columnsWithSource, columnsWithInspector = 150, 170
+		firstRankRows                           = 16 // many ranks often fold into few rows
+		frame                                   = widget.BorderRows
+	)
+	rankRows := min(t.rankRoom.fit(firstRankRows, t.Session.Ranks(0, 0).Total), t.Session.Trace().Ranks())
+	ranks := widget.Need{Least: frame + 3, Most: frame + 1 + rankRows}
+	ranks.Least = min(ranks.Least, ranks.Most)
+	lines := widget.Need{Least: frame + 3, Most: body.H}
+	requests := widget.Need{Least: frame + 1, Most: frame + t.requests.need()}
+	sideWidth := body.W * 3 / 5
+
+	switch {
+	case body.W >= either(t.hasSource, columnsWithSource, columnsWithInspector):
+		left, right := body.CutLeft(body.W * 23 / 40)
+		side := widget.Need{Least: t.source.need(source, right.W), Most: body.H}
+		l, r := widget.Divide(left, ranks, requests), widget.Divide(right, lines, side)
+		return []draw.Area{l[0], r[0], l[1], r[1]}
+	case t.hasSource:
+		lines.Least = max(lines.Least, t.source.need(source, sideWidth))
+		rows := widget.Divide(body, ranks, lines, requests)
+		left, right := beside(rows[1], body.W-sideWidth+1)
+		return []draw.Area{rows[0], left, rows[2], right}
+	case body.W >= widget.WideScreen:
+		ranks.Most = max(ranks.Most, body.H-requests.Most, body.H/3) // the trace stands beside them
+		rows := widget.Divide(body, ranks, requests)
+		left, right := rows[0].CutLeft(body.W * 11 / 20)
+		return []draw.Area{left, right, rows[1]}
 	}
-	body, requests = widget.Stack(body, body.H-max(body.H/4, widget.BorderRows))
-	if body.W >= widget.WideScreen {
-		ranks, lines = body.CutLeft(body.W * 11 / 20)
-		if t.hasSource {
-			lines, side = widget.Stack(lines, lines.H/2)
-		}
-	} else {
-		ranks, lines = widget.Stack(body, min(ranksHeight, body.H*3/5))
-		if t.hasSource {
-			lines, side = beside(lines, lines.W*11/20)
-		}
+	return widget.Divide(body, ranks, lines, requests)
+}
+
+// A listRoom is the rows that a list of changing length asks for. It doubles when the list outgrows it, which is rare.
+type listRoom int
+
+func (r *listRoom) fit(least, length int) int {
+	*r = max(*r, listRoom(least))
+	for int(*r) < length {
+		*r *= 2
 	}
-	return []draw.Area{ranks, lines, requests, side}[:sidePane+count(t.hasSource)]
+	return int(*r)
 }
 
 // fetch scrolls a window to the selection of a list, and gets the rows that then show.
@@ -164,7 +193,11 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 			faint(r.Places.Lines())}
 	}
 	border := t.panes.border(RanksPane, "Ranks")
-	t.ranks.Table(pane, border, rankColumns, rows, ranks.Selected)
+	columns := slices.Clone(rankColumns)
+	if slices.ContainsFunc(ranks.Rows, func(r view.RankRow) bool { return r.Places.InSource() }) {
+		columns[len(columns)-1].Spare = 0 // a line of the source is worth cutting the action for
+	}
+	t.ranks.Table(pane, border, columns, rows, ranks.Selected)
 }
 
 var traceColumns = view.LineColumns.Screen()
@@ -187,7 +220,7 @@ func (t *replayTab) drawTrace(pane draw.Area) {
 		rows[i] = draw.Row{gutter.Add(draw.Faint, fmt.Sprintf(" %*d", digits, r.Place.Line)), start,
 			actionLine(r.Kind, r.Action)}
 	}
-	if len(lines.Rows) > 0 {
+	if len(lines.Rows) > 0 && !t.Session.Trace().FilePerRank() {
 		border.Title = border.Title.Join("  ", faint(widget.Shorten(lines.Rows[0].Place.File, pane.W/2)))
 	}
 	t.lines.Table(pane, border, traceColumns, rows, lines.Selected)

@@ -20,6 +20,7 @@ type requestList struct {
 	scope   requestScope
 	// followed is the selection to which the cursor was last brought.
 	followed trace.Ref
+	room     listRoom
 }
 
 type requestScope int
@@ -33,6 +34,12 @@ const (
 
 func (l *requestList) scopeKey() key.Binding {
 	return keymap.As(keymap.Vary, [...]string{"queues", "all queues", "requests"}[l.scope])
+}
+
+// need is how many rows the list asks for: at first one for each rank.
+func (l *requestList) need() int {
+	titles := count(l.scope != pendingRequests)
+	return l.room.fit(max(l.session.Trace().Ranks(), 4), l.rows(0, 0).Total) + titles
 }
 
 func (l *requestList) handle(in widget.Input) bool {
@@ -88,12 +95,16 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 	var rows []draw.Row
 	for _, r := range l.rows(l.list.Top, l.list.Visible()).Rows {
 		ends := changeMark(r.Changed).Add(draw.Plain, " "+r.Ends)
+		var at draw.Line
+		if view.Exists(l.session.Trace(), r.Ref) {
+			at = faint(l.session.Trace().Site(r.Ref).String())
+		}
 		if l.scope == pendingRequests {
 			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Action), plain(r.Tag), plain(r.Size),
-				plain(r.State)})
+				at, plain(r.State)})
 		} else {
 			rows = append(rows, draw.Row{ends, plain(r.Queue), plain(r.Tag), plain(r.Size), plain(r.Protocol),
-				plain(r.Age.Short()), plain(r.Moved), plain(r.Limit), plain(r.State)})
+				plain(r.Age.Short()), plain(r.Moved), plain(r.Limit), at, plain(r.State)})
 		}
 	}
 	cursor := l.list.Cursor

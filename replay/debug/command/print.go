@@ -153,17 +153,18 @@ func (in *Interpreter) inspect(ref trace.Ref) (Result, error) {
 const listedLines = 11
 
 func (in *Interpreter) code(string) (Result, error) {
-	source := in.SourceText(listedLines)
+	source := in.SourceText(in.Selected())
 	switch {
-	case source.Place.Line == 0:
+	case !source.Site.Known():
 		return say("The trace names no source line for this action.")
-	case source.Lines.Total == 0:
-		return say("The action comes from %v, which is not to be found here.", source.Place)
+	case source.File.Len() == 0:
+		return say("The action comes from %v, which is not to be found here.", source.Site)
 	}
-	text := source.Place.String()
-	for i, line := range source.Lines.Rows {
-		i += source.Lines.First
-		text += strings.TrimRight(fmt.Sprintf("\n%1s %5d  %s", when(i == source.Lines.Selected, "▶"), i+1, line), " ")
+	text, extent := source.Site.String(), source.Extent()
+	n := min(max(listedLines, extent.Last-extent.First+1), source.File.Len())
+	first := max(min((extent.First+extent.Last+2-n)/2, source.File.Len()-n+1), 1)
+	for line := first; line < first+n; line++ {
+		text += strings.TrimRight(fmt.Sprintf("\n%s %5d  %s", source.Mark(line), line, source.File.Line(line)), " ")
 	}
 	return page(text)
 }

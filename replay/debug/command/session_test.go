@@ -69,7 +69,7 @@ func drawAll(s *command.Interpreter) {
 	s.Requests(view.Follow, 40)
 	s.Queues(0, 40)
 	s.Inspect(s.Selected())
-	s.SourceText(10)
+	s.SourceText(s.Selected())
 	s.Collective()
 	s.Members(view.Follow, 40)
 	s.Matrix(view.Follow, 40, view.Follow, 40)

@@ -256,9 +256,10 @@ var sessionCommands = []Command{{
 		"With no argument it lists the switches.",
 	run: (*Interpreter).whatIf, words: switchWords,
 }, {
-	Name: "edit", Args: "[FILE:LINE]", Help: "open the selected line in $EDITOR, then reload",
-	Details: "If the trace has a line that cannot be read, it opens that one.",
-	Keys:    []Key{{"e", "edit", "edit"}}, run: (*Interpreter).edit, words: fileWords,
+	Name: "edit", Args: "[source|trace|FILE:LINE]", Help: "open the selected line in $EDITOR, then reload",
+	Details: "It opens the program's source if that is on disk, and otherwise the trace. In the trace's pane, " +
+		"the key opens the trace. A line of the trace that cannot be read comes first.",
+	Keys: []Key{{"e", "edit", "edit"}}, run: (*Interpreter).edit, words: fileWords,
 }, {
 	Name: "reload", Help: "read the trace again", run: (*Interpreter).reload,
 	Details: "The position, the selection, breakpoints and bookmarks stay with their actions.",

@@ -14,13 +14,14 @@ var (
 		{Text: "source", Only: table.InText},
 	}
 	RequestColumns = table.Columns{
-		{Text: "ranks"}, {Text: "action"}, {Text: "tag"}, {Text: "size"}, {Text: "state", Loose: true},
+		{Text: "ranks"}, {Text: "action"}, {Text: "tag"}, {Text: "size", Spare: 1}, {Only: table.OnScreen},
+		{Text: "state", Loose: true},
 		{Text: "line", Only: table.InText},
 	}
 	QueueColumns = table.Columns{
 		{Title: "  ranks", Text: "rank"}, {Title: "queue"}, {Text: "ranks", Only: table.InText},
 		{Title: "tag", Spare: 2}, {Title: "size", Spare: 3}, {Title: "protocol"}, {Title: "age", Right: true},
-		{Title: "moved"}, {Title: "limited by", Spare: 1},
+		{Title: "moved"}, {Title: "limited by", Spare: 1}, {Title: "at", Spare: 2, Only: table.OnScreen},
 		{Title: "state", Spare: 4, Loose: true, Only: table.OnScreen}, {Text: "line", Only: table.InText},
 	}
 	MemberColumns = table.Columns{

@@ -111,9 +111,12 @@ func (p Places) OfAll(ranks []trace.Rank, action func(trace.Rank) trace.Ref) (li
 // String is "halo.c:36 halo.c:38" or "ring.txt:19 ring.txt:21", each as a command takes it.
 func (l PlaceList) String() string { return l.join(l.Names, " ") }
 
+// InSource reports whether any of the places is in the program's source.
+func (l PlaceList) InSource() bool { return len(l.Numbers) < len(l.Names) }
+
 // Lines is the shorter form for the screen, which leaves out the trace's files: "halo.c:36" or "lines 19,21".
 func (l PlaceList) Lines() string {
-	if len(l.Numbers) == 0 || len(l.Numbers) < len(l.Names) {
+	if len(l.Names) == 0 || l.InSource() {
 		return l.String()
 	}
 	return wording.Agree(len(l.Numbers), "line ", "lines ") + l.join(l.Numbers, ",")

@@ -80,14 +80,6 @@ type QueueRow struct {
 	Moved, Limit string
 }
 
-// Source is the program's text around the call that an action records.
-type Source struct {
-	// Place has line 0 if the trace names no source. Lines is empty if the file is not there.
-	Place trace.SourcePosition
-	// Lines has the call as its selection. The row at index i is line i+1.
-	Lines Window[string]
-}
-
 // TypeRow is a datatype that the trace uses or declares.
 type TypeRow struct {
 	ID   datatype.ID
