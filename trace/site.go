@@ -23,8 +23,8 @@ func (t *Trace) Site(ref Ref) Site {
 		return Site{At: t.Source(ref)}
 	}
 	site := Site{After: t.nearestCall(ref, -1), At: t.nearestCall(ref, +1)}
-	if site.At.File == "" && site.After.File == "" {
-		site.At = t.Source(ref)
+	if own := t.Source(ref); site.At.File == "" && own != site.After {
+		site.At = own // SimGrid gives a computation the position of the call that ends it
 	}
 	site.Computing = site != Site{}
 	return site

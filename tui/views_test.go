@@ -49,7 +49,7 @@ func TestSourceStandsBesideTheTrace(t *testing.T) {
 	}
 	r := openRig(t, 80, 24, path)
 	r.press("nn")
-	r.expect("main.c:2", "▹ 2 MPI_Barrier(world);")
+	r.expect("main.c:2", "▶ 2 MPI_Barrier(world);")
 }
 
 func TestCollectiveView(t *testing.T) {

@@ -1,6 +1,8 @@
 package debug
 
 import (
+	"slices"
+
 	"rankstep/replay/debug/view"
 	"rankstep/trace"
 )
@@ -11,4 +13,12 @@ func (s *Session) SourceText(ref trace.Ref) view.Source {
 		return view.Source{}
 	}
 	return view.SourceOf(s.program, s.Trace().Site(ref))
+}
+
+// HasSource reports whether any source file of the traced program is found.
+func (s *Session) HasSource() bool {
+	return slices.ContainsFunc(s.Trace().Sources(), func(at trace.SourcePosition) bool {
+		_, found := s.program.File(at)
+		return found
+	})
 }

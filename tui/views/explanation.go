@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/trace"
 	"rankstep/trace/wording"
@@ -14,9 +15,8 @@ import (
 // An explanation sets out a finding: what is wrong, where, how to fix it, and what follows from it.
 type explanation struct {
 	width int
-	// oneFile says that a line number is enough to name a place.
-	oneFile bool
-	rows    []detailRow
+	trace *trace.Trace
+	rows  []detailRow
 }
 
 // A detailRow is a line of an explanation. Enter jumps to its place, if it has one.
@@ -86,10 +86,16 @@ func (e *explanation) places(places []diagnose.Place) {
 	}
 }
 
-// quote shows a line of the trace with its place, and its source position if it has one.
+// quote shows a line of the trace after its place in the source, or else in the trace.
 func (e *explanation) quote(p diagnose.Place) draw.Line {
-	place := either(e.oneFile, fmt.Sprint("line ", p.Line), shortPlace(p.File, p.Line, 24))
-	return draw.Text(draw.Accent, place).Add(draw.Plain, "  "+p.Text).Join("  at ", faint(p.Source))
+	place, isAction := fmt.Sprint("line ", p.Line), view.IsAction(e.trace, p)
+	if len(e.trace.Inputs()) > 1 && !(e.trace.FilePerRank() && isAction) {
+		place = shortPlace(p.File, p.Line, 24)
+	}
+	if isAction && e.trace.Site(p.Ref).Known() {
+		return draw.Text(draw.Accent, e.trace.Where(p.Ref)).Add(draw.Plain, "  "+p.Text).Add(draw.Faint, "  "+place)
+	}
+	return draw.Text(draw.Accent, place).Add(draw.Plain, "  "+p.Text)
 }
 
 // cycle draws who waits for whom: each rank points to the one below it, and the last to the first.

@@ -131,6 +131,9 @@ func (t *findingsTab) visit(report *diagnose.Report, editing bool) bool {
 	switch {
 	case place == nil:
 		t.Say(plain("This has no place in the trace."))
+	case editing && view.IsAction(t.Session.Trace(), *place) && t.Session.SourceText(place.Ref).File.Path != "":
+		t.Session.Select(place.Ref)
+		t.Run("edit source")
 	case editing:
 		t.Run(fmt.Sprintf("edit %s:%d", place.File, place.Line))
 	case inDetail || i >= len(report.Findings)+len(report.Notes):
@@ -177,7 +180,7 @@ func (t *findingsTab) Draw(body draw.Area) {
 func (t *findingsTab) drawDetail(pane draw.Area, report *diagnose.Report) {
 	const readableWidth = 110
 	if q := (detailQuestion{report, t.summary.Cursor, min(pane.W-5, readableWidth)}); q != t.laidOut {
-		page := explanation{width: q.width, oneFile: len(t.Session.Trace().Inputs()) <= 1}
+		page := explanation{width: q.width, trace: t.Session.Trace()}
 		f := remarkAt(report, q.remark).Finding
 		if f.Severity == diagnose.Unsure {
 			f.Hint = strings.TrimSpace(f.Hint + " " + report.Advice)

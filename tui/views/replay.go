@@ -39,8 +39,9 @@ type replayTab struct {
 	details      widget.Pager
 	// listed is the rank whose trace was last drawn.
 	listed trace.Rank
-	// hasSource is set once a source file has been found. Its pane then stays.
+	// hasSource is set if a source file was found for the trace searched.
 	hasSource bool
+	searched  *trace.Trace
 }
 
 func (t *replayTab) Hints() []key.Binding {
@@ -103,7 +104,9 @@ func (t *replayTab) stepRank(by int) {
 
 func (t *replayTab) Draw(body draw.Area) {
 	source := t.Session.SourceText(t.Session.Selected())
-	t.hasSource = t.hasSource || source.File.Len() > 0
+	if tr := t.Session.Trace(); tr != t.searched {
+		t.searched, t.hasSource = tr, t.Session.HasSource()
+	}
 	areas := t.panes.arrange(body, t.layout(body, source)...)
 	t.drawRanks(areas[RanksPane])
 	t.drawTrace(areas[TracePane])
@@ -134,20 +137,20 @@ func (t *replayTab) layout(body draw.Area, source view.Source) []draw.Area {
 	case body.W >= either(t.hasSource, columnsWithSource, columnsWithInspector):
 		left, right := body.CutLeft(body.W * 23 / 40)
 		side := widget.Need{Least: t.source.need(source, right.W), Most: body.H}
-		l, r := widget.Divide(left, ranks, requests), widget.Divide(right, lines, side)
+		l, r := widget.StackAll(left, ranks, requests), widget.StackAll(right, lines, side)
 		return []draw.Area{l[0], r[0], l[1], r[1]}
 	case t.hasSource:
 		lines.Least = max(lines.Least, t.source.need(source, sideWidth))
-		rows := widget.Divide(body, ranks, lines, requests)
+		rows := widget.StackAll(body, ranks, lines, requests)
 		left, right := beside(rows[1], body.W-sideWidth+1)
 		return []draw.Area{rows[0], left, rows[2], right}
 	case body.W >= widget.WideScreen:
 		ranks.Most = max(ranks.Most, body.H-requests.Most, body.H/3) // the trace stands beside them
-		rows := widget.Divide(body, ranks, requests)
+		rows := widget.StackAll(body, ranks, requests)
 		left, right := rows[0].CutLeft(body.W * 11 / 20)
 		return []draw.Area{left, right, rows[1]}
 	}
-	return widget.Divide(body, ranks, lines, requests)
+	return widget.StackAll(body, ranks, lines, requests)
 }
 
 // A listRoom is the rows that a list of changing length asks for. It doubles when the list outgrows it, which is rare.

@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/charmbracelet/bubbles/key"
 
@@ -93,11 +94,13 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 	}
 
 	var rows []draw.Row
+	withSource := false
 	for _, r := range l.rows(l.list.Top, l.list.Visible()).Rows {
 		ends := changeMark(r.Changed).Add(draw.Plain, " "+r.Ends)
 		var at draw.Line
 		if view.Exists(l.session.Trace(), r.Ref) {
-			at = faint(l.session.Trace().Site(r.Ref).String())
+			at = siteLine(l.session.Trace().Site(r.Ref))
+			withSource = withSource || at.Width() > 0
 		}
 		if l.scope == pendingRequests {
 			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Action), plain(r.Tag), plain(r.Size),
@@ -106,6 +109,11 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 			rows = append(rows, draw.Row{ends, plain(r.Queue), plain(r.Tag), plain(r.Size), plain(r.Protocol),
 				plain(r.Age.Short()), plain(r.Moved), plain(r.Limit), at, plain(r.State)})
 		}
+	}
+	if l.scope == pendingRequests && withSource {
+		const size = 3
+		columns = slices.Clone(columns)
+		columns[size].Spare = 1 // the place tells more
 	}
 	cursor := l.list.Cursor
 	if extent.Selected < 0 && !border.Focused {

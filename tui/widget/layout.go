@@ -22,10 +22,46 @@ func Stack(a draw.Area, height int) (upper, lower draw.Area) {
 // Divide is the first pane's part of the room, in rows or columns, when two panes need so much. Neither
 // gets more than it needs while the other lacks any, and each can claim half.
 func Divide(room, first, second int) int {
-	if spare := room - first - second; spare >= 0 {
-		return first + spare/2
+	parts := make([]int, 2)
+	spare := grow(parts, room, func(i int) int { return [...]int{first, second}[i] })
+	return parts[0] + spare/2
+}
+
+// A Need is the height that a pane asks for, with its frame. It wants Least, and can fill Most.
+type Need struct{ Least, Most int }
+
+// StackAll divides the rows of an area among panes: first up to what each wants, and then up to what it can fill.
+// The last pane takes what none needs.
+func StackAll(a draw.Area, needs ...Need) []draw.Area {
+	rows, heights, last := a.H, make([]int, len(needs)), len(needs)-1
+	if SharesEdges(a) {
+		rows += last
 	}
-	return min(first, max(room/2, room-second))
+	rows = grow(heights, rows, func(i int) int { return needs[i].Least })
+	grow(heights, rows, func(i int) int { return needs[i].Most })
+	areas := make([]draw.Area, len(needs))
+	for i, height := range heights[:last] {
+		areas[i], a = Stack(a, height)
+	}
+	areas[last] = a
+	return areas
+}
+
+// grow gives each cell of room to the smallest part that is below its limit, and returns the room that is left.
+func grow(parts []int, room int, limit func(part int) int) int {
+	for ; room > 0; room-- {
+		smallest := -1
+		for i, size := range parts {
+			if size < limit(i) && (smallest < 0 || size < parts[smallest]) {
+				smallest = i
+			}
+		}
+		if smallest < 0 {
+			break
+		}
+		parts[smallest]++
+	}
+	return room
 }
 
 // SharesEdges reports whether an area is too narrow for each pane to have a whole frame.

@@ -14,7 +14,7 @@ var (
 		{Text: "source", Only: table.InText},
 	}
 	RequestColumns = table.Columns{
-		{Text: "ranks"}, {Text: "action"}, {Text: "tag"}, {Text: "size", Spare: 1}, {Only: table.OnScreen},
+		{Text: "ranks"}, {Text: "action"}, {Text: "tag"}, {Text: "size"}, {Only: table.OnScreen},
 		{Text: "state", Loose: true},
 		{Text: "line", Only: table.InText},
 	}

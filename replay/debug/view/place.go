@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rankstep/replay/debug/quote"
+	"rankstep/replay/diagnose"
 	"rankstep/trace"
 	"rankstep/trace/wording"
 )
@@ -148,6 +149,11 @@ func (p Places) name(path string) string {
 		return path
 	}
 	return filepath.Base(path)
+}
+
+// IsAction reports whether the place of a finding is an action's, and not a line that could not be read.
+func IsAction(tr *trace.Trace, p diagnose.Place) bool {
+	return Exists(tr, p.Ref) && int(tr.LineNumber(p.Ref)) == p.Line
 }
 
 // Exists reports whether ref names an action of the trace.
