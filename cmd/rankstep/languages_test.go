@@ -59,9 +59,8 @@ func TestCrashIsReportedAtItsLine(t *testing.T) {
 	runIn(t, folder, 0, tracetest.Tool(t, "mpicc.mpich"), "-g", "crash.c", "-o", "app")
 	for _, how := range []string{"STORE", "LIBRARY", "ASSERTION"} {
 		place := placesOf(t, filepath.Join(folder, "crash.c"), "dies by "+how)[0]
-		_, finding, _ := strings.Cut(recordIn(t, folder, 1, "mpich", "./app", how), "[crash]\n")
-		culprit, _, _ := strings.Cut(finding, "\n")
-		wantText(t, culprit, "1 end signal=", "("+place+")")
+		wantText(t, recordIn(t, folder, 1, "mpich", "./app", how), "\n"+place+": error: rank 1 is killed by signal",
+			"dies by "+how, "1 end signal=")
 	}
 }
 
@@ -73,7 +72,7 @@ func wantCleanAndFaulty(t *testing.T, folder, file, mpi string, program ...strin
 	}
 
 	place := placesOf(t, filepath.Join(folder, file), "FAULT")[0]
-	wantText(t, recordIn(t, folder, 1, mpi, append(program, "fault")...), "type-mismatch", "("+place+")")
+	wantText(t, recordIn(t, folder, 1, mpi, append(program, "fault")...), "type-mismatch", "\n"+place+": ")
 }
 
 // folderWith returns a new folder with a copy of a program.

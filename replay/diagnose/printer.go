@@ -161,7 +161,7 @@ func (p *printer) repeats(f *Finding) {
 	ranks = slices.Compact(ranks)
 	where := "in " + rankset.Named(ranks...)
 	if f.Count > 1+len(repeats) {
-		where += ", as far as listed"
+		where += " at least"
 	}
 	if !repeats[0].InProgram() {
 		p.line("  again: %s; next at %s", where, repeats[0].InTrace())

@@ -163,6 +163,7 @@ func (t *findingsTab) Draw(body draw.Area) {
 	areas := t.panes.arrange(body, summary, detail)
 
 	border := t.panes.border(summaryPane, "Findings")
+	border.Title = border.Title.Add(draw.Faint, "  "+report.Tally())
 	t.summary.Draw(areas[summaryPane], border, []table.Column{{}, {}, {Loose: true}}, n, func(i int) draw.Row {
 		r := remarkAt(report, i)
 		if r.Count > 1 {
