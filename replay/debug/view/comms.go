@@ -171,5 +171,5 @@ func (b *Builder) circumstances(ref trace.Ref) string {
 
 // collectiveName is "bcast", or "bcast on row2".
 func (b *Builder) collectiveName(call trace.Ref) string {
-	return b.trace.Kind(call).String() + b.trace.OnComm(b.trace.CommOf(call))
+	return b.trace.CallName(call) + b.trace.OnComm(b.trace.CommOf(call))
 }
