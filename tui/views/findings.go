@@ -170,7 +170,7 @@ func (t *findingsTab) Draw(body draw.Area) {
 			r.label = r.label.Add(draw.Faint, " ×"+wording.Count(r.Count)+either(r.AtLeast, "+", ""))
 		}
 		var site trace.Site
-		if len(r.Places) > 0 && view.Exists(t.Session.Trace(), r.Places[0].Ref) {
+		if len(r.Places) > 0 && view.IsAction(t.Session.Trace(), r.Places[0]) {
 			site = t.Session.Trace().Site(r.Places[0].Ref)
 		}
 		return draw.Row{r.label, siteLine(site), plain(r.Message)}
