@@ -68,6 +68,16 @@ func (t *Trace) Sources() []SourcePosition {
 	})
 }
 
+// WithSourceTexts returns the same trace, carrying the text of its source files by the names that it gives them.
+func (t *Trace) WithSourceTexts(texts map[string]string) *Trace {
+	changed := *t
+	changed.sourceTexts = texts
+	return &changed
+}
+
+// SourceTexts are the source files that the trace carries, which are not sought on disk. They must not be changed.
+func (t *Trace) SourceTexts() map[string]string { return t.sourceTexts }
+
 // HasPathEnding reports whether ending is the path, or its last components.
 func HasPathEnding(path, ending string) bool {
 	path, ending = filepath.ToSlash(filepath.Clean(path)), filepath.ToSlash(filepath.Clean(ending))

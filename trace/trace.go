@@ -29,6 +29,8 @@ type Trace struct {
 
 	marks       [AssumptionKinds]marks
 	assumptions []Assumption
+
+	sourceTexts map[string]string
 }
 
 type rankData struct {

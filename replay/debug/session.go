@@ -27,8 +27,6 @@ type Input struct {
 	WhatIf whatif.Changes
 	// Reload reads the trace again. It is nil if that cannot be done.
 	Reload func() (*trace.Trace, replay.Config, error)
-	// Sources has the text of source files that are not read from disk, by the names that the trace gives them.
-	Sources map[string]string
 }
 
 // Session debugs one trace. One goroutine uses it.
@@ -62,9 +60,6 @@ type Session struct {
 // New opens a session at step 0. It fails if the configuration or the changes of WhatIf do not fit the trace.
 func New(in Input) (s *Session, err error) {
 	s = &Session{input: in, changed: make(chan struct{}, 1), program: program.Of(in.Trace)}
-	for name, text := range in.Sources {
-		s.program.Provide(name, text)
-	}
 	s.ctx, s.close = context.WithCancel(context.Background())
 	s.run, err = s.newRun(in)
 	if err != nil {

@@ -29,6 +29,9 @@ func Of(tr *trace.Trace) *Text {
 	if tr.Ranks() > 0 {
 		t.folder = filepath.Dir(tr.File(0))
 	}
+	for name, text := range tr.SourceTexts() {
+		t.Provide(name, text)
+	}
 	return t
 }
 

@@ -129,7 +129,7 @@ func (r *validator) figure(text string) (Figure, error) {
 	if err != nil {
 		return Figure{}, err
 	}
-	about := subject{fullReplay: fullReplay, sources: r.lesson.sources}
+	about := subject{fullReplay: fullReplay}
 	if len(words) > 1 {
 		about.ref, known = r.labels[words[1]]
 		if !known {

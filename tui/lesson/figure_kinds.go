@@ -46,10 +46,9 @@ func (f *fullReplay) newEngine() *replay.Engine { return replay.MustNew(f.Trace(
 // A subject is what a figure is about: a replay, and as far as it names them an action and a rank.
 type subject struct {
 	*fullReplay
-	sources map[string]string
-	ref     trace.Ref
-	action  trace.Action
-	member  int
+	ref    trace.Ref
+	action trace.Action
+	member int
 }
 
 // A figureKind says what a figure takes, and how to compute it.
@@ -91,7 +90,7 @@ var figureKinds = map[string]figureKind{
 	"comm-rank": infallible(label, func(s *subject) Figure { return number(s.action.Self) }),
 	"site":      located(func(s *subject, _ trace.SourcePosition) string { return s.Trace().Site(s.ref).String() }),
 	"code": located(func(s *subject, at trace.SourcePosition) string {
-		return strings.TrimSpace(strings.Split(s.sources[at.File], "\n")[at.Line-1])
+		return strings.TrimSpace(strings.Split(s.Trace().SourceTexts()[at.File], "\n")[at.Line-1])
 	}),
 	"peer":      {label, (*subject).peer},
 	"count-for": listed(func(side *trace.Side, member int) Figure { return number(side.CountFor(member)) }),
@@ -270,7 +269,7 @@ func (s *subject) rounds() (Figure, error) {
 	if !s.action.Kind.IsCollective() {
 		return Figure{}, errors.New("the action is no collective")
 	}
-	session, err := command.New(debug.Input{Trace: s.Trace(), Config: s.Config(), Sources: s.sources})
+	session, err := command.New(debug.Input{Trace: s.Trace(), Config: s.Config()})
 	if err != nil {
 		return Figure{}, err
 	}

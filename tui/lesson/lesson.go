@@ -42,8 +42,6 @@ type Lesson struct {
 	Pages  []Page
 
 	trace *trace.Trace
-	// sources has the text of each file that the trace names.
-	sources map[string]string
 	// script has every command of every page, in order.
 	script []string
 }
@@ -158,7 +156,7 @@ func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 	if tr.Ranks() > maxRanks {
 		return nil, &Mistake{name, written.traceLine, fmt.Errorf("a lesson has at most %d ranks", maxRanks)}
 	}
-	l := &Lesson{Title: written.title, trace: tr, sources: written.sourcesOf(tr, log)}
+	l := &Lesson{Title: written.title, trace: tr.WithSourceTexts(written.sourcesOf(tr, log))}
 	if log.any() {
 		return nil, log.err()
 	}
@@ -168,7 +166,7 @@ func Read(ctx context.Context, name string, r io.Reader) (*Lesson, error) {
 func (l *Lesson) newSession() (*command.Interpreter, error) {
 	// With no way to reload, a session also refuses to start an editor.
 	config := replay.DefaultConfig(l.trace.Ranks())
-	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: config, Sources: l.sources})
+	session, err := command.New(debug.Input{Name: l.trace.Name(), Trace: l.trace, Config: config})
 	if err == nil {
 		session.Start() // commands then name a view, as they do for the screen
 	}

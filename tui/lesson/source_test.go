@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"rankstep/replay"
+	"rankstep/replay/diagnose/checker"
 	"rankstep/trace"
 )
 
@@ -41,6 +43,17 @@ func TestFiguresOfAFullTraceAndItsSource(t *testing.T) {
 	}
 }
 
+func TestAFindingQuotesTheLessonAndNoFileOnDisk(t *testing.T) {
+	l := read(t, "# T\n## Source source.go\ncarried\n## Trace\n0 location source.go 1\n0 recv 0 0 1\n## P\nx")
+	report, err := checker.Check(t.Context(), l.trace, replay.DefaultConfig(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := report.Findings[0].Places[0].Code; got != "carried" {
+		t.Errorf("the finding quotes %q", got)
+	}
+}
+
 func expectMistake(t *testing.T, text, want string) {
 	t.Helper()
 	if _, err := Read(t.Context(), "pair.txt", strings.NewReader(text)); err == nil ||
@@ -72,13 +85,13 @@ func TestEachCallOfTheCourseStandsOnItsSourceLine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(l.sources) == 0 {
+		if len(l.trace.SourceTexts()) == 0 {
 			continue
 		}
 		for rank := range trace.Rank(l.trace.Ranks()) {
 			for ref := range l.trace.Each(rank, func(k trace.Kind) bool { return k != trace.Compute }) {
 				at, action := l.trace.Source(ref), strings.Fields(l.trace.Text(ref))[1]
-				code := strings.Split(l.sources[at.File], "\n")[at.Line-1]
+				code := strings.Split(l.trace.SourceTexts()[at.File], "\n")[at.Line-1]
 				if !regexp.MustCompile(`(?i)\bMPI_` + action + `\(`).MatchString(code) {
 					t.Errorf("%s: rank %d has %s at %v, which reads %q", b.Name, rank, action, at, code)
 				}

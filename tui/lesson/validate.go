@@ -155,7 +155,7 @@ func (r *validator) setUp(d directive) error {
 	var names []string
 	for _, v := range views {
 		if strings.EqualFold(v.name, d.text) {
-			if v.zoom == SourcePane && len(r.lesson.sources) == 0 {
+			if v.zoom == SourcePane && len(r.lesson.trace.SourceTexts()) == 0 {
 				return errors.New("view: the trace has no location lines, so there is no source to show")
 			}
 			r.view, r.zoom = v.screen, v.zoom

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -67,7 +68,7 @@ func resolve(p *pass.Pass, source *program.Text, place *diagnose.Place) {
 		return
 	}
 	if file, found := source.File(at); found {
-		at.File, place.Code = file.Path, strings.TrimSpace(file.Line(at.Line))
+		at.File, place.Code = cmp.Or(file.Path, at.File), strings.TrimSpace(file.Line(at.Line))
 	}
 	place.Program = trace.SourcePosition{File: wording.NearPlace(at.File), Line: at.Line}
 }
