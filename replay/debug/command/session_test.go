@@ -277,6 +277,7 @@ func TestCompletion(t *testing.T) {
 		"b re":                    {"b recv"},
 		"break if rank > 1 && ty": {"break if rank > 1 && type"},
 		"whatif unb":              {"whatif unbuffered"},
+		"whatif platform testd":   {"whatif platform testdata/"},
 		"where ":                  nil,
 	} {
 		if got := s.Complete(line); !slices.Equal(got, want) {

@@ -50,23 +50,28 @@ func TestFirstDifference(t *testing.T) {
 			"rank 0, call: send/recv"},
 		{"names, addresses and polls",
 			pair + "0 irecv 1 0 1 int rbuf=0x10 req=a;0 test req=a => done=yes;0 barrier;1 barrier",
-			pair + "0 irecv 1 0 1 int rbuf=0x20 req=b;0 test req=b => done=no polls=7;0 wait req=b;0 barrier;1 barrier", "none"},
+			pair + "0 irecv 1 0 1 int rbuf=0x20 req=b;0 test req=b => done=no polls=7;0 wait req=b;0 barrier;1 barrier",
+			"none"},
 		{"another request",
 			pair + "0 irecv 1 0 1 int req=a;0 irecv 1 1 1 int req=b;0 wait req=a",
-			pair + "0 irecv 1 0 1 int req=b;0 irecv 1 1 1 int req=a;0 wait req=a", "rank 0, request: a of t.txt:6/a of t.txt:7"},
-		{"a renamed type", "full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type b vector(2,1,3,int);0 bcast 1 0 b",
-			"none"},
-		{"another stride", "full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type a vector(2,1,4,int);0 bcast 1 0 a",
+			pair + "0 irecv 1 0 1 int req=b;0 irecv 1 1 1 int req=a;0 wait req=a",
+			"rank 0, request: a of t.txt:6/a of t.txt:7"},
+		{"a renamed type",
+			"full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type b vector(2,1,3,int);0 bcast 1 0 b", "none"},
+		{"another stride",
+			"full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type a vector(2,1,4,int);0 bcast 1 0 a",
 			"rank 0, type: vector(2,1,3,int)/vector(2,1,4,int)"},
 		{"one of each format", "0 init;1 init;1 send 0 0 1 1;0 recv 1 0 1 1",
 			pair + "0 probe 1 0;0 recv 1 0 1 int;0 wait req=null", "none"},
 		{"a crash, not the rank that waits for it",
 			"full 2;0 init;0 barrier;0 finalize;1 init;1 barrier;1 finalize",
-			"full 2;0 init;0 barrier => stuck;0 end stopped;1 init;1 compute 1e9;1 end signal=11", "rank 1, call: barrier/end"},
+			"full 2;0 init;0 barrier => stuck;0 end stopped;1 init;1 compute 1e9;1 end signal=11",
+			"rank 1, call: barrier/end"},
 		{"a rank that stops, not the one that waits for it",
 			"0 init;0 barrier;0 finalize;1 init;1 compute 1e9;1 send 0 0 1 1;1 barrier;1 finalize",
 			"0 init;0 barrier;1 init;1 compute 1e9;1 send 0 0 1 1", "rank 1, stop: goes on/stops"},
-		{"more ranks", "0 bcast 4 0 1;1 bcast 4 0 1", "0 bcast 6 0 1;1 bcast 6 0 1;2 bcast 6 0 1", "rank 2, ranks: 2/3"},
+		{"more ranks", "0 bcast 4 0 1;1 bcast 4 0 1",
+			"0 bcast 6 0 1;1 bcast 6 0 1;2 bcast 6 0 1", "rank 2, ranks: 2/3"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			comparison := compared(t, c.a, c.b)
@@ -80,7 +85,8 @@ func TestFirstDifference(t *testing.T) {
 func TestWildcardIsNamedButIsNoDifference(t *testing.T) {
 	const race = ";0 recv -555 0 1 1;0 recv -555 0 1 1;1 send 0 0 1 1;2 send 0 0 1 1"
 	c := compared(t, "2 compute 1e9"+race, "1 compute 1e9"+race)
-	if want := "rank 0, choice: the message of rank 1/the message of rank 2"; c.First != nil || brief(c.Choice) != want {
+	const want = "rank 0, choice: the message of rank 1/the message of rank 2"
+	if c.First != nil || brief(c.Choice) != want {
 		t.Errorf("got %s and %s", brief(c.First), brief(c.Choice))
 	}
 }
@@ -115,11 +121,14 @@ func TestShiftedLinesPairUp(t *testing.T) {
 		"0 location a.c %d;0 finalize"
 	// The barrier moves to the line that finalize had. A host does 1e9 flops in a second.
 	c := compared(t, fmt.Sprintf(program, 1, 1e9, 5, 9), fmt.Sprintf(program, 5, 3e9, 9, 13))
-	want := compare.LineChange{Source: "a.c:5→9", Was: "a.c:1→5", Usage: compare.Usages{{Computing: 1}, {Computing: 3}}}
+	want := compare.LineChange{
+		Source: "a.c:5→9", Was: "a.c:1→5", Usage: compare.Usages{{Computing: 1}, {Computing: 3}},
+	}
 	if len(c.Lines) != 1 || c.Lines[0] != want {
 		t.Errorf("got %+v, want only %+v", c.Lines, want)
 	}
-	const lead = "B takes 2 s longer than A (+100.0%).\nRank 0 computes for 2 s longer. Computing changes most at a.c:5→9."
+	const lead = "B takes 2 s longer than A (+100.0%).\n" +
+		"Rank 0 computes for 2 s longer. Computing changes most at a.c:5→9."
 	if text := c.Text(compare.Listed); !strings.HasPrefix(text, lead) {
 		t.Errorf("got\n%s", text)
 	}

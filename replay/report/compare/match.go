@@ -290,7 +290,8 @@ func (w *walk) noteChoice() {
 		}
 	} else if a.Recv.Peer == trace.AnySource {
 		if x, y := w.sender(0), w.sender(1); x != y && x != trace.AnySource && y != trace.AnySource {
-			w.lastChoice = w.here(differ(Choice, x, y, func(r trace.Rank) string { return "the message of rank " + number(r) }))
+			message := func(r trace.Rank) string { return "the message of rank " + number(r) }
+			w.lastChoice = w.here(differ(Choice, x, y, message))
 			if w.firstWildcard == nil {
 				w.firstWildcard = w.lastChoice
 			}

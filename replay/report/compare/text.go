@@ -57,16 +57,17 @@ func (c *Comparison) timeText() string {
 // computingText names the rank whose computing changed most with the time of the run, if by at least half as much.
 func (c Changes) computingText(change unit.Seconds) string {
 	share := func(u Usages) unit.Seconds { return u.computing() / change }
+	byShare := func(a, b Usages) int { return cmp.Compare(share(a), share(b)) }
 	if len(c.Ranks) == 0 {
 		return ""
 	}
-	rank := slices.MaxFunc(c.Ranks, func(a, b RankChange) int { return cmp.Compare(share(a.Usage), share(b.Usage)) })
+	rank := slices.MaxFunc(c.Ranks, func(a, b RankChange) int { return byShare(a.Usage, b.Usage) })
 	if share(rank.Usage) < 0.5 {
 		return ""
 	}
 	text := fmt.Sprintf("Rank %d computes for %s.", rank.Rank, longer(rank.Usage.computing()))
 	if len(c.Lines) > 0 {
-		line := slices.MaxFunc(c.Lines, func(a, b LineChange) int { return cmp.Compare(share(a.Usage), share(b.Usage)) })
+		line := slices.MaxFunc(c.Lines, func(a, b LineChange) int { return byShare(a.Usage, b.Usage) })
 		if share(line.Usage) > 0 {
 			text += " Computing changes most at " + line.Source + "."
 		}
