@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -58,6 +59,17 @@ func TestCommandsTakeThePlacesThatAreShown(t *testing.T) {
 	r.expect("Rank 1 (halo.c:4)")
 	r.command("until halo.c:4->2")
 	r.expect("no computation lies between")
+}
+
+func TestComputationAroundALoopShowsInTheOrderItRuns(t *testing.T) {
+	source := writeFile(t, "loop.c", "for (;;) {\nfirst();\n"+strings.Repeat("other();\n", 40)+"last();\n}\n")
+	r := openRig(t, 80, 24, writeFile(t, "loop.txt", fmt.Sprintf(
+		"0 location %[1]s 43\n0 barrier\n0 compute 1\n0 location %[1]s 2\n0 barrier\n", source)))
+	r.command("until loop.c:43->2")
+	text := strings.Join(strings.Fields(r.text()), " ")
+	if !regexp.MustCompile(`╭ 43 last.* 44 }.*┆.* 1 for.*╰ 2 first`).MatchString(text) {
+		t.Errorf("the source does not run from line 43 round to line 2:\n%s", r.text())
+	}
 }
 
 func TestRequestsTakeTheRowsThatRanksLeave(t *testing.T) {

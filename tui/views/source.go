@@ -78,17 +78,23 @@ func (l *sourceListing) rows(source view.Source, width, height int) []draw.Line 
 	return sourceRows(source, w.Top+1, min(w.Top+height, w.Total), width)
 }
 
-// bothEnds shows marked lines that do not all fit. It leaves out the middle of a computation, and the end of a call.
+// bothEnds shows marked lines that do not all fit: the start of a call, or the start and the end of a computation, in
+// the order in which they run.
 func bothEnds(source view.Source, width, height int) []draw.Line {
-	extent := source.Extent()
-	head := sourceRows(source, extent.First, min(extent.First+height, extent.Last), width)
-	last := max(source.After.First, source.At.First)
-	if last == extent.First || height < 3 {
-		return head
+	from, to := source.After, source.At
+	if from.First == 0 || to.First == 0 || from == to || height < 3 {
+		first := source.Extent().First
+		return sourceRows(source, first, min(first+height, source.File.Len()), width)
 	}
-	tail := sourceRows(source, last, extent.Last, width)
+	tail := sourceRows(source, to.First, to.Last, width)
 	tail = tail[:min(len(tail), (height-1)/2)]
-	head = sourceRows(source, extent.First, min(extent.First+height, last-1), width)
+	end := to.First - 1
+	if to.First < from.First { // a loop: the lines that lead up to the call ran too
+		end = source.File.Len()
+		lead := max((height-1)/2-len(tail), 0)
+		tail = append(sourceRows(source, max(to.First-lead, 1), to.First-1, width), tail...)
+	}
+	head := sourceRows(source, from.First, min(from.First+height, end), width)
 	head = head[:min(len(head), height-1-len(tail))]
 	return slices.Concat(head, []draw.Line{draw.Text(draw.Accent, "┆")}, tail)
 }

@@ -68,6 +68,8 @@ func Locate(tr *trace.Trace, text, file string) (Location, error) {
 	}
 	if strings.Contains(name, "→") {
 		err = fmt.Errorf("no computation lies between the calls %s", name)
+	} else if strings.HasPrefix(name, "before ") || strings.HasPrefix(name, "after ") {
+		err = fmt.Errorf("no computation at an end of the trace lies %s", name)
 	}
 	return Location{}, err
 }
