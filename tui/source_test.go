@@ -28,7 +28,8 @@ func writeExchange(t *testing.T, source string) string {
 		name := fmt.Sprintf("1798901591.585539_rank-%d.txt", rank+1)
 		files["app.txt"] += name + "\n"
 		files[name] = fmt.Sprintf("%[1]d init\n%[1]d location %[2]s 2\n%[1]d barrier\n%[1]d location %[2]s 4\n"+
-			"%[1]d compute 1e6\n%[1]d location %[2]s 4\n%[1]d sendRecv 1 %[3]d 1 %[3]d 0 0\n%[1]d finalize\n", rank, source, 1-rank)
+			"%[1]d compute 1e6\n%[1]d location %[2]s 4\n%[1]d sendRecv 1 %[3]d 1 %[3]d 0 0\n%[1]d finalize\n",
+			rank, source, 1-rank)
 	}
 	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
@@ -54,7 +55,8 @@ func TestCommandsTakeThePlacesThatAreShown(t *testing.T) {
 	r := openRig(t, 120, 34, writeExchange(t, "halo.c"))
 	r.command("break halo.c:2→4")
 	r.press("c")
-	r.expect("hit 1: halo.c:2→4", "compute 1 Mflop halo.c:2→4", "╭ 2 MPI_Barrier", "│ 3 relax", "╰ 4 MPI_Sendrecv")
+	r.expect("hit 1: halo.c:2→4", "compute 1 Mflop halo.c:2→4")
+	r.expect("╭ 2 MPI_Barrier", "│ 3 relax", "╰ 4 MPI_Sendrecv")
 	r.command("goto rank 1 line 7")
 	r.expect("Rank 1 (halo.c:4)")
 	r.command("until halo.c:4->2")
