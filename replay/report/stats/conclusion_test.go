@@ -168,3 +168,17 @@ func TestSumsBySiteAreWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestSummaryListsFourRanksAfterALongOpening(t *testing.T) {
+	var lines strings.Builder
+	for r := range 4 {
+		for line := range 4 {
+			fmt.Fprintf(&lines, "%[1]d location a.c %[2]d; %[1]d barrier; %[1]d compute %[3]d;", r, line+1, 1+(r+line)%4)
+		}
+	}
+	s := of(historytest.Of(t, lines.String()))
+	s.Estimate = diagnose.Estimate{Is: true, Reasons: []string{"a reason"}}
+	if text := s.Summary(); strings.Contains(text, "2 more") || !strings.Contains(text, "  critical path") {
+		t.Errorf("the summary is\n%s", text)
+	}
+}

@@ -39,10 +39,10 @@ func (s *Stats) Summary() string {
 		return opening
 	}
 	const closing = "\n`stats --verbose` has the rest.\n"
-	// The table of ranks has a blank line, its titles, a total and at least three rows.
-	const aroundRanks, fewestRanks = 3, 3
+	// The table of ranks has a blank line, its titles, a total and at least three rows. Up to four ranks come before places.
+	const aroundRanks, fewestRanks, fewRanks = 3, 3, 4
 	room := summaryHeight - strings.Count(opening+closing, "\n") - aroundRanks
-	places := s.placeRows(room - min(fewestRanks, len(s.Ranks)) - 1)
+	places := s.placeRows(room - min(fewRanks, len(s.Ranks)) - 1)
 	return opening + s.rankRows(max(fewestRanks, room-strings.Count(places, "\n"))) + places + closing
 }
 
