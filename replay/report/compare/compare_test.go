@@ -133,3 +133,13 @@ func TestShiftedLinesPairUp(t *testing.T) {
 		t.Errorf("got\n%s", text)
 	}
 }
+
+func TestCallsShowWhatDiffers(t *testing.T) {
+	const receive = ";1 recv 0 0 300 1"
+	text := compared(t, "0 send 1 0 200 1"+receive, "0 send 1 0 201 1"+receive).Text(compare.Listed)
+	for _, want := range []string{"0 send 1 0 200 1", "0 send 1 0 201 1"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in\n%s", want, text)
+		}
+	}
+}

@@ -132,9 +132,14 @@ func (d *Difference) headline(lead int) string {
 	return wording.Printable(text) + "\n"
 }
 
+// calls has the call of each run in a few words, or as its line in the trace if only that shows the difference.
 func (d *Difference) calls() string {
+	a, b := d.Places[0], d.Places[1]
+	if a.Call == b.Call && a.Text != b.Text {
+		a.Call, b.Call = a.Text, b.Text
+	}
 	var calls table.Table
-	for i, place := range d.Places {
+	for i, place := range []Place{a, b} {
 		calls.Add(names[i], place.where, wording.Printable(cmp.Or(place.Call, "no call")), place.line)
 	}
 	return calls.Indented()
