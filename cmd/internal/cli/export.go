@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,12 +20,13 @@ import (
 
 func exportCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "export --format csv|perfetto|paje|svg TRACE",
+		Use:   "export [--format csv|perfetto|paje|svg] TRACE",
 		Short: "Write the timed replay for another tool, or as a picture",
 		Long: "Write the timed replay as CSV, as JSON for Perfetto, or as Paje, or draw its timeline as SVG.\n" +
+			"An output file that ends in .csv, .paje or .svg needs no --format.\n" +
 			"A replay that fails is written up to its failure.\n\n" + traceHelp,
 		Example: `  rankstep export --format csv example:ring
-  rankstep export --format svg example:halo -o halo.svg
+  rankstep export example:halo -o halo.svg
   rankstep export --format perfetto --ranks 0-3 --from 1ms --until 5ms trace.txt -o trace.json`,
 	}
 	var format export.Format
@@ -41,7 +43,11 @@ func exportCommand() *cobra.Command {
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if format == "" {
-			return usageErrorf("export needs --format csv, perfetto, paje or svg")
+			named, err := export.ParseFormat(strings.TrimPrefix(filepath.Ext(*path), "."))
+			if err != nil {
+				return usageErrorf("export needs --format csv, perfetto, paje or svg")
+			}
+			format = named
 		}
 		if flags.Changed("until") && selection.To <= selection.From {
 			return usageErrorf("--until must be later than --from")
