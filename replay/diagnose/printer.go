@@ -48,7 +48,7 @@ func (p *printer) heading(place Place, word, message string) {
 	}
 }
 
-// quote shows the lines of a place: that of the program once in a finding, and then that of the trace.
+// quote shows the lines of a place: the call in the program once in a finding, and then the line of the trace.
 func (p *printer) quote(place Place, comment string) {
 	if !place.InProgram() {
 		if place.Line > 0 && place.Text != "" {
@@ -57,7 +57,9 @@ func (p *printer) quote(place Place, comment string) {
 		return
 	}
 	if place.Code != "" && !slices.Contains(p.quoted, place.Program) {
-		p.line("%6d | %s", place.Program.Line, clipped(place.Code))
+		for i, line := range strings.Split(place.Code, "\n") {
+			p.line("%6d | %s", place.CodeLine+i, clipped(line))
+		}
 	}
 	inTrace := place.Place.String()
 	if len(p.quoted) > 0 { // one path leads to the files of all ranks

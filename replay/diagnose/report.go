@@ -151,9 +151,11 @@ type Place struct {
 	// Label says what part the line plays.
 	Label string `json:"label,omitempty"`
 	// Program is the line of source, with a path from the working directory if its file is found. It is the zero
-	// value if the trace names no line. Code is the text of that line, or "" if it is not found.
+	// value if the trace names no line.
 	Program trace.SourcePosition `json:"-"`
-	Code    string               `json:"-"`
+	// Code is the text of the whole call there, from line CodeLine on, or "" if it is not found.
+	Code     string `json:"-"`
+	CodeLine int    `json:"-"`
 	// OwnFile is set if the trace has a file for each rank.
 	OwnFile bool `json:"-"`
 }

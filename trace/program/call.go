@@ -1,6 +1,7 @@
 package program
 
 import (
+	"math"
 	"regexp"
 	"strings"
 )
@@ -43,4 +44,21 @@ func (f File) Call(line int) Span {
 		}
 	}
 	return Span{line, line}
+}
+
+// Quote is the lines of a span, without the indentation that they share.
+func (f File) Quote(span Span) []string {
+	var lines []string
+	shared := math.MaxInt
+	for n := span.First; n <= span.Last; n++ {
+		line := strings.TrimRight(f.Line(n), " ")
+		if line != "" {
+			shared = min(shared, len(line)-len(strings.TrimLeft(line, " ")))
+		}
+		lines = append(lines, line)
+	}
+	for i, line := range lines {
+		lines[i] = line[min(shared, len(line)):]
+	}
+	return lines
 }

@@ -68,7 +68,9 @@ func resolve(p *pass.Pass, source *program.Text, place *diagnose.Place) {
 		return
 	}
 	if file, found := source.File(at); found {
-		at.File, place.Code = cmp.Or(file.Path, at.File), strings.TrimSpace(file.Line(at.Line))
+		call := file.Call(at.Line)
+		at.File = cmp.Or(file.Path, at.File)
+		place.Code, place.CodeLine = strings.Join(file.Quote(call), "\n"), call.First
 	}
 	place.Program = trace.SourcePosition{File: wording.NearPlace(at.File), Line: at.Line}
 }
