@@ -39,7 +39,8 @@ func (s *Stats) Summary() string {
 		return opening
 	}
 	const closing = "\n`stats --verbose` has the rest.\n"
-	// The table of ranks has a blank line, its titles, a total and at least three rows. Up to four ranks come before places.
+	// The table of ranks has a blank line, its titles, a total and at least three rows.
+	// Up to four ranks get their rows before any place does.
 	const aroundRanks, fewestRanks, fewRanks = 3, 3, 4
 	room := summaryHeight - strings.Count(opening+closing, "\n") - aroundRanks
 	places := s.placeRows(room - min(fewRanks, len(s.Ranks)) - 1)
