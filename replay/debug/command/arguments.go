@@ -70,6 +70,17 @@ func parsePosition(text string) (replay.Position, bool) {
 // parseLine reads an optional FILE:LINE, which is the selected action by default. A line of the
 // traced program stands for the selected rank's first action from there, or else another rank's.
 func (in *Interpreter) parseLine(text string) (trace.Ref, error) {
+	return in.parsePass(text, func(trace.Ref) bool { return true })
+}
+
+// parseNextPass is parseLine, but takes the rank's first action from a line of the program that has yet to start.
+func (in *Interpreter) parseNextPass(text string) (trace.Ref, error) {
+	views := in.Views()
+	return in.parsePass(text, func(ref trace.Ref) bool { return !views.Started(ref) })
+}
+
+// parsePass takes, of a rank's passes through a line of the program, the first that fits, or else the last.
+func (in *Interpreter) parsePass(text string, fits func(trace.Ref) bool) (trace.Ref, error) {
 	tr, selected := in.Trace(), in.Selected()
 	if text == "" {
 		if !view.Exists(tr, selected) {
@@ -78,15 +89,23 @@ func (in *Interpreter) parseLine(text string) (trace.Ref, error) {
 		return selected, nil
 	}
 	location, err := breakpoint.Locate(tr, text, tr.File(selected.Rank))
-	for i := 0; err == nil && location.InSource() && i < tr.Ranks(); i++ {
+	if err != nil || !location.InSource() {
+		return location.Ref, err
+	}
+	pass, found := location.Ref, false
+	for i := 0; !found && i < tr.Ranks(); i++ {
 		r := trace.Rank((int(selected.Rank) + i) % tr.Ranks())
 		for ref := (trace.Ref{Rank: r}); ref.Index < tr.Len(r); ref.Index++ {
-			if location.Covers(tr, ref) {
+			if !location.Covers(tr, ref) {
+				continue
+			}
+			if fits(ref) {
 				return ref, nil
 			}
+			pass, found = ref, true
 		}
 	}
-	return location.Ref, err
+	return pass, nil
 }
 
 // parsed makes a handler of a parser for the argument and a command that takes what it has read.

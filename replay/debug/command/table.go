@@ -56,7 +56,10 @@ var motions = []Command{{
 	run:  undoable((*Interpreter).goTo), words: destinations,
 }, {
 	Name: "until", Args: "[FILE:LINE]", Help: "run to the selected line, forwards or back",
-	Keys: []Key{{"r", "until", "run to line"}}, run: undoable(onLine((*Interpreter).until)), words: fileWords,
+	Details: "For a line of the program it goes to the rank's next pass, or to its last if none is left. " +
+		"`goto` goes to the first.",
+	Keys: []Key{{"r", "until", "run to line"}}, words: fileWords,
+	run: undoable(parsed((*Interpreter).parseNextPass, (*Interpreter).until)),
 }, {
 	Name: "finding", Args: "[N]", Help: "jump to the next finding",
 	Details: "It selects the line at fault. The notes come after the findings, and are counted apart.",
