@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"rankstep/replay"
+	"rankstep/replay/debug/future"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
@@ -33,12 +34,17 @@ func (s *Session) Stats() *stats.Stats {
 	return s.stats.Peek()
 }
 
-// AwaitStats waits for the statistics.
-func (s *Session) AwaitStats() (*stats.Stats, error) {
+// AwaitStats waits for the statistics, without their conclusion.
+func (s *Session) AwaitStats() (*stats.Stats, error) { return s.awaitSums(s.stats) }
+
+// AwaitConclusion waits for the statistics with their conclusion, which takes a replay on a perfect network.
+func (s *Session) AwaitConclusion() (*stats.Stats, error) { return s.awaitSums(s.concluded) }
+
+func (s *Session) awaitSums(sums *future.Future[*stats.Stats]) (*stats.Stats, error) {
 	if _, err := s.AwaitEnd(); err != nil {
 		return nil, err
 	}
-	return await(s, SummingUp, s.stats)
+	return await(s, SummingUp, sums)
 }
 
 // Types lists the datatypes that the trace names. It is nil until they are counted in the

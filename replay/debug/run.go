@@ -33,10 +33,12 @@ type run struct {
 
 	verdict *future.Future[*diagnose.Report]
 	types   *future.Future[[]view.TypeRow]
-	// These three may be started only once the history is done.
+	// These four may be started only once the history is done.
 	path     *future.Future[*critical.Path]
 	stats    *future.Future[*stats.Stats]
 	estimate *future.Future[diagnose.Estimate]
+	// concluded is stats with its conclusion, which costs another replay.
+	concluded *future.Future[*stats.Stats]
 
 	// profile may be called only then too.
 	profile func() *compare.Profile
@@ -81,6 +83,10 @@ func (s *Session) newRun(in Input) (*run, error) {
 	r.stats = future.New(s.changed, func() *stats.Stats {
 		summary := stats.Of(r.lookahead.History(), r.path.Wait())
 		summary.Estimate = r.estimate.Wait()
+		return summary
+	})
+	r.concluded = future.New(s.changed, func() *stats.Stats {
+		summary := new(*r.stats.Wait())
 		summary.Conclude(r.lookahead.History(), func() *unit.Seconds {
 			return stats.OnPerfectNetwork(r.ctx, tr, config)
 		})

@@ -37,13 +37,17 @@ func onStats(text func(*stats.Stats) string) handler {
 }
 
 func (in *Interpreter) stats(args string) (Result, error) {
-	switch args {
-	case "":
-		return onStats((*stats.Stats).Summary)(in, "")
-	case "--verbose", "-v", "verbose":
-		return onStats((*stats.Stats).Text)(in, "")
+	if !slices.Contains([]string{"", "--verbose", "-v", "verbose"}, args) {
+		return Result{}, fmt.Errorf("expected --verbose or nothing, not %q", args)
 	}
-	return Result{}, fmt.Errorf("expected --verbose or nothing, not %q", args)
+	summary, err := in.AwaitConclusion()
+	switch {
+	case err != nil:
+		return Result{}, err
+	case args == "":
+		return page(summary.Summary())
+	}
+	return page(summary.Text())
 }
 
 func (in *Interpreter) traffic(args string) (Result, error) {
