@@ -20,6 +20,8 @@ type draft struct {
 	traceLine int
 	// labels has the line of each labelled action.
 	labels map[string]int
+	// located is set if the trace has a location line.
+	located bool
 	// locations has, by the line of an action, that of its rank's last location.
 	locations map[int]int
 	sources   map[string]*sourceFile
@@ -63,14 +65,21 @@ type parser struct {
 	// lastLocation has the line of each rank's latest location.
 	lastLocation [maxRanks]int
 	full         bool
+	withSources  bool
 	// page and source are nil outside a section of their kind.
 	page   *draftPage
 	source *sourceFile
 }
 
+// parse takes "## Source x.c" for a source file only if the trace has a location, and else for the heading of a page.
 func parse(text string, log *mistakes) *draft {
+	located := parseSections(text, &mistakes{}, true).located
+	return parseSections(text, log, located)
+}
+
+func parseSections(text string, log *mistakes, withSources bool) *draft {
 	lines := strings.Split(lineEnds.Replace(text), "\n")
-	p := parser{log: log, actions: make([]string, len(lines))}
+	p := parser{log: log, withSources: withSources, actions: make([]string, len(lines))}
 	p.labels, p.locations, p.sources = map[string]int{}, map[int]int{}, map[string]*sourceFile{}
 	for i, text := range lines {
 		l := line{i + 1, strings.TrimRight(text, " ")}
@@ -136,7 +145,7 @@ func (p *parser) read(l line) {
 func (p *parser) beginSection(heading line) {
 	p.closePage()
 	p.source = nil
-	if match := sourceHeading.FindStringSubmatch(heading.text); match != nil {
+	if match := sourceHeading.FindStringSubmatch(heading.text); match != nil && p.withSources {
 		p.beginSource(match[1], heading.number)
 		return
 	}
@@ -197,7 +206,7 @@ func (p *parser) readAction(l line) {
 	case rank >= maxRanks:
 		p.log.add(l.number, "a lesson has at most %d ranks", maxRanks)
 	case isLocation:
-		p.lastLocation[rank] = l.number
+		p.lastLocation[rank], p.located = l.number, true
 	case p.count == maxActions+1:
 		p.log.add(l.number, "a lesson has at most %d actions", maxActions)
 	default:

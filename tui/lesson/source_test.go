@@ -103,3 +103,10 @@ func TestEachCallOfTheCourseStandsOnItsSourceLine(t *testing.T) {
 		t.Error("no lesson has a source")
 	}
 }
+
+func TestSourceHeadsAPageIfTheTraceHasNoLocation(t *testing.T) {
+	l := read(t, "# T\n## Trace\n0 init\n## First\nx\n## Source ring.c\nIt has {ranks} rank.")
+	if len(l.Pages) != 2 || spaced(l.Pages[1].Text) != "It has 1 rank." {
+		t.Errorf("got %+v", l.Pages)
+	}
+}
