@@ -63,7 +63,9 @@ func (d Description) writeMeasures(s *sheet, width int) {
 		s.row("size", "%s", quantity(t.size, "byte"))
 	}
 	s.row("bounds", "lb %d, extent %d", t.bounds.Start, t.bounds.Len())
-	s.row("true bounds", "lb %d, extent %d", t.data.Start, t.data.Len())
+	if t.data != t.bounds {
+		s.row("true bounds", "lb %d, extent %d", t.data.Start, t.data.Len())
+	}
 	s.row("elements", "%s", shortened(d.Signature))
 	if t.isBasic() {
 		return
