@@ -113,3 +113,40 @@ func TestEditOpensWhatIsInFocus(t *testing.T) {
 		s.Press("\t:until line 7\r")
 	}
 }
+
+// writeWrongTags writes a program in which each of seven ranks waits for a tag that is never sent, and its trace.
+func writeWrongTags(t *testing.T) string {
+	source := writeFile(t, "tags.c", "MPI_Irecv(in,   wanted_tag);\nMPI_Isend(out, sent_tag);\nMPI_Waitall(both);\n")
+	var text strings.Builder
+	for rank := range 7 {
+		fmt.Fprintf(&text, "%[1]d compute %[1]d1e6\n%[1]d location %[2]s 1\n%[1]d irecv %[3]d 3 512 0\n"+
+			"%[1]d location %[2]s 2\n%[1]d isend %[4]d 2 512 0\n%[1]d location %[2]s 3\n%[1]d waitall\n",
+			rank, source, (rank+6)%7, (rank+1)%7)
+	}
+	return writeFile(t, "tags.txt", text.String())
+}
+
+func TestExplanationQuotesEachLineOfSourceOnce(t *testing.T) {
+	r := openRig(t, 120, 34, writeWrongTags(t))
+	r.press("f", "3")
+	r.expect("tags.c:1 MPI_Irecv(in, wanted_tag);", "tags.c:2 MPI_Isend(out, sent_tag);")
+	if n := strings.Count(r.text(), "MPI_Irecv("); n != 1 {
+		t.Errorf("the receive is quoted %d times:\n%s", n, r.text())
+	}
+}
+
+func TestRanksComeFirstOnASmallScreen(t *testing.T) {
+	r := openRig(t, 80, 24, writeWrongTags(t))
+	r.press("G")
+	if n := len(regexp.MustCompile(`stuck +waitall`).FindAllString(r.text(), -1)); n != 7 {
+		t.Errorf("%d of 7 ranks show:\n%s", n, r.text())
+	}
+}
+
+func TestRequestsKeepTheirSizeBesideTheSource(t *testing.T) {
+	for _, width := range []int{120, 150, 200} {
+		r := openRig(t, width, 40, writeWrongTags(t))
+		r.press("G")
+		r.expect("4,096 B tags.c:1 no send yet")
+	}
+}

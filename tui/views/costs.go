@@ -108,8 +108,6 @@ func (l *costList) draw(pane draw.Area, border draw.Border) {
 		name, state := plain(c.name(&c.Worst)), draw.Text(waiting.Style, c.State.String())
 		if c.State == 0 {
 			state = nil
-		} else if name.Width() == 0 {
-			name, state = state, nil
 		}
 		worst := fmt.Sprintf("worst: rank %d line %d", c.Worst.Rank, c.Worst.Line)
 		if c.Worst.Site.Known() {

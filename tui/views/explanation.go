@@ -2,7 +2,9 @@ package views
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
@@ -70,30 +72,73 @@ func (e *explanation) text(label, text draw.Line) {
 	}
 }
 
+// places quotes each line of source, and below it the lines of the trace that it made.
 func (e *explanation) places(places []diagnose.Place) {
 	if len(places) > 0 {
 		e.gap()
 	}
+	var order []trace.SourcePosition
+	made := map[trace.SourcePosition][]*diagnose.Place{}
 	for i, p := range places {
-		line, label := e.quote(p), draw.Text(draw.Warning, p.Label)
-		if line.Width()+2+label.Width() <= e.width {
-			line, label = line.Join("  ", label), nil
+		if made[p.Program] == nil {
+			order = append(order, p.Program)
 		}
-		e.rows = append(e.rows, detailRow{line, &places[i]})
-		if label.Width() > 0 {
-			e.text(faint("  ╰ "), label)
+		made[p.Program] = append(made[p.Program], &places[i])
+	}
+	for _, position := range order {
+		var indent draw.Line
+		if first := made[position][0]; first.Code != "" {
+			e.text(e.site(*first), plain(code(*first)))
+			indent = plain("  ")
+		}
+		for _, p := range made[position] {
+			e.place(indent, p)
 		}
 	}
 }
 
-// quote shows a line of the trace after its place in the source, or else in the trace.
-func (e *explanation) quote(p diagnose.Place) draw.Line {
-	place, isAction := fmt.Sprint("line ", p.Line), view.IsAction(e.trace, p)
-	if len(e.trace.Inputs()) > 1 && !(e.trace.FilePerRank() && isAction) {
-		place = shortPlace(p.File, p.Line, 24)
+// place shows a line of the trace and the part that it plays.
+func (e *explanation) place(indent draw.Line, p *diagnose.Place) {
+	line, label := indent.Join("", e.quote(*p)), draw.Text(draw.Warning, p.Label)
+	labelled := slices.Concat(indent, faint(e.traceLine(*p))).Join("  ", label)
+	switch {
+	case p.Code != "" && labelled.Width() <= e.width: // below its source, the trace's text matters least
+		line, label = labelled.Join("  ", faint(p.Text)), nil
+	case line.Width()+2+label.Width() <= e.width:
+		line, label = line.Join("  ", label), nil
 	}
-	if isAction && e.trace.Site(p.Ref).Known() {
-		return draw.Text(draw.Accent, e.trace.Where(p.Ref)).Add(draw.Plain, "  "+p.Text).Add(draw.Faint, "  "+place)
+	e.rows = append(e.rows, detailRow{line, p})
+	if label.Width() > 0 {
+		e.text(indent.Add(draw.Faint, "  ╰ "), label)
+	}
+}
+
+// site names a place's line of source, if it has one.
+func (e *explanation) site(p diagnose.Place) draw.Line {
+	if !p.InProgram() {
+		return nil
+	}
+	return draw.Text(draw.Accent, fmt.Sprintf("%s:%d  ", filepath.Base(p.Program.File), p.Program.Line))
+}
+
+// code is a place's line of source, without the spaces that align it.
+func code(p diagnose.Place) string { return strings.Join(strings.Fields(p.Code), " ") }
+
+func (e *explanation) traceLine(p diagnose.Place) string {
+	if len(e.trace.Inputs()) > 1 && !(e.trace.FilePerRank() && view.IsAction(e.trace, p)) {
+		return shortPlace(p.File, p.Line, 24)
+	}
+	return fmt.Sprint("line ", p.Line)
+}
+
+// quote shows a line of the trace. It names the line of source too, unless that can be quoted above it.
+func (e *explanation) quote(p diagnose.Place) draw.Line {
+	place := e.traceLine(p)
+	switch {
+	case p.Code != "":
+		return faint(place + "  " + p.Text)
+	case p.InProgram():
+		return e.site(p).Add(draw.Plain, p.Text).Add(draw.Faint, "  "+place)
 	}
 	return draw.Text(draw.Accent, place).Add(draw.Plain, "  "+p.Text)
 }
@@ -116,8 +161,9 @@ func (e *explanation) cycle(cycle []diagnose.Wait) {
 			edge, below = "╰── ", ""
 		}
 		indent := e.wait(draw.Text(draw.Bad, edge), &cycle[i])
-		e.rows = append(e.rows, detailRow{line: draw.Text(draw.Bad, widget.Pad(below, indent)).
-			Join("", e.quote(cycle[i].Place))})
+		p := cycle[i].Place
+		quote := either(p.Code != "", e.site(p).Add(draw.Plain, code(p)), e.quote(p))
+		e.rows = append(e.rows, detailRow{line: draw.Text(draw.Bad, widget.Pad(below, indent)).Join("", quote)})
 	}
 }
 

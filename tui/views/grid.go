@@ -113,7 +113,8 @@ func (g *grid) draw(a draw.Area, focused bool, rowLabel, columnLabel func(int) s
 		}
 		labels.Right(y+1, draw.Text(style, rowLabel(y)))
 		for x := range g.columns.Visible() {
-			g.drawCell(g.place(y, x), cell(y, x))
+			atCursor := g.rows.Top+y == g.rows.Cursor && g.columns.Top+x == g.columns.Cursor
+			g.drawCell(g.place(y, x), cell(y, x), atCursor)
 		}
 	}
 	cursor := g.place(g.rows.Cursor-g.rows.Top, g.columns.Cursor-g.columns.Top)
@@ -128,13 +129,13 @@ func (g *grid) place(row, column int) draw.Area {
 	return g.cells.Sub(column*g.cellWidth, row, g.cellWidth, 1)
 }
 
-func (g *grid) drawCell(a draw.Area, c gridCell) {
+func (g *grid) drawCell(a draw.Area, c gridCell, atCursor bool) {
 	quarter := draw.Clamp(int(c.share*float64(len(shades))), 0, len(shades)-1)
 	switch {
 	case c.marked:
 		a.Right(0, draw.Text(draw.Bad|draw.Bold, c.text))
 	case c.share == 0:
-		a.Put(either(g.numeric, a.W-1, a.W/2), 0, draw.Faint, "·")
+		a.Put(either(g.numeric, a.W-1, a.W/2), 0, either(atCursor, draw.Plain, draw.Faint), "·")
 	case g.numeric:
 		a.Right(0, draw.Text(numberStyles[quarter], c.text))
 	default:

@@ -122,13 +122,13 @@ func (t *replayTab) Draw(body draw.Area) {
 // layout gives each pane the rows that it needs. A need never shrinks, so that panes keep their place as one steps.
 func (t *replayTab) layout(body draw.Area, source view.Source) []draw.Area {
 	const (
-		columnsWithSource, columnsWithInspector = 150, 170
+		columnsWithSource, columnsWithInspector = 190, 170
 		firstRankRows                           = 16 // many ranks often fold into few rows
 		frame                                   = widget.BorderRows
 	)
 	rankRows := min(t.rankRoom.fit(firstRankRows, t.Session.Ranks(0, 0).Total), t.Session.Trace().Ranks())
-	ranks := widget.Need{Least: frame + 3, Most: frame + 1 + rankRows}
-	ranks.Least = min(ranks.Least, ranks.Most)
+	ranks := widget.Need{Most: frame + 1 + rankRows}
+	ranks.Least = min(ranks.Most, body.H/2+1)
 	lines := widget.Need{Least: frame + 3, Most: body.H}
 	requests := widget.Need{Least: frame + 1, Most: frame + t.requests.need()}
 	sideWidth := body.W * 3 / 5

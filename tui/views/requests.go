@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 
@@ -103,7 +104,9 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 			withSource = withSource || at.Width() > 0
 		}
 		if l.scope == pendingRequests {
-			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Action), plain(r.Tag), plain(r.Size),
+			const roomForAll = 140 // the place, a whole size and a state
+			size := either(at.Width() > 0 && pane.W < roomForAll, bytesOnly(r.Size), r.Size)
+			rows = append(rows, draw.Row{ends, actionLine(r.Kind, r.Action), plain(r.Tag), plain(size),
 				at, plain(r.State)})
 		} else {
 			rows = append(rows, draw.Row{ends, plain(r.Queue), plain(r.Tag), plain(r.Size), plain(r.Protocol),
@@ -120,4 +123,10 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 		cursor = -1
 	}
 	l.list.Table(pane, border, columns, rows, cursor)
+}
+
+// bytesOnly cuts a size such as "16 × double (8 B) = 128 B" down to its product.
+func bytesOnly(size string) string {
+	_, bytes, isProduct := strings.Cut(size, " = ")
+	return either(isProduct, bytes, size)
 }

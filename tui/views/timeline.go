@@ -169,7 +169,7 @@ func (t *timelineTab) drawPanes(body draw.Area) {
 	}
 	chart, below := widget.Stack(body, rows+chartMargins)
 	waits, path := below.CutLeft(widget.Divide(below.W, t.waits.list.Least, t.path.list.Least))
-	if body.W < widget.WideScreen {
+	if body.W < max(widget.WideScreen, t.waits.list.Least+t.path.list.Least) {
 		waits, path = share(below, t.panes.focus == pathPane)
 	}
 	areas := t.panes.arrange(body, chart, waits, path)
