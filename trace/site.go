@@ -64,6 +64,14 @@ func (s Site) String() string {
 	return s.After.Short() + "→" + s.At.Short()
 }
 
+// Preposition goes before the site's name in a sentence: "at ", or "" if the name begins with "before" or "after".
+func (s Site) Preposition() string {
+	if s.Computing && (s.After.File == "" || s.At.File == "") {
+		return ""
+	}
+	return "at "
+}
+
 // Short is the position without the folders of its file, as printable text.
 func (s SourcePosition) Short() string {
 	if s.Line > 0 {

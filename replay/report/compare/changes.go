@@ -50,6 +50,8 @@ type LineChange struct {
 	Source string `json:"source"`
 	Was    string `json:"was,omitempty"`
 	Usage  Usages `json:"usage"`
+	// Site is what Source names.
+	Site trace.Site `json:"-"`
 }
 
 // Between compares two replays of one trace.
@@ -73,9 +75,10 @@ func changes(before, after *Profile, translate func(trace.Site) (trace.Site, boo
 
 	paired := map[trace.Site]bool{}
 	for site, was := range before.sites {
-		line := LineChange{Source: site.String(), Usage: Usages{was}}
-		if moved, ok := translate(site); ok {
-			paired[moved], line.Usage[1] = true, after.sites[moved]
+		line := LineChange{Source: site.String(), Usage: Usages{was}, Site: site}
+		moved, translated := translate(site)
+		if now, found := after.sites[moved]; translated && found {
+			paired[moved], line.Usage[1], line.Site = true, now, moved
 			if moved.String() != line.Source {
 				line.Source, line.Was = moved.String(), line.Source
 			}
@@ -84,7 +87,7 @@ func changes(before, after *Profile, translate func(trace.Site) (trace.Site, boo
 	}
 	for site, now := range after.sites {
 		if !paired[site] {
-			c.Lines = append(c.Lines, LineChange{Source: site.String(), Usage: Usages{1: now}})
+			c.Lines = append(c.Lines, LineChange{Source: site.String(), Usage: Usages{1: now}, Site: site})
 		}
 	}
 	c.Lines = slices.DeleteFunc(c.Lines, func(l LineChange) bool { return l.Usage.size() == 0 })

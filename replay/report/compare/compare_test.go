@@ -10,6 +10,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/report/compare"
+	"rankstep/trace"
 	"rankstep/trace/tracetest"
 )
 
@@ -123,6 +124,10 @@ func TestShiftedLinesPairUp(t *testing.T) {
 	c := compared(t, fmt.Sprintf(program, 1, 1e9, 5, 9), fmt.Sprintf(program, 5, 3e9, 9, 13))
 	want := compare.LineChange{
 		Source: "a.c:5→9", Was: "a.c:1→5", Usage: compare.Usages{{Computing: 1}, {Computing: 3}},
+		Site: trace.Site{
+			After: trace.SourcePosition{File: "a.c", Line: 5}, At: trace.SourcePosition{File: "a.c", Line: 9},
+			Computing: true,
+		},
 	}
 	if len(c.Lines) != 1 || c.Lines[0] != want {
 		t.Errorf("got %+v, want only %+v", c.Lines, want)
@@ -141,5 +146,21 @@ func TestCallsShowWhatDiffers(t *testing.T) {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in\n%s", want, text)
 		}
+	}
+}
+
+func TestAPlaceThatOnlyTheFirstRunHasKeepsItsName(t *testing.T) {
+	c := compared(t,
+		"0 location old.c 1\n0 init\n0 compute 1e9\n0 location old.c 5\n0 barrier\n0 location old.c 6\n0 finalize\n",
+		"0 location new.c 1\n0 init\n0 location new.c 6\n0 finalize\n")
+	if len(c.Lines) != 1 || c.Lines[0].Source != "old.c:1→5" || c.Lines[0].Was != "" {
+		t.Errorf("got %+v, want only old.c:1→5", c.Lines)
+	}
+}
+
+func TestSentenceOnTheComputationThatStartsARank(t *testing.T) {
+	c := compared(t, "0 compute 1e9\n0 location a.c 2\n0 finalize\n", "0 compute 3e9\n0 location a.c 2\n0 finalize\n")
+	if text := c.Text(compare.Listed); !strings.Contains(text, "Computing changes most before a.c:2.") {
+		t.Errorf("got:\n%s", text)
 	}
 }

@@ -69,7 +69,7 @@ func (c Changes) computingText(change unit.Seconds) string {
 	if len(c.Lines) > 0 {
 		line := slices.MaxFunc(c.Lines, func(a, b LineChange) int { return byShare(a.Usage, b.Usage) })
 		if share(line.Usage) > 0 {
-			text += " Computing changes most at " + line.Source + "."
+			text += " Computing changes most " + line.Site.Preposition() + line.Source + "."
 		}
 	}
 	return text + "\n"

@@ -207,12 +207,7 @@ func (s *Stats) placeRows(rows int) string {
 func (c Case) shortWhere() string { return keepEnd(c.Where, sentencePlaceWidth) }
 
 // located is the place after a noun: "at a.c:3", or "before a.c:3" for the computation that starts a rank.
-func (c Case) located() string {
-	if c.Site.Computing && (c.Site.After.File == "" || c.Site.At.File == "") {
-		return c.shortWhere()
-	}
-	return "at " + c.shortWhere()
-}
+func (c Case) located() string { return c.Site.Preposition() + c.shortWhere() }
 
 // keepEnd cuts a place to some columns. Its end has the line number.
 func keepEnd(place string, width int) string {
