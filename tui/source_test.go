@@ -150,3 +150,15 @@ func TestRequestsKeepTheirSizeBesideTheSource(t *testing.T) {
 		r.expect("4,096 B tags.c:1 no send yet")
 	}
 }
+
+func TestStoppedRankMayHaveTheReceiveAhead(t *testing.T) {
+	for last, claims := range map[string]bool{"end stopped": false, "finalize": true} {
+		r := openRig(t, 120, 34, writeFile(t, "run.trace",
+			"# rankstep trace 1\nranks 2\n0 send 1 7 100000 double => stuck\n0 end stopped\n1 "+last+"\n"))
+		r.press("G")
+		r.expect("no receive yet")
+		if strings.Contains(r.text(), "no such receive ahead") != claims {
+			t.Errorf("rank 1 ends with %q, and the screen shows:\n%s", last, r.text())
+		}
+	}
+}
