@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
@@ -40,39 +41,51 @@ func Of(ctx context.Context, ended *replay.Engine) diagnose.Estimate {
 // Pending is an estimate that waits for its replay to end.
 type Pending struct {
 	pass   *pass.Pass
-	losses []string
-	// polled gives the replay in which each polling loop waits for its request, or nil if there is none.
-	polled chan *replay.Engine
+	losses func() []string
+	// polled gives the replay in which each polling loop waits for its request, or nil if none is needed.
+	polled func() *replay.Engine
 	cancel context.CancelFunc
 }
 
-// Start does what Of can do before the replay has ended. A recording that polls needs a second replay,
-// which then runs beside the first. The configuration must be valid.
+// Start does in the background what Of can do before the replay has ended: it looks for losses, and replays a
+// recording that polls a second time. The configuration must be valid.
 func Start(ctx context.Context, tr *trace.Trace, config replay.Config) *Pending {
 	ctx, cancel := context.WithCancel(ctx)
 	p := pass.New(ctx, tr, config)
-	pending := &Pending{p, losses(p), make(chan *replay.Engine, 1), cancel}
-	if len(pending.losses) > 0 || tr.Problem() != nil || !tr.Recorded() || !p.Polls {
-		close(pending.polled)
-		return pending
-	}
-	config.Succeeding = static.LastPolls(p)
-	other := replay.MustNew(tr, config)
-	go func() {
-		_ = other.Run(ctx) // the receiver looks at the engine
-		pending.polled <- other
-	}()
+	pending := &Pending{pass: p, losses: sync.OnceValue(func() []string { return losses(p) }), cancel: cancel}
+	pending.polled = sync.OnceValue(func() *replay.Engine {
+		if len(pending.losses()) > 0 {
+			return nil
+		}
+		return replayPolling(p)
+	})
+	go pending.polled()
 	return pending
+}
+
+// replayPolling replays a recording with its polling loops waiting for their requests. It is nil if none would wait.
+func replayPolling(p *pass.Pass) *replay.Engine {
+	if p.Trace.Problem() != nil || !p.Trace.Recorded() || !p.Polls {
+		return nil
+	}
+	config := p.Config
+	config.Succeeding = static.LastPolls(p)
+	if len(config.Succeeding) == 0 {
+		return nil
+	}
+	other := replay.MustNew(p.Trace, config)
+	p.RunToEnd(other)
+	return other
 }
 
 // Of judges the time of the replay, which has ended. It may be called once.
 func (pending *Pending) Of(ended *replay.Engine) diagnose.Estimate {
 	defer pending.cancel()
-	p, reasons := pending.pass, pending.losses
+	p, reasons := pending.pass, pending.losses()
 	switch {
 	case len(reasons) > 0 || p.Trace.Problem() != nil:
 	case ended.Failure() == nil:
-		reasons = choicesThatMatter(p, ended, <-pending.polled)
+		reasons = choicesThatMatter(p, ended, pending.polled)
 	case p.RunEnded():
 		reasons = []string{"the recorded run went on to its end"}
 	}
@@ -153,7 +166,7 @@ func mayBeAwaited(p *pass.Pass, post trace.Ref) bool {
 }
 
 // choicesThatMatter lists the lines whose other readings give another time.
-func choicesThatMatter(p *pass.Pass, ended, polled *replay.Engine) (reasons []string) {
+func choicesThatMatter(p *pass.Pass, ended *replay.Engine, polled func() *replay.Engine) (reasons []string) {
 	margin := tolerance * ended.Now()
 	differs := func(other *replay.Engine) bool {
 		return other.Failure() == nil && unit.Seconds(math.Abs(float64(other.Now()-ended.Now()))) > margin
@@ -177,7 +190,7 @@ func choicesThatMatter(p *pass.Pass, ended, polled *replay.Engine) (reasons []st
 	if workBeforeEmptyWaitalls(p) > margin {
 		reasons = append(reasons, "a waitall finds no request left, so an earlier one may have had null entries")
 	}
-	if polled != nil && differs(polled) {
+	if other := polled(); other != nil && differs(other) {
 		reasons = append(reasons, "it depends on which tests succeeded, which is not recorded")
 	}
 	if p.Trace.Assumes(trace.AssumedNewestRequest) {
