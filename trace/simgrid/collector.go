@@ -14,6 +14,7 @@ type collector struct {
 	*format
 	evidence
 	indexed    bool
+	openings   openings
 	seenQuirks set[quirk.Kind]
 	// doubts has, for each kind of collective, the first action that may fit several styles.
 	doubts       map[trace.Kind]trace.Ref
@@ -24,6 +25,7 @@ func (c *collector) addBlock(b *source.Block, lines []lexed) error {
 	if err := c.StartBlock(b, len(lines)); err != nil {
 		return err
 	}
+	c.openings.add(b.Head())
 	if b.Unterminated() && c.hasOtherFields(lines) {
 		lines[len(lines)-1].hints &^= hintUntagged | hintUntypedSend // it may have been cut off
 	}

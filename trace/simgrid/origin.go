@@ -6,13 +6,12 @@ import (
 
 	"rankstep/trace"
 	"rankstep/trace/simgrid/syntax"
+	"rankstep/trace/source"
 )
 
 var (
 	// recordedOpening is how the recorder starts a file. People start with a comment, or leave out init.
 	recordedOpening = regexp.MustCompile(`^(\d+ (location|compute) .*\n)*\d+ init\r?\n`)
-	// typedLine is one that the recorder never writes: a comment, an indented line, or flops such as 1e9.
-	typedLine = regexp.MustCompile(`(?m)^([ \t#]|\d+ compute [\d.]+[eE]\d)`)
 	// measuredLine is a computation with more digits than people type.
 	measuredLine = regexp.MustCompile(`(?m)^\d+ compute (\d+\.\d{3}|\d{3,}\.\d)`)
 )
@@ -52,17 +51,35 @@ func (c *collector) laidOutByRecorder() bool {
 // opensAsRecorded reports whether each file starts with an init, which has a source position if any
 // line has, and goes on without a typed line.
 func (c *collector) opensAsRecorded() bool {
-	unlocated := len(c.Sources()) == 0
-	for _, f := range c.files {
-		head := f.Head()
-		if len(head) == 0 {
-			continue // the run aborted
-		}
-		opening := recordedOpening.Find(head)
-		located := unlocated || bytes.Contains(opening, []byte("location"))
-		if opening == nil || !located || typedLine.Match(head) {
-			return false
-		}
+	return !c.openings.typed && (!c.openings.unlocated || len(c.Sources()) == 0)
+}
+
+// openings sums up how the files start.
+type openings struct {
+	typed     bool // some file does not start as the recorder starts one
+	unlocated bool // some file's init has no source position
+}
+
+// add looks at the start of a file, which is empty if the run aborted.
+func (o *openings) add(head []byte) {
+	if o.typed || len(head) == 0 {
+		return
 	}
-	return true
+	opening := recordedOpening.Find(head)
+	o.typed = opening == nil
+	o.unlocated = o.unlocated || !bytes.Contains(opening, []byte("location"))
+	for line := range bytes.Lines(head) {
+		o.typed = o.typed || isTyped(line)
+	}
+}
+
+// isTyped reports whether the recorder never writes such a line: a comment, an indented line, or flops such as 1e9.
+func isTyped(line []byte) bool {
+	_, afterRank := syntax.ScanDigits(line, 0)
+	flops, isCompute := bytes.CutPrefix(line[afterRank:], []byte(" compute "))
+	if afterRank == 0 || !isCompute {
+		return line[0] == '#' || source.IsBlank(line[0])
+	}
+	power := bytes.TrimLeft(flops, "0123456789.")
+	return len(power) > 1 && (power[0] == 'e' || power[0] == 'E') && '0' <= power[1] && power[1] <= '9'
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"rankstep/trace"
 	"rankstep/trace/textfile"
@@ -37,11 +38,17 @@ func (f *File) open() (text io.ReaderAt, done func(), err error) {
 	if f.copy != nil {
 		return newlineReader{f.copy}, func() {}, nil
 	}
-	disk, err := os.Open(f.Path)
+	disk, err := openRegular(f.Path)
 	if err != nil {
 		return nil, nil, err
 	}
 	return newlineReader{disk}, func() { disk.Close() }, nil
+}
+
+// openRegular is os.Open for a regular file. The flag does nothing to one, and spares Go four system calls that
+// set and clear it.
+func openRegular(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // A newlineReader ends every line in LF, wherever in the file one ends in CR alone.
@@ -74,7 +81,7 @@ func (f *File) Head() []byte {
 		return nil
 	}
 	defer done()
-	head, _ := readHead(text)
+	head, _ := readHead(text, new(headBuffer))
 	return head
 }
 
@@ -82,9 +89,10 @@ func longLineError(name string) error {
 	return fmt.Errorf("%s is %w: it has a line of more than %d MiB", name, trace.ErrLimit, MaxLineBytes>>20)
 }
 
-func readHead(text io.ReaderAt) ([]byte, error) {
-	head := make([]byte, textfile.HeadBytes)
-	n, err := text.ReadAt(head, 0)
+type headBuffer [textfile.HeadBytes]byte
+
+func readHead(text io.ReaderAt, head *headBuffer) ([]byte, error) {
+	n, err := text.ReadAt(head[:], 0)
 	if err == io.EOF {
 		err = nil
 	}

@@ -116,10 +116,7 @@ func (l *finder) addFiles(paths []string) error {
 	// Shorter names first, so that rank-2 comes before rank-10.
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
 	for _, path := range paths {
-		if err := checkRegular(path); err != nil {
-			return err
-		}
-		f, err := l.openFile(path)
+		f, err := l.openListed(path)
 		if err != nil {
 			return err
 		}

@@ -30,11 +30,8 @@ func (f *File) indexEntries(limit int) (entries []indexEntry, err error) {
 
 // IndexEntries lists the paths in an index file, as they are written there. The files need not exist.
 func IndexEntries(ctx context.Context, path string) (paths []string, err error) {
-	if err := checkRegular(path); err != nil {
-		return nil, err
-	}
 	l := finder{Set: &Set{progress: func(_, _ int64) {}}, ctx: ctx}
-	index, err := l.openFile(path)
+	index, err := l.openListed(path)
 	if err != nil {
 		return nil, err
 	}
@@ -81,13 +78,12 @@ func (l *finder) addEntry(index *File, entry indexEntry, path string) error {
 	if entry.raw != entry.text {
 		l.noteRepair(Trimmed, index.Name, entry.line, entry.text)
 	}
-	if _, err := os.Stat(entry.text); err != nil && filepath.Join(filepath.Dir(index.Name), entry.text) != path {
-		l.noteRepair(Redirected, index.Name, entry.line, entry.text)
+	if entry.text != path && filepath.Join(filepath.Dir(index.Name), entry.text) != path {
+		if _, err := os.Stat(entry.text); err != nil {
+			l.noteRepair(Redirected, index.Name, entry.line, entry.text)
+		}
 	}
-	if err := checkRegular(path); err != nil {
-		return err
-	}
-	f, err := l.openFile(path)
+	f, err := l.openListed(path)
 	if err != nil {
 		return err
 	}

@@ -91,12 +91,12 @@ func (l *finder) openArgument(path string) (*File, error) {
 		}
 		stream = NamedText(path, example.Text)
 	} else if path != StdinPath {
-		return l.openFile(path)
+		return l.openFile(path, os.Open)
 	}
 	f := &File{File: trace.File{Name: "stdin"}}
 	if text, ok := stream.(namedText); ok {
 		f.Name, f.size = text.name, text.Size()
-		if head, _ := readHead(text); textfile.IsPlain(head) {
+		if head, _ := readHead(text, &l.head); textfile.IsPlain(head) {
 			f.copy = text
 			return f, nil
 		}
@@ -108,13 +108,21 @@ func (l *finder) openArgument(path string) (*File, error) {
 	return f, l.spool.add(l.ctx, f, stream, func(read int64) { l.progress(read, 0) })
 }
 
+// openListed is openFile for a file that an index or a folder lists, which must be regular.
+func (l *finder) openListed(path string) (*File, error) {
+	if err := checkRegular(path); err != nil {
+		return nil, err
+	}
+	return l.openFile(path, openRegular)
+}
+
 // openFile makes a file on disk ready to be read, by a copy if it is encoded or is a pipe.
-func (l *finder) openFile(path string) (*File, error) {
+func (l *finder) openFile(path string, open func(string) (*os.File, error)) (*File, error) {
 	if err := l.ctx.Err(); err != nil {
 		return nil, err
 	}
 	l.progress(0, 0)
-	disk, err := os.Open(path)
+	disk, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -124,12 +132,12 @@ func (l *finder) openFile(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{File: trace.File{Name: path}, size: info.Size()}
-	f.Path, err = filepath.Abs(path)
+	f.Path, err = l.absolute(path)
 	if err != nil {
 		return nil, err
 	}
 	if info.Mode().IsRegular() {
-		head, err := readHead(disk)
+		head, err := readHead(disk, &l.head)
 		if err != nil {
 			return nil, err
 		}
@@ -142,4 +150,15 @@ func (l *finder) openFile(path string) (*File, error) {
 		}
 	}
 	return f, l.spool.add(l.ctx, f, disk, func(read int64) { l.progress(read, info.Size()) })
+}
+
+// absolute is filepath.Abs, but asks for the working directory only once.
+func (l *finder) absolute(path string) (_ string, err error) {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path), nil
+	}
+	if l.workDir == "" {
+		l.workDir, err = os.Getwd()
+	}
+	return filepath.Join(l.workDir, path), err
 }

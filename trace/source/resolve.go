@@ -140,8 +140,10 @@ func exists(path string) bool {
 // checkRegular refuses what the user did not name and is no ordinary file: a pipe would block for ever.
 func checkRegular(path string) error {
 	info, err := os.Stat(path)
-	if target, linkErr := os.Readlink(path); os.IsNotExist(err) && linkErr == nil {
-		return notFoundError(fmt.Sprintf("%s is a link to %s, which does not exist", path, target))
+	if os.IsNotExist(err) {
+		if target, err := os.Readlink(path); err == nil {
+			return notFoundError(fmt.Sprintf("%s is a link to %s, which does not exist", path, target))
+		}
 	}
 	if err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file", path)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"rankstep/trace/textfile"
 )
 
 // BlockBytes is how much text is read at a time: small enough to stay in the processor's
@@ -29,6 +31,14 @@ type Block struct {
 
 // Unterminated reports whether the block ends its file in a line without a newline.
 func (b *Block) Unterminated() bool { return len(b.text) > 0 && b.text[len(b.text)-1] != '\n' }
+
+// Head is what File.Head gives, for the first block of a file. For a later block it is empty.
+func (b *Block) Head() []byte {
+	if b.offset > 0 {
+		return nil
+	}
+	return b.text[:min(len(b.text), textfile.HeadBytes)]
+}
 
 // A blockReader cuts a trace's files into blocks. It keeps one file open.
 type blockReader struct {
