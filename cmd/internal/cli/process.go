@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -21,18 +22,42 @@ import (
 
 // Main carries out the program's command line, and exits.
 func Main() {
+	delayFirstCollection()
 	signals, args := handleSignals(), os.Args[1:]
 	command, err := execute(signals.ctx, Commands(), args)
 	signals.exitIfSignalled()
 	os.Exit(int(conclude(command, args, err)))
 }
 
+// garbagePercent is the setting of the garbage collector from the first collection on.
+var garbagePercent = struct {
+	sync.Mutex
+	value int
+}{value: 100}
+
+// delayFirstCollection lets the heap reach 32 MB before it is first collected. Go starts at 4 MB, which costs a
+// small replay a tenth of its time.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(800) // it scales the 4 MB too
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		garbagePercent.Lock()
+		defer garbagePercent.Unlock()
+		debug.SetGCPercent(garbagePercent.value)
+	}, struct{}{})
+}
+
 // limitGarbage keeps the memory for a large trace near what is in use, where Go would allow twice that.
 // Collecting often costs little, since actions and their history hold no pointers.
 func limitGarbage(tr *trace.Trace) {
-	const large, garbagePercent = 1 << 19, 15
+	const large, percent = 1 << 19, 15
 	if tr.Actions() >= large && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(garbagePercent)
+		garbagePercent.Lock()
+		defer garbagePercent.Unlock()
+		garbagePercent.value = percent
+		debug.SetGCPercent(percent)
 	}
 }
 
