@@ -189,7 +189,7 @@ func TestBufferReopensADeadlock(t *testing.T) {
 	if e.Run(context.Background()) == nil {
 		t.Fatal("two large sends passed each other")
 	}
-	e.Buffer(e.Requests(0)[0].Messages[replay.Sender])
+	e.Buffer(e.Requests(0).At(0).Messages[replay.Sender])
 	if failure := e.Run(context.Background()); failure != nil || e.Position().Step != 5 || math.Abs(float64(e.Now())-2*large) > 1e-9 {
 		t.Errorf("the replay ends at step %v and %v with %v, want step 5 and %f", e.Position(), e.Now(), failure, 2*large)
 	}

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"rankstep/datatype"
@@ -135,28 +134,4 @@ func (e *Engine) whyUnfinished() *Failure {
 		}
 	}
 	return f
-}
-
-// Lacks lists the ranks whose sends or receives a rank's current wait has not met, or that hold the lock
-// for which it waits, in rising order. It may start with trace.AnySource.
-func (e *Engine) Lacks(r trace.Rank) []trace.Rank {
-	peers := e.lockHolders(e.tasks.At(taskOf(r)))
-	requests := e.Requests(r)
-	awaited := map[trace.Ref]bool{} // the non-blocking collectives among them
-	for _, request := range requests {
-		if request.Awaited && request.Messages == [2]*Message{} {
-			awaited[request.Action] = true
-		}
-	}
-	for _, request := range requests {
-		for side, m := range request.Messages {
-			if m != nil && !m.Matched() && !request.Finished && (request.Awaited || awaited[request.Action]) {
-				if Side(side) == Receiver || m.Protocol != Eager {
-					peers = append(peers, m.Ends[side].Peer)
-				}
-			}
-		}
-	}
-	slices.Sort(peers)
-	return slices.Compact(peers)
 }

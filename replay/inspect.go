@@ -3,6 +3,7 @@ package replay
 import (
 	"iter"
 	"slices"
+	"sort"
 
 	"rankstep/datatype"
 	"rankstep/replay/network"
@@ -111,33 +112,136 @@ type Request struct {
 	Awaited bool
 }
 
-// Requests lists a rank's requests, oldest first. Those that its non-blocking collectives have
-// posted in the background come last.
-func (e *Engine) Requests(r trace.Rank) []Request {
-	var requests []Request
-	list := func(t *task, w wait, sets ...setName) {
-		ids := e.requestsIn(t, append(sets, noSet)...)
-		requests = slices.Grow(requests, len(ids))
-		for _, id := range ids {
-			request := e.requests.At(id)
-			view := Request{Action: request.action, Stored: request.stored, Finished: request.finished,
-				Awaited: w.covers(id, request)}
-			for side, message := range request.messages {
-				if message != 0 {
-					view.Messages[side] = e.messages.At(message)
-				}
-			}
-			requests = append(requests, view)
+// RequestList is a rank's requests, oldest first. Those that its non-blocking collectives have posted in the
+// background come last. It describes only those that are asked for, and is good until the engine moves.
+type RequestList struct {
+	engine *Engine
+	ids    []requestID
+	own    int // how many are not of the background
+	wait   wait
+}
+
+// Requests lists a rank's requests.
+func (e *Engine) Requests(r trace.Rank) *RequestList {
+	t := e.tasks.At(taskOf(r))
+	l := &RequestList{engine: e, ids: e.requestsIn(t, append(pendingSets, noSet)...), wait: e.intent(t)}
+	l.own = len(l.ids)
+	if e.tasks.Len() == len(e.ranks) {
+		return l // nothing runs in the background
+	}
+	for _, id := range l.ids {
+		if request := e.requests.At(id); request.runner != 0 && !request.finished {
+			l.ids = append(l.ids, e.requestsIn(e.tasks.At(request.runner), ownSet, noSet)...)
 		}
 	}
-	t := e.tasks.At(taskOf(r))
-	list(t, e.intent(t), pendingSets...)
-	for _, id := range e.requestsIn(t, pendingSets...) {
-		if request := e.requests.At(id); request.runner != 0 && !request.finished {
-			list(e.tasks.At(request.runner), wait{}, ownSet)
+	return l
+}
+
+// Len is the number of requests.
+func (l *RequestList) Len() int { return len(l.ids) }
+
+// At describes a request.
+func (l *RequestList) At(i int) Request {
+	id := l.ids[i]
+	request := l.engine.requests.At(id)
+	return Request{
+		Action: request.action, Stored: request.stored, Finished: request.finished,
+		Messages: [2]*Message{l.engine.messageOf(request, Sender), l.engine.messageOf(request, Receiver)},
+		Awaited:  i < l.own && l.wait.covers(id, request),
+	}
+}
+
+// messageOf is the message that a request sends or receives, or nil.
+func (e *Engine) messageOf(r *request, side Side) *Message {
+	if r.messages[side] == 0 {
+		return nil
+	}
+	return e.messages.At(r.messages[side])
+}
+
+// All yields the requests in order.
+func (l *RequestList) All() iter.Seq[Request] {
+	return func(yield func(Request) bool) {
+		for i := 0; i < l.Len() && yield(l.At(i)); i++ {
+		}
+	}
+}
+
+// PostedBy lists the requests of one action.
+func (l *RequestList) PostedBy(action trace.Ref) (requests []Request) {
+	index := func(i int) trace.Index { return l.engine.requests.At(l.ids[i]).action.Index }
+	first := sort.Search(l.own, func(i int) bool { return index(i) >= action.Index })
+	for i := first; i < l.own && index(i) == action.Index; i++ {
+		requests = append(requests, l.At(i))
+	}
+	for i := l.own; i < l.Len(); i++ {
+		if index(i) == action.Index {
+			requests = append(requests, l.At(i))
 		}
 	}
 	return requests
+}
+
+// Lacks lists the ranks whose sends or receives a rank's current wait has not met, or that hold the lock
+// for which it waits, in rising order. It may start with trace.AnySource.
+func (e *Engine) Lacks(r trace.Rank) []trace.Rank {
+	t := e.tasks.At(taskOf(r))
+	peers := e.lockHolders(t)
+	e.visitAwaited(t, func(peer trace.Rank) bool {
+		if len(peers) == 0 || peers[len(peers)-1] != peer {
+			peers = append(peers, peer)
+		}
+		return true
+	})
+	slices.Sort(peers)
+	return slices.Compact(peers)
+}
+
+// LacksAny reports whether Lacks would list a rank. It looks no further than the first.
+func (e *Engine) LacksAny(r trace.Rank) bool {
+	t := e.tasks.At(taskOf(r))
+	return !e.visitAwaited(t, func(trace.Rank) bool { return false }) || len(e.lockHolders(t)) > 0
+}
+
+// visitAwaited visits the peer of each unmatched end that a task waits for. It reports whether every visit
+// returned true, and stops at the first that does not.
+func (e *Engine) visitAwaited(t *task, visit func(trace.Rank) bool) bool {
+	switch w := e.intent(t); {
+	case w.left == 0:
+		return true
+	case w.request != 0:
+		return e.visitUnmatched(w.request, visit)
+	default:
+		return e.visitSet(e.set(t, w.set), visit)
+	}
+}
+
+func (e *Engine) visitSet(set *requestSet, visit func(trace.Rank) bool) bool {
+	for id := range e.members.All(set.members) {
+		if !e.visitUnmatched(id, visit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *Engine) visitUnmatched(id requestID, visit func(trace.Rank) bool) bool {
+	request := e.requests.At(id)
+	if request.finished {
+		return true
+	}
+	if request.runner != 0 {
+		runner := e.tasks.At(request.runner)
+		return e.visitSet(&runner.own, visit) &&
+			(!e.waitsAtOnce(runner) || e.visitUnmatched(runner.wait.request, visit))
+	}
+	for _, side := range [...]Side{Sender, Receiver} {
+		m := e.messageOf(request, side)
+		if m != nil && !m.Matched() && (side == Receiver || m.Protocol != Eager) && !visit(m.Ends[side].Peer) {
+			return false
+		}
+	}
+	return true
 }
 
 // Unexpected yields, oldest first, the messages of the trace's own sends to a rank that no

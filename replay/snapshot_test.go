@@ -19,7 +19,7 @@ func describe(e *replay.Engine) string {
 	for r := range trace.Rank(e.Trace().Ranks()) {
 		state := e.Rank(r)
 		fmt.Fprintf(&text, "%v %x\n", state, float64(state.Clock))
-		for _, request := range e.Requests(r) {
+		for request := range e.Requests(r).All() {
 			fmt.Fprintln(&text, request.Action, request.Finished, request.Awaited)
 		}
 	}

@@ -89,9 +89,9 @@ func (in *Inspection) findProgress(m *member) (first, last int) {
 	}
 	// Messages of earlier rounds may still be pending.
 	if inside && state.Pending <= mostScanned || m.action.Kind.PostsRequest() {
-		for _, request := range in.Engine.Requests(m.ref.Rank) {
+		for _, request := range in.Engine.Requests(m.ref.Rank).PostedBy(m.ref) {
 			for _, message := range request.Messages {
-				if message != nil && request.Action == m.ref && !request.Finished {
+				if message != nil && !request.Finished {
 					first, last = min(first, int(message.Round)), max(last, int(message.Round))
 				}
 			}

@@ -32,9 +32,9 @@ type Builder struct {
 	pendingCounts pendingCounts
 	missing       map[trace.CollectiveID][]trace.Rank
 	lacking       map[trace.Rank][]trace.Rank
-	requests      map[trace.Rank][]replay.Request
+	requests      map[trace.Rank]*replay.RequestList
 	inboxes       map[trace.Rank][]*replay.Message
-	entries       map[entryList][]entry
+	sendsFirst    map[trace.Rank][]int32
 	queues        map[queueName]*queue
 	forecasts     map[channel][]forecast
 }
@@ -46,7 +46,8 @@ func NewBuilder(c Context) *Builder { return &Builder{Context: c, trace: c.Engin
 // the lists that have an entry for each rank are reused.
 func (b *Builder) Show(lastMove []replay.Event) {
 	b.events, b.states, b.pendingCounts.starts = lastMove, b.states[:0], b.pendingCounts.starts[:0]
-	b.missing, b.lacking, b.requests, b.inboxes, b.entries, b.queues, b.forecasts = nil, nil, nil, nil, nil, nil, nil
+	b.missing, b.lacking, b.requests, b.inboxes = nil, nil, nil, nil
+	b.sendsFirst, b.queues, b.forecasts = nil, nil, nil
 }
 
 // cached looks a key up in a map that may be nil, and computes its value if it is not there yet.
@@ -79,7 +80,7 @@ func (b *Builder) allStates() []replay.RankState {
 
 func (b *Builder) lacks(r trace.Rank) []trace.Rank { return cached(&b.lacking, r, b.Engine.Lacks) }
 
-func (b *Builder) requestsOf(r trace.Rank) []replay.Request {
+func (b *Builder) requestsOf(r trace.Rank) *replay.RequestList {
 	return cached(&b.requests, r, b.Engine.Requests)
 }
 

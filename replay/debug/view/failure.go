@@ -115,7 +115,7 @@ func (b *Builder) blockers(s replay.Stuck) (peers []trace.Rank, call trace.Ref) 
 		return nil, s.Action
 	}
 	call.Index = -1
-	for _, request := range b.requestsOf(s.Action.Rank) {
+	for request := range b.requestsOf(s.Action.Rank).All() {
 		if !request.Awaited || request.Finished || request.Action.Index < 0 {
 			continue
 		}

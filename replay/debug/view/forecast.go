@@ -102,7 +102,10 @@ func (b *Builder) oldestEnds(c channel) []*replay.End {
 	if c.side == replay.Sender {
 		name.receiver, source = c.peer, c.rank
 	}
-	q := cached(&b.queues, name, b.readQueue)
+	q := cached(&b.queues, name, b.openQueue)
+	for q.read < q.length && len(q.bySource[source])+len(q.bySource[trace.AnySource]) < mostForecasts {
+		q.readNext()
+	}
 	indices := slices.Concat(q.bySource[source], q.bySource[trace.AnySource])
 	slices.Sort(indices)
 	ends := make([]*replay.End, min(len(indices), mostForecasts))
@@ -118,30 +121,41 @@ type queueName struct {
 	side     replay.Side
 }
 
-// queue has the oldest unmatched ends from each source, in the order of their posting.
+// queue has the oldest unmatched ends from each source, in the order of their posting, as far as they have been read.
 type queue struct {
 	ends     []*replay.End
 	bySource map[trace.Rank][]int // indices in ends
+	// at gives the source and the end of each of length candidates. The end is nil if it does not belong here.
+	at           func(int) (trace.Rank, *replay.End)
+	read, length int
 }
 
-func (q *queue) add(source trace.Rank, end *replay.End) {
+func (q *queue) readNext() {
+	source, end := q.at(q.read)
+	q.read++
+	if end == nil {
+		return
+	}
 	if indices := q.bySource[source]; len(indices) < mostForecasts {
 		q.bySource[source], q.ends = append(indices, len(q.ends)), append(q.ends, end)
 	}
 }
 
-func (b *Builder) readQueue(name queueName) *queue {
+func (b *Builder) openQueue(name queueName) *queue {
 	q := &queue{bySource: map[trace.Rank][]int{}}
 	if name.side == replay.Sender {
-		for m := range b.Engine.Unexpected(name.receiver) {
-			q.add(m.Send().Action.Rank, m.Send())
-		}
+		inbox := b.inboxOf(name.receiver)
+		q.length = len(inbox)
+		q.at = func(i int) (trace.Rank, *replay.End) { return inbox[i].Send().Action.Rank, inbox[i].Send() }
 		return q
 	}
-	for _, request := range b.requestsOf(name.receiver) {
-		if m := request.Messages[replay.Receiver]; m != nil && !m.Matched() && !m.InCollective() {
-			q.add(m.Receive().Peer, m.Receive())
+	requests := b.requestsOf(name.receiver)
+	q.length = requests.Len()
+	q.at = func(i int) (trace.Rank, *replay.End) {
+		if m := requests.At(i).Messages[replay.Receiver]; m != nil && !m.Matched() && !m.InCollective() {
+			return m.Receive().Peer, m.Receive()
 		}
+		return 0, nil
 	}
 	return q
 }
@@ -168,10 +182,10 @@ func (b *Builder) forecastClause(m *replay.Message) string {
 
 // messagesOf has, by side, the pending messages that an action posted.
 func (b *Builder) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
-	for _, request := range b.requestsOf(ref.Rank) {
+	for _, request := range b.requestsOf(ref.Rank).PostedBy(ref) {
 		for side, m := range request.Messages {
 			// The messages of a final barrier name the rank's last action, which did not post them.
-			if m != nil && request.Action == ref && !(m.InCollective() && b.trace.Kind(ref).IsPointToPoint()) {
+			if m != nil && !(m.InCollective() && b.trace.Kind(ref).IsPointToPoint()) {
 				messages[side] = m
 			}
 		}
@@ -179,7 +193,7 @@ func (b *Builder) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
 	// A buffered send has no request any more, but its message may still wait at the receiver.
 	to := b.trace.Action(ref).Send.Peer
 	if messages[replay.Sender] == nil && b.trace.Kind(ref).IsPointToPoint() && b.isRank(to) {
-		for m := range b.Engine.Unexpected(to) {
+		for _, m := range b.inboxOf(to) {
 			if m.Send().Action == ref {
 				messages[replay.Sender] = m
 			}
@@ -201,7 +215,7 @@ func (b *Builder) Expected(ref trace.Ref) (trace.Ref, bool) {
 
 // Awaited is the action that posted the first unfinished request of a wait, if its rank is in that wait.
 func (b *Builder) Awaited(wait trace.Ref) (trace.Ref, bool) {
-	for _, request := range b.requestsOf(wait.Rank) {
+	for request := range b.requestsOf(wait.Rank).All() {
 		if request.Awaited && !request.Finished && b.Engine.Rank(wait.Rank).Action == wait {
 			return request.Action, true
 		}

@@ -69,7 +69,7 @@ type rowKey struct {
 	kind         trace.Kind
 	activity     replay.Activity
 	closing      bool
-	unmatched    bool
+	blocked      bool
 	begun, fails bool
 }
 
@@ -87,7 +87,6 @@ func (b *Builder) RankRows(layout Layout) *RankRows {
 	for _, r := range layout.Pinned {
 		add(r)
 	}
-	unmatched := b.unmatched()
 	if rows.rowByKey == nil {
 		rows.rowByKey = map[rowKey]int32{}
 	}
@@ -102,7 +101,7 @@ func (b *Builder) RankRows(layout Layout) *RankRows {
 			add(r)
 		default:
 			key := b.rowKeyOf(&states[r], &action)
-			key.unmatched = unmatched != nil && unmatched[r] && waitsOutsideCollective(states[r])
+			key.blocked = b.blocked(states[r])
 			if row, seen := rows.rowByKey[key]; seen {
 				folded := &rows.list[row]
 				rows.rowOf[r], rows.next[folded.last] = row, r
@@ -116,25 +115,9 @@ func (b *Builder) RankRows(layout Layout) *RankRows {
 	return rows
 }
 
-func waitsOutsideCollective(r replay.RankState) bool {
-	return r.Activity == replay.Waits && !r.InCollective
-}
-
-// unmatched tells, by rank, whether it has posted a send or receive that needs a partner and has
-// none. It is nil if no rank waits outside a collective.
-func (b *Builder) unmatched() []bool {
-	if !slices.ContainsFunc(b.states, waitsOutsideCollective) {
-		return nil
-	}
-	unmatched := make([]bool, len(b.states))
-	for m := range b.Engine.Messages() {
-		if !m.Has[replay.Sender] {
-			unmatched[m.Receive().Action.Rank] = true
-		} else if !m.Has[replay.Receiver] && m.Protocol == replay.Rendezvous {
-			unmatched[m.Send().Action.Rank] = true
-		}
-	}
-	return unmatched
+// blocked reports whether a rank waits, outside a collective, for another rank to act.
+func (b *Builder) blocked(r replay.RankState) bool {
+	return r.Activity == replay.Waits && !r.InCollective && b.Engine.LacksAny(r.Action.Rank)
 }
 
 func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
@@ -213,7 +196,7 @@ func (b *Builder) stateOf(state replay.RankState) State {
 		return Ready
 	case f != nil && f.Reason == replay.Deadlock:
 		return Stuck
-	case !state.InCollective && len(b.lacks(state.Action.Rank)) > 0:
+	case b.blocked(state):
 		return Blocked
 	}
 	return Waiting

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -35,26 +34,13 @@ type pendingCounts struct {
 	sentFrom       []int
 }
 
-// entryList names the rows of one rank in the requests pane, or in the queues pane.
-type entryList struct {
-	rank   trace.Rank
-	queues bool
-}
-
-// ownEntries lists a rank's own requests. Of one that both sends and receives, it has the message
-// that is less far along.
-func (b *Builder) ownEntries(r trace.Rank) []entry {
-	entries := make([]entry, b.states[r].Pending)
-	for i, request := range b.requestsOf(r)[:len(entries)] {
-		e := entry{ref: request.Action, finished: request.Finished}
-		for side, m := range request.Messages {
-			if m != nil && (e.message == nil || m.State <= e.message.State) {
-				e.message, e.side = m, replay.Side(side)
-			}
-		}
-		entries[i] = e
+// entryOf has, of a request that both sends and receives, the message that is less far along.
+func entryOf(request replay.Request) entry {
+	e := entry{ref: request.Action, finished: request.Finished, message: request.Messages[replay.Sender]}
+	if m := request.Messages[replay.Receiver]; m != nil && (e.message == nil || m.State <= e.message.State) {
+		e.message, e.side = m, replay.Receiver
 	}
-	return entries
+	return e
 }
 
 // countPending counts the rows of the requests and the queues without making them.
@@ -100,19 +86,25 @@ func (b *Builder) Requests(selected trace.Rank, first, n int) Window[RequestRow]
 		if i < len(sent) {
 			return b.requestRow(entry{ref: sent[i].Send().Action, message: sent[i], finished: true})
 		}
-		return b.requestRow(b.entriesOf(entryList{rank: trace.Rank(r)})[i-len(sent)])
+		return b.requestRow(entryOf(b.requestsOf(trace.Rank(r)).At(i - len(sent))))
 	})
 }
 
-// entriesOf lists a rank's own requests, oldest first. Among the queues, its sends come before its receives.
-func (b *Builder) entriesOf(list entryList) []entry {
-	return cached(&b.entries, list, func(list entryList) []entry {
-		own := b.ownEntries(list.rank)
-		if list.queues {
-			slices.SortStableFunc(own, func(x, y entry) int { return cmp.Compare(x.side, y.side) })
+// orderSendsFirst has the indices of a rank's own requests, its sends before its receives.
+func (b *Builder) orderSendsFirst(r trace.Rank) []int32 {
+	requests, order := b.requestsOf(r), make([]int32, b.states[r].Pending)
+	sends, receives := 0, len(order)
+	for i := range order {
+		if entryOf(requests.At(i)).side == replay.Sender {
+			order[sends] = int32(i)
+			sends++
+		} else {
+			receives--
+			order[receives] = int32(i)
 		}
-		return own
-	})
+	}
+	slices.Reverse(order[receives:])
+	return order
 }
 
 // AllQueues is Queues for all ranks.
@@ -132,11 +124,13 @@ func (b *Builder) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) 
 		starts[i+1] = starts[i] + b.states[r].Pending + c.unexpected[r]
 	}
 	return cutParts(starts, slices.Index(ranks, selected), first, n, func(at, i int) QueueRow {
-		own := b.entriesOf(entryList{ranks[at], true})
-		if i < len(own) {
-			return b.queueRow(own[i])
+		r := ranks[at]
+		own := b.states[r].Pending
+		if i < own {
+			order := cached(&b.sendsFirst, r, b.orderSendsFirst)
+			return b.queueRow(entryOf(b.requestsOf(r).At(int(order[i]))))
 		}
-		m := b.inboxOf(ranks[at])[i-len(own)]
+		m := b.inboxOf(r)[i-own]
 		return b.queueRow(entry{ref: m.Send().Action, message: m, unexpected: true})
 	})
 }

@@ -117,7 +117,7 @@ func (rp *replayer) mayBeHelped(n *waitgraph.Node, still []bool) bool {
 // mayHaveMatchedOtherwise reports whether a pending wildcard receive of a rank, whose result the run has not yet
 // told, fits a message that the replay leaves over.
 func (rp *replayer) mayHaveMatchedOtherwise(engine *replay.Engine, r trace.Rank) bool {
-	return slices.ContainsFunc(engine.Requests(r), func(request replay.Request) bool {
+	return slices.ContainsFunc(slices.Collect(engine.Requests(r).All()), func(request replay.Request) bool {
 		post := rp.Action(request.Action)
 		if post.Recv.Peer != trace.AnySource {
 			return false

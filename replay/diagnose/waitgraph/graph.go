@@ -107,7 +107,7 @@ func (g *Graph) readWait(n *Node) {
 	if len(a.Details().Requests) > 0 {
 		n.Any = a.Kind == trace.WaitAny || a.Kind == trace.Waitsome
 	}
-	for _, request := range g.engine.Requests(n.At.Rank) {
+	for request := range g.engine.Requests(n.At.Rank).All() {
 		n.Choice = n.Choice || request.Finished
 		if !request.Awaited || request.Finished {
 			continue
