@@ -38,11 +38,7 @@ func (b *Builder) ShiftTags(w Word, by Tag) Word {
 	if a.Send.Tag <= 0 && a.Recv.Tag <= 0 {
 		return w
 	}
-	for _, tag := range [...]*Tag{&a.Send.Tag, &a.Recv.Tag} {
-		if *tag > 0 {
-			*tag += by
-		}
-	}
+	a.Send.Tag, a.Recv.Tag = shifted(a.Send.Tag, by), shifted(a.Recv.Tag, by)
 	return b.Pack(&a)
 }
 
@@ -80,10 +76,8 @@ func (b *Builder) SetComm(ref Ref, id CommID) { b.comms.byRank[ref.Rank].set(ref
 // PackDetails is Pack for details, but for one goroutine at a time.
 func (b *Builder) PackDetails(d *Details) DetailsID { return b.details.pack(d) }
 
-// ShiftObservedTags adds to the positive tags in the statuses of packed details.
-func (b *Builder) ShiftObservedTags(id DetailsID, by Tag) DetailsID {
-	return b.details.shiftTags(id, by)
-}
+// ShiftDetails adds to the tags in the statuses of packed details, to their requests and to their polls.
+func (b *Builder) ShiftDetails(id DetailsID, by Shift) DetailsID { return b.details.shift(id, by) }
 
 // UnpackDetails undoes PackDetails. The details must not be changed.
 func (b *Builder) UnpackDetails(id DetailsID) *Details { return b.details.unpack(id) }

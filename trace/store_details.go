@@ -14,14 +14,21 @@ type DetailsID uint32
 // A detailStore keeps details as a few bytes each, since a long run may have millions that differ.
 type detailStore struct {
 	// data has, at each id, a mask of the fields that are not zero, and then those fields as varints.
-	// Positive tags are counted from the first, so that details that differ by a shift of their tags share their
-	// fields. The id of such details leads to an empty mask, the id of the fields, and the first tag.
+	// Positive tags and requests are counted from the first, and the polls are left out, so that details that differ by
+	// a Shift share their fields. The id of such details leads to an empty mask, the id of the fields, and the shift.
 	data []byte
 	// recent has, by a hash of their bytes, details that were packed lately.
 	recent []recentDetails
 	writer coder
 	// decoded has, by a hash of the id, details that were unpacked lately.
 	decoded [1 << 12]atomic.Pointer[decodedDetails]
+}
+
+// A Shift is what details gain in the numbers that many programs never repeat.
+type Shift struct {
+	Tag     Tag       // for each positive tag
+	Request RequestID // for each request that is not null
+	Polls   int64
 }
 
 type recentDetails struct {
@@ -42,18 +49,14 @@ func newDetailStore() *detailStore {
 
 func (s *detailStore) pack(d *Details) DetailsID {
 	c := &s.writer
-	*c = coder{data: c.data[:0]}
+	*c = coder{data: c.data[:0], shift: Shift{Polls: d.Polls}}
 	c.details(d)
 	if c.mask == 0 {
-		return 0
+		return s.packShift(0, c.shift)
 	}
 	start := len(s.data)
 	s.data = append(binary.AppendUvarint(s.data, c.mask), c.data...)
-	id := s.share(start, crc32.Checksum(s.data[start:], detailHashes))
-	if c.firstTag == 0 {
-		return id
-	}
-	return s.packTag(id, c.firstTag)
+	return s.packShift(s.share(start, crc32.Checksum(s.data[start:], detailHashes)), c.shift)
 }
 
 // share gives the id of the details that have just been appended at start, or drops them for a recent copy.
@@ -68,27 +71,46 @@ func (s *detailStore) share(start int, hash uint32) DetailsID {
 	return recent.id
 }
 
-func (s *detailStore) packTag(fields DetailsID, first Tag) DetailsID {
-	start := len(s.data)
-	s.data = binary.AppendUvarint(binary.AppendUvarint(append(s.data, 0), uint64(fields)), uint64(first))
-	return s.share(start, uint32((uint64(fields)<<32|uint64(first))*0x9e3779b97f4a7c15>>32)^uint32(first))
+func (s *detailStore) packShift(fields DetailsID, by Shift) DetailsID {
+	if by == (Shift{}) {
+		return fields
+	}
+	start, data, hash := len(s.data), append(s.data, 0), uint64(0)
+	for _, n := range [...]uint64{uint64(fields), uint64(by.Tag), uint64(by.Request), uint64(by.Polls)} {
+		data, hash = binary.AppendUvarint(data, n), (hash^hash>>32^n)*0x9e3779b97f4a7c15
+	}
+	s.data = data
+	return s.share(start, uint32(hash>>32))
 }
 
-// unpackTag undoes packTag. Details without a positive tag are their own fields, and give the tag 0.
-func (s *detailStore) unpackTag(id DetailsID) (fields DetailsID, first Tag) {
+// unpackShift undoes packShift.
+func (s *detailStore) unpackShift(id DetailsID) (fields DetailsID, by Shift) {
 	if id == 0 || s.data[id] != 0 {
-		return id, 0
+		return id, Shift{}
 	}
-	place, n := binary.Uvarint(s.data[id+1:])
-	tag, _ := binary.Uvarint(s.data[int(id)+1+n:])
-	return DetailsID(place), Tag(tag)
+	var numbers [4]uint64
+	for i, data := 0, s.data[id+1:]; i < len(numbers); i++ {
+		n, length := binary.Uvarint(data)
+		numbers[i], data = n, data[length:]
+	}
+	return DetailsID(numbers[0]), Shift{Tag(numbers[1]), RequestID(numbers[2]), int64(numbers[3])}
 }
 
-func (s *detailStore) shiftTags(id DetailsID, by Tag) DetailsID {
-	if fields, first := s.unpackTag(id); first != 0 {
-		return s.packTag(fields, first+by)
+// shift leaves alone what the details do not have.
+func (s *detailStore) shift(id DetailsID, by Shift) DetailsID {
+	fields, old := s.unpackShift(id)
+	next := Shift{shifted(old.Tag, by.Tag), shifted(old.Request, by.Request), shifted(old.Polls, by.Polls)}
+	if next == old {
+		return id
 	}
-	return id
+	return s.packShift(fields, next)
+}
+
+func shifted[T ~int32 | ~int64](v, by T) T {
+	if v > 0 {
+		return v + by
+	}
+	return v
 }
 
 var detailHashes = crc32.MakeTable(crc32.Castagnoli)
@@ -100,11 +122,12 @@ func (s *detailStore) unpack(id DetailsID) *Details {
 	slot := &s.decoded[uint32(id)*0x9e3779b1>>20]
 	d := slot.Load()
 	if d == nil || d.id != id {
-		fields, first := s.unpackTag(id)
+		fields, shift := s.unpackShift(id)
 		mask, n := binary.Uvarint(s.data[fields:])
 		d = &decodedDetails{id: id}
-		c := coder{reading: true, mask: mask, data: s.data[int(fields)+n:], firstTag: first}
+		c := coder{reading: true, mask: mask, data: s.data[int(fields)+n:], shift: shift}
 		c.details(&d.Details)
+		d.Polls = shift.Polls
 		slot.Store(d)
 	}
 	return &d.Details
@@ -112,18 +135,17 @@ func (s *detailStore) unpack(id DetailsID) *Details {
 
 // A coder writes or reads details, so that one list of their fields serves both ways.
 type coder struct {
-	reading  bool
-	data     []byte
-	mask     uint64
-	field    uint
-	firstTag Tag // the first that is positive
+	reading bool
+	data    []byte
+	mask    uint64
+	field   uint
+	shift   Shift // the first positive tag, the first request that is not null, and the polls
 }
 
 func (c *coder) details(d *Details) {
-	list(c, &d.Requests, number)
+	list(c, &d.Requests, request)
 	optional(c, &d.Outcome, number)
 	list(c, &d.Statuses, status)
-	optional(c, &d.Polls, number)
 	optional(c, &d.SendAddress, number)
 	optional(c, &d.RecvAddress, number)
 	optional(c, &d.Op, text)
@@ -218,27 +240,29 @@ func text(c *coder, v *string) {
 }
 
 func status(c *coder, s *Status) {
-	number(c, &s.Request)
+	request(c, &s.Request)
 	number(c, &s.Source)
-	tag(c, &s.Tag)
+	relative(c, &s.Tag, &c.shift.Tag)
 	number(c, &s.Bytes)
 	flag(c, &s.Cancelled)
 }
 
-// tag codes a positive tag as twice its distance from the first, and any other as an odd number.
-func tag(c *coder, t *Tag) {
-	n := 2*int64(*t) + 1
-	if *t > 0 {
-		c.firstTag = cmp.Or(c.firstTag, *t)
-		n = 2 * int64(*t-c.firstTag)
+func request(c *coder, id *RequestID) { relative(c, id, &c.shift.Request) }
+
+// relative codes a positive value as twice its distance from the first, and any other as an odd number.
+func relative[T ~int32](c *coder, v, first *T) {
+	n := 2*int64(*v) + 1
+	if *v > 0 {
+		*first = cmp.Or(*first, *v)
+		n = 2 * int64(*v-*first)
 	}
 	number(c, &n)
 	switch {
 	case !c.reading:
 	case n&1 == 0:
-		*t = c.firstTag + Tag(n>>1)
+		*v = *first + T(n>>1)
 	default:
-		*t = Tag(n >> 1)
+		*v = T(n >> 1)
 	}
 }
 

@@ -31,10 +31,14 @@ type collector struct {
 
 // A line is what the parser made of a text.
 type line struct {
-	shape    []byte
+	shape []byte
+	// Its variables.
 	firstTag trace.Tag
-	shifts   bool       // it holds for any line of its shape, once its tags are shifted
-	only     trace.Rank // the one rank for which it holds, or NoRank
+	polls    int32
+	names    []byte
+
+	shifts bool       // it holds for other lines of its shape, once it is shifted
+	only   trace.Rank // the one rank for which it holds, or NoRank
 	step
 	kind             trace.Kind
 	location         bool
@@ -152,31 +156,29 @@ func (c *collector) lookUp(l *lexed) *line {
 	known, p := &c.seen[slot], c.parser
 	if c.hashes[slot] != hash {
 		c.hashes[slot], known = hash, &c.fresh
-	} else if c.holds(known, l) {
-		if known.firstTag != l.tags.first {
-			c.shiftTags(known, l.tags.first)
-		}
+	} else if c.holds(known, l) && c.shift(known, l) {
 		return known
 	}
-	*known = line{shape: known.shape[:0], requests: known.requests[:0], statuses: known.statuses[:0]}
-	known.only, known.firstTag = trace.NoRank, l.tags.first
+	*known = line{
+		shape: known.shape[:0], names: known.names[:0], requests: known.requests[:0], statuses: known.statuses[:0],
+	}
+	known.only, known.firstTag, known.polls = trace.NoRank, l.firstTag, l.polls
 	if position, isLocation := cutLocation(l.text); isLocation {
 		known.location, known.word = true, c.PackSource(p.parseLocation(position))
 	} else if p.parse(l.rank, l.text) {
 		c.pack(known)
-		known.shifts = p.positiveTags == l.tags.count && !isInit(known.kind)
+		known.shifts = p.positiveTags == l.tags && !isInit(known.kind)
 	}
 	const longestKept = 1 << 12
 	if p.fault == nil && known != &c.fresh && len(l.text) <= longestKept {
-		known.shape = append(known.shape, l.shape...)
+		known.shape, known.names = append(known.shape, l.shape...), append(known.names, l.names(l.text)...)
 	}
 	return known
 }
 
-// holds reports whether a line that was parsed before has the shape of another, and its meaning but for the tags.
+// holds reports whether a line that was parsed before has the shape of another, and its meaning but for the variables.
 func (c *collector) holds(known *line, l *lexed) bool {
 	return len(known.shape) > 0 && bytes.Equal(known.shape, l.shape) &&
-		(known.shifts || known.firstTag == l.tags.first) &&
 		(known.only == trace.NoRank || known.only == l.rank) &&
 		c.parser.isMember(known.comm, l.rank) && c.parser.isMember(known.made, l.rank)
 }

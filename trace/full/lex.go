@@ -13,9 +13,9 @@ import (
 type lexed struct {
 	text []byte // after the rank, or all of a line that has none
 	// value is the word of a plain compute, and otherwise a hash of the shape.
-	value   uint64
-	shape   []byte
-	tags    lineTags
+	value uint64
+	shape []byte
+	variables
 	rank    trace.Rank // as source.SplitRank gives it
 	compute bool
 }
@@ -26,15 +26,8 @@ func lex(block []byte, lines []lexed) []lexed {
 	var s shaper
 	var latest [1 << 11]int32 // by a hash of their text, places in lines plus one
 	for len(block) > 0 {
-		line := block
-		if end := bytes.IndexByte(block, '\n'); end >= 0 {
-			line, block = block[:end], block[end+1:]
-		} else {
-			block = nil
-		}
-		if n := len(line); n > 0 && line[n-1] == '\r' {
-			line = line[:n-1]
-		}
+		var line []byte
+		line, block = source.CutLine(block)
 		rank, text, _ := source.SplitRank(line)
 		lines = append(lines, lexed{})
 		l := &lines[len(lines)-1]
@@ -51,7 +44,7 @@ func lex(block []byte, lines []lexed) []lexed {
 			place := &latest[l.value%uint64(len(latest))]
 			if *place > 0 && bytes.Equal(lines[*place-1].text, text) {
 				same := &lines[*place-1]
-				l.value, l.shape, l.tags = same.value, same.shape, same.tags
+				l.value, l.shape, l.variables = same.value, same.shape, same.variables
 			} else {
 				l.setShape(&s)
 			}
@@ -63,8 +56,8 @@ func lex(block []byte, lines []lexed) []lexed {
 
 // setShape works out the shape of a line whose value is the hash of its text.
 func (l *lexed) setShape(s *shaper) {
-	l.shape, l.tags = s.shape(l.text)
-	if l.tags.count > 0 {
+	l.shape, l.variables = s.shape(l.text)
+	if l.variables != (variables{}) {
 		l.value = maphash.Bytes(seed, l.shape)
 	}
 }

@@ -31,10 +31,12 @@ type request struct {
 	persistent bool
 	active     bool
 	cancelling bool            // a cancel has named it, so that its completing at all is an observation
-	plain      bool            // the details of its action hold nothing but its name
 	index      trace.Index     // of the action that posted it
-	details    trace.DetailsID // of that action
+	details    trace.DetailsID // of that action, or onlyName
 }
+
+// onlyName stands for details that hold nothing but the name of their request.
+const onlyName = ^trace.DetailsID(0)
 
 const fewRequests = 64
 
@@ -100,7 +102,10 @@ func (c *collector) link(rank trace.Rank, l *line) {
 		c.messages[message{rank, l.message}] = index
 	case len(l.requests) == 0:
 	case l.kind.PostsRequest():
-		state.setRequest(l.requests[0], request{active: true, plain: l.plain, index: index, details: s.details})
+		if l.plain {
+			s.details = onlyName
+		}
+		state.setRequest(l.requests[0], request{active: true, index: index, details: s.details})
 	case isInit(l.kind):
 		state.setRequest(l.requests[0], request{start: l.persistentAction, persistent: true})
 	case l.kind == trace.Cancel:
@@ -158,7 +163,7 @@ func (c *collector) observe(rank trace.Rank, o *observation) {
 	ref := trace.Ref{Rank: rank, Index: r.index}
 	if o.before != r.details {
 		d := trace.Details{Requests: []trace.RequestID{o.Request}}
-		if !r.plain {
+		if r.details != onlyName {
 			d = c.detailsAt(ref)
 		}
 		if seen {

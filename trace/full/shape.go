@@ -2,6 +2,7 @@ package full
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 
 	"rankstep/trace"
@@ -9,15 +10,22 @@ import (
 	"rankstep/trace/source"
 )
 
-// Many programs put the number of the iteration in their tags, so that no line repeats. The shape of a line is its
-// text with each positive tag counted from the first. Lines of one shape are parsed once, and then have their
-// tags shifted.
+// Many programs put the number of the iteration in their tags, count their requests, or poll a different number of
+// times, so that no line repeats. The shape of a line is its text with each positive tag counted from the first, and
+// without its polls and numbered requests. Lines of one shape are parsed once, and then shifted.
 
-// lineTags sums up the tags that the shape of a line counts from the first.
-type lineTags struct {
-	first trace.Tag
-	count int32
+// variables are what the shape of a line leaves out. Each is zero if it leaves out none.
+type variables struct {
+	firstTag   trace.Tag
+	tags       int32 // how many
+	polls      int32
+	start, end int32 // of the list of requests in the text
 }
+
+func (v *variables) names(text []byte) []byte { return text[v.start:v.end] }
+
+// gap stands in a shape for a variable. No line holds one.
+const gap = '\n'
 
 // A shaper makes the shapes of the lines of one block.
 type shaper struct {
@@ -25,64 +33,99 @@ type shaper struct {
 	// About the present line.
 	text   []byte
 	copied int // bytes of the text
-	tags   lineTags
+	variables
 }
 
-// shape never takes for a tag what is none in a valid line. It misses those that are written oddly, such as 1e3.
-func (s *shaper) shape(text []byte) ([]byte, lineTags) {
+// shape never takes for a variable what is none in a valid line. It misses those that are written oddly, such as 1e3.
+func (s *shaper) shape(text []byte) ([]byte, variables) {
 	if _, isLocation := cutLocation(text); isLocation {
-		return text, lineTags{}
+		return text, variables{}
 	}
 	end := endOfWord(text, 0)
 	v := verbs[string(text[:end])]
-	if v == nil {
-		return text, lineTags{}
+	if v == nil || bytes.IndexByte(text, '#') >= 0 {
+		return text, variables{}
 	}
 	if cap(s.shapes)-len(s.shapes) < len(text) { // earlier shapes stay where they are
 		s.shapes = make([]byte, 0, len(text)+4<<10)
 	}
 	start := len(s.shapes)
-	s.text, s.copied, s.tags = text, 0, lineTags{}
+	s.text, s.copied, s.variables = text, 0, variables{}
 	if roles := v.layout.Roles; len(roles) > 1 && roles[1] == syntax.RoleTag {
 		end = s.takeTag(startOfWord(text, endOfWord(text, startOfWord(text, end))))
 	}
-	for v.keys.has(resultTag) && end < len(text) {
-		const key = "tag=" // or the end of stag= or rtag=
-		i := bytes.Index(text[end:], []byte(key))
-		if i < 0 || bytes.IndexByte(text[:end+i], '#') >= 0 {
-			break
-		}
-		end = s.takeTag(end + i + len(key))
-		for end < len(text) && text[end] == ',' {
-			end = s.takeTag(end + 1)
-		}
+	for i := bytes.IndexByte(text[end:], '='); i >= 0; i = bytes.IndexByte(text[end:], '=') {
+		end = s.takeValue(end + i + 1)
 	}
-	if s.tags.count == 0 {
-		return text, lineTags{}
+	if s.copied == 0 {
+		return text, variables{}
 	}
 	s.shapes = append(s.shapes, text[s.copied:]...)
-	return s.shapes[start:], s.tags
+	return s.shapes[start:], s.variables
 }
 
-// takeTag passes over the item at start, and returns its end. A positive number goes into the shape as a newline,
-// which no line holds, and its distance from the first.
-func (s *shaper) takeTag(start int) (end int) {
-	n, digitsEnd := syntax.ScanDigits(s.text, start)
-	end = digitsEnd
-	for end < len(s.text) && s.text[end] != ',' && !source.IsBlank(s.text[end]) {
-		end++
+// takeValue leaves the value of a key out of the shape if it is a variable. It returns how far it has read.
+func (s *shaper) takeValue(start int) (end int) {
+	switch key := s.text[:start]; {
+	case bytes.HasSuffix(key, []byte("tag=")): // or stag= or rtag=
+		for end = s.takeTag(start); end < len(s.text) && s.text[end] == ','; {
+			end = s.takeTag(end + 1)
+		}
+		return end
+	case bytes.HasSuffix(key, []byte("polls=")):
+		s.polls, end = s.positive(start)
+		if s.polls > 0 {
+			s.leaveOut(start, end)
+		}
+		return end
+	case bytes.HasSuffix(key, []byte("req=")):
+		return s.takeNames(start)
 	}
-	if n == 0 || end > digitsEnd {
+	return start
+}
+
+// takeTag passes over the item at start, and returns its end. A positive number goes into the shape as its distance
+// from the first.
+func (s *shaper) takeTag(start int) (end int) {
+	n, end := s.positive(start)
+	if n == 0 {
 		return end
 	}
-	if s.tags.count == 0 {
-		s.tags.first = trace.Tag(n)
-	}
-	s.tags.count++
-	s.shapes = append(append(s.shapes, s.text[s.copied:start]...), '\n')
-	s.shapes = binary.AppendVarint(s.shapes, n-int64(s.tags.first))
-	s.copied = end
+	s.firstTag = cmp.Or(s.firstTag, trace.Tag(n))
+	s.tags++
+	s.leaveOut(start, end)
+	s.shapes = binary.AppendVarint(s.shapes, int64(n)-int64(s.firstTag))
 	return end
+}
+
+// takeNames leaves out a list of requests that ends in three digits. A program that reuses its names has few such.
+// If the results name requests too, the rest of the line stays as it is.
+func (s *shaper) takeNames(start int) (end int) {
+	end = endOfWord(s.text, start)
+	if _, digitsEnd := syntax.ScanDigits(s.text, end-3); digitsEnd < end {
+		return end
+	}
+	if rest := s.text[end:]; bytes.Contains(rest, []byte("req=")) || bytes.Contains(rest, []byte("cancelled=")) {
+		return len(s.text)
+	}
+	if !bytes.Contains(s.text[:start], []byte("=>")) {
+		s.start, s.end = int32(start), int32(end)
+		s.leaveOut(start, end)
+	}
+	return end
+}
+
+// positive reads the item at start as a number, which is 0 if it is anything but digits, and returns its end.
+func (s *shaper) positive(start int) (n int32, end int) {
+	value, end := syntax.ScanDigits(s.text, start)
+	for ; end < len(s.text) && s.text[end] != ',' && !source.IsBlank(s.text[end]); end++ {
+		value = 0
+	}
+	return int32(value), end
+}
+
+func (s *shaper) leaveOut(start, end int) {
+	s.shapes, s.copied = append(append(s.shapes, s.text[s.copied:start]...), gap), end
 }
 
 func startOfWord(text []byte, i int) int {
@@ -99,14 +142,66 @@ func endOfWord(text []byte, i int) int {
 	return i
 }
 
-// shiftTags turns a line into the one of the same shape that has this first tag.
-func (c *collector) shiftTags(l *line, first trace.Tag) {
-	by := first - l.firstTag
-	l.firstTag = first
-	l.word, l.details = c.ShiftTags(l.word, by), c.ShiftObservedTags(l.details, by)
-	for i := range l.statuses {
-		if o := &l.statuses[i]; o.Tag > 0 {
-			o.Tag, o.after = o.Tag+by, c.ShiftObservedTags(o.after, by)
+// shift turns a line that was parsed before into another of its shape, and reports whether it could.
+func (c *collector) shift(known *line, l *lexed) bool {
+	by := trace.Shift{Tag: l.firstTag - known.firstTag, Polls: int64(l.polls - known.polls)}
+	names := l.names(l.text)
+	if !bytes.Equal(names, known.names) {
+		by.Request = c.distance(known.requests, names)
+		if by.Request == 0 {
+			return false
 		}
+	}
+	if by == (trace.Shift{}) {
+		return true
+	}
+	if !known.shifts {
+		return false
+	}
+	known.firstTag, known.polls, known.names = l.firstTag, l.polls, append(known.names[:0], names...)
+	known.details = c.ShiftDetails(known.details, by)
+	if by.Tag != 0 {
+		known.word = c.ShiftTags(known.word, by.Tag)
+	}
+	for i := range known.requests {
+		known.requests[i] += by.Request
+	}
+	for i := range known.statuses {
+		c.shiftObservation(&known.statuses[i], by)
+	}
+	return true
+}
+
+// distance is how far the ids of all names in a list lie from those of the requests. It is 0 if that differs from one
+// to another, or if any is null or invalid.
+func (c *collector) distance(requests []trace.RequestID, names []byte) (by trace.RequestID) {
+	more := true
+	for _, old := range requests {
+		var name []byte
+		name, names, more = bytes.Cut(names, []byte(","))
+		if len(name) == 0 {
+			return 0
+		}
+		id := c.parser.request(keyReq, name)
+		if old == trace.NullRequest || id == trace.NullRequest || id == old || by != 0 && id-old != by {
+			return 0
+		}
+		by = id - old
+	}
+	if more {
+		return 0
+	}
+	return by
+}
+
+func (c *collector) shiftObservation(o *observation, by trace.Shift) {
+	if o.Tag <= 0 {
+		by.Tag = 0
+	}
+	o.Tag, o.Request = o.Tag+by.Tag, o.Request+by.Request
+	if by.Request == 0 || o.before == onlyName {
+		o.after = c.ShiftDetails(o.after, by)
+	} else {
+		o.before, o.after = 0, 0
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // A line must mean the same whether it is parsed or made from another of its shape. A comment that never repeats
 // makes each line be parsed.
-func TestLinesThatDifferInTags(t *testing.T) {
+func TestLinesOfOneShape(t *testing.T) {
 	calls := []string{
 		"send 1 T 5", "send  1\tT 5 col", "send null T 5", "recv any T 5 => from=1 tag=T bytes=5", "recv 1 any 5 => tag=T",
 		"recv 1 T 5 # tag=T", "probe 1 T => tag=T", "sendRecv 1 1 1 1 stag=T", "sendRecv 1 1 1 1 stag=T rtag=T => tag=T",
@@ -22,14 +22,26 @@ func TestLinesThatDifferInTags(t *testing.T) {
 		"irecv 1 T 5 req=a; isend 1 T 5 req=b; waitall req=b,a => from=-,1 tag=-,T",
 		"isend 1 T 5; wait 0 1 T", "recv_init 1 T 5 req=p; start req=p; wait req=p => tag=T; request_free req=p",
 		"mprobe 1 T msg=m => tag=T; mrecv 5 msg=m", "location tag=T,x.c T; barrier",
+		"irecv 1 T 5 req=rN; test req=rN => done=no polls=P; wait req=rN => from=1 tag=T bytes=5",
+		"irecv 1 T 5 req=rN thread=1; test req=rN => polls=P done=no; wait req=rN => from=1 tag=T bytes=5",
+		"isend 1 T 5 req=sN; irecv 1 T 5 req=rN; waitall req=sN,rN => tag=-,T", "wait req=sN => tag=T",
+		"waitall req=rN,sN", "waitall req=rN,rN", "waitall req=null,rN", "waitall req=freed:rN,sN", "waitall req=rN",
+		"isend 1 T 5 req=sN; isend 1 T 5 req=t100; waitAny req=sN,t100 => req=t100; wait req=sN",
+		"irecv 1 T 5 req=rN; cancel req=rN; wait req=rN => cancelled", "iprobe 1 T => done=no polls=P",
+		"irecv 1 T 5 req=rN; cancel req=rN; waitall req=a,rN => cancelled=rN",
+		"irecv 1 7 5 req=a => tag=7; irecv 1 T 5 req=b; waitall req=a,b => tag=-,T cancelled=a",
+		"recv_init 1 T 5 req=pN; start req=pN; wait req=pN => tag=T; request_free req=pN",
+		"mprobe 1 T msg=mN => tag=T; imrecv 5 msg=mN req=rN; wait req=rN => tag=T",
 	}
-	random := rand.New(rand.NewPCG(1, 6))
+	random, tag := rand.New(rand.NewPCG(1, 6)), regexp.MustCompile("T")
 	var plain, commented strings.Builder
-	for n := range 6000 {
+	for n := range 12000 {
 		base := []int{random.IntN(3), n, n << 17}[random.IntN(3)]
-		text := regexp.MustCompile("T").ReplaceAllStringFunc(calls[random.IntN(len(calls))], func(string) string {
+		text := tag.ReplaceAllStringFunc(calls[random.IntN(len(calls))], func(string) string {
 			return fmt.Sprintf([]string{"%d", "%d", "%d", "0%d", "%de0"}[random.IntN(5)], base+random.IntN(4)/3)
 		})
+		number := fmt.Sprint([]int{100 + random.IntN(3), n}[random.IntN(2)])
+		text = strings.NewReplacer("N", number, "P", fmt.Sprint(1+random.IntN(300))).Replace(text)
 		for line := range strings.SplitSeq(text, "; ") {
 			fmt.Fprintf(&plain, "0 %s\n", line)
 			fmt.Fprintf(&commented, "0 %s # %d\n", line, n)

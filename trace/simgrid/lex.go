@@ -64,15 +64,8 @@ func (l *lexer) lex(block []byte, lines []lexed) []lexed {
 				continue
 			}
 		}
-		line := block
-		if end := bytes.IndexByte(block, '\n'); end >= 0 {
-			line, block = block[:end], block[end+1:]
-		} else {
-			block = nil
-		}
-		if n := len(line); n > 0 && line[n-1] == '\r' {
-			line = line[:n-1]
-		}
+		var line []byte
+		line, block = source.CutLine(block)
 		for line, glued := cutGlued(line); ; line, glued = cutGlued(glued) {
 			l.lexLine(line, &lines[len(lines)-1])
 			if glued == nil {

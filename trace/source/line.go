@@ -1,6 +1,22 @@
 package source
 
-import "rankstep/trace"
+import (
+	"bytes"
+
+	"rankstep/trace"
+)
+
+// CutLine cuts the first line from a block, and drops its LF or CRLF.
+func CutLine(block []byte) (line, rest []byte) {
+	line = block
+	if end := bytes.IndexByte(block, '\n'); end >= 0 {
+		line, rest = block[:end], block[end+1:]
+	}
+	if n := len(line); n > 0 && line[n-1] == '\r' {
+		line = line[:n-1]
+	}
+	return line, rest
+}
 
 // What SplitRank finds in place of a rank.
 const (
