@@ -75,7 +75,7 @@ func (e *Engine) close(t *task) turn {
 		return leave
 	case t.phase == closing && !endsAbruptly(e.trace, r):
 		t.phase = inFinalBarrier
-		t.next = 0
+		t.next, e.current(t).plan = 0, nil
 		return e.waitForNewest(t)
 	case t.phase == inFinalBarrier && e.config.Settings.FinalBarrier:
 		return e.runSchedule(t)

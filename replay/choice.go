@@ -87,9 +87,9 @@ func (e *Engine) choose(t *task, length, wanted int32) {
 
 func (e *Engine) nextToChoose(set *requestSet) (id requestID, preferred bool) {
 	if e.config.Preference == SendsFirst {
-		return set.members.Last, !e.requests.At(set.members.Last).receives
+		return set.members.Last, !e.stored.At(set.members.Last).receives
 	}
-	return set.members.First, e.requests.At(set.members.First).receives
+	return set.members.First, e.stored.At(set.members.First).receives
 }
 
 // waitForCandidates waits for the first n of all candidates to finish.

@@ -14,6 +14,11 @@ const (
 	maxUnderWay            = 1 << 22 // after which the tags repeat
 )
 
+// stageOf is the collective whose algorithm sends the messages with one of those tags.
+func stageOf(tag trace.Tag) trace.Kind {
+	return trace.Kind((blockingTags - tag) % tagsPerCall).Blocking()
+}
+
 // syncStage tags the barriers that are no action of the trace.
 const syncStage = trace.Ibarrier
 
@@ -28,93 +33,19 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 		t.phase, t.next = scheduled, 0
 		return e.runSchedule(t)
 	}
-	id, first := e.store(t, a), t.first // a new task may move t
-	request := e.requests.At(id)
-	request.immediate, request.runner = false, e.newTask(t.action)
-	runner := e.tasks.At(request.runner)
-	runner.phase, runner.background, runner.first = scheduled, id, first
+	id, runnerID := e.store(t, a), e.newTask(t.action)
+	e.requests.At(id).immediate, e.stored.At(id).runner = false, runnerID
+	runner := e.tasks.At(runnerID)
+	runner.phase, runner.background, runner.first = scheduled, id, t.first
 	runner.tag = -tagsPerCall * trace.Tag(called.N%maxUnderWay+1)
 	return requeue
 }
 
-// schedule is the operations of a task's collective.
-func (e *Engine) schedule(t *task) *decodedAction {
-	if s := e.current(t); s.planned && t.phase != inFinalBarrier {
-		return s
-	}
-	return e.plan(t)
-}
-
-func (e *Engine) plan(t *task) *decodedAction {
-	if t.phase == inFinalBarrier {
-		// This barrier is not the current action, so it cannot use that action's schedule.
-		if e.finalBarriers == nil {
-			e.finalBarriers = make([]decodedAction, len(e.ranks))
-		}
-		s := &e.finalBarriers[t.action.Rank]
-		if s.ops == nil {
-			s.members = e.trace.Comm(trace.World).Members()
-			s.ops = e.appendBarrier(nil, collective.Call{Rank: t.action.Rank, Size: len(e.ranks)})
-		}
-		return s
-	}
-	s := e.current(t)
-	planned := plannedCall{t.action.Rank, e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first)}
-	s.planned = true
-	kind := s.action.Kind
-	stuck := e.stuckMembers(t, kind)
-	if stuck != nil || kind.IsConstructor() || kind.Blocking() == trace.ReduceScatter && e.trace.Full() {
-		planned = plannedCall{rank: trace.NoRank} // the schedule may depend on the calls of any member
-	} else if s.call == planned {
-		return s
-	}
-	s.call, s.members, s.ops = planned, e.trace.Comm(s.action.Comm).Members(), s.ops[:0]
-	call, algorithms := e.callOf(t), &e.config.Settings.Algorithms
-	inter := e.trace.Comm(s.action.Comm).IsInter()
-	switch {
-	case kind == trace.WinFence:
-	case kind.IsConstructor() && stuck != nil: // the trace does not say what it would have made
-		s.ops = collective.Hold(s.ops, call, stuck, kind)
-	case kind == trace.Ibarrier && (e.config.SyncIbarrier || e.config.SyncCollectives) && !inter:
-		s.ops = algorithms.Schedule(s.ops, collective.Call{Action: &barrier, Rank: call.Rank, Size: call.Size})
-	case e.config.Outlines(call.Size):
-		s.ops = algorithms.Outline(s.ops, call, e.config.Settings.EagerLimit)
-	default:
-		s.ops = algorithms.Schedule(s.ops, call)
-	}
-	switch {
-	case kind.Blocking() == trace.Barrier && !inter:
-	case kind == trace.WinFence || e.config.SyncCollectives:
-		s.ops = e.appendBarrier(s.ops, call)
-	case stuck != nil && !kind.IsConstructor():
-		s.ops = collective.Hold(s.ops, call, stuck, syncStage)
-	}
-	return s
-}
-
-// callOf is a task's part in its collective. It is good until the next.
-func (e *Engine) callOf(t *task) collective.Call {
-	e.trace.Decode(t.first, &e.firstCall)
-	return collective.CallAt(e.trace, t.action, &e.current(t).action, &e.firstCall)
-}
-
-var barrier = trace.Action{Kind: trace.Barrier}
-
-func (e *Engine) appendBarrier(ops []collective.Op, call collective.Call) []collective.Op {
-	call = collective.Call{Action: &barrier, Rank: call.Rank, Size: call.Size}
-	first := len(ops)
-	ops = e.config.Settings.Algorithms.Schedule(ops, call)
-	for i := range ops[first:] {
-		ops[first+i].Stage = syncStage
-	}
-	return ops
-}
-
 // runSchedule does the next operation of a collective.
 func (e *Engine) runSchedule(t *task) turn {
-	s := e.schedule(t)
-	ops := s.ops
-	if int(t.next) == len(ops) {
+	s := e.current(t)
+	op := e.nextOp(t, s)
+	if op == nil {
 		if t.phase == inFinalBarrier {
 			t.phase = leaving
 			return keep
@@ -125,26 +56,26 @@ func (e *Engine) runSchedule(t *task) turn {
 		}
 		return e.reduce(t)
 	}
-	op := &ops[t.next]
 	switch op.Verb {
 	case collective.WaitAll:
-		t.next++
+		t.next, t.round = t.next+1, op.Round
 		return e.waitForAll(t, ownSet)
 	case collective.WaitNext:
-		t.next++
+		t.next, t.round = t.next+1, op.Round
 		return e.waitForOne(t, t.own.members.First)
 	}
 
 	var end End
-	end.Action, end.Bytes, end.Peer, end.Type, end.Unsized = t.action, op.Bytes, s.members[op.Peer], op.Type, op.Unsized
-	end.Comm, end.Tag = s.action.Comm, blockingTags+t.tag-trace.Tag(op.Stage)
+	end.Action, end.Bytes, end.Type, end.Unsized = t.action, op.Bytes, op.Type, op.Unsized
+	end.Comm, end.Peer, end.Tag = s.plan.comm, s.plan.members[op.Peer], blockingTags+t.tag-trace.Tag(op.Stage)
+	part, set := messagePart{traits: inCollective, round: op.Round}, ownSet
 	if op.AnySource {
+		part.traits |= fromAnySource
 		end.Tag -= t.tag // SimGrid lets such a receive take the message of a later call
 		if op.Verb == collective.Irecv {
 			end.Peer = trace.AnySource
 		}
 	}
-	part, set := messagePart{stage: op.Stage.Blocking(), round: op.Round, anySource: op.AnySource}, ownSet
 	if op.Verb == collective.Send || op.Verb == collective.Recv {
 		set = noSet
 	}
@@ -164,7 +95,7 @@ func (e *Engine) runSchedule(t *task) turn {
 		}
 		e.postReceive(t, e.newRequest(t, set, 1), &end, part)
 	}
-	t.next++
+	t.next, t.round = t.next+1, op.Round
 	if e.overLimit() {
 		return e.fault(t, tooManyMessages())
 	}

@@ -114,12 +114,12 @@ func (e *Engine) waitForAll(t *task, set setName) turn {
 func (e *Engine) waitForNewest(t *task) turn {
 	pending := e.reportLeaks(t)
 	for _, id := range pending {
-		if r := e.requests.At(id); !r.indexed {
-			e.index(id, r)
+		if s := e.stored.At(id); !s.indexed {
+			e.index(id, s)
 		}
 	}
 	for _, id := range pending {
-		if r := e.requests.At(id); r.handle == trace.NullRequest && e.named.Get(r.name).Last == id {
+		if s := e.stored.At(id); s.handle == trace.NullRequest && e.named.Get(s.name).Last == id {
 			e.moveRequest(t, id, windowSet)
 		}
 	}
@@ -131,7 +131,7 @@ func (e *Engine) reportLeaks(t *task) []requestID {
 	e.undoChoice(t)
 	pending := e.requestsIn(t, candidateSet, reservedSet)
 	for _, id := range pending {
-		e.tellRequest(Leaked, t, e.requests.At(id))
+		e.tellRequest(Leaked, t, id)
 	}
 	return pending
 }
@@ -147,12 +147,13 @@ func (e *Engine) continueWait(t *task) turn {
 			return e.block(t)
 		}
 		r := e.requests.At(id)
-		if !r.finished {
+		if !r.finished() {
 			return e.block(t)
 		}
 		t.wait.left--
+		immediate := r.immediate
 		e.collect(t, id, r)
-		if !r.immediate {
+		if !immediate {
 			return requeue
 		}
 	}

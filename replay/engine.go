@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"rankstep/replay/collective"
 	"rankstep/replay/internal/flat"
 	"rankstep/replay/internal/rma"
 	"rankstep/replay/network"
@@ -37,12 +38,13 @@ type Engine struct {
 	state
 
 	// decoded holds, by task, what can be worked out again from its current action.
-	decoded       []decodedAction
-	finalBarriers []decodedAction // by rank
-	firstCall     trace.Action
-	stuck         stuckCollectives
+	decoded   []decodedAction
+	allOps    []collective.Op // the buffer of writePiece
+	firstCall trace.Action
+	stuck     stuckCollectives
 
 	observer Observer
+	shown    Message // the one of the latest event
 	moved    bool
 	paused   bool
 	// stopWork is the work from which advance must return, so that it has one thing to look at.
@@ -262,14 +264,16 @@ type state struct {
 	firstCallers firstCallers
 	windows      rma.Table
 
-	messages flat.Pool[MessageID, Message]
+	messages flat.Pool[MessageID, message]
 	// unmatched holds the messages that have one end, by receiver, sender and tag.
-	unmatched flat.Queues[MessageID]
+	unmatched flat.Index[MessageID]
 	inboxes   inboxes
 	// setAside holds the messages of matched probes, by rank and name, until they are received.
 	setAside flat.Queues[MessageID]
 
 	requests flat.Pool[requestID, request]
+	// stored has more about the requests that outlive their action.
+	stored flat.Pages[requestID, storedRequest]
 	// named holds the stored requests by rank and key, from when the key may be asked for.
 	named flat.Queues[requestID]
 	// handles holds them by rank and handle, if they have one.
@@ -289,7 +293,7 @@ type counters struct {
 	unfinished int      // ranks
 	ready      flat.FIFO[taskID]
 	unhandled  int    // endings of the batch
-	sequence   uint64 // orders posts and blocks
+	sequence   uint64 // orders blocks
 	probes     probes
 	// SimGrid lengthens a poll after each one that fails, with one count for all ranks.
 	testPolls, probePolls int

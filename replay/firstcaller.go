@@ -31,12 +31,13 @@ func (f *firstCallers) enter(call trace.Ref, collective trace.CollectiveID, memb
 		f.byID.PushAt(place, key, id)
 	}
 	first := f.open.At(id)
+	call = first.call
 	first.entered++
 	if first.entered == members {
 		f.byID.Delete(key, id)
 		f.open.Free(id)
 	}
-	return first.call
+	return call
 }
 
 func (f *firstCallers) saveOrLoad(t *flat.Transfer) {

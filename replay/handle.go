@@ -82,7 +82,7 @@ func (e *Engine) setHandle(t *task, a *trace.Action, id requestID) {
 		e.abandon(t, old, Leaked)
 	}
 	if id != 0 {
-		e.requests.At(id).handle = handles[0]
+		e.stored.At(id).handle = handles[0]
 		e.handles.Push(handleKey(t.action.Rank, handles[0]), id)
 	}
 }
@@ -90,10 +90,10 @@ func (e *Engine) setHandle(t *task, a *trace.Action, id requestID) {
 // abandon lets a request go on with nobody to wait for it.
 func (e *Engine) abandon(t *task, id requestID, why EventKind) {
 	r := e.requests.At(id)
-	e.tellRequest(why, t, r)
+	e.tellRequest(why, t, id)
 	e.forget(t, id, r)
-	r.set, r.abandoned = noSet, true
-	if r.finished {
+	r.set = abandoned
+	if r.finished() {
 		e.dispose(id, r)
 	}
 }
@@ -120,7 +120,7 @@ func (e *Engine) manageRequests(t *task, a *trace.Action) turn {
 // A request that the run saw cancelled has posted nothing.
 func (e *Engine) cancel(t *task, id requestID) {
 	r := e.requests.At(id)
-	if r.delivered {
+	if e.stored.At(id).delivered {
 		return
 	}
 	for side, message := range r.messages {
@@ -128,16 +128,16 @@ func (e *Engine) cancel(t *task, id requestID) {
 			continue
 		}
 		m := e.messages.At(message)
-		if m.State != Waiting || m.setAside {
+		if m.traits&(departed|setAside) != 0 {
 			continue
 		}
-		e.tellMessage(Withdrawn, t, Side(side), m)
-		e.unqueue(m, Side(side))
-		awaited := Side(side) == Receiver || m.Protocol != Eager
+		e.tellMessage(Withdrawn, t, Side(side), message)
+		e.unqueue(message, Side(side))
+		awaited := Side(side) == Receiver || !m.eager()
 		r.messages[side] = 0
-		e.drop(m)
+		e.drop(message, m)
 		if awaited {
-			e.finishPart(id)
+			e.finishPart(id, r)
 		}
 	}
 }

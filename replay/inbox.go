@@ -22,24 +22,24 @@ type inboxes struct {
 	byWildcard [3]flat.Queues[MessageID]
 }
 
-func (x *inboxes) add(box *inbox, id MessageID, send *End) {
+func (x *inboxes) add(box *inbox, id MessageID, send trace.Envelope) {
 	x.links.Append(&box.all, id)
 	if box.indexed {
 		x.index(id, send)
 	}
 }
 
-func (x *inboxes) index(id MessageID, send *End) {
-	receives := send.Envelope(Sender).Receives()
+func (x *inboxes) index(id MessageID, send trace.Envelope) {
+	receives := send.Receives()
 	for i, receive := range receives[1:] {
 		x.byWildcard[i].Push(mailbox(receive), id)
 	}
 }
 
-func (x *inboxes) remove(box *inbox, id MessageID, send *End) {
+func (x *inboxes) remove(box *inbox, id MessageID, send trace.Envelope) {
 	x.links.Remove(&box.all, id)
 	if box.indexed {
-		receives := send.Envelope(Sender).Receives()
+		receives := send.Receives()
 		for i, receive := range receives[1:] {
 			x.byWildcard[i].Delete(mailbox(receive), id)
 		}
@@ -59,23 +59,22 @@ func (x *inboxes) SaveOrLoad(t *flat.Transfer, last MessageID) {
 }
 
 // findUnexpected is the oldest unexpected message that fits a receive with a wildcard, or 0.
-func (e *Engine) findUnexpected(receive *End) MessageID {
-	box := &e.ranks[receive.Action.Rank].inbox
-	if oldest := box.all.First; oldest == 0 || receive.accepts(e.messages.At(oldest).Send()) {
+func (e *Engine) findUnexpected(receive trace.Envelope) MessageID {
+	box := &e.ranks[receive.Dest].inbox
+	if oldest := box.all.First; oldest == 0 || receive.Matches(e.messages.At(oldest).envelope) {
 		return oldest
 	}
 	if !box.indexed {
 		box.indexed = true
 		for id := range e.inboxes.All(*box) {
-			e.inboxes.index(id, e.messages.At(id).Send())
+			e.inboxes.index(id, e.messages.At(id).envelope)
 		}
 	}
-	envelope := receive.Envelope(Receiver)
 	form := 2
-	if envelope.Source != trace.AnySource {
+	if receive.Source != trace.AnySource {
 		form = 0
-	} else if envelope.Tag != trace.AnyTag {
+	} else if receive.Tag != trace.AnyTag {
 		form = 1
 	}
-	return e.inboxes.byWildcard[form].Get(mailbox(envelope)).First
+	return e.inboxes.byWildcard[form].Get(mailbox(receive)).First
 }

@@ -56,7 +56,7 @@ func (e *Engine) Rank(r trace.Rank) RankState {
 		s.Pending++
 	}
 	if s.InCollective && t.next > 0 {
-		s.Round = e.schedule(t).ops[t.next-1].Round
+		s.Round = t.round
 	}
 	switch {
 	case t.phase == stopped && e.trace.Cut(r):
@@ -88,7 +88,7 @@ func (e *Engine) intent(t *task) wait {
 func (e *Engine) aboutToBlock(t *task) bool {
 	w := e.intent(t)
 	if w.left > 0 && w.request != 0 {
-		return !e.requests.At(w.request).finished
+		return !e.requests.At(w.request).finished()
 	}
 	set := e.set(t, w.set)
 	return w.left > 0 && set.running > 0 && (w.left == set.size || set.finished.First == 0)
@@ -116,6 +116,7 @@ type Request struct {
 // background come last. It describes only those that are asked for, and is good until the engine moves.
 type RequestList struct {
 	engine *Engine
+	rank   trace.Rank
 	ids    []requestID
 	own    int // how many are not of the background
 	wait   wait
@@ -124,14 +125,14 @@ type RequestList struct {
 // Requests lists a rank's requests.
 func (e *Engine) Requests(r trace.Rank) *RequestList {
 	t := e.tasks.At(taskOf(r))
-	l := &RequestList{engine: e, ids: e.requestsIn(t, append(pendingSets, noSet)...), wait: e.intent(t)}
+	l := &RequestList{engine: e, rank: r, ids: e.requestsIn(t, append(pendingSets, noSet)...), wait: e.intent(t)}
 	l.own = len(l.ids)
 	if e.tasks.Len() == len(e.ranks) {
 		return l // nothing runs in the background
 	}
 	for _, id := range l.ids {
-		if request := e.requests.At(id); request.runner != 0 && !request.finished {
-			l.ids = append(l.ids, e.requestsIn(e.tasks.At(request.runner), ownSet, noSet)...)
+		if runner := e.runnerOf(id); runner != 0 && !e.requests.At(id).finished() {
+			l.ids = append(l.ids, e.requestsIn(e.tasks.At(runner), ownSet, noSet)...)
 		}
 	}
 	return l
@@ -145,18 +146,11 @@ func (l *RequestList) At(i int) Request {
 	id := l.ids[i]
 	request := l.engine.requests.At(id)
 	return Request{
-		Action: request.action, Stored: request.stored, Finished: request.finished,
-		Messages: [2]*Message{l.engine.messageOf(request, Sender), l.engine.messageOf(request, Receiver)},
+		Action: trace.Ref{Rank: l.rank, Index: request.action},
+		Stored: request.stored, Finished: request.finished(),
+		Messages: [2]*Message{l.engine.message(request.messages[Sender]), l.engine.message(request.messages[Receiver])},
 		Awaited:  i < l.own && l.wait.covers(id, request),
 	}
-}
-
-// messageOf is the message that a request sends or receives, or nil.
-func (e *Engine) messageOf(r *request, side Side) *Message {
-	if r.messages[side] == 0 {
-		return nil
-	}
-	return e.messages.At(r.messages[side])
 }
 
 // All yields the requests in order.
@@ -169,7 +163,7 @@ func (l *RequestList) All() iter.Seq[Request] {
 
 // PostedBy lists the requests of one action.
 func (l *RequestList) PostedBy(action trace.Ref) (requests []Request) {
-	index := func(i int) trace.Index { return l.engine.requests.At(l.ids[i]).action.Index }
+	index := func(i int) trace.Index { return l.engine.requests.At(l.ids[i]).action }
 	first := sort.Search(l.own, func(i int) bool { return index(i) >= action.Index })
 	for i := first; i < l.own && index(i) == action.Index; i++ {
 		requests = append(requests, l.At(i))
@@ -227,17 +221,20 @@ func (e *Engine) visitSet(set *requestSet, visit func(trace.Rank) bool) bool {
 
 func (e *Engine) visitUnmatched(id requestID, visit func(trace.Rank) bool) bool {
 	request := e.requests.At(id)
-	if request.finished {
+	if request.finished() {
 		return true
 	}
-	if request.runner != 0 {
-		runner := e.tasks.At(request.runner)
+	if id := e.runnerOf(id); id != 0 {
+		runner := e.tasks.At(id)
 		return e.visitSet(&runner.own, visit) &&
 			(!e.waitsAtOnce(runner) || e.visitUnmatched(runner.wait.request, visit))
 	}
 	for _, side := range [...]Side{Sender, Receiver} {
-		m := e.messageOf(request, side)
-		if m != nil && !m.Matched() && (side == Receiver || m.Protocol != Eager) && !visit(m.Ends[side].Peer) {
+		if request.messages[side] == 0 {
+			continue
+		}
+		m := e.messages.At(request.messages[side])
+		if !m.is(matched) && (side == Receiver || !m.eager()) && !visit(m.peer(side)) {
 			return false
 		}
 	}
@@ -249,7 +246,7 @@ func (e *Engine) visitUnmatched(id requestID, visit func(trace.Rank) bool) bool 
 func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
 		for id := range e.inboxes.All(e.ranks[r].inbox) {
-			if !yield(e.messages.At(id)) {
+			if !yield(e.message(id)) {
 				return
 			}
 		}
@@ -261,7 +258,7 @@ func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
 func (e *Engine) Messages() iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
 		for id := range e.messages.Last() {
-			if m := e.messages.At(id + 1); m.State != 0 && !yield(m) {
+			if e.messages.At(id+1).traits != 0 && !yield(e.message(id+1)) {
 				return
 			}
 		}

@@ -24,12 +24,12 @@ type visit struct {
 }
 
 // small reports whether a send goes to the mailbox for small messages, and so travels at once.
-func (e *Engine) small(send *End, protocol Protocol) bool {
-	return protocol == Eager && send.Bytes < e.config.Settings.AsyncLimit
+func (e *Engine) small(m *message) bool {
+	return m.bytes[Sender] < e.config.Settings.AsyncLimit && m.eager()
 }
 
 func (e *Engine) smallMessage(id MessageID) bool {
-	return id != 0 && e.small(e.messages.At(id).Send(), e.messages.At(id).Protocol)
+	return id != 0 && e.small(e.messages.At(id))
 }
 
 // lockMailboxes takes the turns that come before an end is posted, and reports when they are over.

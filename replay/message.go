@@ -44,8 +44,7 @@ type End struct {
 	Tag     trace.Tag
 	Type    datatype.ID
 	Unsized bool
-
-	request requestID // 0 once that has completed
+	pending bool
 }
 
 // Envelope is that of the end, which is at the given side of its message.
@@ -57,9 +56,10 @@ func (end *End) Envelope(side Side) trace.Envelope {
 }
 
 // Pending reports whether the end is posted and its rank has not yet seen it complete.
-func (end *End) Pending() bool { return end.request != 0 }
+func (end *End) Pending() bool { return end.pending }
 
 // Message is a send and the receive that takes it. Until they meet, it has one of the two.
+// The engine hands out copies, which do not follow the replay.
 type Message struct {
 	// Ends is indexed by Side. Has tells which are posted.
 	Ends [2]End
@@ -70,14 +70,10 @@ type Message struct {
 	// It is trace.Send for a message that the trace itself names.
 	Stage trace.Kind
 	State MessageState
-	// setAside is set once a matched probe has taken the send.
-	setAside bool
-	Round    int32
-	ID       MessageID
+	Round int32
+	ID    MessageID
 	// Departed and Arrived are known once State has come that far.
 	Departed, Arrived unit.Seconds
-
-	posted uint64 // orders unmatched messages
 }
 
 // MessageState is how far the data of a message has come.

@@ -77,11 +77,11 @@ func (e *Engine) narrow(end *End, a *trace.Action) {
 }
 
 // compareWithRun notes a departure if a receive or probe has found another message than it did in the run.
-func (e *Engine) compareWithRun(receive trace.Ref, send *End) {
+func (e *Engine) compareWithRun(receive trace.Ref, send trace.Envelope) {
 	a := e.trace.Action(receive)
 	seen := a.Details().Observed()
 	envelope := trace.Envelope{Comm: send.Comm, Source: seen.Source, Dest: receive.Rank, Tag: seen.Tag}
-	if a.Details().Cancelled || !envelope.Matches(send.Envelope(Sender)) {
+	if a.Details().Cancelled || !envelope.Matches(send) {
 		e.noteDeparture(receive)
 	}
 }

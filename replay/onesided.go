@@ -18,20 +18,17 @@ func (e *Engine) startOneSided(t *task, a *trace.Action) turn {
 		if data.Peer == trace.NullPeer {
 			continue
 		}
-		m := e.newMessage(messagePart{stage: trace.Send})
 		var origin End
 		e.describe(&origin, t, data)
 		target := origin
 		target.Action, target.Peer = trace.Ref{Rank: data.Peer, Index: -1}, t.action.Rank
-		origin.request = id
-		m.Ends[side], m.Ends[1-side] = origin, target
-		m.Has, m.Protocol = [2]bool{true, true}, OneSided
-
-		r := e.requests.At(id)
-		r.messages[side], r.immediate = m.ID, false
-		e.tellMessage(Posted, t, Side(side), m)
-		e.tellMessage(Matched, t, Side(side), m)
-		e.depart(t, m)
+		transfer, m := e.messages.New()
+		m.traits = oneSided
+		m.setEnd(Side(1-side), &target, e.Now())
+		e.post(transfer, m, Side(side), &origin, id).immediate = false
+		e.tellMessage(Posted, t, Side(side), transfer)
+		e.tellMessage(Matched, t, Side(side), transfer)
+		e.depart(t, transfer, m)
 	}
 	return requeue
 }

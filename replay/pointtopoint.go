@@ -67,7 +67,7 @@ func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 			return turn
 		}
 	}
-	e.postSend(t, e.requestFor(t, a), &end, messagePart{stage: trace.Send}, protocol)
+	e.postSend(t, e.requestFor(t, a), &end, messagePart{}, protocol)
 	switch {
 	case a.Recv.Peer == trace.NullPeer:
 	case a.Recv.Count < 0:
@@ -145,10 +145,10 @@ func (e *Engine) receiveSide(t *task, a *trace.Action) turn {
 	if id := e.setAsideFor(t, a); id != 0 {
 		m := e.messages.At(id)
 		e.setAside.Delete(handleKey(t.action.Rank, a.Details().Message), id)
-		end.Peer, end.Tag = m.Send().Action.Rank, m.Send().Tag
-		e.addReceive(t, e.requestFor(t, a), &end, m)
+		end.Peer, end.Tag = m.envelope.Source, m.envelope.Tag
+		e.addReceive(t, e.requestFor(t, a), &end, id, m)
 	} else {
-		e.postReceive(t, e.requestFor(t, a), &end, messagePart{stage: trace.Send})
+		e.postReceive(t, e.requestFor(t, a), &end, messagePart{})
 	}
 	return requeue
 }

@@ -68,8 +68,8 @@ func (e *Engine) check(t *task) turn {
 		return requeue
 	}
 	r := e.requests.At(t.request)
-	t.found = r.finished
-	if r.finished && r.immediate {
+	t.found = r.finished()
+	if r.finished() && r.immediate {
 		return keep
 	}
 	return requeue

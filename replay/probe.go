@@ -49,40 +49,41 @@ func (e *Engine) awaitMessage(t *task, a *trace.Action) turn {
 	e.describeReceive(&end, t, a)
 	if id := e.findSend(&end); id != 0 {
 		t.phase = starting
-		e.found(t, a, e.messages.At(id))
+		e.found(t, a, id)
 		return keep
 	}
 	t.phase, end.Unsized = probeWoken, true
-	id, m := e.newRequest(t, noSet, 1), e.newMessage(messagePart{stage: trace.Send})
-	e.post(m, Receiver, &end, id, e.requests.At(id))
-	e.ranks[t.action.Rank].probe = m.ID
+	id, m := e.messages.New()
+	e.post(id, m, Receiver, &end, e.newRequest(t, noSet, 1))
+	e.ranks[t.action.Rank].probe = id
 	return e.block(t)
 }
 
 // wakeProbe lets a rank's blocked probe go on, if it is for a send that has just found no receive.
-func (e *Engine) wakeProbe(receiver *rank, send *End) {
+func (e *Engine) wakeProbe(receiver *rank, send trace.Envelope) {
 	m := e.messages.At(receiver.probe)
-	if !m.Receive().accepts(send) {
+	if !m.envelope.Matches(send) {
 		return
 	}
-	t := e.tasks.At(taskOf(send.Peer))
+	t := e.tasks.At(taskOf(send.Dest))
 	e.requests.Free(t.wait.request)
-	e.drop(m)
+	e.drop(receiver.probe, m)
 	receiver.probe, t.wait = 0, wait{}
 	e.makeReady(t)
 }
 
 // found ends a probe that has found a message. A matched probe sets that aside.
-func (e *Engine) found(t *task, a *trace.Action, m *Message) {
-	e.tellMessage(Probed, t, Sender, m)
+func (e *Engine) found(t *task, a *trace.Action, id MessageID) {
+	e.tellMessage(Probed, t, Sender, id)
+	m := e.messages.At(id)
 	if e.config.IgnoreResults {
-		e.compareWithRun(t.action, m.Send())
+		e.compareWithRun(t.action, m.envelope)
 	}
 	if a.Kind == trace.Mprobe || a.Kind == trace.Improbe {
 		e.move()
-		e.unqueue(m, Sender)
-		m.setAside = true
-		e.setAside.Push(handleKey(t.action.Rank, a.Details().Message), m.ID)
+		e.unqueue(id, Sender)
+		m.traits |= setAside
+		e.setAside.Push(handleKey(t.action.Rank, a.Details().Message), id)
 	}
 }
 
@@ -150,7 +151,7 @@ func (e *Engine) probe(t *task) turn {
 	if !blocksToProbe(a.Kind) {
 		t.phase = starting
 		if id := e.awaitedSend(t); t.found && id != 0 {
-			e.found(t, a, e.messages.At(id))
+			e.found(t, a, id)
 		}
 		return keep
 	}

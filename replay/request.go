@@ -13,27 +13,33 @@ type requestID int32
 // request is a send, a receive, one of each, or a non-blocking collective, from when it is
 // posted until its task sees it complete.
 type request struct {
-	posted   uint64 // orders requests
-	action   trace.Ref
-	name     flat.Key // by which a wait or test finds it
-	handle   trace.RequestID
-	messages [2]MessageID // by Side
 	task     taskID
-	runner   taskID // of a non-blocking collective
+	action   trace.Index  // of the task's rank
+	messages [2]MessageID // by Side
 	set      setName
-	// open counts the messages that it still waits for.
+	// open counts the messages that it still waits for, until it is allDone.
 	open int8
-	// stored marks a request that has a name, and indexed one that is listed under it in Engine.named.
-	stored, indexed bool
-	finished        bool
 	// immediate marks a request that involves no waiting, so that completing it costs no turn.
 	immediate bool
-	// receives marks a stored request that is, or includes, a receive.
+	// stored marks one that has a name, and so an item in Engine.stored.
+	stored bool
+}
+
+const allDone = -1
+
+func (r *request) finished() bool { return r.open == allDone }
+
+// storedRequest is what only a request needs that its action leaves for a later wait.
+type storedRequest struct {
+	name   flat.Key // by which a wait or test finds it
+	handle trace.RequestID
+	runner taskID // of a non-blocking collective
+	// indexed marks a request that is listed under its name in Engine.named.
+	indexed bool
+	// receives marks one that is, or includes, a receive.
 	receives bool
 	// delivered marks one that the recorded run saw complete with a message, so that a cancel fails.
 	delivered bool
-	// abandoned marks one that nobody can wait for any more. It is dropped when it finishes.
-	abandoned bool
 }
 
 // setName picks one of the sets that hold a task's requests.
@@ -49,6 +55,8 @@ const (
 	rankSets
 	ownSet = rankSets   // those of the current action, which only its task sees
 	noSet  = ownSet + 1 // for a request that its task waits for at once, and alone
+	// abandoned is no set either: nobody can wait for the request any more. It is dropped when it finishes.
+	abandoned = noSet + 1
 )
 
 // requestSet lets a wait for any of many requests take one in constant time.
@@ -73,7 +81,7 @@ func requestName(owner trace.Rank, a *trace.Action) flat.Key {
 // newRequest makes a request that finishes when the given number of messages have.
 func (e *Engine) newRequest(t *task, name setName, messages int8) requestID {
 	id, r := e.requests.New()
-	r.posted, r.action, r.task, r.set, r.open, r.immediate = e.tick(), t.action, t.id, name, messages, true
+	r.action, r.task, r.set, r.open, r.immediate = t.action.Index, t.id, name, messages, true
 	if name == noSet {
 		t.wait = wait{left: 1, request: id, single: true}
 	} else {
@@ -89,34 +97,42 @@ func (e *Engine) store(t *task, a *trace.Action) requestID {
 		name = reservedSet
 	}
 	id := e.newRequest(t, name, sides(a))
-	e.requests.At(id).receives = a.PostsReceive()
-	e.giveName(id, requestName(t.action.Rank, a))
+	s := e.giveName(id, requestName(t.action.Rank, a))
+	s.receives = a.PostsReceive()
 	if a.HasDetails() {
-		e.requests.At(id).delivered = !e.config.IgnoreResults && len(a.Details().Statuses) > 0
+		s.delivered = !e.config.IgnoreResults && len(a.Details().Statuses) > 0
 		e.setHandle(t, a, id)
 	}
 	return id
 }
 
 // giveName makes a request the newest of those with a name.
-func (e *Engine) giveName(id requestID, name flat.Key) {
-	r := e.requests.At(id)
-	if r.indexed {
-		e.unindex(id, r)
+func (e *Engine) giveName(id requestID, name flat.Key) *storedRequest {
+	e.stored.Admit(id)
+	r, s := e.requests.At(id), e.stored.At(id)
+	if !r.stored {
+		r.stored, *s = true, storedRequest{}
+	} else if s.indexed {
+		e.named.Delete(s.name, id)
 	}
-	r.name, r.stored = name, true
+	s.name = name
 	if e.indexed {
-		e.index(id, r)
+		e.index(id, s)
 	}
+	return s
 }
 
-func (e *Engine) index(id requestID, r *request) {
-	e.named.Push(r.name, id)
-	r.indexed = true
+func (e *Engine) index(id requestID, s *storedRequest) {
+	e.named.Push(s.name, id)
+	s.indexed = true
 }
 
-func (e *Engine) unindex(id requestID, r *request) {
-	e.named.Delete(r.name, id)
+// runnerOf is the task that runs a non-blocking collective, or 0 for any other request.
+func (e *Engine) runnerOf(id requestID) taskID {
+	if !e.requests.At(id).stored {
+		return 0
+	}
+	return e.stored.At(id).runner
 }
 
 // sides is the number of messages of a point-to-point or one-sided action.
@@ -131,8 +147,7 @@ func sides(a *trace.Action) (n int8) {
 }
 
 // finishPart notes that a request has one message fewer to wait for.
-func (e *Engine) finishPart(id requestID) {
-	r := e.requests.At(id)
+func (e *Engine) finishPart(id requestID, r *request) {
 	r.open--
 	if r.open == 0 {
 		e.finishRequest(id, r)
@@ -141,7 +156,7 @@ func (e *Engine) finishPart(id requestID) {
 
 // finishRequest hands a request to its task if that is blocked on it, and otherwise lists it for a later wait.
 func (e *Engine) finishRequest(id requestID, r *request) {
-	if r.abandoned {
+	if r.set == abandoned {
 		e.dispose(id, r)
 		return
 	}
@@ -150,7 +165,7 @@ func (e *Engine) finishRequest(id requestID, r *request) {
 		e.release(t, id, r)
 		return
 	}
-	r.finished = true
+	r.open = allDone
 	if r.set != noSet {
 		set := e.set(t, r.set)
 		set.running--
@@ -160,7 +175,7 @@ func (e *Engine) finishRequest(id requestID, r *request) {
 
 // release lets a blocked task go on with a request.
 func (e *Engine) release(t *task, id requestID, r *request) {
-	e.tellRequest(Released, t, r)
+	e.tellRequest(Released, t, id)
 	t.wait.left--
 	e.collect(t, id, r)
 	e.makeReady(t)
@@ -178,7 +193,7 @@ func (e *Engine) listFinished(set *requestSet, id requestID, r *request) {
 func (e *Engine) enlist(set *requestSet, id requestID, r *request) {
 	e.members.Append(&set.members, id)
 	set.size++
-	if r.finished {
+	if r.finished() {
 		e.listFinished(set, id, r)
 	} else {
 		set.running++
@@ -188,7 +203,7 @@ func (e *Engine) enlist(set *requestSet, id requestID, r *request) {
 func (e *Engine) delist(set *requestSet, id requestID, r *request) {
 	e.members.Remove(&set.members, id)
 	set.size--
-	if r.finished {
+	if r.finished() {
 		e.finished.Remove(&set.finished, id)
 	} else {
 		set.running--
@@ -204,10 +219,10 @@ func (e *Engine) moveRequest(t *task, id requestID, to setName) {
 
 // collect completes a request that has finished.
 func (e *Engine) collect(t *task, id requestID, r *request) {
-	e.tellRequest(Completed, t, r)
+	e.tellRequest(Completed, t, id)
 	if overhead := e.config.Settings.RecvOverhead; len(overhead) > 0 && r.messages[Receiver] != 0 {
-		if m := e.messages.At(r.messages[Receiver]); m.Protocol == Eager {
-			t.pendingSleep += overhead.At(m.Bytes())
+		if m := e.messages.At(r.messages[Receiver]); m.eager() {
+			t.pendingSleep += overhead.At(m.bytes[Sender])
 		}
 	}
 	if r.set != noSet {
@@ -218,15 +233,12 @@ func (e *Engine) collect(t *task, id requestID, r *request) {
 
 // dispose frees a request that has finished and is in no set, and lets go of its messages.
 func (e *Engine) dispose(id requestID, r *request) {
-	if sent := r.messages[Sender]; sent != 0 {
-		m := e.messages.At(sent)
-		m.Send().request = 0
-		e.dropIfUnused(m)
-	}
-	if received := r.messages[Receiver]; received != 0 {
-		m := e.messages.At(received)
-		m.Receive().request = 0
-		e.dropIfUnused(m)
+	for side := range r.messages {
+		if message := r.messages[side]; message != 0 {
+			m := e.messages.At(message)
+			m.requests[side] = 0
+			e.dropIfUnused(message, m)
+		}
 	}
 	e.requests.Free(id)
 	e.requests.Shrink()
@@ -235,11 +247,15 @@ func (e *Engine) dispose(id requestID, r *request) {
 // forget takes a request out of its set and of the indexes.
 func (e *Engine) forget(t *task, id requestID, r *request) {
 	e.delist(e.set(t, r.set), id, r)
-	if r.indexed {
-		e.unindex(id, r)
+	if !r.stored {
+		return
 	}
-	if r.handle != trace.NullRequest {
-		e.handles.Delete(handleKey(t.action.Rank, r.handle), id)
+	s := e.stored.At(id)
+	if s.indexed {
+		e.named.Delete(s.name, id)
+	}
+	if s.handle != trace.NullRequest {
+		e.handles.Delete(handleKey(t.action.Rank, s.handle), id)
 	}
 }
 
@@ -249,20 +265,24 @@ func (e *Engine) discard(t *task, id requestID) {
 	e.requests.Free(id)
 }
 
-func (e *Engine) tellRequest(kind EventKind, t *task, r *request) {
+func (e *Engine) tellRequest(kind EventKind, t *task, id requestID) {
 	if e.observer != nil {
-		e.reportRequest(kind, t, r)
+		e.reportRequest(kind, t, id)
 	}
 }
 
-func (e *Engine) reportRequest(kind EventKind, t *task, r *request) {
-	event := t.event(kind)
-	event.Request, event.Handle = r.action, r.handle
-	for side, id := range r.messages {
-		// Of two messages, the later one decided when the request finished.
-		if id != 0 && (event.Message == nil || e.messages.At(id).Arrived >= event.Message.Arrived) {
-			event.Side, event.Message = Side(side), e.messages.At(id)
-		}
+func (e *Engine) reportRequest(kind EventKind, t *task, id requestID) {
+	event, r := t.event(kind), e.requests.At(id)
+	event.Request = trace.Ref{Rank: t.action.Rank, Index: r.action}
+	if r.stored {
+		event.Handle = e.stored.At(id).handle
+	}
+	// Of two messages, the later one decided when the request finished.
+	switch sent, received := r.messages[Sender], r.messages[Receiver]; {
+	case received != 0 && (sent == 0 || e.messages.At(received).arrived >= e.messages.At(sent).arrived):
+		event.Side, event.Message = Receiver, e.show(received)
+	case sent != 0:
+		event.Side, event.Message = Sender, e.show(sent)
 	}
 	e.observer(event)
 }
@@ -288,8 +308,10 @@ func (e *Engine) requestsIn(t *task, names ...setName) []requestID {
 			ids = append(ids, t.wait.request)
 		}
 	}
-	slices.SortFunc(ids, func(a, b requestID) int {
-		return cmp.Compare(e.requests.At(a).posted, e.requests.At(b).posted)
-	})
+	// The requests of one action stay together, in order.
+	byAction := func(a, b requestID) int { return cmp.Compare(e.requests.At(a).action, e.requests.At(b).action) }
+	if !slices.IsSortedFunc(ids, byAction) {
+		slices.SortStableFunc(ids, byAction)
+	}
 	return ids
 }

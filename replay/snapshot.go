@@ -59,7 +59,7 @@ func (e *Engine) Restore(s *Snapshot) {
 	e.state.saveOrLoad(loader)
 	e.model.Load(loader)
 	for id := range e.tasks.Last() {
-		if t := e.tasks.At(id + 1); t.id != 0 {
+		if t := e.tasks.At(id + 1); t.id == id+1 {
 			e.loadAction(t)
 		}
 	}
@@ -86,6 +86,7 @@ func (s *state) saveOrLoad(t *flat.Transfer) {
 	s.inboxes.SaveOrLoad(t, s.messages.Last())
 	s.setAside.SaveOrLoad(t, s.messages.Last())
 	s.requests.SaveOrLoad(t)
+	s.stored.SaveOrLoad(t, s.requests.Last())
 	s.handles.SaveOrLoad(t, s.requests.Last())
 	s.named.SaveOrLoad(t, s.requests.Last())
 	s.members.SaveOrLoad(t, s.requests.Last())

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"rankstep/replay/collective"
 	"rankstep/replay/network"
 	"rankstep/trace"
 	"rankstep/trace/unit"
@@ -15,8 +14,8 @@ func taskOf(r trace.Rank) taskID { return taskID(r) + 1 }
 // task is a thread of control: a rank, or a non-blocking collective in the background.
 // It is a state machine, so that it can be copied in the middle of an action.
 type task struct {
-	id     taskID
 	action trace.Ref
+	id     taskID
 	phase  phase
 	doing  activity
 	// paid is set between the overhead of a send and its posting.
@@ -27,8 +26,8 @@ type task struct {
 	unmatched bool
 	// fencing is set during the barrier that a fence has before it waits for its transfers.
 	fencing bool
-	// next is the operation of its schedule that it has come to.
-	next int32
+	// next is the operation of its schedule that it has come to, and round that of the one before.
+	next, round int32
 	// collective is the latest that it has entered, and first the earliest call of that by any member.
 	collective trace.CollectiveID
 	first      trace.Ref
@@ -115,17 +114,9 @@ const (
 type decodedAction struct {
 	ref    trace.Ref
 	action trace.Action
-	// planned is set if ops are those of the action. They stay for a later call that is the same.
-	planned bool
-	call    plannedCall
-	ops     []collective.Op
-	members []trace.Rank // of its communicator
-}
-
-// plannedCall is all that a schedule depends on.
-type plannedCall struct {
-	rank       trace.Rank
-	own, first trace.Fingerprint
+	// plan is one of plans, or nil until the task needs it.
+	plan  *plan
+	plans plans
 }
 
 func (e *Engine) newTask(action trace.Ref) taskID {
@@ -142,13 +133,15 @@ func (e *Engine) loadAction(t *task) {
 	for int(t.id) >= len(e.decoded) {
 		e.decoded = append(e.decoded, decodedAction{ref: trace.Ref{Index: -1}})
 	}
-	if s := e.current(t); s.ref != t.action && t.action.Index >= 0 {
+	s := e.current(t)
+	s.plan = nil
+	if s.ref != t.action && t.action.Index >= 0 {
 		e.decode(t, s)
 	}
 }
 
 func (e *Engine) decode(t *task, s *decodedAction) {
-	s.ref, s.planned = t.action, false
+	s.ref, s.plan = t.action, nil
 	e.trace.Decode(t.action, &s.action)
 }
 

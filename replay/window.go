@@ -65,8 +65,8 @@ func (e *Engine) waitForTransfers(t *task, a *trace.Action) turn {
 		}
 		if r.messages[side] != 0 {
 			m := e.messages.At(r.messages[side])
-			end, isPost := &m.Ends[side], m.Protocol != OneSided
-			if end.Comm != a.Comm || call.HasPeer && end.Peer != call.Peer || isPost && a.Kind != trace.WinComplete {
+			elsewhere := m.envelope.Comm != a.Comm || call.HasPeer && m.peer(side) != call.Peer
+			if isPost := !m.is(oneSided); elsewhere || isPost && a.Kind != trace.WinComplete {
 				continue
 			}
 		}
@@ -104,9 +104,9 @@ func (e *Engine) exchangeNotices(t *task, stage trace.Kind, side Side, opener *t
 	for _, peer := range opener.Details().RMA.Group {
 		end := End{Action: t.action, Comm: opener.Comm, Peer: peer, Tag: blockingTags - trace.Tag(stage)}
 		if id := e.newRequest(t, ownSet, 1); side == Sender {
-			e.postSend(t, id, &end, messagePart{stage: stage}, Eager)
+			e.postSend(t, id, &end, messagePart{traits: inCollective}, Eager)
 		} else {
-			e.postReceive(t, id, &end, messagePart{stage: stage})
+			e.postReceive(t, id, &end, messagePart{traits: inCollective})
 		}
 	}
 	return e.waitForAll(t, ownSet)

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 	"sync"
@@ -42,19 +43,37 @@ func (im *Image) Loader() *Transfer { return &Transfer{image: im, loading: true}
 
 // SaveOrLoad transfers a slice. Loading reuses its memory if that is large enough.
 func SaveOrLoad[T any](t *Transfer, items *[]T) {
+	if t.loading {
+		*items = slices.Grow((*items)[:0], t.nextLen())[:t.nextLen()]
+	}
+	saveOrLoadPieces(t, [][]T{*items})
+}
+
+// nextLen is the number of items of the next slice to be loaded.
+func (t *Transfer) nextLen() int { return t.image.columns[t.next].items }
+
+// saveOrLoadPieces transfers slices as if they were one. To be loaded, they must have the right length.
+func saveOrLoadPieces[T any](t *Transfer, pieces [][]T) {
 	if !t.loading {
 		refusePointers(reflect.TypeFor[T]())
-		saved := column{data: slices.Clone(bytesOf(*items)), items: len(*items), each: int(unsafe.Sizeof(*new(T)))}
+		saved, data := column{each: int(unsafe.Sizeof(*new(T)))}, make([][]byte, len(pieces))
+		for i, piece := range pieces {
+			data[i] = bytesOf(piece)
+			saved.items += len(piece)
+		}
+		saved.data = bytes.Join(data, nil)
 		t.image.columns = append(t.image.columns, saved)
 		return
 	}
 	c := &t.image.columns[t.next]
 	t.next++
-	*items = slices.Grow((*items)[:0], c.items)[:c.items]
+	data := c.data
 	if c.packed {
-		c.unpack(bytesOf(*items))
-	} else {
-		copy(bytesOf(*items), c.data)
+		data = make([]byte, c.items*c.each)
+		c.unpack(data)
+	}
+	for _, piece := range pieces {
+		data = data[copy(bytesOf(piece), data):]
 	}
 }
 

@@ -6,45 +6,46 @@ import "iter"
 type List[I ID] struct{ First, Last I }
 
 // Links threads any number of lists. An id is in at most one of them at a time.
-type Links[I ID] struct{ nodes []node[I] }
+type Links[I ID] struct{ nodes Pages[I, node[I]] }
 
 type node[I ID] struct{ previous, next I }
 
 // Append puts an id at the end of a list.
 func (l *Links[I]) Append(list *List[I], id I) {
-	l.insert(list, id, node[I]{previous: list.Last})
+	l.nodes.Admit(id)
+	*l.nodes.At(id) = node[I]{previous: list.Last}
+	if list.Last == 0 {
+		list.First = id
+	} else {
+		l.nodes.At(list.Last).next = id
+	}
+	list.Last = id
 }
 
 // Prepend puts an id at the start of a list.
 func (l *Links[I]) Prepend(list *List[I], id I) {
-	l.insert(list, id, node[I]{next: list.First})
-}
-
-func (l *Links[I]) insert(list *List[I], id I, n node[I]) {
-	for int(id) >= len(l.nodes) {
-		l.nodes = append(l.nodes, node[I]{})
+	l.nodes.Admit(id)
+	*l.nodes.At(id) = node[I]{next: list.First}
+	if list.First == 0 {
+		list.Last = id
+	} else {
+		l.nodes.At(list.First).previous = id
 	}
-	l.nodes[id] = n
-	l.connect(list, n, id, id)
+	list.First = id
 }
 
 // Remove takes an id out of the list that holds it.
 func (l *Links[I]) Remove(list *List[I], id I) {
-	n := l.nodes[id]
-	l.connect(list, n, n.next, n.previous)
-}
-
-// connect gives the neighbours of n their new neighbours.
-func (l *Links[I]) connect(list *List[I], n node[I], afterPrevious, beforeNext I) {
+	n := *l.nodes.At(id)
 	if n.previous == 0 {
-		list.First = afterPrevious
+		list.First = n.next
 	} else {
-		l.nodes[n.previous].next = afterPrevious
+		l.nodes.At(n.previous).next = n.next
 	}
 	if n.next == 0 {
-		list.Last = beforeNext
+		list.Last = n.previous
 	} else {
-		l.nodes[n.next].previous = beforeNext
+		l.nodes.At(n.next).previous = n.previous
 	}
 }
 
@@ -52,7 +53,7 @@ func (l *Links[I]) connect(list *List[I], n node[I], afterPrevious, beforeNext I
 func (l *Links[I]) All(list List[I]) iter.Seq[I] {
 	return func(yield func(I) bool) {
 		for id := list.First; id != 0; {
-			next := l.nodes[id].next
+			next := l.nodes.At(id).next
 			if !yield(id) {
 				return
 			}
@@ -62,7 +63,4 @@ func (l *Links[I]) All(list List[I]) iter.Seq[I] {
 }
 
 // SaveOrLoad transfers the links of the ids up to last, and forgets the others.
-func (l *Links[I]) SaveOrLoad(t *Transfer, last I) {
-	l.nodes = l.nodes[:min(int(last)+1, len(l.nodes))]
-	SaveOrLoad(t, &l.nodes)
-}
+func (l *Links[I]) SaveOrLoad(t *Transfer, last I) { l.nodes.SaveOrLoad(t, last) }

@@ -10,9 +10,13 @@ func KeyOf(a, b, c, d int32) Key {
 	return Key{uint64(a)<<32 | uint64(uint32(b)), uint64(c)<<32 | uint64(uint32(d))}
 }
 
-func (k Key) hash() uint64 {
+// Hash spreads keys evenly.
+type Hash uint32
+
+// Hash is that of the key.
+func (k Key) Hash() Hash {
 	high, low := bits.Mul64(k.high^0x9e3779b97f4a7c15, k.low^0xc2b2ae3d27d4eb4f)
-	return (high ^ low) * 0x9e3779b97f4a7c15 >> 32
+	return Hash((high ^ low) * 0x9e3779b97f4a7c15 >> 32)
 }
 
 // Queues holds a list of ids for each key. It is a hash table with linear probing, since a
@@ -41,7 +45,7 @@ func (q *Queues[I]) Find(key Key) Place {
 	}
 	slots := q.slots
 	mask := uint64(len(slots) - 1)
-	i := key.hash() & mask
+	i := uint64(key.Hash()) & mask
 	for slots[i].list.First != 0 && slots[i].key != key {
 		i = (i + 1) & mask
 	}
@@ -78,10 +82,10 @@ func (q *Queues[I]) DeleteAt(place Place, id I) {
 		return
 	}
 	q.used--
-	// SaveOrLoad back the keys that would no longer be found across the hole.
+	// Move back the keys that would no longer be found across the hole.
 	mask := uint64(len(slots) - 1)
 	for i := (hole + 1) & mask; slots[i].list.First != 0; i = (i + 1) & mask {
-		if home := slots[i].key.hash(); (i-home)&mask >= (i-hole)&mask {
+		if home := uint64(slots[i].key.Hash()); (i-home)&mask >= (i-hole)&mask {
 			slots[hole], hole = slots[i], i
 		}
 	}
