@@ -40,7 +40,7 @@ func (b *Builder) forecastFor(m *replay.Message) forecast {
 	own := &m.Ends[side]
 	if own.Peer != trace.AnySource && !m.InCollective() {
 		forecasts := cached(&b.forecasts, channel{own.Action.Rank, own.Peer, side}, b.forecastChannel)
-		if i := slices.IndexFunc(forecasts, func(f forecast) bool { return f.end == own }); i >= 0 {
+		if i := slices.IndexFunc(forecasts, func(f forecast) bool { return *f.end == *own }); i >= 0 {
 			return forecasts[i]
 		}
 	}
