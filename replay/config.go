@@ -17,6 +17,9 @@ type Config struct {
 	Hosts    []platform.HostID
 	Settings setting.Settings
 
+	// Exact keeps SimGrid's own solver, however long it takes.
+	Exact bool
+
 	// The rest departs from SimGrid, to ask what would happen otherwise.
 
 	// Network can take out of the replay contention, the time of messages, or time altogether.

@@ -68,6 +68,9 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{trace: tr, config: config, model: network.New(config.Platform, config.Settings, config.Network)}
+	if config.Exact {
+		e.model.StayExact()
+	}
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.impliedSenders = sync.OnceValue(func() map[trace.Ref]trace.Rank { return impliedSenders(tr) })
@@ -104,6 +107,10 @@ func (e *Engine) Latest() trace.Ref { return e.latest }
 
 // Now is the simulated time. At the end of a replay that finishes, it is the last rank's clock.
 func (e *Engine) Now() unit.Seconds { return e.model.Now() }
+
+// Solver is network.Exact as long as the clocks are SimGrid's own. Once the replay has used another, it is
+// that one, and since is the time at which it first did.
+func (e *Engine) Solver() (_ network.Solver, since unit.Seconds) { return e.model.Solver() }
 
 // Done reports whether the replay has taken its last step.
 func (e *Engine) Done() bool { return e.done }
@@ -223,23 +230,20 @@ func (e *Engine) occupied(host platform.HostID) bool {
 	return false
 }
 
-// heavySolve is the number of flows in a solve that takes about a millisecond.
-const heavySolve = 8192
-
 func (e *Engine) advanceClock() {
 	if e.maySkipPolls() {
 		e.work += e.skipPolls()
 	}
-	solved, going := e.model.Advance(&e.batch)
-	e.work += Work(solved)
+	work, going := e.model.Advance(&e.batch)
+	e.work += Work(work)
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
 	case !going:
 		if !e.relaxWindows() && !e.dropPreference() {
 			e.finish()
 		}
-	case solved > heavySolve && e.unhandled == 0:
-		// Messages only began to move. Many such instants in a row would keep a pause waiting.
+	case work >= network.Slice && e.unhandled == 0:
+		// Messages only began to move, or a solve is not done. Many such instants in a row would keep a pause waiting.
 		e.move()
 	}
 }

@@ -266,7 +266,13 @@ func (e *Engine) Messages() iter.Seq[*Message] {
 }
 
 // Progress is how far a message in flight has come, and which link limits it.
-func (e *Engine) Progress(m *Message) network.Progress { return e.model.Progress(network.Token(m.ID)) }
+func (e *Engine) Progress(m *Message) network.Progress {
+	if m.State != InFlight {
+		return network.Progress{Limit: network.NoLink}
+	}
+	send, hosts := m.Send(), e.config.Hosts
+	return e.model.Progress(network.Token(m.ID), hosts[send.Action.Rank], hosts[send.Peer], send.Bytes, m.Departed)
+}
 
 // Cost tells what a message between two ranks costs with its route to itself.
 func (e *Engine) Cost(src, dst trace.Rank, payload datatype.Bytes) (network.Cost, error) {

@@ -210,7 +210,7 @@ func (e *Engine) maySkipPolls() bool {
 // else happens until then. No task may be ready. It returns the work that it did.
 func (e *Engine) skipPolls() Work {
 	e.probes.failed = 0
-	polls, horizon, solved := e.model.Foresee(func(id network.Token) bool { return e.tasks.At(taskID(id)).unmatched })
+	polls, horizon, work := e.model.Foresee(func(id network.Token) bool { return e.tasks.At(taskID(id)).unmatched })
 	slices.SortStableFunc(polls, func(a, b network.Computation) int { return cmp.Compare(a.End, b.End) })
 	series := pollSeries{pollers: float64(len(polls)), count: float64(e.probePolls)}
 	for _, poll := range polls {
@@ -232,7 +232,7 @@ func (e *Engine) skipPolls() Work {
 		}
 		e.probePolls += int(series.growth) * rounds * len(polls)
 	}
-	return Work(solved + e.model.Pending())
+	return Work(work) + Work(e.model.Pending())
 }
 
 // pollSeries is the failing polls of some ranks, which take turns in the order in which their

@@ -25,7 +25,7 @@ type bottleneck struct {
 const minBottleneckFlows = 6
 
 // findBottleneck follows a solve whose first round fixed all its flows.
-func (s *system) findBottleneck() {
+func (s *exact) findBottleneck() {
 	l := s.filled[0]
 	if len(l.members) != s.sharing || s.sharing < minBottleneckFlows || len(s.open) != s.busy {
 		return
@@ -70,7 +70,7 @@ func (h *bottleneck) record(kind changeKind, f *flow) {
 }
 
 // bottleneckHolds reports whether the bottleneck is still one, and is part of this solve.
-func (s *system) bottleneckHolds() bool {
+func (s *exact) bottleneckHolds() bool {
 	h := &s.bottleneck
 	// A flow that leaves only raises levels, so nextLevel stays true without it.
 	for _, c := range h.changes {
@@ -85,7 +85,7 @@ func (s *system) bottleneckHolds() bool {
 }
 
 // shareBottleneck gives every flow the bottleneck's level.
-func (s *system) shareBottleneck() []*flow {
+func (s *exact) shareBottleneck() []*flow {
 	l := s.bottleneck.link
 	s.fixed = slices.Grow(s.fixed[:0], len(l.members))
 	flows, level := s.fixed[:len(l.members)], l.level()
@@ -97,7 +97,7 @@ func (s *system) shareBottleneck() []*flow {
 }
 
 // leaveBottleneck takes back the changes since the last solve, and makes them again with full marking.
-func (s *system) leaveBottleneck() {
+func (s *exact) leaveBottleneck() {
 	h := &s.bottleneck
 	if h.link == nil {
 		return
@@ -126,7 +126,7 @@ func (s *system) leaveBottleneck() {
 }
 
 // undo gives the links the members and users that they had before some changes.
-func (s *system) undo(changes []change) {
+func (s *exact) undo(changes []change) {
 	for _, c := range changes {
 		if c.kind == joins {
 			s.exit(c.flow)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"rankstep/replay/internal/flat"
 )
 
 // calendar finds the flows whose dates come next.
@@ -12,7 +14,10 @@ import (
 // A large solve dates hundreds of flows, and the next solve usually dates them again before
 // more than one has ended. So they stand in the heap as one group, under their earliest date.
 type calendar struct {
-	heap
+	flows  []*flow  // by token
+	groups []*group // by number
+	heap   flat.Heap[entry]
+	places flat.HeapPlaces
 	// Delays mostly end in the order in which they begin. Those that do wait in line, from head on.
 	line []*flow
 	head int
@@ -23,10 +28,27 @@ type calendar struct {
 	spare [bits.UintSize][]*group
 }
 
+// entry stands in the heap for a flow, if it is twice a token, or else for a group.
+type entry int32
+
+func (f *flow) entry() entry { return entry(2 * f.token) }
+
+// top is the earliest date of the heap, with its flow or its group.
+func (c *calendar) top() (float64, *flow, *group) {
+	top := c.heap.Top()
+	if top.ID&1 == 0 {
+		return top.Key(), c.flows[top.ID>>1], nil
+	}
+	return top.Key(), nil, c.groups[top.ID>>1]
+}
+
+func (c *calendar) set(e entry, date float64) { c.heap.Set(c.places, e, date) }
+func (c *calendar) cut(e entry)               { c.heap.Remove(c.places, e) }
+
 // group is flows that were dated together. Those that a later solve has taken are removed
 // only when the group comes to the top.
 type group struct {
-	entry heapEntry
+	entry entry
 	flows []*flow
 	// The first few flows, soon of them, include all whose dates are up to the horizon, which is
 	// just after the earliest. Usually that spares a search of the rest.
@@ -46,11 +68,21 @@ const (
 
 // file puts a flow under its own entry.
 func (c *calendar) file(f *flow) {
+	c.ungroup(f)
+	c.set(f.entry(), f.date)
+}
+
+// unfile takes an active flow out of the calendar, if it is there.
+func (c *calendar) unfile(f *flow) {
+	c.ungroup(f)
+	c.cut(f.entry())
+}
+
+func (c *calendar) ungroup(f *flow) {
 	if f.group != nil {
 		c.release(f.group, 1)
 		f.group = nil
 	}
-	c.set(&f.entry, f.date)
 }
 
 // fileFixed files a new flow whose date will not change.
@@ -58,7 +90,7 @@ func (c *calendar) fileFixed(f *flow) {
 	if last := len(c.line) - 1; last < c.head || c.line[last].date <= f.date {
 		c.line = append(c.line, f)
 	} else {
-		c.set(&f.entry, f.date)
+		c.set(f.entry(), f.date)
 	}
 }
 
@@ -69,8 +101,9 @@ func (c *calendar) newGroup(flows []*flow) *group {
 	if last := len(c.spare[class]) - 1; last >= 0 {
 		g, c.spare[class] = c.spare[class][last], c.spare[class][:last]
 	} else {
-		g = &group{flows: make([]*flow, 0, 1<<class)}
-		g.entry = heapEntry{group: g, place: notInHeap}
+		g = &group{flows: make([]*flow, 0, 1<<class), entry: entry(2*len(c.groups) + 1)}
+		c.groups = append(c.groups, g)
+		c.places.Admit(int(g.entry))
 	}
 	g.flows, g.kept = append(g.flows[:0], flows...), len(flows)
 	g.earliest, g.horizon, g.soon, g.scans = math.Inf(1), math.Inf(1), 0, 0
@@ -91,7 +124,7 @@ func (g *group) promote(i int, precision float64) {
 func (c *calendar) release(g *group, flows int) {
 	g.kept -= flows
 	if g.kept == 0 {
-		c.cut(&g.entry)
+		c.cut(g.entry)
 		class := bits.Len(uint(cap(g.flows) - 1))
 		c.spare[class] = append(c.spare[class], g)
 	}
@@ -99,31 +132,30 @@ func (c *calendar) release(g *group, flows int) {
 
 // next is the earliest date, or infinity.
 func (c *calendar) next() float64 {
-	next := orderedBitsOf(math.Inf(1))
+	next := math.Inf(1)
 	if c.head < len(c.line) {
-		next = orderedBitsOf(c.line[c.head].date)
+		next = c.line[c.head].date
 	}
-	for c.size > 0 {
-		top := c.slots[0]
-		g := top.entry.group
+	for c.heap.Len() > 0 {
+		date, _, g := c.top()
 		if g == nil || g.kept == len(g.flows) {
-			return min(next, top.date).float()
+			return min(orderedBitsOf(next), orderedBitsOf(date)).float()
 		}
 		c.scan(g, math.Inf(-1))
 	}
-	return next.float()
+	return next
 }
 
 // takeDue removes the flows whose dates have come, and lists them in order of date, equal
 // dates in the order in which they were set. The list is good until the next call.
 func (c *calendar) takeDue(now float64) []*flow {
 	c.due = c.due[:0]
-	for c.size > 0 && c.slots[0].date.float()-now < c.precision {
-		if t := c.slots[0].entry; t.group != nil {
-			c.takeFrom(t.group, now)
+	for c.heap.Len() > 0 && c.heap.Top().Key()-now < c.precision {
+		if _, f, g := c.top(); g != nil {
+			c.takeFrom(g, now)
 		} else {
-			c.due = append(c.due, t.flow)
-			c.cut(t)
+			c.due = append(c.due, f)
+			c.cut(f.entry())
 		}
 	}
 	sorted := len(c.due) == 0
@@ -146,7 +178,7 @@ func sortDue(due []*flow) {
 	slices.SortFunc(due, func(a, b *flow) int {
 		switch {
 		case a.date != b.date:
-			return count(a.date > b.date) - count(a.date < b.date)
+			return flat.Count(a.date > b.date) - flat.Count(a.date < b.date)
 		case a.order != b.order:
 			return cmp.Compare(a.order, b.order)
 		}
@@ -168,7 +200,7 @@ func (c *calendar) takeFrom(g *group, now float64) {
 			next = f.date
 		}
 	}
-	c.set(&g.entry, next)
+	c.set(g.entry, next)
 	c.release(g, len(c.due)-before)
 }
 
@@ -189,7 +221,7 @@ func (c *calendar) scan(g *group, now float64) {
 	}
 	g.flows, g.soon = rest, 0
 	g.scans++
-	c.set(&g.entry, earliest)
+	c.set(g.entry, earliest)
 	c.release(g, g.kept-len(rest))
 	if g.scans > maxScans {
 		for _, f := range rest {
@@ -200,12 +232,11 @@ func (c *calendar) scan(g *group, now float64) {
 
 // clear empties the calendar. Its flows must forget their groups.
 func (c *calendar) clear() {
-	for c.size > 0 {
-		if t := c.slots[c.size-1].entry; t.group != nil {
-			c.release(t.group, t.group.kept)
-		} else {
-			c.cut(t)
+	for _, g := range c.groups {
+		if g.kept > 0 {
+			c.release(g, g.kept)
 		}
 	}
+	c.heap.Clear(c.places)
 	c.line, c.head = c.line[:0], 0
 }

@@ -26,9 +26,7 @@ type flow struct {
 	// The calendar holds its date in a group, or else under its own entry.
 	group *group
 	progress
-	entry heapEntry
 	route *route
-	_     [16]byte // up to three cache lines
 }
 
 // scratch is what marking and the solve note in a flow. Dating it clears that.
@@ -53,7 +51,6 @@ type progress struct {
 	token Token
 
 	joined   stamp // when it became active
-	size     float64
 	src, dst platform.HostID
 	phase    phase
 }
@@ -63,6 +60,12 @@ type stamp uint64
 
 // bySolve marks an order that is only the stamp at which its solve began to mark.
 const bySolve stamp = 1 << 63
+
+// follow puts a message on a route.
+func (f *flow) follow(r *route) {
+	f.route, f.links, f.shape, f.src, f.dst = r, r.links, r.shape, r.src, r.dst
+	f.scratch = scratch{}
+}
 
 // redate accounts for what a flow has moved so far, and dates its end at its new share.
 // An amount below negligible counts as nothing.

@@ -10,11 +10,11 @@ type Computation struct {
 }
 
 // Foresee lists the chosen computations, and tells when anything else next happens. Like Advance,
-// which must follow it, it counts the flows that it solved.
-func (m *Model) Foresee(chosen func(Token) bool) (computations []Computation, horizon unit.Seconds, solved int) {
-	solved = m.solve()
-	next := m.links.next()
-	if len(m.instant.Messages) > 0 {
+// which must follow it, it returns its work.
+func (m *Model) Foresee(chosen func(Token) bool) (computations []Computation, horizon unit.Seconds, work Work) {
+	work, done := m.solve()
+	next := m.nextMessage()
+	if len(m.instant.Messages) > 0 || !done {
 		next = m.now
 	}
 	for f := range m.cpus.pendingFlows {
@@ -24,7 +24,7 @@ func (m *Model) Foresee(chosen func(Token) bool) (computations []Computation, ho
 			next = min(next, f.date)
 		}
 	}
-	return computations, unit.Seconds(next), solved
+	return computations, unit.Seconds(next), work
 }
 
 // Prolong adds to a computation from Foresee the flops that it does in that much time.

@@ -20,17 +20,21 @@ type Progress struct {
 	Limit platform.LinkID
 }
 
-// Progress describes a message in flight, as of the last solve.
-func (m *Model) Progress(token Token) Progress {
-	if int(token) >= len(m.links.flows) || m.links.flows[token].phase == idle {
-		return Progress{Limit: NoLink}
+// Progress describes a message that Transfer started at the time departed, as of the last solve.
+func (m *Model) Progress(token Token, src, dst platform.HostID, payload datatype.Bytes, departed unit.Seconds) Progress {
+	p := Progress{Size: payload + Envelope, Limit: NoLink}
+	left, rate := float64(p.Size), 0.0
+	switch m.mode {
+	case Shared:
+		if f := m.links.flowOf(token); f.phase == active {
+			left, rate, p.Limit = m.links.solver.progress(f, m.now)
+		}
+	case Uncontended:
+		if trip, _ := m.tripAlone(src, dst, payload, float64(departed)); m.now >= trip.start {
+			left, rate = left-trip.rate*(m.now-trip.start), trip.rate
+		}
 	}
-	f := m.links.flows[token]
-	p := Progress{Size: datatype.Bytes(f.size), Limit: f.limit}
-	if m.now >= f.updated {
-		p.Moved = datatype.Bytes(min(f.size, f.size-f.left+f.rate*(m.now-f.updated)))
-		p.Rate = unit.Bandwidth(f.rate)
-	}
+	p.Moved, p.Rate = datatype.Bytes(float64(p.Size)-min(max(left, 0), float64(p.Size))), unit.Bandwidth(rate)
 	return p
 }
 

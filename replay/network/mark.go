@@ -14,10 +14,10 @@ type marks struct {
 	vacated bool
 }
 
-func (s *system) isMarked(l *link) bool { return l.marked > s.began }
+func (s *exact) isMarked(l *link) bool { return l.marked > s.began }
 
 // mark puts a link into the next solve, and with it all that its flows connect it to.
-func (s *system) mark(l *link) {
+func (s *exact) mark(l *link) {
 	switch {
 	case s.isMarked(l):
 	case len(l.members) == 0:
@@ -30,7 +30,7 @@ func (s *system) mark(l *link) {
 }
 
 // markAlone is mark for the first link of a flow that has just joined, and is alone.
-func (s *system) markAlone(f *flow) {
+func (s *exact) markAlone(f *flow) {
 	marked, clock := s.marked, s.clock
 	if len(marked) == 0 {
 		s.soleFlow = f
@@ -44,7 +44,7 @@ func (s *system) markAlone(f *flow) {
 
 // unmarkUnused takes back the marks of links that no flow is left on, as SimGrid does. A flow
 // with no delay that starts on one then gives it a later place, which decides ties.
-func (s *system) unmarkUnused() {
+func (s *exact) unmarkUnused() {
 	s.marked = slices.DeleteFunc(s.marked, func(l *link) bool {
 		unused := l.zeroLatency && l.users == 0
 		if unused {
@@ -55,13 +55,13 @@ func (s *system) unmarkUnused() {
 	s.vacated = false
 }
 
-func (s *system) clearMarks() {
+func (s *exact) clearMarks() {
 	s.marked, s.began = s.marked[:0], s.clock
 }
 
 // spread marks depth first, newest flow first, from a link with members. It stops at the bottleneck,
 // if there is one. The order decides how the solve breaks ties.
-func (s *system) spread(l *link) {
+func (s *exact) spread(l *link) {
 	before := len(s.marked)
 	marked := slices.Grow(s.marked, s.busy)
 	found := s.search(l, marked[before:before+s.busy])
@@ -70,7 +70,7 @@ func (s *system) spread(l *link) {
 
 // search is the loop of spread, apart so that it keeps its variables in registers. It stops
 // when it has filled marked, and returns the number of links that it put there.
-func (s *system) search(l *link, marked []*link) (found int) {
+func (s *exact) search(l *link, marked []*link) (found int) {
 	// resume is the last link on the way here that has members left to visit.
 	var resume *link
 descend:

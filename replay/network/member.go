@@ -1,6 +1,10 @@
 package network
 
-import "sort"
+import (
+	"sort"
+
+	"rankstep/replay/internal/flat"
+)
 
 // member is an active flow on a link, and its load there.
 type member struct {
@@ -15,13 +19,14 @@ const crowd = 24
 const gap, gapped = -1, -1
 
 // enter makes a flow a member of its links, and reports whether it has them to itself.
-func (s *system) enter(f *flow) (alone bool) {
+func (s *exact) enter(f *flow) (alone bool) {
 	links, claims, fresh := f.links, f.claims[:len(f.links)], 0
 	s.longest = max(s.longest, len(links))
 	s.sharing++
+	s.hops += len(links)
 	links[0].starts++
 	for i, l := range links {
-		fresh += count(len(l.members) == 0)
+		fresh += flat.Count(len(l.members) == 0)
 		l.members, l.fullLoad = append(l.members, member{f, claims[i].load}), 0
 	}
 	s.busy += fresh
@@ -30,14 +35,15 @@ func (s *system) enter(f *flow) (alone bool) {
 
 // exit takes a flow off its links. On a crowded link it only leaves a gap, since thousands may
 // end together. No search comes there before closeGaps, as the links of a flow that ends are marked.
-func (s *system) exit(f *flow) {
+func (s *exact) exit(f *flow) {
 	emptied := 0
 	s.sharing--
+	s.hops -= len(f.links)
 	f.links[0].starts--
 	for _, l := range f.links {
 		if len(l.members) <= crowd {
 			l.remove(f)
-			emptied += count(len(l.members) == 0)
+			emptied += flat.Count(len(l.members) == 0)
 			continue
 		}
 		if l.fullLoad != gapped {
@@ -48,10 +54,10 @@ func (s *system) exit(f *flow) {
 	s.busy -= emptied
 }
 
-func (s *system) closeGaps() {
+func (s *exact) closeGaps() {
 	for _, l := range s.gapped {
 		l.closeGaps()
-		s.busy -= count(len(l.members) == 0)
+		s.busy -= flat.Count(len(l.members) == 0)
 	}
 	s.gapped = s.gapped[:0]
 }

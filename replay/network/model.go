@@ -47,7 +47,8 @@ type Model struct {
 
 	now     float64
 	cpus    processors
-	links   system
+	links   contended
+	alone   uncontended
 	instant Batch // what an Instant or Perfect model ends next, with no time passing
 	loaded  saved // kept for its memory, since a held step back loads again and again
 }
@@ -59,7 +60,7 @@ func New(p *platform.Platform, s setting.Settings, mode Mode) *Model {
 	m.cpus.init(&m.settings)
 	m.cpus.platform, m.cpus.hosts = p, make([]processor, p.Hosts())
 	m.links.init(&m.settings)
-	m.links.workPrecision = s.WorkPrecision
+	m.alone.precision = m.links.precision
 	return m
 }
 
@@ -68,7 +69,7 @@ func (m *Model) Now() unit.Seconds { return unit.Seconds(m.now) }
 
 // Pending is the number of flows under way.
 func (m *Model) Pending() int {
-	return m.cpus.pending + m.links.pending + len(m.instant.Local) + len(m.instant.Messages)
+	return m.cpus.pending + m.links.pending + m.alone.dates.Len() + len(m.instant.Local) + len(m.instant.Messages)
 }
 
 // Compute starts a computation on a host.
@@ -110,61 +111,67 @@ func (m *Model) Transfer(token Token, src, dst platform.HostID, payload datatype
 		m.instant.Messages = append(m.instant.Messages, token)
 		return nil
 	}
-	r, err := m.routes.between(src, dst)
-	if err != nil {
+	if m.mode == Uncontended {
+		trip, err := m.tripAlone(src, dst, payload, m.now)
+		if err == nil {
+			m.alone.add(token, trip.start+trip.size/trip.rate)
+		}
 		return err
 	}
-	sizing := r.sizing(payload+Envelope, &m.settings)
-	f := m.links.flowOf(token)
-	f.follow(r)
-	m.links.begin(f, delayed, float64(sizing.size), sizing.factor, m.now)
-	switch {
-	case m.mode == Uncontended:
-		f.phase, f.updated, f.rate = timed, m.now+sizing.delay, r.alone*f.factor
-		f.date = f.updated + f.left/f.rate
-		m.links.setDate(f)
-	case sizing.delay > 0:
-		f.date = m.now + sizing.delay
-		m.links.delay(f)
-	default:
-		m.links.start(f)
+	r, err := m.routes.between(src, dst)
+	if err == nil {
+		m.links.transfer(token, r, r.sizing(payload+Envelope, &m.settings), m.now)
 	}
-	return nil
+	return err
 }
 
+// Work measures the effort of the model. A unit takes some tens of nanoseconds.
+type Work int
+
 // Advance moves the clock to the next instant at which something happens, and puts what ends
-// then into the batch. That may be nothing, when a message only begins to move. Advance
-// returns the number of flows that it solved, which measures its cost, and false if no flow
-// will ever end.
-func (m *Model) Advance(batch *Batch) (solved int, going bool) {
+// then into the batch. That may be nothing: when a message only begins to move, or when a long solve
+// is not yet done and the clock stays. Advance returns false if no flow will ever end.
+func (m *Model) Advance(batch *Batch) (work Work, going bool) {
 	batch.Local, batch.Messages = batch.Local[:0], batch.Messages[:0]
 	if m.mode == Instant || len(m.instant.Messages) > 0 {
 		*batch, m.instant = m.instant, *batch
 		return 0, len(batch.Local)+len(batch.Messages) > 0
 	}
-	solved = m.solve()
-	nextLocal, nextMessage := m.cpus.next(), m.links.next()
+	work, done := m.solve()
+	if !done {
+		return work, true
+	}
+	nextLocal, nextMessage := m.cpus.next(), m.nextMessage()
 	next := min(nextLocal, nextMessage)
 	if !(next < math.Inf(1)) {
-		return solved, false
+		return work, false
 	}
 	m.now += next - m.now // not always the same as next
 	if nextLocal-m.now < m.cpus.precision {
 		batch.Local = m.cpus.expire(m.now, batch.Local)
 	}
-	if nextMessage-m.now < m.links.precision {
-		batch.Messages = m.links.expire(m.now, batch.Messages)
+	switch {
+	case !(nextMessage-m.now < m.links.precision):
+	case m.mode == Uncontended:
+		batch.Messages = m.alone.expire(m.now, batch.Messages)
+	default:
+		batch.Messages = m.links.solver.expire(m.now, batch.Messages)
 	}
-	return solved, true
+	return work, true
 }
 
-// solve dates the flows whose shares may have changed, and counts them.
-func (m *Model) solve() (solved int) {
+func (m *Model) nextMessage() float64 {
+	if m.mode == Uncontended {
+		return m.alone.next()
+	}
+	return m.links.next()
+}
+
+// solve dates the flows whose shares may have changed. Until it is done, it must be called again.
+func (m *Model) solve() (work Work, done bool) {
+	work, done = m.links.solve(m.now)
 	if len(m.cpus.marked) > 0 {
-		solved += m.cpus.solve(m.now)
+		work += Work(m.cpus.solve(m.now))
 	}
-	if len(m.links.marked) > 0 {
-		solved += m.links.solve(m.now)
-	}
-	return solved
+	return work, done
 }

@@ -99,11 +99,11 @@ func TestModelEqualsTheReference(t *testing.T) {
 				if f.rate != want.rate || f.left != want.left {
 					t.Fatalf("seed %d, instant %d: %x bytes are left at %x, want %x at %x", seed, instant, f.left, f.rate, want.left, want.rate)
 				}
-				met.crowd += count(len(f.links[0].members) > crowd)
-				met.group += count(f.group != nil)
+				met.crowd += flat.Count(len(f.links[0].members) > crowd)
+				met.group += flat.Count(f.group != nil)
 			}
-			met.bottleneck += count(model.links.bottleneck.link != nil)
-			met.soleFlow += count(model.links.soleFlow != nil)
+			met.bottleneck += flat.Count(model.links.exact.bottleneck.link != nil)
+			met.soleFlow += flat.Count(model.links.exact.soleFlow != nil)
 			free = append(free, got.Messages...)
 		}
 	}
@@ -118,7 +118,8 @@ func TestSharesAreMaxMin(t *testing.T) {
 	settings := setting.Default()
 	settings.CrossTraffic, settings.BandwidthFactor = false, nil
 	m := New(cluster(t, `lat="0"`), settings, Shared)
-	for token, ends := range [][2]platform.HostID{{1, 0}, {2, 0}, {3, 0}, {3, 4}} {
+	routes := [][2]platform.HostID{{1, 0}, {2, 0}, {3, 0}, {3, 4}}
+	for token, ends := range routes {
 		if err := m.Transfer(Token(token), ends[0], ends[1], 1e9); err != nil {
 			t.Fatal(err)
 		}
@@ -126,7 +127,7 @@ func TestSharesAreMaxMin(t *testing.T) {
 	m.Sleep(0, 0, 1)
 	m.Advance(new(Batch))
 	for token, want := range []float64{125e6 / 3, 125e6 / 3, 125e6 / 3, 125e6 * 2 / 3} {
-		got := m.Progress(Token(token))
+		got := m.Progress(Token(token), routes[token][0], routes[token][1], 1e9, 0)
 		if math.Abs(float64(got.Rate)-want) > 1e-3 || got.Moved != datatype.Bytes(want) {
 			t.Errorf("message %d has moved %d bytes at %v, want %.0f at as many per second", token, got.Moved, got.Rate, want)
 		}

@@ -69,7 +69,9 @@ type routeCache struct {
 	links  []*link
 	shapes map[shapeKind]*shape
 	path   []platform.LinkID
-	draft  shape
+	// draft is the route that was last worked out, and draftShape its shape.
+	draft      route
+	draftShape shape
 	// places has, by link, its place in the last route that was built over it.
 	places []int32
 }
@@ -86,6 +88,7 @@ func (c *routeCache) init(p *platform.Platform, s *setting.Settings) {
 	c.shapes, c.places = map[shapeKind]*shape{}, make([]int32, p.Links())
 }
 
+// between is a route that lasts.
 func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	pair := int(src)*c.stride + int(dst)
 	recent := &c.recent[pair&(len(c.recent)-1)]
@@ -96,10 +99,12 @@ func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	if *recent != nil {
 		return *recent, nil
 	}
-	r, err := c.build(src, dst)
+	draft, err := c.build(src, dst)
 	if err != nil {
 		return nil, err
 	}
+	r := new(*draft)
+	r.links, r.zeroLatency, r.shape = slices.Clone(r.links), slices.Clone(r.zeroLatency), c.keep(r.shape)
 	if len(c.routes) == maxCachedRoutes {
 		clear(c.routes)
 		clear(c.shapes)
@@ -108,6 +113,15 @@ func (c *routeCache) between(src, dst platform.HostID) (*route, error) {
 	return r, nil
 }
 
+// lookUp is a route that is good until the next. It makes no garbage once the cache is full.
+func (c *routeCache) lookUp(src, dst platform.HostID) (*route, error) {
+	if len(c.routes) < maxCachedRoutes {
+		return c.between(src, dst)
+	}
+	return c.build(src, dst)
+}
+
+// build works a route out in the draft.
 func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	path, latency, err := c.platform.Route(src, dst, c.path[:0])
 	forward := len(path)
@@ -119,8 +133,9 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	}
 	c.path = path
 
-	r := &route{src: src, dst: dst, links: make([]*link, 0, len(path)), shape: &c.draft}
-	c.draft = shape{claims: c.draft.claims[:0], latency: float64(latency), penalty: float64(latency),
+	r := &c.draft
+	*r = route{src: src, dst: dst, links: r.links[:0], zeroLatency: r.zeroLatency[:0], shape: &c.draftShape}
+	*r.shape = shape{claims: r.claims[:0], latency: float64(latency), penalty: float64(latency),
 		bound: math.Inf(1)}
 	for _, id := range path[:forward] {
 		l := c.link(id)
@@ -155,7 +170,6 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 	if r.ceiling < level {
 		r.alone, r.limit = r.bound, NoLink
 	}
-	r.shape = c.keep(r.shape)
 	return r, nil
 }
 

@@ -1,10 +1,14 @@
 package network
 
-import "rankstep/replay/setting"
+import (
+	"cmp"
+	"slices"
+
+	"rankstep/replay/setting"
+)
 
 // schedule is a set of flows and their dates. Processors have one, and links another.
 type schedule struct {
-	flows   []*flow // by token
 	pending int
 	calendar
 	clock stamp
@@ -30,15 +34,15 @@ func (s *schedule) flowOf(token Token) *flow {
 	return s.flows[token]
 }
 
-// grow adds flows in chunks, since neighbours in memory make a solve faster. Go aligns a chunk
-// of over 32 KiB, so that no flow straddles more cache lines than it must.
+// grow adds flows in chunks, since neighbours in memory make a solve faster.
 func (s *schedule) grow(token Token) {
 	for int(token) >= len(s.flows) {
 		chunk := make([]flow, 192)
 		for i := range chunk {
 			f := &chunk[i]
-			f.token, f.entry = Token(len(s.flows)), heapEntry{flow: f, place: notInHeap}
+			f.token = Token(len(s.flows))
 			s.flows = append(s.flows, f)
+			s.places.Admit(int(f.entry()))
 		}
 	}
 }
@@ -46,8 +50,13 @@ func (s *schedule) grow(token Token) {
 // begin makes an idle flow pending, with all its size still to move.
 func (s *schedule) begin(f *flow, phase phase, size, factor, now float64) {
 	f.phase, f.limit, f.order, f.joined = phase, NoLink, 0, 0
-	f.size, f.left, f.factor, f.updated, f.rate = size, size, factor, now, 0
+	f.left, f.factor, f.updated, f.rate = size, factor, now, 0
 	s.pending++
+}
+
+// activate ends the delay of a message.
+func (s *schedule) activate(f *flow, now float64) {
+	f.phase, f.joined, f.updated = active, s.tick(), now
 }
 
 // end makes a flow idle, and appends its token.
@@ -72,4 +81,15 @@ func (s *schedule) pendingFlows(yield func(*flow) bool) {
 			}
 		}
 	}
+}
+
+// activeFlows lists those in the order in which they joined.
+func (s *schedule) activeFlows() (flows []*flow) {
+	for f := range s.pendingFlows {
+		if f.phase == active {
+			flows = append(flows, f)
+		}
+	}
+	slices.SortFunc(flows, func(a, b *flow) int { return cmp.Compare(a.joined, b.joined) })
+	return flows
 }

@@ -8,8 +8,17 @@ import (
 // closed is the place of a link that is not in the open list.
 const closed = -1
 
-// solver is the scratch space of share.
-type solver struct {
+// orderedBits is the bits of a float64 that is not negative. They have the same order, and
+// the lower of two can be taken without a branch.
+type orderedBits uint64
+
+const highest = orderedBits(math.MaxUint64)
+
+func orderedBitsOf(x float64) orderedBits { return orderedBits(math.Float64bits(x)) }
+func (o orderedBits) float() float64      { return math.Float64frombits(uint64(o)) }
+
+// rounds is the scratch space of share.
+type rounds struct {
 	open   []*link
 	levels []orderedBits // room / load of each open link, by its place
 	filled []*link       // the links that fill up first in a round
@@ -23,7 +32,7 @@ type solver struct {
 //
 // It goes in rounds. Each raises the level, which is the share per unit of penalty, until
 // some links are full, and fixes the shares of the flows on them.
-func (s *system) share() []*flow {
+func (s *exact) share() []*flow {
 	if s.bottleneck.link != nil {
 		if s.bottleneckHolds() {
 			return s.shareBottleneck()
@@ -75,7 +84,7 @@ func (s *system) share() []*flow {
 
 // listMarked lists the marked links that have members, and returns the number of their flows
 // and their lowest level. A flow that is on a marked link always has its first link marked.
-func (s *system) listMarked() (flows int, lowest orderedBits) {
+func (s *exact) listMarked() (flows int, lowest orderedBits) {
 	marked := s.marked
 	if len(marked) > cap(s.open) {
 		size := 2 * len(marked)
@@ -96,14 +105,14 @@ func (s *system) listMarked() (flows int, lowest orderedBits) {
 }
 
 // openAll prepares the listed links for subtractions, which a solve of one round never makes.
-func (s *system) openAll() {
+func (s *exact) openAll() {
 	for place, l := range s.open {
 		l.room, l.load, l.heaviest, l.place = l.capacity, l.fullLoad, l.fullLoad, int32(place)
 	}
 }
 
 // findFilled lists the open links that have a level.
-func (s *system) findFilled(level orderedBits) {
+func (s *exact) findFilled(level orderedBits) {
 	open := s.open
 	filled, n := s.filled[:len(open)], 0
 	for i, other := range s.levels[:len(open)] {
@@ -126,18 +135,10 @@ func lowestOf(levels []orderedBits) orderedBits {
 	return min(a, b)
 }
 
-// count is 1 for true. Hot loops count rather than branch where the condition is close to random.
-func count(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 // fixFilled gives the level to the unfixed flows of the filled links, and lists them, oldest
 // first on each link, in a buffer. It also returns the lowest level at which one of them
 // reaches its own bound, if that is lower.
-func (s *system) fixFilled(buffer []*flow, level float64) (fixed []*flow, lowestBound float64) {
+func (s *exact) fixFilled(buffer []*flow, level float64) (fixed []*flow, lowestBound float64) {
 	n, lowestBound := 0, level
 	for _, l := range s.filled {
 		for _, m := range l.members {
@@ -157,7 +158,7 @@ func (s *system) fixFilled(buffer []*flow, level float64) (fixed []*flow, lowest
 }
 
 // fixBounded undoes a round but for the flows that reach their own bound first, which get that.
-func (s *system) fixBounded(fixed []*flow, lowestBound float64) []*flow {
+func (s *exact) fixBounded(fixed []*flow, lowestBound float64) []*flow {
 	kept := fixed[:0]
 	for _, f := range fixed {
 		if math.Abs(lowestBound-f.ceiling) < s.workPrecision {
@@ -172,7 +173,7 @@ func (s *system) fixBounded(fixed []*flow, lowestBound float64) []*flow {
 
 // fixLeftovers serves the flows whose links all closed, within the precision, before their
 // turn. SimGrid aborts on those.
-func (s *system) fixLeftovers(fixed []*flow, level float64) []*flow {
+func (s *exact) fixLeftovers(fixed []*flow, level float64) []*flow {
 	for _, l := range s.marked {
 		for _, m := range l.members {
 			if f := m.flow; !f.fixed {

@@ -1,19 +1,15 @@
 package network
 
 import (
-	"cmp"
-	"slices"
-
 	"rankstep/replay/internal/flat"
 	"rankstep/replay/platform"
 )
 
-// saved is the state of a model, without all that can be derived from it. Its size depends on
-// what is under way and not on the platform.
+// saved is the state of the processors, without all that can be derived from it. The size of a snapshot
+// depends on what is under way and not on the platform.
 type saved struct {
-	cpus, links savedSchedule
+	cpus        savedSchedule
 	markedHosts []platform.HostID
-	markedLinks []platform.LinkID
 	sleeps      []Token
 }
 
@@ -22,35 +18,34 @@ type savedSchedule struct {
 	clock stamp
 }
 
+func (s *savedSchedule) saveOrLoad(t *flat.Transfer) {
+	flat.SaveOrLoad(t, &s.flows)
+	flat.SaveOrLoadOne(t, &s.clock)
+}
+
 // Save adds the model's state to an image.
 func (m *Model) Save(t *flat.Transfer) {
-	m.links.leaveBottleneck()
-	s := saved{cpus: m.cpus.save(), links: m.links.save(), markedHosts: m.cpus.marked}
-	for _, l := range m.links.marked {
-		s.markedLinks = append(s.markedLinks, l.id)
-	}
+	s := saved{cpus: m.cpus.save(), markedHosts: m.cpus.marked}
 	for _, f := range m.cpus.sleeps {
 		s.sleeps = append(s.sleeps, f.token)
 	}
 	m.saveOrLoad(t, &s)
+	m.links.save(t)
 }
 
 // Load returns to what this model has saved, or another that was made with the same arguments.
 func (m *Model) Load(t *flat.Transfer) {
 	m.saveOrLoad(t, &m.loaded)
 	m.cpus.restore(&m.loaded)
-	m.links.restore(&m.loaded, &m.routes)
+	m.links.load(t, &m.routes)
 }
 
 func (m *Model) saveOrLoad(t *flat.Transfer, s *saved) {
 	flat.SaveOrLoadOne(t, &m.now)
 	m.instant.SaveOrLoad(t)
-	for _, schedule := range [...]*savedSchedule{&s.cpus, &s.links} {
-		flat.SaveOrLoad(t, &schedule.flows)
-		flat.SaveOrLoadOne(t, &schedule.clock)
-	}
+	m.alone.saveOrLoad(t)
+	s.cpus.saveOrLoad(t)
 	flat.SaveOrLoad(t, &s.markedHosts)
-	flat.SaveOrLoad(t, &s.markedLinks)
 	flat.SaveOrLoad(t, &s.sleeps)
 }
 
@@ -69,8 +64,8 @@ func (s *schedule) save() savedSchedule {
 	return saved
 }
 
-// restoreFlows replaces the flows, and lists the active ones in the order in which they joined.
-func (s *schedule) restoreFlows(saved *savedSchedule) (sharing []*flow) {
+// restoreFlows replaces the flows, and files those that have a date.
+func (s *schedule) restoreFlows(saved *savedSchedule) {
 	for f := range s.pendingFlows {
 		f.phase, f.group = idle, nil
 	}
@@ -80,15 +75,10 @@ func (s *schedule) restoreFlows(saved *savedSchedule) (sharing []*flow) {
 	for _, kept := range saved.flows {
 		f := s.flowOf(kept.token)
 		f.progress = kept
-		if f.phase == active {
-			sharing = append(sharing, f)
-		}
 		if f.order != 0 {
 			s.file(f)
 		}
 	}
-	slices.SortFunc(sharing, func(a, b *flow) int { return cmp.Compare(a.joined, b.joined) })
-	return sharing
 }
 
 func (p *processors) restore(saved *saved) {
@@ -101,7 +91,8 @@ func (p *processors) restore(saved *saved) {
 	}
 	p.marked, p.sleeps = p.marked[:0], p.sleeps[:0]
 
-	for _, f := range p.restoreFlows(&saved.cpus) {
+	p.restoreFlows(&saved.cpus)
+	for _, f := range p.activeFlows() {
 		p.join(f)
 	}
 	for _, host := range saved.markedHosts {
@@ -112,37 +103,61 @@ func (p *processors) restore(saved *saved) {
 	}
 }
 
-func (s *system) restore(saved *saved, routes *routeCache) {
-	for f := range s.pendingFlows {
-		for _, l := range f.route.zeroLatency {
-			l.users = 0
-		}
-		if f.phase == active {
-			for _, l := range f.links {
-				l.members, l.fullLoad, l.starts = l.members[:0], 0, 0
-			}
-		}
-	}
-	s.sharing, s.busy, s.soleFlow, s.bottleneck.link, s.bottleneck.changes = 0, 0, nil, nil, s.bottleneck.changes[:0]
+func (c *contended) save(t *flat.Transfer) {
+	c.exact.leaveBottleneck()
+	flows := c.schedule.save()
+	flat.SaveOrLoadOne(t, &c.handover)
+	flows.saveOrLoad(t)
+	c.solver.save(t)
+}
 
-	sharing := s.restoreFlows(&saved.links)
-	for f := range s.pendingFlows {
+func (c *contended) load(t *flat.Transfer, routes *routeCache) {
+	c.solver.clear()
+	flat.SaveOrLoadOne(t, &c.handover)
+	c.loaded.saveOrLoad(t)
+	c.restoreFlows(&c.loaded)
+	for f := range c.pendingFlows {
 		r := f.route
 		if r == nil || r.src != f.src || r.dst != f.dst {
 			r, _ = routes.between(f.src, f.dst) // it was found before, so this cannot fail
 		}
 		f.follow(r)
-		if f.phase != timed {
-			r.countUsers(1)
-		}
 	}
-	for _, f := range sharing {
-		s.enter(f)
+	c.useSolver(c.inCharge)
+	c.solver.load(t, routes)
+}
+
+func (s *exact) save(t *flat.Transfer) {
+	marked := make([]platform.LinkID, len(s.marked))
+	for i, l := range s.marked {
+		marked[i] = l.id
 	}
+	flat.SaveOrLoad(t, &marked)
+}
+
+func (s *exact) load(t *flat.Transfer, routes *routeCache) {
+	s.enterAll(s.activeFlows())
 	s.clearMarks()
-	for _, id := range saved.markedLinks {
+	var marked []platform.LinkID
+	flat.SaveOrLoad(t, &marked)
+	for _, id := range marked {
 		l := routes.link(id)
 		l.marked = s.tick()
 		s.marked = append(s.marked, l)
 	}
+}
+
+func (s *incremental) save(t *flat.Transfer) {
+	s.saveOrLoad(t)
+	s.shares.Save(t)
+}
+
+func (s *incremental) load(t *flat.Transfer, _ *routeCache) {
+	s.saveOrLoad(t)
+	s.shares.Load(t)
+}
+
+func (s *incremental) saveOrLoad(t *flat.Transfer) {
+	flat.SaveOrLoad(t, &s.joining)
+	flat.SaveOrLoadOne(t, &s.incrementalState)
 }

@@ -1,26 +1,45 @@
 package network
 
-// solve shares the marked links among their flows, sets those flows' end dates, and counts them.
-func (s *system) solve(now float64) (solved int) {
+// solve shares the marked links among their flows, and sets those flows' end dates.
+func (s *exact) solve(now float64) (work Work, done bool) {
+	if len(s.marked) == 0 {
+		return 0, true
+	}
 	if f := s.soleFlow; s.solvesAlone(f) {
 		f.shareAlone()
 		f.redate(now, s.negligible)
 		s.setDate(f)
-		solved = 1
+		work = 1
 	} else {
 		flows := s.share()
-		solved = len(flows)
+		work = s.workOf(flows)
 		s.date(flows, now)
 	}
 	s.soleFlow, s.bottleneck.changes = nil, s.bottleneck.changes[:0]
 	s.clearMarks()
-	return solved
+	return work, true
 }
+
+// workOf is what it took to share the links of some flows. It must not depend on which shortcuts were taken, since
+// a snapshot changes that.
+func (s *exact) workOf(flows []*flow) Work {
+	n := len(flows)
+	switch {
+	case n <= 1:
+		return Work(n)
+	case n == s.sharing && flows[0].limit == flows[n-1].limit && flows[0].limit != NoLink: // one link limits all
+		return Work(n+flowsPerUnit-1) / flowsPerUnit
+	}
+	return Work((n*s.hops/s.sharing + hopsPerUnit - 1) / hopsPerUnit)
+}
+
+// A unit of work is the sharing of so many links of flows, or the dating of so many flows.
+const hopsPerUnit, flowsPerUnit = 6, 6
 
 // shareAlone gives a flow what it gets with all its links to itself, which its route knows.
 func (f *flow) shareAlone() { f.share, f.limit = f.route.alone, f.route.limit }
 
-func (s *system) date(flows []*flow, now float64) {
+func (s *exact) date(flows []*flow, now float64) {
 	if len(flows) >= smallestGroup {
 		s.dateAsGroup(flows, now)
 		return
@@ -33,12 +52,12 @@ func (s *system) date(flows []*flow, now float64) {
 }
 
 // solvesAlone reports whether the soleFlow is still all that there is to solve.
-func (s *system) solvesAlone(f *flow) bool {
+func (s *exact) solvesAlone(f *flow) bool {
 	return f != nil && len(s.marked) == len(f.links) && f.alone() && s.bottleneck.link == nil
 }
 
 // dateAsGroup moves flows at their new shares from now on, and files them together.
-func (s *system) dateAsGroup(flows []*flow, now float64) {
+func (s *exact) dateAsGroup(flows []*flow, now float64) {
 	var (
 		g          = s.newGroup(flows)
 		from       = g // the old group of the last few flows
@@ -53,9 +72,7 @@ func (s *system) dateAsGroup(flows []*flow, now float64) {
 		case from:
 			taken++
 		case nil:
-			if f.entry.place != notInHeap {
-				s.cut(&f.entry)
-			}
+			s.cut(f.entry())
 		default:
 			s.release(from, taken)
 			from, taken = f.group, 1
@@ -66,5 +83,5 @@ func (s *system) dateAsGroup(flows []*flow, now float64) {
 		}
 	}
 	s.release(from, taken)
-	s.set(&g.entry, g.earliest)
+	s.set(g.entry, g.earliest)
 }

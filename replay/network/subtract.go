@@ -10,7 +10,7 @@ type exhaustion struct {
 
 // subtract takes the shares of newly fixed flows out of their links, and closes those that this
 // leaves spent.
-func (s *system) subtract(fixed []*flow) {
+func (s *exact) subtract(fixed []*flow) {
 	const atOnce = 256 // flows, which bounds the list of what they spend
 	if len(s.spent) < min(len(fixed), atOnce)*s.longest {
 		s.spent = make([]exhaustion, 2*min(len(fixed), atOnce)*s.longest)
@@ -46,7 +46,7 @@ func take(fixed []*flow, spent []exhaustion, precision float64) (n int) {
 
 // relieve takes a flow off a fat pipe, which keeps its room and has the load of the heaviest flow
 // left. It reports whether that is none.
-func (s *system) relieve(l *link, f *flow) bool {
+func (s *exact) relieve(l *link, f *flow) bool {
 	f.relieved = true
 	load := 0.0
 	for i := len(l.members) - 1; i >= 0 && load < l.heaviest; i-- {
@@ -59,7 +59,7 @@ func (s *system) relieve(l *link, f *flow) bool {
 }
 
 // close takes a link out of the open list. The last entry takes its place.
-func (s *system) close(l *link) {
+func (s *exact) close(l *link) {
 	last := len(s.open) - 1
 	moved := s.open[last]
 	s.open[l.place], s.levels[l.place], moved.place = moved, s.levels[last], l.place
@@ -67,7 +67,7 @@ func (s *system) close(l *link) {
 }
 
 // updateLevels follows a round, and returns the lowest level.
-func (s *system) updateLevels(fixed []*flow) orderedBits {
+func (s *exact) updateLevels(fixed []*flow) orderedBits {
 	levels := s.levels[:len(s.open)]
 	if len(fixed)*len(fixed[0].links) >= len(levels) { // whichever is less work
 		lowest := highest

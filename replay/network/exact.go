@@ -1,46 +1,40 @@
 package network
 
-// system is the messages in flight and the links that they share.
-type system struct {
-	schedule
+import "rankstep/replay/platform"
+
+// exact is SimGrid's solver: after each event it shares anew all the links that flows connect to it.
+type exact struct {
+	*schedule
 	sharing int     // active flows
+	hops    int     // their links, summed
 	longest int     // the most links that a flow has had
 	busy    int     // links that have members
 	gapped  []*link // links that have gaps
 
 	marks
-	solver
+	rounds
 	bottleneck bottleneck
 }
 
-// follow puts a flow on a route.
-func (f *flow) follow(r *route) {
-	f.route, f.links, f.shape, f.src, f.dst = r, r.links, r.shape, r.src, r.dst
-	f.scratch = scratch{}
-}
+func (s *exact) active() int { return s.sharing }
 
-// delay lets a new flow cross the latency of its route until its date.
-func (s *system) delay(f *flow) {
-	f.order = s.tick()
-	s.fileFixed(f)
+func (s *exact) delay(f *flow) {
 	s.bottleneck.record(created, f)
 	s.create(f.route)
 }
 
-// start makes a new flow active at once.
-func (s *system) start(f *flow) {
+func (s *exact) start(f *flow) {
 	s.leaveBottleneck()
-	f.phase, f.joined = active, s.tick()
+	s.activate(f, f.updated)
 	s.enter(f)
 	s.create(f.route)
 }
 
-// expire handles the dates that have come, and appends the tokens of the flows that end.
-func (s *system) expire(now float64, ended []Token) []Token {
+func (s *exact) expire(now float64, ended []Token) []Token {
 	due := s.takeDue(now)
 	for _, f := range due {
 		if f.phase == delayed {
-			f.phase, f.joined, f.updated = active, s.tick(), now
+			s.activate(f, now)
 			s.bottleneck.record(joins, f)
 			s.join(f)
 		} else if f.phase == active {
@@ -64,7 +58,7 @@ func (s *system) expire(now float64, ended []Token) []Token {
 }
 
 // settle follows the last flow that ends at one instant.
-func (s *system) settle() {
+func (s *exact) settle() {
 	s.closeGaps()
 	if s.vacated {
 		s.unmarkUnused()
@@ -72,7 +66,7 @@ func (s *system) settle() {
 }
 
 // create marks the links of a new flow, even though it may not use them before its delay is over.
-func (s *system) create(r *route) {
+func (s *exact) create(r *route) {
 	r.countUsers(1)
 	for _, l := range r.links {
 		if len(l.members) > 0 || l.zeroLatency {
@@ -86,7 +80,7 @@ func (s *system) create(r *route) {
 // A flow that joins or leaves marks only its first link. When two do so at one instant, the
 // first may have marked that link already, so that the other links of the second stay unmarked
 // and are overbooked. This is a defect of SimGrid's that its clocks depend on.
-func (s *system) join(f *flow) {
+func (s *exact) join(f *flow) {
 	if alone := s.enter(f); alone {
 		s.markAlone(f)
 	} else {
@@ -95,7 +89,7 @@ func (s *system) join(f *flow) {
 }
 
 // leave follows the end of a flow.
-func (s *system) leave(f *flow) {
+func (s *exact) leave(f *flow) {
 	// A flow that is alone would mark only links that it leaves empty.
 	if !f.alone() || len(f.route.zeroLatency) > 0 {
 		s.mark(f.links[0])
@@ -105,4 +99,44 @@ func (s *system) leave(f *flow) {
 		l.users--
 		s.vacated = s.vacated || l.users == 0
 	}
+}
+
+func (s *exact) progress(f *flow, now float64) (left, rate float64, limit platform.LinkID) {
+	return f.left - float64(f.rate*(now-f.updated)), f.rate, f.limit
+}
+
+func (s *exact) adopt(flows []*flow) {
+	s.enterAll(flows)
+	for _, f := range flows {
+		for _, l := range f.links {
+			s.mark(l)
+		}
+	}
+}
+
+// enterAll tells the links of all pending flows, of which it is given the active ones, and marks none.
+func (s *exact) enterAll(sharing []*flow) {
+	for f := range s.pendingFlows {
+		f.route.countUsers(1)
+	}
+	for _, f := range sharing {
+		f.scratch = scratch{}
+		s.enter(f)
+	}
+}
+
+func (s *exact) clear() {
+	for f := range s.pendingFlows {
+		for _, l := range f.route.zeroLatency {
+			l.users = 0
+		}
+		if f.phase == active {
+			for _, l := range f.links {
+				l.members, l.fullLoad, l.starts = l.members[:0], 0, 0
+			}
+		}
+	}
+	s.sharing, s.hops, s.busy, s.soleFlow = 0, 0, 0, nil
+	s.bottleneck.link, s.bottleneck.changes = nil, s.bottleneck.changes[:0]
+	s.clearMarks()
 }
