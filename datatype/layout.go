@@ -1,6 +1,8 @@
 package datatype
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -47,8 +49,9 @@ func (t *Type) Layout(copies int64, received Bytes, width int) (Layout, error) {
 		last := buffer.offsetOfByte(received - 1)
 		layout.LastCell, layout.End = int((last-span.Start)/cellSize), last+1
 	}
+	batches := map[*Type][]runBatch{}
 	count := func(t *Type, window Span) Bytes {
-		c := byteCounter{window: window, visits: max(visitsPerLayout/width, minVisitsPerCell)}
+		c := byteCounter{window: window, visits: max(visitsPerLayout/width, minVisitsPerCell), batches: batches}
 		bytes := c.ofCopy(t, 0)
 		layout.Estimated = layout.Estimated || c.estimated
 		return bytes
@@ -95,6 +98,7 @@ type byteCounter struct {
 	window    Span
 	visits    int // how many more copies it may look inside
 	estimated bool
+	batches   map[*Type][]runBatch
 }
 
 func (c *byteCounter) ofCopy(t *Type, origin Bytes) Bytes {
@@ -106,11 +110,44 @@ func (c *byteCounter) ofCopy(t *Type, origin Bytes) Bytes {
 		return overlap
 	}
 	var bytes Bytes
-	for _, r := range t.runs {
-		r.offset += origin
-		bytes += c.ofRun(r)
+	if c.batches[t] == nil {
+		c.batches[t] = batchesOf(t.runs)
+	}
+	for _, batch := range c.batches[t] {
+		switch c.overlap(Span{origin + batch.data.Start, origin + batch.data.End}) {
+		case 0:
+		case batch.data.Len():
+			bytes += batch.size
+		default:
+			for _, r := range batch.runs {
+				r.offset += origin
+				bytes += c.ofRun(r)
+			}
+		}
 	}
 	return bytes
+}
+
+// A runBatch is some runs that lie close together, so that most windows hold all of them or none.
+type runBatch struct {
+	runs []run
+	data Span
+	size Bytes
+}
+
+func batchesOf(runs []run) (batches []runBatch) {
+	const runsPerBatch = 128
+	runs = slices.Clone(runs)
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.offset, b.offset) })
+	var b builder // nothing overflows, since the runs have made a type
+	for part := range slices.Chunk(runs, runsPerBatch) {
+		batch := runBatch{runs: part, data: b.sweep(part[0], part[0].of.data)}
+		for _, r := range part {
+			batch.data, batch.size = batch.data.union(b.sweep(r, r.of.data)), batch.size+r.size()
+		}
+		batches = append(batches, batch)
+	}
+	return batches
 }
 
 func (c *byteCounter) ofRun(r run) Bytes {
