@@ -30,23 +30,25 @@ func (s *Snapshot) Size() int { return s.image.Size() }
 func (s *Snapshot) Cost() Work { return s.cost }
 
 // packingCost is how many times as long a packed snapshot takes.
-const packingCost = 10
-
-// Packed returns the same snapshot in about a sixth of the size, at a higher cost.
-func (s *Snapshot) Packed() *Snapshot {
-	return &Snapshot{counters: s.counters, image: s.image.Packed(), now: s.now, cost: packingCost * s.cost}
-}
+const packingCost = 3
 
 // SnapshotCost is the Cost of a snapshot of the present state.
 func (e *Engine) SnapshotCost() Work { return Work(e.tasks.Last()) + Work(e.messages.Last()) }
 
-// PackedCost is the Cost of that snapshot once it is packed.
+// PackedCost is the Cost of a packed one.
 func (e *Engine) PackedCost() Work { return packingCost * e.SnapshotCost() }
 
 // Snapshot copies the engine's state.
-func (e *Engine) Snapshot() *Snapshot {
-	s := &Snapshot{counters: e.counters, now: e.Now(), cost: e.SnapshotCost()}
-	saver := s.image.Saver()
+func (e *Engine) Snapshot() *Snapshot { return e.snapshot((*flat.Image).Saver, e.SnapshotCost()) }
+
+// PackedSnapshot is Snapshot in a fraction of the size, at a higher cost.
+func (e *Engine) PackedSnapshot() *Snapshot {
+	return e.snapshot((*flat.Image).PackingSaver, e.PackedCost())
+}
+
+func (e *Engine) snapshot(saverOf func(*flat.Image) *flat.Transfer, cost Work) *Snapshot {
+	s := &Snapshot{counters: e.counters, now: e.Now(), cost: cost}
+	saver := saverOf(&s.image)
 	e.state.saveOrLoad(saver)
 	e.model.Save(saver)
 	return s
@@ -72,6 +74,9 @@ func (e *Engine) Clone() *Engine {
 	clone.Restore(e.Snapshot())
 	return clone
 }
+
+// Swap exchanges all that two engines hold, in constant time. So nothing in an engine may point back to it.
+func (e *Engine) Swap(other *Engine) { *e, *other = *other, *e }
 
 // saveOrLoad transfers all of the state but its counters.
 func (s *state) saveOrLoad(t *flat.Transfer) {

@@ -62,6 +62,6 @@ func compareRoutes(t *testing.T, seed uint64, tr *trace.Trace, config replay.Con
 		if got := describe(e.Clone()); got != states[target] || describe(e) != got {
 			t.Fatalf("seed %d, from %v:\n%s\nwant:\n%s", seed, start.Position(), got, states[target])
 		}
-		snapshots = append(snapshots, e.Snapshot(), e.Snapshot().Packed())
+		snapshots = append(snapshots, e.Snapshot(), e.PackedSnapshot())
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 	"rankstep/trace/tracefile"
+	"rankstep/trace/tracetest"
 	"rankstep/tui/keymap"
 )
 
@@ -25,12 +25,6 @@ var (
 	benchRanks   = flag.Int("ranks", 4096, "of the benchmark's trace")
 	benchActions = flag.Int("actions", 10_000_000, "of the benchmark's trace")
 )
-
-func processorTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail with these arguments
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
 
 // BenchmarkKeyToFrame times a key and the frame after it, at 200×50 and in the middle of a
 // halo exchange. Beside the mean it reports the 99th percentile, and the processor time of
@@ -131,13 +125,13 @@ func openUncontended(b *testing.B, path string) *rig {
 // timeKeys presses some keys in turn.
 func timeKeys(b *testing.B, r *rig, keys ...string) {
 	var times []time.Duration
-	spent := processorTime()
+	spent := tracetest.ProcessorTime()
 	for b.Loop() {
 		began := time.Now()
 		r.press(keys[len(times)%len(keys)])
 		times = append(times, time.Since(began))
 	}
-	b.ReportMetric((processorTime()-spent).Seconds()*1000/float64(len(times)), "cpu-ms/op")
+	b.ReportMetric((tracetest.ProcessorTime()-spent).Seconds()*1000/float64(len(times)), "cpu-ms/op")
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
 }

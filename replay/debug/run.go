@@ -112,7 +112,7 @@ const (
 // startLookahead sends the lookahead to the end, in the background.
 func (s *Session) startLookahead() {
 	r, lookahead := s.run, s.needLookahead()
-	r.cursor.RelyOnLookahead()
+	r.cursor.StayResponsive()
 	r.background = future.New(s.changed, func() (nothing struct{}) {
 		r.collectives()
 		began, redrawn := time.Now(), time.Now()

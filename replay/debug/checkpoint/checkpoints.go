@@ -16,15 +16,15 @@ import (
 const (
 	// The grid starts at a millisecond or two between checkpoints.
 	firstSpacing replay.Work = 40_000
-	// Where states are large and steps slow, the budget could put minutes between checkpoints.
-	// So at a spacing of a second or two the grid exceeds the budget instead, up to maxGridBytes.
-	widestSpacing replay.Work = 24_000_000
+	// Where states are large or steps slow, the budget could put seconds between checkpoints. So at
+	// a spacing of some tens of milliseconds the grid exceeds the budget instead, up to maxGridBytes.
+	widestSpacing replay.Work = 400_000
 	maxGridBytes              = 1 << 30
 	// nearSpacing is the replay that a step back may cost without being worth a checkpoint.
 	nearSpacing replay.Work = 4_000
 	// gridPayoff is how many times its own cost a checkpoint of the grid must save, which keeps
-	// the lookahead fast and its garbage small.
-	gridPayoff = 8
+	// the lookahead fast.
+	gridPayoff = 4
 	// nearUses is how many steps back a near checkpoint is expected to serve, and so to pay for it.
 	nearUses = 8
 	// nearShare divides the budget: one part in so many goes to checkpoints near the cursor.
@@ -90,7 +90,7 @@ func (c *Checkpoints) EngineAt(like *replay.Engine, p replay.Position) *replay.E
 // end and costs no more than maxPackCost.
 func (c *Checkpoints) extend(e *replay.Engine, maxPackCost replay.Work) {
 	if c.due(e) && e.PackedCost() <= maxPackCost {
-		c.add(e.Snapshot().Packed())
+		c.add(e.PackedSnapshot())
 	}
 }
 
@@ -132,11 +132,21 @@ func (c *Checkpoints) coarsen() {
 	c.grid, c.gridBytes = kept, sizeOf(kept)
 }
 
+// oneInterval reports whether no checkpoint of the grid lies between two positions.
+func (c *Checkpoints) oneInterval(p, q replay.Position) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return countBefore(c.grid, p) == countBefore(c.grid, q)
+}
+
+// nearGap is the least work between two checkpoints near the cursor.
+func nearGap(e *replay.Engine) replay.Work { return max(nearSpacing, e.SnapshotCost()/nearUses) }
+
 // keepNear adds a checkpoint on the cursor's way, unless one lies close behind it.
 func (c *Checkpoints) keepNear(e *replay.Engine) {
 	here := e.Position()
 	last := c.before(replay.Position{Step: here.Step, Move: here.Move + 1})
-	if e.Work()-last.Work() < max(nearSpacing, e.SnapshotCost()/nearUses) {
+	if e.Work()-last.Work() < nearGap(e) {
 		return
 	}
 	snapshot := e.Snapshot()

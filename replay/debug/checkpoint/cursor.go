@@ -1,11 +1,18 @@
 package checkpoint
 
 import (
+	"context"
+	"time"
+
 	"rankstep/replay"
+	"rankstep/replay/debug/future"
 )
 
 // slice is the work between two yields: under a millisecond.
 const slice replay.Work = 10_000
+
+// jumpPayoff is how many times its own cost of replay must follow a checkpoint that a jump leaves on its way.
+const jumpPayoff = 16
 
 // Cursor is an engine that can go to any position.
 type Cursor struct {
@@ -15,18 +22,21 @@ type Cursor struct {
 	events      []replay.Event
 	eventsAt    replay.Position
 	generation  int
-	maxPackCost replay.Work // the most that it spends on one checkpoint of the grid
+	// longestCopy is the most that it spends between two yields on making or restoring a checkpoint.
+	longestCopy replay.Work
+	// spare does in the background what takes longer. It is nil until then.
+	spare *Cursor
 }
 
 // NewCursor takes over an engine of the replay that the checkpoints belong to. Between slices
 // of work it calls yield, whose error ends the motion and is returned by it.
 func NewCursor(e *replay.Engine, checkpoints *Checkpoints, yield func() error) *Cursor {
-	return &Cursor{engine: e, checkpoints: checkpoints, yield: yield, maxPackCost: replay.Unlimited}
+	return &Cursor{engine: e, checkpoints: checkpoints, yield: yield, longestCopy: replay.Unlimited}
 }
 
-// RelyOnLookahead leaves to a lookahead in the background those checkpoints of the grid that would keep
-// an interrupt waiting.
-func (c *Cursor) RelyOnLookahead() { c.maxPackCost = 40 * slice }
+// StayResponsive keeps large states from delaying an interrupt. The cursor then leaves their checkpoints of the grid
+// to a lookahead, and restores them in the background.
+func (c *Cursor) StayResponsive() { c.longestCopy = 30 * slice }
 
 // Engine holds the state at the cursor. It is for reading only.
 func (c *Cursor) Engine() *replay.Engine { return c.engine }
@@ -38,6 +48,39 @@ func (c *Cursor) Generation() int { return c.generation }
 func (c *Cursor) restore(s *replay.Snapshot) {
 	c.engine.Restore(s)
 	c.generation++
+}
+
+// aside restores a spare cursor and moves it on in the background, and then takes its place. Meanwhile it yields,
+// and after an error this cursor is where it was.
+func (c *Cursor) aside(from *replay.Snapshot, move func(*Cursor) error) error {
+	const pollInterval = 500 * time.Microsecond
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	spare, tr, config, checkpoints := c.spare, c.engine.Trace(), c.engine.Config(), c.checkpoints
+	c.spare = nil // an interrupt abandons it
+	moved := future.New(nil, func() *Cursor {
+		if spare == nil {
+			spare = NewCursor(replay.MustNew(tr, config), checkpoints, nil)
+		}
+		spare.yield = ctx.Err
+		spare.restore(from)
+		_ = move(spare) // it fails only once it is abandoned
+		return spare
+	})
+	for done := moved.Start(); !moved.Ready(); {
+		if err := c.yield(); err != nil {
+			return err
+		}
+		select {
+		case <-done:
+		case <-time.After(pollInterval):
+		}
+	}
+	c.spare = moved.Wait()
+	c.engine.Swap(c.spare.engine)
+	c.events, c.eventsAt, c.spare.events, c.spare.eventsAt = c.spare.events, c.spare.eventsAt, c.events, c.eventsAt
+	c.generation++
+	return nil
 }
 
 // Events is what the last move did, if Seek or Move has put the cursor inside a step.
@@ -58,16 +101,33 @@ func (c *Cursor) Seek(target replay.Position) error {
 	if e.Position() == target && (target.Move == 0 || c.eventsAt == target) {
 		return nil
 	}
-	if !e.Position().Before(target) {
-		c.restore(c.checkpoints.before(target))
+	if e.Position().Before(target) {
+		return c.approach(target, true)
 	}
-	c.skipAhead(target)
-	// A checkpoint at each halfway point makes the next steps back cheap.
+	from, jump := c.checkpoints.before(target), !c.checkpoints.oneInterval(target, e.Position())
+	if max(from.Cost(), e.SnapshotCost()) > c.longestCopy {
+		return c.aside(from, func(spare *Cursor) error { return spare.approach(target, jump) })
+	}
+	c.restore(from)
+	return c.approach(target, jump)
+}
+
+// approach goes forwards to the target. A checkpoint at each halfway point makes the next steps back cheap. After a
+// jump there may be none, so it leaves only the last of those checkpoints, and those that hardly slow it down.
+func (c *Cursor) approach(target replay.Position, jump bool) error {
+	e := c.engine
+	if err := c.skipAhead(target); err != nil {
+		return err
+	}
 	for half, ok := halfway(e.Position(), target); ok && !e.Done(); half, ok = halfway(e.Position(), target) {
+		began := e.Work()
 		if err := c.runTo(half); err != nil {
 			return err
 		}
-		c.checkpoints.keepNear(e)
+		left, cost := e.Work()-began, e.SnapshotCost() // the second half is about as long as the first
+		if cost <= c.longestCopy && (!jump || left < 2*nearGap(e) || left >= jumpPayoff*cost) {
+			c.checkpoints.keepNear(e)
+		}
 	}
 	if target.Move == 0 {
 		return c.runTo(target)
@@ -93,16 +153,23 @@ func halfway(from, to replay.Position) (replay.Position, bool) {
 }
 
 // skipAhead jumps to a checkpoint before the target if that saves work.
-func (c *Cursor) skipAhead(target replay.Position) {
+func (c *Cursor) skipAhead(target replay.Position) error {
 	best := c.checkpoints.before(target)
-	if c.engine.Position().Before(best.Position()) && best.Work()-c.engine.Work() > best.Cost() {
+	switch {
+	case !c.engine.Position().Before(best.Position()) || best.Work()-c.engine.Work() <= best.Cost():
+	case best.Cost() > c.longestCopy:
+		return c.aside(best, func(*Cursor) error { return nil })
+	default:
 		c.restore(best)
 	}
+	return nil
 }
 
 func (c *Cursor) runTo(target replay.Position) error {
 	for e := c.engine; !e.Done() && e.Position().Before(target); {
-		c.skipAhead(target) // the lookahead may have passed by since
+		if err := c.skipAhead(target); err != nil { // the lookahead may have passed by since
+			return err
+		}
 		e.RunTo(target, slice)
 		if err := c.endSlice(); err != nil {
 			return err
@@ -113,7 +180,7 @@ func (c *Cursor) runTo(target replay.Position) error {
 
 // endSlice leaves a checkpoint if one is due, and yields.
 func (c *Cursor) endSlice() error {
-	c.checkpoints.extend(c.engine, c.maxPackCost)
+	c.checkpoints.extend(c.engine, c.longestCopy)
 	return c.yield()
 }
 
@@ -130,7 +197,7 @@ func (c *Cursor) Move() {
 	c.engine.Next()
 	c.engine.Observe(nil)
 	c.eventsAt = c.engine.Position()
-	c.checkpoints.extend(c.engine, c.maxPackCost)
+	c.checkpoints.extend(c.engine, c.longestCopy)
 }
 
 // Stride is how far a scan goes between two looks at the engine.
@@ -161,6 +228,6 @@ func (c *Cursor) Scan(stride Stride, stop func() bool) error {
 			sliceStart = e.Work()
 		}
 	}
-	c.checkpoints.extend(e, c.maxPackCost)
+	c.checkpoints.extend(e, c.longestCopy)
 	return nil
 }

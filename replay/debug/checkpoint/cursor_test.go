@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"context"
+	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -53,6 +55,44 @@ func TestSeekAgreesWithOneRunWithinTheBudget(t *testing.T) {
 	})
 	if checkpoints.spacing == firstSpacing {
 		t.Error("the budget was never reached")
+	}
+}
+
+func TestSeekingAsideAgreesAndCanBeInterrupted(t *testing.T) {
+	newEngine := engines(t, replaytest.Halo(16, 200))
+	plain := NewCursor(newEngine(), NewCheckpoints(newEngine(), 1<<20), never)
+	plain.Seek(replay.Last)
+	end := plain.Engine().Position()
+
+	var interrupt error
+	e := newEngine()
+	cursor := NewCursor(e, plain.checkpoints, func() error { return interrupt })
+	cursor.longestCopy = 0
+	rapid.Check(t, func(t *rapid.T) {
+		target := replay.Position{
+			Step: replay.Step(rapid.Int64Range(0, int64(end.Step)).Draw(t, "step")),
+			Move: rapid.Int64Range(0, 3).Draw(t, "move"),
+		}
+		if rapid.Bool().Draw(t, "interrupted") {
+			from := e.Position()
+			interrupt = context.Canceled
+			if err := cursor.Seek(target); err != nil && target.Before(from) && e.Position() != from {
+				t.Fatalf("an interrupt on the way from %v to %v ends at %v", from, target, e.Position())
+			}
+			interrupt = nil
+		}
+		plain.Seek(target)
+		cursor.Seek(target)
+		want := plain.Engine()
+		if e.Position() != want.Position() || e.Now() != want.Now() || e.Rank(3) != want.Rank(3) {
+			t.Fatalf("got %v at %v, want %v at %v", e.Position(), e.Now(), want.Position(), want.Now())
+		}
+		if e.Position() == target && !reflect.DeepEqual(cursor.Events(), plain.Events()) {
+			t.Fatalf("got the events %+v, want %+v", cursor.Events(), plain.Events())
+		}
+	})
+	if cursor.Generation() == 0 {
+		t.Error("it was never restored")
 	}
 }
 

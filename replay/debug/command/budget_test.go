@@ -39,17 +39,19 @@ func halo(b *testing.B, ranks int) *trace.Trace {
 // timed runs an operation b.N times, and also reports the slowest.
 func timed(b *testing.B, operation func()) {
 	var worst time.Duration
+	spent := tracetest.ProcessorTime()
 	for b.Loop() {
 		began := time.Now()
 		operation()
 		worst = max(worst, time.Since(began))
 	}
+	b.ReportMetric((tracetest.ProcessorTime()-spent).Seconds()*1e3/float64(b.N), "cpu-ms/op")
 	b.ReportMetric(worst.Seconds()*1e3, "worst-ms")
 }
 
 // BenchmarkExplored measures a session whose lookahead has been to the end.
 func BenchmarkExplored(b *testing.B) {
-	for _, ranks := range []int{64, 1024, 4096, 16384} {
+	for _, ranks := range []int{64, 256, 1024, 4096, 16384} {
 		b.Run(fmt.Sprint(ranks, "-ranks"), func(b *testing.B) {
 			empty := tracetest.LiveBytes()
 			tr := halo(b, ranks)
@@ -66,7 +68,6 @@ func BenchmarkExplored(b *testing.B) {
 				must(b, s, "goto end")
 				timed(b, func() { must(b, s, "back") })
 				b.ReportMetric((tracetest.LiveBytes()-empty)/1e6, "heap-MB")
-				b.ReportMetric(40+64e-6*float64(tr.Actions()), "budget-MB")
 			})
 			b.Run("step-and-draw", func(b *testing.B) {
 				must(b, s, fmt.Sprint("goto ", tr.Actions()/2))

@@ -40,11 +40,11 @@ func TestQueuesAgreeWithAMap(t *testing.T) {
 		if round%500 == 0 {
 			var image Image
 			saver := image.Saver()
+			if round%1000 == 0 {
+				saver = image.PackingSaver()
+			}
 			ids.SaveOrLoad(saver)
 			queues.SaveOrLoad(saver, ids.Last())
-			if round%1000 == 0 {
-				image = image.Packed()
-			}
 			ids, queues = Pool[id, Key]{}, new(Queues[id])
 			loader := image.Loader()
 			ids.SaveOrLoad(loader)

@@ -13,17 +13,20 @@ type Image struct {
 	columns []column
 }
 
-// column is the bytes of one slice.
+// column is the bytes of one slice, as they are or in packed blocks.
 type column struct {
-	data        []byte
-	items, each int
-	packed      bool
+	items  int
+	data   []byte
+	packed [][]byte
 }
 
 // Size is the number of bytes that the image holds.
 func (im *Image) Size() (size int) {
 	for _, c := range im.columns {
 		size += len(c.data) + int(unsafe.Sizeof(c))
+		for _, block := range c.packed {
+			size += len(block)
+		}
 	}
 	return size
 }
@@ -33,6 +36,10 @@ type Transfer struct {
 	image   *Image
 	loading bool
 	next    int
+
+	packing bool
+	scratch []uint32
+	encoded []byte
 }
 
 // Saver begins a transfer into an empty image.
@@ -52,28 +59,41 @@ func SaveOrLoad[T any](t *Transfer, items *[]T) {
 // nextLen is the number of items of the next slice to be loaded.
 func (t *Transfer) nextLen() int { return t.image.columns[t.next].items }
 
-// saveOrLoadPieces transfers slices as if they were one. To be loaded, they must have the right length.
+// saveOrLoadPieces transfers slices as if they were one. To be loaded, each must have its saved length.
 func saveOrLoadPieces[T any](t *Transfer, pieces [][]T) {
-	if !t.loading {
-		refusePointers(reflect.TypeFor[T]())
-		saved, data := column{each: int(unsafe.Sizeof(*new(T)))}, make([][]byte, len(pieces))
-		for i, piece := range pieces {
-			data[i] = bytesOf(piece)
-			saved.items += len(piece)
+	if t.loading {
+		loadPieces(t, pieces)
+	} else {
+		savePieces(t, pieces)
+	}
+}
+
+func savePieces[T any](t *Transfer, pieces [][]T) {
+	refusePointers(reflect.TypeFor[T]())
+	var c column
+	plain := make([][]byte, len(pieces))
+	for i, piece := range pieces {
+		plain[i], c.items = bytesOf(piece), c.items+len(piece)
+	}
+	if t.packing && c.items >= fewestPacked && unsafe.Alignof(*new(T)) >= wordSize {
+		for _, piece := range pieces {
+			c.packed = t.pack(c.packed, wordsOf(piece), widthOf[T]())
 		}
-		saved.data = bytes.Join(data, nil)
-		t.image.columns = append(t.image.columns, saved)
-		return
+	} else {
+		c.data = bytes.Join(plain, nil)
 	}
-	c := &t.image.columns[t.next]
+	t.image.columns = append(t.image.columns, c)
+}
+
+func loadPieces[T any](t *Transfer, pieces [][]T) {
+	left := t.image.columns[t.next]
 	t.next++
-	data := c.data
-	if c.packed {
-		data = make([]byte, c.items*c.each)
-		c.unpack(data)
-	}
 	for _, piece := range pieces {
-		data = data[copy(bytesOf(piece), data):]
+		if left.packed != nil {
+			left.packed = t.unpack(left.packed, wordsOf(piece), widthOf[T]())
+		} else {
+			left.data = left.data[copy(bytesOf(piece), left.data):]
+		}
 	}
 }
 

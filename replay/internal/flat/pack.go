@@ -1,46 +1,71 @@
 package flat
 
-import "github.com/klauspost/compress/s2"
+import (
+	"slices"
+	"unsafe"
 
-// Packed returns an image that is several times smaller, and slower to load.
-func (im *Image) Packed() Image {
-	packed := Image{columns: make([]column, len(im.columns))}
-	var transposed, encoded []byte
-	for i, c := range im.columns {
-		if !c.packed && c.items >= fewestPacked {
-			// The same field of neighbouring items tends to be alike, so its bytes go together.
-			transposed = append(transposed[:0], c.data...)
-			transpose(transposed, c.data, c.items, c.each)
-			encoded = s2.Encode(encoded[:cap(encoded)], transposed)
-			c.data, c.packed = append([]byte(nil), encoded...), true
-		}
-		packed.columns[i] = c
+	"github.com/klauspost/compress/s2"
+)
+
+// PackingSaver is Saver for an image that is several times smaller, and slower to save and to load.
+func (im *Image) PackingSaver() *Transfer { return &Transfer{image: im, packing: true} }
+
+const (
+	fewestPacked = 16 // items
+	wordSize     = 4
+	// blockWords is about how much is packed at once, so that it stays in the processor's cache.
+	blockWords = 16 << 10
+)
+
+// blocks cuts words into blocks of whole items, and gives each with a scratch list of its length.
+func (t *Transfer) blocks(words []uint32, width int, visit func(block, scratch []uint32)) {
+	for block := range slices.Chunk(words, max(blockWords/width, 1)*width) {
+		t.scratch = slices.Grow(t.scratch[:0], len(block))[:len(block)]
+		visit(block, t.scratch)
 	}
+}
+
+// pack appends the blocks for items of so many words each. The same field of neighbouring items tends to be equal,
+// or to count up, so it takes their differences, one field after the other.
+func (t *Transfer) pack(packed [][]byte, words []uint32, width int) [][]byte {
+	t.blocks(words, width, func(block, differences []uint32) {
+		items := len(block) / width
+		for field := range width {
+			to, at, previous := differences[field*items:][:items], field, uint32(0)
+			for i := range to {
+				to[i], previous = block[at]-previous, block[at]
+				at += width
+			}
+		}
+		t.encoded = s2.Encode(t.encoded[:cap(t.encoded)], bytesOf(differences))
+		packed = append(packed, slices.Clone(t.encoded))
+	})
 	return packed
 }
 
-const fewestPacked = 16
-
-func (c *column) unpack(into []byte) {
-	transposed, err := s2.Decode(nil, c.data)
-	if err != nil {
-		panic(err) // the bytes never left this process
-	}
-	transpose(into, transposed, c.each, c.items)
-}
-
-// transpose goes by tiles, each of which stays in the processor's cache.
-func transpose(to, from []byte, rows, columns int) {
-	const tile = 256
-	for top := 0; top < rows; top += tile {
-		for left := 0; left < columns; left += tile {
-			for row := top; row < min(top+tile, rows); row++ {
-				at := left*rows + row
-				for _, b := range from[row*columns+left : row*columns+min(left+tile, columns)] {
-					to[at] = b
-					at += rows
-				}
+// unpack fills words from the first blocks, and returns the others.
+func (t *Transfer) unpack(packed [][]byte, words []uint32, width int) [][]byte {
+	t.blocks(words, width, func(block, differences []uint32) {
+		if _, err := s2.Decode(bytesOf(differences), packed[0]); err != nil {
+			panic(err) // the bytes never left this process
+		}
+		packed = packed[1:]
+		items := len(block) / width
+		for field := range width {
+			at, value := field, uint32(0)
+			for _, difference := range differences[field*items:][:items] {
+				value += difference
+				block[at] = value
+				at += width
 			}
 		}
-	}
+	})
+	return packed
+}
+
+func widthOf[T any]() int { return int(unsafe.Sizeof(*new(T))) / wordSize }
+
+// wordsOf takes items that are aligned to words.
+func wordsOf[T any](items []T) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(items))), len(bytesOf(items))/wordSize)
 }
