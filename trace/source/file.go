@@ -81,7 +81,7 @@ func (f *File) Head() []byte {
 		return nil
 	}
 	defer done()
-	head, _ := readHead(text, new(headBuffer))
+	head, _ := readHead(text)
 	return head
 }
 
@@ -89,10 +89,9 @@ func longLineError(name string) error {
 	return fmt.Errorf("%s is %w: it has a line of more than %d MiB", name, trace.ErrLimit, MaxLineBytes>>20)
 }
 
-type headBuffer [textfile.HeadBytes]byte
-
-func readHead(text io.ReaderAt, head *headBuffer) ([]byte, error) {
-	n, err := text.ReadAt(head[:], 0)
+func readHead(text io.ReaderAt) ([]byte, error) {
+	head := make([]byte, textfile.HeadBytes)
+	n, err := text.ReadAt(head, 0)
 	if err == io.EOF {
 		err = nil
 	}

@@ -115,8 +115,11 @@ func filesOfRun(path string) (run []string) {
 func (l *finder) addFiles(paths []string) error {
 	// Shorter names first, so that rank-2 comes before rank-10.
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
-	for _, path := range paths {
-		f, err := l.openListed(path)
+	for i, f := range l.openPlain(paths) {
+		var err error
+		if f == nil {
+			f, err = l.openListed(paths[i])
+		}
 		if err != nil {
 			return err
 		}

@@ -49,8 +49,9 @@ func (l *finder) addIndex(index *File) error {
 	if err != nil {
 		return err
 	}
-	for i, path := range resolve(index, entries) {
-		err := l.addEntry(index, entries[i], path)
+	paths := resolve(index, entries)
+	for i, plain := range l.openPlain(paths) {
+		err := l.addEntry(index, entries[i], paths[i], plain)
 		if l.ctx.Err() != nil {
 			return l.ctx.Err()
 		}
@@ -67,13 +68,17 @@ func (l *finder) noteIndex(index *File) {
 	}
 }
 
-func (l *finder) addEntry(index *File, entry indexEntry, path string) error {
+// addEntry adds the file at a path, which is f if that is not nil.
+func (l *finder) addEntry(index *File, entry indexEntry, path string, f *File) (err error) {
 	if len(l.Files) == trace.MaxRanks {
 		return fmt.Errorf("the index is %w: a trace may have %d ranks", trace.ErrLimit, trace.MaxRanks)
 	}
-	path, found := findCompressed(path)
-	if !found {
-		return missingEntryError(entry.text, path, len(l.Files) == 0)
+	if f == nil {
+		var found bool
+		path, found = findCompressed(path)
+		if !found {
+			return missingEntryError(entry.text, path, len(l.Files) == 0)
+		}
 	}
 	if entry.raw != entry.text {
 		l.noteRepair(Trimmed, index.Name, entry.line, entry.text)
@@ -83,7 +88,9 @@ func (l *finder) addEntry(index *File, entry indexEntry, path string) error {
 			l.noteRepair(Redirected, index.Name, entry.line, entry.text)
 		}
 	}
-	f, err := l.openListed(path)
+	if f == nil {
+		f, err = l.openListed(path)
+	}
 	if err != nil {
 		return err
 	}

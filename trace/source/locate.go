@@ -91,12 +91,12 @@ func (l *finder) openArgument(path string) (*File, error) {
 		}
 		stream = NamedText(path, example.Text)
 	} else if path != StdinPath {
-		return l.openFile(path, os.Open)
+		return l.openFile(path)
 	}
 	f := &File{File: trace.File{Name: "stdin"}}
 	if text, ok := stream.(namedText); ok {
 		f.Name, f.size = text.name, text.Size()
-		if head, _ := readHead(text, &l.head); textfile.IsPlain(head) {
+		if head, _ := readHead(text); textfile.IsPlain(head) {
 			f.copy = text
 			return f, nil
 		}
@@ -113,16 +113,16 @@ func (l *finder) openListed(path string) (*File, error) {
 	if err := checkRegular(path); err != nil {
 		return nil, err
 	}
-	return l.openFile(path, openRegular)
+	return l.openFile(path)
 }
 
 // openFile makes a file on disk ready to be read, by a copy if it is encoded or is a pipe.
-func (l *finder) openFile(path string, open func(string) (*os.File, error)) (*File, error) {
+func (l *finder) openFile(path string) (*File, error) {
 	if err := l.ctx.Err(); err != nil {
 		return nil, err
 	}
 	l.progress(0, 0)
-	disk, err := open(path)
+	disk, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -132,12 +132,12 @@ func (l *finder) openFile(path string, open func(string) (*os.File, error)) (*Fi
 		return nil, err
 	}
 	f := &File{File: trace.File{Name: path}, size: info.Size()}
-	f.Path, err = l.absolute(path)
+	f.Path, err = filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	if info.Mode().IsRegular() {
-		head, err := readHead(disk, &l.head)
+		head, err := readHead(disk)
 		if err != nil {
 			return nil, err
 		}
@@ -150,15 +150,4 @@ func (l *finder) openFile(path string, open func(string) (*os.File, error)) (*Fi
 		}
 	}
 	return f, l.spool.add(l.ctx, f, disk, func(read int64) { l.progress(read, info.Size()) })
-}
-
-// absolute is filepath.Abs, but asks for the working directory only once.
-func (l *finder) absolute(path string) (_ string, err error) {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path), nil
-	}
-	if l.workDir == "" {
-		l.workDir, err = os.Getwd()
-	}
-	return filepath.Join(l.workDir, path), err
 }

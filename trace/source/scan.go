@@ -138,7 +138,7 @@ func Scan[L any](
 	s := scan[L]{ctx: ctx, add: add, limit: limit, reader: blockReader{files: set.Files}, lexed: map[int]*batch[L]{}}
 	s.progress = func(read int64) { set.progress(min(read, size), size) }
 	defer s.reader.close()
-	count := min(runtime.GOMAXPROCS(0), 4, 1+int(size/BlockBytes))
+	count := min(runtime.GOMAXPROCS(0), mostWorkers, 1+int(size/BlockBytes))
 	s.spare = make(chan *batch[L], 2*count-1)
 	for range cap(s.spare) {
 		s.spare <- &batch[L]{}

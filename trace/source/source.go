@@ -57,9 +57,6 @@ type finder struct {
 	ctx   context.Context
 	stdin io.Reader
 	spool spool
-
-	workDir string // "" until it is needed
-	head    headBuffer
 }
 
 // Find locates the files that the paths stand for. Progress is called here and by Scan, with the bytes
