@@ -3,9 +3,11 @@ package replay_test
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"testing"
 
 	"rankstep/replay"
+	"rankstep/replay/network"
 	"rankstep/replay/replaytest"
 )
 
@@ -40,4 +42,24 @@ func BenchmarkReplay(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkMessagesInFlight reports all that a replay allocates, garbage included, for each message of an
+// all-to-all whose messages are all under way at once.
+func BenchmarkMessagesInFlight(b *testing.B) {
+	const ranks = 1024
+	tr := onRanks(b, ranks, func(int) string { return "alltoall 1000 1000 0 0" })
+	config := replay.DefaultConfig(ranks)
+	config.Network = network.Uncontended
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for b.Loop() {
+		if failure := replaytest.Finish(replay.MustNew(tr, config)); failure != nil {
+			b.Fatal(failure)
+		}
+	}
+	runtime.ReadMemStats(&after)
+	messages := float64(b.N * ranks * (ranks - 1))
+	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/messages, "B/message")
+	b.ReportMetric(float64(b.Elapsed())/messages, "ns/message")
 }

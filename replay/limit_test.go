@@ -15,7 +15,7 @@ import (
 )
 
 // onRanks is a trace in which each rank has the actions that it is given, between semicolons.
-func onRanks(t *testing.T, ranks int, actions func(rank int) string) *trace.Trace {
+func onRanks(t testing.TB, ranks int, actions func(rank int) string) *trace.Trace {
 	var text strings.Builder
 	for r := range ranks {
 		for action := range strings.SplitSeq("init;"+actions(r), ";") {
