@@ -102,7 +102,7 @@ type Request struct {
 	// Action posted it.
 	Action trace.Ref
 	// Messages has, by Side, the message that it sends and the one that it receives. Both are
-	// nil for a non-blocking collective and for a null peer. They are good until the engine moves.
+	// nil for a non-blocking collective and for a null peer.
 	Messages [2]*Message
 	// Stored marks a request that outlives its action, until a wait or test takes it.
 	Stored bool
@@ -148,9 +148,15 @@ func (l *RequestList) At(i int) Request {
 	return Request{
 		Action: trace.Ref{Rank: l.rank, Index: request.action},
 		Stored: request.stored, Finished: request.finished(),
-		Messages: [2]*Message{l.engine.message(request.messages[Sender]), l.engine.message(request.messages[Receiver])},
+		Messages: [2]*Message{l.engine.Message(request.messages[Sender]), l.engine.Message(request.messages[Receiver])},
 		Awaited:  i < l.own && l.wait.covers(id, request),
 	}
+}
+
+// Sides tells which messages a request has, without describing them.
+func (l *RequestList) Sides(i int) (sends, receives bool) {
+	request := l.engine.requests.At(l.ids[i])
+	return request.messages[Sender] != 0, request.messages[Receiver] != 0
 }
 
 // All yields the requests in order.
@@ -241,12 +247,31 @@ func (e *Engine) visitUnmatched(id requestID, visit func(trace.Rank) bool) bool 
 	return true
 }
 
+// Unclaimed is a message of the trace's own sends that no receive has taken yet.
+type Unclaimed struct {
+	ID   MessageID
+	Send trace.Ref
+	// Pending is set until the sender has seen its send complete.
+	Pending bool
+}
+
+// Inbox is Unexpected for a caller that reads few of the messages.
+func (e *Engine) Inbox(r trace.Rank) iter.Seq[Unclaimed] {
+	return func(yield func(Unclaimed) bool) {
+		for id := range e.inboxes.All(e.ranks[r].inbox) {
+			if m := e.messages.At(id); !yield(Unclaimed{id, m.action(Sender), m.requests[Sender] != 0}) {
+				return
+			}
+		}
+	}
+}
+
 // Unexpected yields, oldest first, the messages of the trace's own sends to a rank that no
-// receive has taken yet. They are good until the engine moves.
+// receive has taken yet.
 func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
 		for id := range e.inboxes.All(e.ranks[r].inbox) {
-			if !yield(e.message(id)) {
+			if !yield(e.Message(id)) {
 				return
 			}
 		}
@@ -254,11 +279,11 @@ func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
 }
 
 // Messages yields all pending messages, in no useful order. That includes buffered ones whose
-// send has completed. They are good until the engine moves.
+// send has completed.
 func (e *Engine) Messages() iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
 		for id := range e.messages.Last() {
-			if e.messages.At(id+1).traits != 0 && !yield(e.message(id+1)) {
+			if e.messages.At(id+1).traits != 0 && !yield(e.Message(id+1)) {
 				return
 			}
 		}

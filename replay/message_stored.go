@@ -140,8 +140,8 @@ func (m *message) expandEnd(side Side, peer trace.Rank, tag trace.Tag, into *Mes
 	end.Unsized, end.pending = m.is(unsizedSend<<side), m.requests[side] != 0
 }
 
-// message is a copy of a pending message, or nil for 0.
-func (e *Engine) message(id MessageID) *Message {
+// Message is a copy of a pending message, or nil for 0.
+func (e *Engine) Message(id MessageID) *Message {
 	if id == 0 {
 		return nil
 	}

@@ -33,7 +33,7 @@ type Builder struct {
 	missing       map[trace.CollectiveID][]trace.Rank
 	lacking       map[trace.Rank][]trace.Rank
 	requests      map[trace.Rank]*replay.RequestList
-	inboxes       map[trace.Rank][]*replay.Message
+	inboxes       map[trace.Rank][]replay.Unclaimed
 	sendsFirst    map[trace.Rank][]int32
 	queues        map[queueName]*queue
 	forecasts     map[channel][]forecast
@@ -85,10 +85,10 @@ func (b *Builder) requestsOf(r trace.Rank) *replay.RequestList {
 }
 
 // inboxOf lists a rank's unexpected messages, oldest first.
-func (b *Builder) inboxOf(r trace.Rank) []*replay.Message {
-	return cached(&b.inboxes, r, func(r trace.Rank) []*replay.Message {
-		inbox := make([]*replay.Message, 0, b.countPending().unexpected[r])
-		return slices.AppendSeq(inbox, b.Engine.Unexpected(r))
+func (b *Builder) inboxOf(r trace.Rank) []replay.Unclaimed {
+	return cached(&b.inboxes, r, func(r trace.Rank) []replay.Unclaimed {
+		inbox := make([]replay.Unclaimed, 0, b.countPending().unexpected[r])
+		return slices.AppendSeq(inbox, b.Engine.Inbox(r))
 	})
 }
 

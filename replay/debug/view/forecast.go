@@ -146,7 +146,7 @@ func (b *Builder) openQueue(name queueName) *queue {
 	if name.side == replay.Sender {
 		inbox := b.inboxOf(name.receiver)
 		q.length = len(inbox)
-		q.at = func(i int) (trace.Rank, *replay.End) { return inbox[i].Send().Action.Rank, inbox[i].Send() }
+		q.at = func(i int) (trace.Rank, *replay.End) { return inbox[i].Send.Rank, b.Engine.Message(inbox[i].ID).Send() }
 		return q
 	}
 	requests := b.requestsOf(name.receiver)
@@ -194,8 +194,8 @@ func (b *Builder) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
 	to := b.trace.Action(ref).Send.Peer
 	if messages[replay.Sender] == nil && b.trace.Kind(ref).IsPointToPoint() && b.isRank(to) {
 		for _, m := range b.inboxOf(to) {
-			if m.Send().Action == ref {
-				messages[replay.Sender] = m
+			if m.Send == ref {
+				messages[replay.Sender] = b.Engine.Message(m.ID)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ type pendingCounts struct {
 	starts     []int
 	unexpected []int // by receiver
 	// sent lists the unexpected messages whose send has completed. Those of a rank begin at sentFrom.
-	sent, unsorted []*replay.Message
+	sent, unsorted []replay.Unclaimed
 	sentFrom       []int
 }
 
@@ -53,11 +53,11 @@ func (b *Builder) countPending() *pendingCounts {
 	c.starts, c.sentFrom = zeroed(c.starts, len(states)+1), zeroed(c.sentFrom, len(states)+1)
 	c.unexpected, c.unsorted = zeroed(c.unexpected, len(states)), c.unsorted[:0]
 	for r := range states {
-		for m := range b.Engine.Unexpected(trace.Rank(r)) {
+		for m := range b.Engine.Inbox(trace.Rank(r)) {
 			c.unexpected[r]++
-			if send := m.Send(); !send.Pending() {
+			if !m.Pending {
 				c.unsorted = append(c.unsorted, m)
-				c.sentFrom[send.Action.Rank]++
+				c.sentFrom[m.Send.Rank]++
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (b *Builder) countPending() *pendingCounts {
 	}
 	c.sent, c.sentFrom[len(states)] = zeroed(c.sent, sent), sent
 	for _, m := range slices.Backward(c.unsorted) {
-		from := &c.sentFrom[m.Send().Action.Rank]
+		from := &c.sentFrom[m.Send.Rank]
 		*from--
 		c.sent[*from] = m
 	}
@@ -84,7 +84,7 @@ func (b *Builder) Requests(selected trace.Rank, first, n int) Window[RequestRow]
 	return cutParts(c.starts, int(selected), first, n, func(r, i int) RequestRow {
 		sent := c.sent[c.sentFrom[r]:c.sentFrom[r+1]]
 		if i < len(sent) {
-			return b.requestRow(entry{ref: sent[i].Send().Action, message: sent[i], finished: true})
+			return b.requestRow(entry{ref: sent[i].Send, message: b.Engine.Message(sent[i].ID), finished: true})
 		}
 		return b.requestRow(entryOf(b.requestsOf(trace.Rank(r)).At(i - len(sent))))
 	})
@@ -95,7 +95,7 @@ func (b *Builder) orderSendsFirst(r trace.Rank) []int32 {
 	requests, order := b.requestsOf(r), make([]int32, b.states[r].Pending)
 	sends, receives := 0, len(order)
 	for i := range order {
-		if entryOf(requests.At(i)).side == replay.Sender {
+		if sent, received := requests.Sides(i); !received || sent && entryOf(requests.At(i)).side == replay.Sender {
 			order[sends] = int32(i)
 			sends++
 		} else {
@@ -130,7 +130,7 @@ func (b *Builder) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) 
 			order := cached(&b.sendsFirst, r, b.orderSendsFirst)
 			return b.queueRow(entryOf(b.requestsOf(r).At(int(order[i]))))
 		}
-		m := b.inboxOf(r)[i-own]
+		m := b.Engine.Message(b.inboxOf(r)[i-own].ID)
 		return b.queueRow(entry{ref: m.Send().Action, message: m, unexpected: true})
 	})
 }
