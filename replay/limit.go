@@ -10,15 +10,15 @@ import (
 
 const (
 	// MaxMessages is how many messages a replay may hold at once, from their posting to their completion.
-	// It admits an all-to-all of 2,048 ranks.
-	MaxMessages = 4_200_000
-	// maxPairsInRounds bounds a collective that has few messages at once, but plans them all on entry.
+	// It admits an all-to-all of 4,096 ranks.
+	MaxMessages = 16_800_000
+	// maxPairsInRounds bounds a collective that has few messages at once, but one for each pair in all.
 	maxPairsInRounds = 20_000_000
 )
 
 // overLimit counts a message with its two requests as one. A buffered message that only waits for
-// its receive has neither, and takes about a third of the memory.
-func (e *Engine) overLimit() bool { return e.messages.Len()+e.requests.Len() > 3*MaxMessages }
+// its receive has neither, and takes about half the memory.
+func (e *Engine) overLimit() bool { return 2*e.messages.Len()+e.requests.Len() > 4*MaxMessages }
 
 func tooManyMessages() *Failure {
 	return &Failure{

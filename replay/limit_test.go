@@ -41,9 +41,9 @@ func TestOversizedCollectiveIsRefusedBeforeAnyMessage(t *testing.T) {
 		ranks                   int
 		action, algorithm, want string
 	}{
-		{2050, "allgather 1 1 0 0", "", "4,200,450 messages at once"},
-		{3000, "iallreduce 1 0 0", "", "8,997,000 messages at once"},
-		{3000, "scan 1 0 0", "", "4,498,500 messages at once"},
+		{4100, "allgather 1 1 0 0", "", "16,805,900 messages at once"},
+		{5000, "iallreduce 1 0 0", "", "24,995,000 messages at once"},
+		{6000, "scan 1 0 0", "", "17,997,000 messages at once"},
 		{5000, "bcast 9999 0 0", "bcast:scatter_LR_allgather", "24,995,000 messages in rounds"},
 		{5000, "allreduce 1 0 0", "", ""},
 	} {

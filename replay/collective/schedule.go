@@ -27,11 +27,11 @@ type Op struct {
 	// Round groups the messages of an algorithm for display. It counts from 0, and both
 	// ends of a message have the same.
 	Round int32
+	Type  datatype.ID
 	Verb  Verb
 	// Stage is the collective whose private tag the message carries: an allreduce, for
 	// example, is a Reduce and then a Bcast.
 	Stage trace.Kind
-	Type  datatype.ID
 	// Unsized marks a receive whose room the trace does not tell.
 	Unsized bool
 	// AnySource marks both ends of a message whose receive takes the first such send to come:

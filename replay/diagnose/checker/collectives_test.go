@@ -53,7 +53,7 @@ func TestLargeCollectivesAreJudged(t *testing.T) {
 		{"scan 1 0 0", "scan 1 0 1", diagnose.Fault, false},
 		{"allgather 1 1 0 0", "", diagnose.Fault, false},
 	} {
-		ranks := slices.Repeat([]string{c.usual}, 3000)
+		ranks := slices.Repeat([]string{c.usual}, 6000)
 		ranks[77] = c.odd
 		r := check(t, tracetest.Parse(t, program(ranks...)))
 		if r.Verdict != c.verdict || r.Completed != c.completed ||
