@@ -81,7 +81,7 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	}
 	e.hasSendOverheads = config.Settings.AsyncLimit > 0 ||
 		len(config.Settings.SendOverhead)+len(config.Settings.IsendOverhead) > 0
-	e.ranks = make([]rank, tr.Ranks())
+	e.ranks, e.decoded = make([]rank, tr.Ranks()), make([]decodedAction, 0, tr.Ranks()+1)
 	e.unfinished = len(e.ranks)
 	e.ranksOnHost = make([][]trace.Rank, config.Platform.Hosts())
 	for r := range e.ranks {
