@@ -153,10 +153,25 @@ func (l *RequestList) At(i int) Request {
 	}
 }
 
-// Sides tells which messages a request has, without describing them.
-func (l *RequestList) Sides(i int) (sends, receives bool) {
-	request := l.engine.requests.At(l.ids[i])
-	return request.messages[Sender] != 0, request.messages[Receiver] != 0
+// Side is the side at which a request has its message, or the one that is less far along if it has two.
+// It is Sender for a request with none.
+func (l *RequestList) Side(i int) Side {
+	ids := l.engine.requests.At(l.ids[i]).messages
+	progress := func(id MessageID) traits { return l.engine.messages.At(id).traits & (departed | delivered) }
+	if ids[Receiver] != 0 && (ids[Sender] == 0 || progress(ids[Receiver]) <= progress(ids[Sender])) {
+		return Receiver
+	}
+	return Sender
+}
+
+// UnmatchedSource is the source that a request names, if it is one of the trace's own receives and has no send yet.
+func (l *RequestList) UnmatchedSource(i int) (trace.Rank, bool) {
+	id := l.engine.requests.At(l.ids[i]).messages[Receiver]
+	if id == 0 {
+		return 0, false
+	}
+	m := l.engine.messages.At(id)
+	return m.peer(Receiver), !m.has(Sender) && !m.is(inCollective)
 }
 
 // All yields the requests in order.
@@ -247,25 +262,6 @@ func (e *Engine) visitUnmatched(id requestID, visit func(trace.Rank) bool) bool 
 	return true
 }
 
-// Unclaimed is a message of the trace's own sends that no receive has taken yet.
-type Unclaimed struct {
-	ID   MessageID
-	Send trace.Ref
-	// Pending is set until the sender has seen its send complete.
-	Pending bool
-}
-
-// Inbox is Unexpected for a caller that reads few of the messages.
-func (e *Engine) Inbox(r trace.Rank) iter.Seq[Unclaimed] {
-	return func(yield func(Unclaimed) bool) {
-		for id := range e.inboxes.All(e.ranks[r].inbox) {
-			if m := e.messages.At(id); !yield(Unclaimed{id, m.action(Sender), m.requests[Sender] != 0}) {
-				return
-			}
-		}
-	}
-}
-
 // Unexpected yields, oldest first, the messages of the trace's own sends to a rank that no
 // receive has taken yet.
 func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
@@ -276,6 +272,23 @@ func (e *Engine) Unexpected(r trace.Rank) iter.Seq[*Message] {
 			}
 		}
 	}
+}
+
+// UnexpectedSend is the little that can be told of an unexpected message without copying it.
+type UnexpectedSend struct {
+	ID     MessageID
+	Action trace.Ref
+	// Pending is set until its rank has seen it complete.
+	Pending bool
+}
+
+// AppendUnexpected appends an entry for each message that Unexpected yields.
+func (e *Engine) AppendUnexpected(sends []UnexpectedSend, r trace.Rank) []UnexpectedSend {
+	for id := range e.inboxes.All(e.ranks[r].inbox) {
+		m := e.messages.At(id)
+		sends = append(sends, UnexpectedSend{id, m.action(Sender), m.requests[Sender] != 0})
+	}
+	return sends
 }
 
 // Messages yields all pending messages, in no useful order. That includes buffered ones whose

@@ -33,7 +33,6 @@ type Builder struct {
 	missing       map[trace.CollectiveID][]trace.Rank
 	lacking       map[trace.Rank][]trace.Rank
 	requests      map[trace.Rank]*replay.RequestList
-	inboxes       map[trace.Rank][]replay.Unclaimed
 	sendsFirst    map[trace.Rank][]int32
 	queues        map[queueName]*queue
 	forecasts     map[channel][]forecast
@@ -46,7 +45,7 @@ func NewBuilder(c Context) *Builder { return &Builder{Context: c, trace: c.Engin
 // the lists that have an entry for each rank are reused.
 func (b *Builder) Show(lastMove []replay.Event) {
 	b.events, b.states, b.pendingCounts.starts = lastMove, b.states[:0], b.pendingCounts.starts[:0]
-	b.missing, b.lacking, b.requests, b.inboxes = nil, nil, nil, nil
+	b.missing, b.lacking, b.requests = nil, nil, nil
 	b.sendsFirst, b.queues, b.forecasts = nil, nil, nil
 }
 
@@ -85,11 +84,9 @@ func (b *Builder) requestsOf(r trace.Rank) *replay.RequestList {
 }
 
 // inboxOf lists a rank's unexpected messages, oldest first.
-func (b *Builder) inboxOf(r trace.Rank) []replay.Unclaimed {
-	return cached(&b.inboxes, r, func(r trace.Rank) []replay.Unclaimed {
-		inbox := make([]replay.Unclaimed, 0, b.countPending().unexpected[r])
-		return slices.AppendSeq(inbox, b.Engine.Inbox(r))
-	})
+func (b *Builder) inboxOf(r trace.Rank) []replay.UnexpectedSend {
+	c := b.countPending()
+	return c.unexpected[c.unexpectedFrom[r]:c.unexpectedFrom[r+1]]
 }
 
 // Summary is an action in a few words.

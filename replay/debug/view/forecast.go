@@ -104,13 +104,17 @@ func (b *Builder) oldestEnds(c channel) []*replay.End {
 	}
 	q := cached(&b.queues, name, b.openQueue)
 	for q.read < q.length && len(q.bySource[source])+len(q.bySource[trace.AnySource]) < mostForecasts {
-		q.readNext()
+		if from, belongs := q.source(q.read); belongs {
+			q.bySource[from] = append(q.bySource[from], q.read)
+		}
+		q.read++
 	}
-	indices := slices.Concat(q.bySource[source], q.bySource[trace.AnySource])
+	oldest := func(indices []int) []int { return indices[:min(len(indices), mostForecasts)] }
+	indices := slices.Concat(oldest(q.bySource[source]), oldest(q.bySource[trace.AnySource]))
 	slices.Sort(indices)
-	ends := make([]*replay.End, min(len(indices), mostForecasts))
-	for i := range ends {
-		ends[i] = q.ends[indices[i]]
+	var ends []*replay.End
+	for _, i := range oldest(indices) {
+		ends = append(ends, q.end(i))
 	}
 	return ends
 }
@@ -121,24 +125,12 @@ type queueName struct {
 	side     replay.Side
 }
 
-// queue has the oldest unmatched ends from each source, in the order of their posting, as far as they have been read.
+// queue sorts unmatched ends by source, as far as they have been read from a list in the order of their posting.
 type queue struct {
-	ends     []*replay.End
-	bySource map[trace.Rank][]int // indices in ends
-	// at gives the source and the end of each of length candidates. The end is nil if it does not belong here.
-	at           func(int) (trace.Rank, *replay.End)
+	bySource     map[trace.Rank][]int // indices in the list
 	read, length int
-}
-
-func (q *queue) readNext() {
-	source, end := q.at(q.read)
-	q.read++
-	if end == nil {
-		return
-	}
-	if indices := q.bySource[source]; len(indices) < mostForecasts {
-		q.bySource[source], q.ends = append(indices, len(q.ends)), append(q.ends, end)
-	}
+	source       func(int) (_ trace.Rank, belongs bool)
+	end          func(int) *replay.End
 }
 
 func (b *Builder) openQueue(name queueName) *queue {
@@ -146,17 +138,13 @@ func (b *Builder) openQueue(name queueName) *queue {
 	if name.side == replay.Sender {
 		inbox := b.inboxOf(name.receiver)
 		q.length = len(inbox)
-		q.at = func(i int) (trace.Rank, *replay.End) { return inbox[i].Send.Rank, b.Engine.Message(inbox[i].ID).Send() }
+		q.source = func(i int) (trace.Rank, bool) { return inbox[i].Action.Rank, true }
+		q.end = func(i int) *replay.End { return b.Engine.Message(inbox[i].ID).Send() }
 		return q
 	}
 	requests := b.requestsOf(name.receiver)
-	q.length = requests.Len()
-	q.at = func(i int) (trace.Rank, *replay.End) {
-		if m := requests.At(i).Messages[replay.Receiver]; m != nil && !m.Matched() && !m.InCollective() {
-			return m.Receive().Peer, m.Receive()
-		}
-		return 0, nil
-	}
+	q.length, q.source = requests.Len(), requests.UnmatchedSource
+	q.end = func(i int) *replay.End { return requests.At(i).Messages[replay.Receiver].Receive() }
 	return q
 }
 
@@ -193,9 +181,9 @@ func (b *Builder) messagesOf(ref trace.Ref) (messages [2]*replay.Message) {
 	// A buffered send has no request any more, but its message may still wait at the receiver.
 	to := b.trace.Action(ref).Send.Peer
 	if messages[replay.Sender] == nil && b.trace.Kind(ref).IsPointToPoint() && b.isRank(to) {
-		for _, m := range b.inboxOf(to) {
-			if m.Send == ref {
-				messages[replay.Sender] = b.Engine.Message(m.ID)
+		for _, send := range b.inboxOf(to) {
+			if send.Action == ref {
+				messages[replay.Sender] = b.Engine.Message(send.ID)
 			}
 		}
 	}

@@ -27,20 +27,19 @@ type entry struct {
 // pendingCounts counts the pending messages of all ranks.
 type pendingCounts struct {
 	// starts has, by rank, how many rows of the requests pane come before its own.
-	starts     []int
-	unexpected []int // by receiver
-	// sent lists the unexpected messages whose send has completed. Those of a rank begin at sentFrom.
-	sent, unsorted []replay.Unclaimed
-	sentFrom       []int
+	starts []int
+	// unexpected lists the unexpected messages. Those to a rank begin at unexpectedFrom.
+	unexpected     []replay.UnexpectedSend
+	unexpectedFrom []int
+	// sent lists those whose send has completed. Those from a rank begin at sentFrom.
+	sent     []replay.MessageID
+	sentFrom []int
 }
 
-// entryOf has, of a request that both sends and receives, the message that is less far along.
-func entryOf(request replay.Request) entry {
-	e := entry{ref: request.Action, finished: request.Finished, message: request.Messages[replay.Sender]}
-	if m := request.Messages[replay.Receiver]; m != nil && (e.message == nil || m.State <= e.message.State) {
-		e.message, e.side = m, replay.Receiver
-	}
-	return e
+// entryAt has, of a request that both sends and receives, the message that is less far along.
+func entryAt(requests *replay.RequestList, i int) entry {
+	request, side := requests.At(i), requests.Side(i)
+	return entry{ref: request.Action, finished: request.Finished, message: request.Messages[side], side: side}
 }
 
 // countPending counts the rows of the requests and the queues without making them.
@@ -51,14 +50,14 @@ func (b *Builder) countPending() *pendingCounts {
 	}
 	states := b.allStates()
 	c.starts, c.sentFrom = zeroed(c.starts, len(states)+1), zeroed(c.sentFrom, len(states)+1)
-	c.unexpected, c.unsorted = zeroed(c.unexpected, len(states)), c.unsorted[:0]
+	c.unexpected, c.unexpectedFrom = c.unexpected[:0], zeroed(c.unexpectedFrom, len(states)+1)
 	for r := range states {
-		for m := range b.Engine.Inbox(trace.Rank(r)) {
-			c.unexpected[r]++
-			if !m.Pending {
-				c.unsorted = append(c.unsorted, m)
-				c.sentFrom[m.Send.Rank]++
-			}
+		c.unexpected = b.Engine.AppendUnexpected(c.unexpected, trace.Rank(r))
+		c.unexpectedFrom[r+1] = len(c.unexpected)
+	}
+	for _, send := range c.unexpected {
+		if !send.Pending {
+			c.sentFrom[send.Action.Rank]++
 		}
 	}
 	// A counting sort by sender: sentFrom first holds where a rank's messages end, and is counted down.
@@ -69,10 +68,11 @@ func (b *Builder) countPending() *pendingCounts {
 		c.sentFrom[r] = sent
 	}
 	c.sent, c.sentFrom[len(states)] = zeroed(c.sent, sent), sent
-	for _, m := range slices.Backward(c.unsorted) {
-		from := &c.sentFrom[m.Send.Rank]
-		*from--
-		c.sent[*from] = m
+	for _, send := range slices.Backward(c.unexpected) {
+		if from := &c.sentFrom[send.Action.Rank]; !send.Pending {
+			*from--
+			c.sent[*from] = send.ID
+		}
 	}
 	return c
 }
@@ -84,9 +84,10 @@ func (b *Builder) Requests(selected trace.Rank, first, n int) Window[RequestRow]
 	return cutParts(c.starts, int(selected), first, n, func(r, i int) RequestRow {
 		sent := c.sent[c.sentFrom[r]:c.sentFrom[r+1]]
 		if i < len(sent) {
-			return b.requestRow(entry{ref: sent[i].Send, message: b.Engine.Message(sent[i].ID), finished: true})
+			m := b.Engine.Message(sent[i])
+			return b.requestRow(entry{ref: m.Send().Action, message: m, finished: true})
 		}
-		return b.requestRow(entryOf(b.requestsOf(trace.Rank(r)).At(i - len(sent))))
+		return b.requestRow(entryAt(b.requestsOf(trace.Rank(r)), i-len(sent)))
 	})
 }
 
@@ -95,7 +96,7 @@ func (b *Builder) orderSendsFirst(r trace.Rank) []int32 {
 	requests, order := b.requestsOf(r), make([]int32, b.states[r].Pending)
 	sends, receives := 0, len(order)
 	for i := range order {
-		if sent, received := requests.Sides(i); !received || sent && entryOf(requests.At(i)).side == replay.Sender {
+		if requests.Side(i) == replay.Sender {
 			order[sends] = int32(i)
 			sends++
 		} else {
@@ -118,17 +119,17 @@ func (b *Builder) AllQueues(selected trace.Rank, first, n int) Window[QueueRow] 
 
 // Queues is a window on the sends, the receives and the unexpected messages of some ranks.
 func (b *Builder) Queues(ranks []trace.Rank, selected trace.Rank, first, n int) Window[QueueRow] {
-	c := b.countPending()
+	states := b.allStates()
 	starts := make([]int, len(ranks)+1)
 	for i, r := range ranks {
-		starts[i+1] = starts[i] + b.states[r].Pending + c.unexpected[r]
+		starts[i+1] = starts[i] + states[r].Pending + len(b.inboxOf(r))
 	}
 	return cutParts(starts, slices.Index(ranks, selected), first, n, func(at, i int) QueueRow {
 		r := ranks[at]
 		own := b.states[r].Pending
 		if i < own {
 			order := cached(&b.sendsFirst, r, b.orderSendsFirst)
-			return b.queueRow(entryOf(b.requestsOf(r).At(int(order[i]))))
+			return b.queueRow(entryAt(b.requestsOf(r), int(order[i])))
 		}
 		m := b.Engine.Message(b.inboxOf(r)[i-own].ID)
 		return b.queueRow(entry{ref: m.Send().Action, message: m, unexpected: true})
