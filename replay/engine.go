@@ -127,6 +127,11 @@ const Unlimited Work = math.MaxInt64
 // Work is the effort so far, by which a caller can space checkpoints and slice long runs.
 func (e *Engine) Work() Work { return e.work }
 
+// SlowedByContention reports whether most of the work so far went into sharing links.
+func (e *Engine) SlowedByContention() bool {
+	return e.config.Network == network.Shared && 3*e.modelWork > 2*e.work
+}
+
 // Run replays to the end, or until the observer pauses it. It returns the replay's *Failure if it
 // has one, or the cause if ctx is cancelled first.
 func (e *Engine) Run(ctx context.Context) error {
@@ -236,6 +241,7 @@ func (e *Engine) advanceClock() {
 	}
 	work, going := e.model.Advance(&e.batch)
 	e.work += Work(work)
+	e.modelWork += Work(work)
 	e.unhandled = len(e.batch.Local) + len(e.batch.Messages)
 	switch {
 	case !going:
@@ -292,6 +298,7 @@ type counters struct {
 	beforeLast Position // the one before the last step
 	latest     trace.Ref
 	work       Work
+	modelWork  Work // the part of work that is the network model's
 	done       bool
 	failure    *Failure // never changed once set
 	unfinished int      // ranks

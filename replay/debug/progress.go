@@ -31,6 +31,14 @@ type Progress struct {
 	Actions replay.Step
 }
 
+// SlowedByContention reports whether a kind of work would be much faster without contention.
+func (s *Session) SlowedByContention(work Work) bool {
+	if work == LookingAhead {
+		return s.lookahead.SlowedByContention()
+	}
+	return work == MovingCursor && s.Engine().SlowedByContention()
+}
+
 const (
 	// pollInterval is how long a method waits for the background before it yields again.
 	pollInterval = 500 * time.Microsecond

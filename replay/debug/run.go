@@ -14,6 +14,7 @@ import (
 	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/history"
+	"rankstep/replay/network"
 	"rankstep/replay/report/compare"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
@@ -51,6 +52,8 @@ type run struct {
 	// nonCompute has, by rank, the actions that are left when compute is hidden.
 	nonCompute map[trace.Rank][]trace.Index
 	finding    int // the last one visited, from 1
+	// switchSeen is set once NewlySwitched has told of the switch.
+	switchSeen bool
 }
 
 func (s *Session) newRun(in Input) (*run, error) {
@@ -182,6 +185,15 @@ func (s *Session) History() *history.History {
 
 // End is the replay's last position, if that is known yet.
 func (s *Session) End() (replay.Position, bool) { return s.checkpoints.End() }
+
+// NewlySwitched tells since when the replay has used the incremental solver. It does so once, the first time that
+// it is asked with the cursor past the switch.
+func (s *Session) NewlySwitched() (since unit.Seconds, ok bool) {
+	solver, since := s.Engine().Solver()
+	ok = solver == network.Incremental && !s.switchSeen
+	s.switchSeen = s.switchSeen || ok
+	return since, ok
+}
 
 // replaceRun switches to another run, and comes back to the same action in it. The function
 // moved finds an action of the old trace in the new one.

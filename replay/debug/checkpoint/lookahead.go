@@ -14,8 +14,9 @@ type Lookahead struct {
 	recorder    *history.Recorder
 	checkpoints *Checkpoints
 
-	mu       sync.Mutex
-	position replay.Position
+	mu        sync.Mutex
+	position  replay.Position
+	contended bool
 }
 
 // NewLookahead takes over an engine at step 0.
@@ -38,6 +39,13 @@ func (l *Lookahead) Passed(p replay.Position) bool {
 	return !l.position.Before(p)
 }
 
+// SlowedByContention is that of its engine.
+func (l *Lookahead) SlowedByContention() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.contended
+}
+
 // Advance does one slice of work. It must not be called once the history is done.
 func (l *Lookahead) Advance() {
 	l.engine.RunTo(replay.Last, slice)
@@ -49,5 +57,5 @@ func (l *Lookahead) Advance() {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.position = position
+	l.position, l.contended = position, l.engine.SlowedByContention()
 }

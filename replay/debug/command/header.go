@@ -8,7 +8,6 @@ import (
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
-	"rankstep/replay/network"
 	"rankstep/trace/wording"
 )
 
@@ -54,11 +53,8 @@ var workNames = [...]string{
 	debug.Reloading:           "reading the trace",
 }
 
-const (
-	// A motion that has run this long at fewer steps a second than this is held up by contention.
-	slowAfter = 3 * time.Second
-	slowRate  = 20_000
-)
+// slowAfter is how long a command runs before advice on its speed is worth reading.
+const slowAfter = 3 * time.Second
 
 // progressLine says what the running command is doing, and how far it has come.
 func (in *Interpreter) progressLine() string {
@@ -70,10 +66,9 @@ func (in *Interpreter) progressLine() string {
 	case debug.Searching:
 		return fmt.Sprintf("%s: %d%%", name, 100*int(p.Actions)/total)
 	case debug.MovingCursor, debug.LookingAhead, debug.FindingBreakpoint:
-		spent := time.Since(in.task.began)
-		slow := spent > slowAfter && float64(p.Actions) < slowRate*spent.Seconds()
+		contended := time.Since(in.task.began) > slowAfter && in.SlowedByContention(p.Work)
 		return fmt.Sprintf("%s: %s of %s actions", name, wording.Count(p.Actions), wording.Count(total)) +
-			when(slow && in.Engine().Config().Network == network.Shared, "; whatif no-contention is faster")
+			when(contended, "; whatif no-contention is faster")
 	default:
 		return name
 	}

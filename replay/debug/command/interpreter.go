@@ -126,9 +126,21 @@ func (in *Interpreter) Exec(line string) (Result, error) {
 			in.FollowCursor()
 			t.result, t.err = Result{Text: "Interrupted.", Stop: debug.Interrupted}, nil
 		}
+		if t.err == nil && t.result.Stop != debug.NoMotion {
+			in.remarkOnSwitch(&t.result)
+		}
 	})
 	in.task, in.Yield = t, t.yield
 	return in.Advance(firstSlice)
+}
+
+// remarkOnSwitch adds to the result of the first motion past the switch to the incremental solver.
+func (in *Interpreter) remarkOnSwitch(result *Result) {
+	if since, ok := in.NewlySwitched(); ok {
+		remark := fmt.Sprintf("The incremental solver took over at %v s, so later clocks may differ slightly "+
+			"from SimGrid's; --exact forbids it.", since)
+		result.Text = strings.TrimPrefix(strings.TrimRight(result.Text, "\n")+"\n"+remark, "\n")
+	}
 }
 
 // Moving reports whether a command is still running. The cursor is then somewhere on its way.

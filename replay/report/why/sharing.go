@@ -16,7 +16,7 @@ type Sharing struct {
 	Link string
 	// Back is set if the link carries only the message's acknowledgements.
 	Back bool
-	// Rivals has those that took most of the link first.
+	// Rivals has those that took most of the link first, and equal ones in the order of their ranks.
 	Rivals []Rival
 }
 
@@ -83,7 +83,9 @@ func findSharing(e *replay.Engine, h *Hop, flights []flight) *Sharing {
 	}
 	pressure := func(c linkLoad) float64 { return c.load / float64(config.Platform.Link(c.link).Bandwidth) }
 	worst := slices.MaxFunc(loads, func(a, b linkLoad) int { return cmp.Compare(pressure(a), pressure(b)) })
-	slices.SortStableFunc(worst.rivals, func(a, b rivalLoad) int { return cmp.Compare(b.load, a.load) })
+	slices.SortStableFunc(worst.rivals, func(a, b rivalLoad) int {
+		return cmp.Or(cmp.Compare(b.load, a.load), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+	})
 	s := &Sharing{Link: config.Platform.LinkName(worst.link), Back: worst.back}
 	for _, c := range worst.rivals {
 		s.Rivals = append(s.Rivals, c.Rival)
