@@ -240,3 +240,34 @@ func TestSourceAndFind(t *testing.T) {
 		}
 	}
 }
+
+// The files of a long index are looked at on several goroutines, which leave the odd ones to the first.
+func TestLongIndexWithOddFiles(t *testing.T) {
+	const ranks = 100
+	var files []string
+	var index, merged strings.Builder
+	for rank := range ranks {
+		name, text := fmt.Sprintf("rank-%d.txt", rank), fmt.Sprintf("%d compute %d\n%[1]d barrier\n", rank, rank+1)
+		fmt.Fprintln(&index, name)
+		merged.WriteString(text)
+		switch rank {
+		case 40:
+			name, text = name+".gz", gzipped(text)
+		case 61:
+			text = utf16(unicode.LittleEndian)(text)
+		}
+		files = append(files, name, text)
+	}
+	inFolder(t, append(files, "index", index.String(), "merged", merged.String())...)
+	got, want := load(t, tracefile.Options{}, "index"), load(t, tracefile.Options{}, "merged")
+	if got.Ranks() != ranks || showAll(got) != showAll(want) {
+		t.Errorf("the index gives\n%s\nwant\n%s", showAll(got), showAll(want))
+	}
+	if err := errors.Join(os.Remove("rank-71.txt"), os.Remove("rank-90.txt")); err != nil {
+		t.Fatal(err)
+	}
+	_, err := tracefile.Load([]string{"index"}, tracefile.Options{})
+	if !strings.HasPrefix(fmt.Sprint(err), "index:72: ") {
+		t.Errorf("got the error %v, want one about the first missing file", err)
+	}
+}
