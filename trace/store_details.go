@@ -88,12 +88,13 @@ func (s *detailStore) unpackShift(id DetailsID) (fields DetailsID, by Shift) {
 	if id == 0 || s.data[id] != 0 {
 		return id, Shift{}
 	}
-	var numbers [4]uint64
-	for i, data := 0, s.data[id+1:]; i < len(numbers); i++ {
+	data := s.data[id+1:]
+	next := func() (n uint64) {
 		n, length := binary.Uvarint(data)
-		numbers[i], data = n, data[length:]
+		data = data[length:]
+		return n
 	}
-	return DetailsID(numbers[0]), Shift{Tag(numbers[1]), RequestID(numbers[2]), int64(numbers[3])}
+	return DetailsID(next()), Shift{Tag(next()), RequestID(next()), int64(next())}
 }
 
 // shift leaves alone what the details do not have.

@@ -31,7 +31,7 @@ type collector struct {
 
 // A line is what the parser made of a text.
 type line struct {
-	shape []byte
+	pattern []byte
 	// Its variables.
 	firstTag trace.Tag
 	polls    int32
@@ -102,9 +102,12 @@ func (c *collector) addLine(l *lexed) error {
 	switch {
 	case p.listsWorld || state.cut: // only the rank counts, for the size of the world
 		c.add(l.rank, step{word: trace.Unreadable})
-	case l.compute && state.ended == running:
-		c.add(l.rank, step{word: trace.Word(l.value)})
+	case l.shape == nil && state.ended == running:
+		c.add(l.rank, step{word: l.word})
 	default:
+		if l.shape == nil { // a compute after the rank's end, which is parsed for the message
+			l.shape = &shape{pattern: l.text}
+		}
 		known := c.lookUp(l)
 		if p.fault == nil {
 			c.link(l.rank, known)
@@ -152,7 +155,7 @@ func (c *collector) add(rank trace.Rank, s step) trace.Index {
 
 // lookUp finds a line among those seen lately, or else parses it.
 func (c *collector) lookUp(l *lexed) *line {
-	slot, hash := l.value&uint64(len(c.seen)-1), uint32(l.value>>32)
+	slot, hash := l.hash&uint64(len(c.seen)-1), uint32(l.hash>>32)
 	known, p := &c.seen[slot], c.parser
 	if c.hashes[slot] != hash {
 		c.hashes[slot], known = hash, &c.fresh
@@ -160,7 +163,7 @@ func (c *collector) lookUp(l *lexed) *line {
 		return known
 	}
 	*known = line{
-		shape: known.shape[:0], names: known.names[:0], requests: known.requests[:0], statuses: known.statuses[:0],
+		pattern: known.pattern[:0], names: known.names[:0], requests: known.requests[:0], statuses: known.statuses[:0],
 	}
 	known.only, known.firstTag, known.polls = trace.NoRank, l.firstTag, l.polls
 	if position, isLocation := cutLocation(l.text); isLocation {
@@ -171,14 +174,14 @@ func (c *collector) lookUp(l *lexed) *line {
 	}
 	const longestKept = 1 << 12
 	if p.fault == nil && known != &c.fresh && len(l.text) <= longestKept {
-		known.shape, known.names = append(known.shape, l.shape...), append(known.names, l.names(l.text)...)
+		known.pattern, known.names = append(known.pattern, l.pattern...), append(known.names, l.names(l.text)...)
 	}
 	return known
 }
 
 // holds reports whether a line that was parsed before has the shape of another, and its meaning but for the variables.
 func (c *collector) holds(known *line, l *lexed) bool {
-	return len(known.shape) > 0 && bytes.Equal(known.shape, l.shape) &&
+	return len(known.pattern) > 0 && bytes.Equal(known.pattern, l.pattern) &&
 		(known.only == trace.NoRank || known.only == l.rank) &&
 		c.parser.isMember(known.comm, l.rank) && c.parser.isMember(known.made, l.rank)
 }

@@ -4,15 +4,21 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"hash/maphash"
 
 	"rankstep/trace"
 	"rankstep/trace/simgrid/syntax"
 	"rankstep/trace/source"
 )
 
-// Many programs put the number of the iteration in their tags, count their requests, or poll a different number of
-// times, so that no line repeats. The shape of a line is its text with each positive tag counted from the first, and
-// without its polls and numbered requests. Lines of one shape are parsed once, and then shifted.
+// A shape is the text of a line with each positive tag counted from the first, and without its polls and numbered
+// requests. In many programs these change all the time, so that no line repeats. Lines of one shape are parsed once,
+// and then shifted.
+type shape struct {
+	pattern []byte
+	hash    uint64 // of the pattern
+	variables
+}
 
 // variables are what the shape of a line leaves out. Each is zero if it leaves out none.
 type variables struct {
@@ -29,28 +35,45 @@ const gap = '\n'
 
 // A shaper makes the shapes of the lines of one block.
 type shaper struct {
-	shapes []byte
+	// Room for more. Earlier ones stay where they are.
+	shapes   []shape
+	patterns []byte
+	verbs    [64]*verb // met lately, by a hash of their names
 	// About the present line.
 	text   []byte
 	copied int // bytes of the text
-	variables
+	*variables
 }
 
-// shape never takes for a variable what is none in a valid line. It misses those that are written oddly, such as 1e3.
-func (s *shaper) shape(text []byte) ([]byte, variables) {
-	if _, isLocation := cutLocation(text); isLocation {
-		return text, variables{}
+// shapeOf takes a text and its hash.
+func (s *shaper) shapeOf(text []byte, hash uint64) *shape {
+	if len(s.shapes) == 0 {
+		s.shapes = make([]shape, 128)
+	}
+	made := &s.shapes[0]
+	s.shapes, made.pattern, made.hash = s.shapes[1:], text, hash
+	if pattern := s.pattern(text, &made.variables); pattern != nil {
+		made.pattern, made.hash = pattern, maphash.Bytes(seed, pattern)
+	}
+	return made
+}
+
+// pattern takes the variables out of a text, or returns nil if it has none. It never takes for a variable what is none
+// in a valid line, and misses those that are written oddly, such as 1e3.
+func (s *shaper) pattern(text []byte, into *variables) []byte {
+	if _, isLocation := cutLocation(text); isLocation || len(text) == 0 {
+		return nil
 	}
 	end := endOfWord(text, 0)
-	v := verbs[string(text[:end])]
+	v := s.verb(text[:end])
 	if v == nil || bytes.IndexByte(text, '#') >= 0 {
-		return text, variables{}
+		return nil
 	}
-	if cap(s.shapes)-len(s.shapes) < len(text) { // earlier shapes stay where they are
-		s.shapes = make([]byte, 0, len(text)+4<<10)
+	if cap(s.patterns)-len(s.patterns) < len(text) {
+		s.patterns = make([]byte, 0, len(text)+4<<10)
 	}
-	start := len(s.shapes)
-	s.text, s.copied, s.variables = text, 0, variables{}
+	start := len(s.patterns)
+	s.text, s.copied, s.variables = text, 0, into
 	if roles := v.layout.Roles; len(roles) > 1 && roles[1] == syntax.RoleTag {
 		end = s.takeTag(startOfWord(text, endOfWord(text, startOfWord(text, end))))
 	}
@@ -58,10 +81,18 @@ func (s *shaper) shape(text []byte) ([]byte, variables) {
 		end = s.takeValue(end + i + 1)
 	}
 	if s.copied == 0 {
-		return text, variables{}
+		return nil
 	}
-	s.shapes = append(s.shapes, text[s.copied:]...)
-	return s.shapes[start:], s.variables
+	s.patterns = append(s.patterns, text[s.copied:]...)
+	return s.patterns[start:]
+}
+
+func (s *shaper) verb(name []byte) *verb {
+	recent := &s.verbs[(len(name)+int(name[0])+int(name[len(name)/2]))%len(s.verbs)]
+	if *recent == nil || (*recent).name != string(name) {
+		*recent = verbs[string(name)]
+	}
+	return *recent
 }
 
 // takeValue leaves the value of a key out of the shape if it is a variable. It returns how far it has read.
@@ -94,7 +125,7 @@ func (s *shaper) takeTag(start int) (end int) {
 	s.firstTag = cmp.Or(s.firstTag, trace.Tag(n))
 	s.tags++
 	s.leaveOut(start, end)
-	s.shapes = binary.AppendVarint(s.shapes, int64(n)-int64(s.firstTag))
+	s.patterns = binary.AppendVarint(s.patterns, int64(n)-int64(s.firstTag))
 	return end
 }
 
@@ -125,7 +156,7 @@ func (s *shaper) positive(start int) (n int32, end int) {
 }
 
 func (s *shaper) leaveOut(start, end int) {
-	s.shapes, s.copied = append(append(s.shapes, s.text[s.copied:start]...), gap), end
+	s.patterns, s.copied = append(append(s.patterns, s.text[s.copied:start]...), gap), end
 }
 
 func startOfWord(text []byte, i int) int {
@@ -146,7 +177,7 @@ func endOfWord(text []byte, i int) int {
 func (c *collector) shift(known *line, l *lexed) bool {
 	by := trace.Shift{Tag: l.firstTag - known.firstTag, Polls: int64(l.polls - known.polls)}
 	names := l.names(l.text)
-	if !bytes.Equal(names, known.names) {
+	if len(names) > 0 && !bytes.Equal(names, known.names) {
 		by.Request = c.distance(known.requests, names)
 		if by.Request == 0 {
 			return false
