@@ -35,9 +35,11 @@ func (e *Engine) startAction(t *task) turn {
 		return e.fault(t, tooManyMessages())
 	}
 	if a.HasDetails() && Rejected(a) {
+		t.counted = false
 		return keep
 	}
 	if invalid := CheckArguments(e.trace, a); invalid != nil {
+		t.counted = false
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}
 	switch {

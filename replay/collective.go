@@ -23,8 +23,12 @@ func stageOf(tag trace.Tag) trace.Kind {
 const syncStage = trace.Ibarrier
 
 func (e *Engine) startCollective(t *task, a *trace.Action) turn {
-	called := e.trace.CollectiveAfter(t.collective, t.action)
-	t.collective = called
+	if t.counted && t.collective.Comm == a.Comm {
+		t.collective.N++
+	} else {
+		t.collective, t.counted = e.trace.CollectiveOf(t.action), true
+	}
+	called := t.collective
 	t.first = e.firstCallers.enter(t.action, called, e.trace.Comm(a.Comm).Size())
 	if refusal := e.refuseCollective(t, a); refusal != nil {
 		return e.fault(t, refusal)

@@ -233,7 +233,7 @@ func (e *Engine) blockedSince(id requestID) uint64 {
 
 // dropIfUnused forgets a message that has arrived and that both ends have seen complete.
 func (e *Engine) dropIfUnused(id MessageID, m *message) {
-	if m.requests == [2]requestID{} && m.is(matched|delivered) {
+	if m.requests[Sender]|m.requests[Receiver] == 0 && m.is(matched|delivered) {
 		e.drop(id, m)
 	}
 }

@@ -26,6 +26,8 @@ type task struct {
 	unmatched bool
 	// fencing is set during the barrier that a fence has before it waits for its transfers.
 	fencing bool
+	// counted is set if the rank has passed over no call since it entered its latest collective.
+	counted bool
 	// next is the operation of its schedule that it has come to, and round that of the one before.
 	next, round int32
 	// collective is the latest that it has entered, and first the earliest call of that by any member.

@@ -109,15 +109,6 @@ func (t *Trace) CollectiveOf(call Ref) CollectiveID {
 	return CollectiveID{s, t.Entered(s, call) - 1}
 }
 
-// CollectiveAfter is CollectiveOf, and quicker if the rank's previous call was one of the given collective.
-func (t *Trace) CollectiveAfter(previous CollectiveID, call Ref) CollectiveID {
-	next := CollectiveID{previous.Sequence, previous.N + 1}
-	if guess, _ := t.Call(next, call.Rank); guess == call {
-		return next
-	}
-	return t.CollectiveOf(call)
-}
-
 // Call is a world rank's call of a collective. If it makes none, the index is -1.
 func (t *Trace) Call(id CollectiveID, rank Rank) (call Ref, made bool) {
 	if calls := t.Calls(id.Sequence, rank); int(id.N) < len(calls) {
