@@ -44,7 +44,6 @@ type End struct {
 	Tag     trace.Tag
 	Type    datatype.ID
 	Unsized bool
-	pending bool
 }
 
 // Envelope is that of the end, which is at the given side of its message.
@@ -54,9 +53,6 @@ func (end *End) Envelope(side Side) trace.Envelope {
 	}
 	return trace.Envelope{Comm: end.Comm, Source: end.Peer, Dest: end.Action.Rank, Tag: end.Tag}
 }
-
-// Pending reports whether the end is posted and its rank has not yet seen it complete.
-func (end *End) Pending() bool { return end.pending }
 
 // Message is a send and the receive that takes it. Until they meet, it has one of the two.
 // The engine hands out copies, which do not follow the replay.

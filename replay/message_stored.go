@@ -137,7 +137,7 @@ func (m *message) expandEnd(side Side, peer trace.Rank, tag trace.Tag, into *Mes
 	into.Has[side] = true
 	end.Action, end.Posted, end.Bytes = m.action(side), m.posted[side], m.bytes[side]
 	end.Comm, end.Peer, end.Tag, end.Type = m.envelope.Comm, peer, tag, m.types[side]
-	end.Unsized, end.pending = m.is(unsizedSend<<side), m.requests[side] != 0
+	end.Unsized = m.is(unsizedSend << side)
 }
 
 // Message is a copy of a pending message, or nil for 0.
