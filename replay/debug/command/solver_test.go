@@ -3,6 +3,7 @@ package command_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/debug"
 	"rankstep/replay/debug/command"
+	"rankstep/replay/debug/view"
 	"rankstep/replay/network"
 	"rankstep/trace"
 	"rankstep/trace/tracetest"
@@ -39,21 +41,29 @@ func switching(t *testing.T) *trace.Trace {
 func TestEveryRouteAgreesAcrossTheSwitchOfSolvers(t *testing.T) {
 	tr := switching(t)
 	config := replay.DefaultConfig(tr.Ranks())
-	look := func(s *command.Interpreter) string {
-		solver, since := s.Engine().Solver()
-		return fmt.Sprintf("%v %v %#v", solver, since, picture(s))
+	look := func(s *command.Interpreter) any {
+		e, rank := s.Engine(), trace.Rank(5)
+		s.SelectRank(rank)
+		solver, since := e.Solver()
+		progress := map[replay.MessageID]network.Progress{}
+		for m := range e.Messages() {
+			progress[m.ID] = e.Progress(m)
+		}
+		return []any{e.Position(), e.Now(), solver, since, progress, s.Narration(), s.Ranks(0, switchingRanks),
+			s.Requests(view.Follow, 50), s.Queues(0, 2*switchingRanks)}
 	}
 
 	// One session goes only forwards, and stops on both sides of the switch and all along the way.
 	forwards := open(t, tr, config)
 	var positions []replay.Position
-	want := map[replay.Position]string{}
+	want := map[replay.Position]any{}
 	for scout := replay.MustNew(tr, config); !scout.Done(); {
 		before, work := scout.Position(), scout.Work()
 		was, _ := scout.Solver()
 		scout.Next()
-		const spacing = 1_500_000
-		if is, _ := scout.Solver(); is != was {
+		const spacing = 3_000_000
+		is, _ := scout.Solver()
+		if is != was {
 			positions = append(positions, before, scout.Position())
 		} else if scout.Work()/spacing != work/spacing && is != network.Exact || scout.Done() {
 			positions = append(positions, scout.Position())
@@ -62,6 +72,7 @@ func TestEveryRouteAgreesAcrossTheSwitchOfSolvers(t *testing.T) {
 	if len(positions) < 4 {
 		t.Fatalf("the replay hardly switches: %v", positions)
 	}
+	t.Log(positions)
 	var remarks []replay.Position
 	for _, p := range positions {
 		if strings.Contains(must(t, forwards, "goto "+p.String()).Text, "incremental solver took over") {
@@ -77,7 +88,7 @@ func TestEveryRouteAgreesAcrossTheSwitchOfSolvers(t *testing.T) {
 	s.Start()
 	check := func(route string, p replay.Position) {
 		t.Helper()
-		if look(s) != want[p] {
+		if !reflect.DeepEqual(look(s), want[p]) {
 			t.Fatalf("%s to %v gives another state", route, p)
 		}
 	}
