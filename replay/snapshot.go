@@ -29,14 +29,22 @@ func (s *Snapshot) Size() int { return s.image.Size() }
 // Cost is the work that takes about as long as it does to make the snapshot, or to restore it.
 func (s *Snapshot) Cost() Work { return s.cost }
 
-// packingCost is how many times as long a packed snapshot takes.
-const packingCost = 3
+const (
+	// packingCost is how many times as long a packed snapshot takes to copy its ranks and messages.
+	packingCost = 3
+	// flowCost is the work of putting a message back on the links that it shares.
+	flowCost = 8
+)
 
 // SnapshotCost is the Cost of a snapshot of the present state.
-func (e *Engine) SnapshotCost() Work { return Work(e.tasks.Last()) + Work(e.messages.Last()) }
+func (e *Engine) SnapshotCost() Work { return e.copyCost(1) }
 
 // PackedCost is the Cost of a packed one.
-func (e *Engine) PackedCost() Work { return packingCost * e.SnapshotCost() }
+func (e *Engine) PackedCost() Work { return e.copyCost(packingCost) }
+
+func (e *Engine) copyCost(perItem Work) Work {
+	return perItem*(Work(e.tasks.Last())+Work(e.messages.Last())) + flowCost*Work(e.model.Competing())
+}
 
 // Snapshot copies the engine's state.
 func (e *Engine) Snapshot() *Snapshot { return e.snapshot((*flat.Image).Saver, e.SnapshotCost()) }

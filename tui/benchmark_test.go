@@ -23,6 +23,7 @@ import (
 
 var (
 	benchRanks   = flag.Int("ranks", 4096, "of the benchmark's trace")
+	benchPause   = flag.Duration("pause", 0, "between keys; one that is held down repeats after about 30ms")
 	benchActions = flag.Int("actions", 10_000_000, "of the benchmark's trace")
 )
 
@@ -127,11 +128,13 @@ func timeKeys(b *testing.B, r *rig, keys ...string) {
 	var times []time.Duration
 	spent := tracetest.ProcessorTime()
 	for b.Loop() {
+		time.Sleep(*benchPause)
 		began := time.Now()
 		r.press(keys[len(times)%len(keys)])
 		times = append(times, time.Since(began))
 	}
 	b.ReportMetric((tracetest.ProcessorTime()-spent).Seconds()*1000/float64(len(times)), "cpu-ms/op")
 	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
 }

@@ -38,6 +38,9 @@ func (m *Model) Progress(token Token, src, dst platform.HostID, payload datatype
 	return p
 }
 
+// Competing is the number of messages in flight that share links, or will after their delay.
+func (m *Model) Competing() int { return m.links.pending }
+
 // Cost is the arithmetic of one message with no rival: it takes
 // Latency × LatencyFactor + Size / (Share × BandwidthFactor).
 type Cost struct {

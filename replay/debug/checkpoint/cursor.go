@@ -1,11 +1,7 @@
 package checkpoint
 
 import (
-	"context"
-	"time"
-
 	"rankstep/replay"
-	"rankstep/replay/debug/future"
 )
 
 // slice is the work between two yields: under a millisecond.
@@ -25,18 +21,21 @@ type Cursor struct {
 	// longestCopy is the most that it spends between two yields on making or restoring a checkpoint.
 	longestCopy replay.Work
 	// spare does in the background what takes longer. It is nil until then.
-	spare *Cursor
+	spare *spare
+	// largeState is the cost of a snapshot from which the spare gets ready for the next step back.
+	largeState replay.Work
 }
 
 // NewCursor takes over an engine of the replay that the checkpoints belong to. Between slices
 // of work it calls yield, whose error ends the motion and is returned by it.
 func NewCursor(e *replay.Engine, checkpoints *Checkpoints, yield func() error) *Cursor {
-	return &Cursor{engine: e, checkpoints: checkpoints, yield: yield, longestCopy: replay.Unlimited}
+	return &Cursor{engine: e, checkpoints: checkpoints, yield: yield,
+		longestCopy: replay.Unlimited, largeState: replay.Unlimited}
 }
 
 // StayResponsive keeps large states from delaying an interrupt. The cursor then leaves their checkpoints of the grid
-// to a lookahead, and restores them in the background.
-func (c *Cursor) StayResponsive() { c.longestCopy = 30 * slice }
+// to a lookahead, restores them in the background, and after a step back prepares the next.
+func (c *Cursor) StayResponsive() { c.longestCopy, c.largeState = 40*slice, 8*slice }
 
 // Engine holds the state at the cursor. It is for reading only.
 func (c *Cursor) Engine() *replay.Engine { return c.engine }
@@ -48,39 +47,6 @@ func (c *Cursor) Generation() int { return c.generation }
 func (c *Cursor) restore(s *replay.Snapshot) {
 	c.engine.Restore(s)
 	c.generation++
-}
-
-// aside restores a spare cursor and moves it on in the background, and then takes its place. Meanwhile it yields,
-// and after an error this cursor is where it was.
-func (c *Cursor) aside(from *replay.Snapshot, move func(*Cursor) error) error {
-	const pollInterval = 500 * time.Microsecond
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	spare, tr, config, checkpoints := c.spare, c.engine.Trace(), c.engine.Config(), c.checkpoints
-	c.spare = nil // an interrupt abandons it
-	moved := future.New(nil, func() *Cursor {
-		if spare == nil {
-			spare = NewCursor(replay.MustNew(tr, config), checkpoints, nil)
-		}
-		spare.yield = ctx.Err
-		spare.restore(from)
-		_ = move(spare) // it fails only once it is abandoned
-		return spare
-	})
-	for done := moved.Start(); !moved.Ready(); {
-		if err := c.yield(); err != nil {
-			return err
-		}
-		select {
-		case <-done:
-		case <-time.After(pollInterval):
-		}
-	}
-	c.spare = moved.Wait()
-	c.engine.Swap(c.spare.engine)
-	c.events, c.eventsAt, c.spare.events, c.spare.eventsAt = c.spare.events, c.spare.eventsAt, c.events, c.eventsAt
-	c.generation++
-	return nil
 }
 
 // Events is what the last move did, if Seek or Move has put the cursor inside a step.
@@ -104,12 +70,25 @@ func (c *Cursor) Seek(target replay.Position) error {
 	if e.Position().Before(target) {
 		return c.approach(target, true)
 	}
-	from, jump := c.checkpoints.before(target), !c.checkpoints.oneInterval(target, e.Position())
-	if max(from.Cost(), e.SnapshotCost()) > c.longestCopy {
-		return c.aside(from, func(spare *Cursor) error { return spare.approach(target, jump) })
+	oneStep := target.Move == 0 && e.Position() == replay.Position{Step: target.Step + 1}
+	err := c.goBack(target)
+	if err == nil && oneStep && target.Step > 0 && e.SnapshotCost() > c.largeState {
+		c.sendSpareTo(replay.Position{Step: target.Step - 1}, false)
 	}
-	c.restore(from)
-	return c.approach(target, jump)
+	return err
+}
+
+func (c *Cursor) goBack(target replay.Position) error {
+	from, jump := c.checkpoints.before(target), !c.checkpoints.oneInterval(target, c.engine.Position())
+	switch {
+	case c.spare != nil && c.spare.target == target:
+	case max(from.Cost(), c.engine.SnapshotCost()) > c.longestCopy:
+		c.sendSpareTo(target, jump)
+	default:
+		c.restore(from)
+		return c.approach(target, jump)
+	}
+	return c.swapWithSpare()
 }
 
 // approach goes forwards to the target. A checkpoint at each halfway point makes the next steps back cheap. After a
@@ -158,7 +137,8 @@ func (c *Cursor) skipAhead(target replay.Position) error {
 	switch {
 	case !c.engine.Position().Before(best.Position()) || best.Work()-c.engine.Work() <= best.Cost():
 	case best.Cost() > c.longestCopy:
-		return c.aside(best, func(*Cursor) error { return nil })
+		c.sendSpare(best, nowhere, func(*Cursor) error { return nil })
+		return c.swapWithSpare()
 	default:
 		c.restore(best)
 	}

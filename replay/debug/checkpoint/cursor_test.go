@@ -58,7 +58,7 @@ func TestSeekAgreesWithOneRunWithinTheBudget(t *testing.T) {
 	}
 }
 
-func TestSeekingAsideAgreesAndCanBeInterrupted(t *testing.T) {
+func TestTheSpareAgreesAndCanBeInterrupted(t *testing.T) {
 	newEngine := engines(t, replaytest.Halo(16, 200))
 	plain := NewCursor(newEngine(), NewCheckpoints(newEngine(), 1<<20), never)
 	plain.Seek(replay.Last)
@@ -67,11 +67,14 @@ func TestSeekingAsideAgreesAndCanBeInterrupted(t *testing.T) {
 	var interrupt error
 	e := newEngine()
 	cursor := NewCursor(e, plain.checkpoints, func() error { return interrupt })
-	cursor.longestCopy = 0
+	cursor.longestCopy, cursor.largeState = 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		target := replay.Position{
 			Step: replay.Step(rapid.Int64Range(0, int64(end.Step)).Draw(t, "step")),
 			Move: rapid.Int64Range(0, 3).Draw(t, "move"),
+		}
+		if rapid.Bool().Draw(t, "one step back") {
+			target = replay.Position{Step: max(e.Position().Step-1, 0)}
 		}
 		if rapid.Bool().Draw(t, "interrupted") {
 			from := e.Position()

@@ -57,22 +57,21 @@ func TestEveryRouteAgreesAcrossTheSwitchOfSolvers(t *testing.T) {
 	forwards := open(t, tr, config)
 	var positions []replay.Position
 	want := map[replay.Position]any{}
-	for scout := replay.MustNew(tr, config); !scout.Done(); {
-		before, work := scout.Position(), scout.Work()
+	for scout, moves := replay.MustNew(tr, config), 0; !scout.Done(); moves++ {
+		before := scout.Position()
 		was, _ := scout.Solver()
 		scout.Next()
-		const spacing = 3_000_000
+		const spacing = 5000 // moves
 		is, _ := scout.Solver()
 		if is != was {
 			positions = append(positions, before, scout.Position())
-		} else if scout.Work()/spacing != work/spacing && is != network.Exact || scout.Done() {
+		} else if moves%spacing == 0 && is != network.Exact || scout.Done() {
 			positions = append(positions, scout.Position())
 		}
 	}
 	if len(positions) < 4 {
 		t.Fatalf("the replay hardly switches: %v", positions)
 	}
-	t.Log(positions)
 	var remarks []replay.Position
 	for _, p := range positions {
 		if strings.Contains(must(t, forwards, "goto "+p.String()).Text, "incremental solver took over") {
