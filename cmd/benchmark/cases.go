@@ -34,49 +34,62 @@ var recordings = []string{"npb-BT.S.16", "npb-LU.S.8", "npb-MG.S.16", "npb-MG.S.
 const (
 	// slowRecording takes SimGrid over five minutes, so only rankstep is timed on it.
 	slowRecording = "npb-FT.S.256"
-	slowPrefix    = "slow-"
+	slowName      = "slow-FT.S.256"
+	// comparedName stands in -cases for all the cases that are timed beside smpirun.
+	comparedName = "smpirun"
 )
 
-// benchCase is one row of the comparison.
+// benchCase is one row of a table.
 type benchCase struct {
 	name string
 	// write puts the case's files in a folder, and returns the arguments that replay them from there.
 	write func(dir string) ([]string, error)
+	// flags are further arguments.
+	flags []string
 }
-
-func (c benchCase) slow() bool { return strings.HasPrefix(c.name, slowPrefix) }
 
 func (b *bench) wants(name string) bool { return b.cases == nil || b.cases.MatchString(name) }
 
 func (b *bench) scaled(iterations int) int { return int(math.Ceil(float64(iterations) * b.scale)) }
 
-func (b *bench) chosenCases() ([]benchCase, error) {
-	var cases []benchCase
+// generated is the case of a workload on a cluster with a host for each rank.
+func (b *bench) generated(
+	name string, workload replaytest.Workload, ranks, iterations int, topology replaytest.Topology,
+) benchCase {
+	c := replaytest.On(replaytest.Cluster{Topology: topology, Hosts: ranks}, workload(ranks, b.scaled(iterations)))
+	return benchCase{name: fmt.Sprintf("%s-%d-%s", name, ranks, topology), write: c.Write}
+}
+
+// chosenCases has the cases to time beside smpirun, and the large ones.
+func (b *bench) chosenCases() (compared, large []benchCase, err error) {
 	for _, w := range workloads {
 		for i, topology := range replaytest.Topologies {
-			c := replaytest.On(replaytest.Cluster{Topology: topology, Hosts: w.ranks},
-				w.make(w.ranks, b.scaled(w.iterations[i])))
-			cases = append(cases, benchCase{fmt.Sprintf("%s-%d-%s", w.name, w.ranks, topology), c.Write})
+			compared = append(compared, b.generated(w.name, w.make, w.ranks, w.iterations[i], topology))
 		}
 	}
+	large = b.largeCases()
 	dir, err := filepath.Abs(b.corpus)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	corpus, err := replaytest.Corpus(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		fmt.Fprintf(os.Stderr, "There is no corpus in %s, so the NPB cases are left out.\n", b.corpus)
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, c := range corpus {
 		if slices.Contains(recordings, c.Name) {
-			cases = append(cases, benchCase{c.Name, b.converter(c)})
+			compared = append(compared, benchCase{name: c.Name, write: b.converter(c)})
 		} else if c.Name == slowRecording && b.cases != nil {
-			cases = append(cases, benchCase{slowPrefix + strings.TrimPrefix(c.Name, "npb-"), b.converter(c)})
+			large = append(large, benchCase{name: slowName, write: b.converter(c)})
 		}
 	}
-	return slices.DeleteFunc(cases, func(c benchCase) bool { return !b.wants(c.name) }), nil
+	unwanted := func(c benchCase) bool { return !b.wants(c.name) }
+	if !b.wants(comparedName) {
+		compared = slices.DeleteFunc(compared, unwanted)
+	}
+	return compared, slices.DeleteFunc(large, unwanted), nil
 }
 
 // converter rewrites a recording in the current dialect, since smpirun misreads the original.
@@ -104,5 +117,25 @@ func (b *bench) prepare(c benchCase) (dir string, arguments []string, err error)
 		return "", nil, err
 	}
 	arguments, err = c.write(dir)
+	arguments = append(arguments, c.flags...)
 	return dir, arguments, errors.Join(err, os.WriteFile(note, []byte(strings.Join(arguments, " ")+"\n"), 0o666))
+}
+
+// forEach prepares and times each case, and goes on after one that fails.
+func (b *bench) forEach(cases []benchCase, row func(c benchCase, dir string, arguments []string) error) error {
+	var failures error
+	for _, c := range cases {
+		dir, arguments, err := b.prepare(c)
+		if err == nil {
+			err = row(c, dir, arguments)
+		}
+		if b.ctx.Err() != nil {
+			return b.ctx.Err()
+		}
+		if err != nil {
+			fmt.Fprintln(b.out, c.name, "failed")
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.name, err))
+		}
+	}
+	return failures
 }

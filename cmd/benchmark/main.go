@@ -3,9 +3,11 @@
 //	go run ./cmd/benchmark
 //
 // It builds rankstep, writes the workloads, times whole processes, and checks that both print the
-// same simulation time. It then measures how rankstep's time and memory grow with a trace.
+// same simulation time. It then times rankstep alone: on large cases, in its other commands, and
+// as a trace grows.
 // Each program runs again until it has had a second or five runs, and the median run counts.
-// The exit status is 1 if a replay fails or the simulation times differ.
+// The exit status is 1 if a replay fails or the simulation times differ: at all, or by more than
+// 0.05% where rankstep switched solvers.
 package main
 
 import (
@@ -19,7 +21,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strings"
 	"syscall"
+	"time"
 )
 
 // options are the flags.
@@ -29,13 +33,14 @@ type options struct {
 	keep        string
 	rankstep    string
 	corpus      string
+	exactLimit  time.Duration
 	list, alone bool
 }
 
 func main() {
 	var o options
 	const casesHelp = "run only the cases whose names match this `regexp`; " +
-		"recorder and slow-… run only when it is given"
+		"smpirun, large and features each match a table; recorder and slow-… run only when it is given"
 	flag.Func("cases", casesHelp, func(text string) (err error) {
 		o.cases, err = regexp.Compile(text)
 		return err
@@ -45,10 +50,12 @@ func main() {
 	flag.StringVar(&o.rankstep, "rankstep", "", "time this `program` instead of building one")
 	flag.StringVar(&o.corpus, "corpus", filepath.Join("..", "shared", "corpus"),
 		"the `folder` of public traces; without it the NPB cases are left out")
+	flag.DurationVar(&o.exactLimit, "exact", 0,
+		"replay each large case that switches solvers with --exact too, for at most this `time`, such as 1m")
 	flag.BoolVar(&o.list, "list", false, "print the names of the cases and stop")
 	flag.BoolVar(&o.alone, "alone", false, "time only rankstep")
 	flag.Parse()
-	if flag.NArg() > 0 || !(o.scale > 0) {
+	if flag.NArg() > 0 || !(o.scale > 0) || o.exactLimit < 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -69,30 +76,53 @@ type bench struct {
 	dir string
 }
 
-func run(ctx context.Context, o options, out io.Writer) (err error) {
+// A part is a table or a paragraph of the output, with the names of its chosen cases.
+type part struct {
+	names []string
+	print func() error
+}
+
+func (b *bench) chosenParts(compared, large []benchCase) (parts []part) {
+	table := func(cases []benchCase, print func([]benchCase) error) {
+		var names []string
+		for _, c := range cases {
+			names = append(names, c.name)
+		}
+		if len(cases) > 0 {
+			parts = append(parts, part{names, func() error { return print(cases) }})
+		}
+	}
+	table(compared, b.compareAll)
+	table(large, b.timeLarge)
+	for _, size := range featureSizes {
+		if b.wants(size.name) {
+			parts = append(parts, part{[]string{size.name}, func() error { return b.timeFeatures(size) }})
+		}
+	}
+	if b.wants(scalingName) {
+		parts = append(parts, part{[]string{scalingName}, b.measureScaling})
+	}
+	if b.wants(recorderName) && (b.cases != nil || b.list) {
+		parts = append(parts, part{[]string{recorderName}, b.measureRecorder})
+	}
+	return parts
+}
+
+func run(ctx context.Context, o options, out io.Writer) error {
 	b := bench{options: o, ctx: ctx, out: out}
-	cases, err := b.chosenCases()
+	compared, large, err := b.chosenCases()
 	if err != nil {
 		return err
 	}
-	scaling := b.wants(scalingName)
-	recorder := o.cases != nil && b.wants(recorderName)
-	switch {
-	case len(cases) == 0 && !scaling && !recorder:
+	parts := b.chosenParts(compared, large)
+	if len(parts) == 0 {
 		return fmt.Errorf("no case matches %q; -list prints their names", o.cases)
-	case o.list:
-		for _, c := range cases {
-			fmt.Fprintln(out, c.name)
-		}
-		if scaling {
-			fmt.Fprintln(out, scalingName)
-		}
-		if b.wants(recorderName) {
-			fmt.Fprintln(out, recorderName)
+	}
+	if o.list {
+		for _, p := range parts {
+			fmt.Fprintln(out, strings.Join(p.names, "\n"))
 		}
 		return nil
-	case recorder && len(cases) == 0 && !scaling:
-		return b.measureRecorder()
 	}
 	if o.keep != "" {
 		b.dir, err = filepath.Abs(o.keep)
@@ -103,17 +133,13 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := b.findPrograms(len(cases) > 0 && !o.alone); err != nil {
+	if err := b.findPrograms(len(compared) > 0 && !o.alone); err != nil {
 		return err
 	}
-	if len(cases) > 0 {
-		err = b.compareAll(cases)
-	}
-	if scaling && ctx.Err() == nil {
-		err = errors.Join(err, b.measureScaling())
-	}
-	if recorder && ctx.Err() == nil {
-		err = errors.Join(err, b.measureRecorder())
+	for _, p := range parts {
+		if ctx.Err() == nil {
+			err = errors.Join(err, p.print())
+		}
 	}
 	return err
 }

@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"rankstep/replay/network"
 	"rankstep/trace/tracetest"
+	"rankstep/trace/unit"
 )
 
 // standIn is a program that only prints a line, in the place of rankstep.
@@ -29,13 +31,16 @@ func benchmark(t *testing.T, cases string, o options) (string, error) {
 
 func TestAShortRun(t *testing.T) {
 	tracetest.Tool(t, "smpirun")
+	tracetest.Tool(t, mpicc)
+	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
+	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
 	o := options{keep: t.TempDir(), corpus: tracetest.Shared(t, "corpus")}
-	out, err := benchmark(t, "solver-64-torus|MG.S.16|scaling", o)
+	out, err := benchmark(t, "solver-64-torus|MG.S.16|scaling|features-64", o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"equal simulation times: 2", " 0.113998 ",
-		"Geometric mean", "From 1408 to 13056 actions"} {
+		"Geometric mean", "From 1408 to 13056 actions", "check one-sided.trace", "record"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}
@@ -67,6 +72,39 @@ func TestOnlyItsOwnFoldersAreReplaced(t *testing.T) {
 	}
 	if _, err := benchmark(t, "solver-64-torus", o); err == nil {
 		t.Error("a folder that is not marked as a case was written to")
+	}
+}
+
+func TestOnlyASwitchExcusesADifference(t *testing.T) {
+	for _, test := range []struct {
+		solver network.Solver
+		time   unit.Seconds
+		agrees bool
+	}{
+		{network.Exact, 2, true},
+		{network.Exact, 2.000001, false},
+		{network.Incremental, 2.0009, true},
+		{network.Incremental, 2.0011, false},
+		{network.Incremental, 1.9989, false},
+	} {
+		err := replayed{solver: test.solver, time: test.time}.agree("smpirun", 2)
+		if (err == nil) != test.agrees {
+			t.Errorf("%+v: %v", test, err)
+		}
+	}
+}
+
+func TestALargeCaseBesideTheExactSolver(t *testing.T) {
+	const script = `Simulation time $(test "$2" = --exact && echo 2.000000 || echo 2.000200 ` + switchNote + ")"
+	o := options{rankstep: standIn(t, script), exactLimit: time.Minute}
+	out, err := benchmark(t, "large-alltoall-256-torus", o)
+	if err != nil || !regexp.MustCompile(`2\.000200 .* incremental .* \+0\.0100%\n`).MatchString(out) {
+		t.Errorf("got %v and\n%s", err, out)
+	}
+	o.exactLimit = time.Nanosecond
+	out, err = benchmark(t, "large-alltoall-256-torus", o)
+	if err != nil || !strings.Contains(out, " over ") {
+		t.Errorf("got %v and\n%s", err, out)
 	}
 }
 

@@ -19,6 +19,12 @@ type measurement struct {
 
 func (m measurement) megabytes() float64 { return float64(m.peakBytes) / 1e6 }
 
+const cellsHeader = "wall s  user s    MB"
+
+func (m measurement) cells() string {
+	return fmt.Sprintf("%8.3f%8.3f%6.0f", m.wall.Seconds(), m.user.Seconds(), m.megabytes())
+}
+
 // once runs a program in a folder.
 func (b *bench) once(dir, program string, arguments ...string) (measurement, error) {
 	command := replaytest.Command(b.ctx, dir, program, arguments...)

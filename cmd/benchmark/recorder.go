@@ -17,13 +17,15 @@ import (
 // recorderName is the case that needs Open MPI and EZTrace. It runs only when -cases matches it.
 const recorderName = "recorder"
 
+const mpicc, mpirun = "mpicc.openmpi", "mpirun.openmpi"
+
 //go:embed testdata/calls.c
 var callsSource []byte
 
 // measureRecorder compares the CPU time that the recorder and EZTrace add to an MPI call.
 func (b *bench) measureRecorder() error {
 	const rounds, runs = 1_000_000, 5
-	compiler, err := toolchain.OpenCompiler("mpicc.openmpi")
+	compiler, err := toolchain.OpenCompiler(mpicc)
 	if err != nil {
 		return err
 	}
@@ -36,13 +38,10 @@ func (b *bench) measureRecorder() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := os.WriteFile(filepath.Join(dir, "calls.c"), callsSource, 0o666); err != nil {
+	program, err := b.compileCalls(dir, rounds)
+	if err != nil {
 		return err
 	}
-	if _, err := b.once(dir, compiler.Path, "-O2", "-o", "calls", "calls.c"); err != nil {
-		return err
-	}
-	program := []string{filepath.Join(dir, "calls"), strconv.Itoa(b.scaled(rounds))}
 	tools := [...][]string{nil, {"env", "LD_PRELOAD=" + library, "RANKSTEP_JOURNALS=."}, {"eztrace", "-t", "openmpi"}}
 	var times [len(tools)][]float64
 	for range runs {
@@ -61,6 +60,15 @@ func (b *bench) measureRecorder() error {
 	return nil
 }
 
+// compileCalls builds calls.c in a folder, and returns the command with which a rank sends itself so many messages.
+func (b *bench) compileCalls(dir string, messages int) (command []string, err error) {
+	if err := os.WriteFile(filepath.Join(dir, "calls.c"), callsSource, 0o666); err != nil {
+		return nil, err
+	}
+	_, err = b.once(dir, mpicc, "-O2", "-o", "calls", "calls.c")
+	return []string{filepath.Join(dir, "calls"), strconv.Itoa(b.scaled(messages))}, err
+}
+
 // timeCalls runs one rank in a new folder, and returns the nanoseconds that it prints.
 func (b *bench) timeCalls(parent string, command []string) (nanoseconds float64, err error) {
 	dir, err := os.MkdirTemp(parent, "run")
@@ -68,7 +76,7 @@ func (b *bench) timeCalls(parent string, command []string) (nanoseconds float64,
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	m, err := b.once(dir, "mpirun.openmpi", append([]string{"-np", "1"}, command...)...)
+	m, err := b.once(dir, mpirun, append([]string{"-np", "1"}, command...)...)
 	if err != nil {
 		return 0, err
 	}

@@ -17,7 +17,7 @@ func (b *bench) measureScaling() error {
 	for i, factor := range [...]int{1, 10} {
 		c := replaytest.On(replaytest.Cluster{Topology: replaytest.Crossbar, Hosts: ranks},
 			replaytest.Halo(ranks, factor*b.scaled(iterations)))
-		dir, arguments, err := b.prepare(benchCase{fmt.Sprintf("%s-%d", scalingName, factor), c.Write})
+		dir, arguments, err := b.prepare(benchCase{name: fmt.Sprintf("%s-%d", scalingName, factor), write: c.Write})
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func TestSafeProgramsNeedNoBuffering(t *testing.T) {
 }
 
 func TestWorkloadsFinishAtAnySize(t *testing.T) {
-	for i, workload := range []Workload{Halo, AllToAll, Wavefront, Solver, Mix} {
+	for i, workload := range []Workload{Halo, AllToAll, Gather, Wavefront, Solver, Mix} {
 		for j, ranks := range []int{2, 3, 7, 12} {
 			cluster := Cluster{Topology: Topologies[(i+j)%len(Topologies)], Hosts: ranks}
 			if failure := replay.MustNew(On(cluster, workload(ranks, 21)).Load(t)).Run(context.Background()); failure != nil {

@@ -78,6 +78,17 @@ func AllToAll(ranks, iterations int) Trace {
 	})
 }
 
+// Gather is the output of a result: ranks compute for different times, then each sends 64 KiB to rank 0. That
+// takes far longer than the ranks are apart, so nearly all messages move at once, yet each starts and ends alone.
+func Gather(ranks, iterations int) Trace {
+	return iterate(ranks, iterations, func(s script, _ int, work func(rank, flops int)) {
+		for rank := range ranks {
+			work(rank, 100_000_000)
+		}
+		s.sayAll("gather", 8192, 8192, 0, datatype.Double, datatype.Double)
+	})
+}
+
 // Wavefront sweeps a grid with blocking messages, ten planes from one corner and ten from the opposite one.
 func Wavefront(ranks, iterations int) Trace {
 	const edge = 160
