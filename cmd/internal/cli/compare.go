@@ -90,6 +90,7 @@ func (j *job) compare(ctx context.Context, rows int, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	tellSolvers(runs[:])
 	comparison := compare.Traces(runs, histories)
 	if asJSON {
 		err = printJSON(struct {
@@ -144,11 +145,18 @@ func judge(ctx context.Context, label string, ended *replay.Engine) (compare.Run
 		Label: label, Verdict: report.Verdict.String(), Time: ended.Now(),
 		Completed: ended.Failure() == nil && !report.RunStopped, Estimate: estimate.Of(ctx, ended).Is,
 	}
+	run.Solver, run.SolverSince = ended.Solver()
 	run.Failing = !run.Completed || report.Verdict == diagnose.Fault
 	if len(report.Findings) > 0 {
 		run.Finding = report.Findings[0].Kind.String()
 	}
 	return run, nil
+}
+
+func tellSolvers(runs []compare.Run) {
+	for _, run := range runs {
+		tellSolver(run.Label, run.Solver, run.SolverSince)
+	}
 }
 
 // worstStatus is the exit status of the worst verdict.

@@ -140,6 +140,7 @@ func (j *job) vary(ctx context.Context, text string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	tellSolvers(runs)
 	note := variants[0].job.whatIfNote()
 	if asJSON {
 		err = printJSON(struct {
@@ -174,6 +175,7 @@ func replayAll(ctx context.Context, variants []variant) ([]compare.Run, error) {
 			if err := limitError(engine); err != nil {
 				tell("%s: %v", v.label, err)
 				runs[i] = compare.Run{Label: v.label, Verdict: diagnose.Unreadable.String(), Time: engine.Now()}
+				runs[i].Solver, runs[i].SolverSince = engine.Solver()
 				return nil
 			}
 			runs[i], err = judge(ctx, v.label, engine)

@@ -13,6 +13,7 @@ import (
 	"rankstep/cmd/internal/output"
 	"rankstep/replay"
 	"rankstep/replay/diagnose/estimate"
+	"rankstep/replay/network"
 	"rankstep/replay/report/export"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
@@ -102,6 +103,9 @@ func (j *job) pictureNotes(ended *replay.Engine) []string {
 	}
 	if e := estimateOf(ended, estimate.Start(context.Background(), ended.Trace(), ended.Config())); e.Is {
 		notes = append(notes, "The times are an estimate: "+strings.Join(e.Reasons, "; "))
+	}
+	if solver, since := ended.Solver(); solver != network.Exact {
+		notes = append(notes, fmt.Sprintf("From %v s on, the times are those of the incremental solver", since))
 	}
 	for line := range strings.Lines(j.whatIfNote().of(ended).text()) {
 		notes = append(notes, strings.TrimSpace(line))

@@ -27,6 +27,7 @@ type job struct {
 	hostfile     string
 	options      []string
 	showMap      bool
+	exact        bool
 
 	// The rest is filled in by setUp.
 	platform *platform.Platform // nil for the built-in one, whose size depends on the trace
@@ -44,6 +45,7 @@ func newJob(command *cobra.Command) *job {
 	flags.StringVar(&j.hostfile, "hostfile", "", "place the ranks on the hosts listed in `FILE`")
 	flags.StringArrayVar(&j.options, "cfg", nil, "a SimGrid setting, as `KEY:VALUE` (repeatable)")
 	flags.BoolVar(&j.showMap, "map", false, "list the host of each rank on standard error")
+	flags.BoolVar(&j.exact, "exact", false, "keep SimGrid's own solver, however many messages share links")
 	flags.StringArray("log", nil, "ignored")
 	flags.Lookup("log").Hidden = true
 	addWhatIfFlags(flags)
@@ -75,7 +77,7 @@ func (j *job) setUp() error {
 
 // placeRanks takes the outcome of reading a trace, and puts its ranks on the platform.
 func (j *job) placeRanks(tr *trace.Trace, err error) (*trace.Trace, replay.Config, error) {
-	config := replay.Config{Platform: j.platform, Settings: j.settings}
+	config := replay.Config{Platform: j.platform, Settings: j.settings, Exact: j.exact}
 	if err != nil {
 		return nil, config, err
 	}

@@ -12,6 +12,7 @@ import (
 	"rankstep/replay/history"
 	"rankstep/replay/network"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
 
@@ -46,10 +47,25 @@ func limitError(ended *replay.Engine) error {
 }
 
 func contentionAdvice(config replay.Config) string {
-	if config.Network != network.Shared {
+	switch {
+	case config.Network != network.Shared:
 		return ""
+	case config.Exact:
+		return "--exact is slow where thousands of messages share links"
 	}
-	return "--no-contention is faster, and less exact"
+	return "--no-contention can be faster, but gives other clocks"
+}
+
+// tellSolver says if a replay left SimGrid's own solver, and when. The label names one of several replays, or is empty.
+func tellSolver(label string, solver network.Solver, since unit.Seconds) {
+	if solver == network.Exact {
+		return
+	}
+	if label != "" {
+		label += ": "
+	}
+	tell("note: %sat %v s so many messages shared links that the incremental solver took over.\n"+
+		"Later times may differ slightly from SimGrid's. --exact keeps them equal, and is slower.", label, since)
 }
 
 // explain finds why a replay stopped. For one that finished there is no report, and the status is 0.
@@ -81,6 +97,8 @@ func tellEstimate(e diagnose.Estimate) {
 
 // tellOutcome ends a command whose result covers a replay only as far as it went.
 func (j *job) tellOutcome(ended *replay.Engine) exitStatus {
+	solver, since := ended.Solver()
+	tellSolver("", solver, since)
 	cause, status := explain(ended)
 	if cause != nil {
 		tell("the replay stops at %v s, and so does this result:", ended.Now())

@@ -10,6 +10,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/estimate"
+	"rankstep/replay/network"
 	"rankstep/trace/unit"
 )
 
@@ -34,6 +35,7 @@ It takes the command line of "smpirun -replay".
 type runResult struct {
 	Completed   bool               `json:"completed"`
 	Time        unit.Seconds       `json:"time"`
+	Solver      network.Solver     `json:"solver"`
 	Ranks       int                `json:"ranks"`
 	Actions     int                `json:"actions"`
 	Verdict     diagnose.Verdict   `json:"verdict,omitempty"`
@@ -57,12 +59,14 @@ func (j *job) run(ctx context.Context, asJSON bool) error {
 	if err := limitError(engine); err != nil {
 		return err
 	}
+	solver, since := engine.Solver()
+	tellSolver("", solver, since)
 	cause, status := explain(engine)
 
 	switch {
 	case asJSON:
 		result := runResult{
-			Completed: cause == nil, Time: engine.Now(), Ranks: tr.Ranks(), Actions: tr.Actions(),
+			Completed: cause == nil, Time: engine.Now(), Solver: solver, Ranks: tr.Ranks(), Actions: tr.Actions(),
 			Assumptions: diagnose.Assumptions(tr), Estimate: estimateOf(engine, pending),
 			whatIfNote: j.whatIfNote().of(engine),
 		}

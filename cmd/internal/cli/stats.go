@@ -8,6 +8,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/estimate"
+	"rankstep/replay/network"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/stats"
 	"rankstep/trace/unit"
@@ -53,11 +54,13 @@ func statsCommand() *cobra.Command {
 			text = summary.Text
 		}
 		if *asJSON {
+			solver, _ := engine.Solver()
 			err = printJSON(struct {
 				*stats.Stats
+				Solver network.Solver `json:"solver"`
 				diagnose.Estimate
 				whatIfNote
-			}{summary, summary.Estimate, job.whatIfNote().of(engine)})
+			}{summary, solver, summary.Estimate, job.whatIfNote().of(engine)})
 		} else {
 			err = printText(job.whatIfNote().of(engine).text() + text())
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"rankstep/replay/history"
+	"rankstep/replay/network"
 	"rankstep/trace/unit"
 )
 
@@ -20,6 +21,9 @@ type Run struct {
 	Completed bool `json:"completed"`
 	// Estimate is set if the recording lost something that the time depends on.
 	Estimate bool `json:"estimate"`
+	// Solver is network.Exact unless the replay switched to another, which it first did at SolverSince.
+	Solver      network.Solver `json:"solver"`
+	SolverSince unit.Seconds   `json:"-"`
 	// Failing is set if the replay stops, or the check finds an error.
 	Failing bool `json:"-"`
 }
