@@ -45,12 +45,8 @@ func load(t testing.TB, elements string) *platform.Platform {
 	return p
 }
 
-var seeds = flag.Uint64("seeds", 270, "how many runs of random traffic to compare with the reference")
-
-// Random traffic must move at the same rates as by the rules alone, and end at the same dates and
-// in the same order, all to the last bit. That holds with the model saved and loaded on the way.
-func TestModelEqualsTheReference(t *testing.T) {
-	platforms := []*platform.Platform{
+func platforms(t *testing.T) []*platform.Platform {
+	return []*platform.Platform{
 		cluster(t, `lat="50us"`),
 		cluster(t, `lat="50us" bb_bw="300MBps" bb_lat="100us"`),
 		cluster(t, `lat="50us" bb_bw="600MBps" bb_lat="0" loopback_bw="1GBps" loopback_lat="0"`),
@@ -61,6 +57,14 @@ func TestModelEqualsTheReference(t *testing.T) {
 		cluster(t, `lat="50us" topology="TORUS" topo_parameters="4,4" loopback_bw="1GBps" loopback_lat="1us"`),
 		cluster(t, `lat="50us" topology="FAT_TREE" topo_parameters="2;4,4;1,2;1,2" limiter_link="200MBps"`),
 	}
+}
+
+var seeds = flag.Uint64("seeds", 270, "how many runs of random traffic to compare with the reference")
+
+// Random traffic must move at the same rates as by the rules alone, and end at the same dates and
+// in the same order, all to the last bit. That holds with the model saved and loaded on the way.
+func TestModelEqualsTheReference(t *testing.T) {
+	platforms := platforms(t)
 	var met struct{ bottleneck, soleFlow, crowd, group int }
 	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -20,6 +20,8 @@ type reference struct {
 	members  map[*link][]*message
 	users    map[*link]int
 	marked   []*link
+	// neverOverbooks has every solve see all links.
+	neverOverbooks bool
 }
 
 type message struct {
@@ -73,6 +75,12 @@ func (r *reference) mark(l *link) {
 
 // advance is Model.Advance.
 func (r *reference) advance() (ended []Token) {
+	if r.neverOverbooks {
+		r.marked = nil
+		for _, m := range r.pending {
+			r.mark(m.links[0])
+		}
+	}
 	r.date(r.share())
 	if len(r.pending) == 0 {
 		return nil

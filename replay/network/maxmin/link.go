@@ -99,7 +99,9 @@ func (s *Solver) resize(links int) {
 	}
 	s.queue.places.Admit(links)
 	s.dates.places.Admit(links)
-	s.slots.Admit(links)
+	for len(s.sums) < links {
+		s.firsts, s.moving, s.sums = append(s.firsts, 0), append(s.moving, none), append(s.sums, part{})
+	}
 }
 
 // makeIdle resets a link whose members are in no group, which also rids it of past rounding.

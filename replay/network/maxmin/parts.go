@@ -23,7 +23,7 @@ const (
 // slot is where a link is, or would be.
 func (x *partIndex) slot(at linkID) *indexSlot {
 	mask := uint64(len(x.slots) - 1)
-	i := uint64(at) * 0x9e3779b97f4a7c15 >> 32 & mask
+	i := (uint64(at) + uint64(at)&^mask*0x9e3779b97f4a7c15>>32) & mask
 	for x.slots[i].link != at && x.slots[i].link != none {
 		i = (i + 1) & mask
 	}

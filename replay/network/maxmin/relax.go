@@ -1,17 +1,24 @@
 package maxmin
 
-import "rankstep/replay/internal/flat"
+import (
+	"math"
+	"slices"
+
+	"rankstep/replay/internal/flat"
+)
 
 // scratch is memory that holds nothing between two relaxations.
 type scratch struct {
 	work       Work
 	buffer     saved
 	candidates []candidate
-	// sources are the groups of the candidates, and moving the load of those of one group.
-	sources []source
-	moving  []part
-	// slots has, by link, a place in sources or in moving, counting from 1. It is all 0 otherwise.
-	slots flat.HeapPlaces
+	// sources are the groups of the candidates, and firsts has, by group, the place of one of those, counting from 1.
+	sources []linkID
+	firsts  []int32
+	// moving lists the links of the candidates of one group, and sums has their load, by link.
+	batch  [][]hop
+	moving []linkID
+	sums   []part
 }
 
 // candidate is a member of a link whose level may be above the link's.
@@ -19,11 +26,6 @@ type candidate struct {
 	level, load float64
 	flow        Flow
 	next        int32 // the place of another of the same group, counting from 1
-}
-
-type source struct {
-	group linkID
-	first int32
 }
 
 // cancellation is how far a sum may fall below its peak before its rounding errors could matter.
@@ -53,21 +55,8 @@ func (s *Solver) relax(at linkID) {
 // refill works a link's level out from its members, and captures those that run above it. That level is at least floor.
 func (s *Solver) refill(at linkID, floor float64) {
 	l := &s.links[at]
-	room, own, upper, total := l.capacity, 0.0, 0.0, 0.0
-	candidates := s.candidates[:0]
-	for _, m := range l.members {
-		total += m.load
-		group := s.groupOf[m.flow]
-		switch level := s.levels[group]; {
-		case group == at:
-			own += m.load
-		case level > floor:
-			candidates = append(candidates, candidate{level: level, load: m.load, flow: m.flow})
-		default:
-			room, upper = room-float64(m.load*level), max(upper, level)
-		}
-	}
-	s.work += 2 * Work(len(l.members))
+	candidates, own, total, used, upper := s.survey(at, floor)
+	room := l.capacity - used
 
 	// The candidates that turn out to be no faster than the link keep their levels, which leaves more for the others.
 	var load, level float64
@@ -88,7 +77,6 @@ func (s *Solver) refill(at linkID, floor float64) {
 		s.work += Work(len(candidates))
 		dropped, candidates = len(kept) < len(candidates), kept
 	}
-	s.candidates = candidates
 	if floor > 0 && upper > level*sameLevel { // rounding had put the floor too high
 		s.refill(at, 0)
 		return
@@ -102,45 +90,68 @@ func (s *Solver) refill(at linkID, floor float64) {
 	s.gauges[at].slack, s.gauges[at].upper = room, upper
 }
 
+// survey lists the members of other groups that run above a level. It sums the load of the link's own group and of
+// all, and what the rest use, and finds the highest level among that rest. It has no branch, as they are in no order.
+func (s *Solver) survey(at linkID, floor float64) (above []candidate, own, total, used, upper float64) {
+	members, groupOf, levels := s.links[at].members, s.groupOf, s.levels
+	s.candidates = slices.Grow(s.candidates[:0], len(members))
+	above = s.candidates[:len(members)]
+	n, limit, highest := 0, math.Float64bits(floor), uint64(0)
+	for _, m := range members {
+		group := groupOf[m.flow]
+		isOwn := -uint64(flat.Count(group == at))
+		level := math.Float64bits(levels[group]) &^ isOwn
+		above[n] = candidate{level: math.Float64frombits(level), load: m.load, flow: m.flow}
+		isAbove := flat.Count(level > limit)
+		n += isAbove
+		level &= uint64(isAbove - 1)
+		highest = max(highest, level)
+		total += m.load
+		own += math.Float64frombits(math.Float64bits(m.load) & isOwn)
+		used += float64(m.load * math.Float64frombits(level))
+	}
+	s.work += 2 * Work(len(members))
+	return above[:n], own, total, used, math.Float64frombits(highest)
+}
+
 // capture moves flows into a group. It takes those of one group together, so that each link is charged once for them.
 func (s *Solver) capture(to linkID, candidates []candidate) {
 	s.sources = s.sources[:0]
 	for i := range candidates {
 		group := s.groupOf[candidates[i].flow]
-		if s.slots[group] == 0 {
-			s.sources = append(s.sources, source{group: group})
-			s.slots[group] = int32(len(s.sources))
+		if s.firsts[group] == 0 {
+			s.sources = append(s.sources, group)
 		}
-		from := &s.sources[s.slots[group]-1]
-		candidates[i].next, from.first = from.first, int32(i+1)
+		candidates[i].next, s.firsts[group] = s.firsts[group], int32(i+1)
 	}
 	for _, from := range s.sources {
-		s.slots[from.group] = 0
-	}
-	for _, from := range s.sources {
-		s.moving = s.moving[:0]
-		for i := from.first; i != 0; i = candidates[i-1].next {
+		s.batch = s.batch[:0]
+		for i := s.firsts[from]; i != 0; i = candidates[i-1].next {
 			id := candidates[i-1].flow
 			s.enter(id, to, s.exit(id))
-			s.sumMoving(s.flows[id].hops)
+			s.batch = append(s.batch, s.flows[id].hops)
 		}
-		for _, p := range s.moving {
-			s.slots[p.link] = 0
-			s.shift(from.group, to, p)
+		s.firsts[from] = 0
+		for _, at := range s.sumLoads(s.batch) {
+			s.shift(from, to, part{s.sums[at].load, at, s.sums[at].flows})
+			s.sums[at] = part{}
 		}
-		s.closeIfEmpty(from.group)
+		s.closeIfEmpty(from)
 	}
 }
 
-func (s *Solver) sumMoving(hops []hop) {
-	for _, h := range hops {
-		if slot := s.slots[h.link]; slot != 0 {
-			s.moving[slot-1].load += h.load
-			s.moving[slot-1].flows++
-		} else {
-			s.moving = append(s.moving, part{h.load, h.link, 1})
-			s.slots[h.link] = int32(len(s.moving))
+// sumLoads adds some flows' hops to sums, and lists their links.
+func (s *Solver) sumLoads(flows [][]hop) []linkID {
+	sums, links, n := s.sums, s.moving, 0
+	for _, hops := range flows {
+		for _, h := range hops {
+			sum := &sums[h.link]
+			links[n] = h.link
+			n += flat.Count(sum.flows == 0)
+			sum.load += h.load
+			sum.flows++
 		}
+		s.work += Work(len(hops))
 	}
-	s.work += Work(len(hops))
+	return links[:n]
 }
