@@ -65,7 +65,7 @@ type thresholds struct {
 }
 
 // The budget takes about a quarter of a second.
-var defaultThresholds = thresholds{many: 1024, budget: 8_000_000}
+var defaultThresholds = thresholds{many: 1024, budget: 5_000_000}
 
 // handover is the state of the choice of solver.
 type handover struct {

@@ -34,7 +34,7 @@ func (s *exact) workOf(flows []*flow) Work {
 }
 
 // A unit of work is the sharing of so many links of flows, or the dating of so many flows.
-const hopsPerUnit, flowsPerUnit = 6, 6
+const hopsPerUnit, flowsPerUnit = 2, 3
 
 // shareAlone gives a flow what it gets with all its links to itself, which its route knows.
 func (f *flow) shareAlone() { f.share, f.limit = f.route.alone, f.route.limit }
