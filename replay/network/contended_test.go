@@ -104,6 +104,7 @@ func TestSnapshotsHoldAcrossHandovers(t *testing.T) {
 			}
 			before, since := model.links.inCharge, model.now
 			work, _ := model.solve()
+			model.solve() // which hands over if the first has spent the budget
 			rates := map[Token]float64{}
 			for token, x := range flying {
 				rates[token] = float64(model.Progress(token, x.src, x.dst, x.size, 0).Rate)
