@@ -13,7 +13,8 @@ func scattered(t testing.TB, blocks int) *Type {
 	for i, place := range rand.New(rand.NewPCG(1, 2)).Perm(blocks) {
 		lengths, displacements = append(lengths, fmt.Sprint(1+i%3)), append(displacements, fmt.Sprint(4*place))
 	}
-	typ, err := Parse(fmt.Sprintf("indexed([%s],[%s],int)", strings.Join(lengths, ","), strings.Join(displacements, ",")))
+	text := fmt.Sprintf("indexed([%s],[%s],int)", strings.Join(lengths, ","), strings.Join(displacements, ","))
+	typ, err := Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}
