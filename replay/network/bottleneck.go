@@ -102,7 +102,7 @@ func (s *exact) leaveBottleneck() {
 	if h.link == nil {
 		return
 	}
-	h.link, s.soleFlow = nil, nil
+	h.link = nil
 	for _, l := range s.marked {
 		for _, m := range l.members {
 			m.flow.scratch = scratch{}

@@ -18,9 +18,6 @@ type calendar struct {
 	groups []*group // by number
 	heap   flat.Heap[entry]
 	places flat.HeapPlaces
-	// Delays mostly end in the order in which they begin. Those that do wait in line, from head on.
-	line []*flow
-	head int
 	// precision is how close to the present a date must be to count as now.
 	precision float64
 	due       []*flow
@@ -72,7 +69,7 @@ func (c *calendar) file(f *flow) {
 	c.set(f.entry(), f.date)
 }
 
-// unfile takes an active flow out of the calendar, if it is there.
+// unfile takes a flow out of the calendar, if it is there.
 func (c *calendar) unfile(f *flow) {
 	c.ungroup(f)
 	c.cut(f.entry())
@@ -82,15 +79,6 @@ func (c *calendar) ungroup(f *flow) {
 	if f.group != nil {
 		c.release(f.group, 1)
 		f.group = nil
-	}
-}
-
-// fileFixed files a new flow whose date will not change.
-func (c *calendar) fileFixed(f *flow) {
-	if last := len(c.line) - 1; last < c.head || c.line[last].date <= f.date {
-		c.line = append(c.line, f)
-	} else {
-		c.set(f.entry(), f.date)
 	}
 }
 
@@ -132,18 +120,14 @@ func (c *calendar) release(g *group, flows int) {
 
 // next is the earliest date, or infinity.
 func (c *calendar) next() float64 {
-	next := math.Inf(1)
-	if c.head < len(c.line) {
-		next = c.line[c.head].date
-	}
 	for c.heap.Len() > 0 {
 		date, _, g := c.top()
 		if g == nil || g.kept == len(g.flows) {
-			return min(orderedBitsOf(next), orderedBitsOf(date)).float()
+			return date
 		}
 		c.scan(g, math.Inf(-1))
 	}
-	return next
+	return math.Inf(1)
 }
 
 // takeDue removes the flows whose dates have come, and lists them in order of date, equal
@@ -158,14 +142,7 @@ func (c *calendar) takeDue(now float64) []*flow {
 			c.cut(f.entry())
 		}
 	}
-	sorted := len(c.due) == 0
-	for ; c.head < len(c.line) && c.line[c.head].date-now < c.precision; c.head++ {
-		c.due = append(c.due, c.line[c.head])
-	}
-	if c.head >= 32+len(c.line)/2 {
-		c.line, c.head = append(c.line[:0], c.line[c.head:]...), 0
-	}
-	if len(c.due) > 1 && !sorted {
+	if len(c.due) > 1 {
 		sortDue(c.due)
 	}
 	return c.due
@@ -238,5 +215,4 @@ func (c *calendar) clear() {
 		}
 	}
 	c.heap.Clear(c.places)
-	c.line, c.head = c.line[:0], 0
 }

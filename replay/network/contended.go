@@ -108,8 +108,8 @@ func (c *contended) transfer(token Token, r *route, sizing *sizing, now float64)
 		c.solver.start(f)
 		return
 	}
-	f.date, f.order = now+sizing.delay, c.tick()
-	c.fileFixed(f)
+	f.date = now + sizing.delay
+	c.setDate(f)
 	c.solver.delay(f)
 }
 

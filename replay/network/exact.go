@@ -81,11 +81,8 @@ func (s *exact) create(r *route) {
 // first may have marked that link already, so that the other links of the second stay unmarked
 // and are overbooked. This is a defect of SimGrid's that its clocks depend on.
 func (s *exact) join(f *flow) {
-	if alone := s.enter(f); alone {
-		s.markAlone(f)
-	} else {
-		s.mark(f.links[0])
-	}
+	s.enter(f)
+	s.mark(f.links[0])
 }
 
 // leave follows the end of a flow.
@@ -119,7 +116,7 @@ func (s *exact) enterAll(sharing []*flow) {
 	for f := range s.pendingFlows {
 		f.route.countUsers(1)
 	}
-	for _, f := range sharing {
+	for _, f := range oldestFirst(sharing) {
 		f.scratch = scratch{}
 		s.enter(f)
 	}
@@ -136,7 +133,7 @@ func (s *exact) clear() {
 			}
 		}
 	}
-	s.sharing, s.hops, s.busy, s.soleFlow = 0, 0, 0, nil
+	s.sharing, s.hops, s.busy = 0, 0, 0
 	s.bottleneck.link, s.bottleneck.changes = nil, s.bottleneck.changes[:0]
 	s.clearMarks()
 }

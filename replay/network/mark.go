@@ -8,8 +8,6 @@ type marks struct {
 	marked []*link
 	// began is the stamp after which a link counts as marked.
 	began stamp
-	// soleFlow is the flow whose links were marked first, if it had them to itself.
-	soleFlow *flow
 	// vacated is set when a zeroLatency link has lost its last user.
 	vacated bool
 }
@@ -27,19 +25,6 @@ func (s *exact) mark(l *link) {
 	default:
 		s.spread(l)
 	}
-}
-
-// markAlone is mark for the first link of a flow that has just joined, and is alone.
-func (s *exact) markAlone(f *flow) {
-	marked, clock := s.marked, s.clock
-	if len(marked) == 0 {
-		s.soleFlow = f
-	}
-	for _, l := range f.links {
-		clock++
-		l.marked, marked = clock, append(marked, l)
-	}
-	s.marked, s.clock = marked, clock
 }
 
 // unmarkUnused takes back the marks of links that no flow is left on, as SimGrid does. A flow

@@ -18,8 +18,8 @@ const crowd = 24
 // gap is the load of a member that has left, and gapped the fullLoad of a link that has gaps.
 const gap, gapped = -1, -1
 
-// enter makes a flow a member of its links, and reports whether it has them to itself.
-func (s *exact) enter(f *flow) (alone bool) {
+// enter makes a flow a member of its links.
+func (s *exact) enter(f *flow) {
 	links, claims, fresh := f.links, f.claims[:len(f.links)], 0
 	s.longest = max(s.longest, len(links))
 	s.sharing++
@@ -30,7 +30,6 @@ func (s *exact) enter(f *flow) (alone bool) {
 		l.members, l.fullLoad = append(l.members, member{f, claims[i].load}), 0
 	}
 	s.busy += fresh
-	return fresh == len(links)
 }
 
 // exit takes a flow off its links. On a crowded link it only leaves a gap, since thousands may

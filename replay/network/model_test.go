@@ -65,7 +65,7 @@ var seeds = flag.Uint64("seeds", 270, "how many runs of random traffic to compar
 // in the same order, all to the last bit. That holds with the model saved and loaded on the way.
 func TestModelEqualsTheReference(t *testing.T) {
 	platforms := platforms(t)
-	var met struct{ bottleneck, soleFlow, crowd, group int }
+	var met struct{ bottleneck, crowd, group int }
 	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := platforms[int(seed)%len(platforms)]
@@ -107,11 +107,10 @@ func TestModelEqualsTheReference(t *testing.T) {
 				met.group += flat.Count(f.group != nil)
 			}
 			met.bottleneck += flat.Count(model.links.exact.bottleneck.link != nil)
-			met.soleFlow += flat.Count(model.links.exact.soleFlow != nil)
 			free = append(free, got.Messages...)
 		}
 	}
-	if min(met.bottleneck, met.soleFlow, met.crowd, met.group) < 500 {
+	if min(met.bottleneck, met.crowd, met.group) < 500 {
 		t.Errorf("the traffic met a shortcut too seldom to test it: %+v", met)
 	}
 }

@@ -83,13 +83,18 @@ func (s *schedule) pendingFlows(yield func(*flow) bool) {
 	}
 }
 
-// activeFlows lists those in the order in which they joined.
+// activeFlows lists those by token.
 func (s *schedule) activeFlows() (flows []*flow) {
 	for f := range s.pendingFlows {
 		if f.phase == active {
 			flows = append(flows, f)
 		}
 	}
+	return flows
+}
+
+// oldestFirst sorts active flows in the order in which they joined.
+func oldestFirst(flows []*flow) []*flow {
 	slices.SortFunc(flows, func(a, b *flow) int { return cmp.Compare(a.joined, b.joined) })
 	return flows
 }

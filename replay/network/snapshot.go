@@ -92,7 +92,7 @@ func (p *processors) restore(saved *saved) {
 	p.marked, p.sleeps = p.marked[:0], p.sleeps[:0]
 
 	p.restoreFlows(&saved.cpus)
-	for _, f := range p.activeFlows() {
+	for _, f := range oldestFirst(p.activeFlows()) {
 		p.join(f)
 	}
 	for _, host := range saved.markedHosts {

@@ -5,17 +5,10 @@ func (s *exact) solve(now float64) (work Work, done bool) {
 	if len(s.marked) == 0 {
 		return 0, true
 	}
-	if f := s.soleFlow; s.solvesAlone(f) {
-		f.shareAlone()
-		f.redate(now, s.negligible)
-		s.setDate(f)
-		work = 1
-	} else {
-		flows := s.share()
-		work = s.workOf(flows)
-		s.date(flows, now)
-	}
-	s.soleFlow, s.bottleneck.changes = nil, s.bottleneck.changes[:0]
+	flows := s.share()
+	work = s.workOf(flows)
+	s.date(flows, now)
+	s.bottleneck.changes = s.bottleneck.changes[:0]
 	s.clearMarks()
 	return work, true
 }
@@ -30,11 +23,15 @@ func (s *exact) workOf(flows []*flow) Work {
 	case n == s.sharing && flows[0].limit == flows[n-1].limit && flows[0].limit != NoLink: // one link limits all
 		return Work(n+flowsPerUnit-1) / flowsPerUnit
 	}
-	return Work((n*s.hops/s.sharing + hopsPerUnit - 1) / hopsPerUnit)
+	return Work((n*(s.hops+hopsPerLink*s.busy)/s.sharing + hopsPerUnit - 1) / hopsPerUnit)
 }
 
-// A unit of work is the sharing of so many links of flows, or the dating of so many flows.
-const hopsPerUnit, flowsPerUnit = 2, 3
+// These ratios were measured on halos and all-to-alls.
+const (
+	hopsPerUnit  = 6  // a hop is one flow on one link
+	hopsPerLink  = 12 // what a link costs beside its flows
+	flowsPerUnit = 4  // where flows are only dated
+)
 
 // shareAlone gives a flow what it gets with all its links to itself, which its route knows.
 func (f *flow) shareAlone() { f.share, f.limit = f.route.alone, f.route.limit }
@@ -49,11 +46,6 @@ func (s *exact) date(flows []*flow, now float64) {
 		f.order = s.began | bySolve
 		s.file(f)
 	}
-}
-
-// solvesAlone reports whether the soleFlow is still all that there is to solve.
-func (s *exact) solvesAlone(f *flow) bool {
-	return f != nil && len(s.marked) == len(f.links) && f.alone() && s.bottleneck.link == nil
 }
 
 // dateAsGroup moves flows at their new shares from now on, and files them together.
