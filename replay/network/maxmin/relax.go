@@ -1,10 +1,7 @@
 package maxmin
 
 import (
-	"math"
 	"slices"
-
-	"rankstep/replay/internal/flat"
 )
 
 // scratch is memory that holds nothing between two relaxations.
@@ -91,27 +88,29 @@ func (s *Solver) refill(at linkID, floor float64) {
 }
 
 // survey lists the members of other groups that run above a level. It sums the load of the link's own group and of
-// all, and what the rest use, and finds the highest level among that rest. It has no branch, as they are in no order.
+// all, and what the rest use, and finds the highest level among that rest.
 func (s *Solver) survey(at linkID, floor float64) (above []candidate, own, total, used, upper float64) {
 	members, groupOf, levels := s.links[at].members, s.groupOf, s.levels
 	s.candidates = slices.Grow(s.candidates[:0], len(members))
-	above = s.candidates[:len(members)]
-	n, limit, highest := 0, math.Float64bits(floor), uint64(0)
+	above, n := s.candidates[:len(members)], 0
 	for _, m := range members {
-		group := groupOf[m.flow]
-		isOwn := -uint64(flat.Count(group == at))
-		level := math.Float64bits(levels[group]) &^ isOwn
-		above[n] = candidate{level: math.Float64frombits(level), load: m.load, flow: m.flow}
-		isAbove := flat.Count(level > limit)
-		n += isAbove
-		level &= uint64(isAbove - 1)
-		highest = max(highest, level)
 		total += m.load
-		own += math.Float64frombits(math.Float64bits(m.load) & isOwn)
-		used += float64(m.load * math.Float64frombits(level))
+		group := groupOf[m.flow]
+		switch level := levels[group]; {
+		case group == at:
+			own += m.load
+		case level > floor:
+			above[n] = candidate{level: level, load: m.load, flow: m.flow}
+			n++
+		default:
+			used += float64(m.load * level)
+			if level > upper {
+				upper = level
+			}
+		}
 	}
 	s.work += 2 * Work(len(members))
-	return above[:n], own, total, used, math.Float64frombits(highest)
+	return above[:n], own, total, used, upper
 }
 
 // capture moves flows into a group. It takes those of one group together, so that each link is charged once for them.
@@ -146,8 +145,10 @@ func (s *Solver) sumLoads(flows [][]hop) []linkID {
 	for _, hops := range flows {
 		for _, h := range hops {
 			sum := &sums[h.link]
-			links[n] = h.link
-			n += flat.Count(sum.flows == 0)
+			if sum.flows == 0 {
+				links[n] = h.link
+				n++
+			}
 			sum.load += h.load
 			sum.flows++
 		}
