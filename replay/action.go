@@ -32,7 +32,7 @@ func (e *Engine) startAction(t *task) turn {
 		return e.compute(t, a.Amount)
 	}
 	if e.overLimit() {
-		return e.fault(t, tooManyMessages())
+		return e.fault(t, e.tooManyMessages())
 	}
 	if a.HasDetails() && Rejected(a) {
 		t.counted = false

@@ -101,7 +101,7 @@ func (e *Engine) runSchedule(t *task) turn {
 	}
 	t.next, t.round = t.next+1, op.Round
 	if e.overLimit() {
-		return e.fault(t, tooManyMessages())
+		return e.fault(t, e.tooManyMessages())
 	}
 	return requeue
 }
