@@ -26,7 +26,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		progress := startProgress("checking", "")
+		progress := startProgress("checking")
 		report, err := checker.Check(command.Context(), tr, config)
 		progress.end()
 		if err != nil {

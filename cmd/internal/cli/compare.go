@@ -74,10 +74,10 @@ func (j *job) compare(ctx context.Context, rows int, asJSON bool) error {
 	var runs [2]compare.Run
 	var histories [2]*history.History
 	var group errgroup.Group
-	progress := startProgress("replaying both traces", contentionAdvice(engines[0].Config()))
+	progress := startProgress("replaying both traces")
 	for i, engine := range engines {
 		group.Go(func() (err error) {
-			histories[i] = history.Record(engine, func(e *replay.Engine) { _ = e.Run(ctx) }) // judge reports any error
+			histories[i] = history.Record(engine, func(e *replay.Engine) { runAdvising(ctx, e, progress) })
 			runs[i], err = judge(ctx, j.paths[i], engine)
 			if err == nil {
 				err = limitError(engine)

@@ -158,7 +158,7 @@ func (j *job) vary(ctx context.Context, text string, asJSON bool) error {
 
 // replayAll replays and checks the variants, one on each core.
 func replayAll(ctx context.Context, variants []variant) ([]compare.Run, error) {
-	progress := startProgress("replaying each value", contentionAdvice(variants[0].config))
+	progress := startProgress("replaying each value")
 	defer progress.end()
 	progress.set(0, int64(len(variants)))
 	runs := make([]compare.Run, len(variants))
@@ -171,7 +171,7 @@ func replayAll(ctx context.Context, variants []variant) ([]compare.Run, error) {
 			if err != nil {
 				return err
 			}
-			_ = engine.Run(ctx) // judge reports any error
+			runAdvising(ctx, engine, progress)
 			if err := limitError(engine); err != nil {
 				tell("%s: %v", v.label, err)
 				runs[i] = compare.Run{Label: v.label, Verdict: diagnose.Unreadable.String(), Time: engine.Now()}

@@ -18,12 +18,13 @@ import (
 
 // finish runs an engine to its end, and shows progress on standard error.
 func finish(engine *replay.Engine) {
-	progress := startProgress("replaying", contentionAdvice(engine.Config()))
+	progress := startProgress("replaying")
 	defer progress.end()
 	// A signal ends the process, so nothing cancels the replay.
 	_ = engine.RunUntil(context.Background(), replay.Last, func() {
 		progress.set(int64(engine.Position().Step), int64(engine.Trace().Actions())+1)
 		progress.clock.Store(new(engine.Now()))
+		progress.advice.Store(contentionAdvice(engine))
 	})
 }
 
@@ -46,14 +47,21 @@ func limitError(ended *replay.Engine) error {
 	return fmt.Errorf("%s:%d: %w", file, line, f)
 }
 
-func contentionAdvice(config replay.Config) string {
+// contentionAdvice is what would speed a replay up, or nil unless most of its work has gone into sharing links.
+func contentionAdvice(engine *replay.Engine) *string {
 	switch {
-	case config.Network != network.Shared:
-		return ""
-	case config.Exact:
-		return "--exact is slow where thousands of messages share links"
+	case !engine.SlowedByContention():
+		return nil
+	case engine.Config().Exact:
+		return new("--exact is slow where thousands of messages share links")
 	}
-	return "--no-contention can be faster, but gives other clocks"
+	return new("--no-contention can be faster, but gives other clocks")
+}
+
+// runAdvising runs one of the replays that share a line of progress. Any of them can give it advice, which then stays.
+// The caller asks the engine and ctx how it ended.
+func runAdvising(ctx context.Context, engine *replay.Engine, p *progress) {
+	_ = engine.RunUntil(ctx, replay.Last, func() { p.advice.CompareAndSwap(nil, contentionAdvice(engine)) })
 }
 
 // tellSolver says if a replay left SimGrid's own solver, and when. The label names one of several replays, or is empty.
@@ -73,7 +81,7 @@ func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
 	if ended.Failure() == nil {
 		return nil, exitClean
 	}
-	progress := startProgress("looking for the cause", "")
+	progress := startProgress("looking for the cause")
 	defer progress.end()
 	report, _ := checker.Explain(context.Background(), ended) // it fails only if cancelled
 	return report, max(exitFault, exitStatus(report.Verdict.ExitStatus(false)))
@@ -81,7 +89,7 @@ func explain(ended *replay.Engine) (*diagnose.Report, exitStatus) {
 
 // estimateOf judges whether the time of a replay that has ended is exact or rests on a guess.
 func estimateOf(ended *replay.Engine, pending *estimate.Pending) diagnose.Estimate {
-	progress := startProgress("trying other readings", "")
+	progress := startProgress("trying other readings")
 	defer progress.end()
 	return pending.Of(ended)
 }

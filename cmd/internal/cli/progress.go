@@ -13,7 +13,7 @@ import (
 // A progress says on standard error how far a slow task has come. A quick one shows nothing.
 type progress struct {
 	task        string
-	advice      string // for a task that is very slow
+	advice      atomic.Pointer[string] // for a task that is very slow
 	done, total atomic.Int64
 	// clock is the simulated time, which moves on while a large collective holds the rest still.
 	clock       atomic.Pointer[unit.Seconds]
@@ -26,8 +26,8 @@ const (
 	adviseAfter = 3 * time.Second
 )
 
-func startProgress(task, advice string) *progress {
-	p := &progress{task: task, advice: advice, stop: make(chan struct{}), ended: make(chan struct{})}
+func startProgress(task string) *progress {
+	p := &progress{task: task, stop: make(chan struct{}), ended: make(chan struct{})}
 	go p.show(os.Stderr, canRedraw(os.Stderr))
 	return p
 }
@@ -80,8 +80,8 @@ func (p *progress) line(elapsed time.Duration) string {
 	if elapsed >= time.Second {
 		line += fmt.Sprintf(", %v", elapsed.Truncate(time.Second))
 	}
-	if elapsed >= adviseAfter && p.advice != "" {
-		line += "; " + p.advice
+	if advice := p.advice.Load(); elapsed >= adviseAfter && advice != nil {
+		line += "; " + *advice
 	}
 	return line
 }

@@ -8,7 +8,8 @@ import (
 )
 
 func TestProgressSaysMoreAsTimePasses(t *testing.T) {
-	p := progress{task: "replaying", advice: "be patient"}
+	p := progress{task: "replaying"}
+	p.advice.Store(new("be patient"))
 	if got := p.line(0); got != "replaying" {
 		t.Errorf("with no total: %q", got)
 	}

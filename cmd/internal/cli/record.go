@@ -77,7 +77,7 @@ func checkRecording(ctx context.Context, path string, line *launch.Line) (*diagn
 	if err != nil {
 		return nil, err
 	}
-	progress := startProgress("checking", "")
+	progress := startProgress("checking")
 	report, err := checker.Check(ctx, tr, config)
 	progress.end()
 	if err != nil {

@@ -148,7 +148,7 @@ func (r *recording) writeTrace(ctx context.Context) (summary assemble.Summary, e
 	if err := r.checkOverwriting(); err != nil { // again, since a run can take hours
 		return summary, err
 	}
-	defer startProgress("writing the trace", "").end()
+	defer startProgress("writing the trace").end()
 	err = output.Write(nil, func(files *output.Set) error {
 		return files.File(r.path, func(w io.Writer) error { return seal.Write(w, fill) })
 	})

@@ -44,7 +44,7 @@ func statsCommand() *cobra.Command {
 		summary := stats.Of(history, critical.Find(history))
 		summary.Estimate = estimateOf(engine, estimate.Start(ctx, tr, config))
 		summary.Conclude(history, func() *unit.Seconds {
-			progress := startProgress("replaying on a perfect network", "")
+			progress := startProgress("replaying on a perfect network")
 			defer progress.end()
 			return <-perfect
 		})

@@ -83,7 +83,7 @@ func (s *traceArgs) load(ctx context.Context) (*trace.Trace, error) {
 	if s.readsStdin() && isTerminal(os.Stdin) {
 		return s.read(ctx, s.paths, nil) // progress would overwrite what is being typed
 	}
-	progress := startProgress("reading the trace", "")
+	progress := startProgress("reading the trace")
 	defer progress.end()
 	return s.read(ctx, s.paths, progress.set)
 }
