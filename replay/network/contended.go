@@ -70,6 +70,7 @@ var defaultThresholds = thresholds{many: 1024, budget: 5_000_000}
 // handover is the state of the choice of solver.
 type handover struct {
 	spent    Work
+	fatPipes fatPipeLevels
 	inCharge Solver
 	// solving is set while a solve is not done.
 	solving bool
@@ -103,6 +104,7 @@ func (c *contended) useSolver(which Solver) {
 func (c *contended) transfer(token Token, r *route, sizing *sizing, now float64) {
 	f := c.flowOf(token)
 	f.follow(r)
+	c.fatPipes.note(r)
 	c.begin(f, delayed, float64(sizing.size), sizing.factor, now)
 	if sizing.delay == 0 {
 		c.solver.start(f)
@@ -116,9 +118,9 @@ func (c *contended) transfer(token Token, r *route, sizing *sizing, now float64)
 func (c *contended) solve(now float64) (work Work, done bool) {
 	moving := c.solver.active()
 	switch {
-	case c.inCharge == Exact && moving > c.many && c.spent >= c.budget:
+	case c.inCharge == Exact && moving > c.many && c.spent >= c.budget && !c.fatPipes.unequal():
 		work = c.handOver(Incremental, now)
-	case c.inCharge == Incremental && moving < c.many/4 && !c.solving:
+	case c.inCharge == Incremental && (moving < c.many/4 || c.fatPipes.unequal()) && !c.solving:
 		work = c.handOver(Exact, now)
 	}
 	solved, done := c.solver.solve(now)

@@ -123,8 +123,7 @@ func (s *incremental) claimsOf(f *flow) []maxmin.Claim {
 			claims = append(claims, maxmin.Claim{Link: l.id, Capacity: l.capacity, Load: load})
 		}
 	}
-	const rounding = 1 + 1e-12
-	if private*rounding < shared {
+	if private*sameLevel < shared {
 		claims = append(claims, maxmin.Claim{Link: maxmin.Private, Capacity: private, Load: 1})
 	}
 	s.claims = claims

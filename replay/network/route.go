@@ -26,6 +26,8 @@ type route struct {
 	limit    platform.LinkID
 	src, dst platform.HostID
 	latest   sizing
+	// crossesFatPipe spares most messages a search of their links.
+	crossesFatPipe bool
 }
 
 // shape is the figures of a route. Most routes have the same as many others, and sharing them
@@ -162,6 +164,7 @@ func (c *routeCache) build(src, dst platform.HostID) (*route, error) {
 		if full := l.capacity / claim.load; full < level {
 			level, r.limit = full, l.id
 		}
+		r.crossesFatPipe = r.crossesFatPipe || l.fatPipe
 		if l.zeroLatency {
 			r.zeroLatency = append(r.zeroLatency, l)
 		}
