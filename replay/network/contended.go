@@ -67,6 +67,10 @@ type thresholds struct {
 // The budget takes about a quarter of a second.
 var defaultThresholds = thresholds{many: 1024, budget: 5_000_000}
 
+// The exact solver gets back a small part of its budget when it takes over again. That is enough for a regular phase,
+// whose messages end in a few large batches, and it is there that overbooking matters most.
+const refillsPerBudget = 64
+
 // handover is the state of the choice of solver.
 type handover struct {
 	spent    Work
@@ -121,7 +125,7 @@ func (c *contended) solve(now float64) (work Work, done bool) {
 	case c.inCharge == Exact && moving > c.many && c.spent >= c.budget && !c.fatPipes.unequal():
 		work = c.handOver(Incremental, now)
 	case c.inCharge == Incremental && (moving < c.many/4 || c.fatPipes.unequal()) && !c.solving:
-		work = c.handOver(Exact, now)
+		work, c.spent = c.handOver(Exact, now), c.budget-c.budget/refillsPerBudget
 	}
 	solved, done := c.solver.solve(now)
 	if c.inCharge == Exact && moving > c.many {

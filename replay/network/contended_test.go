@@ -171,3 +171,25 @@ func TestWhenTheSolverChanges(t *testing.T) {
 		}
 	}
 }
+
+// Equal messages end together, which is little work. They stay with the exact solver even after a phase that did not.
+func TestACheapPhaseStaysExact(t *testing.T) {
+	m := New(cluster(t, `lat="0"`), setting.Default(), Shared)
+	m.links.thresholds = thresholds{many: 32, budget: 6400}
+	for _, phase := range []struct {
+		messages, step int
+		switches       bool
+	}{{400, 1000, true}, {40, 0, false}, {400, 1000, true}} {
+		for i := range phase.messages {
+			transfer{platform.HostID(1 + i%15), 0, datatype.Bytes(100_000 + phase.step*i)}.start(t, m, Token(i))
+		}
+		switched := false
+		for m.Pending() > 0 {
+			m.Advance(new(Batch))
+			switched = switched || m.links.inCharge == Incremental
+		}
+		if switched != phase.switches {
+			t.Errorf("%+v: switched is %t", phase, switched)
+		}
+	}
+}
