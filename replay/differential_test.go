@@ -3,6 +3,7 @@ package replay_test
 import (
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -83,7 +84,7 @@ func algorithmCases(t *testing.T, seed uint64, ranks, phases int) (cases []repla
 	// Some allreduces run the chosen reduce and bcast, while the defaults pass them over.
 	const parts = ",reduce:binomial,bcast:scatter_rdb_allgather"
 	choices = append(choices, "allreduce:lr"+parts, "allreduce:redbcast"+parts, "allreduce:default,reduce_scatter:default"+parts)
-	for i, choice := range choices {
+	for _, choice := range choices {
 		options := replaytest.Options{Ranks: ranks, Phases: phases}
 		var settings []string
 		for setting := range strings.SplitSeq(choice, ",") {
@@ -98,7 +99,7 @@ func algorithmCases(t *testing.T, seed uint64, ranks, phases int) (cases []repla
 			}
 			settings = append(settings, "smpi/"+setting)
 		}
-		c := replaytest.RandomCase(seed*100+uint64(i), options, settings...)
+		c := replaytest.RandomCase(seed+uint64(crc32.ChecksumIEEE([]byte(choice))), options, settings...)
 		cases = append(cases, named(fmt.Sprintf("%s,seed=%d,ranks=%d", choice, seed, c.Trace.Ranks), c))
 	}
 	return cases

@@ -1,190 +1,155 @@
 package collective
 
-import "rankstep/trace"
+import (
+	"slices"
 
-// algorithm is one way to run a collective.
-type algorithm uint8
-
-const (
-	automatic algorithm = iota
-	allgatherLinear
-	allgatherRing
-	allgatherBruck
-	allgatherDoubling
-	allreduceLinear
-	allreduceComposed
-	allreduceDoubling
-	allreduceRabenseifner
-	allreduceRing
-	alltoallLinear
-	alltoallBruck
-	alltoallPairwise
-	alltoallRing
-	alltoallvLinear
-	barrierLinear
-	barrierUnsynchronised
-	barrierBruck
-	barrierDoubling
-	bcastBinomial
-	bcastFlat
-	bcastScatterRing
-	bcastScatterDoubling
-	constructByBcast
-	constructBySplit
-	constructLocally
-	gatherLinear
-	gatherBinomial
-	partnersLinear
-	reduceBinomial
-	reduceFlat
-	reduceScatterComposed
-	reduceScatterLinear
-	reduceScatterDoubling
-	reduceScatterRing
-	scanLinear
-	scatterLinear
-	scatterBinomial
+	"rankstep/trace"
 )
 
-// algorithmNames are SimGrid's, except for the defaults to which it gives no name.
-var algorithmNames = [...]string{
-	automatic:             Default,
-	allgatherLinear:       "linear",
-	allgatherRing:         "ring",
-	allgatherBruck:        "bruck",
-	allgatherDoubling:     "rdb",
-	allreduceLinear:       "linear reduce, binomial bcast",
-	allreduceComposed:     "redbcast",
-	allreduceDoubling:     "rdb",
-	allreduceRabenseifner: "rab_rdb",
-	allreduceRing:         "lr",
-	alltoallLinear:        "basic_linear",
-	alltoallBruck:         "bruck",
-	alltoallPairwise:      "pair",
-	alltoallRing:          "ring",
-	alltoallvLinear:       "linear",
-	barrierLinear:         "ompi_basic_linear",
-	barrierUnsynchronised: "linear, released at once",
-	barrierBruck:          "ompi_bruck",
-	barrierDoubling:       "ompi_recursivedoubling",
-	bcastBinomial:         "binomial_tree",
-	bcastFlat:             "flattree",
-	bcastScatterRing:      "scatter_LR_allgather",
-	bcastScatterDoubling:  "scatter_rdb_allgather",
-	constructByBcast:      "bcast",
-	constructBySplit:      "linear gather, linear scatter, bcast",
-	constructLocally:      "no messages",
-	partnersLinear:        "linear",
-	gatherLinear:          "linear",
-	gatherBinomial:        "ompi_binomial",
-	reduceBinomial:        "binomial",
-	reduceFlat:            "flat_tree",
-	reduceScatterComposed: "linear reduce, linear scatter",
-	reduceScatterLinear:   "linear",
-	reduceScatterDoubling: "mpich_rdb",
-	reduceScatterRing:     "mpich_pair",
-	scanLinear:            "linear",
-	scatterLinear:         "linear",
-	scatterBinomial:       "ompi_binomial",
+// An algorithm is one way to run a collective.
+type algorithm struct {
+	// name is SimGrid's, unless it is unnamed there, and so cannot be set.
+	name    string
+	unnamed bool
+	write   func(*builder)
+	// density leaves out the algorithms that it runs in turn.
+	density Density
+	// instead, if set, names another of the family for a call that this one does not serve, or else gives "".
+	// Like all that shapes a schedule, it must depend only on what the members agree on.
+	instead func(*builder) string
+}
+
+// A family is the algorithms of a collective that has a setting.
+type family struct {
+	// setting is spelled as in --cfg=smpi/SETTING:NAME.
+	setting    string
+	kind       trace.Kind
+	byDefault  func(*builder) string
+	algorithms []algorithm
+}
+
+// families is by kind. It is filled at start, since algorithms run each other through it.
+var families [trace.Kinds]*family
+
+func init() {
+	for _, f := range []*family{&allgathers, &allgathervs, &allreduces, &alltoalls, &alltoallvs, &barriers, &bcasts,
+		&gathers, &reduces, &reduceScatters, &scatters} {
+		families[f.kind] = f
+	}
+}
+
+func linear(write func(*builder), density Density) *algorithm {
+	return &algorithm{name: "linear", write: write, density: density}
+}
+
+// fixed has the algorithms that no setting changes. A non-blocking collective posts all its messages at the call.
+var fixed = [trace.Kinds]*algorithm{
+	trace.Scan:     linear((*builder).scanLinear, AtOnce),
+	trace.Exscan:   linear((*builder).scanLinear, AtOnce),
+	trace.Gatherv:  linear((*builder).gatherLinear, Sparse),
+	trace.Scatterv: linear((*builder).scatterLinear, Sparse),
+
+	trace.Ibarrier:       {name: "linear, released at once", write: (*builder).barrierUnsynchronised},
+	trace.Ibcast:         {name: "flattree", write: (*builder).bcastFlat},
+	trace.Ireduce:        linear((*builder).gatherLinear, Sparse),
+	trace.Iallreduce:     linear((*builder).allgatherLinear, AtOnce),
+	trace.Iscan:          linear((*builder).scanLinear, AtOnce),
+	trace.Iexscan:        linear((*builder).scanLinear, AtOnce),
+	trace.Igather:        linear((*builder).gatherLinear, Sparse),
+	trace.Igatherv:       linear((*builder).gatherLinear, Sparse),
+	trace.Iscatter:       linear((*builder).scatterLinear, Sparse),
+	trace.Iscatterv:      linear((*builder).scatterLinear, Sparse),
+	trace.Iallgather:     linear((*builder).allgatherLinear, AtOnce),
+	trace.Iallgatherv:    linear((*builder).allgatherLinear, AtOnce),
+	trace.Ialltoall:      {name: "basic_linear", write: (*builder).alltoallLinear, density: AtOnce},
+	trace.Ialltoallv:     linear((*builder).alltoallvLinear, AtOnce),
+	trace.IreduceScatter: linear((*builder).reduceScatterLinear, AtOnce),
+}
+
+// chosen stands for the name that the settings give a collective.
+const chosen = ""
+
+// resolve is the algorithm that runs for a name, which may also be chosen or Default.
+func (b *builder) resolve(kind trace.Kind, name string) *algorithm {
+	f := families[kind]
+	if f == nil {
+		return fixed[kind]
+	}
+	if name == chosen {
+		name = b.choice.nameFor(kind)
+	}
+	if name == Default {
+		name = f.byDefault(b)
+	}
+	a := &f.algorithms[slices.IndexFunc(f.algorithms, func(a algorithm) bool { return a.name == name })]
+	if a.instead != nil {
+		if other := a.instead(b); other != "" {
+			return b.resolve(kind, other)
+		}
+	}
+	return a
+}
+
+// run appends the operations of a collective's algorithm, on the builder's present members and data.
+func (b *builder) run(kind trace.Kind, name string) {
+	a := b.resolve(kind, name)
+	if b.outlined && a.density != Sparse {
+		b.outline(kind, a.density)
+	} else {
+		a.write(b)
+	}
+}
+
+// runStage is run for a collective within another, whose messages have a tag of their own.
+func (b *builder) runStage(kind trace.Kind, name string) {
+	outer := b.stage
+	b.stage = kind
+	b.run(kind, name)
+	b.stage = outer
+}
+
+// runsAs is the collective whose algorithm a call uses, if it is no constructor and has no list of partners.
+func (c *Call) runsAs() trace.Kind {
+	switch c.Action.Kind {
+	case trace.WinCreate:
+		return trace.Allgather
+	case trace.WinFree:
+		return trace.Barrier
+	}
+	return c.Action.Kind
 }
 
 // runCall appends the operations of a whole call.
 func (b *builder) runCall(call *Call) {
-	if call.Action.Kind == trace.WinCreate { // the members gather each other's handles
-		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
-	}
-	switch a := b.choice.algorithmOf(call); a {
-	case constructLocally:
-	case constructBySplit:
-		b.split(call)
-		b.shareContext(call)
-	case constructByBcast:
-		b.shareContext(call)
-	case partnersLinear:
-		if density, _ := b.choice.Density(*call); b.outlined && density != Sparse {
-			b.outline(a)
-		} else {
-			b.withPartners(call)
-		}
+	switch kind := call.Action.Kind; {
+	case kind == trace.WinCreate:
+		b.run(call.runsAs(), chosen)
+	case kind == trace.WinFree: // SMPI has two barriers
+		b.run(call.runsAs(), chosen)
+		b.run(call.runsAs(), chosen)
+	case kind.IsConstructor():
+		b.construct(call)
+	case !call.hasPartners():
+		b.run(kind, chosen)
+	case b.outlined && !kind.IsNeighborhood() && !kind.IsRooted():
+		local, remote := call.comm().Groups(call.Rank)
+		b.outline(kind, AtOnce)
+		b.pairs = 2 * int64(len(local)) * int64(len(remote))
 	default:
-		b.run(a)
-		if call.Action.Kind == trace.WinFree { // SMPI has two barriers
-			b.run(a)
-		}
+		b.withPartners(call)
 	}
 }
 
-// run appends an algorithm's operations. It is a switch, not a table of functions,
-// so that the builder stays on the stack.
-func (b *builder) run(a algorithm) {
-	if b.outlined && a.density() != Sparse {
-		b.outline(a)
-		return
+// Algorithm names the algorithm that Schedule uses for the call. It is never Default.
+func (c *Choice) Algorithm(call Call) string {
+	switch kind := call.Action.Kind; {
+	case kind == trace.WinCreate || kind == trace.WinFree:
+	case kind.IsConstructor():
+		return constructorAlgorithm(kind)
+	case call.hasPartners():
+		return "linear"
 	}
-	switch a {
-	case allgatherLinear:
-		b.swapWithAll(func(peer int) amount { return amount{b.out.BytesFor(b.rank), b.in.BytesFor(peer)} })
-	case allgatherRing, alltoallRing:
-		b.shiftedExchanges()
-	case allgatherBruck:
-		b.allgatherBruck()
-	case allgatherDoubling:
-		b.allgatherDoubling()
-	case allreduceLinear:
-		b.reduceThenBcast(&defaults)
-	case allreduceComposed:
-		b.reduceThenBcast(b.choice)
-	case allreduceDoubling:
-		b.allreduceDoubling()
-	case allreduceRabenseifner:
-		b.allreduceRabenseifner()
-	case allreduceRing:
-		b.allreduceRing()
-	case alltoallLinear:
-		b.alltoallLinear()
-	case alltoallBruck:
-		b.alltoallBruck()
-	case alltoallPairwise:
-		b.alltoallPairwise()
-	case alltoallvLinear:
-		b.alltoallvLinear()
-	case barrierLinear:
-		b.barrierLinear()
-	case barrierUnsynchronised:
-		b.barrierUnsynchronised()
-	case barrierBruck:
-		b.dissemination(func(int) amount { return amount{} })
-	case barrierDoubling:
-		b.barrierDoubling()
-	case bcastBinomial:
-		b.bcastBinomial()
-	case bcastFlat:
-		b.fanOut(Recv)
-	case bcastScatterRing:
-		b.bcastScatterRing()
-	case bcastScatterDoubling:
-		b.bcastScatterDoubling()
-	case gatherLinear:
-		b.fanIn(Isend)
-	case gatherBinomial:
-		b.gatherBinomial()
-	case reduceBinomial:
-		b.reduceBinomial()
-	case reduceFlat:
-		b.reduceFlat()
-	case reduceScatterComposed:
-		b.reduceThenScatter()
-	case reduceScatterLinear:
-		b.swapWithAll(func(peer int) amount { return amount{b.out.BytesFor(peer), b.in.BytesFor(b.rank)} })
-	case reduceScatterDoubling:
-		b.reduceScatterDoubling()
-	case reduceScatterRing:
-		b.reduceScatterRing()
-	case scanLinear:
-		b.scanLinear()
-	case scatterLinear:
-		b.fanOut(Irecv)
-	case scatterBinomial:
-		b.scatterBinomial()
-	}
+	b := builder{choice: c}
+	b.setCall(&call)
+	return b.resolve(call.runsAs(), chosen).name
 }

@@ -23,6 +23,9 @@ type builder struct {
 	// outlined is set by Outline, which also gives the size from which a send waits for its receive.
 	outlined   bool
 	eagerLimit datatype.Bytes
+	// density and pairs are the greatest among the algorithms that were outlined.
+	density Density
+	pairs   int64
 }
 
 // amount is the size of a message that a member sends, and of one that it receives.

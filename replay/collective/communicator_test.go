@@ -54,7 +54,7 @@ func checkHeard(t *testing.T, w *world, needs func(i, j int) bool) []*posted {
 
 func TestConstructorsReachEachNewMember(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 0))
-	bcasts := options[slices.IndexFunc(options, func(o option) bool { return o.kind == trace.Bcast })].names()
+	names := bcasts.names()
 	for range 200 {
 		name := []string{"comm_split", "cart_sub", "comm_create", "graph_create"}[random.IntN(4)]
 		members := random.Perm(20)[:1+random.IntN(20)]
@@ -75,7 +75,7 @@ func TestConstructorsReachEachNewMember(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("%d %s comm=parent => new=%s", rank, name, made[i]))
 		}
 		w := lastCollective(t, members, lines...)
-		set(t, &w.choice, "bcast", bcasts[random.IntN(len(bcasts))])
+		set(t, &w.choice, "bcast", names[random.IntN(len(names))])
 		checkHeard(t, w, func(i, j int) bool {
 			return made[i] != "null" && (j == first[i] || name == "comm_split" || name == "cart_sub")
 		})

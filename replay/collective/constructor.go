@@ -17,8 +17,24 @@ var (
 	groupHandle = trace.Side{Count: 8, Unit: 1, Type: datatype.Byte}
 )
 
+const (
+	constructLocally = "no messages"
+	constructBySplit = "linear gather, linear scatter, bcast"
+	constructByBcast = "bcast"
+)
+
+func (b *builder) construct(call *Call) {
+	switch constructorAlgorithm(call.Action.Kind) {
+	case constructBySplit:
+		b.split(call)
+		b.shareContext(call)
+	case constructByBcast:
+		b.shareContext(call)
+	}
+}
+
 // constructorAlgorithm is how a constructor runs.
-func constructorAlgorithm(kind trace.Kind) algorithm {
+func constructorAlgorithm(kind trace.Kind) string {
 	switch kind {
 	case trace.CommSplitType:
 		return constructLocally
@@ -39,10 +55,6 @@ func (c *Call) made() *trace.Comm {
 	return nil
 }
 
-func (c *Choice) contextBcast(size int) algorithm {
-	return c.resolve(trace.Bcast, &contextID, &contextID, size)
-}
-
 // shareContext broadcasts a context id within the new communicator, from its first member.
 func (b *builder) shareContext(call *Call) {
 	made, parent := call.made(), call.comm()
@@ -56,7 +68,7 @@ func (b *builder) shareContext(call *Call) {
 	first := len(b.ops)
 	b.rank, b.size = int(rank), made.Size()
 	b.out, b.in, b.agreedOut, b.agreedIn = contextID, contextID, contextID, contextID
-	b.run(b.choice.contextBcast(b.size))
+	b.run(trace.Bcast, chosen)
 	for i := range b.ops[first:] {
 		op := &b.ops[first+i]
 		peer, inParent := parent.RankOf(made.Members()[op.Peer])

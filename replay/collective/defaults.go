@@ -5,60 +5,23 @@ import (
 	"slices"
 
 	"rankstep/datatype"
-	"rankstep/trace"
 )
 
-// defaults is the choice in which nothing is set.
-var defaults Choice
+// always is the default of a collective that has only one.
+func always(name string) func(*builder) string { return func(*builder) string { return name } }
 
-// fixedDefaults are the defaults that depend on neither the data nor the number of members.
-var fixedDefaults = [trace.Kinds]algorithm{
-	trace.Barrier:    barrierLinear,
-	trace.Bcast:      bcastBinomial,
-	trace.Reduce:     gatherLinear,
-	trace.Allreduce:  allreduceLinear,
-	trace.Scan:       scanLinear,
-	trace.Exscan:     scanLinear,
-	trace.Gather:     gatherLinear,
-	trace.Gatherv:    gatherLinear,
-	trace.Scatter:    scatterLinear,
-	trace.Scatterv:   scatterLinear,
-	trace.Allgather:  allgatherLinear,
-	trace.Allgatherv: allgatherLinear,
-	trace.Alltoallv:  alltoallvLinear,
-
-	// No setting changes these. Each posts all its messages at the call.
-	trace.Ibarrier:       barrierUnsynchronised,
-	trace.Ibcast:         bcastFlat,
-	trace.Ireduce:        gatherLinear,
-	trace.Iallreduce:     allgatherLinear,
-	trace.Iscan:          scanLinear,
-	trace.Iexscan:        scanLinear,
-	trace.Igather:        gatherLinear,
-	trace.Igatherv:       gatherLinear,
-	trace.Iscatter:       scatterLinear,
-	trace.Iscatterv:      scatterLinear,
-	trace.Iallgather:     allgatherLinear,
-	trace.Iallgatherv:    allgatherLinear,
-	trace.Ialltoall:      alltoallLinear,
-	trace.Ialltoallv:     alltoallvLinear,
-	trace.IreduceScatter: reduceScatterLinear,
+func (b *builder) defaultReduce() string {
+	if b.agreedOut.Declared != nil {
+		return "flat_tree"
+	}
+	return "linear"
 }
 
-// defaultFor is the algorithm that SimGrid uses when none is set.
-func defaultFor(kind trace.Kind, out, in *trace.Side, size int) algorithm {
-	switch derived := out.Declared != nil; {
-	case kind == trace.Reduce && derived:
-		return reduceFlat
-	case kind == trace.Allreduce && derived:
-		return derivedAllreduce(out.Bytes(), size)
-	case kind == trace.Alltoall:
-		return defaultAlltoall(known(out, in).Bytes(), size)
-	case kind == trace.ReduceScatter:
-		return defaultReduceScatter(in)
-	default:
-		return fixedDefaults[kind]
+func (b *builder) defaultAllreduce() string {
+	if b.agreedOut.Declared != nil {
+		return derivedAllreduce(b.agreedOut.Bytes(), b.size)
 	}
+	return "linear reduce, binomial bcast"
 }
 
 const unlimited = math.MaxInt32
@@ -67,32 +30,33 @@ const unlimited = math.MaxInt32
 var alltoallRanges = []struct {
 	fromSize, toSize   int
 	fromBlock, toBlock datatype.Bytes
-	use                algorithm
+	use                string
 }{
-	{2, 3, 0, 2, alltoallPairwise},
-	{2, 3, 4, 16, alltoallPairwise},
-	{2, 3, 64, 256, alltoallPairwise},
-	{2, 3, 4 << 10, 32 << 10, alltoallPairwise},
-	{2, 3, 1 << 20, math.MaxInt64, alltoallPairwise},
-	{3, 8, 512 << 10, 1 << 20, alltoallPairwise},
-	{16, 32, 4, 512, alltoallBruck},
-	{32, 64, 0, 512, alltoallBruck},
-	{64, 512, 0, 1 << 10, alltoallBruck},
-	{64, 256, 256 << 10, math.MaxInt64, alltoallPairwise},
-	{256, 512, 32 << 10, math.MaxInt64, alltoallPairwise},
-	{512, 2048, 0, 512, alltoallBruck},
-	{512, 1024, 256 << 10, math.MaxInt64, alltoallPairwise},
-	{2048, 4096, 0, 1 << 10, alltoallBruck},
-	{4096, unlimited, 0, 2 << 10, alltoallBruck},
+	{2, 3, 0, 2, "pair"},
+	{2, 3, 4, 16, "pair"},
+	{2, 3, 64, 256, "pair"},
+	{2, 3, 4 << 10, 32 << 10, "pair"},
+	{2, 3, 1 << 20, math.MaxInt64, "pair"},
+	{3, 8, 512 << 10, 1 << 20, "pair"},
+	{16, 32, 4, 512, "bruck"},
+	{32, 64, 0, 512, "bruck"},
+	{64, 512, 0, 1 << 10, "bruck"},
+	{64, 256, 256 << 10, math.MaxInt64, "pair"},
+	{256, 512, 32 << 10, math.MaxInt64, "pair"},
+	{512, 2048, 0, 512, "bruck"},
+	{512, 1024, 256 << 10, math.MaxInt64, "pair"},
+	{2048, 4096, 0, 1 << 10, "bruck"},
+	{4096, unlimited, 0, 2 << 10, "bruck"},
 }
 
-func defaultAlltoall(block datatype.Bytes, size int) algorithm {
+func (b *builder) defaultAlltoall() string {
+	block, size := known(&b.agreedOut, &b.agreedIn).Bytes(), b.size
 	for _, r := range alltoallRanges {
 		if r.fromSize <= size && size < r.toSize && r.fromBlock <= block && block < r.toBlock {
 			return r.use
 		}
 	}
-	return alltoallLinear
+	return "basic_linear"
 }
 
 // derivedAllreduces are the choices of SimGrid's ompi selector, to which its default leaves an allreduce of a
@@ -102,26 +66,26 @@ var derivedAllreduces = []struct {
 	belowSize int
 	below     []byteRange
 }{
-	{4, []byteRange{{8, allreduceRing}, {4 << 10, allreduceDoubling}, {8 << 10, allreduceRing},
-		{16 << 10, allreduceDoubling}, {256 << 10, allreduceRing}}},
-	{8, []byteRange{{16, allreduceRing}, {8 << 10, allreduceDoubling}}},
-	{16, []byteRange{{8 << 10, allreduceDoubling}}},
-	{32, []byteRange{{64, allreduceRing}, {4 << 10, allreduceDoubling}}},
-	{64, []byteRange{{128, allreduceRing}}},
-	{128, []byteRange{{256 << 10, allreduceDoubling}}},
-	{256, []byteRange{{128 << 10, allreduceComposed}, {256 << 10, allreduceDoubling}}},
-	{512, []byteRange{{4 << 10, allreduceComposed}}},
-	{2048, []byteRange{{2 << 10, allreduceComposed}, {16 << 10, allreduceDoubling}}},
-	{4096, []byteRange{{2 << 10, allreduceComposed}, {4 << 10, allreduceRing}, {16 << 10, allreduceDoubling}}},
-	{unlimited, []byteRange{{2 << 10, allreduceComposed}, {16 << 10, allreduceRing}, {32 << 10, allreduceDoubling}}},
+	{4, []byteRange{{8, "lr"}, {4 << 10, "rdb"}, {8 << 10, "lr"},
+		{16 << 10, "rdb"}, {256 << 10, "lr"}}},
+	{8, []byteRange{{16, "lr"}, {8 << 10, "rdb"}}},
+	{16, []byteRange{{8 << 10, "rdb"}}},
+	{32, []byteRange{{64, "lr"}, {4 << 10, "rdb"}}},
+	{64, []byteRange{{128, "lr"}}},
+	{128, []byteRange{{256 << 10, "rdb"}}},
+	{256, []byteRange{{128 << 10, "redbcast"}, {256 << 10, "rdb"}}},
+	{512, []byteRange{{4 << 10, "redbcast"}}},
+	{2048, []byteRange{{2 << 10, "redbcast"}, {16 << 10, "rdb"}}},
+	{4096, []byteRange{{2 << 10, "redbcast"}, {4 << 10, "lr"}, {16 << 10, "rdb"}}},
+	{unlimited, []byteRange{{2 << 10, "redbcast"}, {16 << 10, "lr"}, {32 << 10, "rdb"}}},
 }
 
 type byteRange struct {
 	end datatype.Bytes
-	use algorithm
+	use string
 }
 
-func derivedAllreduce(bytes datatype.Bytes, size int) algorithm {
+func derivedAllreduce(bytes datatype.Bytes, size int) string {
 	row := 0
 	for size >= derivedAllreduces[row].belowSize {
 		row++
@@ -131,19 +95,20 @@ func derivedAllreduce(bytes datatype.Bytes, size int) algorithm {
 			return r.use
 		}
 	}
-	return allreduceRabenseifner
+	return "rab_rdb"
 }
 
 // longReduceScatter is the total of items, not bytes, above which unequal parts go round a ring.
 const longReduceScatter = 524288
 
-func defaultReduceScatter(parts *trace.Side) algorithm {
+func (b *builder) defaultReduceScatter() string {
+	parts := &b.agreedIn
 	switch {
 	case !slices.ContainsFunc(parts.Counts, func(count int64) bool { return count != parts.Counts[0] }):
-		return reduceScatterComposed
+		return "linear reduce, linear scatter"
 	case parts.Count > longReduceScatter:
-		return reduceScatterRing
+		return "mpich_pair"
 	default:
-		return reduceScatterDoubling
+		return "mpich_rdb"
 	}
 }

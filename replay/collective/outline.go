@@ -14,52 +14,33 @@ const (
 	AtOnce                  // one for each pair, all posted together
 )
 
-func (a algorithm) density() Density {
-	switch a {
-	case allgatherLinear, alltoallLinear, alltoallvLinear, reduceScatterLinear, scanLinear:
-		return AtOnce
-	case allgatherRing, allreduceRing, alltoallPairwise, alltoallRing, bcastScatterRing, reduceScatterRing:
-		return InRounds
-	}
-	return Sparse
-}
-
 // Density tells how dense a call's algorithm is and, unless it is sparse, how many pairs of a
 // sender and a receiver it has.
 func (c *Choice) Density(call Call) (density Density, pairs int64) {
-	a, size := c.algorithmOf(&call), call.Size
-	switch agreed := call.agreed(); {
-	case a == allreduceComposed:
-		a = c.resolve(trace.Bcast, &agreed.Send, &agreed.Recv, size)
-	case (a == constructByBcast || a == constructBySplit) && call.made() != nil:
-		size = call.made().Size()
-		a = c.contextBcast(size)
-	case a == partnersLinear && !agreed.Kind.IsNeighborhood() && !agreed.Kind.IsRooted():
-		local, remote := call.comm().Groups(call.Rank)
-		return AtOnce, 2 * int64(len(local)) * int64(len(remote))
-	}
-	pairs = int64(size) * int64(size-1)
-	if a == scanLinear {
-		pairs /= 2
-	}
-	return a.density(), pairs
+	b := builder{choice: c, outlined: true}
+	b.setCall(&call)
+	b.runCall(&call)
+	return b.density, b.pairs
 }
 
 // Outline is Schedule for a caller that needs to know who waits for whom, but not for how long.
 // In place of a message for each pair it has two empty ones for each member, which make the same
 // members wait for the same others to enter. Sends from eagerLimit on wait for their receives.
 func (c *Choice) Outline(into []Op, call Call, eagerLimit datatype.Bytes) []Op {
-	b := builder{ops: into, choice: c, outlined: true, eagerLimit: eagerLimit}
-	b.setCall(&call)
-	b.runCall(&call)
-	return b.ops
+	return write(builder{ops: into, choice: c, outlined: true, eagerLimit: eagerLimit}, call)
 }
 
 // outline stands in for an algorithm that is not sparse. All of those hold every member until
 // the last has entered, except for a scan whose sends are buffered.
-func (b *builder) outline(a algorithm) {
+func (b *builder) outline(kind trace.Kind, density Density) {
+	scan, pairs := kind.Blocking() == trace.Scan || kind.Blocking() == trace.Exscan, int64(b.size)*int64(b.size-1)
+	if scan {
+		pairs /= 2
+	}
+	b.density, b.pairs = max(b.density, density), max(b.pairs, pairs)
+	defer func(out, in trace.Side) { b.out, b.in = out, in }(b.out, b.in)
 	b.out, b.in = trace.Side{}, trace.Side{}
-	if a != scanLinear || b.agreedOut.Bytes() >= b.eagerLimit {
+	if !scan || b.agreedOut.Bytes() >= b.eagerLimit {
 		b.barrierLinear()
 		return
 	}

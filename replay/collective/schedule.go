@@ -2,6 +2,8 @@
 package collective
 
 import (
+	"sync"
+
 	"rankstep/datatype"
 	"rankstep/trace"
 )
@@ -81,9 +83,18 @@ func (c *Call) agreed() *trace.Action {
 	return c.Action
 }
 
-// Schedule appends the caller's operations to into, and allocates nothing else but in a split.
+// Schedule appends the caller's operations to into.
 func (c *Choice) Schedule(into []Op, call Call) []Op {
-	b := builder{ops: into, choice: c}
+	return write(builder{ops: into, choice: c}, call)
+}
+
+// builders spares an allocation for each schedule, since algorithms are called through a table.
+var builders = sync.Pool{New: func() any { return new(builder) }}
+
+func write(start builder, call Call) []Op {
+	b := builders.Get().(*builder)
+	defer builders.Put(b)
+	*b = start
 	b.setCall(&call)
 	b.runCall(&call)
 	return b.ops
@@ -113,6 +124,9 @@ func (b *builder) setCall(call *Call) {
 	b.in = action.Recv
 	b.outTypes, b.inTypes, b.hasOp = details.SendTypes, details.RecvTypes, details.Op != ""
 	b.rank, b.size, b.stage = int(call.Rank), call.Size, action.Kind.Blocking()
+	if action.Kind == trace.WinCreate { // the members gather each other's handles
+		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
+	}
 	if action.Kind.IsRooted() {
 		b.root = int(action.Root)
 	}

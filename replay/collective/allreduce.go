@@ -5,11 +5,32 @@ import (
 	"rankstep/trace"
 )
 
-// reduceThenBcast is an allreduce by way of member 0, with the algorithms of a choice.
-func (b *builder) reduceThenBcast(choice *Choice) {
-	for _, b.stage = range [...]trace.Kind{trace.Reduce, trace.Bcast} {
-		b.run(choice.resolve(b.stage, &b.agreedOut, &b.agreedIn, b.size))
+var allreduces = family{
+	setting: "allreduce", kind: trace.Allreduce, byDefault: (*builder).defaultAllreduce,
+	algorithms: []algorithm{
+		{name: "linear reduce, binomial bcast", write: (*builder).allreduceLinear, unnamed: true},
+		{name: "rdb", write: (*builder).allreduceDoubling},
+		{name: "lr", write: (*builder).allreduceRing, density: InRounds, instead: (*builder).tooShortForRing},
+		{name: "rab_rdb", write: (*builder).allreduceRabenseifner},
+		{name: "redbcast", write: (*builder).allreduceComposed},
+	},
+}
+
+func (b *builder) allreduceLinear()   { b.reduceThenBcast(Default) }
+func (b *builder) allreduceComposed() { b.reduceThenBcast(chosen) }
+
+// reduceThenBcast is an allreduce by way of member 0.
+func (b *builder) reduceThenBcast(name string) {
+	b.runStage(trace.Reduce, name)
+	b.runStage(trace.Bcast, name)
+}
+
+// tooShortForRing stands in for a ring where there is not an item for each member.
+func (b *builder) tooShortForRing() string {
+	if b.agreedOut.Count < int64(b.size) {
+		return "redbcast"
 	}
+	return ""
 }
 
 // core is the members of an allreduce that remain when their number is cut to a power of
@@ -92,51 +113,6 @@ func (b *builder) allreduceRing() {
 	b.in.Count %= members
 	b.agreedOut.Count %= members
 	if b.agreedOut.Count > 0 {
-		b.run(b.choice.resolve(trace.Allreduce, &b.agreedOut, &b.agreedIn, b.size))
+		b.run(trace.Allreduce, chosen)
 	}
-}
-
-func (b *builder) reduceThenScatter() {
-	parts, whole := b.in, b.in
-	if parts.Counts == nil {
-		whole.Count *= int64(b.size)
-	}
-	whole.Counts = nil
-	b.stage, b.out, b.in = trace.Reduce, whole, whole
-	b.run(defaultFor(trace.Reduce, &b.agreedOut, &b.agreedIn, b.size))
-	b.stage, b.out, b.in = trace.Scatterv, parts, parts
-	b.fanOut(Irecv)
-}
-
-// reduceScatterDoubling has each group offer all parts but its own.
-func (b *builder) reduceScatterDoubling() {
-	parts := func(first, end int) (bytes datatype.Bytes) {
-		for member := first; member < end; member++ {
-			bytes += b.in.BytesFor(member)
-		}
-		return bytes
-	}
-	whole := parts(0, b.size)
-	b.doubling(func(first, end int) datatype.Bytes { return whole - parts(first, end) })
-}
-
-func (b *builder) reduceScatterRing() {
-	b.shifts(func(to int) amount { return amount{b.out.BytesFor(to), b.in.BytesFor(b.rank)} })
-}
-
-func (b *builder) scanLinear() {
-	for peer := range b.rank {
-		b.post(Irecv, peer, b.in.Bytes(), 0)
-	}
-	for peer := b.rank + 1; peer < b.size; peer++ {
-		b.post(Isend, peer, b.out.Bytes(), 0)
-	}
-	if b.hasOp { // one that commutes takes the data as it comes
-		b.finishRound()
-		return
-	}
-	for range b.size - 1 {
-		b.wait(WaitNext)
-	}
-	b.round++
 }

@@ -1,10 +1,29 @@
 package collective
 
 import (
-	"math/bits"
-
 	"rankstep/datatype"
+	"rankstep/trace"
 )
+
+var bcasts = family{
+	setting: "bcast", kind: trace.Bcast, byDefault: always("binomial_tree"),
+	algorithms: []algorithm{
+		{name: "binomial_tree", write: (*builder).bcastBinomial},
+		{name: "flattree", write: (*builder).bcastFlat},
+		{name: "scatter_LR_allgather", write: (*builder).bcastScatterRing, density: InRounds, instead: (*builder).unsizedBcast},
+		{name: "scatter_rdb_allgather", write: (*builder).bcastScatterDoubling, instead: (*builder).unsizedBcast},
+	},
+}
+
+// unsizedBcast stands in for an algorithm that cuts data whose size is unknown.
+func (b *builder) unsizedBcast() string {
+	if b.agreedOut.Sized() {
+		return ""
+	}
+	return "binomial_tree"
+}
+
+func (b *builder) bcastFlat() { b.fanOut(Recv) }
 
 func (b *builder) bcastBinomial() {
 	b.descend(b.size, func(branch) amount { return both(b.out.Bytes()) })
@@ -53,46 +72,4 @@ func (b *builder) bcastScatterDoubling() {
 	if b.agreedOut.Bytes() > 0 {
 		b.doubling(b.scatterPieces().between)
 	}
-}
-
-func (b *builder) reduceBinomial() {
-	if b.agreedOut.Count > 0 {
-		b.climb(func(branch) amount { return both(b.out.Bytes()) })
-	}
-}
-
-// reduceFlat has the root receive from one member at a time, the highest first.
-func (b *builder) reduceFlat() {
-	if b.rank != b.root {
-		b.post(Send, b.root, b.out.Bytes(), 0)
-	} else {
-		for peer := b.size - 1; peer >= 0; peer-- {
-			if peer != b.root {
-				b.post(Recv, peer, b.in.Bytes(), 0)
-			}
-		}
-	}
-	b.round++
-}
-
-func (b *builder) gatherBinomial() {
-	if b.rank != b.root {
-		b.in = b.out // MPI ignores the receive side here
-	}
-	b.climb(func(t branch) amount { return both(times(&b.in, t.members())) })
-}
-
-// scatterBinomial serves the nearest children first, so its rounds are the depths of the tree.
-func (b *builder) scatterBinomial() {
-	own := b.branch()
-	depth := bits.OnesCount(uint(own.place))
-	if !own.isRoot() {
-		b.out = b.in // MPI ignores the send side here
-		b.post(Recv, b.member(own.parent()), times(&b.in, own.members()), depth-1)
-	}
-	for i := range own.children() {
-		child := own.child(i)
-		b.post(Send, b.member(child.place), times(&b.out, child.members()), depth)
-	}
-	b.round += levels(b.size)
 }
