@@ -10,8 +10,19 @@ var alltoalls = family{
 	algorithms: []algorithm{
 		{name: "basic_linear", write: (*builder).alltoallLinear, density: AtOnce},
 		{name: "bruck", write: (*builder).alltoallBruck},
-		{name: "pair", write: (*builder).alltoallPairwise, density: InRounds},
-		{name: "ring", write: (*builder).shiftedExchanges, density: InRounds},
+		{name: "pair", write: stepwise(byXor, unpaced), density: InRounds},
+		{name: "pair_one_barrier", write: stepwise(byXor, barrierAtStart), density: InRounds},
+		{name: "pair_mpi_barrier", write: stepwise(byXor, barrierAtEachStep), density: InRounds},
+		{name: "pair_light_barrier", write: stepwise(byXor, clearToSend), density: InRounds},
+		{name: "ring", write: stepwise(byShift, unpaced), density: InRounds},
+		{name: "ring_one_barrier", write: stepwise(byShift, barrierAtStart), density: InRounds},
+		{name: "ring_mpi_barrier", write: stepwise(byShift, barrierAtEachStep), density: InRounds},
+		{name: "ring_light_barrier", write: stepwise(byShift, clearToSend), density: InRounds},
+		{name: "mvapich2_scatter_dest", write: inBatches(0), density: InRounds, instead: (*builder).noneIfNoRoom},
+		{name: "rdb", write: (*builder).alltoallDoubling},
+		{name: "2dmesh", write: (*builder).alltoall2DMesh, instead: linearWithout(mesh2D)},
+		{name: "3dmesh", write: (*builder).alltoall3DMesh, instead: linearWithout(mesh3D)},
+		{name: "no messages", write: func(*builder) {}, unnamed: true},
 	},
 }
 
@@ -19,17 +30,22 @@ var alltoallvs = family{
 	setting: "alltoallv", kind: trace.Alltoallv, byDefault: always("linear"),
 	algorithms: []algorithm{
 		{name: "linear", write: (*builder).alltoallvLinear, density: AtOnce, unnamed: true},
+		{name: "ompi_basic_linear", write: (*builder).alltoallvLinear, density: AtOnce},
+		{name: "bruck", write: inBatches(1), density: InRounds},
+		{name: "pair", write: stepwise(byXor, unpaced), density: InRounds},
 	},
 }
 
-func (b *builder) alltoallLinear() {
-	for distance := 1; distance < b.size; distance++ {
-		b.post(Irecv, b.shifted(distance), b.in.Bytes(), 0)
+func (b *builder) alltoallLinear() { b.batches(1, b.size) }
+
+// inBatches is the algorithm that serves four distances at a time, from the first on.
+func inBatches(first int) func(*builder) { return func(b *builder) { b.batches(first, 4) } }
+
+func (b *builder) noneIfNoRoom() string {
+	if b.agreedIn.Count == 0 {
+		return "no messages"
 	}
-	for distance := 1; distance < b.size; distance++ {
-		b.post(Isend, b.shifted(-distance), b.out.Bytes(), 0)
-	}
-	b.finishRound()
+	return ""
 }
 
 func (b *builder) alltoallvLinear() {
@@ -38,16 +54,10 @@ func (b *builder) alltoallvLinear() {
 	b.finishRound()
 }
 
-// alltoallPairwise pairs members by exclusive or. Unless their number is a power of two,
-// which SimGrid demands, some sit out each round.
-func (b *builder) alltoallPairwise() {
-	for mask := 1; mask < 1<<levels(b.size); mask++ {
-		if partner := b.rank ^ mask; partner < b.size {
-			b.exchange(partner, partner, amount{b.out.Bytes(), b.in.Bytes()})
-		} else {
-			b.round++
-		}
-	}
+// alltoallDoubling gathers every member's whole buffer on all, which keep the blocks that are theirs.
+func (b *builder) alltoallDoubling() {
+	b.out = b.in // blocks travel from the buffer that gathers them
+	b.doubling(func(first, end int) datatype.Bytes { return times(&b.in, (end-first)*b.size) })
 }
 
 // alltoallBruck moves, at each distance, the blocks whose way to go has that bit set.

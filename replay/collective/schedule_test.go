@@ -81,7 +81,8 @@ func (w *world) check(root int, hasData bool) error {
 		return err
 	}
 	for _, s := range sends {
-		if r := s.peer; s.Round != r.Round || s.Round < 0 || s.Bytes != r.Bytes || s.Type != r.Type || s.owner == r.owner {
+		if r := s.peer; s.Round != r.Round || s.Round < 0 || s.Bytes != r.Bytes || s.Type != r.Type ||
+			s.owner == r.owner && w.choice.Algorithm(w.call(0)) != "mvapich2_scatter_dest" {
 			return fmt.Errorf("%+v of %d meets %+v of %d", s.Op, s.owner, r.Op, r.owner)
 		}
 	}

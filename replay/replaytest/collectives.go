@@ -2,6 +2,8 @@ package replaytest
 
 import (
 	"math/bits"
+	"slices"
+	"strings"
 
 	"rankstep/datatype"
 	"rankstep/replay/collective"
@@ -50,7 +52,9 @@ func (g *generator) collective() {
 	case trace.ReduceScatter:
 		g.sayAll(name, g.reducedParts(p.sendType), flops, p.sendType)
 	case trace.Alltoallv:
-		g.alltoallv(p)
+		if g.simGridHandles(kind, p) {
+			g.alltoallv(p)
+		}
 	default:
 		g.listed(kind, root, p)
 	}
@@ -73,16 +77,29 @@ func (g *generator) handled(kind trace.Kind) (payload, bool) {
 
 func (g *generator) simGridHandles(kind trace.Kind, p payload) bool {
 	switch algorithm := g.algorithm(kind, p); {
+	case kind == trace.Alltoall && g.lacksMesh(algorithm):
+		return false
 	case kind == trace.Allgather:
 		return algorithm != "rdb" || p.sendType == p.recvType
 	case algorithm == "ompi_binomial":
 		return p.count > 0
-	case algorithm == "bruck":
+	case strings.HasSuffix(algorithm, "mesh"):
+		return sizeOf(p.recvType) >= sizeOf(p.sendType)
+	case kind == trace.Alltoall && algorithm == "rdb":
+		return p.sendType == p.recvType
+	case kind == trace.Alltoall && algorithm == "bruck":
 		return p.count > 0 && sizeOf(p.recvType) <= sizeOf(p.sendType)
-	case algorithm == "pair":
+	case strings.HasPrefix(algorithm, "pair"):
 		return bits.OnesCount(uint(g.ranks)) == 1
 	}
 	return true
+}
+
+// lacksMesh reports whether a mesh all-to-all was asked for but another runs. SimGrid then skips the call.
+func (g *generator) lacksMesh(algorithm string) bool {
+	return slices.ContainsFunc(g.Algorithms.Settings(), func(s collective.Setting) bool {
+		return s.Kind == trace.Alltoall && strings.HasSuffix(s.Chosen, "mesh") && s.Chosen != algorithm
+	})
 }
 
 // parts draws one size per rank with the types of a payload, as counted by senders and by receivers.
