@@ -1,10 +1,6 @@
 package collective
 
-import (
-	"slices"
-
-	"rankstep/trace"
-)
+import "rankstep/trace"
 
 // An algorithm is one way to run a collective.
 type algorithm struct {
@@ -66,30 +62,6 @@ var fixed = [trace.Kinds]*algorithm{
 	trace.IreduceScatter: linear((*builder).reduceScatterLinear, AtOnce),
 }
 
-// chosen stands for the name that the settings give a collective.
-const chosen = ""
-
-// resolve is the algorithm that runs for a name, which may also be chosen or Default.
-func (b *builder) resolve(kind trace.Kind, name string) *algorithm {
-	f := families[kind]
-	if f == nil {
-		return fixed[kind]
-	}
-	if name == chosen {
-		name = b.choice.nameFor(kind)
-	}
-	if name == Default {
-		name = f.byDefault(b)
-	}
-	a := &f.algorithms[slices.IndexFunc(f.algorithms, func(a algorithm) bool { return a.name == name })]
-	if a.instead != nil {
-		if other := a.instead(b); other != "" {
-			return b.resolve(kind, other)
-		}
-	}
-	return a
-}
-
 // run appends the operations of a collective's algorithm, on the builder's present members and data.
 func (b *builder) run(kind trace.Kind, name string) {
 	a := b.resolve(kind, name)
@@ -138,18 +110,4 @@ func (b *builder) runCall(call *Call) {
 	default:
 		b.withPartners(call)
 	}
-}
-
-// Algorithm names the algorithm that Schedule uses for the call. It is never Default.
-func (c *Choice) Algorithm(call Call) string {
-	switch kind := call.Action.Kind; {
-	case kind == trace.WinCreate || kind == trace.WinFree:
-	case kind.IsConstructor():
-		return constructorAlgorithm(kind)
-	case call.hasPartners():
-		return "linear"
-	}
-	b := builder{choice: c}
-	b.setCall(&call)
-	return b.resolve(call.runsAs(), chosen).name
 }

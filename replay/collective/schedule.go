@@ -127,6 +127,13 @@ func (b *builder) setCall(call *Call) {
 	if action.Kind == trace.WinCreate { // the members gather each other's handles
 		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
 	}
+	if kind := action.Kind; kind == trace.Gather || kind == trace.Scatter { // MPI may ignore the other side
+		block := agreed.Recv
+		if agreed.IsRoot() == kind.RootSends() {
+			block = agreed.Send
+		}
+		b.agreedOut, b.agreedIn = block, block
+	}
 	if action.Kind.IsRooted() {
 		b.root = int(action.Root)
 	}

@@ -219,10 +219,11 @@ func TestAlgorithmInUse(t *testing.T) {
 func TestSet(t *testing.T) {
 	var choice Choice
 	for _, test := range []struct{ collective, name, want string }{
-		{"bcast", "mpich", `"mpich" is not supported; choose from default, binomial_tree, flattree`},
-		{"alltoall", "ompi", `"ompi" is not supported`},
-		{"reduce", "flattree", "binomial, flat_tree"},
-		{Selector, "mpich", `the "mpich" selector is not supported`},
+		{"bcast", "mvapich2", `"mvapich2" is not supported; choose from default, `},
+		{"alltoall", "impi", `"impi" is not supported`},
+		{"reduce", "flattree", "did you mean flat_tree?"},
+		{"bcast", "Binomial_Tree", "did you mean binomial_tree?"},
+		{Selector, "mvapich2", `the "mvapich2" selector is not supported`},
 		{"scan", Default, "allgather, allgatherv"},
 	} {
 		if err := choice.Set(test.collective, test.name); err == nil || !strings.Contains(err.Error(), test.want) {

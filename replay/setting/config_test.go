@@ -57,7 +57,7 @@ func TestRefusals(t *testing.T) {
 		"network/optim:Full":            `"network/optim": "Full" is not supported`,
 		"host/model:ptask_L07":          `"host/model"`,
 		"plugin:host_dvfs":              `"plugin"`,
-		"smpi/coll-selector:mpich":      `"mpich" selector is not supported`,
+		"smpi/coll-selector:impi":       `"impi" selector is not supported`,
 		"smpi/bcast:arrival_scatter":    `"smpi/bcast"`,
 		"smpi/hostfile:hosts":           "use -hostfile",
 		"smpi/comp-adjustment-file:f":   "not supported",

@@ -1,0 +1,106 @@
+package collective
+
+import (
+	"cmp"
+	"slices"
+
+	"rankstep/replay/collective/selector"
+	"rankstep/trace"
+)
+
+// This file leads from a setting, through defaults, selectors and stand-ins, to the algorithm that runs.
+
+// chosen stands for the name that the settings give a collective.
+const chosen = ""
+
+// A decision is an algorithm, and how it came to be used.
+type decision struct {
+	*algorithm
+	// rule is the first entry of a selector's table on the way, if it names an algorithm.
+	rule selector.Rule
+	// replaced is the first algorithm that gave way to a stand-in.
+	replaced string
+}
+
+var silent = algorithm{name: selector.Nothing, write: func(*builder) {}}
+
+// find is the algorithm that has a name, or nil.
+func (f *family) find(name string) *algorithm {
+	if i := slices.IndexFunc(f.algorithms, func(a algorithm) bool { return a.name == name }); i >= 0 {
+		return &f.algorithms[i]
+	}
+	if name == silent.name {
+		return &silent
+	}
+	return nil
+}
+
+// resolve is the algorithm that runs for a name, which may also be chosen, Default or a selector's.
+// An algorithm that bears a selector's name comes before its table, to which byTable then leads.
+func (b *builder) resolve(kind trace.Kind, name string) (d decision) {
+	f := families[kind]
+	if f == nil {
+		return decision{algorithm: fixed[kind]}
+	}
+	for {
+		switch a := f.find(name); {
+		case name == chosen:
+			name = b.choice.nameFor(kind)
+		case name == Default:
+			name = f.byDefault(b)
+		case a == nil:
+			rule := b.byTable(kind, name)
+			name, d.rule = rule.Algorithm, cmp.Or(d.rule, rule)
+		case a.instead != nil && a.instead(b) != "":
+			name, d.replaced = a.instead(b), cmp.Or(d.replaced, name)
+		default:
+			d.algorithm = a
+			return d
+		}
+	}
+}
+
+// byTable is what a selector's table says of the builder's present members and data.
+func (b *builder) byTable(kind trace.Kind, name string) selector.Rule {
+	side := known(&b.agreedOut, &b.agreedIn)
+	if kind == trace.Allgatherv || kind == trace.ReduceScatter {
+		side = &b.agreedIn
+	}
+	call := selector.Call{Ranks: b.size, Items: max(side.Count, 0), Unit: side.Unit}
+	if side.Counts == nil {
+		call.Items *= int64(b.size)
+	}
+	return selector.For(name, kind).Pick(call)
+}
+
+// Algorithm names the algorithm that Schedule uses for the call. It is never Default.
+func (c *Choice) Algorithm(call Call) string {
+	name, _ := c.Explain(call)
+	return name
+}
+
+// Explain is Algorithm with the rule that chose it, such as "ompi: 16 ranks, under 4 KiB".
+// There is none if the settings name the algorithm itself, or it is the default for any size.
+func (c *Choice) Explain(call Call) (name, rule string) {
+	switch kind := call.Action.Kind; {
+	case kind == trace.WinCreate || kind == trace.WinFree:
+	case kind.IsConstructor():
+		return constructorAlgorithm(kind), ""
+	case call.hasPartners():
+		return "linear", ""
+	}
+	b := builder{choice: c}
+	b.setCall(&call)
+	d := b.resolve(call.runsAs(), chosen)
+	if d.rule.Algorithm != "" {
+		rule = c.nameFor(call.runsAs()) + ": " + d.rule.String()
+	}
+	switch {
+	case d.replaced == "":
+	case rule == "":
+		rule = "in place of " + d.replaced
+	default:
+		rule += "; in place of " + d.replaced
+	}
+	return d.name, rule
+}
