@@ -13,6 +13,8 @@ var allreduces = family{
 		{name: "lr", write: (*builder).allreduceRing, density: InRounds, instead: (*builder).tooShortForRing},
 		{name: "rab_rdb", write: (*builder).allreduceRabenseifner},
 		{name: "redbcast", write: (*builder).allreduceComposed},
+		{name: "ompi_ring_segmented", write: (*builder).allreduceSegmentedRing, density: InRounds,
+			instead: (*builder).tooShortForSegments},
 	},
 }
 
@@ -33,72 +35,21 @@ func (b *builder) tooShortForRing() string {
 	return ""
 }
 
-// core is the members of an allreduce that remain when their number is cut to a power of
-// two. Of the first spare pairs of members, the even one leaves its data with the odd one.
-type core struct{ size, spare int }
-
-func (b *builder) core() core {
-	size := floorPower(b.size)
-	return core{size, b.size - size}
-}
-
-// member is the rank that holds a seat of the core.
-func (c core) member(seat int) int { return seat + min(seat+1, c.spare) }
-
-// inCore folds the members into the core, has those with a seat do some rounds of work,
-// and hands the result back to the others.
-func (b *builder) inCore(c core, rounds int, work func(seat int)) {
-	bytes := b.out.Bytes()
-	folding := min(c.spare, 1)
-	last := b.round + folding + rounds
-	switch {
-	case b.rank >= 2*c.spare:
-		b.round += folding
-		work(b.rank - c.spare)
-	case b.rank%2 == 0:
-		b.post(Send, b.rank+1, bytes, 0)
-		b.post(Recv, b.rank+1, bytes, folding+rounds)
-	default:
-		b.post(Recv, b.rank-1, bytes, 0)
-		b.round += folding
-		work(b.rank / 2)
-		b.post(Send, b.rank-1, bytes, 0)
-	}
-	b.round = last + folding
-}
-
 func (b *builder) allreduceDoubling() {
-	c := b.core()
-	b.inCore(c, levels(c.size), func(seat int) {
-		for bit := 1; bit < c.size; bit *= 2 {
-			partner := c.member(seat ^ bit)
-			b.exchange(partner, partner, both(b.out.Bytes()))
-		}
-	})
+	c, whole := b.core(odd), b.out.Bytes()
+	b.foldIn(c, whole)
+	b.swapByBit(c, nearestFirst, func(int, int) datatype.Bytes { return whole })
+	b.foldOut(c, whole)
 }
 
 // allreduceRabenseifner halves the data until each seat has reduced one part, then doubles it back.
 func (b *builder) allreduceRabenseifner() {
-	c := b.core()
-	count, parts := max(b.out.Count, 0), int64(c.size)
-	// kept is what a seat is left with after the halving at a bit. The last part has the odd items.
-	kept := func(seat, bit int) datatype.Bytes {
-		items := count / parts * (parts / int64(2*bit))
-		if mask := 2*bit - 1; seat&mask == mask {
-			items += count % parts
-		}
-		return datatype.Bytes(items) * b.out.Unit
-	}
-	b.inCore(c, 2*levels(c.size), func(seat int) {
-		for bit := 1; bit < c.size; bit *= 2 {
-			partner := c.member(seat ^ bit)
-			b.exchange(partner, partner, amount{kept(seat^bit, bit), kept(seat, bit)})
-		}
-		for bit := c.size / 2; bit > 0; bit /= 2 {
-			partner := c.member(seat ^ bit)
-			b.exchange(partner, partner, amount{kept(seat, bit), kept(seat^bit, bit)})
-		}
-	})
+	c := b.core(odd)
+	kept := c.equalParts(max(b.out.Count, 0), b.out.Unit)
+	b.foldIn(c, b.out.Bytes())
+	b.halve(c, kept)
+	b.redouble(c, kept)
+	b.foldOut(c, b.out.Bytes())
 }
 
 // allreduceRing sends equal parts round the ring twice, to reduce them and to share them.
@@ -115,4 +66,52 @@ func (b *builder) allreduceRing() {
 	if b.agreedOut.Count > 0 {
 		b.run(trace.Allreduce, chosen)
 	}
+}
+
+// ringSegment is the size that the messages of a segmented ring aim for.
+const ringSegment datatype.Bytes = 1 << 20
+
+// ringLaps is how many segments each member's part has, or 0 if it is smaller than one.
+func (b *builder) ringLaps() int64 {
+	count, unit := b.agreedOut.Count, b.agreedOut.Unit
+	if unit == 0 || unit > ringSegment {
+		return 0
+	}
+	lap := int64(b.size) * nearest(int64(ringSegment), int64(unit))
+	if count < lap {
+		return 0
+	}
+	if count%lap < int64(b.size) {
+		return count / lap
+	}
+	return nearest(count, lap)
+}
+
+// nearest divides and rounds, halves downwards.
+func nearest(n, by int64) int64 { return (n + (by-1)/2) / by }
+
+// evenShare is the size of the i-th of some parts of count items, where the first parts have one more.
+func evenShare(count, parts, i int64) int64 { return (count + parts - 1 - i) / parts }
+
+func (b *builder) tooShortForSegments() string {
+	if b.ringLaps() == 0 {
+		return "lr"
+	}
+	return ""
+}
+
+// allreduceSegmentedRing reduces the parts one segment at a time, in laps that count as the same rounds,
+// and then shares them whole.
+func (b *builder) allreduceSegmentedRing() {
+	part := func(member, laps, lap int64) datatype.Bytes {
+		items := evenShare(max(b.out.Count, 0), int64(b.size), member)
+		return datatype.Bytes(evenShare(items, laps, lap)) * b.out.Unit
+	}
+	first, laps := b.round, b.ringLaps()
+	for lap := range laps {
+		b.round = first
+		b.ringReduce(0, func(member int) datatype.Bytes { return part(int64(member), laps, lap) })
+	}
+	whole := func(distance int) datatype.Bytes { return part(int64(b.shifted(distance)), 1, 0) }
+	b.ring(func(step int) amount { return amount{whole(1 - step), whole(-step)} })
 }

@@ -8,6 +8,8 @@ var reduces = family{
 		{name: "linear", write: (*builder).gatherLinear, unnamed: true},
 		{name: "binomial", write: (*builder).reduceBinomial},
 		{name: "flat_tree", write: (*builder).reduceFlat},
+		{name: "scatter_gather", write: (*builder).reduceScatterGather},
+		{name: "rab", write: (*builder).reduceRabenseifner},
 	},
 }
 

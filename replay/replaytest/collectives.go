@@ -29,9 +29,17 @@ func (g *generator) collective() {
 			}
 		}
 	case trace.Reduce:
-		g.sayAll(name, p.count, flops, root, p.sendType)
+		if g.simGridReduces(kind, p) {
+			if g.algorithm(kind, p) == "rab" { // it writes to a buffer that another rank's other collective may free
+				g.sayAll("barrier")
+				defer g.sayAll("barrier")
+			}
+			g.sayAll(name, p.count, flops, root, p.sendType)
+		}
 	case trace.Allreduce, trace.Scan, trace.Exscan:
-		g.sayAll(name, p.count, flops, p.sendType)
+		if g.simGridReduces(kind, p) {
+			g.sayAll(name, p.count, flops, p.sendType)
+		}
 	case trace.Gather, trace.Scatter:
 		if p, ok := g.handled(kind); ok {
 			g.sayAll(name, p.count, p.room, root, p.sendType, p.recvType)
@@ -100,6 +108,20 @@ func (g *generator) lacksMesh(algorithm string) bool {
 	return slices.ContainsFunc(g.Algorithms.Settings(), func(s collective.Setting) bool {
 		return s.Kind == trace.Alltoall && strings.HasSuffix(s.Chosen, "mesh") && s.Chosen != algorithm
 	})
+}
+
+// simGridReduces reports whether SimGrid gets through a reduction.
+func (g *generator) simGridReduces(kind trace.Kind, p payload) bool {
+	if kind == trace.Reduce && g.algorithm(kind, p) == "rab" {
+		known := p.sendType == datatype.Int || p.sendType == datatype.Double
+		return known && p.count > 0 && g.ranks > 1
+	}
+	if kind == trace.Reduce && g.algorithm(kind, p) == "scatter_gather" {
+		return p.count == 0 || p.count >= g.ranks || bits.OnesCount(uint(g.ranks)) == 1
+	}
+	// A segmented ring divides by zero on an empty buffer. One that is long enough shows whether it is chosen.
+	long := payload{count: g.ranks << 20, sendType: p.sendType}
+	return p.count > 0 || g.algorithm(kind, long) != "ompi_ring_segmented"
 }
 
 // parts draws one size per rank with the types of a payload, as counted by senders and by receivers.
