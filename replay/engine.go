@@ -21,6 +21,7 @@ type Engine struct {
 	model  *network.Model
 	// ranksOnHost are the ranks of each host.
 	ranksOnHost [][]trace.Rank
+	placement   *collective.Placement
 	// indexed is set if the trace has waits or tests that name a request.
 	indexed bool
 	// hasSendOverheads is set if the settings can put sleeps or turns before an end is posted.
@@ -74,6 +75,7 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e.latest.Index, e.testPolls, e.probePolls = -1, 1, 1
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.impliedSenders = sync.OnceValue(func() map[trace.Ref]trace.Rank { return impliedSenders(tr) })
+	e.placement = collective.NewPlacement(tr, config.Hosts)
 	e.indexed = namesRequests(tr)
 	if tr.Full() && !config.IgnoreResults {
 		e.unaided = stuckCalls(tr)

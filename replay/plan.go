@@ -20,7 +20,7 @@ type plan struct {
 type plannedCall struct {
 	rank       trace.Rank
 	own, first trace.Fingerprint
-	// once is the call itself, if the schedule may depend on the calls of any member.
+	// once is the call itself, if the schedule may depend on the calls of any member, or on earlier ones.
 	once         trace.Index
 	finalBarrier bool
 }
@@ -82,7 +82,8 @@ func (e *Engine) plannedCall(t *task, kind trace.Kind) plannedCall {
 		return call
 	}
 	call.own, call.first, call.once = e.trace.Fingerprint(t.action), e.trace.Fingerprint(t.first), -1
-	if e.stuckMembers(t, kind) != nil || kind.IsConstructor() || kind.Blocking() == trace.ReduceScatter && e.trace.Full() {
+	if e.stuckMembers(t, kind) != nil || kind.IsConstructor() || e.placement.Discovers(t.collective) ||
+		kind.Blocking() == trace.ReduceScatter && e.trace.Full() {
 		call.once = t.action.Index
 	}
 	return call
@@ -95,6 +96,7 @@ func (e *Engine) writePiece(t *task, p *plan) {
 		e.allOps = e.appendBarrier(e.allOps[:0], collective.Call{Rank: t.action.Rank, Size: len(e.ranks)})
 	} else {
 		e.allOps, p.comm = e.appendSchedule(e.allOps[:0], t), e.current(t).action.Comm
+		p.call = e.plannedCall(t, e.current(t).action.Kind) // writing may have shown that the call discovers hosts
 	}
 	p.members, p.length = e.trace.Comm(p.comm).Members(), int32(len(e.allOps))
 	piece := max(shortestPiece, p.length/mostPieces+1)
@@ -128,10 +130,13 @@ func (e *Engine) appendSchedule(ops []collective.Op, t *task) []collective.Op {
 	return ops
 }
 
+// Placement makes the calls from which the engine writes its schedules.
+func (e *Engine) Placement() *collective.Placement { return e.placement }
+
 // callOf is a task's part in its collective. It is good until the next.
 func (e *Engine) callOf(t *task) collective.Call {
 	e.trace.Decode(t.first, &e.firstCall)
-	return collective.CallAt(e.trace, t.action, &e.current(t).action, &e.firstCall)
+	return e.placement.CallAt(t.action, &e.current(t).action, &e.firstCall)
 }
 
 var barrier = trace.Action{Kind: trace.Barrier}

@@ -20,12 +20,25 @@ type builder struct {
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int
+	site
+	// asked has the scopes whose layout the call has asked for. firstToAsk is set if no call can have done so before.
+	asked      []scope
+	firstToAsk bool
 	// outlined is set by Outline, which also gives the size from which a send waits for its receive.
 	outlined   bool
 	eagerLimit datatype.Bytes
 	// density and pairs are the greatest among the algorithms that were outlined.
 	density Density
 	pairs   int64
+}
+
+// site is where an algorithm runs.
+type site struct {
+	placement *Placement
+	ref       trace.Ref
+	scope     scope
+	// oneLevel is set within one level of an algorithm that has two: on a host, or among the hosts' leaders.
+	oneLevel bool
 }
 
 // amount is the size of a message that a member sends, and of one that it receives.

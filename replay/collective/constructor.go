@@ -12,7 +12,7 @@ import (
 // tag, so members that call different constructors hang.
 
 var (
-	contextID   = trace.Side{Count: 1, Unit: 4, Type: datatype.Int}
+	oneInt      = trace.Side{Count: 1, Unit: 4, Type: datatype.Int}
 	colorAndKey = trace.Side{Count: 2, Unit: 4, Type: datatype.Int}
 	groupHandle = trace.Side{Count: 8, Unit: 1, Type: datatype.Byte}
 )
@@ -65,19 +65,19 @@ func (b *builder) shareContext(call *Call) {
 	if !isMember {
 		return
 	}
-	first := len(b.ops)
-	b.rank, b.size = int(rank), made.Size()
-	b.out, b.in, b.agreedOut, b.agreedIn = contextID, contextID, contextID, contextID
-	b.run(trace.Bcast, chosen)
-	for i := range b.ops[first:] {
-		op := &b.ops[first+i]
-		peer, inParent := parent.RankOf(made.Members()[op.Peer])
-		if !inParent {
-			peer = call.Rank // it cannot answer, and nor will the caller
-		}
-		op.Peer = peer
+	if id := call.Action.Details().New; id != trace.World && call.Trace.Comm(id).Size() == made.Size() {
+		b.scope.comm = id
 	}
+	b.firstToAsk = true
+	b.among(subset{made.Size(), int(rank), 0, func(member int) int {
+		if peer, inParent := parent.RankOf(made.Members()[member]); inParent {
+			return int(peer)
+		}
+		return int(call.Rank) // it cannot answer, and nor will the caller
+	}}, b.bcastContext)
 }
+
+func (b *builder) bcastContext() { b.withData(oneInt, func() { b.run(trace.Bcast, chosen) }) }
 
 // split has member 0 gather the colours and keys, and tell each member its group.
 func (b *builder) split(call *Call) {

@@ -56,11 +56,9 @@ type Call struct {
 	// intercommunicator need the two.
 	Trace *trace.Trace
 	Ref   trace.Ref
-}
-
-// CallAt is the call that a trace has at ref, where it has the action a.
-func CallAt(tr *trace.Trace, ref trace.Ref, a, first *trace.Action) Call {
-	return Call{Action: a, Rank: a.Self, Size: tr.Comm(a.Comm).Size(), First: first, Trace: tr, Ref: ref}
+	// placement is set by Placement.CallAt. Without it, each member has a host of its own, and the call is the
+	// communicator's first.
+	placement *Placement
 }
 
 func (c *Call) comm() *trace.Comm { return c.Trace.Comm(c.Action.Comm) }
@@ -124,6 +122,7 @@ func (b *builder) setCall(call *Call) {
 	b.in = action.Recv
 	b.outTypes, b.inTypes, b.hasOp = details.SendTypes, details.RecvTypes, details.Op != ""
 	b.rank, b.size, b.stage = int(call.Rank), call.Size, action.Kind.Blocking()
+	b.site = site{placement: call.placement, ref: call.Ref, scope: scope{comm: action.Comm}}
 	if action.Kind == trace.WinCreate { // the members gather each other's handles
 		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
 	}

@@ -20,7 +20,7 @@ type world struct {
 
 func (w *world) call(rank int) Call {
 	if w.trace != nil {
-		return CallAt(w.trace, w.refs[rank], &w.actions[rank], &w.actions[w.first])
+		return NewPlacement(w.trace, make([]int32, w.trace.Ranks())).CallAt(w.refs[rank], &w.actions[rank], &w.actions[w.first])
 	}
 	return Call{Action: &w.actions[rank], Rank: trace.Rank(rank), Size: len(w.actions), First: &w.actions[w.first]}
 }

@@ -16,7 +16,7 @@ func (in *Inspection) call(m *member, first *trace.Action) collective.Call {
 	if !in.follows(m) {
 		first = nil
 	}
-	return collective.CallAt(in.Engine.Trace(), m.ref, m.action, first)
+	return in.Engine.Placement().CallAt(m.ref, m.action, first)
 }
 
 // Rounds is a window on the algorithm's messages, by member and round. Either first may be

@@ -11,11 +11,13 @@ import (
 // FindUnsent is the first message that would not fit its receive in a collective on which ranks disagree,
 // if config replays that collective in outline and so never sends the message. Otherwise it is nil.
 func (res *Result) FindUnsent(config *replay.Config) *replay.Message {
+	placement := collective.NewPlacement(res.Trace, config.Hosts)
 	for _, m := range res.Mismatches {
 		if m.difference.Respect != agreement.InSignature || !config.Outlines(res.Trace.Comm(m.ID.Comm).Size()) {
 			continue
 		}
-		if message := findUnsent(agreement.Read(res.Trace, m.ID), m.difference.Odd, config); message != nil {
+		message := findUnsent(agreement.Read(res.Trace, m.ID), m.difference.Odd, config, placement)
+		if message != nil {
 			return message
 		}
 	}
@@ -23,10 +25,11 @@ func (res *Result) FindUnsent(config *replay.Config) *replay.Message {
 }
 
 // findUnsent looks at the pairs of the members that are most to blame for a collective.
-func findUnsent(c agreement.Collective, culprits []int, config *replay.Config) *replay.Message {
+func findUnsent(c agreement.Collective, culprits []int, config *replay.Config,
+	placement *collective.Placement) *replay.Message {
 	first, members := &c.Calls[c.Present[0]], c.Trace.Comm(c.ID.Comm).Members()
 	ref, _ := c.Trace.Call(c.ID, members[c.Present[0]])
-	density, _ := config.Settings.Algorithms.Density(collective.CallAt(c.Trace, ref, first, nil))
+	density, _ := config.Settings.Algorithms.Density(placement.CallAt(ref, first, nil))
 	if _, _, listed := c.Trace.Partners(first); listed || density == collective.Sparse {
 		return nil
 	}
