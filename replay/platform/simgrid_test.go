@@ -43,7 +43,7 @@ func zoneCases(seed uint64, phases int) (cases []replaytest.NamedCase) {
 var settings = map[string]string{
 	"LV08":             "network/model:LV08",
 	"CM02":             "network/model:CM02",
-	"LV08-factors":     "network/model:LV08 network/latency-factor:2.5 network/bandwidth-factor:0.6 smpi/bw-factor:0:0.1",
+	"LV08-factors":     "network/model:LV08 network/latency-factor:2.5 network/bandwidth-factor:0.6",
 	"CM02-weight":      "network/weight-S:3000 network/model:CM02",
 	"factors":          "smpi/lat-factor:1016:3;100:1.5 smpi/bw-factor:0:0.3;65552:1.2;1016:0.7",
 	"no-latency":       "smpi/lat-factor:0:0",

@@ -25,23 +25,21 @@ func Parse(options ...string) (Settings, error) {
 // Config gathers settings from the command line and then from a platform file.
 type Config struct {
 	draft
-	given map[*key]bool
+	given map[*key]string // the spelling by which each key was last given
 }
 
 // A draft holds apart the settings whose meaning depends on the network model, which may come last.
 type draft struct {
 	Settings
 	model              string
-	latency, bandwidth factorChoice
-	weightS            *float64
+	latency, bandwidth Factors
+	weightS, tcpGamma  *float64
+	crossTraffic       *bool
 }
-
-// A factorChoice holds the two keys that 3.x has for one factor.
-type factorChoice struct{ smpi, network Factors }
 
 // NewConfig starts from the command line, as [Parse] does. The last value of a key wins.
 func NewConfig(options ...string) (*Config, error) {
-	c := &Config{draft{Settings: Default(), model: "SMPI"}, map[*key]bool{}}
+	c := &Config{draft{Settings: Default(), model: "SMPI"}, map[*key]string{}}
 	separates := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
 	for _, option := range options {
 		for pair := range strings.FieldsFuncSeq(option, separates) {
@@ -65,7 +63,7 @@ func NewConfig(options ...string) (*Config, error) {
 func (c *Config) SetFromPlatform(name, value string) error {
 	k, err := lookup(name)
 	switch {
-	case err != nil || c.given[k]:
+	case err != nil || c.given[k] != "":
 		return err
 	case k.preset != "":
 		if value != k.preset {
@@ -78,7 +76,7 @@ func (c *Config) SetFromPlatform(name, value string) error {
 }
 
 func (c *Config) set(k *key, name, value string) error {
-	c.given[k] = true
+	c.given[k] = name
 	if err := k.apply(&c.draft, value); err != nil {
 		return fmt.Errorf("setting %q: %w", name, err)
 	}
@@ -89,10 +87,14 @@ func (d *draft) note(format string, args ...any) {
 	d.Notes = append(slices.Clip(d.Notes), fmt.Sprintf(format, args...))
 }
 
-// models are the constant factors and the weight of each network model other than SMPI.
-var models = map[string]struct{ latency, bandwidth, weightS float64 }{
-	"LV08": {13.01, 0.97, 20537},
-	"CM02": {1, 1, 0},
+// models are the defaults of each network model other than SMPI.
+var models = map[string]struct {
+	latency, bandwidth, weightS float64
+	withoutTCP                  bool // no window and no acknowledgements
+}{
+	"LV08": {latency: 13.01, bandwidth: 0.97, weightS: 20537},
+	"CM02": {latency: 1, bandwidth: 1},
+	"raw":  {latency: 1, bandwidth: 1, withoutTCP: true},
 }
 
 // Settings puts together what has been given.
@@ -101,10 +103,25 @@ func (c *Config) Settings() (Settings, error) {
 	if model, ok := models[d.model]; ok {
 		d.LatencyFactor, d.BandwidthFactor = constant(model.latency), constant(model.bandwidth)
 		d.WeightS = model.weightS
+		if model.withoutTCP {
+			d.TCPGamma, d.CrossTraffic = 0, false
+		}
 	}
-	d.choose(&d.LatencyFactor, d.latency, "smpi/lat-factor", "network/latency-factor")
-	d.choose(&d.BandwidthFactor, d.bandwidth, "smpi/bw-factor", "network/bandwidth-factor")
+	if d.latency != nil {
+		d.LatencyFactor = d.latency
+	}
+	if d.bandwidth != nil {
+		d.BandwidthFactor = d.bandwidth
+	}
+	// In SimGrid 3.32 a factor's smpi key serves only the SMPI model, and its network key only the others.
+	for _, k := range []*key{latencyFactor, bandwidthFactor} {
+		if name := c.given[k]; name != "" && strings.HasPrefix(canonical(name), "smpi/") != (d.model == "SMPI") {
+			d.note("%s applies to the %s model as in SimGrid 4; SimGrid 3.32 would not apply it", name, d.model)
+		}
+	}
 	d.WeightS = *cmp.Or(d.weightS, &d.WeightS)
+	d.TCPGamma = *cmp.Or(d.tcpGamma, &d.TCPGamma)
+	d.CrossTraffic = *cmp.Or(d.crossTraffic, &d.CrossTraffic)
 	zero := func(f Factor) bool { return f.Value == 0 }
 	if slices.ContainsFunc(d.BandwidthFactor, zero) {
 		return Settings{}, errors.New("a bandwidth factor of 0 would stop every message")
@@ -117,25 +134,4 @@ func (c *Config) Settings() (Settings, error) {
 			unit.ExactBytes(d.AsyncLimit), unit.ExactBytes(d.EagerLimit))
 	}
 	return d.Settings, nil
-}
-
-// choose settles a factor. In 3.x the smpi key serves the SMPI model and the network key the
-// others; in 4.x the network key serves them all.
-func (d *draft) choose(factors *Factors, given factorChoice, smpiKey, networkKey string) {
-	switch {
-	case given.smpi != nil && d.model == "SMPI":
-		*factors = given.smpi
-		if given.network != nil {
-			d.note("%s has no effect beside %s", networkKey, smpiKey)
-		}
-		return
-	case given.smpi != nil:
-		d.note("%s has no effect with the network model %s", smpiKey, d.model)
-	}
-	if given.network != nil {
-		*factors = given.network
-		if d.model == "SMPI" && len(given.network) == 1 {
-			d.note("%s applies to the SMPI model as in SimGrid 4; SimGrid 3.32 would ignore it", networkKey)
-		}
-	}
 }

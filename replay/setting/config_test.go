@@ -17,12 +17,27 @@ func TestParse(t *testing.T) {
 	lv08 := func(s *Settings) {
 		s.LatencyFactor, s.BandwidthFactor, s.WeightS = Factors{{0, 13.01}}, Factors{{0, 0.97}}, 20537
 	}
+	raw := func(s *Settings) {
+		s.LatencyFactor, s.BandwidthFactor = Factors{{0, 1}}, Factors{{0, 1}}
+		s.WeightS, s.TCPGamma, s.CrossTraffic = 0, 0, false
+	}
 	for options, change := range map[string]func(*Settings){
 		"":                                      func(*Settings) {},
 		"network/model:CM02 network/model:smpi": func(*Settings) {},
 		"smpi/wtime:0 tracing/smpi:yes,cpu/optim:Lazy smpi/coll-selector:default": func(*Settings) {},
-		"network/model:LV08":                     lv08,
-		"network/model:LV08 smpi/lat-factor:0:1": lv08,
+		"network/model:LV08": lv08,
+		"network/model:LV08 smpi/lat-factor:0:1": func(s *Settings) {
+			lv08(s)
+			s.LatencyFactor = Factors{{0, 1}}
+		},
+		"network/model:raw": raw,
+		"network/crosstraffic:yes network/TCP-gamma:9 network/model:raw": func(s *Settings) {
+			raw(s)
+			s.TCPGamma, s.CrossTraffic = 9, true
+		},
+		"smpi/barrier-collectives:yes":               func(*Settings) {},
+		"smpi/os:2e-6":                               func(s *Settings) { s.SendOverhead = Overheads{{0, 2e-6, 0}} },
+		"network/latency-factor:3 smpi/lat-factor:2": func(s *Settings) { s.LatencyFactor = Factors{{0, 2}} },
 		"network/weight-S:0 network/latency-factor:2 network/model:LV08": func(s *Settings) {
 			lv08(s)
 			s.LatencyFactor, s.WeightS = Factors{{0, 2}}, 0
@@ -30,7 +45,7 @@ func TestParse(t *testing.T) {
 		"smpi/bw-factor:100:0.5;0:0.25;":                    func(s *Settings) { s.BandwidthFactor = Factors{{0, 0.25}, {100, 0.5}} },
 		"network/bandwidth-factor:100:0.5;0:0.25":           func(s *Settings) { s.BandwidthFactor = Factors{{0, 0.25}, {100, 0.5}} },
 		"network/latency-factor:3":                          func(s *Settings) { s.LatencyFactor = Factors{{0, 3}} },
-		"smpi/lat-factor:0:2 network/latency-factor:3":      func(s *Settings) { s.LatencyFactor = Factors{{0, 2}} },
+		"smpi/lat-factor:0:2 network/latency-factor:3":      func(s *Settings) { s.LatencyFactor = Factors{{0, 3}} },
 		"precision/timing:1e-6 precision/work-amount:0.001": func(s *Settings) { s.TimingPrecision, s.WorkPrecision = 1e-6, 1e-3 },
 		"network/TCP_gamma:1e5 network/crosstraffic:OFF":    func(s *Settings) { s.TCPGamma, s.CrossTraffic = 1e5, false },
 		"smpi/send_is_detached_thres:1KiB":                  func(s *Settings) { s.EagerLimit = 1024 },
@@ -99,9 +114,9 @@ func TestCommandLineWinsOverPlatform(t *testing.T) {
 	}
 }
 
-func TestFactorWithoutEffectIsNoted(t *testing.T) {
+func TestFactorThatOnlySimGrid4AppliesIsNoted(t *testing.T) {
 	for _, options := range []string{"network/model:CM02 smpi/bw-factor:0:1", "smpi/bw-factor:0:1 network/bandwidth-factor:2"} {
-		if got, _ := Parse(options); len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "has no effect") {
+		if got, _ := Parse(options); len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "as in SimGrid 4") {
 			t.Errorf("%q: notes %q", options, got.Notes)
 		}
 	}

@@ -41,21 +41,25 @@ func field[T any](parse func(string) (T, error), store func(*draft, T)) applier 
 	}
 }
 
+var (
+	latencyFactor = entry("smpi/lat-factor network/latency-factor",
+		field(parseFactors, func(d *draft, v Factors) { d.latency = v }))
+	bandwidthFactor = entry("smpi/bw-factor network/bandwidth-factor",
+		field(parseFactors, func(d *draft, v Factors) { d.bandwidth = v }))
+)
+
 // honoured keys change the clocks as they do in SimGrid. The names of one entry are spellings.
 var honoured = []*key{
 	entry("network/model",
-		field(oneOf("SMPI", "LV08", "CM02"), func(d *draft, v string) { d.model = v })).presetTo("SMPI"),
+		field(oneOf("SMPI", "LV08", "CM02", "raw"), func(d *draft, v string) { d.model = v })).presetTo("SMPI"),
 	entry("surf/precision precision/timing",
 		field(positive(unit.ParseSeconds), func(d *draft, v unit.Seconds) { d.TimingPrecision = v })).presetTo("1e-9"),
 	entry("maxmin/precision precision/work-amount",
 		field(positive(parseNumber), func(d *draft, v float64) { d.WorkPrecision = v })),
-	entry("smpi/lat-factor", field(parseFactors, func(d *draft, v Factors) { d.latency.smpi = v })),
-	entry("smpi/bw-factor", field(parseFactors, func(d *draft, v Factors) { d.bandwidth.smpi = v })),
-	entry("network/latency-factor", field(parseFactors, func(d *draft, v Factors) { d.latency.network = v })),
-	entry("network/bandwidth-factor", field(parseFactors, func(d *draft, v Factors) { d.bandwidth.network = v })),
-	entry("network/TCP-gamma", field(parseNumber, func(d *draft, v float64) { d.TCPGamma = v })),
+	latencyFactor, bandwidthFactor,
+	entry("network/TCP-gamma", field(parseNumber, func(d *draft, v float64) { d.tcpGamma = &v })),
 	entry("network/weight-S", field(parseNumber, func(d *draft, v float64) { d.weightS = &v })),
-	entry("network/crosstraffic", field(parseSwitch, func(d *draft, v bool) { d.CrossTraffic = v })),
+	entry("network/crosstraffic", field(parseSwitch, func(d *draft, v bool) { d.crossTraffic = &v })),
 	entry("network/loopback-bw",
 		field(positive(unit.ParseBandwidth), func(d *draft, v unit.Bandwidth) { d.LoopbackBandwidth = v })),
 	entry("network/loopback-lat", field(unit.ParseSeconds, func(d *draft, v unit.Seconds) { d.LoopbackLatency = v })),
@@ -87,7 +91,7 @@ var accepted = entry(`
 	contexts/* debug/* exception/cutpath help-nostop path clean-atexit verbose-exit tracing tracing/*
 	viva/* vm/model network/coordinates
 	disk/model disk/solver host/solver storage/* bmf/* precision/bmf ns3/* cmonkey/* plugin/dvfs/*
-	smpi/IB-penalty-factors smpi/auto-shared-malloc-thresh smpi/cpu-threshold
+	smpi/IB-penalty-factors smpi/auto-shared-malloc-thresh smpi/barrier-collectives smpi/buffering smpi/cpu-threshold
 	smpi/display-allocs smpi/display-timing smpi/errors-are-fatal smpi/host-speed smpi/running-power
 	smpi/keep-temps smpi/list-leaks smpi/map smpi/papi-events smpi/pedantic smpi/privatization
 	smpi/privatize-global-variables smpi/privatize-libs smpi/shared-malloc smpi/use-shared-malloc
@@ -104,8 +108,6 @@ var refused = []*key{
 	only("cpu/maxmin-selective-update", switchedOn...), only("network/maxmin-selective-update", switchedOn...),
 	only("maxmin/concurrency-limit", "-1"),
 	only("smpi/iprobe-cpu-usage", "1", "1.0"),
-	only("smpi/barrier-collectives", switchedOff...),
-	only("smpi/buffering", "infty"),
 	// These plugins only watch.
 	only("plugin", "host_energy", "link_energy", "host_load", "link_load"),
 	never("model-check model-check/*", "there is no model checker"),

@@ -73,8 +73,12 @@ func parseFactors(text string) (Factors, error) {
 	return factors, err
 }
 
-// parseOverheads reads SIZE:SECONDS:SECONDS_PER_BYTE;…
+// parseOverheads reads one time, or SIZE:SECONDS:SECONDS_PER_BYTE;…
 func parseOverheads(text string) (Overheads, error) {
+	if !strings.Contains(text, ":") {
+		seconds, err := unit.ParseSeconds(text)
+		return Overheads{{Fixed: seconds}}, err
+	}
 	pieces, err := parsePieces(text, "SIZE:SECONDS:SECONDS_PER_BYTE", parseCoefficient)
 	var overheads Overheads
 	for _, p := range pieces {

@@ -61,6 +61,9 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 		args, halfTyped = args[:last], args[last:]
 	}
 	translated, notes, err := translate(root, args)
+	if errors.Is(err, errHelpColl) && halfTyped == nil {
+		return root, printText(algorithmList())
+	}
 	if err != nil {
 		command, _, _ := root.Find(args)
 		return command, err

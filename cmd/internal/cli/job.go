@@ -40,7 +40,7 @@ func newJob(command *cobra.Command) *job {
 	flags := pflag.NewFlagSet("job", pflag.ContinueOnError)
 	flags.SortFlags = false
 	j := &job{flags: flags}
-	flags.IntVarP(&j.ranks, "np", "n", 0, "insist that the trace has `N` ranks")
+	flags.IntVarP(&j.ranks, "np", "n", 0, "insist that the trace has `N` ranks, unless N is 0")
 	flags.StringVar(&j.platformFile, "platform", "", "replay on the SimGrid platform in `FILE`")
 	flags.StringVar(&j.hostfile, "hostfile", "", "place the ranks on the hosts listed in `FILE`")
 	flags.StringArrayVar(&j.options, "cfg", nil, "a SimGrid setting, as `KEY:VALUE` (repeatable)")
@@ -82,7 +82,7 @@ func (j *job) placeRanks(tr *trace.Trace, err error) (*trace.Trace, replay.Confi
 		return nil, config, err
 	}
 	// A bad line may hide ranks, and is the thing to report.
-	if j.flags.Changed("np") && j.ranks != tr.Ranks() && tr.Problem() == nil {
+	if j.ranks != 0 && j.ranks != tr.Ranks() && tr.Problem() == nil {
 		return nil, config, fmt.Errorf("-np %d disagrees with %s, which has %s",
 			j.ranks, tr.Name(), wording.Counted(tr.Ranks(), "rank"))
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"rankstep/replay/collective"
 )
 
 // A foreignOption is an option of smpirun that rankstep has no flag for.
@@ -24,7 +27,7 @@ const noProgram = "rankstep replays the trace itself and starts no program"
 
 var foreignOptions = [...]foreignOption{
 	{names: "-machinefile", hasValue: true, flag: "--hostfile"},
-	{names: "-git-version", flag: "--version"},
+	{names: "-git-version --git-version", flag: "--version"},
 	{names: "-no-privatize -keep-temps -quiet -foreground -trace-grouped -trace-resource"},
 	{names: "-tmpdir -ext -trace-file -trace-comment -trace-comment-file", hasValue: true},
 	{names: "-trace", note: `writes no file here; use "rankstep export --format paje"`},
@@ -47,6 +50,18 @@ func findForeign(name string) (foreignOption, bool) {
 	return foreignOption{}, false
 }
 
+// errHelpColl is what translate returns when the command line asks for the list of algorithms.
+var errHelpColl = errors.New("the list of algorithms was requested")
+
+// algorithmList has a line for each collective: its setting, and the names that it takes.
+func algorithmList() string {
+	var list strings.Builder
+	for _, s := range new(collective.Choice).Settings() {
+		fmt.Fprintf(&list, "smpi/%s: %s\n", s.Collective, strings.Join(s.Algorithms, ", "))
+	}
+	return list.String()
+}
+
 // translate rewrites a command line in the spellings that cobra reads. smpirun writes long options
 // with one dash, which cobra would take for a run of short ones, as it would the type id -1.
 func translate(root *cobra.Command, args []string) (translated, notes []string, err error) {
@@ -66,6 +81,9 @@ func translate(root *cobra.Command, args []string) (translated, notes []string, 
 			// The first word goes in front, so that a command's flags may also stand before it.
 			translated, sawWord = slices.Insert(translated, 0, arg), true
 			continue
+		}
+		if arg == "-help-coll" || arg == "--help-coll" {
+			return nil, nil, errHelpColl
 		}
 		name, _, hasInlineValue := strings.Cut(arg, "=")
 		if option, foreign := findForeign(name); foreign {
