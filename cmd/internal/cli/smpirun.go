@@ -53,11 +53,11 @@ func findForeign(name string) (foreignOption, bool) {
 // errHelpColl is what translate returns when the command line asks for the list of algorithms.
 var errHelpColl = errors.New("the list of algorithms was requested")
 
-// algorithmList has a line for each collective: its setting, and the names that it takes.
+// algorithmList has a line for each setting that chooses algorithms, with the names that it takes.
 func algorithmList() string {
 	var list strings.Builder
-	for _, s := range new(collective.Choice).Settings() {
-		fmt.Fprintf(&list, "smpi/%s: %s\n", s.Collective, strings.Join(s.Algorithms, ", "))
+	for _, s := range new(collective.Choice).AllSettings() {
+		fmt.Fprintf(&list, "smpi/%s: %s\n", s.Collective, strings.Join(s.Names(), ", "))
 	}
 	return list.String()
 }
