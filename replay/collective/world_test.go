@@ -84,14 +84,17 @@ type posted struct {
 	owner int
 	heard *big.Int // the members that a send carries news of
 	peer  *posted
+	// received counts the receives that the owner has finished when it posts a send, or once it finishes a receive.
+	received int
 }
 
 // runner plays one member's schedule with no buffering at all.
 type runner struct {
-	ops     []Op
-	pending []*posted
-	blocked []*posted
-	heard   *big.Int
+	ops      []Op
+	pending  []*posted
+	blocked  []*posted
+	heard    *big.Int
+	received int
 }
 
 type channel struct {
@@ -147,12 +150,14 @@ func (r *runner) step(rank int, post func(*posted)) bool {
 		}
 		if peer.heard != nil {
 			r.heard.Or(r.heard, peer.heard)
+			r.received++
+			r.blocked[0].received = r.received
 		}
 	}
 	if len(r.ops) == 0 {
 		return false
 	}
-	p := &posted{Op: r.ops[0], owner: rank}
+	p := &posted{Op: r.ops[0], owner: rank, received: r.received}
 	r.ops = r.ops[1:]
 	if p.Verb == Send || p.Verb == Isend {
 		p.heard = new(big.Int).Set(r.heard)
