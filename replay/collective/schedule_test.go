@@ -37,7 +37,7 @@ func eachAlgorithm(t *testing.T, test func(*testing.T, trace.Kind, Choice)) {
 		t.Run(fmt.Sprint(kind), func(t *testing.T) { test(t, kind, Choice{}) })
 	}
 	for _, s := range defaults.Settings() {
-		for _, name := range s.Algorithms[1:] {
+		for _, name := range slices.Concat(s.Algorithms[1:], s.Selectors) {
 			var choice Choice
 			if name == "lr" || name == "redbcast" { // these run the chosen reduce and bcast
 				set(t, &choice, "reduce", "binomial")
