@@ -64,6 +64,13 @@ func (e *Engine) runSchedule(t *task) turn {
 	case collective.WaitAll:
 		t.next, t.round = t.next+1, op.Round
 		return e.waitForAll(t, ownSet)
+	case collective.WaitOldest, collective.WaitNewest:
+		t.next, t.round = t.next+1, op.Round
+		t.wait = wait{left: 1, request: t.own.members.First}
+		if op.Verb == collective.WaitNewest {
+			t.wait.request = t.own.members.Last
+		}
+		return e.continueWait(t)
 	case collective.WaitNext:
 		t.next, t.round = t.next+1, op.Round
 		return e.waitForOne(t, t.own.members.First)

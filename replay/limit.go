@@ -43,6 +43,9 @@ const withoutContention = "--no-contention admits four times as many"
 // refuseCollective is the failure for a collective that would pass a limit, or nil. It is known as
 // the first rank enters, before any memory is spent.
 func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
+	if refusal := e.refuseSegments(t, a); refusal != nil {
+		return refusal
+	}
 	if ranks := int64(e.trace.Comm(a.Comm).Size()); ranks*ranks <= maxCompeting {
 		return nil
 	}
@@ -62,5 +65,27 @@ func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
 		Reason: TooLarge,
 		Err: fmt.Errorf("the %v of %s ranks needs %s messages %s, and the limit of a replay is %s; %s",
 			a.Kind, wording.Count(call.Size), wording.Count(int(pairs)), how, wording.Count(limit), advice),
+	}
+}
+
+// refuseSegments is the failure for a collective that cuts its buffer into too many segments, or nil.
+// A replay that may outline collectives goes on with a few of them.
+func (e *Engine) refuseSegments(t *task, a *trace.Action) *Failure {
+	// No algorithm cuts a buffer finer than this, so most calls need no closer look.
+	const leastSegment = 512
+	ranks := e.trace.Comm(a.Comm).Size()
+	limit := collective.MaxSegments(ranks)
+	if e.config.OutlineAbove > 0 || int64(a.Send.Bytes()/leastSegment) <= limit {
+		return nil
+	}
+	segments := e.config.Settings.Algorithms.Segments(e.callOf(t))
+	if segments <= limit {
+		return nil
+	}
+	return &Failure{
+		Reason: TooLarge,
+		Err: fmt.Errorf("the %v of %s ranks needs %s segments, and the limit of a replay is %s for so many ranks; "+
+			`choose another algorithm, or "rankstep check" can judge it without them`,
+			a.Kind, wording.Count(ranks), wording.Count(int(segments)), wording.Count(int(limit))),
 	}
 }

@@ -30,6 +30,8 @@ type builder struct {
 	// density and pairs are the greatest among the algorithms that were outlined.
 	density Density
 	pairs   int64
+	// segments is the most into which a buffer was cut.
+	segments int64
 }
 
 // site is where an algorithm runs.

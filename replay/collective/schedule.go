@@ -18,6 +18,10 @@ const (
 	Irecv                // post a receive
 	WaitNext             // wait for the oldest Isend or Irecv that was not yet waited for
 	WaitAll              // wait for all of those
+	// WaitOldest and WaitNewest wait for one of those, as an MPI_Waitall of one request. SimGrid
+	// orders simultaneous events differently after that than after the MPI_Wait of WaitNext.
+	WaitOldest
+	WaitNewest
 )
 
 // Op is one operation of a schedule. A wait has only a Verb and a Round.

@@ -169,7 +169,10 @@ func (r *runner) step(rank int, post func(*posted)) bool {
 	case Isend, Irecv:
 		post(p)
 		r.pending = append(r.pending, p)
-	case WaitNext:
+	case WaitNewest:
+		last := len(r.pending) - 1
+		r.blocked, r.pending = r.pending[last:], r.pending[:last:last]
+	case WaitNext, WaitOldest:
 		r.blocked, r.pending = r.pending[:1], r.pending[1:]
 	case WaitAll:
 		r.blocked, r.pending = r.pending, nil

@@ -17,6 +17,13 @@ func (g *generator) collective() {
 	}
 	name, root, p := kind.String(), g.IntN(g.ranks), g.payload()
 	flops := pick(g.Rand, 0, 0, g.upTo(1_000_000))
+	if kind == trace.Bcast || kind == trace.Reduce {
+		var handled bool
+		p, handled = g.forTree(kind, p)
+		if !handled {
+			return
+		}
+	}
 	switch kind {
 	case trace.Barrier:
 		g.sayAll(name)
@@ -197,4 +204,24 @@ func sum(counts []int) (total int) {
 		total += count
 	}
 	return total
+}
+
+// forTree adapts the payload of a broadcast or a reduction to the algorithms that cut it into segments,
+// and reports whether SimGrid gets through the call correctly.
+func (g *generator) forTree(kind trace.Kind, p payload) (payload, bool) {
+	switch g.algorithm(kind, p) {
+	case "ompi_pipeline", "ompi_chain", "ompi_binary", "ompi_binomial", "ompi_in_order_binary":
+		if p.count == 0 {
+			return p, false
+		}
+	case "NTSL", "NTSB", "ompi_split_bintree":
+		split := func(s collective.Setting) bool { return s.Kind == kind && s.Chosen == "ompi_split_bintree" }
+		if slices.ContainsFunc(g.Algorithms.Settings(), split) && p.count/2*sizeOf(p.sendType) < 1024 {
+			return p, false
+		}
+	default:
+		return p, true
+	}
+	p.room, p.recvType = p.count, p.sendType // each rank cuts by its own items
+	return p, g.ranks > 1
 }

@@ -61,7 +61,7 @@ func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRou
 }
 
 func isMessage(op collective.Op) bool {
-	return op.Verb != collective.WaitAll && op.Verb != collective.WaitNext
+	return op.Verb <= collective.Irecv
 }
 
 // roundRange is the first and the last round that a member is in. Both are -1 before it arrives,
