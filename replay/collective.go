@@ -64,16 +64,19 @@ func (e *Engine) runSchedule(t *task) turn {
 	case collective.WaitAll:
 		t.next, t.round = t.next+1, op.Round
 		return e.waitForAll(t, ownSet)
-	case collective.WaitOldest, collective.WaitNewest:
+	case collective.WaitallOldest, collective.WaitallNewest:
 		t.next, t.round = t.next+1, op.Round
 		t.wait = wait{left: 1, request: t.own.members.First}
-		if op.Verb == collective.WaitNewest {
+		if op.Verb == collective.WaitallNewest {
 			t.wait.request = t.own.members.Last
 		}
 		return e.continueWait(t)
-	case collective.WaitNext:
+	case collective.WaitOldest:
 		t.next, t.round = t.next+1, op.Round
 		return e.waitForOne(t, t.own.members.First)
+	case collective.WaitBeforeNewest:
+		t.next, t.round = t.next+1, op.Round
+		return e.waitForOne(t, e.members.Previous(t.own.members.Last))
 	}
 
 	var end End

@@ -1,6 +1,8 @@
 package collective
 
 import (
+	"slices"
+
 	"rankstep/datatype"
 	"rankstep/trace"
 )
@@ -12,6 +14,8 @@ var allgathers = family{
 		{name: "ring", write: (*builder).shiftedExchanges, density: InRounds},
 		{name: "bruck", write: (*builder).allgatherBruck},
 		{name: "rdb", write: (*builder).allgatherDoubling},
+		{name: "pair", write: stepwise(byXor, unpaced), density: InRounds},
+		{name: "ompi_neighborexchange", write: (*builder).allgatherNeighbors, density: InRounds, instead: ringIfOdd},
 	},
 }
 
@@ -19,7 +23,32 @@ var allgathervs = family{
 	setting: "allgatherv", kind: trace.Allgatherv, byDefault: always("linear"),
 	algorithms: []algorithm{
 		{name: "linear", write: (*builder).allgatherLinear, density: AtOnce, unnamed: true},
+		{name: "GB", write: (*builder).allgatherThroughRoot},
+		{name: "ring", write: (*builder).shiftedExchanges, density: InRounds},
+		{name: "pair", write: stepwise(byXor, unpaced), density: InRounds},
+		{name: "mpich_rdb", write: (*builder).allgatherDoublingUnlessEmpty},
+		{name: "mpich_ring", write: (*builder).allgatherPipeline, density: InRounds},
+		{name: "ompi_bruck", write: (*builder).allgatherBruck},
+		{name: "ompi_neighborexchange", write: (*builder).allgatherNeighbors, density: InRounds, instead: ringIfOdd},
 	},
+}
+
+func ringIfOdd(b *builder) string {
+	if b.size%2 == 1 {
+		return "ring"
+	}
+	return ""
+}
+
+// blocks is the size, in the receive buffer, of the blocks of n members from first on, going round.
+func (b *builder) blocks(first, n int) (bytes datatype.Bytes) {
+	if b.in.Counts == nil {
+		return times(&b.in, n)
+	}
+	for i := range n {
+		bytes += b.in.BytesFor((first + i) % b.size)
+	}
+	return bytes
 }
 
 func (b *builder) allgatherLinear() {
@@ -28,18 +57,114 @@ func (b *builder) allgatherLinear() {
 
 // shiftedExchanges is what SimGrid calls a ring, though no block is passed on.
 func (b *builder) shiftedExchanges() {
-	b.shifts(func(int) amount { return amount{b.out.Bytes(), b.in.Bytes()} })
+	b.shifts(func(to int) amount { return amount{b.out.BytesFor(to), b.in.BytesFor(b.shifted(b.rank - to))} })
 }
 
 // allgatherBruck passes all blocks held so far to the member 1, 2, 4, … behind.
 func (b *builder) allgatherBruck() {
 	b.out = b.in // blocks travel from the receive buffer
 	for distance := 1; distance < b.size; distance *= 2 {
-		b.exchange(b.shifted(-distance), b.shifted(distance), both(times(&b.in, min(distance, b.size-distance))))
+		from, n := b.shifted(distance), min(distance, b.size-distance)
+		b.exchange(b.shifted(-distance), from, amount{b.blocks(b.rank, n), b.blocks(from, n)})
 	}
 }
 
 func (b *builder) allgatherDoubling() {
 	b.out = b.in // blocks travel from the receive buffer
-	b.doubling(func(first, end int) datatype.Bytes { return times(&b.in, end-first) })
+	b.doubling(func(first, end int) datatype.Bytes { return b.blocks(first, end-first) })
+}
+
+func (b *builder) allgatherDoublingUnlessEmpty() {
+	if b.agreedIn.Count != 0 {
+		b.allgatherDoubling()
+	}
+}
+
+// allgatherNeighbors has an even number of members swap blocks in couples. Each then turns to its
+// two neighbours by turns, and passes on the blocks of the couple that it got last.
+func (b *builder) allgatherNeighbors() {
+	b.out = b.in // blocks travel from the receive buffer
+	mate := b.rank ^ 1
+	b.exchange(mate, mate, amount{b.blocks(b.rank, 1), b.blocks(mate, 1)})
+	side, latest := mate-b.rank, b.blocks(b.rank&^1, 2)
+	for step := 1; step < b.size/2; step++ {
+		side = -side
+		couplesAway := (step + 1) / 2
+		arriving := b.blocks(b.shifted(2*side*couplesAway)&^1, 2)
+		b.exchange(b.shifted(side), b.shifted(side), amount{latest, arriving})
+		latest = arriving
+	}
+}
+
+// allgatherThroughRoot gathers the blocks at member 0, which broadcasts the buffer.
+func (b *builder) allgatherThroughRoot() {
+	b.runStage(trace.Gatherv, chosen)
+	b.in, b.agreedIn = b.gathered(b.in), b.gathered(b.agreedIn)
+	b.out, b.agreedOut = b.in, b.agreedIn
+	b.runStage(trace.Bcast, chosen)
+}
+
+// gathered is a buffer up to the end of its last block. SimGrid's replay lays all blocks at its start.
+func (b *builder) gathered(side trace.Side) trace.Side {
+	if !b.fullTrace && len(side.Counts) > 0 {
+		side.Count = slices.Max(side.Counts)
+	}
+	side.Counts = nil
+	return side
+}
+
+// allgatherPipeline passes the blocks round a ring in segments. A member sends its n-th segment
+// while it receives its n-th, whichever blocks they belong to. An empty block is a turn with no message.
+func (b *builder) allgatherPipeline() {
+	b.out = b.in // blocks travel from the receive buffer
+	sends, receives := b.ringSegments(b.rank), b.ringSegments(b.shifted(-1))
+	for turn := range max(len(sends), len(receives)) {
+		var out, in ringSegment
+		if turn < len(sends) {
+			out = sends[turn]
+		}
+		if turn < len(receives) {
+			in = receives[turn]
+		}
+		switch {
+		case out.travels && in.travels:
+			b.post(Isend, b.shifted(1), out.bytes, out.hop)
+			b.post(Irecv, b.shifted(-1), in.bytes, in.hop)
+			b.wait(WaitAll)
+		case out.travels:
+			b.post(Send, b.shifted(1), out.bytes, out.hop)
+		case in.travels:
+			b.post(Recv, b.shifted(-1), in.bytes, in.hop)
+		}
+	}
+	b.round += b.size - 1
+}
+
+// A ringSegment is a part of a block that is hop members away from its owner.
+type ringSegment struct {
+	bytes   datatype.Bytes
+	hop     int
+	travels bool
+}
+
+// ringSegments lists what a member passes to the next. A segment is as long as the shortest
+// block, but at least 256 KiB.
+func (b *builder) ringSegments(sender int) []ringSegment {
+	agreed := &b.agreedIn
+	unit := max(agreed.Unit, 1)
+	length := max(256<<10/unit, 1) * unit
+	if len(agreed.Counts) > 0 {
+		length = max(length, datatype.Bytes(slices.Min(agreed.Counts))*agreed.Unit)
+	}
+	list := make([]ringSegment, 0, b.size-1)
+	for hop := range b.size - 1 {
+		owner := (sender - hop + b.size) % b.size
+		left := b.in.BytesFor(owner)
+		for end := length; end < agreed.BytesFor(owner); end += length {
+			bytes := min(left, length)
+			list, left = append(list, ringSegment{bytes, hop, true}), left-bytes
+		}
+		list = append(list, ringSegment{left, hop, agreed.CountFor(owner) != 0})
+	}
+	return list
 }

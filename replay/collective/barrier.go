@@ -8,6 +8,8 @@ var barriers = family{
 		{name: "ompi_basic_linear", write: (*builder).barrierLinear},
 		{name: "ompi_recursivedoubling", write: (*builder).barrierDoubling},
 		{name: "ompi_bruck", write: (*builder).barrierBruck},
+		{name: "ompi_tree", write: (*builder).barrierTree},
+		{name: "ompi_two_procs", write: (*builder).barrierDoubling}, // which for two is one exchange
 	},
 }
 
@@ -60,3 +62,9 @@ func (b *builder) barrierUnsynchronised() {
 }
 
 func (b *builder) barrierBruck() { b.dissemination(func(int) amount { return amount{} }) }
+
+func (b *builder) barrierTree() {
+	empty := func(branch) amount { return amount{} }
+	b.climb(empty)
+	b.descend(b.size, empty)
+}

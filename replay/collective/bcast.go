@@ -106,10 +106,10 @@ func (b *builder) bcastPipeline() {
 		each = 16 << 10
 	}
 	n := b.chain()
-	b.receiveAhead(n.parent, b.segmentsNear(each), WaitNext, func(bytes datatype.Bytes) {
+	b.receiveAhead(n.parent, b.segmentsNear(each), WaitOldest, func(bytes datatype.Bytes) {
 		for _, child := range n.children {
 			b.post(Isend, child.peer, bytes, child.level)
-			b.wait(WaitNewest)
+			b.wait(WaitallNewest)
 		}
 	})
 	b.round += n.height
@@ -157,7 +157,7 @@ func (b *builder) bcastSplit() {
 	case len(n.children) == 0:
 		b.relay(n.parent, nil, halves[side])
 	default:
-		b.receiveAhead(n.parent, halves[side], WaitOldest, func(bytes datatype.Bytes) {
+		b.receiveAhead(n.parent, halves[side], WaitallOldest, func(bytes datatype.Bytes) {
 			b.postLinks(Send, n.children, bytes)
 		})
 	}

@@ -17,6 +17,8 @@ type builder struct {
 	stage             trace.Kind
 	// hasOp is set if the call names its operation. SimGrid's own replay reduces with none.
 	hasOp bool
+	// fullTrace is set if the call is timed as a live run, and not as SimGrid's replay.
+	fullTrace bool
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int

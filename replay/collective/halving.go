@@ -174,10 +174,10 @@ func (b *builder) ringReduce(lag int, part func(member int) datatype.Bytes) {
 	for step := range b.size - 1 {
 		b.post(Irecv, b.shifted(-1), part(b.shifted(-lag-step-1)), 0)
 		if step > 0 {
-			b.wait(WaitNext)
+			b.wait(WaitOldest)
 		}
 		b.post(Send, b.shifted(1), part(b.shifted(-lag-step)), 0)
 		b.round++
 	}
-	b.wait(WaitNext)
+	b.wait(WaitOldest)
 }

@@ -35,14 +35,16 @@ func (b *builder) swapWithAll(bytes func(peer int) amount) {
 	b.finishRound()
 }
 
-// star joins the root to all others at once. They use a blocking or a non-blocking verb.
+// star joins the root to all others. With a blocking verb, it serves them one at a time.
 func (b *builder) star(atRoot, elsewhere Verb, bytes datatype.Bytes) {
+	verb := elsewhere
 	if b.rank == b.root {
+		verb = atRoot
 		b.postOthers(atRoot)
 	} else {
 		b.post(elsewhere, b.root, bytes, 0)
 	}
-	if b.rank == b.root || elsewhere == Isend || elsewhere == Irecv {
+	if verb == Isend || verb == Irecv {
 		b.wait(WaitAll)
 	}
 	b.round++

@@ -47,7 +47,7 @@ func (b *builder) reduceFlat() {
 // reduceSegments passes segments up a tree. Each goes on once it has come from all children.
 func (b *builder) reduceSegments(n node, data segments) {
 	n = n.upwards()
-	b.receiveAhead(n.children, data, WaitOldest, func(bytes datatype.Bytes) { b.postLinks(Send, n.parent, bytes) })
+	b.receiveAhead(n.children, data, WaitallOldest, func(bytes datatype.Bytes) { b.postLinks(Send, n.parent, bytes) })
 	b.round += n.height
 }
 
@@ -86,7 +86,7 @@ func (b *builder) reduceInOrder() {
 
 func (b *builder) reduceStreamedChain() {
 	n := b.chain().upwards()
-	b.streamBuffer(n.children, n.parent, n.height, WaitNext, func() { b.run(trace.Reduce, Default) })
+	b.streamBuffer(n.children, n.parent, n.height, WaitOldest, func() { b.run(trace.Reduce, Default) })
 }
 
 // reduceKnomial receives from all children at once.

@@ -80,7 +80,7 @@ func (b *builder) reduceScatterHalving() {
 		if other := c.seat ^ bit; !empty(c.group(c.seat, bit)) && !empty(c.group(other, bit)) {
 			b.post(Irecv, c.member(other), b.partBytes(c.group(c.seat, bit)), 0)
 			b.post(Send, c.member(other), b.partBytes(c.group(other, bit)), 0)
-			b.wait(WaitNext)
+			b.wait(WaitOldest)
 		}
 	})
 	b.inPairs(c, func(neighbour int) {

@@ -12,7 +12,7 @@ func (b *builder) scanLinear() {
 		return
 	}
 	for range b.size - 1 {
-		b.wait(WaitNext)
+		b.wait(WaitOldest)
 	}
 	b.round++
 }

@@ -12,17 +12,23 @@ import (
 type Verb uint8
 
 const (
-	Send     Verb = iota // post a send and wait for it alone
-	Recv                 // post a receive and wait for it alone
-	Isend                // post a send
-	Irecv                // post a receive
-	WaitNext             // wait for the oldest Isend or Irecv that was not yet waited for
-	WaitAll              // wait for all of those
-	// WaitOldest and WaitNewest wait for one of those, as an MPI_Waitall of one request. SimGrid
-	// orders simultaneous events differently after that than after the MPI_Wait of WaitNext.
+	Send  Verb = iota // post a send and wait for it alone
+	Recv              // post a receive and wait for it alone
+	Isend             // post a send
+	Irecv             // post a receive
+
+	// The waits choose among the Isends and Irecvs that were not yet waited for.
 	WaitOldest
-	WaitNewest
+	WaitBeforeNewest
+	WaitAll
+	// These two are an MPI_Waitall of one request, after which SimGrid orders simultaneous events
+	// differently than after an MPI_Wait.
+	WaitallOldest
+	WaitallNewest
 )
+
+func (v Verb) IsSend() bool { return v == Send || v == Isend }
+func (v Verb) IsWait() bool { return v > Irecv }
 
 // Op is one operation of a schedule. A wait has only a Verb and a Round.
 type Op struct {
@@ -127,6 +133,7 @@ func (b *builder) setCall(call *Call) {
 	b.outTypes, b.inTypes, b.hasOp = details.SendTypes, details.RecvTypes, details.Op != ""
 	b.rank, b.size, b.stage = int(call.Rank), call.Size, action.Kind.Blocking()
 	b.site = site{placement: call.placement, ref: call.Ref, scope: scope{comm: action.Comm}}
+	b.fullTrace = call.Trace != nil && call.Trace.Origin() == trace.Full
 	if action.Kind == trace.WinCreate { // the members gather each other's handles
 		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
 	}

@@ -144,10 +144,10 @@ func (b *builder) stream(from, to []link, data segments, endWait Verb) {
 	for i := range data.count {
 		b.postLinks(Irecv, from, data.size(i))
 	}
-	if len(to) > 0 || endWait == WaitNext {
+	if len(to) > 0 || endWait == WaitOldest {
 		for i := range data.count {
 			for _, l := range from {
-				b.waitOn(WaitNext, l)
+				b.waitOn(WaitOldest, l)
 			}
 			b.postLinks(Isend, to, data.size(i))
 		}

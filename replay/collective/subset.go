@@ -25,7 +25,7 @@ func (b *builder) among(s subset, write func()) {
 		b.ops = b.ops[:first]
 	}
 	for i := first; i < len(b.ops); i++ {
-		if op := &b.ops[i]; op.Verb != WaitAll && op.Verb != WaitNext {
+		if op := &b.ops[i]; op.Verb != WaitAll && op.Verb != WaitOldest {
 			op.Peer = trace.Rank(s.member(int(op.Peer)))
 		}
 	}

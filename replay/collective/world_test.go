@@ -166,13 +166,16 @@ func (r *runner) step(rank int, post func(*posted)) bool {
 	case Send, Recv:
 		post(p)
 		r.blocked = []*posted{p}
+	case WaitBeforeNewest:
+		n := len(r.pending)
+		r.blocked, r.pending = []*posted{r.pending[n-2]}, append(r.pending[:n-2], r.pending[n-1])
 	case Isend, Irecv:
 		post(p)
 		r.pending = append(r.pending, p)
-	case WaitNewest:
+	case WaitallNewest:
 		last := len(r.pending) - 1
 		r.blocked, r.pending = r.pending[last:], r.pending[:last:last]
-	case WaitNext, WaitOldest:
+	case WaitOldest, WaitallOldest:
 		r.blocked, r.pending = r.pending[:1], r.pending[1:]
 	case WaitAll:
 		r.blocked, r.pending = r.pending, nil

@@ -26,7 +26,9 @@ func (g *generator) collective() {
 	}
 	switch kind {
 	case trace.Barrier:
-		g.sayAll(name)
+		if g.simGridHandles(kind, p) {
+			g.sayAll(name)
+		}
 	case trace.Bcast:
 		for rank := range g.ranks {
 			if rank == root {
@@ -71,7 +73,9 @@ func (g *generator) collective() {
 			g.alltoallv(p)
 		}
 	default:
-		g.listed(kind, root, p)
+		if kind != trace.Allgatherv || g.simGridHandles(kind, p) {
+			g.listed(kind, root, p)
+		}
 	}
 }
 
@@ -94,8 +98,10 @@ func (g *generator) simGridHandles(kind trace.Kind, p payload) bool {
 	switch algorithm := g.algorithm(kind, p); {
 	case kind == trace.Alltoall && g.lacksMesh(algorithm):
 		return false
-	case kind == trace.Allgather:
+	case kind == trace.Allgather && algorithm != "pair":
 		return algorithm != "rdb" || p.sendType == p.recvType
+	case algorithm == "ompi_two_procs":
+		return g.ranks == 2
 	case algorithm == "ompi_binomial":
 		return p.count > 0
 	case strings.HasSuffix(algorithm, "mesh"):

@@ -64,3 +64,6 @@ func (l *Links[I]) All(list List[I]) iter.Seq[I] {
 
 // SaveOrLoad transfers the links of the ids up to last, and forgets the others.
 func (l *Links[I]) SaveOrLoad(t *Transfer, last I) { l.nodes.SaveOrLoad(t, last) }
+
+// Previous is the id before one in its list, or 0.
+func (l *Links[I]) Previous(id I) I { return l.nodes.At(id).previous }
