@@ -81,6 +81,7 @@ func (g *generator) collective() {
 
 func (g *generator) algorithm(kind trace.Kind, p payload) string {
 	action := trace.Action{Kind: kind, Send: trace.Side{Count: int64(p.count), Unit: p.sendType.Size()}}
+	action.Recv = action.Send
 	return g.Algorithms.Algorithm(collective.Call{Action: &action, Size: g.ranks})
 }
 

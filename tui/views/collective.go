@@ -134,7 +134,7 @@ func (t *collectiveTab) drawPanes(body draw.Area, c *view.Collective) {
 	t.drawMembers(areas[membersPane], c)
 	if pane := areas[RoundsPane]; pane.H > 0 {
 		border := t.panes.border(RoundsPane, "Rounds")
-		border.Title = border.Title.Join("  ", faint(c.Algorithm))
+		border.Title = border.Title.Join("  ", faint(c.Algorithm+either(c.Rule != "", " ("+c.Rule+")", "")))
 		t.rounds.draw(pane, border, t.Session)
 	}
 	t.drawCatalogue(areas[cataloguePane])

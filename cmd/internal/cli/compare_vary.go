@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -70,11 +71,11 @@ func parseVary(text string) (name string, values []string, err error) {
 	return name, values, nil
 }
 
-// expandAll lists the values that an item stands for: itself, or for "bcast=" and "all" each algorithm of bcast.
+// expandAll lists the values that an item stands for: itself, or for "bcast=" and "all" all that bcast takes.
 func expandAll(subject, item string) (values []string) {
-	for _, setting := range new(collective.Choice).Settings() {
+	for _, setting := range new(collective.Choice).AllSettings() {
 		if item == "all" && subject == setting.Collective+"=" {
-			for _, algorithm := range setting.Algorithms {
+			for _, algorithm := range setting.Names() {
 				values = append(values, subject+algorithm)
 			}
 			return values
@@ -117,6 +118,9 @@ func (j *job) variants(text string) ([]variant, error) {
 	return variants, nil
 }
 
+// everyAlgorithm fits a --vary whose values come in no order of the user's, and so are ranked.
+var everyAlgorithm = regexp.MustCompile(`^algorithm=[\w-]+=all$`)
+
 func (j *job) vary(ctx context.Context, text string, asJSON bool) error {
 	variants, err := j.variants(text)
 	if err != nil {
@@ -147,6 +151,8 @@ func (j *job) vary(ctx context.Context, text string, asJSON bool) error {
 			Runs []compare.Run `json:"runs"`
 			whatIfNote
 		}{runs, note})
+	} else if everyAlgorithm.MatchString(text) {
+		err = printText(compare.Ranking(runs, strings.TrimSuffix(text, "all")) + note.text())
 	} else {
 		err = printText(compare.Table(runs) + note.text())
 	}

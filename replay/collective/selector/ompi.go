@@ -14,7 +14,7 @@ const (
 	neighbors       = "ompi_neighborexchange"
 	pipeline        = "ompi_pipeline"
 	scatterDoubling = "scatter_rdb_allgather"
-	segmentedRing   = "lr"
+	segmentedRing   = "ompi_ring_segmented"
 )
 
 var openMPI = [trace.Kinds]*Table{

@@ -56,7 +56,8 @@ func onCollective(text func(*Interpreter) string) handler {
 			_, err := in.AwaitPast()
 			v := in.Collective()
 			title := fmt.Sprintf("Collective %d of %d: %s", v.Number, v.Total, v.Title) +
-				when(v.Group != "", ", among ranks "+v.Group) + when(v.Algorithm != "", ", by "+v.Algorithm)
+				when(v.Group != "", ", among ranks "+v.Group) + when(v.Algorithm != "", ", by "+v.Algorithm) +
+				when(v.Rule != "", " ("+v.Rule+")")
 			return paragraphs(title, v.Summary, v.Problem, text(in)), err
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rankstep/replay/collective"
 	"rankstep/replay/debug/condition"
 	"rankstep/replay/debug/whatif"
 	"rankstep/trace"
@@ -63,9 +64,9 @@ func destinations(in *Interpreter) []string {
 func switchWords(in *Interpreter) []string {
 	words := append(whatif.Names(), "reset")
 	algorithms := in.Input().Config.Settings.Algorithms
-	for _, setting := range algorithms.Settings() {
-		for _, algorithm := range setting.Algorithms {
-			if in.Trace().Has(setting.Kind) {
+	for _, setting := range algorithms.AllSettings() {
+		for _, algorithm := range setting.Names() {
+			if setting.Collective == collective.Selector || in.Trace().Has(setting.Kind) {
 				words = append(words, "algorithm "+setting.Collective+"="+algorithm)
 			}
 		}

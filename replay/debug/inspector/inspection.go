@@ -33,6 +33,7 @@ type Inspection struct {
 	// rows groups the members that are alike.
 	rows   [][]*member
 	rounds map[*member]roundRange
+	flows  map[*member][]flow
 }
 
 // rowKey is what the members of a row share.
@@ -183,7 +184,7 @@ func (in *Inspection) Overview(x *Index, selected trace.Rank) *view.Collective {
 	}
 	if in.model.valid {
 		algorithms := in.Engine.Config().Settings.Algorithms
-		v.Algorithm = algorithms.Algorithm(in.call(in.model, in.firstCall()))
+		v.Algorithm, v.Rule = algorithms.Explain(in.call(in.model, in.firstCall()))
 	}
 	for _, attendance := range in.attendance {
 		if attendance == view.Left {

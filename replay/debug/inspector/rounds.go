@@ -22,14 +22,6 @@ func (in *Inspection) call(m *member, first *trace.Action) collective.Call {
 // Rounds is a window on the algorithm's messages, by member and round. Either first may be
 // view.Follow, which shows the selected rank and the round that it is in.
 func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRound, rounds int) view.Rounds {
-	first, algorithms := in.firstCall(), in.Engine.Config().Settings.Algorithms
-	schedule := func(m *member) []collective.Op {
-		in.ops = in.ops[:0]
-		if m.valid {
-			in.ops = algorithms.Schedule(in.ops, in.call(m, first))
-		}
-		return in.ops
-	}
 	focus, isMember := in.member(selected)
 	if !isMember {
 		focus = in.model
@@ -43,10 +35,8 @@ func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRou
 		samples = append(samples, root)
 	}
 	for _, m := range append(samples, window.Rows...) {
-		for _, op := range schedule(m) {
-			if isMessage(op) {
-				total = max(total, int(op.Round)+1)
-			}
+		if flows := in.flowsOf(m); len(flows) > 0 {
+			total = max(total, flows[len(flows)-1].round+1)
 		}
 	}
 	current := in.progress(focus).first
@@ -55,13 +45,27 @@ func (in *Inspection) Rounds(selected trace.Rank, firstMember, members, firstRou
 		Rounds: shown,
 		Members: view.Cut(window.Total, focus.self, window.First, members, func(i int) view.RoundsRow {
 			m := &in.members[i]
-			return view.RoundsRow{Rank: m.ref.Rank, Cells: in.cells(m, schedule(m), shown.First, len(shown.Rows))}
+			return view.RoundsRow{Rank: m.ref.Rank, Cells: in.cells(m, shown.First, len(shown.Rows))}
 		}),
 	}
 }
 
-func isMessage(op collective.Op) bool {
-	return op.Verb <= collective.Irecv
+// mostKept is the most members whose flows are kept: more than a screen shows.
+const mostKept = 256
+
+// flowsOf is a member's messages. They are kept, since each frame asks for them several times.
+func (in *Inspection) flowsOf(m *member) []flow {
+	flows, known := in.flows[m]
+	if known || !m.valid {
+		return flows
+	}
+	if in.flows == nil || len(in.flows) >= mostKept {
+		in.flows = map[*member][]flow{}
+	}
+	algorithms := in.Engine.Config().Settings.Algorithms
+	in.ops = algorithms.Schedule(in.ops[:0], in.call(m, in.firstCall()))
+	in.flows[m] = flowsOf(in.ops)
+	return in.flows[m]
 }
 
 // roundRange is the first and the last round that a member is in. Both are -1 before it arrives,
@@ -103,24 +107,30 @@ func (in *Inspection) findProgress(m *member) (first, last int) {
 // mostScanned is the most pending requests that are searched for those of earlier rounds.
 const mostScanned = 256
 
-func (in *Inspection) cells(m *member, ops []collective.Op, firstRound, rounds int) []view.Round {
-	cells := make([]view.Round, rounds)
-	for _, op := range ops {
-		i := int(op.Round) - firstRound
-		if i < 0 || i >= rounds || !isMessage(op) {
+func (in *Inspection) cells(m *member, firstRound, rounds int) []view.Round {
+	cells, busiest := make([]view.Round, rounds), make([]flow, rounds)
+	for _, f := range in.flowsOf(m) {
+		i := f.round - firstRound
+		if i < 0 || i >= rounds {
 			continue
 		}
-		cell, peer := &cells[i], in.members[op.Peer].ref.Rank
-		if op.Verb == collective.Send || op.Verb == collective.Isend {
-			cell.To, cell.Sent = append(cell.To, peer), cell.Sent+op.Bytes
+		cell, peer := &cells[i], in.members[f.peer].ref.Rank
+		if f.sends {
+			cell.To, cell.Sent = append(cell.To, peer), cell.Sent+f.total
 		} else {
 			cell.From = append(cell.From, peer)
+		}
+		if f.messages > busiest[i].messages {
+			busiest[i] = f
 		}
 	}
 	active := in.progress(m)
 	for i := range cells {
 		cell := &cells[i]
 		cell.Text = strings.TrimSpace(peers("→", cell.To) + peers(" ←", cell.From))
+		if busiest[i].messages > 1 {
+			cell.Text += " " + busiest[i].segments()
+		}
 		if round := firstRound + i; round < active.first {
 			cell.Phase = view.Over
 		} else if round <= active.last {

@@ -16,8 +16,9 @@ type Collective struct {
 	// Site is known if all members call from the same one.
 	Site trace.Site
 	// Group lists the members if they are not all ranks.
-	Group     string
-	Algorithm string
+	Group string
+	// Rule says what chose the Algorithm, unless the settings name it: "ompi: 16 ranks, under 4 KiB".
+	Algorithm, Rule string
 	// Of its Size members, Arrived have entered it, and Left of those have gone on.
 	Size, Arrived, Left int
 	// Summary says in a sentence how far it has come, and Problem how its members disagree.
@@ -111,7 +112,8 @@ const (
 
 // Round is what one member sends and receives in one round.
 type Round struct {
-	// Text is "→3 ←1", or "→0,2-7" for many peers. It is empty if the member sits the round out.
+	// Text is "→3 ←1", or "→0,2-7" for many peers, and then "128 × 8 KiB" if a pair has several messages.
+	// It is empty if the member sits the round out.
 	Text     string
 	To, From []trace.Rank
 	Sent     datatype.Bytes

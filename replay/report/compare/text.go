@@ -239,7 +239,22 @@ func estimateNote(runs []Run) string {
 
 // Table sets runs of one trace side by side, after a sentence that names the fastest. Changes are from the first run
 // that finishes.
-func Table(runs []Run) string {
+func Table(runs []Run) string { return tabulate(runs, runs, "") }
+
+// Ranking is Table with the fastest run on top, and the rows without a prefix that all labels share.
+// Changes are still measured from the first run given that finishes.
+func Ranking(runs []Run, prefix string) string {
+	rank := func(r Run) float64 {
+		if !r.Completed {
+			return math.Inf(1)
+		}
+		return float64(r.Time)
+	}
+	ranked := slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return cmp.Compare(rank(a), rank(b)) })
+	return tabulate(runs, ranked, prefix)
+}
+
+func tabulate(runs, inOrder []Run, prefix string) string {
 	finished := slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !r.Completed })
 	lead := "No replay finishes."
 	var first, fastest, slowest Run
@@ -259,7 +274,7 @@ func Table(runs []Run) string {
 		}
 	}
 	rows := table.New("", ">time", ">change", "", "verdict")
-	for _, run := range runs {
+	for _, run := range inOrder {
 		var change, length string
 		if run.Completed && first.Time > 0 {
 			length = bar(float64(run.Time / slowest.Time))
@@ -267,7 +282,8 @@ func Table(runs []Run) string {
 				change = percent(first.Time, run.Time)
 			}
 		}
-		rows.Add(wording.Printable(run.Label), run.time(), change, length, run.verdict())
+		label := wording.Printable(strings.TrimPrefix(run.Label, prefix))
+		rows.Add(label, run.time(), change, length, run.verdict())
 	}
 	return wording.Printable(lead) + "\n\n" + rows.Indented() + estimateNote(runs)
 }

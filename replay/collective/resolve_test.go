@@ -1,0 +1,63 @@
+package collective
+
+import (
+	"strings"
+	"testing"
+
+	"rankstep/replay/collective/selector"
+	"rankstep/trace"
+)
+
+func TestTablesAreInOrderAndNameAlgorithms(t *testing.T) {
+	for _, f := range settable() {
+		for _, name := range f.selectors() {
+			table := selector.For(name, f.kind)
+			if table.FewItems != "" && f.find(table.FewItems) == nil {
+				t.Errorf("%s:%s names %q", f.setting, name, table.FewItems)
+			}
+			for i, band := range table.Bands {
+				if i == 0 && band.From != 1 || i > 0 && band.From < table.Bands[i-1].From {
+					t.Errorf("%s:%s has the band from %d out of order", f.setting, name, band.From)
+				}
+				for j, step := range band.Steps {
+					if j == 0 && step.From != 0 || j > 0 && step.From <= band.Steps[j-1].From {
+						t.Errorf("%s:%s has %v out of order", f.setting, name, step)
+					}
+					if step.Use != Default && f.find(step.Use) == nil {
+						t.Errorf("%s:%s names %q", f.setting, name, step.Use)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestExplain(t *testing.T) {
+	for _, test := range []struct {
+		kind                      trace.Kind
+		size                      int
+		ints                      int64
+		settings, algorithm, rule string
+	}{
+		{trace.Allreduce, 8, 2047, "coll-selector:ompi", "rdb", "ompi: 8 ranks, under 8 KiB"},
+		{trace.Allreduce, 16, 16, "allreduce:ompi", "rdb", "ompi: 16 ranks, from 64 B, under 4 KiB"},
+		{trace.Allreduce, 4, 1, "allreduce:ompi", "redbcast", "ompi: 4 ranks, under 16 B; in place of lr"},
+		{trace.Allreduce, 8, 7, "allreduce:lr", "redbcast", "in place of lr"},
+		{trace.Allgather, 5, 4096, "allgather:mpich", "bruck", "mpich: 5 ranks, up to 80 KiB in all"},
+		{trace.Allgather, 5, 4097, "allgather:mpich", "ring", "mpich: 5 ranks, over 80 KiB in all"},
+		{trace.Alltoall, 32, 1, "", "bruck", "default: 32 ranks, under 512 B"},
+		{trace.Barrier, 8, 0, "coll-selector:mpich", "ompi_bruck", "mpich: 8 ranks, any size"},
+		{trace.Barrier, 8, 0, "barrier:default coll-selector:mpich", "ompi_basic_linear", ""},
+		{trace.Barrier, 8, 0, "barrier:default barrier: coll-selector:mpich", "ompi_bruck", "mpich: 8 ranks, any size"},
+		{trace.Barrier, 8, 0, "coll-selector:mpich barrier:ompi", "ompi_recursivedoubling", "ompi: 8 ranks, any size"},
+	} {
+		w := newWorld(test.kind, test.size, 1, test.ints)
+		for setting := range strings.FieldsSeq(test.settings) {
+			collective, name, _ := strings.Cut(setting, ":")
+			set(t, &w.choice, collective, name)
+		}
+		if algorithm, rule := w.choice.Explain(w.call(0)); algorithm != test.algorithm || rule != test.rule {
+			t.Errorf("%+v: got %s (%s)", test, algorithm, rule)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package replaytest
+
+import (
+	"slices"
+
+	"rankstep/datatype"
+	"rankstep/replay/collective"
+	"rankstep/replay/collective/selector"
+	"rankstep/trace"
+)
+
+// ThresholdRanks lists the numbers of ranks just below, at and just above the start of each band of a table.
+func ThresholdRanks(table *selector.Table) []int {
+	ranks := []int{2, 3, 4, 6} // a table's first band has no threshold
+	for _, band := range table.Bands {
+		ranks = append(ranks, max(band.From-1, 2), max(band.From, 2))
+		if band.Only != 0 {
+			ranks = append(ranks, band.From+1)
+		}
+	}
+	slices.Sort(ranks)
+	return slices.Compact(ranks)
+}
+
+// Thresholds is a program that calls a collective just below and at each size at which a table changes algorithm.
+// It leaves out, and names the algorithms of, the calls that SimGrid cannot replay under the choice.
+func Thresholds(choice collective.Choice, table *selector.Table, kind trace.Kind, ranks int) (t Trace, left []string) {
+	t = program(ranks, func(s script) {
+		g := generator{script: s, Options: Options{Algorithms: choice}}
+		for i, total := range thresholdTotals(table, kind, ranks) {
+			p := payload{count: total / ranks, room: total / ranks, sendType: datatype.Byte, recvType: datatype.Byte}
+			if !hasList(kind) && !g.simGridTakes(kind, p) {
+				left = append(left, g.algorithm(kind, p))
+				continue
+			}
+			g.callWithBytes(kind, total, i%ranks)
+		}
+	})
+	return t, left
+}
+
+func (g *generator) simGridTakes(kind trace.Kind, p payload) bool {
+	if kind == trace.Reduce || kind == trace.Allreduce {
+		return g.simGridReduces(kind, p)
+	}
+	return g.simGridHandles(kind, p)
+}
+
+func hasList(kind trace.Kind) bool {
+	return kind == trace.Allgatherv || kind == trace.Alltoallv || kind == trace.ReduceScatter
+}
+
+// thresholdTotals lists the sizes to try, as the bytes in the blocks of all ranks.
+func thresholdTotals(table *selector.Table, kind trace.Kind, ranks int) []int {
+	totals, grain := []int{ranks}, ranks
+	if hasList(kind) {
+		grain = 1
+	}
+	for _, step := range table.StepsFor(ranks)[1:] {
+		total := int(step.From)
+		if table.Measure == selector.BlockBytes {
+			total *= ranks
+		}
+		total = (total + grain - 1) / grain * grain
+		totals = append(totals, total-grain, total)
+	}
+	return totals
+}
+
+// callWithBytes has all ranks call a collective whose blocks are as equal as their total allows.
+func (g *generator) callWithBytes(kind trace.Kind, total, root int) {
+	const id = datatype.Byte
+	name, count, counts := kind.String(), total/g.ranks, make([]int, g.ranks)
+	for rank := range counts {
+		counts[rank] = (total + rank) / g.ranks
+	}
+	switch kind {
+	case trace.Barrier:
+		g.sayAll(name)
+	case trace.Bcast:
+		g.sayAll(name, count, root, id)
+	case trace.Reduce:
+		g.sayAll(name, count, 0, root, id)
+	case trace.Allreduce:
+		g.sayAll(name, count, 0, id)
+	case trace.Gather, trace.Scatter:
+		g.sayAll(name, count, count, root, id, id)
+	case trace.Allgather:
+		g.sayAll(name, count, count, id, id)
+	case trace.Alltoall: // the barriers keep SimGrid's Bruck from reading a buffer that another call has freed
+		g.sayAll("barrier")
+		g.sayAll(name, count, count, id, id)
+		g.sayAll("barrier")
+	case trace.ReduceScatter:
+		g.sayAll(name, counts, 0, id)
+	case trace.Alltoallv:
+		g.sayAll(name, total, counts, total, counts, id, id)
+	case trace.Allgatherv:
+		for rank := range g.ranks {
+			g.say(rank, name, counts[rank], counts, id, id)
+		}
+	}
+}
