@@ -93,7 +93,7 @@ func (e *Engine) runSchedule(t *task) turn {
 	if op.Verb == collective.Send || op.Verb == collective.Recv {
 		set = noSet
 	}
-	if op.Verb == collective.Send || op.Verb == collective.Isend {
+	if op.Verb.IsSend() {
 		protocol := e.standardProtocol(op.Bytes)
 		if e.hasSendOverheads {
 			if turn, over := e.prepareSend(t, &end, protocol, false, op.Verb == collective.Isend); !over {

@@ -33,24 +33,47 @@ func compileLive(t *testing.T, name string) liveBinary {
 // the folder's trace.txt under the same settings.
 func (b liveBinary) run(t *testing.T, dir string, cluster replaytest.Cluster, settings []string,
 	arguments ...string) (*replay.Engine, string) {
-	platform, hosts := filepath.Join(dir, "platform.xml"), filepath.Join(dir, "hosts")
-	writeFile(t, platform, cluster.XML())
-	writeFile(t, hosts, strings.Join(cluster.HostNames(), "\n")+"\n")
-	options := []string{"-np", fmt.Sprint(cluster.Hosts), "-platform", platform, "-hostfile", hosts,
+	run := newLiveRun(t, dir, cluster, cluster.HostNames(), settings)
+	output := b.output(t, run, arguments...)
+	return run.engine(t), output
+}
+
+// liveRun is a folder with a platform and a host file.
+type liveRun struct {
+	dir, platform, hosts string
+	ranks                int
+	settings             []string
+}
+
+func newLiveRun(t *testing.T, dir string, cluster replaytest.Cluster, hostOfRank, settings []string) liveRun {
+	r := liveRun{dir, filepath.Join(dir, "platform.xml"), filepath.Join(dir, "hosts"), len(hostOfRank), settings}
+	writeFile(t, r.platform, cluster.XML())
+	writeFile(t, r.hosts, strings.Join(hostOfRank, "\n")+"\n")
+	return r
+}
+
+func (b liveBinary) output(t *testing.T, r liveRun, arguments ...string) string {
+	options := []string{"-np", fmt.Sprint(r.ranks), "-platform", r.platform, "-hostfile", r.hosts,
 		"--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0"}
-	for _, setting := range settings {
+	for _, setting := range r.settings {
 		options = append(options, "--cfg="+setting)
 	}
-	output, err := replaytest.Command(t.Context(), dir, b.smpirun, append(options, arguments...)...).CombinedOutput()
+	output, err := replaytest.Command(t.Context(), r.dir, b.smpirun, append(options, arguments...)...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output[max(len(output)-3000, 0):])
 	}
-	tr, config, err := replaytest.Open(filepath.Join(dir, "trace.txt"), platform, hosts, settings...)
+	return string(output)
+}
+
+func (r liveRun) engine(t *testing.T) *replay.Engine {
+	tr, config, err := replaytest.Open(filepath.Join(r.dir, "trace.txt"), r.platform, r.hosts, r.settings...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return replay.MustNew(tr, config), string(output)
+	return replay.MustNew(tr, config)
 }
+
+func anyKind(trace.Kind) bool { return true }
 
 func writeFile(t *testing.T, path, text string) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
@@ -94,7 +117,7 @@ func TestCommunicatorsAgreeWithLiveRuns(t *testing.T) {
 			}
 			cluster := replaytest.Cluster{Topology: replaytest.Topologies[program.IntN(2)], Hosts: program.ranks}
 			engine, output := binary.run(t, dir, cluster, settings, binary.path, "script")
-			worst := compareEnds(t, engine, output, "ended", 1e-6, func(trace.Kind) bool { return true })
+			worst := compareEnds(t, engine, output, "ended", 1e-6, anyKind)
 			t.Logf("%d calls of %d ranks end within %g s", engine.Trace().Actions(), program.ranks, worst)
 		})
 	}

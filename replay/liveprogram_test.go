@@ -61,12 +61,7 @@ func newLiveProgram(seed uint64) *liveProgram {
 		if other := p.comms[p.IntN(len(p.comms))]; len(other.members) > len(comm.members) {
 			comm = other
 		}
-		for _, rank := range comm.members {
-			if flops := p.IntN(3_000_000); p.IntN(3) == 0 {
-				p.add(liveCall{rank: rank, name: "compute", out: liveSide{count: flops},
-					line: fmt.Sprint("compute ", flops)})
-			}
-		}
+		p.computeOnSome(comm)
 		switch choice := p.IntN(10); {
 		case phase < 3 || choice == 0:
 			p.construct(comm)
@@ -82,6 +77,15 @@ func newLiveProgram(seed uint64) *liveProgram {
 		}
 	}
 	return p
+}
+
+func (p *liveProgram) computeOnSome(comm liveComm) {
+	for _, rank := range comm.members {
+		if flops := p.IntN(3_000_000); p.IntN(3) == 0 {
+			p.add(liveCall{rank: rank, name: "compute", out: liveSide{count: flops},
+				line: fmt.Sprint("compute ", flops)})
+		}
+	}
 }
 
 func upTo(n int) []int { return each(n, func(i int) int { return i }) }

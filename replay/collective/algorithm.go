@@ -10,6 +10,8 @@ type algorithm struct {
 	write   func(*builder)
 	// density leaves out the algorithms that it runs in turn.
 	density Density
+	// byHosts is set if it first has the members find out who shares a host.
+	byHosts bool
 	// instead, if set, names another of the family for a call that this one does not serve, or else gives "".
 	// Like all that shapes a schedule, it must depend only on what the members agree on.
 	instead func(*builder) string
@@ -65,6 +67,9 @@ var fixed = [trace.Kinds]*algorithm{
 // run appends the operations of a collective's algorithm, on the builder's present members and data.
 func (b *builder) run(kind trace.Kind, name string) {
 	a := b.resolve(kind, name)
+	if a.asksForHosts {
+		b.discoverHosts()
+	}
 	if b.outlined && a.density != Sparse {
 		b.outline(kind, a.density)
 	} else {

@@ -104,10 +104,17 @@ func (b *builder) allgatherThroughRoot() {
 	b.runStage(trace.Bcast, chosen)
 }
 
-// gathered is a buffer up to the end of its last block. SimGrid's replay lays all blocks at its start.
+// gathered is a buffer up to the end of its last block, with any gaps before that.
 func (b *builder) gathered(side trace.Side) trace.Side {
-	if !b.fullTrace && len(side.Counts) > 0 {
+	switch {
+	case len(side.Counts) == 0:
+	case !b.fullTrace: // SimGrid's replay lays all blocks at the start
 		side.Count = slices.Max(side.Counts)
+	case len(b.agreedDispls) == len(side.Counts):
+		side.Count = 0
+		for i, count := range side.Counts {
+			side.Count = max(side.Count, b.agreedDispls[i]+count)
+		}
 	}
 	side.Counts = nil
 	return side

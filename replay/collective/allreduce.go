@@ -15,6 +15,7 @@ var allreduces = family{
 		{name: "redbcast", write: (*builder).allreduceComposed},
 		{name: "ompi_ring_segmented", write: (*builder).allreduceSegmentedRing, density: InRounds,
 			instead: (*builder).tooShortForSegments},
+		{name: twoLevel, write: (*builder).allreduceByHosts, byHosts: true},
 	},
 }
 
@@ -68,16 +69,16 @@ func (b *builder) allreduceRing() {
 	}
 }
 
-// ringSegment is the size that the messages of a segmented ring aim for.
-const ringSegment datatype.Bytes = 1 << 20
+// ringSegmentSize is the size that the messages of a segmented ring aim for.
+const ringSegmentSize datatype.Bytes = 1 << 20
 
 // ringLaps is how many segments each member's part has, or 0 if it is smaller than one.
 func (b *builder) ringLaps() int64 {
 	count, unit := b.agreedOut.Count, b.agreedOut.Unit
-	if unit == 0 || unit > ringSegment {
+	if unit == 0 || unit > ringSegmentSize {
 		return 0
 	}
-	lap := int64(b.size) * nearest(int64(ringSegment), int64(unit))
+	lap := int64(b.size) * nearest(int64(ringSegmentSize), int64(unit))
 	if count < lap {
 		return 0
 	}

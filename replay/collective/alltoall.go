@@ -22,7 +22,6 @@ var alltoalls = family{
 		{name: "rdb", write: (*builder).alltoallDoubling},
 		{name: "2dmesh", write: (*builder).alltoall2DMesh, instead: linearWithout(mesh2D)},
 		{name: "3dmesh", write: (*builder).alltoall3DMesh, instead: linearWithout(mesh3D)},
-		{name: "no messages", write: func(*builder) {}, unnamed: true},
 	},
 }
 
@@ -43,7 +42,7 @@ func inBatches(first int) func(*builder) { return func(b *builder) { b.batches(f
 
 func (b *builder) noneIfNoRoom() string {
 	if b.agreedIn.Count == 0 {
-		return "no messages"
+		return silent.name
 	}
 	return ""
 }

@@ -16,7 +16,8 @@ var bcasts = family{
 		{name: "NTSB", write: (*builder).bcastStreamedBinary},
 		{name: "ompi_pipeline", write: (*builder).bcastPipeline},
 		{name: "ompi_split_bintree", write: (*builder).bcastSplit, instead: (*builder).unsplitBcast},
-		{name: "mvapich2_knomial_intra_node", write: (*builder).bcastKnomial},
+		{name: "mvapich2_knomial_intra_node", write: (*builder).bcastKnomial, byHosts: true},
+		{name: hostBinomial, write: (*builder).bcastByHosts, byHosts: true, instead: (*builder).unevenHosts},
 	},
 }
 

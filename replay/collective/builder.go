@@ -13,8 +13,10 @@ type builder struct {
 	agreedOut, agreedIn, out, in trace.Side
 	// outTypes and inTypes have the type of each block, in an MPI_Alltoallw.
 	outTypes, inTypes []datatype.ID
-	rank, root, size  int
-	stage             trace.Kind
+	// agreedDispls places the received blocks, unless they are packed in order.
+	agreedDispls     []int64
+	rank, root, size int
+	stage            trace.Kind
 	// hasOp is set if the call names its operation. SimGrid's own replay reduces with none.
 	hasOp bool
 	// fullTrace is set if the call is timed as a live run, and not as SimGrid's replay.
@@ -53,7 +55,7 @@ func both(bytes datatype.Bytes) amount { return amount{bytes, bytes} }
 // post appends a send or a receive that lies offset rounds after the current one.
 func (b *builder) post(verb Verb, peer int, bytes datatype.Bytes, offset int) {
 	op := Op{Bytes: bytes, Peer: trace.Rank(peer), Round: int32(b.round + offset), Verb: verb, Stage: b.stage}
-	if verb == Send || verb == Isend {
+	if verb.IsSend() {
 		op.Type = b.out.Type
 	} else {
 		op.Type, op.Unsized = b.in.Type, !b.in.Sized()

@@ -37,7 +37,7 @@ func settable() []*family {
 func (f *family) names() []string {
 	names := []string{Default}
 	for _, a := range f.algorithms {
-		if !a.unnamed && selector.For(a.name, f.kind) == nil {
+		if !a.unnamed {
 			names = append(names, a.name)
 		}
 	}
@@ -46,20 +46,7 @@ func (f *family) names() []string {
 
 // selectors lists those that have a table for the collective.
 func (f *family) selectors() []string {
-	return slices.DeleteFunc(selector.Names(), func(name string) bool {
-		table := selector.For(name, f.kind)
-		if table == nil {
-			return true
-		}
-		for _, band := range table.Bands {
-			for _, step := range band.Steps {
-				if step.Use != Default && f.find(step.Use) == nil {
-					return true
-				}
-			}
-		}
-		return false
-	})
+	return slices.DeleteFunc(selector.Names(), func(name string) bool { return selector.For(name, f.kind) == nil })
 }
 
 // Setting is one line in the listing of a Choice.

@@ -9,12 +9,12 @@ import (
 // Before SMPI first runs an algorithm that may look at hosts, the members of the communicator send messages to find
 // out who lives where. This file holds those messages, and the rule for which call sends them.
 
-// discoverHosts is the layout of the present members. The first call to ask for it pays for it.
-func (b *builder) discoverHosts() *layout {
-	l := b.layout()
+// discoverHosts has the present members find out their layout, if this call is the first to ask for it.
+func (b *builder) discoverHosts() {
 	if b.size == 1 || slices.Contains(b.asked, b.scope) {
-		return l
+		return
 	}
+	l := b.layout()
 	b.asked = append(b.asked, b.scope)
 	if b.firstToAsk || b.placement == nil || b.placement.discovers(b.choice, b.scope, b.ref) {
 		b.withData(oneInt, func() {
@@ -24,7 +24,6 @@ func (b *builder) discoverHosts() *layout {
 			b.run(trace.Allreduce, Default)                                        // whether each host has consecutive ranks
 		})
 	}
-	return l
 }
 
 // withData runs algorithms on data other than the call's, with member 0 as the root.

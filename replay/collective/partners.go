@@ -79,7 +79,7 @@ func (c *Call) partsAcross() (out, in trace.Side) {
 // postBlock posts one block of a side. In an MPI_Alltoallw each has a type of its own.
 func (b *builder) postBlock(verb Verb, peer, block int) {
 	var types []datatype.ID
-	if verb == Send || verb == Isend {
+	if verb.IsSend() {
 		b.post(verb, peer, b.out.BytesFor(block), 0)
 		types = b.outTypes
 	} else {

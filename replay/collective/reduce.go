@@ -21,6 +21,7 @@ var reduces = family{
 		{name: "ompi_in_order_binary", write: (*builder).reduceInOrder},
 		{name: "NTSL", write: (*builder).reduceStreamedChain},
 		{name: "mvapich2_knomial", write: (*builder).reduceKnomial},
+		{name: twoLevel, write: (*builder).reduceByHosts, byHosts: true},
 	},
 }
 

@@ -16,8 +16,13 @@ const chosen = ""
 // A decision is an algorithm, and how it came to be used.
 type decision struct {
 	*algorithm
-	// rule is the first entry of a selector's table on the way, if it names an algorithm.
-	rule selector.Rule
+	// selector is the first on the way, and rule the entry of its table.
+	selector string
+	rule     selector.Rule
+	// hostRule takes its place if the selector went by hosts.
+	hostRule string
+	// asksForHosts is set if anything on the way looks at hosts.
+	asksForHosts bool
 	// replaced is the first algorithm that gave way to a stand-in.
 	replaced string
 }
@@ -36,21 +41,29 @@ func (f *family) find(name string) *algorithm {
 }
 
 // resolve is the algorithm that runs for a name, which may also be chosen, Default or a selector's.
-// An algorithm that bears a selector's name comes before its table, to which byTable then leads.
 func (b *builder) resolve(kind trace.Kind, name string) (d decision) {
 	f := families[kind]
 	if f == nil {
 		return decision{algorithm: fixed[kind]}
 	}
 	for {
-		switch a := f.find(name); {
+		a := f.find(name)
+		d.asksForHosts = d.asksForHosts || a != nil && a.byHosts
+		if b.looksAtHosts(kind, name) {
+			d.asksForHosts = true
+			if picked, rule := b.byHosts(kind); picked != "" {
+				name, d.selector, d.hostRule = picked, name, rule
+				continue
+			}
+		}
+		switch {
 		case name == chosen:
 			name = b.choice.nameFor(kind)
 		case name == Default:
 			name = f.byDefault(b)
 		case a == nil:
 			rule := b.byTable(kind, name)
-			name, d.rule = rule.Algorithm, cmp.Or(d.rule, rule)
+			name, d.selector, d.rule = rule.Algorithm, cmp.Or(d.selector, name), cmp.Or(d.rule, rule)
 		case a.instead != nil && a.instead(b) != "":
 			name, d.replaced = a.instead(b), cmp.Or(d.replaced, name)
 		default:
@@ -92,8 +105,11 @@ func (c *Choice) Explain(call Call) (name, rule string) {
 	b := builder{choice: c}
 	b.setCall(&call)
 	d := b.resolve(call.runsAs(), chosen)
-	if d.rule.Algorithm != "" {
-		rule = c.nameFor(call.runsAs()) + ": " + d.rule.String()
+	if rule = d.hostRule; d.rule.Algorithm != "" {
+		rule = d.rule.String()
+	}
+	if rule != "" {
+		rule = d.selector + ": " + rule
 	}
 	switch {
 	case d.replaced == "":

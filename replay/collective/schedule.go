@@ -127,13 +127,13 @@ func Hold(into []Op, call Call, held []trace.Rank, stage trace.Kind) []Op {
 func (b *builder) setCall(call *Call) {
 	action, agreed, details := call.Action, call.agreed(), call.Action.Details()
 	b.agreedOut = agreed.Send
-	b.agreedIn = agreed.Recv
+	b.agreedIn, b.agreedDispls = agreed.Recv, agreed.Details().RecvDispls
 	b.out = action.Send
 	b.in = action.Recv
 	b.outTypes, b.inTypes, b.hasOp = details.SendTypes, details.RecvTypes, details.Op != ""
 	b.rank, b.size, b.stage = int(call.Rank), call.Size, action.Kind.Blocking()
 	b.site = site{placement: call.placement, ref: call.Ref, scope: scope{comm: action.Comm}}
-	b.fullTrace = call.Trace != nil && call.Trace.Origin() == trace.Full
+	b.fullTrace = call.Trace != nil && call.Trace.Full()
 	if action.Kind == trace.WinCreate { // the members gather each other's handles
 		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
 	}

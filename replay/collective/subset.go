@@ -25,13 +25,13 @@ func (b *builder) among(s subset, write func()) {
 		b.ops = b.ops[:first]
 	}
 	for i := first; i < len(b.ops); i++ {
-		if op := &b.ops[i]; op.Verb != WaitAll && op.Verb != WaitOldest {
+		if op := &b.ops[i]; !op.Verb.IsWait() {
 			op.Peer = trace.Rank(s.member(int(op.Peer)))
 		}
 	}
 }
 
-// layout is how the present members are spread over hosts. An algorithm gets it from discoverHosts.
+// layout is how the present members are spread over hosts.
 func (b *builder) layout() *layout { return b.placement.layout(b.scope, b.size) }
 
 // amongLeaders has the first member of each host run an algorithm, whose root is that of a given host.

@@ -159,7 +159,7 @@ func (r *runner) step(rank int, post func(*posted)) bool {
 	}
 	p := &posted{Op: r.ops[0], owner: rank, received: r.received}
 	r.ops = r.ops[1:]
-	if p.Verb == Send || p.Verb == Isend {
+	if p.Verb.IsSend() {
 		p.heard = new(big.Int).Set(r.heard)
 	}
 	switch p.Verb {

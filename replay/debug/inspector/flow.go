@@ -37,10 +37,10 @@ func flowsOf(ops []collective.Op) (flows []flow) {
 	}
 	places := map[key]int{}
 	for _, op := range ops {
-		sends := op.Verb == collective.Send || op.Verb == collective.Isend
-		if !sends && op.Verb != collective.Recv && op.Verb != collective.Irecv {
+		if op.Verb.IsWait() {
 			continue
 		}
+		sends := op.Verb.IsSend()
 		k := key{op.Round, 2 * int32(op.Peer)}
 		if sends {
 			k.way++

@@ -1,0 +1,93 @@
+package collective
+
+import (
+	"rankstep/datatype"
+	"rankstep/replay/collective/selector"
+	"rankstep/trace"
+)
+
+// This file holds the algorithms that have one level within each host and another among hosts.
+
+const (
+	hostBinomial = "SMP_binomial"
+	twoLevel     = "mvapich2_two_level"
+)
+
+// looksAtHosts reports whether a selector goes by hosts before it goes by its table.
+func (b *builder) looksAtHosts(kind trace.Kind, name string) bool {
+	if name != selector.MPICH || b.oneLevel || kind != trace.Bcast && kind != trace.Reduce && kind != trace.Allreduce {
+		return false
+	}
+	constructor, _ := b.placement.constructor(b.scope.comm)
+	return constructor != trace.CommSplitType
+}
+
+// byHosts is what such a selector picks and why, or nothing if it leaves the call to its table.
+func (b *builder) byHosts(kind trace.Kind) (name, rule string) {
+	switch {
+	case kind != trace.Bcast:
+		return twoLevel, "within and among hosts"
+	case b.layout().even():
+		return hostBinomial, "equally many ranks on each host"
+	}
+	return "", ""
+}
+
+// unevenHosts stands in for an algorithm that needs equally many members on each host.
+func (b *builder) unevenHosts() string {
+	if b.layout().even() {
+		return ""
+	}
+	return selector.MPICH
+}
+
+// bcastByHosts starts from member 0. It takes each host to have consecutive ranks, whether or not it does.
+func (b *builder) bcastByHosts() {
+	width := b.layout().sizes[0]
+	local := b.rank % width
+	base := b.rank - local
+	firsts := subset{b.size / width, outside, 0, func(block int) int { return block * width }}
+	if local == 0 {
+		firsts.rank = b.rank / width
+	}
+	b.handOver(b.root, 0)
+	b.among(firsts, b.bcastBinomial)
+	b.among(subset{width, local, 0, func(i int) int { return base + i }}, b.bcastBinomial)
+}
+
+func (b *builder) allreduceByHosts() {
+	if b.agreedOut.Count == 0 {
+		return
+	}
+	l := b.layout()
+	b.onEachHost(l, func() { b.run(trace.Allreduce, selector.MPICH) })
+	b.amongLeaders(l, 0, func() { b.run(trace.Allreduce, "rdb") })
+	b.onEachHost(l, func() { b.runStage(trace.Bcast, chosen) })
+}
+
+// shortOnOneHost is the most memory that a buffer may span for a single host to reduce it at its leader.
+const shortOnOneHost = 2048
+
+func (b *builder) reduceByHosts() {
+	l, level := b.layout(), func() { b.run(trace.Reduce, selector.MPICH) }
+	rootHost := l.seats[b.root].host
+	switch {
+	case len(l.hosts) > 1:
+		b.onEachHost(l, level)
+		b.amongLeaders(l, rootHost, level)
+	case extent(&b.agreedOut) <= shortOnOneHost:
+		b.onEachHost(l, func() { b.run(trace.Reduce, "ompi_basic_linear") })
+	default:
+		b.run(trace.Reduce, "mvapich2_knomial")
+		return
+	}
+	b.handOver(l.leaders[rootHost], b.root)
+}
+
+// extent is the size of a side with the gaps of its type.
+func extent(side *trace.Side) datatype.Bytes {
+	if t := side.Declared; t != nil {
+		return datatype.Bytes(side.Count) * max(t.Bounds().Len(), t.TrueBounds().Len())
+	}
+	return side.Bytes()
+}

@@ -1,0 +1,176 @@
+package replay_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"rankstep/replay"
+	"rankstep/replay/replaytest"
+)
+
+// placements give the host of a rank, when about width ranks share one.
+var placements = []struct {
+	name string
+	host func(rank, ranks, width int) int
+}{
+	{"alone", func(rank, _, _ int) int { return rank }},
+	{"blocks", func(rank, _, width int) int { return rank / width }},
+	{"cyclic", func(rank, ranks, width int) int { return rank % (ranks / width) }},
+	{"uneven", func(rank, ranks, width int) int { return rank * rank % 17 % (ranks/width + 1) }},
+	{"together", func(_, _, _ int) int { return 0 }},
+}
+
+// hostSettings are those under which some algorithm looks at hosts.
+var hostSettings = []string{
+	"coll-selector:mpich",
+	"coll-selector:ompi",
+	"bcast:SMP_binomial,allreduce:mvapich2_two_level",
+	"reduce:mvapich2_two_level,allreduce:redbcast",
+	"allreduce:mpich,bcast:ompi",
+	"reduce:mpich,bcast:mvapich2_knomial_intra_node,allreduce:lr",
+}
+
+// edgeCounts are numbers of ints on both sides of the sizes at which the selectors change algorithms.
+var edgeCounts = []int{0, 1, 2, 3, 15, 16, 511, 512, 513, 1023, 1024, 3071, 3072, 20_000, 131_071, 131_072}
+
+// A placedCase is a random program of broadcasts and reductions, on ranks that may share hosts.
+type placedCase struct {
+	*liveProgram
+	name     string
+	hosts    []int
+	settings []string
+}
+
+func newPlacedCase(seed uint64, placement int, settings string, ranks, width, phases int) placedCase {
+	p := &liveProgram{Rand: rand.New(rand.NewPCG(seed, 21)), handles: 2, ranks: ranks}
+	c := placedCase{liveProgram: p,
+		name:     fmt.Sprintf("%s,%s,ranks=%d,seed=%d", settings, placements[placement].name, ranks, seed),
+		hosts:    each(ranks, func(rank int) int { return placements[placement].host(rank, ranks, width) }),
+		settings: strings.Split("smpi/"+strings.ReplaceAll(settings, ",", ",smpi/"), ",")}
+	p.trace.WriteString(liveDeclarations)
+	p.comms = []liveComm{{"world", 0, upTo(ranks)}}
+	for range phases {
+		comm := p.comms[p.IntN(len(p.comms))*p.IntN(2)]
+		p.computeOnSome(comm)
+		if p.IntN(6) == 0 {
+			c.construct(comm)
+		} else {
+			c.collective(comm)
+		}
+	}
+	return c
+}
+
+func (c placedCase) construct(parent liveComm) {
+	n := len(parent.members)
+	colors, keys := each(n, func(int) int { return c.IntN(5) / 3 }), c.Perm(n)
+	switch c.IntN(4) {
+	case 0:
+		c.divide(parent, liveCall{name: "comm_dup"}, func(int) int { return 0 }, func(i int) int { return i })
+	case 1: // SMPI orders these by world rank
+		c.divide(parent, liveCall{name: "comm_split_type"},
+			func(i int) int { return c.hosts[parent.members[i]] }, func(i int) int { return parent.members[i] })
+	case 2:
+		c.divide(parent, liveCall{name: "comm_create_group", out: liveSide{counts: keys}},
+			func(int) int { return 0 }, func(i int) int { return slices.Index(keys, i) })
+	default:
+		c.divide(parent, liveCall{name: "comm_split"},
+			func(i int) int { return colors[i] }, func(i int) int { return keys[i] })
+	}
+}
+
+func (c placedCase) collective(comm liveComm) {
+	kind, root := liveCollectives[1+c.IntN(3)], c.IntN(len(comm.members))
+	data := liveSide{count: edgeCounts[c.IntN(len(edgeCounts))]}
+	if c.IntN(5) == 0 { // with and without its gaps, this is on either side of 2 KiB
+		data = liveSide{count: 40 + c.IntN(60), typ: 1 + c.IntN(3)}
+	}
+	line := strings.NewReplacer("OUT", data.String(), "ROOT", fmt.Sprint(root), "STYPE", liveTypes[data.typ]).
+		Replace(kind.line) + " comm=" + comm.name
+	for range 1 + c.IntN(2) { // of two equal calls, only the first may pay for finding out the hosts
+		for _, rank := range comm.members {
+			c.add(liveCall{rank: rank, name: kind.name, comm: comm.handle, peer: root, out: data, in: data, line: line})
+		}
+	}
+}
+
+// write puts the case in a new folder.
+func (c placedCase) write(t *testing.T) liveRun {
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "script"), c.script.String())
+	writeFile(t, filepath.Join(dir, "trace.txt"), c.trace.String())
+	cluster := replaytest.Cluster{Topology: replaytest.Crossbar, Hosts: c.ranks + 1, Loopback: c.ranks%2 == 0}
+	names := cluster.HostNames()
+	return newLiveRun(t, dir, cluster, each(c.ranks, func(rank int) string { return names[c.hosts[rank]] }), c.settings)
+}
+
+// SimGrid's replay crashes on the algorithms that look at hosts.
+func TestHostsAgreeWithLiveRuns(t *testing.T) {
+	binary := compileLive(t, "interpreter")
+	for seed := *firstSeed; seed < *firstSeed+2**liveSeeds; seed++ {
+		random := rand.New(rand.NewPCG(seed, 22))
+		width, settings := []int{2, 3, 4, 9}[random.IntN(4)], hostSettings[0]
+		if seed%2 == 1 {
+			settings = hostSettings[int(seed/2)%len(hostSettings)]
+		}
+		c := newPlacedCase(seed, int(seed)%len(placements), settings, width*(1+random.IntN(24/width)), width, 30)
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			run := c.write(t)
+			output := binary.output(t, run, binary.path, "script")
+			t.Logf("within %g s", compareEnds(t, run.engine(t), output, "ended", 1e-6, anyKind))
+		})
+	}
+}
+
+func recordedPlacedCases() []placedCase {
+	return []placedCase{
+		newPlacedCase(1, 0, hostSettings[0], 5, 1, 8),
+		newPlacedCase(2, 1, hostSettings[0], 6, 3, 12),
+		newPlacedCase(3, 2, hostSettings[0], 6, 2, 12),
+		newPlacedCase(4, 3, hostSettings[0], 10, 3, 12),
+		newPlacedCase(5, 4, hostSettings[0], 4, 4, 12),
+		newPlacedCase(6, 1, hostSettings[1], 8, 2, 8),
+		newPlacedCase(7, 3, hostSettings[2], 7, 3, 8),
+	}
+}
+
+// This test needs no SimGrid. After a change to the generator, run it with RECORD_SIMGRID=1.
+func TestRecordedLiveRuns(t *testing.T) {
+	for i, c := range recordedPlacedCases() {
+		t.Run(c.name, func(t *testing.T) {
+			run, path := c.write(t), filepath.Join("testdata", "hosts", fmt.Sprintf("%d.txt", i+1))
+			if os.Getenv("RECORD_SIMGRID") != "" {
+				binary := compileLive(t, "interpreter")
+				ends := regexp.MustCompile(`(?m)^ended .*\n`).FindAllString(binary.output(t, run, binary.path, "script"), -1)
+				writeFile(t, path, strings.Join(ends, ""))
+			}
+			recorded, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			// An engine that has run ahead keeps plans of later calls, and must not take one for the call that pays.
+			ahead, fresh := run.engine(t), run.engine(t)
+			start := ahead.Snapshot()
+			compareEnds(t, ahead, string(recorded), "ended", 1e-6, anyKind)
+			ahead.Restore(start)
+			compareEnds(t, ahead, string(recorded), "ended", 1e-6, anyKind)
+
+			// One that takes up a replay halfway must not pay again.
+			end := ahead.Now()
+			ahead.Observe(nil)
+			ahead.Restore(start)
+			ahead.RunTo(replay.Position{Step: replay.Step(ahead.Trace().Actions() / 2)}, replay.Unlimited)
+			fresh.Restore(ahead.Snapshot())
+			if failure := replaytest.Finish(fresh); failure != nil || fresh.Now() != end {
+				t.Errorf("from halfway, the replay ends at %v (%v), and not at %v", fresh.Now(), failure, end)
+			}
+		})
+	}
+}
