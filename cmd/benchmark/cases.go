@@ -46,6 +46,8 @@ type benchCase struct {
 	write func(dir string) ([]string, error)
 	// flags are further arguments.
 	flags []string
+	// mayCrashSimGrid only leaves the case out of the summary if smpirun fails on it.
+	mayCrashSimGrid bool
 }
 
 func (b *bench) wants(name string) bool { return b.cases == nil || b.cases.MatchString(name) }

@@ -22,13 +22,17 @@ func (r result) userRatio() float64 {
 	return float64(max(r.theirs.user, time.Millisecond)) / float64(max(r.ours.user, time.Millisecond))
 }
 
-const rowFormat = "%-22s %10s %24s %24s %14s  %-12s %10s"
+const rowFormat = "%-*s %10s %24s %24s %14s  %-12s %10s"
 
 // compareAll prints a row for each case, and a summary of those that ran beside smpirun.
 func (b *bench) compareAll(cases []benchCase) error {
+	width := 0
+	for _, c := range cases {
+		width = max(width, len(c.name))
+	}
 	fmt.Fprintln(b.out)
-	b.printRow(rowFormat, "", "simulated", "smpirun", "rankstep", "times faster", "", "")
-	b.printRow(rowFormat, "case", "s", cellsHeader, cellsHeader, "wall   user", "solver", "difference")
+	b.printRow(rowFormat, width, "", "simulated", "smpirun", "rankstep", "times faster", "", "")
+	b.printRow(rowFormat, width, "case", "s", cellsHeader, cellsHeader, "wall   user", "solver", "difference")
 	var results []result
 	err := b.forEach(cases, func(c benchCase, dir string, arguments []string) error {
 		ours, err := b.replay(dir, arguments)
@@ -36,10 +40,14 @@ func (b *bench) compareAll(cases []benchCase) error {
 			return err
 		}
 		if b.alone {
-			b.printRow(rowFormat, c.name, ours.time, "-", ours.cells(), "-", ours.solver, "")
+			b.printRow(rowFormat, width, c.name, ours.time, "-", ours.cells(), "-", ours.solver, "")
 			return nil
 		}
 		theirs, err := b.measure(dir, "smpirun", arguments...)
+		if err != nil && c.mayCrashSimGrid && b.ctx.Err() == nil {
+			b.printRow(rowFormat, width, c.name, ours.time, "fails", ours.cells(), "-", ours.solver, "")
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -51,7 +59,7 @@ func (b *bench) compareAll(cases []benchCase) error {
 			return err
 		}
 		r := result{name: c.name, theirs: theirs, ours: ours.measurement, equal: ours.time == wanted}
-		b.printRow(rowFormat, c.name, ours.time, theirs.cells(), ours.cells(),
+		b.printRow(rowFormat, width, c.name, ours.time, theirs.cells(), ours.cells(),
 			fmt.Sprintf("%7.1f%7.1f", r.wallRatio(), r.userRatio()), ours.solver, ours.difference(wanted))
 		results = append(results, r)
 		return nil

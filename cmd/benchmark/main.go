@@ -40,7 +40,7 @@ type options struct {
 func main() {
 	var o options
 	const casesHelp = "run only the cases whose names match this `regexp`; " +
-		"smpirun, large and features each match a table; recorder and slow-… run only when it is given"
+		"smpirun, large and features each match a table; algorithms, recorder and slow-… run only when it is given"
 	flag.Func("cases", casesHelp, func(text string) (err error) {
 		o.cases, err = regexp.Compile(text)
 		return err
@@ -82,7 +82,7 @@ type part struct {
 	print func() error
 }
 
-func (b *bench) chosenParts(compared, large []benchCase) (parts []part) {
+func (b *bench) chosenParts(compared, algorithms, large []benchCase) (parts []part) {
 	table := func(cases []benchCase, print func([]benchCase) error) {
 		var names []string
 		for _, c := range cases {
@@ -93,6 +93,7 @@ func (b *bench) chosenParts(compared, large []benchCase) (parts []part) {
 		}
 	}
 	table(compared, b.compareAll)
+	table(algorithms, b.compareAll)
 	table(large, b.timeLarge)
 	for _, size := range featureSizes {
 		if b.wants(size.name) {
@@ -114,7 +115,8 @@ func run(ctx context.Context, o options, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	parts := b.chosenParts(compared, large)
+	algorithms := b.algorithmCases()
+	parts := b.chosenParts(compared, algorithms, large)
 	if len(parts) == 0 {
 		return fmt.Errorf("no case matches %q; -list prints their names", o.cases)
 	}
@@ -133,7 +135,7 @@ func run(ctx context.Context, o options, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := b.findPrograms(len(compared) > 0 && !o.alone); err != nil {
+	if err := b.findPrograms(len(compared)+len(algorithms) > 0 && !o.alone); err != nil {
 		return err
 	}
 	for _, p := range parts {

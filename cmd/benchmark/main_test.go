@@ -51,6 +51,14 @@ func TestAShortRun(t *testing.T) {
 	}
 }
 
+func TestLoopsOfCollectives(t *testing.T) {
+	tracetest.Tool(t, "smpirun")
+	out, err := benchmark(t, "algorithms-(barrier|reduce_scatter|gather)-default", options{})
+	if err != nil || !strings.Contains(out, "equal simulation times: 3\n") {
+		t.Errorf("got %v and\n%s", err, out)
+	}
+}
+
 func TestAWrongTimeFails(t *testing.T) {
 	tracetest.Tool(t, "smpirun")
 	out, err := benchmark(t, "solver-64-torus", options{rankstep: standIn(t, "Simulation time 1.000000")})

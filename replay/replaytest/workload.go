@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"rankstep/datatype"
+	"rankstep/trace"
 )
 
 // A Workload has the communication pattern of a kind of application. Its length is in
@@ -126,6 +127,18 @@ func Solver(ranks, iterations int) Trace {
 			s.sayAll("barrier")
 		}
 	})
+}
+
+// Loop repeats one collective, with the fields of its line. Ranks compute before each call.
+func Loop(kind trace.Kind, fields ...any) Workload {
+	return func(ranks, iterations int) Trace {
+		return iterate(ranks, iterations, func(s script, _ int, work func(rank, flops int)) {
+			for rank := range ranks {
+				work(rank, 200_000)
+			}
+			s.sayAll(kind.String(), fields...)
+		})
+	}
 }
 
 // Mix is a random program with one phase an iteration.
