@@ -2,6 +2,8 @@ package replay_test
 
 import (
 	"fmt"
+	"maps"
+	"math/bits"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -26,14 +28,16 @@ var placements = []struct {
 	{"together", func(_, _, _ int) int { return 0 }},
 }
 
+const alone = 0
+
 // hostSettings are those under which some algorithm looks at hosts.
 var hostSettings = []string{
 	"coll-selector:mpich",
 	"coll-selector:ompi",
-	"bcast:SMP_binomial,allreduce:mvapich2_two_level",
-	"reduce:mvapich2_two_level,allreduce:redbcast",
-	"allreduce:mpich,bcast:ompi",
-	"reduce:mpich,bcast:mvapich2_knomial_intra_node,allreduce:lr",
+	"bcast:SMP_binomial allreduce:mvapich2_two_level",
+	"reduce:mvapich2_two_level allreduce:redbcast",
+	"allreduce:mpich bcast:ompi",
+	"reduce:mpich bcast:mvapich2_knomial_intra_node allreduce:lr",
 }
 
 // edgeCounts are numbers of ints on both sides of the sizes at which the selectors change algorithms.
@@ -50,9 +54,9 @@ type placedCase struct {
 func newPlacedCase(seed uint64, placement int, settings string, ranks, width, phases int) placedCase {
 	p := &liveProgram{Rand: rand.New(rand.NewPCG(seed, 21)), handles: 2, ranks: ranks}
 	c := placedCase{liveProgram: p,
-		name:     fmt.Sprintf("%s,%s,ranks=%d,seed=%d", settings, placements[placement].name, ranks, seed),
+		name:     fmt.Sprintf("%s %s ranks=%d", settings, placements[placement].name, ranks),
 		hosts:    each(ranks, func(rank int) int { return placements[placement].host(rank, ranks, width) }),
-		settings: strings.Split("smpi/"+strings.ReplaceAll(settings, ",", ",smpi/"), ",")}
+		settings: strings.Fields("smpi/" + strings.ReplaceAll(settings, " ", " smpi/"))}
 	p.trace.WriteString(liveDeclarations)
 	p.comms = []liveComm{{"world", 0, upTo(ranks)}}
 	for range phases {
@@ -70,13 +74,14 @@ func newPlacedCase(seed uint64, placement int, settings string, ranks, width, ph
 func (c placedCase) construct(parent liveComm) {
 	n := len(parent.members)
 	colors, keys := each(n, func(int) int { return c.IntN(5) / 3 }), c.Perm(n)
-	switch c.IntN(4) {
-	case 0:
+	switch choice := c.IntN(4); {
+	case choice == 0:
 		c.divide(parent, liveCall{name: "comm_dup"}, func(int) int { return 0 }, func(i int) int { return i })
-	case 1: // SMPI orders these by world rank
+	// SMPI orders these by world rank. Their messages match those of any communicator, which breaks its defaults.
+	case choice == 1 && c.has("selector:mpich"):
 		c.divide(parent, liveCall{name: "comm_split_type"},
 			func(i int) int { return c.hosts[parent.members[i]] }, func(i int) int { return parent.members[i] })
-	case 2:
+	case choice == 2:
 		c.divide(parent, liveCall{name: "comm_create_group", out: liveSide{counts: keys}},
 			func(int) int { return 0 }, func(i int) int { return slices.Index(keys, i) })
 	default:
@@ -88,6 +93,9 @@ func (c placedCase) construct(parent liveComm) {
 func (c placedCase) collective(comm liveComm) {
 	kind, root := liveCollectives[1+c.IntN(3)], c.IntN(len(comm.members))
 	data := liveSide{count: edgeCounts[c.IntN(len(edgeCounts))]}
+	if c.has("ompi") { // some of its algorithms divide by the count
+		data.count = max(data.count, 1)
+	}
 	if c.IntN(5) == 0 { // with and without its gaps, this is on either side of 2 KiB
 		data = liveSide{count: 40 + c.IntN(60), typ: 1 + c.IntN(3)}
 	}
@@ -110,40 +118,69 @@ func (c placedCase) write(t *testing.T) liveRun {
 	return newLiveRun(t, dir, cluster, each(c.ranks, func(rank int) string { return names[c.hosts[rank]] }), c.settings)
 }
 
-// SimGrid's replay crashes on the algorithms that look at hosts.
-func TestHostsAgreeWithLiveRuns(t *testing.T) {
-	binary := compileLive(t, "interpreter")
-	for seed := *firstSeed; seed < *firstSeed+2**liveSeeds; seed++ {
-		random := rand.New(rand.NewPCG(seed, 22))
-		width, settings := []int{2, 3, 4, 9}[random.IntN(4)], hostSettings[0]
-		if seed%2 == 1 {
-			settings = hostSettings[int(seed/2)%len(hostSettings)]
+// compare is a subtest that runs the case under smpirun.
+func (c placedCase) compare(t *testing.T, binary liveBinary) {
+	t.Run(c.name, func(t *testing.T) {
+		t.Parallel()
+		run := c.write(t)
+		output := binary.output(t, run, binary.path, "script")
+		engine := run.engine(t)
+		worst := compareEnds(t, engine, output, "ended", 1e-6, anyKind)
+		t.Logf("%d calls end within %g s", engine.Trace().Actions(), worst)
+	})
+}
+
+// simGridBroadcasts reports whether SMPI broadcasts correctly on all communicators of the case.
+func (c placedCase) simGridBroadcasts() bool {
+	return !slices.ContainsFunc(c.comms, func(comm liveComm) bool {
+		onHost := map[int]int{}
+		for _, rank := range comm.members {
+			onHost[c.hosts[rank]]++
 		}
-		c := newPlacedCase(seed, int(seed)%len(placements), settings, width*(1+random.IntN(24/width)), width, 30)
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			run := c.write(t)
-			output := binary.output(t, run, binary.path, "script")
-			t.Logf("within %g s", compareEnds(t, run.engine(t), output, "ended", 1e-6, anyKind))
-		})
+		widths := slices.Collect(maps.Values(onHost))
+		least := slices.Min(widths)
+		switch {
+		case c.has("bcast:ompi"): // it crashes on one rank, also within a host
+			return least == 1
+		case c.has("selector:ompi"):
+			return len(comm.members) == 1
+		case c.has("selector:mpich"), c.has("SMP_binomial"): // it sends past the end of a host
+			return len(widths) > 1 && least == slices.Max(widths) && bits.OnesCount(uint(least)) > 1
+		}
+		return false
+	})
+}
+
+func (c placedCase) has(setting string) bool {
+	return strings.Contains(fmt.Sprint(c.settings), setting)
+}
+
+// randomPlacedCase is the first of a series of cases that SMPI runs correctly.
+func randomPlacedCase(seed uint64, mostRanks, phases int) placedCase {
+	settings := hostSettings[int(seed%2*(seed/2))%len(hostSettings)] // every other one is mpich
+	for random := rand.New(rand.NewPCG(seed, 22)); ; {
+		width := []int{2, 3, 4, 9}[random.IntN(4)]
+		ranks := width * (1 + random.IntN(max(mostRanks/width, 1)))
+		c := newPlacedCase(random.Uint64(), random.IntN(len(placements)), settings, ranks, width, phases)
+		if c.simGridBroadcasts() {
+			c.name += fmt.Sprint(" seed=", seed)
+			return c
+		}
 	}
 }
 
-func recordedPlacedCases() []placedCase {
-	return []placedCase{
-		newPlacedCase(1, 0, hostSettings[0], 5, 1, 8),
-		newPlacedCase(2, 1, hostSettings[0], 6, 3, 12),
-		newPlacedCase(3, 2, hostSettings[0], 6, 2, 12),
-		newPlacedCase(4, 3, hostSettings[0], 10, 3, 12),
-		newPlacedCase(5, 4, hostSettings[0], 4, 4, 12),
-		newPlacedCase(6, 1, hostSettings[1], 8, 2, 8),
-		newPlacedCase(7, 3, hostSettings[2], 7, 3, 8),
+// SimGrid's replay crashes on the algorithms that look at hosts.
+func TestHostsAgreeWithLiveRuns(t *testing.T) {
+	binary := compileLive(t, "interpreter")
+	for i := range 2 * *liveSeeds {
+		randomPlacedCase(*firstSeed+i, 24, 30).compare(t, binary)
 	}
 }
 
 // This test needs no SimGrid. After a change to the generator, run it with RECORD_SIMGRID=1.
 func TestRecordedLiveRuns(t *testing.T) {
-	for i, c := range recordedPlacedCases() {
+	for i := range uint64(12) {
+		c := randomPlacedCase(i, 8, 8)
 		t.Run(c.name, func(t *testing.T) {
 			run, path := c.write(t), filepath.Join("testdata", "hosts", fmt.Sprintf("%d.txt", i+1))
 			if os.Getenv("RECORD_SIMGRID") != "" {

@@ -58,9 +58,12 @@ func (b liveBinary) output(t *testing.T, r liveRun, arguments ...string) string 
 	for _, setting := range r.settings {
 		options = append(options, "--cfg="+setting)
 	}
-	output, err := replaytest.Command(t.Context(), r.dir, b.smpirun, append(options, arguments...)...).CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output[max(len(output)-3000, 0):])
+	var log strings.Builder
+	command := replaytest.Command(t.Context(), r.dir, b.smpirun, append(options, arguments...)...)
+	command.Stderr = &log
+	output, err := command.Output()
+	if err != nil || strings.Contains(log.String(), "Deadlock detected") {
+		t.Fatalf("smpirun did not finish (%v):\n%s", err, log.String()[max(log.Len()-3000, 0):])
 	}
 	return string(output)
 }

@@ -68,7 +68,7 @@ func newLiveProgram(seed uint64) *liveProgram {
 		case choice < 4:
 			p.exchange(comm)
 		default:
-			p.collective(comm)
+			p.collective(comm, p.anyCollective())
 		}
 		for len(p.waits) > 0 && (p.IntN(2) == 0 || phase == 49) {
 			at := p.IntN(len(p.waits))
@@ -285,18 +285,32 @@ var liveCollectives = []struct{ name, line string }{
 	{"alltoallw", "alltoallv SSUM OUT RSUM IN byte byte stypes=EACH rtypes=EACH"},
 }
 
-func (p *liveProgram) collective(comm liveComm) {
-	n, kind := len(comm.members), liveCollectives[p.IntN(len(liveCollectives))]
-	root, units, handle, sharedType := p.IntN(n), 1+p.units(), p.newHandle(), p.IntN(4)
+// A liveCollective is what all members of a call agree on.
+type liveCollective struct {
+	// kind is an index of liveCollectives.
+	kind, units, sharedType int
+	// oneType has all members use sharedType on both sides.
+	oneType, nonBlocking, inPlace bool
+}
+
+func (p *liveProgram) anyCollective() liveCollective {
+	return liveCollective{kind: p.IntN(len(liveCollectives)), units: 1 + p.units(), sharedType: p.IntN(4),
+		nonBlocking: p.IntN(4) == 0, inPlace: p.IntN(3) == 0}
+}
+
+func (p *liveProgram) collective(comm liveComm, call liveCollective) {
+	n, kind := len(comm.members), liveCollectives[call.kind]
+	root, units, handle, sharedType := p.IntN(n), call.units, p.newHandle(), call.sharedType
 	parts := each(n, func(int) int { return p.IntN(units + 1) })
 	part := func(i int) int { return parts[i] }
-	nonBlocking, inPlace := p.IntN(4) == 0, p.IntN(3) == 0 && kind.name != "barrier" && kind.name != "bcast"
+	inPlace := call.inPlace && kind.name != "barrier" && kind.name != "bcast"
 	var waits []liveCall
 	for i, rank := range comm.members {
 		c := liveCall{rank: rank, name: kind.name, comm: comm.handle, peer: root, handle: handle}
 		c.inPlace = inPlace && (i == root || !strings.Contains(kind.line, "ROOT"))
 		outType, inType := p.IntN(4), p.IntN(4)
-		if strings.Contains(kind.line, "op=") || kind.name == "alltoall" && n >= 16 { // Bruck's quirk may overflow
+		bruckMayOverflow := kind.name == "alltoall" && n >= 16
+		if call.oneType || strings.Contains(kind.line, "op=") || bruckMayOverflow {
 			outType, inType = sharedType, sharedType
 		}
 		// In place, SMPI overruns a buffer in these two if the type has gaps.
@@ -325,7 +339,7 @@ func (p *liveProgram) collective(comm liveComm) {
 			"STYPE", liveTypes[outType], "RTYPE", liveTypes[inType], "SSUM", fmt.Sprint(c.out.count),
 			"RSUM", fmt.Sprint(c.in.count), "EACH", joined(each(n, func(j int) string { return liveTypes[j%4] }), ","),
 		).Replace(kind.line) + " comm=" + comm.name
-		if nonBlocking {
+		if call.nonBlocking {
 			c.name, c.line = "i"+c.name, fmt.Sprint("i", c.line, " req=r", handle)
 			waits = append(waits, waitFor(rank, handle))
 		}

@@ -21,7 +21,7 @@ const (
 // algorithmCases has a loop of each collective under each name that it takes, those of selectors included.
 func (b *bench) algorithmCases() (cases []benchCase) {
 	for _, s := range new(collective.Choice).Settings() {
-		for _, algorithm := range s.Algorithms {
+		for _, algorithm := range s.Names() {
 			name := fmt.Sprintf("%s%s-%s", algorithmsPrefix, s.Collective, algorithm)
 			if b.wants(name) && (b.cases != nil || b.list) {
 				cases = append(cases, benchCase{name: name, write: b.loopWriter(s, algorithm), mayCrashSimGrid: true})

@@ -8,7 +8,8 @@ type algorithm struct {
 	name    string
 	unnamed bool
 	write   func(*builder)
-	// density leaves out the algorithms that it runs in turn.
+	// density leaves out the algorithms that it runs in turn. One that is not sparse is skipped in an
+	// outline, so it must run none that cuts segments or looks at hosts.
 	density Density
 	// byHosts is set if it first has the members find out who shares a host.
 	byHosts bool

@@ -108,7 +108,7 @@ func (b *builder) allgatherThroughRoot() {
 func (b *builder) gathered(side trace.Side) trace.Side {
 	switch {
 	case len(side.Counts) == 0:
-	case !b.fullTrace: // SimGrid's replay lays all blocks at the start
+	case b.blocksOverlap:
 		side.Count = slices.Max(side.Counts)
 	case len(b.agreedDispls) == len(side.Counts):
 		side.Count = 0
@@ -158,8 +158,7 @@ type ringSegment struct {
 // block, but at least 256 KiB.
 func (b *builder) ringSegments(sender int) []ringSegment {
 	agreed := &b.agreedIn
-	unit := max(agreed.Unit, 1)
-	length := max(256<<10/unit, 1) * unit
+	length := itemsSpanning(agreed, 256<<10)
 	if len(agreed.Counts) > 0 {
 		length = max(length, datatype.Bytes(slices.Min(agreed.Counts))*agreed.Unit)
 	}

@@ -10,7 +10,8 @@ var allreduces = family{
 	algorithms: []algorithm{
 		{name: "linear reduce, binomial bcast", write: (*builder).allreduceLinear, unnamed: true},
 		{name: "rdb", write: (*builder).allreduceDoubling},
-		{name: "lr", write: (*builder).allreduceRing, density: InRounds, instead: (*builder).tooShortForRing},
+		{name: "lr", write: (*builder).allreduceRing, instead: (*builder).tooShortForRing},
+		{name: equalPartsRing, write: (*builder).allreduceEqualParts, density: InRounds, unnamed: true},
 		{name: "rab_rdb", write: (*builder).allreduceRabenseifner},
 		{name: "redbcast", write: (*builder).allreduceComposed},
 		{name: "ompi_ring_segmented", write: (*builder).allreduceSegmentedRing, density: InRounds,
@@ -53,14 +54,20 @@ func (b *builder) allreduceRabenseifner() {
 	b.foldOut(c, b.out.Bytes())
 }
 
-// allreduceRing sends equal parts round the ring twice, to reduce them and to share them.
-// The items that are left over are an allreduce of their own, whose algorithm is chosen anew.
-func (b *builder) allreduceRing() {
-	members := int64(b.size)
-	part := both(datatype.Bytes(max(b.out.Count, 0)/members) * b.out.Unit)
+const equalPartsRing = "ring of equal parts"
+
+// allreduceEqualParts sends equal parts round the ring twice, to reduce them and to share them.
+func (b *builder) allreduceEqualParts() {
+	part := both(datatype.Bytes(max(b.out.Count, 0)/int64(b.size)) * b.out.Unit)
 	for range 2 {
 		b.ring(func(int) amount { return part })
 	}
+}
+
+// allreduceRing leaves the items that are over to an allreduce of their own, whose algorithm is chosen anew.
+func (b *builder) allreduceRing() {
+	b.run(trace.Allreduce, equalPartsRing)
+	members := int64(b.size)
 	b.out.Count %= members
 	b.in.Count %= members
 	b.agreedOut.Count %= members

@@ -56,17 +56,19 @@ func (p pieces) filled() int {
 	return int((p.total + p.each - 1) / p.each)
 }
 
-// scatterPieces gives each place its piece of a broadcast, and returns the cut.
-func (b *builder) scatterPieces() pieces {
-	own := cut(known(&b.out, &b.agreedOut).Bytes(), b.size)
-	b.descend(cut(b.agreedOut.Bytes(), b.size).filled(), func(t branch) amount {
-		return both(own.between(t.place, t.place+t.members()))
+// scatterPieces gives each place its piece of a buffer, and returns the cut.
+func (b *builder) scatterPieces(agreed, own datatype.Bytes) pieces {
+	data := cut(own, b.size)
+	b.descend(cut(agreed, b.size).filled(), func(t branch) amount {
+		return both(data.between(t.place, t.place+t.members()))
 	})
-	return own
+	return data
 }
 
+// bcastScatterRing sends the gaps of a type too.
 func (b *builder) bcastScatterRing() {
-	data := b.scatterPieces()
+	gaps := datatype.Bytes(b.agreedOut.Count) * (itemExtent(&b.agreedOut) - b.agreedOut.Unit)
+	data := b.scatterPieces(b.agreedOut.Bytes()+gaps, b.ownBytes()+gaps)
 	piece := func(behind int) datatype.Bytes {
 		place := (b.place() - behind + b.size) % b.size
 		return data.between(place, place+1)
@@ -76,7 +78,7 @@ func (b *builder) bcastScatterRing() {
 
 func (b *builder) bcastScatterDoubling() {
 	if b.agreedOut.Bytes() > 0 {
-		b.doubling(b.scatterPieces().between)
+		b.doubling(b.scatterPieces(b.agreedOut.Bytes(), b.ownBytes()).between)
 	}
 }
 

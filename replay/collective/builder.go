@@ -1,6 +1,7 @@
 package collective
 
 import (
+	"math"
 	"rankstep/datatype"
 	"rankstep/trace"
 )
@@ -19,8 +20,8 @@ type builder struct {
 	stage            trace.Kind
 	// hasOp is set if the call names its operation. SimGrid's own replay reduces with none.
 	hasOp bool
-	// fullTrace is set if the call is timed as a live run, and not as SimGrid's replay.
-	fullTrace bool
+	// blocksOverlap is set for a SimGrid trace, whose replay lays all blocks at the start of a buffer.
+	blocksOverlap bool
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int
@@ -102,3 +103,12 @@ func known(first, second *trace.Side) *trace.Side {
 
 // times is the size of n copies of a side.
 func times(side *trace.Side, n int) datatype.Bytes { return side.Bytes() * datatype.Bytes(n) }
+
+// itemExtent is the size of one item with the gaps of its type. It is the plain size where the items overlap,
+// or span more memory than SMPI can count.
+func itemExtent(side *trace.Side) datatype.Bytes {
+	if side.Declared == nil || side.Declared.Bounds().Len() > math.MaxInt32/datatype.Bytes(max(side.Count, 1)) {
+		return side.Unit
+	}
+	return max(side.Declared.Bounds().Len(), side.Unit)
+}

@@ -75,19 +75,11 @@ func (b *builder) reduceByHosts() {
 	case len(l.hosts) > 1:
 		b.onEachHost(l, level)
 		b.amongLeaders(l, rootHost, level)
-	case extent(&b.agreedOut) <= shortOnOneHost:
+	case datatype.Bytes(b.agreedOut.Count)*itemExtent(&b.agreedOut) <= shortOnOneHost:
 		b.onEachHost(l, func() { b.run(trace.Reduce, "ompi_basic_linear") })
 	default:
 		b.run(trace.Reduce, "mvapich2_knomial")
 		return
 	}
 	b.handOver(l.leaders[rootHost], b.root)
-}
-
-// extent is the size of a side with the gaps of its type.
-func extent(side *trace.Side) datatype.Bytes {
-	if t := side.Declared; t != nil {
-		return datatype.Bytes(side.Count) * max(t.Bounds().Len(), t.TrueBounds().Len())
-	}
-	return side.Bytes()
 }

@@ -17,10 +17,16 @@ const (
 // Density tells how dense a call's algorithm is and, unless it is sparse, how many pairs of a
 // sender and a receiver it has.
 func (c *Choice) Density(call Call) (density Density, pairs int64) {
-	b := builder{choice: c, outlined: true}
+	b := c.survey(call)
+	return b.density, b.pairs
+}
+
+// survey outlines a call, for what the builder notes on the way.
+func (c *Choice) survey(call Call) *builder {
+	b := &builder{choice: c, outlined: true}
 	b.setCall(&call)
 	b.runCall(&call)
-	return b.density, b.pairs
+	return b
 }
 
 // Outline is Schedule for a caller that needs to know who waits for whom, but not for how long.

@@ -56,17 +56,17 @@ func MaxSegments(members int) int64 {
 
 // Segments is the most segments into which a call's algorithm cuts a buffer, or 0 if it cuts none.
 // Past MaxSegments, Schedule leaves most of them out.
-func (c *Choice) Segments(call Call) int64 {
-	b := builder{choice: c, outlined: true}
-	b.setCall(&call)
-	b.runCall(&call)
-	return b.segments
-}
+func (c *Choice) Segments(call Call) int64 { return c.survey(call).segments }
 
 // itemsWithin is the size of as many items as fit in some bytes, and at least of one.
 func (b *builder) itemsWithin(bytes datatype.Bytes) datatype.Bytes {
 	unit := max(b.agreedOut.Unit, 1)
 	return max(bytes/unit, 1) * unit
+}
+
+// itemsSpanning is itemsWithin for the algorithms that count the gaps of a type too.
+func itemsSpanning(side *trace.Side, bytes datatype.Bytes) datatype.Bytes {
+	return max(bytes/max(itemExtent(side), 1), 1) * max(side.Unit, 1)
 }
 
 // segmentsNear cuts the buffer at the number of items that comes nearest to a size.
@@ -163,7 +163,7 @@ const streamedSegment = 8 << 10
 // streamBuffer streams the full segments of the buffer, and leaves what is over to rest.
 // A buffer of one segment at most is relayed.
 func (b *builder) streamBuffer(from, to []link, height int, endWait Verb, rest func()) {
-	agreed, own, each := b.agreedOut.Bytes(), b.ownBytes(), b.itemsWithin(streamedSegment)
+	agreed, own, each := b.agreedOut.Bytes(), b.ownBytes(), itemsSpanning(&b.agreedOut, streamedSegment)
 	over := agreed % each
 	if agreed <= each {
 		b.relay(from, to, whole(own))

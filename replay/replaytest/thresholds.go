@@ -29,21 +29,16 @@ func Thresholds(choice collective.Choice, table *selector.Table, kind trace.Kind
 		g := generator{script: s, Options: Options{Algorithms: choice}}
 		for i, total := range thresholdTotals(table, kind, ranks) {
 			p := payload{count: total / ranks, room: total / ranks, sendType: datatype.Byte, recvType: datatype.Byte}
-			if !hasList(kind) && !g.simGridTakes(kind, p) {
-				left = append(left, g.algorithm(kind, p))
+			if !g.simGridReplays(kind, p) {
+				left = append(left, choice.Algorithm(g.call(kind, p).asScheduled()))
 				continue
 			}
+			after := g.fence(kind, p)
 			g.callWithBytes(kind, total, i%ranks)
+			after()
 		}
 	})
 	return t, left
-}
-
-func (g *generator) simGridTakes(kind trace.Kind, p payload) bool {
-	if kind == trace.Reduce || kind == trace.Allreduce {
-		return g.simGridReduces(kind, p)
-	}
-	return g.simGridHandles(kind, p)
 }
 
 func hasList(kind trace.Kind) bool {
@@ -85,12 +80,8 @@ func (g *generator) callWithBytes(kind trace.Kind, total, root int) {
 		g.sayAll(name, count, 0, id)
 	case trace.Gather, trace.Scatter:
 		g.sayAll(name, count, count, root, id, id)
-	case trace.Allgather:
+	case trace.Allgather, trace.Alltoall:
 		g.sayAll(name, count, count, id, id)
-	case trace.Alltoall: // the barriers keep SimGrid's Bruck from reading a buffer that another call has freed
-		g.sayAll("barrier")
-		g.sayAll(name, count, count, id, id)
-		g.sayAll("barrier")
 	case trace.ReduceScatter:
 		g.sayAll(name, counts, 0, id)
 	case trace.Alltoallv:
