@@ -117,7 +117,7 @@ func (s Setting) refuse(name string) error {
 		return fmt.Errorf("the %s is not supported; did you mean %s?", what, meant)
 	}
 	if more := len(names) - mostListed; more > 1 {
-		names = append(names[:mostListed], fmt.Sprintf("or %d more in docs/collectives.md", more))
+		names = append(names[:mostListed], fmt.Sprintf("or %d more in docs/algorithms.md", more))
 	}
 	return fmt.Errorf("the %s is not supported; choose from %s", what, strings.Join(names, ", "))
 }

@@ -80,6 +80,9 @@ func (b *builder) byTable(kind trace.Kind, name string) selector.Rule {
 		side = &b.agreedIn
 	}
 	call := selector.Call{Ranks: b.size, Items: max(side.Count, 0), Unit: side.Unit}
+	if kind == trace.Allgatherv && b.agreedOut.Unit > 0 { // SimGrid counts the received items in the send type
+		call.Unit = b.agreedOut.Unit
+	}
 	if side.Counts == nil {
 		call.Items *= int64(b.size)
 	}

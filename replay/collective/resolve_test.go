@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"rankstep/datatype"
 	"rankstep/replay/collective/selector"
 	"rankstep/trace"
 )
@@ -32,6 +33,16 @@ func TestTablesAreInOrderAndNameAlgorithms(t *testing.T) {
 	}
 }
 
+// 1,024 bytes a rank would take ompi_bruck. smpirun -replay gives the clocks of GB.
+func TestAllgathervIsMeasuredInTheSendType(t *testing.T) {
+	w := newWorld(trace.Allgatherv, 8, 0, 256)
+	set(t, &w.choice, Selector, selector.OpenMPI)
+	w.actions[0].Send = trace.Side{Count: 1024, Unit: 1, Type: datatype.Byte}
+	if algorithm := w.choice.Algorithm(w.call(0)); algorithm != "GB" {
+		t.Errorf("got %s", algorithm)
+	}
+}
+
 func TestExplain(t *testing.T) {
 	for _, test := range []struct {
 		kind                      trace.Kind
@@ -45,6 +56,7 @@ func TestExplain(t *testing.T) {
 		{trace.Allreduce, 8, 7, "allreduce:lr", "redbcast", "in place of lr"},
 		{trace.Allgather, 5, 4096, "allgather:mpich", "bruck", "mpich: 5 ranks, up to 80 KiB in all"},
 		{trace.Allgather, 5, 4097, "allgather:mpich", "ring", "mpich: 5 ranks, over 80 KiB in all"},
+		{trace.Bcast, 8, 1, "coll-selector:mpich", "SMP_binomial", "mpich: equally many ranks on each host"},
 		{trace.Alltoall, 32, 1, "", "bruck", "ompi: 32 ranks, under 512 B"},
 		{trace.Barrier, 8, 0, "coll-selector:mpich", "ompi_bruck", "mpich: 8 ranks, any size"},
 		{trace.Barrier, 8, 0, "barrier:default coll-selector:mpich", "ompi_basic_linear", ""},

@@ -241,7 +241,7 @@ func TestSet(t *testing.T) {
 }
 
 func TestManualListsEveryAlgorithm(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(tracetest.Root(t), "docs", "collectives.md"))
+	page, err := os.ReadFile(filepath.Join(tracetest.Root(t), "docs", "algorithms.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
