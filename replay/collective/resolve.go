@@ -111,6 +111,9 @@ func (c *Choice) Explain(call Call) (name, rule string) {
 	b := builder{choice: c}
 	b.setCall(&call)
 	d := b.resolve(call.runsAs(), chosen)
+	if c.nameFor(call.runsAs()) == Default { // some defaults borrow a selector's table
+		d.selector = Default
+	}
 	if rule = d.hostRule; d.rule.Algorithm != "" {
 		rule = d.rule.String()
 	}

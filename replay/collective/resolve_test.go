@@ -57,7 +57,7 @@ func TestExplain(t *testing.T) {
 		{trace.Allgather, 5, 4096, "allgather:mpich", "bruck", "mpich: 5 ranks, up to 80 KiB in all"},
 		{trace.Allgather, 5, 4097, "allgather:mpich", "ring", "mpich: 5 ranks, over 80 KiB in all"},
 		{trace.Bcast, 8, 1, "coll-selector:mpich", "SMP_binomial", "mpich: equally many ranks on each host"},
-		{trace.Alltoall, 32, 1, "", "bruck", "ompi: 32 ranks, under 512 B"},
+		{trace.Alltoall, 32, 1, "", "bruck", "default: 32 ranks, under 512 B"},
 		{trace.Barrier, 8, 0, "coll-selector:mpich", "ompi_bruck", "mpich: 8 ranks, any size"},
 		{trace.Barrier, 8, 0, "barrier:default coll-selector:mpich", "ompi_basic_linear", ""},
 		{trace.Barrier, 8, 0, "barrier:default barrier: coll-selector:mpich", "ompi_bruck", "mpich: 8 ranks, any size"},

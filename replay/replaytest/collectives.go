@@ -3,6 +3,7 @@ package replaytest
 import (
 	"rankstep/datatype"
 	"rankstep/trace"
+	"slices"
 )
 
 func (g *generator) collective() {
@@ -10,11 +11,17 @@ func (g *generator) collective() {
 	if g.Collectives != nil {
 		kind = pick(g.Rand, g.Collectives...)
 	}
-	p, handled := g.handled(kind)
-	if !handled {
-		return
+	name, root, p := kind.String(), g.IntN(g.ranks), g.payload()
+	flops := pick(g.Rand, 0, 0, g.upTo(1_000_000))
+	if slices.Contains([]trace.Kind{trace.Gather, trace.Scatter, trace.Allgather, trace.Alltoall}, kind) {
+		p = g.payload() // the benchmark's programs depend on the order of the draws
 	}
-	name, root, flops := kind.String(), g.IntN(g.ranks), pick(g.Rand, 0, 0, g.upTo(1_000_000))
+	for tries := 1; !g.simGridReplays(kind, p); tries++ {
+		if tries == 100 {
+			return
+		}
+		p = g.payload()
+	}
 	defer g.fence(kind, p)()
 	switch kind {
 	case trace.Barrier:
@@ -42,16 +49,6 @@ func (g *generator) collective() {
 	default:
 		g.listed(kind, root, p)
 	}
-}
-
-// handled draws a payload with which SimGrid gets through a collective correctly, if there is one.
-func (g *generator) handled(kind trace.Kind) (payload, bool) {
-	for range 100 {
-		if p := g.payload(); g.simGridReplays(kind, p) {
-			return p, true
-		}
-	}
-	return payload{}, false
 }
 
 // parts draws one size per rank with the types of a payload, as counted by senders and by receivers.

@@ -78,7 +78,8 @@ func (g *generator) simGridReplays(kind trace.Kind, p payload) bool {
 // In SimGrid's replay, these algorithms write to a buffer that another rank's other collective may free.
 func (g *generator) fence(kind trace.Kind, p payload) (after func()) {
 	algorithm := g.Algorithms.Algorithm(g.call(kind, p).asScheduled())
-	if kind == trace.Allgather || !slices.Contains([]string{"rab", "bruck"}, algorithm) {
+	byDefault := g.Algorithms == collective.Choice{} // which takes bruck only for blocks too small to do harm
+	if byDefault || kind == trace.Allgather || !slices.Contains([]string{"rab", "bruck"}, algorithm) {
 		return func() {}
 	}
 	g.sayAll("barrier")
