@@ -51,6 +51,19 @@ func TestSourceShowsAWholeCall(t *testing.T) {
 	}
 }
 
+func TestRequestsKeepTheirSizeOnANarrowScreen(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "sizes.txt", `# rankstep trace 1
+comm cart1 0,1
+0 location halo.c 28
+0 irecv 1 1 512 double comm=cart1 req=r1
+0 isend 1 2 512 double comm=cart1 req=r2
+0 wait req=r1
+1 recv 0 2 512 double comm=cart1
+`))
+	r.press("G")
+	r.expect("4,096 B halo.c:28")
+}
+
 func TestCommandsTakeThePlacesThatAreShown(t *testing.T) {
 	r := openRig(t, 120, 34, writeExchange(t, "halo.c"))
 	r.command("break halo.c:2→4")

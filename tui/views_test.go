@@ -82,6 +82,8 @@ func TestTimelineView(t *testing.T) {
 	r.press("4", "x")
 	// Each rank computes for half of the run, so for half of the 72 columns.
 	r.expect("▇compute"+strings.Repeat("▇", 27), "ecv"+strings.Repeat("░", 31)+"▇compute", "late sender 1 s 100%")
+	r.press("right", "right") // the pointer would cut the name
+	r.expect("▇┊" + strings.Repeat("▇", 33))
 	r.press("down", "end", "+", "+")
 	r.expect("▏1.8 s")
 	r.expectNo("░░")

@@ -53,7 +53,7 @@ type chart struct {
 	pitch int
 }
 
-func (c *chart) draw(labels draw.Area, selected trace.Rank) {
+func (c *chart) draw(labels draw.Area, selected trace.Rank, moments ...unit.Seconds) {
 	for i, row := range c.Rows {
 		y, style := i*c.pitch, draw.Faint
 		if row.Ranks.Contains(selected) {
@@ -61,7 +61,7 @@ func (c *chart) draw(labels draw.Area, selected trace.Rank) {
 			labels.Put(0, y, draw.Accent, "▸")
 		}
 		labels.Sub(0, 0, labels.W-1, labels.H).Right(y, draw.Text(style, row.Ranks.String()))
-		drawBar(c.bars.Row(y), row)
+		c.drawBar(c.bars.Row(y), row, moments)
 	}
 }
 
@@ -79,7 +79,8 @@ func (c *chart) drawLetter(rank trace.Rank, at unit.Seconds, letter string) {
 }
 
 // drawBar paints one row of the timeline, with the names of the actions that have room for one.
-func drawBar(a draw.Area, row timeline.Row) {
+// It leaves out a name that the line of a moment would cross.
+func (c *chart) drawBar(a draw.Area, row timeline.Row, moments []unit.Seconds) {
 	for x, cell := range row.Cells {
 		if l := look(cell); cell.Critical {
 			a.Put(x, 0, l.Style|draw.Reverse, criticalGlyph)
@@ -89,7 +90,8 @@ func drawBar(a draw.Area, row timeline.Row) {
 	}
 	for _, label := range row.Labels {
 		// A cell of pattern stays after the name, to show the use of time without colour.
-		if first := label.Column + 1; len(label.Name) < label.Width-1 {
+		first := label.Column + 1
+		if len(label.Name) < label.Width-1 && !crosses(c.view, moments, first, first+len(label.Name)) {
 			for i, letter := range label.Name {
 				cell := row.Cells[min(first+i, len(row.Cells)-1)]
 				a.Put(first+i, 0, look(cell).Style|either(cell.Critical, draw.Reverse, draw.Plain), string(letter))
@@ -115,12 +117,15 @@ func drawAxis(a draw.Area, v timeline.View, moments ...unit.Seconds) {
 		at := (first + float64(i)) * step
 		label := "▏" + strconv.FormatFloat(at*scale, 'f', decimals, 64) + symbol
 		x := v.Column(unit.Seconds(at))
-		end := x + draw.Width(label)
-		covers := func(t unit.Seconds) bool { return x < v.Column(t) && v.Column(t) < end }
-		if x >= free && end <= a.W && !slices.ContainsFunc(moments, covers) {
+		if end := x + draw.Width(label); x >= free && end <= a.W && !crosses(v, moments, x+1, end) {
 			free = a.Put(x, 0, draw.Faint, label) + 1
 		}
 	}
+}
+
+// crosses reports whether one of the moments lies in the columns from first up to end.
+func crosses(v timeline.View, moments []unit.Seconds, first, end int) bool {
+	return slices.ContainsFunc(moments, func(t unit.Seconds) bool { return first <= v.Column(t) && v.Column(t) < end })
 }
 
 // roundUp is the least of 1, 2 or 5 times a power of ten that is at least x.

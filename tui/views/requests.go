@@ -114,9 +114,9 @@ func (l *requestList) draw(pane draw.Area, panes *panes) {
 		}
 	}
 	if l.scope == pendingRequests && withSource {
-		const size = 3
+		const size, state = 3, 5 // on a narrow screen the state is cut short, and then the size goes
 		columns = slices.Clone(columns)
-		columns[size].Spare = 1 // the place tells more
+		columns[size].Spare, columns[state].Spare = 2, 1
 	}
 	cursor := l.list.Cursor
 	if extent.Selected < 0 && !border.Focused {

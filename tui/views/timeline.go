@@ -202,7 +202,7 @@ func (t *timelineTab) drawChart(pane draw.Area, header view.Header) {
 	_, t.chart.axis = axis.CutLeft(labels.W)
 	t.chart.bars, t.chart.pitch = bars, either(2*header.Ranks <= a.H, 2, 1)
 	drawAxis(t.chart.axis, t.chart.view, t.pointer, header.Now)
-	t.chart.draw(labels, t.Session.Selected().Rank)
+	t.chart.draw(labels, t.Session.Selected().Rank, t.pointer, header.Now)
 	t.chart.drawMoment(t.pointer, "▽", "┊")
 	t.chart.drawMoment(header.Now, "▼", "│")
 	t.drawSelection(caption)
