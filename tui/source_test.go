@@ -56,6 +56,7 @@ func TestRequestsKeepTheirSizeOnANarrowScreen(t *testing.T) {
 comm cart1 0,1
 0 location halo.c 28
 0 irecv 1 1 512 double comm=cart1 req=r1
+0 location halo.c 29
 0 isend 1 2 512 double comm=cart1 req=r2
 0 wait req=r1
 1 recv 0 2 512 double comm=cart1
