@@ -15,7 +15,7 @@ const (
 	algorithmsPrefix = "algorithms-"
 	algorithmRanks   = 64
 	// smpirun takes about a second for so many messages, or for so many that are posted all at once.
-	messagesInASecond, atOnceInASecond = 80_000, 24_000
+	messagesInASecond, atOnceInASecond = 200_000, 48_000
 )
 
 // algorithmCases has a loop of each collective under each name that it takes, those of selectors included.
@@ -37,16 +37,17 @@ func (b *bench) loopWriter(s collective.Setting, algorithm string) func(string) 
 		if err := choice.Set(s.Collective, algorithm); err != nil {
 			return nil, err
 		}
-		action, fields := sampleCall(s.Kind)
-		loop := replaytest.Loop(s.Kind, fields...)(algorithmRanks, b.scaled(callsInASecond(&choice, &action)))
+		action, _ := sampleCall(s.Kind, 0)
+		fields := func(root int) []any { _, fields := sampleCall(s.Kind, root); return fields }
+		loop := replaytest.Loop(s.Kind, fields)(algorithmRanks, b.scaled(callsInASecond(&choice, &action)))
 		cluster := replaytest.Cluster{Topology: replaytest.Crossbar, Hosts: algorithmRanks}
 		return replaytest.On(cluster, loop, "smpi/"+s.Collective+":"+algorithm).Write(dir)
 	}
 }
 
 // sampleCall is a call on a buffer of 64 KiB, or on 1 KiB for each rank, and the fields of its line.
-func sampleCall(kind trace.Kind) (trace.Action, []any) {
-	const block, whole, root, flops, double = 128, 128 * algorithmRanks, 0, 0, datatype.Double
+func sampleCall(kind trace.Kind, root int) (trace.Action, []any) {
+	const block, whole, flops, double = 128, 128 * algorithmRanks, 0, datatype.Double
 	side := func(count int64) trace.Side { return trace.Side{Count: count, Unit: double.Size(), Type: double} }
 	one, all, listed := side(block), side(whole), side(whole)
 	listed.Counts = slices.Repeat([]int64{block}, algorithmRanks)

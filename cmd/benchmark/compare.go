@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"rankstep/trace/unit"
 	"slices"
 	"time"
 )
@@ -44,14 +45,14 @@ func (b *bench) compareAll(cases []benchCase) error {
 			return nil
 		}
 		theirs, err := b.measure(dir, "smpirun", arguments...)
+		var wanted unit.Seconds
+		if err == nil {
+			wanted, err = simulationTime("smpirun", theirs)
+		}
 		if err != nil && c.mayCrashSimGrid && b.ctx.Err() == nil {
 			b.printRow(rowFormat, width, c.name, ours.time, "fails", ours.cells(), "-", ours.solver, "")
 			return nil
 		}
-		if err != nil {
-			return err
-		}
-		wanted, err := simulationTime("smpirun", theirs)
 		if err != nil {
 			return err
 		}

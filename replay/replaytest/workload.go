@@ -130,13 +130,14 @@ func Solver(ranks, iterations int) Trace {
 }
 
 // Loop repeats one collective, with the fields of its line. Ranks compute before each call.
-func Loop(kind trace.Kind, fields ...any) Workload {
+// They take turns as the root, so that none runs far ahead.
+func Loop(kind trace.Kind, fields func(root int) []any) Workload {
 	return func(ranks, iterations int) Trace {
-		return iterate(ranks, iterations, func(s script, _ int, work func(rank, flops int)) {
+		return iterate(ranks, iterations, func(s script, i int, work func(rank, flops int)) {
 			for rank := range ranks {
 				work(rank, 200_000)
 			}
-			s.sayAll(kind.String(), fields...)
+			s.sayAll(kind.String(), fields(i%ranks)...)
 		})
 	}
 }

@@ -26,8 +26,10 @@ type lexer struct {
 	builder *trace.Builder
 	// seen remembers recent lines by their text after the rank. Programs loop, so most
 	// lines have been seen before and need no parsing.
-	seen      []seenLine
-	locations map[string]lexed
+	seen []seenLine
+	// seenLong does so for source positions and count lists, and is emptied at longBudget bytes of text.
+	seenLong  map[string]lexed
+	longBytes int
 	models    [len(quickKinds)][datatype.MaxID + 1]model // for the quick path, by kind and type
 }
 
@@ -48,7 +50,7 @@ func newLexer(r *parseOptions, builder *trace.Builder, textBytes int64) *lexer {
 	for slots < 1<<12 && int64(slots)*64 < textBytes {
 		slots *= 2
 	}
-	return &lexer{parser: newParser(r), builder: builder, seen: make([]seenLine, slots), locations: map[string]lexed{}}
+	return &lexer{parser: newParser(r), builder: builder, seen: make([]seenLine, slots), seenLong: map[string]lexed{}}
 }
 
 // lex appends the lines of a block. The block's capacity must reach source.Padding past its end.
@@ -107,15 +109,20 @@ func (l *lexer) lexLine(line []byte, out *lexed) {
 	}
 }
 
-// parseLong remembers only source positions, whose paths make them long, and which repeat.
+const longBudget = 4 << 20
+
 func (l *lexer) parseLong(rank trace.Rank, rest []byte, out *lexed) {
-	if !bytes.HasPrefix(rest, []byte("location")) {
-		l.parse(rank, rest, out)
-	} else if known, ok := l.locations[string(rest)]; ok {
+	if known, ok := l.seenLong[string(rest)]; ok {
 		out.word, out.notes = known.word, known.notes
-	} else {
-		l.parse(rank, rest, out)
-		l.locations[string(rest)] = *out
+		return
+	}
+	l.parse(rank, rest, out)
+	if l.longBytes += len(rest); l.longBytes > longBudget {
+		clear(l.seenLong)
+		l.longBytes = 0
+	}
+	if !l.parser.ownRank {
+		l.seenLong[string(rest)] = *out
 	}
 }
 
