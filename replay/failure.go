@@ -34,7 +34,7 @@ type Failure struct {
 	Reason   Reason
 	Position Position
 	Time     unit.Seconds
-	// Action is the one in error, or in a deadlock the first that is stuck.
+	// Action is the one that met the error, or in a deadlock the first that is stuck.
 	Action trace.Ref
 	// Message is the one that does not fit, or has no route.
 	Message Message
@@ -80,6 +80,26 @@ func (f *Failure) Error() string {
 		return fmt.Sprintf("the clock of rank %d overflows", f.Action.Rank)
 	}
 	return f.Err.Error()
+}
+
+// Mistyped reports whether a message that does not fit has other types than its receive, within the room of that.
+// The types are then the cause, and the size follows from them.
+func (f *Failure) Mistyped() bool {
+	sent, room := f.Message.Data(f.Trace)
+	d := datatype.Compare(sent, room)
+	return d != nil && (datatype.Where(sent, room) == "" || d.Offset < room.TrueSize())
+}
+
+// Culprit is the action to blame. Of a message that does not fit, that is the receive, or the send if it is Mistyped
+// outside a collective, whereas Action is the one that came last.
+func (f *Failure) Culprit() trace.Ref {
+	switch {
+	case f.Reason != Truncation && f.Reason != TypeMismatch:
+		return f.Action
+	case f.Mistyped() && !f.Message.InCollective():
+		return f.Message.Send().Action
+	}
+	return f.Message.Receive().Action
 }
 
 // Unwrap returns Err.

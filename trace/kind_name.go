@@ -46,11 +46,9 @@ func (k Kind) String() string { return kindNames[k] }
 // trace writes as those of MPI_Alltoallv.
 func (t *Trace) CallName(ref Ref) string {
 	name := t.Kind(ref).String()
-	if stem, found := strings.CutSuffix(name, "alltoallv"); found {
-		a := t.Action(ref)
-		if d := a.Details(); d.SendTypes != nil || d.RecvTypes != nil || t.AssumedAt(AssumedMixedTypes, ref) {
-			return stem + "alltoallw"
-		}
+	stem, found := strings.CutSuffix(name, "alltoallv")
+	if found && (t.IsAlltoallw(ref) || t.AssumedAt(AssumedMixedTypes, ref)) {
+		return stem + "alltoallw"
 	}
 	return name
 }

@@ -16,11 +16,26 @@ var SpecialSpellings = []Spelling{
 	{"ssend_init", SendInit, func(_ *Trace, a *Action) bool { return a.Details().Mode == Issend }},
 	{"bsend_init", SendInit, func(_ *Trace, a *Action) bool { return a.Details().Mode == Ibsend }},
 	{"reducescatter_block", ReduceScatter, hasOneCount}, {"ireducescatter_block", IreduceScatter, hasOneCount},
+	{"alltoallw", Alltoallv, hasPeerTypes}, {"ialltoallw", Ialltoallv, hasPeerTypes},
+	{"neighbor_alltoallw", NeighborAlltoallv, hasPeerTypes}, {"ineighbor_alltoallw", IneighborAlltoallv, hasPeerTypes},
 }
 
 func takesProbed(_ *Trace, a *Action) bool { return a.Details().Message != NullRequest }
 
 func hasOneCount(t *Trace, a *Action) bool { return t.Full() && a.Recv.Counts == nil }
+
+func hasPeerTypes(_ *Trace, a *Action) bool {
+	return a.Details().SendTypes != nil || a.Details().RecvTypes != nil
+}
+
+// IsAlltoallw reports whether a full trace has a form of MPI_Alltoallw at ref. It decodes no action of another kind.
+func (t *Trace) IsAlltoallw(ref Ref) bool {
+	switch t.Kind(ref) {
+	case Alltoallv, Ialltoallv, NeighborAlltoallv, IneighborAlltoallv:
+		return t.Full() && hasPeerTypes(t, new(t.Action(ref)))
+	}
+	return false
+}
 
 // ParseSpelling finds the action with this name, in any letter case.
 func ParseSpelling(name string) (Spelling, bool) {

@@ -24,6 +24,13 @@ func (f *Finding) Text() string {
 	return p.String()
 }
 
+// Headline is the first line of Text.
+func (f *Finding) Headline() string {
+	var p printer
+	p.headline(f)
+	return p.String()
+}
+
 // NoteText is the remark as a verbose report prints a note.
 func (r *Remark) NoteText() string {
 	var p printer
@@ -91,7 +98,7 @@ func (p *printer) findings(findings []Finding) {
 	}
 }
 
-func (p *printer) finding(f *Finding) {
+func (p *printer) headline(f *Finding) {
 	message := f.Message
 	if f.AtLeast {
 		message += " (at least " + wording.Counted(f.Count, "time") + ")"
@@ -101,8 +108,12 @@ func (p *printer) finding(f *Finding) {
 	if len(f.Places) > 0 || f.Kind != BadLine {
 		message += " [" + string(f.Kind) + "]"
 	}
-	p.quoted = nil
 	p.heading(first(f.Places), string(f.Severity), message)
+}
+
+func (p *printer) finding(f *Finding) {
+	p.quoted = nil
+	p.headline(f)
 	isRepeat := func(place Place) bool { return place.Label == againLabel }
 	for i, group := range groupBy(slices.DeleteFunc(slices.Clone(f.Places), isRepeat), onOneLine) {
 		if i > 0 {

@@ -58,6 +58,14 @@ func (r *Report) CauseText(open string) string {
 	return p.String()
 }
 
+// Stopper is the finding on which the replay ends, or else the first. It is nil if there is none.
+func (r *Report) Stopper() *Finding {
+	if len(r.Findings) == 0 {
+		return nil
+	}
+	return &r.Findings[max(0, slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Stops }))]
+}
+
 // Tally counts the findings for all that show a report: "1 error, 2 warnings". Repeats of a finding count once, and
 // notes and assumptions are no findings.
 func (r *Report) Tally() string {

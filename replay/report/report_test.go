@@ -93,7 +93,7 @@ func analyse(t *testing.T, h *history.History) {
 		}
 	}
 	for _, format := range export.Formats {
-		if err := export.Write(io.Discard, h, format, export.Selection{}); err != nil {
+		if err := export.Write(io.Discard, h, format, export.Selection{}, export.Caption{}); err != nil {
 			t.Error(err)
 		}
 	}

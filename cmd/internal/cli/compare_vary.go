@@ -152,7 +152,7 @@ func (j *job) vary(ctx context.Context, text string, asJSON bool) error {
 			whatIfNote
 		}{runs, note})
 	} else if everyAlgorithm.MatchString(text) {
-		err = printText(compare.Ranking(runs, strings.TrimSuffix(text, "all")) + note.text())
+		err = printText(compare.Ranking(runs) + note.text())
 	} else {
 		err = printText(compare.Table(runs) + note.text())
 	}

@@ -12,9 +12,11 @@ import (
 
 	"rankstep/cmd/internal/output"
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/network"
 	"rankstep/replay/report/export"
+	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
 )
@@ -73,6 +75,8 @@ func exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var cause *diagnose.Report
+		var status exitStatus
 		err = output.Write(append(tr.Inputs(), job.platformFile, job.hostfile), func(files *output.Set) error {
 			// The replay comes second, so that a file that cannot be written is reported at once.
 			return files.File(*path, func(w io.Writer) error {
@@ -80,26 +84,39 @@ func exportCommand() *cobra.Command {
 				if err := limitError(engine); err != nil {
 					return err
 				}
+				cause, status = explain(engine)
+				var caption export.Caption
 				if format == export.SVG {
-					return export.Write(w, history, format, selection, job.pictureNotes(engine)...)
+					caption = export.Caption{Notes: job.pictureNotes(engine, cause), WaitsFor: engine.WaitsFor}
 				}
-				return export.Write(w, history, format, selection)
+				return export.Write(w, history, format, selection, caption)
 			})
 		})
 		if err != nil {
 			return err
 		}
 		fmt.Fprint(os.Stderr, job.whatIfNote().of(engine).text())
-		return job.tellOutcome(engine)
+		tellOutcome(engine, cause)
+		return status
 	}
 	return command
 }
 
 // pictureNotes is what a picture must say of its times, since it is shown without the command that made it.
-func (j *job) pictureNotes(ended *replay.Engine) []string {
+// The cause is nil if the replay finishes.
+func (j *job) pictureNotes(ended *replay.Engine, cause *diagnose.Report) []string {
 	var notes []string
-	if _, status := explain(ended); status > exitUnreadable {
-		notes = append(notes, "The cause may be what the recording lacks, and not a fault of the program")
+	if cause != nil {
+		note := "The replay stops at " + ended.Now().Short()
+		if f := cause.Stopper(); f != nil {
+			note += fmt.Sprintf(" [%s]: %s", f.Kind, f.Message)
+		}
+		notes = append(notes, note)
+		if cause.Verdict == diagnose.Inconclusive {
+			notes = append(notes, "The cause may be what the recording lacks, and not a fault of the program")
+		}
+	} else if runStopped(ended.Trace()) {
+		notes = append(notes, "The recorded run was stopped or crashed, and the picture ends where it did")
 	}
 	if e := estimateOf(ended, estimate.Start(context.Background(), ended.Trace(), ended.Config())); e.Is {
 		notes = append(notes, "The times are an estimate: "+strings.Join(e.Reasons, "; "))
@@ -111,6 +128,16 @@ func (j *job) pictureNotes(ended *replay.Engine) []string {
 		notes = append(notes, strings.TrimSpace(line))
 	}
 	return notes
+}
+
+// runStopped reports whether some rank of a full trace did not get to its end.
+func runStopped(tr *trace.Trace) bool {
+	for r := range trace.Rank(tr.Ranks()) {
+		if tr.Full() && tr.EndsEarly(r) {
+			return true
+		}
+	}
+	return false
 }
 
 // parsedBy makes the handler of a flag that has its own syntax.

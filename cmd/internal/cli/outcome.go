@@ -103,18 +103,18 @@ func tellEstimate(e diagnose.Estimate) {
 	}
 }
 
-// tellOutcome ends a command whose result covers a replay only as far as it went.
-func (j *job) tellOutcome(ended *replay.Engine) exitStatus {
+// tellOutcome ends a command whose result covers a replay only as far as it went. The cause is nil if it finished.
+func tellOutcome(ended *replay.Engine, cause *diagnose.Report) {
 	solver, since := ended.Solver()
 	tellSolver("", solver, since)
-	cause, status := explain(ended)
-	if cause != nil {
-		tell("the replay stops at %v s, and so does this result:", ended.Now())
-		fmt.Fprint(os.Stderr, cause.CauseText(j.debuggerLine()))
-	} else {
+	if cause == nil {
 		tellAssumptions(ended.Trace())
+		return
 	}
-	return status
+	if f := cause.Stopper(); f != nil {
+		fmt.Fprint(os.Stderr, f.Headline())
+	}
+	tell(`the replay stops at %v s, and so does this result; see "rankstep check"`, ended.Now())
 }
 
 // tellAssumptions counts on standard error the assumptions that a result rests on.

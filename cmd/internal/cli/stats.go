@@ -67,7 +67,9 @@ func statsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return job.tellOutcome(engine)
+		cause, status := explain(engine)
+		tellOutcome(engine, cause)
+		return status
 	}
 	return command
 }

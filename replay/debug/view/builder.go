@@ -111,15 +111,8 @@ func (b *Builder) Doing(r trace.Rank) string {
 
 // missingFrom lists the members that have not entered the collective of a call, in rising order.
 func (b *Builder) missingFrom(call trace.Ref) []trace.Rank {
-	return cached(&b.missing, b.trace.CollectiveOf(call), func(id trace.CollectiveID) (missing []trace.Rank) {
-		states := b.allStates()
-		for _, r := range b.trace.Comm(id.Comm).Members() {
-			if b.trace.Entered(id.Sequence, states[r].Action) <= id.N {
-				missing = append(missing, r)
-			}
-		}
-		slices.Sort(missing)
-		return missing
+	return cached(&b.missing, b.trace.CollectiveOf(call), func(id trace.CollectiveID) []trace.Rank {
+		return sortedSet(b.Engine.MissingFrom(id))
 	})
 }
 

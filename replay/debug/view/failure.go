@@ -35,7 +35,7 @@ func (b *Builder) foldStuck(stuck []replay.Stuck) (groups [][]replay.Stuck) {
 	}
 	keys, alike := make([]likeness, len(stuck)), map[likeness][]replay.Stuck{}
 	for i, s := range stuck {
-		peers, call := b.blockers(s)
+		peers, call := b.Engine.Blockers(s)
 		keys[i] = likeness{fmt.Sprint(peers), trace.CollectiveID{N: -1}}
 		if call.Index >= 0 {
 			keys[i].collective = b.trace.CollectiveOf(call)
@@ -63,7 +63,7 @@ func (b *Builder) groupClause(group []replay.Stuck) string {
 		ranks[i] = s.Action.Rank
 	}
 	text := rankset.Named(ranks...) + " wait"
-	if _, call := b.blockers(first); call.Index >= 0 {
+	if _, call := b.Engine.Blockers(first); call.Index >= 0 {
 		text += " in the " + b.collectiveName(call)
 	}
 	if awaited := b.WaitsFor(first); len(awaited) > 0 {
@@ -95,7 +95,7 @@ func (b *Builder) awaitedInVain(stuck []replay.Stuck) []trace.Rank {
 	var awaited []trace.Rank
 	seen := map[trace.CollectiveID]bool{} // so that the time is not quadratic in the members
 	for _, s := range stuck {
-		peers, call := b.blockers(s)
+		peers, call := b.Engine.Blockers(s)
 		awaited = append(awaited, peers...)
 		if call.Index >= 0 && !seen[b.trace.CollectiveOf(call)] {
 			seen[b.trace.CollectiveOf(call)] = true
@@ -107,42 +107,8 @@ func (b *Builder) awaitedInVain(stuck []replay.Stuck) []trace.Rank {
 	return sortedSet(slices.DeleteFunc(awaited, running))
 }
 
-// blockers finds the collective call that a stuck rank waits in, whose index is -1 if there is none,
-// and the peers of its other unmatched sends and receives.
-func (b *Builder) blockers(s replay.Stuck) (peers []trace.Rank, call trace.Ref) {
-	state := b.allStates()[s.Action.Rank]
-	if state.InCollective && !state.Closing {
-		return nil, s.Action
-	}
-	call.Index = -1
-	for request := range b.requestsOf(s.Action.Rank).All() {
-		if !request.Awaited || request.Finished || request.Action.Index < 0 {
-			continue
-		}
-		if call.Index < 0 && request.Stored && b.trace.Kind(request.Action).IsCollective() {
-			call = request.Action
-		}
-		for side, m := range request.Messages {
-			if m != nil && !m.Matched() && !m.InCollective() {
-				peers = append(peers, m.Ends[side].Peer)
-			}
-		}
-	}
-	if call.Index < 0 {
-		return s.For, call
-	}
-	return peers, call
-}
-
-// WaitsFor lists the ranks that a stuck rank waits for, in rising order. In a collective, those are
-// the members that have not entered it, and not the peers that its algorithm happens to have.
-func (b *Builder) WaitsFor(s replay.Stuck) []trace.Rank {
-	peers, call := b.blockers(s)
-	if call.Index < 0 {
-		return peers
-	}
-	return sortedSet(append(peers, b.missingFrom(call)...))
-}
+// WaitsFor lists the ranks that a stuck rank waits for, in rising order.
+func (b *Builder) WaitsFor(s replay.Stuck) []trace.Rank { return b.Engine.WaitsFor(s) }
 
 func sortedSet(ranks []trace.Rank) []trace.Rank {
 	slices.Sort(ranks)
@@ -153,7 +119,7 @@ func (b *Builder) waitClause(s replay.Stuck) string {
 	if ranks := b.WaitsFor(s); len(ranks) > 0 {
 		return "waits for " + rankset.Named(ranks...)
 	}
-	if _, call := b.blockers(s); call.Index >= 0 {
+	if _, call := b.Engine.Blockers(s); call.Index >= 0 {
 		return "waits in the " + b.collectiveName(call)
 	}
 	return "waits"

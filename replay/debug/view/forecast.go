@@ -87,8 +87,7 @@ func (b *Builder) forecastChannel(c channel) []forecast {
 		unmatched = slices.Delete(unmatched, at, at+1)
 	}
 	// A process that was stopped or died may have had the partner still to come.
-	ended := length > 0 && b.trace.Kind(trace.Ref{Rank: c.peer, Index: length - 1}) == trace.End
-	seenAll := length <= from+horizon && !b.trace.Cut(c.peer) && !ended
+	seenAll := length <= from+horizon && !b.trace.Cut(c.peer) && !b.trace.EndsEarly(c.peer)
 	for _, i := range unmatched {
 		forecasts[i].unsure = i >= firstUnsure
 		forecasts[i].never = seenAll && i < firstUnsure

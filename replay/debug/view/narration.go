@@ -136,14 +136,15 @@ func (b *Builder) manages(ref trace.Ref, a *trace.Action) string {
 
 func (b *Builder) entered(ref trace.Ref, kind trace.Kind) string {
 	arrived, size := b.attendance(ref)
+	name := b.trace.CallName(ref)
 	switch {
 	case kind.PostsRequest():
 		return fmt.Sprintf("starts the %v, which goes on in the background; %d of %d have started it",
-			kind, arrived, size)
+			name, arrived, size)
 	case arrived == size:
-		return fmt.Sprintf("enters the %v as the last of %d", kind, size)
+		return fmt.Sprintf("enters the %v as the last of %d", name, size)
 	}
-	return fmt.Sprintf("enters the %v, which %d of %d have reached", kind, arrived, size)
+	return fmt.Sprintf("enters the %v, which %d of %d have reached", name, arrived, size)
 }
 
 func (b *Builder) awaits(ref trace.Ref, a *trace.Action) string {

@@ -92,6 +92,7 @@ func (b *Builder) RankRows(layout Layout) *RankRows {
 	}
 	clear(rows.rowByKey)
 	var action trace.Action
+	failed := b.failedRank()
 	for i := range states {
 		switch r := trace.Rank(i); {
 		case layout.pins(r):
@@ -101,7 +102,7 @@ func (b *Builder) RankRows(layout Layout) *RankRows {
 			add(r)
 		default:
 			key := b.rowKeyOf(&states[r], &action)
-			key.blocked = b.blocked(states[r])
+			key.blocked, key.fails = b.blocked(states[r]), r == failed
 			if row, seen := rows.rowByKey[key]; seen {
 				folded := &rows.list[row]
 				rows.rowOf[r], rows.next[folded.last] = row, r
@@ -131,7 +132,7 @@ func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
 		return key
 	}
 	b.trace.Decode(state.Action, a)
-	key.begun, key.fails = true, b.fails(state.Action)
+	key.begun = true
 	key.comm = a.Comm
 	if a.HasDetails() {
 		key.summary = maphash.String(summarySeed, b.summarySoFar(*state))
@@ -148,10 +149,13 @@ func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
 	return key
 }
 
-// fails reports whether an action is the one whose error stopped the replay.
-func (b *Builder) fails(ref trace.Ref) bool {
+// failedRank is the rank whose error stopped the replay, or trace.NoRank.
+func (b *Builder) failedRank() trace.Rank {
 	f := b.Engine.Failure()
-	return f != nil && f.Reason != replay.Deadlock && f.Reason != replay.BadLine && f.Action == ref
+	if f == nil || f.Reason == replay.Deadlock || f.Reason == replay.BadLine {
+		return trace.NoRank
+	}
+	return f.Culprit().Rank
 }
 
 // Window is a part of the rows.
@@ -184,7 +188,7 @@ func (rows *RankRows) Window(selected trace.Rank, first, n int) Window[RankRow] 
 
 func (b *Builder) stateOf(state replay.RankState) State {
 	switch f := b.Engine.Failure(); {
-	case b.fails(state.Action):
+	case state.Action.Rank == b.failedRank():
 		return Failed
 	case state.Activity == replay.Done:
 		return Done
@@ -235,6 +239,9 @@ func (b *Builder) ending(r trace.Rank) string {
 	last := trace.Ref{Rank: r, Index: b.trace.Len(r) - 1}
 	if last.Index >= 0 && (b.trace.Kind(last) == trace.End || b.trace.Kind(last) == trace.Abort) {
 		return Summary(b.trace, last)
+	}
+	if b.trace.Full() && b.trace.EndsEarly(r) {
+		return "its trace stops here"
 	}
 	return "finished"
 }

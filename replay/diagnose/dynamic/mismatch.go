@@ -80,14 +80,13 @@ func (ex *explainer) reportMismatch(m *mismatch, why mismatchCause) *diagnose.Ca
 			Lossy: receive.Action,
 		}
 	}
-	// Where the types differ, that is the cause, and the size follows from it.
-	kind, culprit := diagnose.Truncation, receive.Action
-	stolen := why.stolen && rp.Action(receive.Action).Recv.Tag == trace.AnyTag
-	if d := datatype.Compare(given, expected); d != nil && (where == "" || d.Offset < expected.TrueSize()) {
+	kind, culprit := diagnose.Truncation, m.Culprit()
+	if m.Mistyped() {
 		kind = diagnose.TypeMismatch
-		if !stolen {
-			culprit = send.Action
-		}
+	}
+	stolen := why.stolen && rp.Action(receive.Action).Recv.Tag == trace.AnyTag
+	if stolen {
+		culprit = receive.Action
 	}
 	cause := rp.AddError(kind, e, culprit, func(f *diagnose.Finding) {
 		switch {

@@ -129,7 +129,7 @@ func losses(p *pass.Pass) (reasons []string) {
 // endsAreKnown reports whether each rank reaches finalize or, in a full trace, has a line that tells how it ended.
 func endsAreKnown(p *pass.Pass) bool {
 	for r := range p.Ranks() {
-		if !p.Trace.Finalizes(r) && !p.ShowsEarlyEnd(r) {
+		if !p.Trace.Finalizes(r) && !p.Trace.ShowsEarlyEnd(r) {
 			return false
 		}
 	}

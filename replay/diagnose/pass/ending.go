@@ -76,12 +76,3 @@ func (p *Pass) Interrupted() bool {
 	}
 	return len(p.Died) > 0 || len(p.Rejected) > 0
 }
-
-// ShowsEarlyEnd reports whether a rank's last line says that it did not get to its end.
-func (p *Pass) ShowsEarlyEnd(r trace.Rank) bool {
-	last := trace.Ref{Rank: r, Index: p.Trace.Len(r) - 1}
-	if !p.Trace.Full() || last.Index < 0 {
-		return false
-	}
-	return p.Trace.Kind(last) == trace.End || p.Trace.Kind(last) == trace.Abort || p.IsStuck(last)
-}

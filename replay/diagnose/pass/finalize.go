@@ -9,12 +9,8 @@ import (
 // RunEnded reports whether the trace is a recording of a run in which every rank reached finalize.
 func (p *Pass) RunEnded() bool { return p.Trace.Recorded() && p.Finalized == p.Trace.Ranks() }
 
-// EndsEarly reports whether a rank's record seems to stop before the rank did. Only a
-// typed trace with neither init nor finalize gives no way to tell.
-func (p *Pass) EndsEarly(r trace.Rank) bool {
-	return !p.Trace.Finalizes(r) &&
-		(p.Finalized > 0 || p.Trace.Has(trace.Init) || p.Trace.Recorded() || p.ShowsEarlyEnd(r))
-}
+// EndsEarly reports whether a rank's record seems to stop before the rank did.
+func (p *Pass) EndsEarly(r trace.Rank) bool { return p.Trace.EndsEarly(r) }
 
 // EndsIn reports whether a rank's record ends in this call, without finalize.
 func (p *Pass) EndsIn(call trace.Ref) bool {

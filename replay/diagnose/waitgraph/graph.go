@@ -140,18 +140,15 @@ func (g *Graph) readProbe(n *Node, a *trace.Action) {
 
 // waitIn lets a rank wait for the members that have not entered the collective of a call.
 func (g *Graph) waitIn(n *Node, call trace.Ref) {
-	tr := g.pass.Trace
-	id := tr.CollectiveOf(call)
+	id := g.pass.Trace.CollectiveOf(call)
 	n.In = &id
 	if g.Collectives[id] != nil {
 		return
 	}
 	collective := g.newNode()
 	collective.In, g.Collectives[id] = &id, collective
-	for _, r := range tr.Comm(id.Comm).Members() {
-		if tr.Entered(id.Sequence, g.Nodes[r].At) <= id.N {
-			collective.need(g.Nodes[r])
-		}
+	for _, r := range g.engine.MissingFrom(id) {
+		collective.need(g.Nodes[r])
 	}
 }
 

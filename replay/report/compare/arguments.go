@@ -55,6 +55,10 @@ func (w *walk) arguments(a, b *trace.Action) mismatch {
 	if a.Root != b.Root && a.Kind.IsRooted() && !w.resized && (!w.mixed || a.Comm == b.Comm) {
 		return mismatch{"root", [2]string{w.traces[0].RootName(a), w.traces[1].RootName(b)}}
 	}
+	// These come before the sides, whose counts are in bytes and so change with the types.
+	if m := w.peerTypes(a.Details(), b.Details()); m.what != "" {
+		return m
+	}
 	m := w.sides(a, b)
 	if m.what != "" || w.mixed {
 		return m
@@ -169,6 +173,36 @@ func (m *matcher) types(a, b *datatype.Type) mismatch {
 	return found
 }
 
+// typeIDs compares two types that the traces name by their ids.
+func (m *matcher) typeIDs(what string, a, b datatype.ID) mismatch {
+	tables := [2]*datatype.Table{m.traces[0].Types(), m.traces[1].Types()}
+	switch x, y := tables[0].Declared(a), tables[1].Declared(b); {
+	case x != nil && y != nil:
+		if found := m.types(x, y); found.what != "" && !m.resized {
+			return mismatch{what, found.values}
+		}
+	case a != b:
+		return mismatch{what, [2]string{tables[0].Name(a), tables[1].Name(b)}}
+	}
+	return mismatch{}
+}
+
+// peerTypes compares the types that an MPI_Alltoallw has for each peer.
+func (m *matcher) peerTypes(a, b *trace.Details) mismatch {
+	if m.resized {
+		return mismatch{}
+	}
+	for side, lists := range [...][2][]datatype.ID{{a.SendTypes, b.SendTypes}, {a.RecvTypes, b.RecvTypes}} {
+		for i := range min(len(lists[0]), len(lists[1])) {
+			if found := m.typeIDs("types", lists[0][i], lists[1][i]); found.what != "" {
+				found.what = fmt.Sprintf("%s types[%d]", [...]string{"send", "receive"}[side], i)
+				return found
+			}
+		}
+	}
+	return mismatch{}
+}
+
 // sameLayout compares the size, extent and signature of two types, and the offsets of their first elements. Offsets
 // count from the first byte of data, since a type may be built on absolute addresses.
 func sameLayout(a, b *datatype.Type) bool {
@@ -250,6 +284,11 @@ func (m *matcher) details(a, b *trace.Details) mismatch {
 		differ("assertions", a.RMA.Asserts, b.RMA.Asserts, plain),
 	} {
 		if found.what != "" {
+			return found
+		}
+	}
+	if a.RMA.Target.Known && b.RMA.Target.Known {
+		if found := m.typeIDs("target type", a.RMA.Target.Type, b.RMA.Target.Type); found.what != "" {
 			return found
 		}
 	}

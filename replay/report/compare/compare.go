@@ -38,6 +38,8 @@ type Comparison struct {
 	Choice *Difference `json:"other_choice,omitempty"`
 	Changes
 	ranks [2]int
+	// measured is set if both traces are recordings.
+	measured bool
 }
 
 // Traces compares two runs, given their finished histories.
@@ -48,6 +50,8 @@ func Traces(runs [2]Run, histories [2]*history.History) *Comparison {
 		group.Go(func() { profiles[i] = ProfileOf(h) })
 	}
 	c := &Comparison{Runs: runs, ranks: [2]int{histories[0].Trace().Ranks(), histories[1].Trace().Ranks()}}
+	recorded := func(h *history.History) bool { return h.Trace().Full() || h.Trace().Recorded() }
+	c.measured = recorded(histories[0]) && recorded(histories[1])
 	failing := 1
 	if runs[0].Failing && !runs[1].Failing {
 		failing = 0

@@ -62,6 +62,13 @@ func TestFirstDifference(t *testing.T) {
 		{"another stride",
 			"full 1;type a vector(2,1,3,int);0 bcast 1 0 a", "full 1;type a vector(2,1,4,int);0 bcast 1 0 a",
 			"rank 0, type: vector(2,1,3,int)/vector(2,1,4,int)"},
+		{"the type for one peer",
+			"full 1;0 alltoallv 2 2 2 2 byte byte stypes=int rtypes=int",
+			"full 1;0 alltoallv 2 2 2 2 byte byte stypes=int rtypes=double", "rank 0, receive types[0]: int/double"},
+		{"a type for one peer, declared in another order",
+			"full 1;type a vector(2,1,3,int);0 alltoallv 1 1 1 1 byte byte stypes=a rtypes=a",
+			"full 1;type x contiguous(2,int);type b vector(2,1,3,int);0 alltoallv 1 1 1 1 byte byte stypes=b rtypes=b",
+			"none"},
 		{"one of each format", "0 init;1 init;1 send 0 0 1 1;0 recv 1 0 1 1",
 			pair + "0 probe 1 0;0 recv 1 0 1 int;0 wait req=null", "none"},
 		{"a crash, not the rank that waits for it",
@@ -162,5 +169,22 @@ func TestSentenceOnTheComputationThatStartsARank(t *testing.T) {
 	c := compared(t, "0 compute 1e9\n0 location a.c 2\n0 finalize\n", "0 compute 3e9\n0 location a.c 2\n0 finalize\n")
 	if text := c.Text(compare.Listed); !strings.Contains(text, "Computing changes most before a.c:2.") {
 		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestNoiseIsNamedOnlyWhereRecordedComputingMatters(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		want bool
+	}{
+		{"full 1;0 compute 1e9", "full 1;0 compute 2e9", true},
+		{"full 1;0 compute 1e9", "full 1;0 compute 1e9", false},
+		{"0 compute 1e9", "0 compute 2e9", false},
+		{"full 2;0 compute 1;0 bcast 1 0 int;1 bcast 1 0 int",
+			"full 2;0 compute 2;0 bcast 9000000 0 int;1 bcast 9000000 0 int", false},
+	} {
+		if text := compared(t, c.a, c.b).Text(compare.Listed); strings.Contains(text, "noisy") != c.want {
+			t.Errorf("%q and %q give\n%s", c.a, c.b, text)
+		}
 	}
 }

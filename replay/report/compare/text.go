@@ -29,7 +29,7 @@ func (c *Comparison) Text(rows int) string {
 		}
 		runs.Add(names[i], wording.Printable(run.Label), size, run.time(), run.verdict())
 	}
-	outcomes := runs.Indented() + estimateNote(c.Runs[:])
+	outcomes := runs.Indented() + estimateNote(c.Runs[:]) + c.noiseNote()
 	a, b := c.Runs[0], c.Runs[1]
 	if a.Failing || b.Failing {
 		text := c.callsText() + "\n" + outcomes
@@ -39,6 +39,18 @@ func (c *Comparison) Text(rows int) string {
 		return text + c.Changes.text(rows)
 	}
 	return c.timeText() + outcomes + "\n" + c.callsText() + c.Changes.text(rows)
+}
+
+// noiseNote warns if the computing of some rank changed by at least a tenth of the change in time.
+func (c *Comparison) noiseNote() string {
+	a, b := c.Runs[0], c.Runs[1]
+	matters := func(r RankChange) bool {
+		return 10*math.Abs(float64(r.Usage.computing())) > distance(a.Time, b.Time)
+	}
+	if !c.measured || !a.Completed || !b.Completed || !slices.ContainsFunc(c.Ranks, matters) {
+		return ""
+	}
+	return "  Recorded computing is noisy; record one program twice to see how much.\n"
 }
 
 func (c *Comparison) timeText() string {
@@ -237,13 +249,15 @@ func estimateNote(runs []Run) string {
 	return ""
 }
 
-// Table sets runs of one trace side by side, after a sentence that names the fastest. Changes are from the first run
-// that finishes.
-func Table(runs []Run) string { return tabulate(runs, runs, "") }
+// slight is the share of a time within which a difference hardly matters.
+const slight = 0.02
 
-// Ranking is Table with the fastest run on top, and the rows without a prefix that all labels share.
-// Changes are still measured from the first run given that finishes.
-func Ranking(runs []Run, prefix string) string {
+// Table sets runs of one trace side by side, after a sentence that names the fastest, if that matters. Changes are
+// from the first run that finishes.
+func Table(runs []Run) string { return tabulate(runs, runs) }
+
+// Ranking is Table with the fastest run on top. Changes are still measured from the first run given that finishes.
+func Ranking(runs []Run) string {
 	rank := func(r Run) float64 {
 		if !r.Completed {
 			return math.Inf(1)
@@ -251,21 +265,32 @@ func Ranking(runs []Run, prefix string) string {
 		return float64(r.Time)
 	}
 	ranked := slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return cmp.Compare(rank(a), rank(b)) })
-	return tabulate(runs, ranked, prefix)
+	return tabulate(runs, ranked)
 }
 
-func tabulate(runs, inOrder []Run, prefix string) string {
+func tabulate(runs, inOrder []Run) string {
 	finished := slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !r.Completed })
 	lead := "No replay finishes."
 	var first, fastest, slowest Run
 	if len(finished) > 0 {
 		byTime := func(a, b Run) int { return cmp.Compare(a.Time, b.Time) }
 		first, fastest, slowest = finished[0], slices.MinFunc(finished, byTime), slices.MaxFunc(finished, byTime)
+		all := "all"
+		if len(finished) < len(runs) {
+			all = "all that finish"
+		}
+		near := slices.DeleteFunc(slices.Clone(finished), func(r Run) bool { return r.Time > fastest.Time*(1+slight) })
 		switch {
 		case len(finished) == 1:
 			lead = fmt.Sprintf("%s takes %s.", first.Label, first.time())
 		case delta(fastest.Time, slowest.Time) == 0:
-			lead = fmt.Sprintf("All that finish take the same time, %s.", first.time())
+			lead = fmt.Sprintf("The time does not change: %s take %s.", all, first.time())
+		case len(near) == len(finished):
+			lead = fmt.Sprintf("The time hardly changes: %s are within %.1f%% of %s.",
+				all, max(0.1, 100*float64(slowest.Time/fastest.Time-1)), fastest.time())
+		case len(near) > 1:
+			lead = fmt.Sprintf("%s takes %s, the least, but %d more %s within %g%%.",
+				fastest.Label, fastest.time(), len(near)-1, wording.Agree(len(near)-1, "is", "are"), 100*slight)
 		default:
 			lead = fmt.Sprintf("%s is the fastest, at %s.", fastest.Label, fastest.time())
 		}
@@ -273,7 +298,8 @@ func tabulate(runs, inOrder []Run, prefix string) string {
 			lead += fmt.Sprintf(" %d of %d %s not finish.", n, len(runs), wording.Agree(n, "does", "do"))
 		}
 	}
-	rows := table.New("", ">time", ">change", "", "verdict")
+	prefix := sharedName(runs)
+	rows := table.New(wording.Printable(strings.TrimSuffix(prefix, "=")), ">time", ">change", "", "verdict")
 	for _, run := range inOrder {
 		var change, length string
 		if run.Completed && first.Time > 0 {
@@ -286,6 +312,17 @@ func tabulate(runs, inOrder []Run, prefix string) string {
 		rows.Add(label, run.time(), change, length, run.verdict())
 	}
 	return wording.Printable(lead) + "\n\n" + rows.Indented() + estimateNote(runs)
+}
+
+// sharedName is the longest start of all labels that ends in "=", such as "algorithm=bcast=".
+func sharedName(runs []Run) string {
+	name := runs[0].Label
+	for _, run := range runs {
+		for !strings.HasPrefix(run.Label, name) {
+			name = name[:len(name)-1]
+		}
+	}
+	return name[:strings.LastIndex(name, "=")+1]
 }
 
 // bar draws a share from 0 to 1, to an eighth of a cell.

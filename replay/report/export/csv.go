@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rankstep/replay/history"
+	"rankstep/replay/report"
 	"rankstep/trace"
 	"rankstep/trace/wording"
 )
@@ -22,7 +23,7 @@ func (p *part) csvRows() func(*output, steppedAction) {
 		span, _ := p.Span(ref)
 		name, line := tr.Line(ref)
 		out.integer(int64(action.step)).text(",").integer(int64(ref.Rank)).text(",")
-		out.text(tr.Kind(ref).String()).text(",")
+		out.text(report.Name(p.History, ref)).text(",")
 		out.seconds(span.Start).text(",")
 		if span.Ended {
 			out.seconds(span.End)

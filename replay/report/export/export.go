@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"rankstep/replay"
 	"rankstep/replay/history"
+	"rankstep/trace"
 )
 
 // Format names an output format.
@@ -33,9 +35,17 @@ func ParseFormat(name string) (Format, error) {
 	return "", fmt.Errorf("unknown format %q: use csv, perfetto, paje or svg", name)
 }
 
+// A Caption is what a picture tells beyond the history.
+type Caption struct {
+	// Notes are the lines under the title. They must say why a replay stops, if it does.
+	Notes []string
+	// WaitsFor is that of the replay's engine. Without it, the picture names no rank that is waited for.
+	WaitsFor func(replay.Stuck) []trace.Rank
+}
+
 // Write exports what a selection holds of a replay that is done. It writes nothing if the
-// format or the selection is wrong. Notes are lines that a picture shows under its title.
-func Write(w io.Writer, h *history.History, format Format, s Selection, notes ...string) error {
+// format or the selection is wrong. Only a picture has a caption.
+func Write(w io.Writer, h *history.History, format Format, s Selection, caption Caption) error {
 	format, err := ParseFormat(string(format))
 	if err != nil {
 		return err
@@ -53,7 +63,7 @@ func Write(w io.Writer, h *history.History, format Format, s Selection, notes ..
 	case Paje:
 		writePaje(out, part)
 	case SVG:
-		writeSVG(out, part, notes)
+		writeSVG(out, part, caption)
 	}
 	out.drain(&out.output)
 	return out.err

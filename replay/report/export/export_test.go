@@ -34,7 +34,7 @@ import (
 func written(t *testing.T, h *history.History, format export.Format, s export.Selection) string {
 	t.Helper()
 	var b strings.Builder
-	if err := export.Write(&b, h, format, s); err != nil {
+	if err := export.Write(&b, h, format, s, export.Caption{}); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
@@ -97,13 +97,13 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 func TestErrors(t *testing.T) {
 	h := historytest.Of(t, worked)
 	for _, format := range export.Formats {
-		if err := export.Write(fullDisk{}, h, format, export.Selection{}); !errors.Is(err, errFull) {
+		if err := export.Write(fullDisk{}, h, format, export.Selection{}, export.Caption{}); !errors.Is(err, errFull) {
 			t.Errorf("%s to a full disk: %v", format, err)
 		}
 	}
 	for _, s := range []export.Selection{{From: 2, To: 1}, {From: -1}, {From: 6}, {Ranks: rankSet("1-2")}} {
 		var b bytes.Buffer
-		if err := export.Write(&b, h, export.Paje, s); err == nil || b.Len() > 0 {
+		if err := export.Write(&b, h, export.Paje, s, export.Caption{}); err == nil || b.Len() > 0 {
 			t.Errorf("%+v gives %d bytes and error %v", s, b.Len(), err)
 		}
 	}
@@ -283,7 +283,7 @@ func BenchmarkWrite(b *testing.B) {
 	for _, format := range export.Formats {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {
-				if err := export.Write(io.Discard, h, format, export.Selection{}); err != nil {
+				if err := export.Write(io.Discard, h, format, export.Selection{}, export.Caption{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"strings"
 
 	"rankstep/replay/report"
 	"rankstep/trace"
@@ -72,6 +73,11 @@ func definePaje(out *output, tr *trace.Trace) {
 	for kind := range trace.Kind(trace.Kinds) {
 		if tr.Has(kind) {
 			value(kind.String(), colourOf(kind))
+		}
+	}
+	for _, form := range trace.SpecialSpellings {
+		if tr.Full() && tr.Has(form.Kind) && strings.HasSuffix(form.Name, "alltoallw") {
+			value(form.Name, colourOf(form.Kind))
 		}
 	}
 	value(report.ClosingName, colourOf(trace.Waitall))

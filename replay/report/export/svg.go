@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"rankstep/replay"
 	"rankstep/replay/report/timeline"
 	"rankstep/trace"
 	"rankstep/trace/rankset"
@@ -35,7 +34,7 @@ const (
 	maxMessages = 400  // that are all drawn
 	fewMessages = 60   // the sample of more
 	maxStrokes  = 200  // of a critical path that is drawn as a line
-	maxNotes    = 5
+	maxNotes    = 6
 )
 
 var (
@@ -62,15 +61,8 @@ type picture struct {
 // A legendEntry explains a colour of bars, or else the attributes of a line.
 type legendEntry struct{ name, colour, line string }
 
-func writeSVG(out *stream, p *part, notes []string) {
-	if f := p.Failure(); f != nil {
-		why := f.Error()
-		if f.Reason == replay.Deadlock {
-			why = "deadlock, with " + wording.Counted(len(f.Stuck), "rank") + " stuck"
-		}
-		notes = append([]string{"The replay stops at " + p.Now().Short() + ": " + why}, notes...)
-	}
-	notes = notes[:min(len(notes), maxNotes)]
+func writeSVG(out *stream, p *part, caption Caption) {
+	notes := caption.Notes[:min(len(caption.Notes), maxNotes)]
 	pic := newPicture(p, len(notes))
 	pic.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
 		`font-family="Helvetica, Arial, sans-serif">`+"\n", pictureWidth, pictureHeight)
@@ -80,7 +72,7 @@ func writeSVG(out *stream, p *part, notes []string) {
 	pic.group("messages", pic.drawMessages)
 	pic.group("critical-path", pic.drawCriticalPath)
 	pic.group("calls", pic.drawCalls)
-	pic.group("failure", pic.drawFailure)
+	pic.group("failure", func() { pic.drawFailure(caption) })
 	pic.group("legend", pic.drawLegend)
 	out.text(pic.String()).text("</svg>").end()
 }
@@ -150,7 +142,7 @@ func (p *picture) subtitle() string {
 		text = "Only " + rankset.Named(p.ranks...)
 	}
 	if p.from > 0 || p.to < p.Now() {
-		text += ", from " + p.from.Short() + " to " + p.to.Short()
+		text += ", for " + (p.to - p.from).Short() + " from " + p.from.Short()
 	}
 	used := p.usage()
 	if used.Total() <= 0 {

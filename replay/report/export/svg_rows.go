@@ -149,14 +149,14 @@ func (p *part) site(ref trace.Ref) string {
 func (p *picture) showsFailure() bool { return p.Failure() != nil && p.to == p.Now() }
 
 // drawFailure marks, right of the time axis, the ranks that are stuck or in error, and tells where.
-func (p *picture) drawFailure() {
+func (p *picture) drawFailure(caption Caption) {
 	if !p.showsFailure() {
 		return
 	}
 	failure := p.Failure()
 	stopped, what := failure.Stuck, "stuck"
 	if failure.Reason != replay.Deadlock {
-		stopped, what = []replay.Stuck{{Action: failure.Action}}, failure.Reason.String()
+		stopped, what = []replay.Stuck{{Action: failure.Culprit()}}, "failed"
 	}
 	p.legend = append(p.legend, legendEntry{name: what, colour: failureColour})
 	byRow := make([][]replay.Stuck, len(p.rows))
@@ -172,7 +172,12 @@ func (p *picture) drawFailure() {
 		}
 		p.rect(point{p.right + 4, p.y(row, 0)}, point{p.right + 20, p.y(row, 1)}, failureColour)
 		if row >= free {
-			lines := p.describeStop(stuck[0], p.rowsPerText(f) > 1 || p.grouped())
+			lines := []string{p.describeStop(stuck[0].Action, p.rowsPerText(f) > 1 || p.grouped())}
+			if failure.Reason == replay.Deadlock && caption.WaitsFor != nil {
+				if awaited := caption.WaitsFor(stuck[0]); len(awaited) > 0 {
+					lines = append(lines, "waits for "+rankset.Named(awaited...))
+				}
+			}
 			if p.pitch < 2.6*f.size {
 				lines = []string{strings.Join(lines, " ")}
 			}
@@ -185,18 +190,15 @@ func (p *picture) drawFailure() {
 	}
 }
 
-// describeStop is such as "recv at halo.c:36" and "waits for rank 2".
-func (p *picture) describeStop(s replay.Stuck, nameRank bool) []string {
+// describeStop is such as "recv at halo.c:36".
+func (p *picture) describeStop(ref trace.Ref, nameRank bool) string {
 	text := "the end of its trace"
-	if span, _ := p.Span(s.Action); s.Action.Index >= 0 && s.Action.Index < p.Trace().Len(s.Action.Rank) &&
+	if span, _ := p.Span(ref); ref.Index >= 0 && ref.Index < p.Trace().Len(ref.Rank) &&
 		(!span.Ended || p.Failure().Reason != replay.Deadlock) {
-		text = report.Name(p.History, s.Action) + " at " + p.Trace().Where(s.Action)
+		text = report.Name(p.History, ref) + " at " + p.Trace().Where(ref)
 	}
 	if nameRank {
-		text = rankset.Named(s.Action.Rank) + ": " + text
+		text = rankset.Named(ref.Rank) + ": " + text
 	}
-	if len(s.For) == 0 {
-		return []string{text}
-	}
-	return []string{text, "waits for " + rankset.Named(s.For...)}
+	return text
 }

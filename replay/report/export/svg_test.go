@@ -56,7 +56,7 @@ func (d drawing) layer(id string) layer {
 func drawn(t rapid.TB, h *history.History, s export.Selection, notes ...string) drawing {
 	t.Helper()
 	var b strings.Builder
-	if err := export.Write(&b, h, export.SVG, s, notes...); err != nil {
+	if err := export.Write(&b, h, export.SVG, s, export.Caption{Notes: notes}); err != nil {
 		t.Fatal(err)
 	}
 	d := drawing{size: b.Len()}
@@ -130,8 +130,8 @@ func TestSVGOfARestlessPath(t *testing.T) {
 
 func TestSVGOfFailures(t *testing.T) {
 	d := drawn(t, historytest.Of(t, worked), export.Selection{}, "a note")
-	same(t, "notes", d.Texts[2:], []string{"The replay stops at 5.5 s: deadlock, with 1 rank stuck", "a note"})
-	same(t, "stuck", d.layer("failure").Texts, []string{"recv at test.txt:3", "waits for rank 1"})
+	same(t, "notes", d.Texts[2:], []string{"a note"})
+	same(t, "stuck", d.layer("failure").Texts, []string{"recv at test.txt:3"})
 	d = drawn(t, historytest.Of(t, "0 recv 1 0 4 0; 1 recv 0 0 4 0"), export.Selection{})
 	same(t, "marks when no time passes", len(d.layer("failure").Rects), 2)
 }

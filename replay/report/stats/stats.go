@@ -9,6 +9,7 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
+	"rankstep/replay/report"
 	"rankstep/replay/report/critical"
 	"rankstep/replay/report/traffic"
 	"rankstep/trace"
@@ -115,7 +116,7 @@ func Of(h *history.History, path *critical.Path) *Stats {
 }
 
 func (s *Stats) addActions(h *history.History) {
-	var kinds [trace.Kinds + 1]Kind
+	var kinds [summedKinds]Kind
 	var states [history.WaitStates]partialSum
 	ranks, waits := make([]partialSum, len(s.Ranks)*history.WaitStates), newPartialBreakdown(h)
 	usage := ByRank(h)
@@ -128,6 +129,9 @@ func (s *Stats) addActions(h *history.History) {
 		}
 		for ref, span := range spans(h, r) {
 			kind, used := kindOf(h, ref), span.Usage()
+			if kinds[kind].Count == 0 {
+				kinds[kind].Action = report.Name(h, ref)
+			}
 			kinds[kind].Count++
 			kinds[kind].Usage = kinds[kind].Plus(used)
 			if kind == int(trace.Sleep) {
@@ -147,9 +151,8 @@ func (s *Stats) addActions(h *history.History) {
 	}
 	s.Waits = Waits{sums(h, states[:]), rankSums(h, ranks), waits.breakdown()}
 	s.Kinds = []Kind{}
-	for kind, k := range kinds {
+	for _, k := range kinds {
 		if k.Count > 0 {
-			k.Action = kindName(kind)
 			s.Kinds = append(s.Kinds, k)
 		}
 	}

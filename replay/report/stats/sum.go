@@ -144,27 +144,26 @@ func rankSums(h *history.History, partials []partialSum) []RankSum {
 	return list
 }
 
-// closingKind follows the kinds of the trace.
-const closingKind = trace.Kinds
+// Sums by action are indexed by the kinds of the trace, then closingKind, and then each kind again as an alltoallw.
+const (
+	closingKind = trace.Kinds
+	summedKinds = closingKind + 1 + trace.Kinds
+)
 
 func kindOf(h *history.History, ref trace.Ref) int {
-	if h.IsClosing(ref) {
+	switch {
+	case h.IsClosing(ref):
 		return closingKind
+	case h.Trace().IsAlltoallw(ref):
+		return closingKind + 1 + int(h.Trace().Kind(ref))
 	}
 	return int(h.Trace().Kind(ref))
-}
-
-func kindName(kind int) string {
-	if kind == closingKind {
-		return report.ClosingName
-	}
-	return trace.Kind(kind).String()
 }
 
 // partialBreakdown accumulates a Breakdown.
 type partialBreakdown struct {
 	h       *history.History
-	kinds   [(closingKind + 1) * history.WaitStates]partialSum
+	kinds   [summedKinds * history.WaitStates]partialSum
 	sources map[siteState]*partialSum
 	lines   *report.Top[contribution]
 }
