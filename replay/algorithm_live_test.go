@@ -12,6 +12,10 @@ import (
 	"rankstep/trace"
 )
 
+func liveCollectiveNamed(name string) int {
+	return slices.IndexFunc(liveCollectives, func(k struct{ name, line string }) bool { return k.name == name })
+}
+
 // newAlgorithmCase calls one collective under one name, on the world and on two parts of it in a random order.
 func newAlgorithmCase(t *testing.T, seed uint64, s collective.Setting, name string) placedCase {
 	var choice collective.Choice
@@ -32,7 +36,7 @@ func newAlgorithmCase(t *testing.T, seed uint64, s collective.Setting, name stri
 	}
 	for range 16 {
 		comm, call := c.comms[c.IntN(len(c.comms))], c.anyCollective()
-		call.kind = slices.IndexFunc(liveCollectives, func(k struct{ name, line string }) bool { return k.name == s.Collective })
+		call.kind = liveCollectiveNamed(s.Collective)
 		call.oneType, call.nonBlocking = true, false
 		call.inPlace = call.inPlace && s.Kind != trace.Reduce // several of SMPI's reductions crash on it
 		side := trace.Side{Count: int64(call.units), Unit: 24, Type: datatype.Derived}

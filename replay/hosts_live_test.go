@@ -91,7 +91,7 @@ func (c placedCase) construct(parent liveComm) {
 }
 
 func (c placedCase) collective(comm liveComm) {
-	kind, root := liveCollectives[1+c.IntN(3)], c.IntN(len(comm.members))
+	kind, root := 1+c.IntN(3), c.IntN(len(comm.members))
 	data := liveSide{count: edgeCounts[c.IntN(len(edgeCounts))]}
 	if c.has("ompi") { // some of its algorithms divide by the count
 		data.count = max(data.count, 1)
@@ -99,12 +99,18 @@ func (c placedCase) collective(comm liveComm) {
 	if c.IntN(5) == 0 { // with and without its gaps, this is on either side of 2 KiB
 		data = liveSide{count: 40 + c.IntN(60), typ: 1 + c.IntN(3)}
 	}
+	for range 1 + c.IntN(2) { // of two equal calls, only the first may pay for finding out the hosts
+		c.call(comm, kind, data, root)
+	}
+}
+
+// call has all members call one of liveCollectives with the same data.
+func (c placedCase) call(comm liveComm, which int, data liveSide, root int) {
+	kind := liveCollectives[which]
 	line := strings.NewReplacer("OUT", data.String(), "ROOT", fmt.Sprint(root), "STYPE", liveTypes[data.typ]).
 		Replace(kind.line) + " comm=" + comm.name
-	for range 1 + c.IntN(2) { // of two equal calls, only the first may pay for finding out the hosts
-		for _, rank := range comm.members {
-			c.add(liveCall{rank: rank, name: kind.name, comm: comm.handle, peer: root, out: data, in: data, line: line})
-		}
+	for _, rank := range comm.members {
+		c.add(liveCall{rank: rank, name: kind.name, comm: comm.handle, peer: root, out: data, in: data, line: line})
 	}
 }
 

@@ -71,3 +71,43 @@ func TestWholeSelectorsAgreeWithSimGrid(t *testing.T) {
 	}
 	replaytest.CheckAll(t, cases)
 }
+
+// These tables name algorithms that look at hosts, or apply only within one. Each gets a placement on which it decides.
+func TestSelectorThresholdsAgreeWithLiveRuns(t *testing.T) {
+	binary := compileLive(t, "interpreter")
+	for _, test := range []struct {
+		kind     trace.Kind
+		selector string
+		host     func(rank int) int
+	}{
+		{trace.Bcast, selector.OpenMPI, func(rank int) int { return rank }},
+		{trace.Bcast, selector.MPICH, func(rank int) int { return max(rank, 1) }},
+		{trace.Reduce, selector.MPICH, func(rank int) int { return rank }},
+		{trace.Allreduce, selector.MPICH, func(int) int { return 0 }},
+	} {
+		table, name := selector.For(test.selector, test.kind), test.kind.String()
+		compare := func(ranks int, buffers ...liveSide) {
+			c := newPlacedCase(0, alone, name+":"+test.selector, ranks, 1, 0)
+			c.name, c.hosts = fmt.Sprintf("%s:%s ranks=%d", name, test.selector, ranks), each(ranks, test.host)
+			for i, data := range buffers {
+				c.call(c.comms[0], liveCollectiveNamed(name), data, i%ranks)
+			}
+			c.compare(t, binary)
+		}
+		for _, ranks := range replaytest.ThresholdRanks(table) {
+			if ranks > max(*thresholdRanks, 10) { // the last band of mpich's bcast is tried at 10
+				break
+			}
+			buffers := []liveSide{{count: 1}}
+			for _, step := range table.StepsFor(ranks)[1:] {
+				ints := int(step.From+3) / 4
+				buffers = append(buffers, liveSide{count: max(ints-1, 1)}, liveSide{count: ints})
+			}
+			compare(ranks, buffers...)
+		}
+		// It takes 128 ranks for items of 24 bytes to be too few, and yet fill 2 KiB.
+		if packed := slices.Index(liveTypes, "packed6"); table.FewItems != "" && *thresholdRanks > 64 {
+			compare(128, liveSide{count: 127, typ: packed}, liveSide{count: 128, typ: packed})
+		}
+	}
+}

@@ -25,20 +25,25 @@ func ThresholdRanks(table *selector.Table) []int {
 // Thresholds is a program that calls a collective just below and at each size at which a table changes algorithm.
 // It leaves out, and names the algorithms of, the calls that SimGrid cannot replay under the choice.
 func Thresholds(choice collective.Choice, table *selector.Table, kind trace.Kind, ranks int) (t Trace, left []string) {
-	t = program(ranks, func(s script) {
-		g := generator{script: s, Options: Options{Algorithms: choice}}
-		for i, total := range thresholdTotals(table, kind, ranks) {
-			p := payload{count: total / ranks, room: total / ranks, sendType: datatype.Byte, recvType: datatype.Byte}
-			if !g.simGridReplays(kind, p) {
-				left = append(left, choice.Algorithm(g.call(kind, p).asScheduled()))
-				continue
-			}
-			after := g.fence(kind, p)
+	bytes := func(total int) payload {
+		return payload{count: total / ranks, room: total / ranks, sendType: datatype.Byte, recvType: datatype.Byte}
+	}
+	judge, totals := generator{script: script{ranks: ranks}, Options: Options{Algorithms: choice}}, []int{}
+	for _, total := range thresholdTotals(table, kind, ranks) {
+		if judge.simGridReplays(kind, bytes(total)) {
+			totals = append(totals, total)
+		} else {
+			left = append(left, choice.Algorithm(judge.call(kind, bytes(total)).asScheduled()))
+		}
+	}
+	return program(ranks, func(s script) {
+		g := generator{script: s, Options: judge.Options}
+		for i, total := range totals {
+			after := g.fence(kind, bytes(total))
 			g.callWithBytes(kind, total, i%ranks)
 			after()
 		}
-	})
-	return t, left
+	}), left
 }
 
 func hasList(kind trace.Kind) bool {
