@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 
 	"rankstep/replay/collective"
@@ -43,49 +44,50 @@ const withoutContention = "--no-contention admits four times as many"
 // refuseCollective is the failure for a collective that would pass a limit, or nil. It is known as
 // the first rank enters, before any memory is spent.
 func (e *Engine) refuseCollective(t *task, a *trace.Action) *Failure {
-	if refusal := e.refuseSegments(t, a); refusal != nil {
-		return refusal
-	}
-	if ranks := int64(e.trace.Comm(a.Comm).Size()); ranks*ranks <= maxCompeting {
+	ranks := e.trace.Comm(a.Comm).Size()
+	// A segment has at least one item, and only an allgatherv cuts up more than the caller sends.
+	fewSegments := a.Send.Count <= collective.MaxSegments(ranks) && a.Kind != trace.Allgatherv
+	if fewSegments && int64(ranks)*int64(ranks) <= maxCompeting || e.config.Outlines(ranks) {
 		return nil
 	}
-	call := e.callOf(t)
-	density, pairs := e.config.Settings.Algorithms.Density(call)
-	limit, how, advice := MaxMessages, "at once", `"rankstep check" can judge it without them`
-	switch {
-	case density == collective.InRounds:
-		limit, how = maxPairsInRounds, "in rounds"
-	case e.config.Network == network.Shared && pairs <= MaxMessages:
-		limit, how, advice = maxCompeting, "that share links at once", withoutContention
-	}
-	if density == collective.Sparse || pairs <= int64(limit) || e.config.Outlines(call.Size) {
+	if t.first != t.action && e.trace.Kind(t.first) == a.Kind { // the schedule has the shape of the first rank's
 		return nil
 	}
-	return &Failure{
-		Reason: TooLarge,
-		Err: fmt.Errorf("the %v of %s ranks needs %s messages %s, and the limit of a replay is %s; %s",
-			a.Kind, wording.Count(call.Size), wording.Count(int(pairs)), how, wording.Count(limit), advice),
+	survey := e.config.Settings.Algorithms.Survey(e.callOf(t))
+	excess := cmp.Or(e.excessOfSegments(survey, ranks), e.excessOfPairs(survey))
+	if excess == "" {
+		return nil
 	}
+	return &Failure{Reason: TooLarge, Err: fmt.Errorf("the %v of %s ranks needs %s", a.Kind, wording.Count(ranks), excess)}
 }
 
-// refuseSegments is the failure for a collective that cuts its buffer into too many segments, or nil.
+const checkCanJudge = `"rankstep check" can judge it without them`
+
+// excessOfPairs says how a collective has too many messages, or is empty.
+func (e *Engine) excessOfPairs(s collective.Survey) string {
+	limit, how, advice := MaxMessages, "at once", checkCanJudge
+	switch {
+	case s.Density == collective.InRounds && s.FindsHosts:
+		limit, how, advice = maxPairsInRounds, "to find out who shares a host", "choose another algorithm, or "+advice
+	case s.Density == collective.InRounds:
+		limit, how = maxPairsInRounds, "in rounds"
+	case e.config.Network == network.Shared && s.Pairs <= MaxMessages:
+		limit, how, advice = maxCompeting, "that share links at once", withoutContention
+	}
+	if s.Pairs <= int64(limit) {
+		return ""
+	}
+	return fmt.Sprintf("%s messages %s, and the limit of a replay is %s; %s",
+		wording.Count(s.Pairs), how, wording.Count(limit), advice)
+}
+
+// excessOfSegments says how a collective cuts its buffer into too many segments, or is empty.
 // A replay that may outline collectives goes on with a few of them.
-func (e *Engine) refuseSegments(t *task, a *trace.Action) *Failure {
-	// No algorithm cuts a buffer finer than this, so most calls need no closer look.
-	const leastSegment = 512
-	ranks := e.trace.Comm(a.Comm).Size()
+func (e *Engine) excessOfSegments(s collective.Survey, ranks int) string {
 	limit := collective.MaxSegments(ranks)
-	if e.config.OutlineAbove > 0 || int64(a.Send.Bytes()/leastSegment) <= limit {
-		return nil
+	if s.Segments <= limit || e.config.OutlineAbove > 0 {
+		return ""
 	}
-	segments := e.config.Settings.Algorithms.Segments(e.callOf(t))
-	if segments <= limit {
-		return nil
-	}
-	return &Failure{
-		Reason: TooLarge,
-		Err: fmt.Errorf("the %v of %s ranks needs %s segments, and the limit of a replay is %s for so many ranks; "+
-			`choose another algorithm, or "rankstep check" can judge it without them`,
-			a.Kind, wording.Count(ranks), wording.Count(int(segments)), wording.Count(int(limit))),
-	}
+	return fmt.Sprintf("%s segments, and the limit of a replay is %s for so many ranks; choose another algorithm, or %s",
+		wording.Count(s.Segments), wording.Count(limit), checkCanJudge)
 }

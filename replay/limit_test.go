@@ -25,10 +25,11 @@ func onRanks(t testing.TB, ranks int, actions func(rank int) string) *trace.Trac
 	return tracetest.Parse(t, text.String())
 }
 
-func configWith(t *testing.T, ranks int, algorithm string) replay.Config {
+func configWith(t *testing.T, ranks int, algorithms string) replay.Config {
 	config := replay.DefaultConfig(ranks)
 	config.Network = network.Instant
-	if collective, name, set := strings.Cut(algorithm, ":"); set {
+	for setting := range strings.FieldsSeq(algorithms) {
+		collective, name, _ := strings.Cut(setting, ":")
 		if err := config.Settings.Algorithms.Set(collective, name); err != nil {
 			t.Fatal(err)
 		}
@@ -45,6 +46,7 @@ func TestOversizedCollectiveIsRefusedBeforeAnyMessage(t *testing.T) {
 		{5000, "iallreduce 1 0 0", "", "24,995,000 messages at once"},
 		{6000, "scan 1 0 0", "", "17,997,000 messages at once"},
 		{5000, "bcast 9999 0 0", "bcast:scatter_LR_allgather", "24,995,000 messages in rounds"},
+		{5000, "bcast 1 0 0", "bcast:mpich", "24,995,000 messages to find out who shares a host"},
 		{5000, "allreduce 1 0 0", "", ""},
 	} {
 		tr := onRanks(t, c.ranks, func(int) string { return c.action })
@@ -58,6 +60,34 @@ func TestOversizedCollectiveIsRefusedBeforeAnyMessage(t *testing.T) {
 			t.Errorf("%+v: got %v", c, f)
 		case len(slices.Collect(engine.Messages())) > 0:
 			t.Errorf("%+v: messages were posted", c)
+		}
+	}
+}
+
+func TestTooManySegmentsAreRefusedOrLeftOut(t *testing.T) {
+	const ranks = 64 // which may have 253,968 segments
+	oneBlock := strings.Repeat("0 ", ranks-1) + "137438953472 byte byte"
+	for _, c := range []struct{ action, algorithms, want string }{
+		{"bcast 4294967296 0 byte", "bcast:NTSL", "524,288"},                          // of 8 KiB
+		{"bcast 300000 0 sparse", "bcast:NTSL", "300,000"},                            // of one item, which spans over 4 KiB
+		{"allreduce 549755813888 0 byte", "allreduce:ompi_ring_segmented", "524,288"}, // of 1 MiB
+		{"allgatherv OWN " + oneBlock, "allgatherv:mpich_ring", "524,288"},            // of 256 KiB
+		{"allgatherv OWN " + oneBlock, "allgatherv:GB bcast:NTSL", "16,777,216"},
+	} {
+		text := "# rankstep trace 1\ntype sparse vector(2,1,1024,int)\n"
+		for rank := range ranks {
+			text += fmt.Sprintln(rank, strings.ReplaceAll(c.action, "OWN", fmt.Sprint(int64(rank/(ranks-1))<<37)))
+		}
+		tr, config := tracetest.Parse(t, text), configWith(t, ranks, c.algorithms)
+		engine := replay.MustNew(tr, config)
+		engine.RunTo(replay.Last, 1e6)
+		if f := engine.Failure(); f == nil || !strings.Contains(f.Error(), "needs "+c.want+" segments") {
+			t.Errorf("%s: got %v", c.algorithms, f)
+		}
+		config.OutlineAbove = ranks
+		engine = replay.MustNew(tr, config)
+		if engine.RunTo(replay.Last, 1e6); !engine.Done() || engine.Failure() != nil {
+			t.Errorf("%s: a replay that may outline does not finish: %v", c.algorithms, engine.Failure())
 		}
 	}
 }

@@ -11,6 +11,8 @@ type algorithm struct {
 	// density leaves out the algorithms that it runs in turn. One that is not sparse is skipped in an
 	// outline, so it must run none that cuts segments or looks at hosts.
 	density Density
+	// segments, if set, counts those into which one that is not sparse cuts its buffer. It is 0 for whole blocks.
+	segments func(*builder) int64
 	// byHosts is set if it first has the members find out who shares a host.
 	byHosts bool
 	// instead, if set, names another of the family for a call that this one does not serve, or else gives "".
@@ -73,6 +75,9 @@ func (b *builder) run(kind trace.Kind, name string) {
 	}
 	if b.outlined && a.density != Sparse {
 		b.outline(kind, a.density)
+		if a.segments != nil {
+			b.admits(a.segments(b))
+		}
 	} else {
 		a.write(b)
 	}
@@ -112,7 +117,7 @@ func (b *builder) runCall(call *Call) {
 	case b.outlined && !kind.IsNeighborhood() && !kind.IsRooted():
 		local, remote := call.comm().Groups(call.Rank)
 		b.outline(kind, AtOnce)
-		b.pairs = 2 * int64(len(local)) * int64(len(remote))
+		b.survey.Pairs = 2 * int64(len(local)) * int64(len(remote))
 	default:
 		b.withPartners(call)
 	}

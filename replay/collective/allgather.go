@@ -1,6 +1,7 @@
 package collective
 
 import (
+	"math"
 	"slices"
 
 	"rankstep/datatype"
@@ -27,7 +28,8 @@ var allgathervs = family{
 		{name: "ring", write: (*builder).shiftedExchanges, density: InRounds},
 		{name: "pair", write: stepwise(byXor, unpaced), density: InRounds},
 		{name: "mpich_rdb", write: (*builder).allgatherDoublingUnlessEmpty},
-		{name: "mpich_ring", write: (*builder).allgatherPipeline, density: InRounds},
+		{name: "mpich_ring", write: (*builder).allgatherPipeline, density: InRounds,
+			segments: (*builder).segmentsOfBlocks},
 		{name: "ompi_bruck", write: (*builder).allgatherBruck},
 		{name: "ompi_neighborexchange", write: (*builder).allgatherNeighbors, density: InRounds, instead: ringIfOdd},
 	},
@@ -99,9 +101,8 @@ func (b *builder) allgatherNeighbors() {
 // allgatherThroughRoot gathers the blocks at member 0, which broadcasts the buffer.
 func (b *builder) allgatherThroughRoot() {
 	b.runStage(trace.Gatherv, chosen)
-	b.in, b.agreedIn = b.gathered(b.in), b.gathered(b.agreedIn)
-	b.out, b.agreedOut = b.in, b.agreedIn
-	b.runStage(trace.Bcast, chosen)
+	own, agreed := b.gathered(b.in), b.gathered(b.agreedIn)
+	b.withData(sides{agreed, agreed, own, own}, func() { b.runStage(trace.Bcast, chosen) })
 }
 
 // gathered is a buffer up to the end of its last block, with any gaps before that.
@@ -124,7 +125,11 @@ func (b *builder) gathered(side trace.Side) trace.Side {
 // while it receives its n-th, whichever blocks they belong to. An empty block is a turn with no message.
 func (b *builder) allgatherPipeline() {
 	b.out = b.in // blocks travel from the receive buffer
-	sends, receives := b.ringSegments(b.rank), b.ringSegments(b.shifted(-1))
+	length := b.blockSegment()
+	if !b.admits(b.segmentsOfBlocks()) {
+		length = math.MaxInt64
+	}
+	sends, receives := b.ringSegments(b.rank, length), b.ringSegments(b.shifted(-1), length)
 	for turn := range max(len(sends), len(receives)) {
 		var out, in ringSegment
 		if turn < len(sends) {
@@ -154,15 +159,32 @@ type ringSegment struct {
 	travels bool
 }
 
-// ringSegments lists what a member passes to the next. A segment is as long as the shortest
-// block, but at least 256 KiB.
-func (b *builder) ringSegments(sender int) []ringSegment {
+// blockSegment is as long as the shortest block, but at least 256 KiB.
+func (b *builder) blockSegment() datatype.Bytes {
 	agreed := &b.agreedIn
-	length := itemsSpanning(agreed, 256<<10)
+	length := sizeSpanning(agreed, 256<<10)
 	if len(agreed.Counts) > 0 {
 		length = max(length, datatype.Bytes(slices.Min(agreed.Counts))*agreed.Unit)
 	}
-	list := make([]ringSegment, 0, b.size-1)
+	return length
+}
+
+func (b *builder) segmentsOfBlocks() int64 {
+	var count, longest datatype.Bytes
+	length := b.blockSegment()
+	for owner := range b.size {
+		segments := divideUp(b.agreedIn.BytesFor(owner), length)
+		count, longest = count+segments, max(longest, segments)
+	}
+	if longest <= 1 {
+		return 0
+	}
+	return int64(count)
+}
+
+// ringSegments lists what a member passes to the next.
+func (b *builder) ringSegments(sender int, length datatype.Bytes) []ringSegment {
+	agreed, list := &b.agreedIn, make([]ringSegment, 0, b.size-1)
 	for hop := range b.size - 1 {
 		owner := (sender - hop + b.size) % b.size
 		left := b.in.BytesFor(owner)

@@ -15,7 +15,7 @@ var allreduces = family{
 		{name: "rab_rdb", write: (*builder).allreduceRabenseifner},
 		{name: "redbcast", write: (*builder).allreduceComposed},
 		{name: "ompi_ring_segmented", write: (*builder).allreduceSegmentedRing, density: InRounds,
-			instead: (*builder).tooShortForSegments},
+			segments: (*builder).segmentsOfLaps, instead: (*builder).tooShortForSegments},
 		{name: twoLevel, write: (*builder).allreduceByHosts, byHosts: true},
 	},
 }
@@ -67,12 +67,12 @@ func (b *builder) allreduceEqualParts() {
 // allreduceRing leaves the items that are over to an allreduce of their own, whose algorithm is chosen anew.
 func (b *builder) allreduceRing() {
 	b.run(trace.Allreduce, equalPartsRing)
-	members := int64(b.size)
-	b.out.Count %= members
-	b.in.Count %= members
-	b.agreedOut.Count %= members
-	if b.agreedOut.Count > 0 {
-		b.run(trace.Allreduce, chosen)
+	over, members := b.sides, int64(b.size)
+	over.out.Count %= members
+	over.in.Count %= members
+	over.agreedOut.Count %= members
+	if over.agreedOut.Count > 0 {
+		b.withData(over, func() { b.run(trace.Allreduce, chosen) })
 	}
 }
 
@@ -81,25 +81,26 @@ const ringSegmentSize datatype.Bytes = 1 << 20
 
 // ringLaps is how many segments each member's part has, or 0 if it is smaller than one.
 func (b *builder) ringLaps() int64 {
-	count, unit := b.agreedOut.Count, b.agreedOut.Unit
-	if unit == 0 || unit > ringSegmentSize {
+	segment := sizeNear(&b.agreedOut, ringSegmentSize)
+	if segment == 0 {
 		return 0
 	}
-	lap := int64(b.size) * nearest(int64(ringSegmentSize), int64(unit))
+	count, lap := b.agreedOut.Count, int64(b.size)*int64(segment/b.agreedOut.Unit)
 	if count < lap {
 		return 0
 	}
 	if count%lap < int64(b.size) {
 		return count / lap
 	}
-	return nearest(count, lap)
+	return divideNearest(count, lap)
 }
 
-// nearest divides and rounds, halves downwards.
-func nearest(n, by int64) int64 { return (n + (by-1)/2) / by }
-
-// evenShare is the size of the i-th of some parts of count items, where the first parts have one more.
-func evenShare(count, parts, i int64) int64 { return (count + parts - 1 - i) / parts }
+func (b *builder) segmentsOfLaps() int64 {
+	if laps := b.ringLaps(); laps > 1 {
+		return laps * int64(b.size)
+	}
+	return 0
+}
 
 func (b *builder) tooShortForSegments() string {
 	if b.ringLaps() == 0 {
@@ -116,6 +117,9 @@ func (b *builder) allreduceSegmentedRing() {
 		return datatype.Bytes(evenShare(items, laps, lap)) * b.out.Unit
 	}
 	first, laps := b.round, b.ringLaps()
+	if !b.admits(b.segmentsOfLaps()) {
+		laps = 1
+	}
 	for lap := range laps {
 		b.round = first
 		b.ringReduce(0, func(member int) datatype.Bytes { return part(int64(member), laps, lap) })

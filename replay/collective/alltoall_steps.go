@@ -58,20 +58,12 @@ func barrierAtStart(b *builder, step, to, from int) {
 }
 
 func barrierAtEachStep(b *builder, _, _, _ int) {
-	b.signalling(trace.Side{}, func() { b.runStage(trace.Barrier, chosen) })
+	b.withData(sides{}, func() { b.runStage(trace.Barrier, chosen) })
 }
 
 // clearToSend has each receiver tell its sender that it is ready, from the second block on.
 func clearToSend(b *builder, step, to, from int) {
 	if step > 1 {
-		b.signalling(trace.Side{Count: 1, Unit: 1, Type: datatype.Char}, func() { b.swapBlocks(from, to) })
+		b.withData(alike(trace.Side{Count: 1, Unit: 1, Type: datatype.Char}), func() { b.swapBlocks(from, to) })
 	}
-}
-
-// signalling writes operations whose messages carry a signal in place of the call's data.
-func (b *builder) signalling(signal trace.Side, write func()) {
-	out, in := b.out, b.in
-	b.out, b.in = signal, signal
-	write()
-	b.out, b.in = out, in
 }

@@ -23,23 +23,26 @@ func (b *builder) barrierLinear() {
 // reports to one of them, and is released by it.
 func (b *builder) barrierDoubling() {
 	size := floorPower(b.size)
+	guestRounds := min(b.size-size, 1)
 	if b.rank >= size {
 		b.post(Isend, b.rank-size, 0, 0)
-		b.post(Irecv, b.rank-size, 0, 1+levels(size))
-		b.wait(WaitAll)
+		b.round += guestRounds + levels(size)
+		b.post(Irecv, b.rank-size, 0, 0)
+		b.finishRound()
 		return
 	}
 	guest := b.rank + size
 	if guest < b.size {
 		b.post(Recv, guest, 0, 0)
 	}
-	b.round += min(b.size-size, 1)
+	b.round += guestRounds
 	for bit := 1; bit < size; bit *= 2 {
 		b.exchange(b.rank^bit, b.rank^bit, amount{})
 	}
 	if guest < b.size {
 		b.post(Send, guest, 0, 0)
 	}
+	b.round += guestRounds
 }
 
 // barrierUnsynchronised is SimGrid's ibarrier. Member 0 releases the others as it enters, before

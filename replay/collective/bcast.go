@@ -10,7 +10,8 @@ var bcasts = family{
 	algorithms: []algorithm{
 		{name: "binomial_tree", write: (*builder).bcastBinomial},
 		{name: "flattree", write: (*builder).bcastFlat},
-		{name: "scatter_LR_allgather", write: (*builder).bcastScatterRing, density: InRounds, instead: (*builder).unsizedBcast},
+		{name: "scatter_LR_allgather", write: (*builder).bcastScatterRing, density: InRounds,
+			instead: (*builder).unsizedBcast},
 		{name: "scatter_rdb_allgather", write: (*builder).bcastScatterDoubling, instead: (*builder).unsizedBcast},
 		{name: "NTSL", write: (*builder).bcastStreamedChain},
 		{name: "NTSB", write: (*builder).bcastStreamedBinary},
@@ -39,8 +40,7 @@ func (b *builder) bcastBinomial() {
 type pieces struct{ total, each datatype.Bytes }
 
 func cut(total datatype.Bytes, places int) pieces {
-	n := datatype.Bytes(places)
-	return pieces{total, (total + n - 1) / n}
+	return pieces{total, divideUp(total, datatype.Bytes(places))}
 }
 
 // between is the size of the pieces from first up to end.
@@ -53,7 +53,7 @@ func (p pieces) filled() int {
 	if p.total == 0 {
 		return 0
 	}
-	return int((p.total + p.each - 1) / p.each)
+	return int(divideUp(p.total, p.each))
 }
 
 // scatterPieces gives each place its piece of a buffer, and returns the cut.
@@ -144,7 +144,7 @@ func (b *builder) bcastSplit() {
 	second := b.smallerHalf()
 	first := b.agreedOut.Bytes() - second
 	ownFirst := min(first, b.ownBytes())
-	sizes, each := [2]datatype.Bytes{ownFirst, b.ownBytes() - ownFirst}, b.itemsWithin(b.splitSegment())
+	sizes, each := [2]datatype.Bytes{ownFirst, b.ownBytes() - ownFirst}, sizeWithin(&b.agreedOut, b.splitSegment())
 	halves := [2]segments{b.segment(first, sizes[0], each), b.segment(second, sizes[1], each)}
 	n, place := b.binaryTree(), b.place()
 	side := 1 - place%2

@@ -1,7 +1,6 @@
 package collective
 
 import (
-	"math"
 	"rankstep/datatype"
 	"rankstep/trace"
 )
@@ -10,8 +9,7 @@ import (
 type builder struct {
 	ops    []Op
 	choice *Choice
-	// The agreed sides give the shape of the schedule, and out and in the sizes of its messages.
-	agreedOut, agreedIn, out, in trace.Side
+	sides
 	// outTypes and inTypes have the type of each block, in an MPI_Alltoallw.
 	outTypes, inTypes []datatype.ID
 	// agreedDispls places the received blocks, unless they are packed in order.
@@ -32,11 +30,8 @@ type builder struct {
 	// outlined is set by Outline, which also gives the size from which a send waits for its receive.
 	outlined   bool
 	eagerLimit datatype.Bytes
-	// density and pairs are the greatest among the algorithms that were outlined.
-	density Density
-	pairs   int64
-	// segments is the most into which a buffer was cut.
-	segments int64
+	// survey is complete only in an outline.
+	survey Survey
 }
 
 // site is where an algorithm runs.
@@ -92,23 +87,3 @@ func (b *builder) place() int { return b.shifted(-b.root) }
 
 // member is the rank that has a place.
 func (b *builder) member(place int) int { return (place + b.root) % b.size }
-
-// known is the first of two sides of equal size, unless the trace does not tell its size.
-func known(first, second *trace.Side) *trace.Side {
-	if first.Sized() {
-		return first
-	}
-	return second
-}
-
-// times is the size of n copies of a side.
-func times(side *trace.Side, n int) datatype.Bytes { return side.Bytes() * datatype.Bytes(n) }
-
-// itemExtent is the size of one item with the gaps of its type. It is the plain size where the items overlap,
-// or span more memory than SMPI can count.
-func itemExtent(side *trace.Side) datatype.Bytes {
-	if side.Declared == nil || side.Declared.Bounds().Len() > math.MaxInt32/datatype.Bytes(max(side.Count, 1)) {
-		return side.Unit
-	}
-	return max(side.Declared.Bounds().Len(), side.Unit)
-}

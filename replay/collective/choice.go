@@ -79,7 +79,8 @@ func (c *Choice) AllSettings() []Setting {
 	whole := slices.DeleteFunc(selector.Names(), func(name string) bool {
 		return slices.ContainsFunc(settings, func(s Setting) bool { return !slices.Contains(s.Selectors, name) })
 	})
-	first := Setting{Collective: Selector, Chosen: cmp.Or(c.selector, Default), Algorithms: []string{Default}, Selectors: whole}
+	first := Setting{Collective: Selector, Chosen: cmp.Or(c.selector, Default),
+		Algorithms: []string{Default}, Selectors: whole}
 	return append([]Setting{first}, settings...)
 }
 

@@ -77,7 +77,7 @@ func (b *builder) shareContext(call *Call) {
 	}}, b.bcastContext)
 }
 
-func (b *builder) bcastContext() { b.withData(oneInt, func() { b.run(trace.Bcast, chosen) }) }
+func (b *builder) bcastContext() { b.withData(alike(oneInt), func() { b.run(trace.Bcast, chosen) }) }
 
 // split has member 0 gather the colours and keys, and tell each member its group.
 func (b *builder) split(call *Call) {

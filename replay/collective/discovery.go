@@ -14,24 +14,21 @@ func (b *builder) discoverHosts() {
 	if b.size == 1 || slices.Contains(b.asked, b.scope) {
 		return
 	}
-	l := b.layout()
 	b.asked = append(b.asked, b.scope)
 	if b.firstToAsk || b.placement == nil || b.placement.discovers(b.choice, b.scope, b.ref) {
-		b.withData(oneInt, func() {
-			b.run(trace.Allgather, "ring")                                         // each member's leader
-			b.amongLeaders(l, 0, func() { b.run(trace.Allgather, "ring") })        // the size of each host
-			b.onEachHost(l, func() { b.run(trace.Bcast, "scatter_LR_allgather") }) // whether those are equal
-			b.run(trace.Allreduce, Default)                                        // whether each host has consecutive ranks
-		})
+		b.survey.FindsHosts = true
+		b.withData(alike(oneInt), func() { b.rootedAt(0, b.shareLayout) })
 	}
 }
 
-// withData runs algorithms on data other than the call's, with member 0 as the root.
-func (b *builder) withData(data trace.Side, write func()) {
-	out, in, agreedOut, agreedIn, root := b.out, b.in, b.agreedOut, b.agreedIn, b.root
-	b.out, b.in, b.agreedOut, b.agreedIn, b.root = data, data, data, data, 0
-	write()
-	b.out, b.in, b.agreedOut, b.agreedIn, b.root = out, in, agreedOut, agreedIn, root
+// shareLayout tells all members the leader of each, the size of each host, whether those sizes are equal,
+// and whether each host has consecutive ranks.
+func (b *builder) shareLayout() {
+	l := b.layout()
+	b.run(trace.Allgather, "ring")
+	b.amongLeaders(l, 0, func() { b.run(trace.Allgather, "ring") })
+	b.onEachHost(l, func() { b.run(trace.Bcast, "scatter_LR_allgather") })
+	b.run(trace.Allreduce, Default)
 }
 
 // Discovers reports whether a collective is the one that pays for a layout which some schedule has asked for.

@@ -70,10 +70,10 @@ func (b *builder) gatherHead(own *trace.Side) datatype.Bytes {
 	if agreed.Bytes() > 90<<10 {
 		head = 32 << 10
 	}
-	if agreed.Unit == 0 || agreed.Unit > head {
+	if head = sizeNear(agreed, head); head == 0 {
 		return own.Bytes()
 	}
-	return min(own.Bytes(), (head+(agreed.Unit-1)/2)/agreed.Unit*agreed.Unit)
+	return min(own.Bytes(), head)
 }
 
 func (b *builder) gatherBinomial() {

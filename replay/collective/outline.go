@@ -14,19 +14,29 @@ const (
 	AtOnce                  // one for each pair, all posted together
 )
 
-// Density tells how dense a call's algorithm is and, unless it is sparse, how many pairs of a
-// sender and a receiver it has.
-func (c *Choice) Density(call Call) (density Density, pairs int64) {
-	b := c.survey(call)
-	return b.density, b.pairs
+// A Survey tells how large the schedules of a call are. Each figure is the greatest among the algorithms that it runs.
+type Survey struct {
+	Density Density
+	// Pairs counts those of a sender and a receiver, unless the call is sparse.
+	Pairs int64
+	// Segments is into how many the buffer is cut, if at all. Past MaxSegments, Schedule has far fewer.
+	Segments int64
+	// FindsHosts is set if the call has the members find out who shares a host.
+	FindsHosts bool
 }
 
-// survey outlines a call, for what the builder notes on the way.
-func (c *Choice) survey(call Call) *builder {
-	b := &builder{choice: c, outlined: true}
+// Survey takes about as long as an outline.
+func (c *Choice) Survey(call Call) Survey {
+	b := builder{choice: c, outlined: true}
 	b.setCall(&call)
 	b.runCall(&call)
-	return b
+	return b.survey
+}
+
+// Density is the first two figures of a Survey.
+func (c *Choice) Density(call Call) (density Density, pairs int64) {
+	s := c.Survey(call)
+	return s.Density, s.Pairs
 }
 
 // Outline is Schedule for a caller that needs to know who waits for whom, but not for how long.
@@ -37,19 +47,23 @@ func (c *Choice) Outline(into []Op, call Call, eagerLimit datatype.Bytes) []Op {
 }
 
 // outline stands in for an algorithm that is not sparse. All of those hold every member until
-// the last has entered, except for a scan whose sends are buffered.
+// the last has entered, except for a scan whose sends are buffered. So does the outline of mpich_ring, though
+// the algorithm may let a member go early if some blocks are empty.
 func (b *builder) outline(kind trace.Kind, density Density) {
 	scan, pairs := kind.Blocking() == trace.Scan || kind.Blocking() == trace.Exscan, int64(b.size)*int64(b.size-1)
 	if scan {
 		pairs /= 2
 	}
-	b.density, b.pairs = max(b.density, density), max(b.pairs, pairs)
-	defer func(out, in trace.Side) { b.out, b.in = out, in }(b.out, b.in)
-	b.out, b.in = trace.Side{}, trace.Side{}
+	b.survey.Density, b.survey.Pairs = max(b.survey.Density, density), max(b.survey.Pairs, pairs)
 	if !scan || b.agreedOut.Bytes() >= b.eagerLimit {
-		b.barrierLinear()
-		return
+		b.withData(sides{}, b.barrierLinear)
+	} else {
+		b.withData(sides{}, b.passOn)
 	}
+}
+
+// passOn has each member hear from the one before it, and then signal the next.
+func (b *builder) passOn() {
 	if b.rank > 0 {
 		b.post(Recv, b.rank-1, 0, 0)
 	}

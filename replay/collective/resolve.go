@@ -89,9 +89,6 @@ func (b *builder) byTable(kind trace.Kind, name string) selector.Rule {
 	return selector.For(name, kind).Pick(call)
 }
 
-// LooksAtHosts reports whether any step of a call's algorithm has the members find out who shares a host.
-func (c *Choice) LooksAtHosts(call Call) bool { return len(c.survey(call).asked) > 0 }
-
 // Algorithm names the algorithm that Schedule uses for the call. It is never Default.
 func (c *Choice) Algorithm(call Call) string {
 	name, _ := c.Explain(call)

@@ -135,7 +135,7 @@ func (b *builder) setCall(call *Call) {
 	b.site = site{placement: call.placement, ref: call.Ref, scope: scope{comm: action.Comm}}
 	b.blocksOverlap = call.Trace != nil && !call.Trace.Full()
 	if action.Kind == trace.WinCreate { // the members gather each other's handles
-		b.out, b.in, b.agreedOut, b.agreedIn = groupHandle, groupHandle, groupHandle, groupHandle
+		b.sides = alike(groupHandle)
 	}
 	if kind := action.Kind; kind == trace.Gather || kind == trace.Scatter { // MPI may ignore the other side
 		block := agreed.Recv

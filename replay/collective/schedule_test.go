@@ -253,3 +253,24 @@ func TestManualListsEveryAlgorithm(t *testing.T) {
 		}
 	}
 }
+
+// Otherwise the two ends of a message would differ in their rounds, in any algorithm that follows.
+func TestMembersEndInTheSameRound(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, kind trace.Kind, choice Choice) {
+		for size := 2; size <= 13; size++ {
+			for _, count := range []int64{0, 5, 20_001} {
+				w := newWorld(kind, size, size/2, count)
+				var ends []int
+				for rank := range size {
+					b, call := builder{choice: &choice}, w.call(rank)
+					b.setCall(&call)
+					b.runCall(&call)
+					ends = append(ends, b.round)
+				}
+				if slices.Min(ends) != slices.Max(ends) {
+					t.Fatalf("with a count of %d, the members end in the rounds %v", count, ends)
+				}
+			}
+		}
+	})
+}

@@ -15,10 +15,14 @@ type subset struct {
 
 const outside = -1
 
-// among has a subset run an algorithm. A caller outside it only counts the rounds.
+// among has a subset run an algorithm. A caller outside it only counts the rounds, for which it stands in
+// for the last member, since member 0 may have a message for each of the others.
 func (b *builder) among(s subset, write func()) {
 	first, rank, root, size := len(b.ops), b.rank, b.root, b.size
-	b.rank, b.root, b.size = max(s.rank, 0), s.root, s.size
+	b.rank, b.root, b.size = s.rank, s.root, s.size
+	if s.rank == outside {
+		b.rank = s.size - 1
+	}
 	write()
 	b.rank, b.root, b.size = rank, root, size
 	if s.rank == outside {

@@ -71,7 +71,7 @@ func (g *generator) call(kind trace.Kind, p payload) Call {
 // simGridReplays is SimGridRuns for smpirun -replay, which also crashes when ranks find out who shares a host.
 func (g *generator) simGridReplays(kind trace.Kind, p payload) bool {
 	c := g.call(kind, p)
-	return SimGridRuns(&g.Algorithms, c) && !g.Algorithms.LooksAtHosts(c.asScheduled())
+	return SimGridRuns(&g.Algorithms, c) && !g.Algorithms.Survey(c.asScheduled()).FindsHosts
 }
 
 // fence puts a barrier before a call that needs one, and gives the function that puts another after it.
