@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +15,6 @@ import (
 	"rankstep/replay/diagnose/estimate"
 	"rankstep/replay/network"
 	"rankstep/replay/report/export"
-	"rankstep/trace"
 	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
 )
@@ -77,17 +75,20 @@ func exportCommand() *cobra.Command {
 		}
 		var cause *diagnose.Report
 		var status exitStatus
+		var doubt diagnose.Estimate
 		err = output.Write(append(tr.Inputs(), job.platformFile, job.hostfile), func(files *output.Set) error {
 			// The replay comes second, so that a file that cannot be written is reported at once.
 			return files.File(*path, func(w io.Writer) error {
+				pending := estimate.Start(command.Context(), tr, config)
 				history := record(engine)
 				if err := limitError(engine); err != nil {
 					return err
 				}
 				cause, status = explain(engine)
+				doubt = estimateOf(engine, pending)
 				var caption export.Caption
 				if format == export.SVG {
-					caption = export.Caption{Notes: job.pictureNotes(engine, cause), WaitsFor: engine.WaitsFor}
+					caption = export.Caption{Notes: job.pictureNotes(engine, cause, doubt), WaitsFor: engine.WaitsFor}
 				}
 				return export.Write(w, history, format, selection, caption)
 			})
@@ -96,6 +97,9 @@ func exportCommand() *cobra.Command {
 			return err
 		}
 		fmt.Fprint(os.Stderr, job.whatIfNote().of(engine).text())
+		if cause == nil {
+			tellEstimate(doubt)
+		}
 		tellOutcome(engine, cause)
 		return status
 	}
@@ -104,7 +108,7 @@ func exportCommand() *cobra.Command {
 
 // pictureNotes is what a picture must say of its times, since it is shown without the command that made it.
 // The cause is nil if the replay finishes.
-func (j *job) pictureNotes(ended *replay.Engine, cause *diagnose.Report) []string {
+func (j *job) pictureNotes(ended *replay.Engine, cause *diagnose.Report, e diagnose.Estimate) []string {
 	var notes []string
 	if cause != nil {
 		note := "The replay stops at " + ended.Now().Short()
@@ -115,10 +119,8 @@ func (j *job) pictureNotes(ended *replay.Engine, cause *diagnose.Report) []strin
 		if cause.Verdict == diagnose.Inconclusive {
 			notes = append(notes, "The cause may be what the recording lacks, and not a fault of the program")
 		}
-	} else if runStopped(ended.Trace()) {
-		notes = append(notes, "The recorded run was stopped or crashed, and the picture ends where it did")
 	}
-	if e := estimateOf(ended, estimate.Start(context.Background(), ended.Trace(), ended.Config())); e.Is {
+	if e.Is {
 		notes = append(notes, "The times are an estimate: "+strings.Join(e.Reasons, "; "))
 	}
 	if solver, since := ended.Solver(); solver != network.Exact {
@@ -128,16 +130,6 @@ func (j *job) pictureNotes(ended *replay.Engine, cause *diagnose.Report) []strin
 		notes = append(notes, strings.TrimSpace(line))
 	}
 	return notes
-}
-
-// runStopped reports whether some rank of a full trace did not get to its end.
-func runStopped(tr *trace.Trace) bool {
-	for r := range trace.Rank(tr.Ranks()) {
-		if tr.Full() && tr.EndsEarly(r) {
-			return true
-		}
-	}
-	return false
 }
 
 // parsedBy makes the handler of a flag that has its own syntax.

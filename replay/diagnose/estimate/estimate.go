@@ -84,6 +84,8 @@ func (pending *Pending) Of(ended *replay.Engine) diagnose.Estimate {
 	p, reasons := pending.pass, pending.losses()
 	switch {
 	case len(reasons) > 0 || p.Trace.Problem() != nil:
+	case ended.Failure() == nil && endedEarly(p):
+		reasons = []string{"the recorded run ended early, so this is the time until then"}
 	case ended.Failure() == nil:
 		reasons = choicesThatMatter(p, ended, pending.polled)
 	case p.RunEnded():
@@ -134,6 +136,16 @@ func endsAreKnown(p *pass.Pass) bool {
 		}
 	}
 	return true
+}
+
+// endedEarly reports whether a rank of a full trace died or was stopped before finalize.
+func endedEarly(p *pass.Pass) bool {
+	for r := range p.Ranks() {
+		if !p.Trace.Finalizes(r) && p.Trace.ShowsEarlyEnd(r) {
+			return true
+		}
+	}
+	return false
 }
 
 // tagsMayBeSizes reports whether a tag, if read as a count, would make a message more than tiny.
