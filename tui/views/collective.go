@@ -133,9 +133,7 @@ func (t *collectiveTab) drawPanes(body draw.Area, c *view.Collective) {
 	areas := t.panes.arrange(body, t.layout(body, c)...)
 	t.drawMembers(areas[membersPane], c)
 	if pane := areas[RoundsPane]; pane.H > 0 {
-		border := t.panes.border(RoundsPane, "Rounds")
-		border.Title = border.Title.Join("  ", faint(c.Algorithm+either(c.Rule != "", " ("+c.Rule+")", "")))
-		t.rounds.draw(pane, border, t.Session)
+		t.rounds.draw(pane, t.panes.border(RoundsPane, "Rounds"), c, t.Session)
 	}
 	t.drawCatalogue(areas[cataloguePane])
 	if t.shown == asBuffers {

@@ -41,10 +41,13 @@ func (w *roundsWindow) handle(in widget.Input) bool {
 	return ok || across != 0
 }
 
-func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command.Interpreter) {
+func (w *roundsWindow) draw(pane draw.Area, border draw.Border, c *view.Collective, session *command.Interpreter) {
 	extent := session.Rounds(0, 0, view.Follow, 1)
 	total, member, round := extent.Rounds.Total, -1, -1
+	border.Title = border.Title.Join("  ", faint(c.Algorithm))
+	withRule := border.Title.Join(" ", faint(either(c.Rule != "", "("+c.Rule+")", "")))
 	if total == 0 {
+		border.Title = withRule
 		notice(pane, border, "It needs no messages.")
 		return
 	}
@@ -52,13 +55,30 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command
 		w.followed, member, round = &now, extent.Members.Selected, extent.Rounds.First
 		w.first = min(w.first, round)
 	}
-	w.members.Show(member, pane.H-widget.BorderRows-1, extent.Members.Total)
 	border.Note = faint(wording.Counted(total, "round")).Join("  ", border.Note)
+
+	// The rule moves from the title into the pane rather than be cut, or crowd out the note.
+	var captions []draw.Line
+	const margins = 7 // the corners, and the gaps around the title and the note
+	longestExtent := len("  - of ") + 3*len(strconv.Itoa(extent.Members.Total))
+	if c.Rule == "" || withRule.Width()+border.Note.Width()+longestExtent+margins <= pane.W {
+		border.Title = withRule
+	} else {
+		captions = faint(c.Rule).Wrap(widget.TextWidth(pane))
+	}
+	if c.Setup != "" {
+		captions = append(captions, faint(c.Setup).Wrap(widget.TextWidth(pane))...)
+	}
+	rows := pane.H - widget.BorderRows - 1
+	captions = captions[:draw.Clamp(rows-1, 0, len(captions))]
+	w.members.Show(member, rows-len(captions), extent.Members.Total)
 	paint := func() int {
 		w.first = draw.Clamp(w.first, 0, total-1)
 		most := min(pane.W/len("round 1  ")+1, total-w.first)
 		rounds := session.Rounds(w.members.Top, w.members.Visible(), w.first, most)
-		return drawRounds(w.members.Box(pane, border).Inset(1), rounds)
+		head, body := w.members.Box(pane, border).Inset(1).CutTop(len(captions))
+		head.Lines(captions)
+		return drawRounds(body, rounds)
 	}
 	shown := paint()
 	if round >= w.first+shown {
@@ -68,7 +88,7 @@ func (w *roundsWindow) draw(pane draw.Area, border draw.Border, session *command
 }
 
 // drawRounds paints a column for each round, with what each member sends and receives in it.
-// It returns how many rounds it had room for.
+// It returns how many rounds it had room for, not counting a later one that runs into the edge.
 func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
 	const gap = 2
 	widest := max(a.W/rounds.Rounds.Total-gap, 24)
@@ -91,7 +111,9 @@ func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
 				end = max(end, column.X-a.X+column.Line(0, y, draw.Text(look.Style, look.Text+round.Text)))
 			}
 		}
-		x, shown = end, i+1
+		if x = end; x < a.W || i == 0 {
+			shown = i + 1
+		}
 	}
 	return shown
 }

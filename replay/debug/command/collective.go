@@ -131,7 +131,8 @@ func (in *Interpreter) roundsPage() string {
 		}
 		return cells
 	})
-	return paragraphs(text, when(len(r.Rounds.Rows) < r.Rounds.Total, fmt.Sprintf("(of %d rounds)", r.Rounds.Total)))
+	return paragraphs(in.Collective().Setup, text,
+		when(len(r.Rounds.Rows) < r.Rounds.Total, fmt.Sprintf("(of %d rounds)", r.Rounds.Total)))
 }
 
 func (in *Interpreter) listCollectives(args string) (Result, error) {

@@ -184,7 +184,11 @@ func (in *Inspection) Overview(x *Index, selected trace.Rank) *view.Collective {
 	}
 	if in.model.valid {
 		algorithms := in.Engine.Config().Settings.Algorithms
-		v.Algorithm, v.Rule = algorithms.Explain(in.call(in.model, in.firstCall()))
+		call := in.call(in.model, in.firstCall())
+		v.Algorithm, v.Rule = algorithms.Explain(call)
+		if algorithms.Survey(call).FindsHosts {
+			v.Setup = "Early rounds only find out who shares a host, once for all calls."
+		}
 	}
 	for _, attendance := range in.attendance {
 		if attendance == view.Left {

@@ -19,6 +19,8 @@ type Collective struct {
 	Group string
 	// Rule says what chose the Algorithm, unless the settings name it: "ompi: 16 ranks, under 4 KiB".
 	Algorithm, Rule string
+	// Setup says what its rounds do besides moving the call's data. It is empty for most calls.
+	Setup string
 	// Of its Size members, Arrived have entered it, and Left of those have gone on.
 	Size, Arrived, Left int
 	// Summary says in a sentence how far it has come, and Problem how its members disagree.
