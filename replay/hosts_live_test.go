@@ -38,6 +38,7 @@ var hostSettings = []string{
 	"reduce:mvapich2_two_level allreduce:redbcast",
 	"allreduce:mpich bcast:ompi",
 	"reduce:mpich bcast:mvapich2_knomial_intra_node allreduce:lr",
+	"bcast:ompi_split_bintree",
 }
 
 // edgeCounts are numbers of ints on both sides of the sizes at which the selectors change algorithms.
@@ -150,6 +151,8 @@ func (c placedCase) simGridBroadcasts() bool {
 			return least == 1
 		case c.has("selector:ompi"):
 			return len(comm.members) == 1
+		case c.has("split_bintree"): // for a short buffer, it sends twice to a rank that is alone on its host
+			return len(widths) > 1 && slices.Max(widths) == 1
 		case c.has("selector:mpich"), c.has("SMP_binomial"): // it sends past the end of a host
 			return len(widths) > 1 && least == slices.Max(widths) && bits.OnesCount(uint(least)) > 1
 		}

@@ -80,7 +80,7 @@ func callsInASecond(choice *collective.Choice, action *trace.Action) int {
 			}
 		}
 	}
-	if density, _ := choice.Density(call); density == collective.AtOnce {
+	if choice.Survey(call).Density == collective.AtOnce {
 		return 1 + atOnceInASecond/messages
 	}
 	return 1 + messagesInASecond/messages

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,12 +16,15 @@ import (
 )
 
 // A simulation is a folder with a program that is built for smpirun.
-type simulation struct{ folder, platform string }
+type simulation struct {
+	folder, platform string
+	options          []string // of smpirun
+}
 
 func newSimulation(t *testing.T, source string, flags ...string) simulation {
 	t.Helper()
 	platform, _ := filepath.Abs("testdata/simulated/cluster.xml")
-	s := simulation{t.TempDir(), platform}
+	s := simulation{folder: t.TempDir(), platform: platform}
 	args := append([]string{"-g", "-o", filepath.Join(s.folder, "app"), source, "-lm"}, flags...)
 	if output, err := exec.Command(tracetest.Tool(t, "smpicc"), args...).CombinedOutput(); err != nil {
 		t.Fatalf("smpicc: %v\n%s", err, output)
@@ -31,10 +35,10 @@ func newSimulation(t *testing.T, source string, flags ...string) simulation {
 // record returns all that the run and rankstep print, and the trace.
 func (s simulation) record(t *testing.T, ranks int, args ...string) (output, trace string) {
 	t.Helper()
-	cmd := exec.Command("rankstep", append([]string{
+	cmd := exec.Command("rankstep", slices.Concat([]string{
 		"record", "--timeout", "30s", "--", "smpirun", "-np", strconv.Itoa(ranks), "-platform", s.platform,
-		"--cfg=smpi/host-speed:1Gf", "--cfg=smpi/display-timing:yes", "--log=smpi_utils.fmt:live=%.9r%n", "./app",
-	}, args...)...)
+		"--cfg=smpi/host-speed:1Gf", "--cfg=smpi/display-timing:yes", "--log=smpi_utils.fmt:live=%.9r%n",
+	}, s.options, []string{"./app"}, args)...)
 	cmd.Dir = s.folder
 	printed, _ := cmd.CombinedOutput() // the status is the verdict
 	written, err := os.ReadFile(filepath.Join(s.folder, "app.trace"))
@@ -126,6 +130,22 @@ func TestHowASimulatedRankEnds(t *testing.T) {
 		}
 		if !strings.Contains(output, "fault") || !strings.Contains(output, "ending.c:") {
 			t.Errorf("%s: want a fault with its source line:\n%s", how, output)
+		}
+	}
+}
+
+// SMP_binomial reaches into the next host unless each has a power of two of the ranks.
+func TestHangThatSimGridCausesIsNamed(t *testing.T) {
+	s := newSimulation(t, "testdata/simulated/bcast.c")
+	s.options = []string{"-hostfile", "hosts", "--cfg=smpi/coll-selector:mpich"}
+	for perHost, hangs := range map[int]bool{3: true, 4: false} {
+		hosts := strings.Repeat("node-0\n", perHost) + strings.Repeat("node-1\n", perHost)
+		if err := os.WriteFile(filepath.Join(s.folder, "hosts"), []byte(hosts), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		output, _ := s.record(t, 2*perHost)
+		if strings.Contains(output, "SMP_binomial sends stray") != hangs || strings.Contains(output, "clean: ") == hangs {
+			t.Errorf("with %d ranks on a host:\n%s", perHost, output)
 		}
 	}
 }

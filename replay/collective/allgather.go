@@ -109,7 +109,7 @@ func (b *builder) allgatherThroughRoot() {
 func (b *builder) gathered(side trace.Side) trace.Side {
 	switch {
 	case len(side.Counts) == 0:
-	case b.blocksOverlap:
+	case b.placement.replayedBySimGrid(b.choice): // which lays all blocks at the start
 		side.Count = slices.Max(side.Counts)
 	case len(b.agreedDispls) == len(side.Counts):
 		side.Count = 0

@@ -19,6 +19,8 @@ var bcasts = family{
 		{name: "ompi_split_bintree", write: (*builder).bcastSplit, instead: (*builder).unsplitBcast},
 		{name: "mvapich2_knomial_intra_node", write: (*builder).bcastKnomial, byHosts: true},
 		{name: hostBinomial, write: (*builder).bcastByHosts, byHosts: true, instead: (*builder).unevenHosts},
+		{name: hostChain, write: (*builder).bcastAlongHosts, byHosts: true, instead: (*builder).noChainOfHosts,
+			unnamed: true},
 	},
 }
 
@@ -134,7 +136,7 @@ func (b *builder) smallerHalf() datatype.Bytes {
 // unsplitBcast stands in for bcastSplit where a half would not fill a segment.
 func (b *builder) unsplitBcast() string {
 	if b.smallerHalf() < b.splitSegment() {
-		return "NTSL"
+		return hostChain
 	}
 	return ""
 }

@@ -18,8 +18,6 @@ type builder struct {
 	stage            trace.Kind
 	// hasOp is set if the call names its operation. SimGrid's own replay reduces with none.
 	hasOp bool
-	// blocksOverlap is set for a SimGrid trace, whose replay lays all blocks at the start of a buffer.
-	blocksOverlap bool
 	// round is the round being written. Every algorithm leaves it just past its last
 	// round, which is the same on all members, so that algorithms can be chained.
 	round int

@@ -114,7 +114,7 @@ func (s Setting) refuse(name string) error {
 		what = fmt.Sprintf("%.80q selector", name)
 	}
 	slips := func(known string) int { return wording.Slips(strings.ToLower(name), strings.ToLower(known)) }
-	if meant, found := wording.Nearest(names, min(mostSlips, len(name)/3), slips); found {
+	if meant, found := wording.Nearest(names, min(mostSlips, (len(name)-2)/3), slips); found {
 		return fmt.Errorf("the %s is not supported; did you mean %s?", what, meant)
 	}
 	if more := len(names) - mostListed; more > 1 {

@@ -46,6 +46,19 @@ func (p *Placement) discovers(choice *Choice, s scope, ref trace.Ref) bool {
 	return n == p.trace.CollectiveOf(ref).N
 }
 
+// replayedBySimGrid reports whether the clocks to agree with are those of smpirun -replay, and not of a live run.
+// It cannot read a full trace, and crashes as soon as ranks find out their hosts.
+func (p *Placement) replayedBySimGrid(choice *Choice) bool {
+	if p == nil || p.trace.Full() {
+		return false
+	}
+	if p.replayable == nil {
+		p.replayable = new(true) // while it is worked out, as that replay would run the calls
+		*p.replayable = p.findDiscoverer(choice, scope{comm: trace.World}) == noCall
+	}
+	return *p.replayable
+}
+
 // noCall stands for a discoverer that is none of the communicator's collectives.
 const noCall = -1
 

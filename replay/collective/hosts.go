@@ -10,6 +10,7 @@ import (
 
 const (
 	hostBinomial = "SMP_binomial"
+	hostChain    = "SMP_linear"
 	twoLevel     = "mvapich2_two_level"
 )
 
@@ -50,9 +51,44 @@ func (b *builder) bcastByHosts() {
 	if local == 0 {
 		firsts.rank = b.rank / width
 	}
+	if firsts.size > 1 && width != floorPower(width) { // SMPI's trees then reach into the next host
+		b.survey.StrayMessages = hostBinomial
+	}
 	b.handOver(b.root, 0)
 	b.among(firsts, b.bcastBinomial)
 	b.among(subset{width, local, 0, func(i int) int { return base + i }}, b.bcastBinomial)
+}
+
+func (b *builder) noChainOfHosts() string {
+	if len(b.layout().hosts) == 1 {
+		return Default
+	}
+	return b.unevenHosts()
+}
+
+// bcastAlongHosts is like bcastByHosts, with chains for trees. It serves only buffers too short to cut.
+func (b *builder) bcastAlongHosts() {
+	width := b.layout().sizes[0]
+	host, local := b.rank/width, b.rank%width
+	var from, to []link
+	switch {
+	case local > 0:
+		from = []link{{b.rank - 1, host + local - 1}}
+	case host > 0:
+		from = []link{{b.rank - width, host - 1}}
+	}
+	if local == 0 && b.rank+width < b.size {
+		to = append(to, link{b.rank + width, host})
+	}
+	if local+1 < width {
+		to = append(to, link{b.rank + 1, host + local})
+	}
+	if width == 1 { // SMPI sends to the next rank twice
+		b.survey.StrayMessages = hostChain
+	}
+	b.handOver(b.root, 0)
+	b.relay(from, to, whole(b.ownBytes()))
+	b.round += b.size/width + width - 2
 }
 
 func (b *builder) allreduceByHosts() {

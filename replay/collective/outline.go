@@ -23,6 +23,8 @@ type Survey struct {
 	Segments int64
 	// FindsHosts is set if the call has the members find out who shares a host.
 	FindsHosts bool
+	// StrayMessages names an algorithm in which SMPI, unlike Schedule, sends messages that no member expects.
+	StrayMessages string
 }
 
 // Survey takes about as long as an outline.
@@ -33,10 +35,18 @@ func (c *Choice) Survey(call Call) Survey {
 	return b.survey
 }
 
-// Density is the first two figures of a Survey.
-func (c *Choice) Density(call Call) (density Density, pairs int64) {
-	s := c.Survey(call)
-	return s.Density, s.Pairs
+// StrayMessages is that of the first Survey among the calls of a trace that has any.
+func (c *Choice) StrayMessages(p *Placement) string {
+	for rank := range trace.Rank(p.trace.Ranks()) {
+		for ref, a := range p.trace.Each(rank, trace.Kind.IsCollective) {
+			if call := p.CallAt(ref, a, nil); a.Self == 0 && call.fits() {
+				if algorithm := c.Survey(call).StrayMessages; algorithm != "" {
+					return algorithm
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // Outline is Schedule for a caller that needs to know who waits for whom, but not for how long.

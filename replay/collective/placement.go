@@ -18,6 +18,8 @@ type Placement struct {
 	// discoverers has the number of the collective in which a scope finds out its hosts, or noCall.
 	discoverers map[scope]int32
 	discovering map[trace.CollectiveID]bool
+	// replayable is the answer of replayedBySimGrid, once that has been asked.
+	replayable *bool
 }
 
 // NewPlacement is the placement of a trace, given the host of each rank.

@@ -1,12 +1,14 @@
 package collective
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"rankstep/datatype"
 	"rankstep/replay/collective/selector"
 	"rankstep/trace"
+	"rankstep/trace/tracetest"
 )
 
 func TestTablesAreInOrderAndNameAlgorithms(t *testing.T) {
@@ -70,6 +72,29 @@ func TestExplain(t *testing.T) {
 		}
 		if algorithm, rule := w.choice.Explain(w.call(0)); algorithm != test.algorithm || rule != test.rule {
 			t.Errorf("%+v: got %s (%s)", test, algorithm, rule)
+		}
+	}
+}
+
+// smpirun -replay broadcasts the largest block, and a live run all eight. At eight ranks, ompi looks at hosts
+// for a bcast of 64 to 4,095 bytes, and only a live run gets through that.
+func TestGatheredBufferIsThatOfTheRunThatSimGridCanDo(t *testing.T) {
+	for _, test := range []struct {
+		ints, bcastInts int
+		want            datatype.Bytes
+	}{{2, 2, 8}, {2, 16, 64}, {200, 2, 6400}} {
+		var text strings.Builder
+		for rank := range 8 {
+			fmt.Fprintf(&text, "%d allgatherv %d%s 1 1\n%[1]d bcast %[4]d 0 1\n",
+				rank, test.ints, strings.Repeat(fmt.Sprint(" ", test.ints), 8), test.bcastInts)
+		}
+		var choice Choice
+		set(t, &choice, Selector, selector.OpenMPI)
+		tr, ref := tracetest.Parse(t, text.String()), trace.Ref{Rank: 7}
+		action := tr.Action(ref)
+		ops := choice.Schedule(nil, NewPlacement(tr, make([]int32, 8)).CallAt(ref, &action, nil))
+		if got := ops[len(ops)-1]; got.Verb != Recv || got.Bytes != test.want {
+			t.Errorf("%+v: the last rank ends with %+v", test, got)
 		}
 	}
 }

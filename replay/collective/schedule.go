@@ -133,7 +133,6 @@ func (b *builder) setCall(call *Call) {
 	b.outTypes, b.inTypes, b.hasOp = details.SendTypes, details.RecvTypes, details.Op != ""
 	b.rank, b.size, b.stage = int(call.Rank), call.Size, action.Kind.Blocking()
 	b.site = site{placement: call.placement, ref: call.Ref, scope: scope{comm: action.Comm}}
-	b.blocksOverlap = call.Trace != nil && !call.Trace.Full()
 	if action.Kind == trace.WinCreate { // the members gather each other's handles
 		b.sides = alike(groupHandle)
 	}

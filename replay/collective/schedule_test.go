@@ -222,6 +222,7 @@ func TestSet(t *testing.T) {
 		{"bcast", "mvapich2", `"mvapich2" is not supported; choose from default, `},
 		{"alltoall", "impi", `"impi" is not supported`},
 		{"reduce", "flattree", "did you mean flat_tree?"},
+		{Selector, "impi", "choose from default, ompi, mpich"},
 		{"bcast", "Binomial_Tree", "did you mean binomial_tree?"},
 		{Selector, "mvapich2", `the "mvapich2" selector is not supported`},
 		{"scan", Default, "allgather, allgatherv"},

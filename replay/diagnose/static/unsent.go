@@ -29,7 +29,7 @@ func findUnsent(c agreement.Collective, culprits []int, config *replay.Config,
 	placement *collective.Placement) *replay.Message {
 	first, members := &c.Calls[c.Present[0]], c.Trace.Comm(c.ID.Comm).Members()
 	ref, _ := c.Trace.Call(c.ID, members[c.Present[0]])
-	density, _ := config.Settings.Algorithms.Density(placement.CallAt(ref, first, nil))
+	density := config.Settings.Algorithms.Survey(placement.CallAt(ref, first, nil)).Density
 	if _, _, listed := c.Trace.Partners(first); listed || density == collective.Sparse {
 		return nil
 	}
