@@ -39,6 +39,9 @@ func newAlgorithmCase(t *testing.T, seed uint64, s collective.Setting, name stri
 		call.kind = liveCollectiveNamed(s.Collective)
 		call.oneType, call.nonBlocking = true, false
 		call.inPlace = call.inPlace && s.Kind != trace.Reduce // several of SMPI's reductions crash on it
+		if n := len(comm.members); s.Kind == trace.Alltoall { // a live run really copies, and rdb gathers all blocks
+			call.units = min(call.units, 60_000/(n*n))
+		}
 		side := trace.Side{Count: int64(call.units), Unit: 24, Type: datatype.Derived}
 		if call.sharedType == 0 {
 			side = trace.Side{Count: 6 * side.Count, Unit: 4, Type: datatype.Int}
