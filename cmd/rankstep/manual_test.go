@@ -14,7 +14,8 @@ import (
 
 var fencedBlock = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 
-// TestManual runs the examples of the README and of docs/, each page in a folder of its own.
+// TestManual runs the examples of docs/, each page in a folder of its own. Those of the README come after the first
+// walk, whose recording they use.
 //
 // A block fenced as "console" is a transcript. Each line that starts with "$ " is a shell command,
 // and the lines after it are its output, in which "..." stands for any number of lines, or within a line
@@ -23,33 +24,16 @@ var fencedBlock = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 func TestManual(t *testing.T) {
 	root := tracetest.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
 	if len(pages) == 0 {
 		t.Fatal("the manual has no pages")
 	}
-	for _, page := range append(pages, readme...) {
+	for _, page := range pages {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(page)
-			if err != nil {
-				t.Fatal(err)
-			}
 			shell := shell{folder: t.TempDir()}
-			for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
-				fence, content := block[1], block[2]
-				if _, name, isFile := strings.Cut(fence, "file="); isFile {
-					if err := os.WriteFile(filepath.Join(shell.folder, name), []byte(content), 0o666); err != nil {
-						t.Fatal(err)
-					}
-				} else if strings.HasPrefix(fence, "console") {
-					_, needs, _ := strings.Cut(fence, "needs=")
-					for tool := range strings.FieldsSeq(strings.ReplaceAll(needs, ",", " ")) {
-						tracetest.Tool(t, tool)
-					}
-					for _, example := range strings.Split("\n"+content, "\n$ ")[1:] {
-						shell.try(t, example)
-					}
-				}
+			shell.follow(t, page)
+			if filepath.Base(page) == "first-walk.md" {
+				shell.follow(t, filepath.Join(root, "README.md"))
 			}
 		})
 	}
@@ -58,6 +42,30 @@ func TestManual(t *testing.T) {
 type shell struct {
 	folder string
 	status int // of the last command, for "echo $?"
+}
+
+// follow saves the files of a page and tries its transcripts.
+func (s *shell) follow(t *testing.T, page string) {
+	text, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
+		fence, content := block[1], block[2]
+		if _, name, isFile := strings.Cut(fence, "file="); isFile {
+			if err := os.WriteFile(filepath.Join(s.folder, name), []byte(content), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		} else if strings.HasPrefix(fence, "console") {
+			_, needs, _ := strings.Cut(fence, "needs=")
+			for tool := range strings.FieldsSeq(strings.ReplaceAll(needs, ",", " ")) {
+				tracetest.Tool(t, tool)
+			}
+			for _, example := range strings.Split("\n"+content, "\n$ ")[1:] {
+				s.try(t, example)
+			}
+		}
+	}
 }
 
 func (s *shell) try(t *testing.T, example string) {
