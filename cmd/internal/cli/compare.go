@@ -39,6 +39,9 @@ The exit status is that of "rankstep check" on the worst run.`,
 		switch {
 		case len(*vary) > 1:
 			return usageErrorf("--vary may be given only once")
+		case len(*vary) == 1 && len(job.paths) > 1:
+			return usageErrorf("--vary takes one trace, but %d are given; name rank files by their folder or index",
+				len(job.paths))
 		case len(*vary) == 1:
 			return job.vary(command.Context(), (*vary)[0], *asJSON)
 		case len(job.paths) != 2:
