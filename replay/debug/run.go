@@ -67,7 +67,6 @@ func (s *Session) newRun(in Input) (*run, error) {
 	}
 	r := &run{
 		checkpoints: checkpoint.NewCheckpoints(e, checkpoint.Budget(tr.Actions())),
-		builder:     view.NewBuilder(view.Context{Engine: e, Places: view.PlacesOf(tr)}),
 		collectives: sync.OnceValue(func() *inspector.Index { return inspector.NewIndex(tr) }),
 		nonCompute:  map[trace.Rank][]trace.Index{},
 	}
@@ -77,6 +76,12 @@ func (s *Session) newRun(in Input) (*run, error) {
 		report, _ := checker.Check(r.ctx, tr, config) // it fails only if cancelled, and then has no reader
 		return report
 	})
+	r.builder = view.NewBuilder(view.Context{Engine: e, Places: view.PlacesOf(tr), Findings: func() *diagnose.Report {
+		if s.interactive {
+			return r.verdict.Peek()
+		}
+		return r.verdict.Wait()
+	}})
 	r.types = future.New(s.changed, func() []view.TypeRow { return view.Types(r.ctx, tr) })
 	r.path = future.New(s.changed, func() *critical.Path { return critical.Find(r.lookahead.History()) })
 	r.profile = sync.OnceValue(func() *compare.Profile { return compare.ProfileOf(r.lookahead.History()) })

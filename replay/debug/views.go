@@ -11,17 +11,23 @@ import (
 
 // viewCache holds the views of one position, for all the frames that show it.
 type viewCache struct {
-	position replay.Position
-	// generation tells when the cursor has left the position and come back.
-	generation int
+	viewKey
 	ranks      *view.RankRows
 	inspection *inspector.Inspection
 }
 
+// viewKey is what the views depend on.
+type viewKey struct {
+	position replay.Position
+	// generation tells when the cursor has left the position and come back.
+	generation int
+	checked    bool
+}
+
 // Views builds the views of the cursor's position. It must be called again after a motion.
 func (s *Session) Views() *view.Builder {
-	if s.cache.position != s.Position() || s.cache.generation != s.cursor.Generation() {
-		s.cache = viewCache{position: s.Position(), generation: s.cursor.Generation()}
+	if key := (viewKey{s.Position(), s.cursor.Generation(), s.verdict.Ready()}); key != s.cache.viewKey {
+		s.cache = viewCache{viewKey: key}
 		s.builder.Show(s.cursor.Events())
 	}
 	return s.builder

@@ -23,10 +23,12 @@ func (c *Cause) Severity() Severity { return c.finding.Severity }
 func (c *Cause) Culprit() trace.Ref { return c.finding.Places[0].Ref }
 
 // Involves reports whether the finding names a wanted action, as a place or as a consequence.
-func (c *Cause) Involves(wanted func(trace.Ref) bool) bool {
+func (c *Cause) Involves(wanted func(trace.Ref) bool) bool { return c.finding.involves(wanted) }
+
+func (f *Finding) involves(wanted func(trace.Ref) bool) bool {
 	isWanted := func(p Place) bool { return wanted(p.Ref) }
-	return slices.ContainsFunc(c.finding.Places, isWanted) ||
-		slices.ContainsFunc(c.finding.Consequences, func(r Remark) bool { return isWanted(r.Places[0]) })
+	return slices.ContainsFunc(f.Places, isWanted) ||
+		slices.ContainsFunc(f.Consequences, func(r Remark) bool { return isWanted(r.Places[0]) })
 }
 
 // Confirm notes that the finding holds whatever the trace lacks, as when the run itself failed on it.

@@ -66,7 +66,8 @@ func ask(t *testing.T, tr *trace.Trace) answers {
 	}
 	e := replay.MustNew(tr, config)
 	h := history.Record(e, func(e *replay.Engine) { _ = e.Run(context.Background()) }) // the views tell of a failure
-	return answers{t, tr, report, h, view.NewBuilder(view.Context{Engine: e, Places: view.PlacesOf(tr)})}
+	views := view.Context{Engine: e, Places: view.PlacesOf(tr), Findings: func() *diagnose.Report { return report }}
+	return answers{t, tr, report, h, view.NewBuilder(views)}
 }
 
 func (a answers) findings(kinds ...diagnose.Kind) []diagnose.Finding {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
 	"rankstep/trace"
 	"rankstep/trace/wording"
 )
@@ -13,10 +14,12 @@ import (
 type Context struct {
 	Engine *replay.Engine
 	Places Places
+	// Findings gives the report on the trace, or nil until that is known. It is called only at a failure.
+	Findings func() *diagnose.Report
 }
 
-// Builder makes the views of the engine's present position. They depend on the position alone,
-// not on how it was reached. Call Show each time that the engine has moved.
+// Builder makes the views of the engine's present position. They depend on the position and the findings,
+// not on how the position was reached. Call Show each time that the engine has moved.
 type Builder struct {
 	Context
 	trace *trace.Trace

@@ -155,7 +155,7 @@ func (b *Builder) failedRank() trace.Rank {
 	if f == nil || f.Reason == replay.Deadlock || f.Reason == replay.BadLine {
 		return trace.NoRank
 	}
-	return f.Culprit().Rank
+	return b.Findings().Culprit(f).Rank
 }
 
 // Window is a part of the rows.

@@ -15,7 +15,7 @@ const (
 	Waiting    State = "waiting"    // in a collective, or for data that is on its way
 	Blocked    State = "blocked"    // for a send or receive that nobody has posted
 	Stuck      State = "stuck"      // the replay is over, and it still waits
-	Failed     State = "failed"     // a call of its own stopped the replay
+	Failed     State = "failed"     // it is to blame for what stopped the replay
 	Unreadable State = "unreadable" // its next line could not be read
 	Done       State = "done"
 )
