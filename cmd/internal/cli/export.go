@@ -88,7 +88,9 @@ func exportCommand() *cobra.Command {
 				doubt = estimateOf(engine, pending)
 				var caption export.Caption
 				if format == export.SVG {
-					caption = export.Caption{Notes: job.pictureNotes(engine, cause, doubt), WaitsFor: engine.WaitsFor}
+					caption = export.Caption{
+						Notes: job.pictureNotes(engine, cause, doubt), WaitsFor: engine.WaitsFor, Report: cause,
+					}
 				}
 				return export.Write(w, history, format, selection, caption)
 			})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rankstep/replay"
+	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/trace"
 )
@@ -37,10 +38,12 @@ func ParseFormat(name string) (Format, error) {
 
 // A Caption is what a picture tells beyond the history.
 type Caption struct {
-	// Notes are the lines under the title. They must say why a replay stops, if it does.
+	// Notes stand under the title. They must say why a replay stops, if it does.
 	Notes []string
 	// WaitsFor is that of the replay's engine. Without it, the picture names no rank that is waited for.
 	WaitsFor func(replay.Stuck) []trace.Rank
+	// Report, if not nil, tells whom to blame for a failure.
+	Report *diagnose.Report
 }
 
 // Write exports what a selection holds of a replay that is done. It writes nothing if the

@@ -18,6 +18,7 @@ import (
 const (
 	pictureWidth, pictureHeight = 1600, 900
 	margin                      = 40
+	headingWidth                = pictureWidth - 2*margin
 	plotLeft, plotRight         = 160, 1560
 	plotTop, plotBottom         = 146, 740
 	legendMiddle                = 826
@@ -34,7 +35,8 @@ const (
 	maxMessages = 400  // that are all drawn
 	fewMessages = 60   // the sample of more
 	maxStrokes  = 200  // of a critical path that is drawn as a line
-	maxNotes    = 6
+	maxNoteRows = 8    // for all notes
+	rowsPerNote = 4
 )
 
 var (
@@ -51,6 +53,7 @@ type picture struct {
 	// rows has the ranks of each row, and rowOf the row of each chosen rank.
 	rows  [][]trace.Rank
 	rowOf []int
+	stops []stop
 	// The plot begins at top, each row takes pitch, and the time axis ends at right.
 	top, pitch, right float64
 	legend            []legendEntry
@@ -62,8 +65,8 @@ type picture struct {
 type legendEntry struct{ name, colour, line string }
 
 func writeSVG(out *stream, p *part, caption Caption) {
-	notes := caption.Notes[:min(len(caption.Notes), maxNotes)]
-	pic := newPicture(p, len(notes))
+	notes := wrapNotes(caption.Notes)
+	pic := newPicture(p, len(notes), p.findStops(caption))
 	pic.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
 		`font-family="Helvetica, Arial, sans-serif">`+"\n", pictureWidth, pictureHeight)
 	pic.drawHeading(notes)
@@ -72,13 +75,23 @@ func writeSVG(out *stream, p *part, caption Caption) {
 	pic.group("messages", pic.drawMessages)
 	pic.group("critical-path", pic.drawCriticalPath)
 	pic.group("calls", pic.drawCalls)
-	pic.group("failure", func() { pic.drawFailure(caption) })
+	pic.group("failure", func() { pic.drawStops(caption) })
 	pic.group("legend", pic.drawLegend)
 	out.text(pic.String()).text("</svg>").end()
 }
 
-func newPicture(p *part, notes int) *picture {
-	pic := &picture{part: p, rowOf: make([]int, len(p.chosen)), right: plotRight,
+// wrapNotes sets notes in rows. A long one leaves a row for each that follows it.
+func wrapNotes(notes []string) (rows []string) {
+	notes = notes[:min(len(notes), maxNoteRows)]
+	for i, note := range notes {
+		room := maxNoteRows - len(rows) - len(notes[i+1:])
+		rows = append(rows, noteFont.wrap(note, headingWidth, min(room, rowsPerNote))...)
+	}
+	return rows
+}
+
+func newPicture(p *part, noteRows int, stops []stop) *picture {
+	pic := &picture{part: p, rowOf: make([]int, len(p.chosen)), stops: stops, right: plotRight,
 		view: timeline.View{From: p.from, To: p.to, Columns: columns, Rows: 1}}
 	pic.rows = slices.Collect(slices.Chunk(p.ranks, max(1, (len(p.ranks)+maxRows-1)/maxRows)))
 	for row, ranks := range pic.rows {
@@ -86,10 +99,10 @@ func newPicture(p *part, notes int) *picture {
 			pic.rowOf[r] = row
 		}
 	}
-	pic.top = float64(plotTop + notes*noteHeight)
+	pic.top = float64(plotTop + noteRows*noteHeight)
 	pic.pitch = min(tallestRow, (plotBottom-pic.top)/float64(len(pic.rows)))
 	pic.top = (pic.top + plotBottom - pic.pitch*float64(len(pic.rows))) / 2
-	if pic.showsFailure() {
+	if len(stops) > 0 {
 		pic.right -= failureWidth
 	}
 	return pic
@@ -115,18 +128,17 @@ func (p *picture) grouped() bool { return len(p.rows[0]) > 1 }
 func (p *picture) rowsPerText(f font) int { return int(math.Ceil(1.25 * f.size / p.pitch)) }
 
 func (p *picture) drawHeading(notes []string) {
-	const width = pictureWidth - 2*margin
-	name := titleFont.cut(shortName(p.Trace().Name()), width/2)
+	name := titleFont.cut(shortName(p.Trace().Name()), headingWidth/2)
 	title := name + ": " + wording.Counted(len(p.chosen), "rank") + ", " + p.Now().Short()
 	p.printf("<title>")
 	p.escaped(title)
 	p.printf("</title>\n")
 	p.rect(point{}, point{pictureWidth, pictureHeight}, "#ffffff")
 	p.text(point{margin, 54}, titleFont, title)
-	p.text(point{margin, 102}, noteFont, noteFont.cut(p.subtitle(), width))
+	p.text(point{margin, 102}, noteFont, noteFont.cut(p.subtitle(), headingWidth))
 	for i, note := range notes {
 		f := font{noteFont.size, failureColour, "start"}
-		p.text(point{margin, float64(102 + (i+1)*noteHeight)}, f, f.cut(note, width))
+		p.text(point{margin, float64(102 + (i+1)*noteHeight)}, f, note)
 	}
 }
 

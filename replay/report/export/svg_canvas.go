@@ -17,6 +17,7 @@ const (
 	communicatingColour = "#35b08f"
 	waitingColour       = "#f2b63c"
 	failureColour       = "#9c2f00"
+	crashColour         = "#7a1fa2"
 	inkColour           = "#111111"
 	faintColour         = "#555555"
 	gridColour          = "#dddddd"
@@ -41,10 +42,25 @@ func (f font) width(text string) float64 {
 	return float64(ansi.StringWidth(text)) * f.size * glyphWidth
 }
 
+// characters is how many fit in a width.
+func (f font) characters(width float64) int { return int(width / (f.size * glyphWidth)) }
+
 // cut shortens a text to a width, and bounds its bytes, of which combining marks could add any number.
 func (f font) cut(text string, width float64) string {
-	characters := int(width / (f.size * glyphWidth))
+	characters := f.characters(width)
 	return ansi.Truncate(wording.Printable(wording.Shorten([]byte(text), 4*characters)), characters, "…")
+}
+
+// wrap breaks a text into at most so many lines of a width, and cuts the last if it must.
+func (f font) wrap(text string, width float64, most int) (lines []string) {
+	for text = f.cut(text, width*float64(most+1)); len(lines) < most-1 && f.width(text) > width; {
+		line := ansi.Truncate(text, f.characters(width), "")
+		if space := strings.LastIndex(line, " "); space > 0 {
+			line = line[:space]
+		}
+		lines, text = append(lines, line), strings.TrimLeft(text[len(line):], " ")
+	}
+	return append(lines, f.cut(text, width))
 }
 
 func (c *canvas) printf(format string, values ...any) { fmt.Fprintf(c, format, values...) }

@@ -2,14 +2,11 @@ package export
 
 import (
 	"math"
-	"strings"
 
-	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/report"
 	"rankstep/replay/report/timeline"
 	"rankstep/trace"
-	"rankstep/trace/rankset"
 	"rankstep/trace/unit"
 	"rankstep/trace/wording"
 )
@@ -144,61 +141,4 @@ func (p *part) site(ref trace.Ref) string {
 		return ""
 	}
 	return p.Trace().Site(ref).String()
-}
-
-func (p *picture) showsFailure() bool { return p.Failure() != nil && p.to == p.Now() }
-
-// drawFailure marks, right of the time axis, the ranks that are stuck or in error, and tells where.
-func (p *picture) drawFailure(caption Caption) {
-	if !p.showsFailure() {
-		return
-	}
-	failure := p.Failure()
-	stopped, what := failure.Stuck, "stuck"
-	if failure.Reason != replay.Deadlock {
-		stopped, what = []replay.Stuck{{Action: failure.Culprit()}}, "failed"
-	}
-	p.legend = append(p.legend, legendEntry{name: what, colour: failureColour})
-	byRow := make([][]replay.Stuck, len(p.rows))
-	for _, s := range stopped {
-		if r := s.Action.Rank; p.chosen[r] {
-			byRow[p.rowOf[r]] = append(byRow[p.rowOf[r]], s)
-		}
-	}
-	f, free := font{18, failureColour, "start"}, 0
-	for row, stuck := range byRow {
-		if len(stuck) == 0 {
-			continue
-		}
-		p.rect(point{p.right + 4, p.y(row, 0)}, point{p.right + 20, p.y(row, 1)}, failureColour)
-		if row >= free {
-			lines := []string{p.describeStop(stuck[0].Action, p.rowsPerText(f) > 1 || p.grouped())}
-			if failure.Reason == replay.Deadlock && caption.WaitsFor != nil {
-				if awaited := caption.WaitsFor(stuck[0]); len(awaited) > 0 {
-					lines = append(lines, "waits for "+rankset.Named(awaited...))
-				}
-			}
-			if p.pitch < 2.6*f.size {
-				lines = []string{strings.Join(lines, " ")}
-			}
-			for i, line := range lines {
-				y := p.y(row, 0.5) + 1.15*f.size*(float64(i)-float64(len(lines)-1)/2)
-				p.text(point{p.right + 28, y}, f, f.cut(line, pictureWidth-p.right-28))
-			}
-			free = row + p.rowsPerText(f)
-		}
-	}
-}
-
-// describeStop is such as "recv at halo.c:36".
-func (p *picture) describeStop(ref trace.Ref, nameRank bool) string {
-	text := "the end of its trace"
-	if span, _ := p.Span(ref); ref.Index >= 0 && ref.Index < p.Trace().Len(ref.Rank) &&
-		(!span.Ended || p.Failure().Reason != replay.Deadlock) {
-		text = report.Name(p.History, ref) + " at " + p.Trace().Where(ref)
-	}
-	if nameRank {
-		text = rankset.Named(ref.Rank) + ": " + text
-	}
-	return text
 }

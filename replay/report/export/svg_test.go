@@ -136,6 +136,30 @@ func TestSVGOfFailures(t *testing.T) {
 	same(t, "marks when no time passes", len(d.layer("failure").Rects), 2)
 }
 
+// Rank 1 dies after its compute and rank 2 inside its receive. Rank 0 is stopped while it waits, and rank 3 finishes.
+func TestSVGMarksCrashes(t *testing.T) {
+	d := drawn(t, historytest.Of(t, "# rankstep trace 1; 0 recv 1 0 1 int => stuck; 0 end stopped;"+
+		"1 compute 1; 1 end signal=11; 2 recv 1 0 1 int => stuck; 2 end status=3; 3 compute 1"), export.Selection{})
+	same(t, "stops", d.layer("failure").Texts,
+		[]string{"end by signal 11 at test.txt:5", "end with status 3 at test.txt:7", "recv at test.txt:2"})
+	same(t, "legend", d.layer("legend").Texts[4:], []string{"crashed", "stuck"})
+
+	h := historytest.Of(t, "# rankstep trace 1; 0 compute 2; 0 end signal=11")
+	same(t, "marks when nobody waits", len(drawn(t, h, export.Selection{}).layer("failure").Rects), 1)
+	same(t, "marks before the end", len(drawn(t, h, export.Selection{To: 1}).layer("failure").Rects), 0)
+}
+
+// A row has room for 1520 / (21 × 0.58) = 124 characters, which are 12 words of nine letters.
+func TestSVGWrapsNotes(t *testing.T) {
+	h := historytest.Of(t, handOver)
+	words := func(n int) string { return strings.TrimSpace(strings.Repeat("abcdefghi ", n)) }
+	same(t, "a long note", drawn(t, h, export.Selection{}, words(30), "next").Texts[2:],
+		[]string{words(12), words(12), words(6), "next"})
+	long, full, cut := words(1000), words(12), words(12)+" abc…"
+	same(t, "endless notes", drawn(t, h, export.Selection{}, long, long, "last").Texts[2:],
+		[]string{full, full, full, cut, full, full, cut, "last"})
+}
+
 func TestSVGIsBounded(t *testing.T) {
 	for _, c := range []struct {
 		ranks, rounds int
@@ -165,7 +189,8 @@ func TestSVGKeepsTextAsText(t *testing.T) {
 			t.Fatal(err)
 		}
 		h := historytest.Run(replay.MustNew(tr, replay.DefaultConfig(1)))
-		if d := drawn(t, h, export.Selection{}, name, "<b>&amp;"); len(d.Texts) != 4 || d.Texts[3] != "<b>&amp;" {
+		d := drawn(t, h, export.Selection{}, name, "<b>&amp;")
+		if n := len(d.Texts); n < 4 || n > 7 || d.Texts[n-1] != "<b>&amp;" {
 			t.Errorf("the heading is %q", d.Texts)
 		}
 	})
