@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
 )
 
 // openRounds opens the Collective view on ranks that all make the same calls, under one choice of algorithm.
@@ -48,4 +50,28 @@ func TestRoundsShowTheRoundUnderWayWhole(t *testing.T) {
 			r.expect(fmt.Sprintf("▶ ←%d 4 × 8 KiB", rank-1))
 		}
 	}
+}
+
+func TestRoundsCutNoNumberShort(t *testing.T) {
+	r := openRounds(t, 80, 24, 16, "allgather=ring", "allgather 1 1 0 0")
+	r.press("tab", "right", "right", "right", "right", "right", "right", "right")
+	for width := 60; width < 100; width++ {
+		r.send(tea.WindowSizeMsg{Width: width, Height: 24})
+		r.expect("round 8")
+		r.expectNo("round 1 │")
+	}
+}
+
+// The rows go from world rank 39 down to 0, so all six arrows of the root, in the first row, run down.
+func TestRoundsPointToMembersOutOfSight(t *testing.T) {
+	var members []string
+	var calls strings.Builder
+	for rank := 39; rank >= 0; rank-- {
+		members = append(members, fmt.Sprint(rank))
+		fmt.Fprintln(&calls, rank, "bcast 1 0 int comm=back")
+	}
+	text := "# rankstep trace 1\ncomm back " + strings.Join(members, ",") + "\n" + calls.String()
+	r := openRig(t, 110, 24, writeFile(t, "back.txt", text))
+	r.press("2", "tab", "home")
+	r.expect("39 ● →7 ● →23 ● →31 ● →35 ● →37 ● →38", "38 │ │ │ │ │ ▼")
 }

@@ -100,11 +100,12 @@ func drawRounds(a draw.Area, rounds view.Rounds) (shown int) {
 	}
 	for i, number := range rounds.Rounds.Rows {
 		x += gap
-		if x+len("round 1") > a.W {
+		name := "round " + strconv.Itoa(number)
+		if x+len(name) > a.W {
 			break
 		}
-		end := heading.Put(x, 0, draw.Faint, "round "+strconv.Itoa(number))
-		column := body.Sub(x+drawArrows(body.Sub(x, 0, lanes, a.H), members, i), 0, widest, a.H)
+		end := heading.Put(x, 0, draw.Faint, name)
+		column := body.Sub(x+drawArrows(body.Sub(x, 0, lanes, a.H), rounds.Members, i), 0, widest, a.H)
 		for y, m := range members {
 			if round := m.Cells[i]; round.Text != "" {
 				look := phaseLooks[round.Phase]
@@ -126,7 +127,7 @@ type arrow struct {
 
 // drawArrows paints the messages of a round as vertical arrows, if the area is wide enough
 // for all of them, and returns the width that they take.
-func drawArrows(a draw.Area, members []view.RoundsRow, round int) (width int) {
+func drawArrows(a draw.Area, members view.Window[view.RoundsRow], round int) (width int) {
 	var lanes [][]arrow
 	for _, next := range arrowsOf(members, round, a.W) {
 		lane := slices.IndexFunc(lanes, func(lane []arrow) bool { return !slices.ContainsFunc(lane, next.crosses) })
@@ -138,7 +139,7 @@ func drawArrows(a draw.Area, members []view.RoundsRow, round int) (width int) {
 		}
 		lanes[lane] = append(lanes[lane], next)
 	}
-	a = a.Sub(0, 0, a.W, len(members))
+	a = a.Sub(0, 0, a.W, len(members.Rows))
 	for x, lane := range lanes {
 		for _, m := range lane {
 			a.Sub(x, min(m.from, m.to), 1, max(m.from, m.to)-min(m.from, m.to)).Fill(m.style, "│")
@@ -159,14 +160,9 @@ func (m arrow) crosses(other arrow) bool {
 
 // arrowsOf lists the messages of a round that have an end in the window, or none if a
 // member has more than the given number.
-func arrowsOf(members []view.RoundsRow, round, most int) (arrows []arrow) {
-	rowOf := func(rank trace.Rank) int {
-		if row := slices.IndexFunc(members, func(m view.RoundsRow) bool { return m.Rank == rank }); row >= 0 {
-			return row
-		}
-		return either(rank < members[0].Rank, -1, len(members))
-	}
-	for row, m := range members {
+func arrowsOf(members view.Window[view.RoundsRow], round, most int) (arrows []arrow) {
+	rowOf := func(member int) int { return draw.Clamp(member-members.First, -1, len(members.Rows)) }
+	for row, m := range members.Rows {
 		cell := m.Cells[round]
 		if len(cell.To)+len(cell.From) > most {
 			return nil
@@ -178,7 +174,7 @@ func arrowsOf(members []view.RoundsRow, round, most int) (arrows []arrow) {
 			}
 		}
 		for _, peer := range cell.From {
-			if from := rowOf(peer); from < 0 || from == len(members) {
+			if from := rowOf(peer); from < 0 || from == len(members.Rows) {
 				arrows = append(arrows, arrow{from, row, style})
 			}
 		}

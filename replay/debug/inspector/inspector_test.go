@@ -117,7 +117,7 @@ func TestRandomPrograms(t *testing.T) {
 			for _, member := range rounds.Members.Rows {
 				for round, cell := range member.Cells {
 					for _, to := range cell.To {
-						balance[message{n, round, member.Rank, to}]--
+						balance[message{n, round, member.Rank, rounds.Members.Rows[to].Rank}]--
 					}
 				}
 			}

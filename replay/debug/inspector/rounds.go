@@ -114,7 +114,7 @@ func (in *Inspection) cells(m *member, firstRound, rounds int) []view.Round {
 		if i < 0 || i >= rounds {
 			continue
 		}
-		cell, peer := &cells[i], in.members[f.peer].ref.Rank
+		cell, peer := &cells[i], int(f.peer)
 		if f.sends {
 			cell.To, cell.Sent = append(cell.To, peer), cell.Sent+f.total
 		} else {
@@ -127,7 +127,7 @@ func (in *Inspection) cells(m *member, firstRound, rounds int) []view.Round {
 	active := in.progress(m)
 	for i := range cells {
 		cell := &cells[i]
-		cell.Text = strings.TrimSpace(peers("→", cell.To) + peers(" ←", cell.From))
+		cell.Text = strings.TrimSpace(in.listPeers("→", cell.To) + in.listPeers(" ←", cell.From))
 		if busiest[i].messages > 1 {
 			cell.Text += " " + busiest[i].segments()
 		}
@@ -140,10 +140,15 @@ func (in *Inspection) cells(m *member, firstRound, rounds int) []view.Round {
 	return cells
 }
 
-// peers sorts ranks and lists them after an arrow, or is empty if there are none.
-func peers(arrow string, ranks []trace.Rank) string {
-	if len(ranks) == 0 {
+// listPeers sorts members and lists their ranks after an arrow, or is empty if there are none.
+func (in *Inspection) listPeers(arrow string, members []int) string {
+	if len(members) == 0 {
 		return ""
+	}
+	slices.Sort(members)
+	ranks := make([]trace.Rank, len(members))
+	for i, m := range members {
+		ranks[i] = in.members[m].ref.Rank
 	}
 	slices.Sort(ranks)
 	return arrow + rankset.Label(ranks)

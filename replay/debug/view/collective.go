@@ -116,8 +116,9 @@ const (
 type Round struct {
 	// Text is "→3 ←1", or "→0,2-7" for many peers, and then "128 × 8 KiB" if a pair has several messages.
 	// It is empty if the member sits the round out.
-	Text     string
-	To, From []trace.Rank
+	Text string
+	// To and From have the peers, as indices in the list of members.
+	To, From []int
 	Sent     datatype.Bytes
 	Phase    Phase
 }
