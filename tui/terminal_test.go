@@ -175,6 +175,24 @@ func TestEditorMendsTheTrace(t *testing.T) {
 	s.Expect("✓")
 }
 
+func TestFindingOpensItsLineInTheEditor(t *testing.T) {
+	for name, text := range map[string]string{
+		"bad.txt":    "0 init\n0 sned 1\n0 finalize\n",
+		"a\tb #.txt": "0 init\n0 recv 0 0 1 0\n0 finalize\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			command := rankstep(t, writeFile(t, name, text))
+			deleteLine := writeFile(t, "editor", `text=$(sed "${1#+}d" "$2") && echo "$text" >"$2"`)
+			command.Env = []string{"EDITOR=sh " + deleteLine}
+			s := screentest.Start(t, command, 80, 24)
+			s.Press("3")
+			s.Expect("Explanation")
+			s.Press("e")
+			s.Expect("✓")
+		})
+	}
+}
+
 func TestMouseIsOffUnlessAskedFor(t *testing.T) {
 	const reporting, clickOnTypes = "\x1b[?1002h", "\x1b[<0;64;2M"
 	s := screentest.Start(t, rankstep(t, "example:ring"), 80, 24)

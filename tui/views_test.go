@@ -77,6 +77,15 @@ func TestFindingsView(t *testing.T) {
 	r.expect("Rank 1", "▶ 3 0.000000 recv ← 0")
 }
 
+func TestExplanationStaysAtItsEnd(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "short.txt", "0 send 1 0 2 0\n1 recv 0 0 1 0\n"))
+	r.press("3", "tab", "end")
+	end := r.text()
+	if r.press("down"); r.text() != end {
+		t.Errorf("the cursor leaves the end:\n%s\n%s", end, r.text())
+	}
+}
+
 func TestTimelineView(t *testing.T) {
 	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
 	r.press("4", "x")

@@ -1,12 +1,14 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 
+	"rankstep/replay/debug/quote"
 	"rankstep/replay/debug/view"
 	"rankstep/replay/diagnose"
 	"rankstep/trace"
@@ -106,8 +108,8 @@ func (t *findingsTab) handleDetail(in widget.Input) bool {
 	if !t.detail.Handle(in) {
 		return false
 	}
-	by := either(t.detail.Cursor > from, 1, -1)
-	for !in.Click && t.rows[t.detail.Cursor].place == nil {
+	by := cmp.Compare(t.detail.Cursor, from)
+	for by != 0 && !in.Click && t.rows[t.detail.Cursor].place == nil {
 		next := t.detail.Cursor + by
 		if next < 0 || next >= len(t.rows) {
 			break
@@ -131,11 +133,13 @@ func (t *findingsTab) visit(report *diagnose.Report, editing bool) bool {
 	switch {
 	case place == nil:
 		t.Say(plain("This has no place in the trace."))
-	case editing && view.IsAction(t.Session.Trace(), *place) && t.Session.SourceText(place.Ref).File.Path != "":
+	case editing && view.IsAction(t.Session.Trace(), *place):
 		t.Session.Select(place.Ref)
-		t.Run("edit source")
+		t.Run("edit")
+	case editing && t.Session.Trace().Problem() != nil:
+		t.Run("edit") // which opens the line that cannot be read
 	case editing:
-		t.Run(fmt.Sprintf("edit %s:%d", place.File, place.Line))
+		t.Run("edit " + quote.Line(place.File, place.Line))
 	case inDetail || i >= len(report.Findings)+len(report.Notes):
 		t.goTo(place.Ref, view.ReplayScreen)
 	default:
