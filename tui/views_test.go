@@ -86,6 +86,12 @@ func TestExplanationStaysAtItsEnd(t *testing.T) {
 	}
 }
 
+func TestTimelineNamesAHiddenCompute(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
+	r.press("H", "4", "right")
+	r.expect("rank 0 compute 1 Gflop")
+}
+
 func TestTimelineView(t *testing.T) {
 	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
 	r.press("4", "x")

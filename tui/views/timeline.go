@@ -40,8 +40,8 @@ type timelineTab struct {
 	// followed and followedTime are where the replay was when the pointer was last brought to it.
 	followed     replay.Position
 	followedTime unit.Seconds
-	// zoomed is set while the view is the user's choice and not the whole run.
-	zoomed, ungrouped, pathHidden bool
+	// magnified is set while the view is the user's choice and not the whole run.
+	magnified, ungrouped, pathHidden bool
 	// ranks scrolls the rows while they are ungrouped.
 	ranks widget.Window
 
@@ -86,12 +86,12 @@ func (t *timelineTab) Handle(in widget.Input) bool {
 	end := t.Session.History().Now()
 	switch {
 	case in.Is(keymap.Plus):
-		t.view, t.zoomed = t.view.Zoom(2, t.pointer, end), true
+		t.view, t.magnified = t.view.Zoom(2, t.pointer, end), true
 	case in.Is(keymap.Minus):
 		t.view = t.view.Zoom(0.5, t.pointer, end)
-		t.zoomed = t.view.From > 0 || t.view.To < end
+		t.magnified = t.view.From > 0 || t.view.To < end
 	case in.Is(keymap.Fit):
-		t.zoomed = false
+		t.magnified = false
 	case in.Is(togglePath):
 		t.pathHidden = !t.pathHidden
 	case in.Is(inspectPointed):
@@ -213,10 +213,10 @@ func (t *timelineTab) drawSelection(caption draw.Area) {
 	selected := t.Session.Selected()
 	text := faint("at ").Add(draw.Bold, t.pointer.String()+" s").
 		Add(draw.Plain, fmt.Sprintf("  rank %d  ", selected.Rank))
-	for _, line := range t.Session.Lines(view.Follow, 1).Rows {
-		text = text.Join("", actionLine(line.Kind, line.Action))
+	if tr := t.Session.Trace(); view.Exists(tr, selected) {
+		text = text.Join("", actionLine(tr.Kind(selected), view.Summary(tr, selected))).
+			Join("  ", siteLine(tr.Site(selected)))
 	}
-	text = text.Join("  ", siteLine(t.Session.Trace().Site(selected)))
 	for _, m := range timeline.Messages(t.Session.History(), selected) {
 		t.chart.drawLetter(m.Send.Rank, m.Sent, "S")
 		t.chart.drawLetter(m.Completer.Rank, m.Received, "R")
@@ -238,7 +238,7 @@ func (t *timelineTab) fitView(header view.Header, bars draw.Area) {
 		t.ranks.Show(int(t.Session.Selected().Rank), bars.H, header.Ranks)
 		t.view.Ranks = report.Ranks{First: trace.Rank(t.ranks.Top), Count: t.ranks.Visible()}
 	}
-	if !t.zoomed {
+	if !t.magnified {
 		t.view = t.view.Fit(end)
 	}
 	if header.Position != t.followed || header.Now != t.followedTime {
