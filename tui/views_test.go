@@ -86,6 +86,17 @@ func TestExplanationStaysAtItsEnd(t *testing.T) {
 	}
 }
 
+func TestFocusLeavesAPaneThatGoesAway(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "two.txt",
+		"0 alltoallv 2 1 1 2 1 1 1 1\n0 barrier\n1 alltoallv 2 1 1 2 1 1 1 1\n1 barrier\n"))
+	r.press("2", "tab", "tab", "tab")
+	r.expect("Bytes by pair")
+	r.debugger().session.SelectCollective(2)
+	if next := r.text(); !strings.Contains(next, "Collective 2 of 2") {
+		t.Errorf("the next frame hides the members:\n%s", next)
+	}
+}
+
 func TestTimelineNamesAHiddenCompute(t *testing.T) {
 	r := openRig(t, 80, 24, writeFile(t, "late.txt", lateSender))
 	r.press("H", "4", "right")
@@ -141,6 +152,17 @@ func TestTrafficShowsNumbersWhereTheyFit(t *testing.T) {
 		r.press("5")
 		r.expect(want)
 	}
+}
+
+// Of the largest count, 5, one message is in the first quarter and two are in the second.
+func TestTrafficShadesByQuarters(t *testing.T) {
+	var text strings.Builder
+	for i, n := range []int{1, 2, 5} {
+		text.WriteString(strings.Repeat(fmt.Sprintf("0 send %d 0 1 0\n%[1]d recv 0 0 1 0\n", i+1), n))
+	}
+	r := openRig(t, 80, 60, writeFile(t, "few.txt", text.String()+"39 init\n"))
+	r.press("5", "v")
+	r.expect("0 +░▒█·")
 }
 
 func TestTimelineCutsNothingBesideSpareColumns(t *testing.T) {

@@ -49,6 +49,9 @@ func shortPlace(file string, line, width int) string {
 // count is 1 if the condition holds, and otherwise 0.
 func count(condition bool) int { return either(condition, 1, 0) }
 
+// fraction is a value as a share of the largest, which may be 0.
+func fraction(value, largest int64) float64 { return float64(value) / float64(max(largest, 1)) }
+
 // changeMark flags what the last step changed.
 func changeMark(changed bool) draw.Line { return mark(changed, draw.Accent|draw.Bold, "•") }
 

@@ -125,6 +125,8 @@ func (t *collectiveTab) Draw(body draw.Area) {
 	}
 	if len(t.offered) > 0 {
 		t.shown = t.offered[t.varied%len(t.offered)]
+	} else {
+		t.panes.focus = min(t.panes.focus, cataloguePane) // before the layout, which follows the focus
 	}
 	widget.Settle(body, func() { t.drawPanes(body, c) }, &t.catalogue.Window)
 }
@@ -254,7 +256,7 @@ func (t *collectiveTab) countsBorder() draw.Border {
 
 func (t *collectiveTab) drawCounts(pane draw.Area) {
 	whole, border, inBytes := t.Session.Matrix(0, 0, 0, 0), t.countsBorder(), t.shown == asBytes
-	largest := max(either(inBytes, int64(whole.Largest), whole.LargestCount), 1)
+	largest := either(inBytes, int64(whole.Largest), whole.LargestCount)
 	if whole.Disagreements > 0 {
 		border.Title = border.Title.Add(draw.Bad|draw.Bold, "  ≠ "+wording.Counted(whole.Disagreements, "pair"))
 	}
@@ -272,7 +274,7 @@ func (t *collectiveTab) drawCounts(pane draw.Area) {
 			p := m.Cells[row][column]
 			sent := either(inBytes, int64(p.Sent), p.SentCount)
 			text := either(p.Disagrees, "≠", "") + wording.Count(sent)
-			return gridCell{share: float64(sent) / float64(largest), text: text, marked: p.Disagrees}
+			return gridCell{share: fraction(sent, largest), text: text, empty: sent == 0, marked: p.Disagrees}
 		})
 	amount := func(bytes datatype.Bytes, n int64) string {
 		return either(inBytes, unit.ExactBytes(bytes), wording.Count(n)+" ("+unit.ExactBytes(bytes)+")")

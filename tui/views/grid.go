@@ -24,8 +24,8 @@ type gridCell struct {
 	// share is the value as a part of the largest.
 	share float64
 	text  string
-	// marked makes the text stand out.
-	marked bool
+	// empty shows a dot in place of the value, and marked makes the text stand out.
+	empty, marked bool
 }
 
 const gridCorner = "from╲to"
@@ -134,7 +134,7 @@ func (g *grid) drawCell(a draw.Area, c gridCell, atCursor bool) {
 	switch {
 	case c.marked:
 		a.Right(0, draw.Text(draw.Bad|draw.Bold, c.text))
-	case c.share == 0:
+	case c.empty:
 		a.Put(either(g.numeric, a.W-1, a.W/2), 0, either(atCursor, draw.Plain, draw.Faint), "·")
 	case g.numeric:
 		a.Right(0, draw.Text(numberStyles[quarter], c.text))

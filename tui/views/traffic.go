@@ -132,14 +132,14 @@ func (t *trafficTab) drawPanes(body draw.Area) {
 	labelWidth := 2*len(fmt.Sprint(ranks)) + 1
 	cells, _ := gridAndCaption(heat)
 	rows, columns := gridRoom(cells, labelWidth)
-	current := t.count(rows, columns)
+	current := t.recount(rows, columns)
 	t.drawHeat(areas[heatPane], labelWidth, current)
 	t.drawSizes(areas[sizesPane])
 	t.drawLinks(areas[linksPane])
 }
 
-// count brings the counts up to date, and reports whether that was done in time.
-func (t *trafficTab) count(rows, columns int) (current bool) {
+// recount brings the counts up to date, and reports whether that was done in time.
+func (t *trafficTab) recount(rows, columns int) (current bool) {
 	h := t.Session.History()
 	if h != t.tallied {
 		t.tally, t.tallied = traffic.New(h), h
@@ -159,12 +159,14 @@ func (t *trafficTab) count(rows, columns int) (current bool) {
 	return current && (q.finished || t.toCursor)
 }
 
-// measure is the size of a volume in what the view counts, as a number and as short text.
-func (t *trafficTab) measure(v traffic.Volume) (float64, string) {
-	if t.byMessages {
-		return float64(v.Messages), wording.Count(v.Messages)
-	}
-	return float64(v.Bytes), unit.RoundBytes(v.Bytes)
+// measure is the size of a volume in what the view counts.
+func (t *trafficTab) measure(v traffic.Volume) int64 {
+	return either(t.byMessages, v.Messages, int64(v.Bytes))
+}
+
+// measureText is that size as short text.
+func (t *trafficTab) measureText(v traffic.Volume) string {
+	return either(t.byMessages, wording.Count(v.Messages), unit.RoundBytes(v.Bytes))
 }
 
 func volumeText(v traffic.Volume) string {
@@ -180,10 +182,9 @@ func (t *trafficTab) spelling(a draw.Area, labelWidth int) (func(traffic.Volume)
 	}
 	_, room := gridRoom(a, labelWidth)
 	room /= m.Receivers.Len()
-	value := func(v traffic.Volume) int64 { return either(t.byMessages, v.Messages, int64(v.Bytes)) }
 	for _, spell := range []func(traffic.Volume) string{
-		func(v traffic.Volume) string { return wording.Count(value(v)) },
-		func(v traffic.Volume) string { return shortNumber(value(v), either(t.byMessages, 1000.0, 1024)) },
+		func(v traffic.Volume) string { return wording.Count(t.measure(v)) },
+		func(v traffic.Volume) string { return shortNumber(t.measure(v), either(t.byMessages, 1000.0, 1024)) },
 	} {
 		width := len(fmt.Sprint(m.Receivers.At(m.Receivers.Len() - 1).First))
 		for i := 0; i < len(m.Cells) && width < room; i++ {
@@ -204,14 +205,13 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	border.Title = border.Title.Add(draw.Faint, either(t.toCursor, " up to this step", " in the whole run")+
 		either(t.withoutCollectives, ", without collectives", ""))
 	m := t.counts.matrix
-	most, mostText := t.measure(m.Most)
 	a, caption := gridAndCaption(pane)
 	spell, textWidth := t.spelling(a, labelWidth)
 	switch {
 	case !current:
 		border.Note = faint("counting…")
 	case m.Total.Messages > 0 && textWidth == 0:
-		border.Note = shadeLegend(mostText).Join("  ", border.Note)
+		border.Note = shadeLegend(t.measureText(m.Most)).Join("  ", border.Note)
 	}
 	pane.Box(border)
 	if m.Cells == nil {
@@ -224,13 +224,11 @@ func (t *trafficTab) drawHeat(pane draw.Area, labelWidth int, current bool) {
 	t.grid.draw(a, border.Focused,
 		func(row int) string { return m.Senders.At(top + row).String() },
 		func(column int) string { return fmt.Sprint(m.Receivers.At(left + column).First) },
-		func(row, column int) (cell gridCell) {
-			if v := m.Cells[top+row][left+column]; v.Messages > 0 {
-				value := either(t.byMessages, float64(v.Messages), float64(v.Bytes))
-				cell.share = (value + 1) / (most + 1) // empty messages show too
-				if t.grid.numeric {
-					cell.text = spell(v)
-				}
+		func(row, column int) gridCell {
+			v := m.Cells[top+row][left+column]
+			cell := gridCell{share: fraction(t.measure(v), t.measure(m.Most)), empty: v.Messages == 0}
+			if t.grid.numeric && !cell.empty {
+				cell.text = spell(v)
 			}
 			return cell
 		})
@@ -249,16 +247,14 @@ var sizeColumns = []table.Column{
 func (t *trafficTab) drawSizes(pane draw.Area) {
 	h, border := t.counts.sizes, t.panes.border(sizesPane, "Message sizes")
 	classes := slices.DeleteFunc(slices.Clone(h.Classes), func(c traffic.SizeClass) bool { return c.Messages == 0 })
-	most, eager := 1.0, 0
+	most, eager := int64(0), 0
 	for _, class := range classes {
-		value, _ := t.measure(class.Volume)
-		most, eager = max(most, value), eager+count(class.Eager)
+		most, eager = max(most, t.measure(class.Volume)), eager+count(class.Eager)
 	}
 	var rows []draw.Row
 	for _, class := range classes {
-		value, _ := t.measure(class.Volume)
 		ink := either(class.Eager, draw.Blue, draw.Magenta)
-		bar := draw.Text(ink, draw.Bar(value/most, pane.W-t.sizes.Least-table.Gap))
+		bar := draw.Text(ink, draw.Bar(fraction(t.measure(class.Volume), most), pane.W-t.sizes.Least-table.Gap))
 		rows = append(rows, draw.Row{faint("≥ " + unit.RoundBytes(class.Least)), plain(wording.Count(class.Messages)),
 			plain(unit.RoundBytes(class.Bytes)), bar})
 	}
@@ -279,9 +275,8 @@ func (t *trafficTab) drawLinks(pane draw.Area) {
 		{Title: "link"}, {Title: "carried", Right: true}, {Title: "busy", Right: true}, {Spare: 1},
 	}
 	t.links.Draw(pane, border, columns, len(links), func(i int) draw.Row {
-		_, text := t.measure(links[i].Volume)
 		share := float64(links[i].Busy / links[0].Busy)
 		bar := draw.Text(draw.Blue, draw.Bar(share, pane.W-t.links.Least-table.Gap))
-		return draw.Row{plain(links[i].Name), plain(text), plain(links[i].Busy.Short()), bar}
+		return draw.Row{plain(links[i].Name), plain(t.measureText(links[i].Volume)), plain(links[i].Busy.Short()), bar}
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"rankstep/tui/draw"
 )
 
-func TestFutureNeverHoldsUpAFrame(t *testing.T) {
+func TestSlowAnswerNeverHoldsUpAFrame(t *testing.T) {
 	var f latestAnswer[int, string]
 	proceed, wake := make(chan struct{}), make(chan struct{}, 1)
 	slow := func() string { <-proceed; return "answer" }
