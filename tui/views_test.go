@@ -41,6 +41,13 @@ func TestReplayView(t *testing.T) {
 	r.expect("Ranks", "Rank 1", "▸ ┃▶ 6")
 }
 
+func TestRanksBlameAReceiveThatTakesTheMessageOfAnother(t *testing.T) {
+	r := openRig(t, 80, 24, writeFile(t, "stolen.txt",
+		"0 send 1 5 4 0\n0 send 1 6 4 1\n1 recv 0 -444 4 1\n1 recv 0 5 4 0\n"))
+	r.press("G")
+	r.expect("failed recv ← 0 any tag")
+}
+
 func TestSourceStandsBesideTheTrace(t *testing.T) {
 	path := writeFile(t, "trace.txt", "0 init\n0 location main.c 2\n0 barrier\n0 finalize\n")
 	source := []byte("int main() {\n\tMPI_Barrier(world);\n}\n")
