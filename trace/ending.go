@@ -14,3 +14,6 @@ func (t *Trace) ShowsEarlyEnd(r Rank) bool {
 	last := t.Action(Ref{Rank: r, Index: t.Len(r) - 1})
 	return last.Kind == End || last.Kind == Abort || last.Details().Outcome == Stuck
 }
+
+// Dies reports whether an action ends its rank, other than by a stop from outside.
+func (a *Action) Dies() bool { return a.Kind == Abort || a.Kind == End && !a.Details().Exit.Stopped }

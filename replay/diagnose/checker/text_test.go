@@ -126,9 +126,9 @@ func TestWording(t *testing.T) {
 	}
 }
 
-func TestAFullTraceThatTellsItsEndIsNoEstimate(t *testing.T) {
+func TestAFullTraceGivesAnEstimateUnlessItsReplayShowsItsEnd(t *testing.T) {
 	for end, want := range map[string]bool{
-		"0 recv 0 0 1 int => stuck": false, "0 abort 1": false, "0 end signal=11": false, "0 compute 1": true,
+		"0 recv 0 0 1 int => stuck": false, "0 abort 1": true, "0 end signal=11": true, "0 compute 1": true,
 	} {
 		tr := tracetest.Parse(t, "# rankstep trace 1\n0 init\n"+end+"\n")
 		engine := replay.MustNew(tr, replay.DefaultConfig(1))

@@ -30,7 +30,7 @@ func (p *Pass) findEndings() (found endings) {
 				found.Unmodelled, modelled = append(found.Unmodelled, ref), false
 			}
 			found.unfinished = found.unfinished || d.Outcome == trace.Stuck || a.Kind == trace.End
-			if a.Kind == trace.Abort || a.Kind == trace.End && !d.Exit.Stopped {
+			if a.Dies() {
 				found.Died, found.unfinished = append(found.Died, ref), true
 				break
 			}

@@ -33,7 +33,7 @@ func (p *part) findStops(caption Caption) (stops []stop) {
 		stops = append(stops, stop{replay.Stuck{Action: caption.Report.Culprit(failure)}, failedMark})
 	}
 	for _, r := range p.ranks {
-		if last := (trace.Ref{Rank: r, Index: p.Trace().Len(r) - 1}); last.Index >= 0 && p.dies(last) {
+		if last := (trace.Ref{Rank: r, Index: p.Trace().Len(r) - 1}); last.Index >= 0 && new(p.Trace().Action(last)).Dies() {
 			stops = append(stops, stop{replay.Stuck{Action: last}, crashedMark})
 		}
 	}
@@ -43,12 +43,6 @@ func (p *part) findStops(caption Caption) (stops []stop) {
 		}
 	}
 	return slices.DeleteFunc(stops, func(s stop) bool { return !p.chosen[s.Action.Rank] })
-}
-
-// dies reports whether a line ends its rank, other than by a stop from outside.
-func (p *part) dies(ref trace.Ref) bool {
-	a := p.Trace().Action(ref)
-	return a.Kind == trace.Abort || a.Kind == trace.End && !a.Details().Exit.Stopped
 }
 
 // drawStops marks each row with its first stop, right of the time axis, and describes that where there is room.
