@@ -71,3 +71,19 @@ func TestTheCodeOfAnAbortIsNoSignal(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAPollIsStuckOnlyIfItsRankDiedInIt(t *testing.T) {
+	a := newRank(0, 1)
+	a.call("Init")
+	a.start("Iprobe", 0, 0, world)
+	a.Inside = 1
+	for _, test := range []struct {
+		signal int32
+		want   string
+	}{{0, "0 iprobe 0 0 => done=no"}, {11, "0 iprobe 0 0 => stuck"}} {
+		a.Signal = test.signal
+		if got := linesOf(t, "iprobe", assemble.Options{}, a); got != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}

@@ -71,7 +71,7 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.flops, w.seconds = w.flops+c.Flops, w.seconds+c.Seconds
 	w.locations.modules = r.Modules
 	w.begin(c)
-	w.readFate(&r.Header)
+	w.readOutcome(&r.Header)
 	w.followLifetime(r.Constants)
 	w.readComm()
 	w.findInvalid()
