@@ -42,6 +42,9 @@ func (e *Engine) startAction(t *task) turn {
 		t.counted = false
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}
+	if a.HasDetails() && e.spendsSeconds(a) {
+		return e.startTimedPoll(t, a)
+	}
 	switch {
 	case a.Kind.IsPointToPoint():
 		return e.startPointToPoint(t, a)

@@ -42,6 +42,8 @@ type Details struct {
 	Outcome Outcome
 	// Polls is the number of calls that a line with the outcome NotDone stands for.
 	Polls int64
+	// Seconds is how long those calls, or the one that succeeded, took in a simulated run.
+	Seconds float64
 	// Statuses has, in a wait or test that is Done, one entry for each request that it completed. In a
 	// receive or a probe it has what the run observed of the message, if anything, wherever the trace says so.
 	Statuses []Status

@@ -159,6 +159,9 @@ func (k Kind) IsCompletion() bool { return Wait <= k && k <= Testsome }
 // IsTest reports whether the action completes requests only if they have finished, and never blocks.
 func (k Kind) IsTest() bool { return k == Test || Testany <= k && k <= Testsome }
 
+// TakesSeconds reports whether the results of the action can say how long it took. SimGrid charges these calls for polling.
+func (k Kind) TakesSeconds() bool { return k.IsTest() || k == Iprobe || k == Improbe || k == Waitsome }
+
 // IsCollective reports whether the action is a collective, blocking or not.
 func (k Kind) IsCollective() bool { return Barrier <= k && k <= WinFree }
 

@@ -19,7 +19,7 @@ type Site struct {
 
 // Site is where in the program the action at ref happens, if the trace has location lines.
 func (t *Trace) Site(ref Ref) Site {
-	if len(t.sources) == 0 || t.Kind(ref) != Compute {
+	if len(t.sources) == 0 || !t.isBetweenCalls(ref) {
 		return Site{At: t.Source(ref)}
 	}
 	site := Site{After: t.nearestCall(ref, -1), At: t.nearestCall(ref, +1)}
@@ -30,6 +30,12 @@ func (t *Trace) Site(ref Ref) Site {
 	return site
 }
 
+// isBetweenCalls reports whether an action is a computation, or a sleep that has no position of its own.
+func (t *Trace) isBetweenCalls(ref Ref) bool {
+	kind := t.Kind(ref)
+	return kind == Compute || kind == Sleep && t.Source(ref).File == ""
+}
+
 // nearestCall is the position of the first call in one direction from a computation. Recorders write at most a few
 // computations in a row, so it looks no further than that.
 func (t *Trace) nearestCall(ref Ref, direction Index) SourcePosition {
@@ -38,7 +44,7 @@ func (t *Trace) nearestCall(ref Ref, direction Index) SourcePosition {
 		if ref.Index < 0 || ref.Index >= t.Len(ref.Rank) {
 			break
 		}
-		if t.Kind(ref) != Compute {
+		if !t.isBetweenCalls(ref) {
 			return t.Source(ref)
 		}
 	}

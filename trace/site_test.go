@@ -17,9 +17,14 @@ func TestAComputationLiesBetweenTwoCalls(t *testing.T) {
 0 compute 5
 0 location b.c 3
 0 barrier
+0 sleep 5
+0 location b.c 4
+0 sleep 5
 0 compute 5
 `)
-	for i, want := range []string{"before a.c:9", "a.c:9", "a.c:9→12", "a.c:12", "a.c:12→b.c:3", "b.c:3", "after b.c:3"} {
+	for i, want := range []string{
+		"before a.c:9", "a.c:9", "a.c:9→12", "a.c:12", "a.c:12→b.c:3", "b.c:3", "b.c:3→4", "b.c:4", "after b.c:4",
+	} {
 		if got := tr.Where(trace.Ref{Index: trace.Index(i)}); got != want {
 			t.Errorf("action %d is at %q, want %q", i, got, want)
 		}

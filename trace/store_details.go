@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 	"sync/atomic"
 )
 
@@ -177,6 +178,7 @@ func (c *coder) details(d *Details) {
 	optional(c, (*string)(&d.Leak.Object), text)
 	optional(c, &d.Leak.Count, number)
 	c.rma(&d.RMA)
+	optional(c, &d.Seconds, float)
 }
 
 // next moves to the next field, and reports whether that is stored. A writer says whether it is set.
@@ -217,6 +219,14 @@ func number[T ~uint8 | ~int32 | ~int64](c *coder, v *T) {
 	}
 	value, n := binary.Varint(c.data)
 	*v, c.data = T(value), c.data[n:]
+}
+
+func float(c *coder, v *float64) {
+	bits := int64(math.Float64bits(*v))
+	number(c, &bits)
+	if c.reading {
+		*v = math.Float64frombits(uint64(bits))
+	}
 }
 
 func flag(c *coder, v *bool) {

@@ -51,16 +51,20 @@ func (s simulation) record(t *testing.T, ranks int, args ...string) (output, tra
 // checkClock compares the end of the replay with that of the run which printed output.
 func (s simulation) checkClock(t *testing.T, output string) {
 	t.Helper()
-	live := printedNumber(t, output, "live")
+	if got, live := s.replayTime(t), printedNumber(t, output, "live"); math.Abs(got-live) > 1e-6 {
+		t.Errorf("the replay ends at %.9f, and the run at %.9f", got, live)
+	}
+}
+
+func (s simulation) replayTime(t *testing.T) float64 {
+	t.Helper()
 	var replay struct{ Time float64 }
 	trace := filepath.Join(s.folder, "app.trace")
 	text, err := exec.Command("rankstep", "run", "--json", "--platform", s.platform, trace).Output()
 	if err != nil || json.Unmarshal(text, &replay) != nil {
 		t.Fatalf("run: %v\n%s", err, text)
 	}
-	if math.Abs(replay.Time-live) > 1e-6 {
-		t.Errorf("the replay ends at %.9f, and the run at %.9f", replay.Time, live)
-	}
+	return replay.Time
 }
 
 func printedNumber(t *testing.T, output, name string) float64 {
@@ -115,6 +119,29 @@ func TestSimulatedTimeThatTheProgramAdds(t *testing.T) {
 	}
 }
 
+// The polls of a loop take the run's time on its own platform, and stop sooner on a faster one.
+func TestPollsFollowThePlatform(t *testing.T) {
+	s := newSimulation(t, "testdata/simulated/polls.c")
+	s.options = []string{"--cfg=smpi/simulate-computation:no"}
+	slow, fast := s.platform, filepath.Join(s.folder, "fast.xml")
+	text, err := os.ReadFile(slow)
+	if err == nil {
+		err = os.WriteFile(fast, regexp.MustCompile(`bw="\w+"`).ReplaceAll(text, []byte(`bw="10GBps"`)), 0o666)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.platform = fast
+	onFast, _ := s.record(t, 2)
+	s.platform = slow
+	onSlow, _ := s.record(t, 2)
+	s.checkClock(t, onSlow)
+	s.platform = fast
+	if got, live := s.replayTime(t), printedNumber(t, onFast, "live"); math.Abs(got/live-1) > 0.1 {
+		t.Errorf("on the faster platform the replay ends at %.9f, and a run at %.9f", got, live)
+	}
+}
+
 func TestHowASimulatedRankEnds(t *testing.T) {
 	s := newSimulation(t, "testdata/simulated/ending.c")
 	for how, want := range map[string]string{
@@ -147,5 +174,12 @@ func TestHangThatSimGridCausesIsNamed(t *testing.T) {
 		if strings.Contains(output, "SMP_binomial sends stray") != hangs || strings.Contains(output, "clean: ") == hangs {
 			t.Errorf("with %d ranks on a host:\n%s", perHost, output)
 		}
+	}
+}
+
+func TestCrashThatSimGridCausesIsNamed(t *testing.T) {
+	output, trace := newSimulation(t, "testdata/simulated/nullpeer.c").record(t, 1)
+	if strings.Contains(trace, "req=null") || !strings.Contains(output, "lose a persistent request") {
+		t.Errorf("the program is blamed:\n%s\n%s", output, trace)
 	}
 }

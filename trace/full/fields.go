@@ -26,7 +26,7 @@ var keyLabels = [keyCount]string{
 	keyTarget: "target", keyLock: "type of lock", keyGroup: "group", keyAssert: "asserts",
 	resultFrom: "came from", resultTag: "came with tag", resultBytes: "bytes that came", resultReq: "completed",
 	resultDone: "succeeded", resultPolls: "failed polls", resultNew: "new communicator", resultError: "error",
-	resultCancelled: "cancelled", resultStuck: "never returned",
+	resultSeconds: "seconds in the run", resultCancelled: "cancelled", resultStuck: "never returned",
 }
 
 // plainFields names the fields that are in no layout.

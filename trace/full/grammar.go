@@ -63,6 +63,7 @@ const (
 	resultReq
 	resultDone
 	resultPolls
+	resultSeconds
 	resultNew
 	resultError
 	resultCancelled
@@ -76,7 +77,7 @@ var keyNames = [keyCount]string(strings.Fields(`
 	op displs sdispls rdispls sources dests color key msg win
 	size disp_unit base dynamic tdisp tcount ttype target lock group assert thread
 	invalid before raw sraw rraw signal status inplace stopped first
-	from tag bytes req done polls new error cancelled modified stuck`))
+	from tag bytes req done polls seconds new error cancelled modified stuck`))
 
 func (k key) String() string { return keyNames[k] }
 
@@ -238,6 +239,7 @@ func resultsOf(k trace.Kind) keySet {
 		when(k.IsCompletion() || k >= trace.WinFence, 1<<resultModified) |
 		when(k.IsTest() || k == trace.Iprobe || k == trace.Improbe || k == trace.WinTest,
 			1<<resultDone|1<<resultPolls) |
+		when(k.TakesSeconds(), 1<<resultSeconds) |
 		when(k.IsCompletion(), 1<<resultDone|1<<resultCancelled) |
 		when(k.IsConstructor(), 1<<resultNew)
 }

@@ -128,11 +128,7 @@ func (p *parser) set(r syntax.Role, word []byte) {
 	case syntax.RoleRequests:
 		a.Requests = int32(p.number(field, word, 0, 1<<31-1))
 	case syntax.RoleFlops, syntax.RoleSeconds:
-		amount, ok := syntax.ParseReal(word)
-		if !ok || amount < 0 || amount > trace.MaxAmount {
-			p.fail(field, fmt.Sprintf("a number from 0 to %g", trace.MaxAmount), word, "")
-		}
-		a.Amount = amount
+		a.Amount = p.amount(field, word)
 	case syntax.RoleAccess, syntax.RoleDash:
 		access, ok := trace.ParseAccess(string(word))
 		if r == syntax.RoleAccess && !ok || r == syntax.RoleDash && string(word) != "-" {
@@ -261,3 +257,12 @@ var predefinedTypes = func() map[string]datatype.ID {
 	}
 	return ids
 }()
+
+// amount reads flops or seconds.
+func (p *parser) amount(field string, word []byte) float64 {
+	amount, ok := syntax.ParseReal(word)
+	if !ok || amount < 0 || amount > trace.MaxAmount {
+		p.fail(field, fmt.Sprintf("a number from 0 to %g", trace.MaxAmount), word, "")
+	}
+	return amount
+}

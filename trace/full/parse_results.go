@@ -23,6 +23,11 @@ func (p *parser) readResults() {
 	if given.has(resultError) {
 		d.Error = string(p.name("error", p.values[resultError]))
 	}
+	if given == 1<<resultSeconds {
+		p.refuse(given, "it only beside another result, such as done=no")
+	} else if given.has(resultSeconds) {
+		d.Seconds = p.amount("seconds", p.values[resultSeconds])
+	}
 	const ofSuccess = statusKeys | 1<<resultReq | 1<<resultCancelled
 	switch done := string(p.values[resultDone]); {
 	case given.has(resultStuck):

@@ -48,6 +48,7 @@ func describe(tr *trace.Trace, ref trace.Ref) string {
 	add(d.Mode != 0, "mode %s", d.Mode)
 	add(d.Cancelled, "cancelled")
 	add(d.Polls > 0, "polls %d", d.Polls)
+	add(d.Seconds > 0, "seconds %g", d.Seconds)
 	add(d.Outcome == trace.Stuck, "stuck")
 	add(len(d.Bad) > 0, "bad %v", d.Bad)
 	add(a.Flags != 0, "flags %d", a.Flags)
@@ -57,8 +58,8 @@ func describe(tr *trace.Trace, ref trace.Ref) string {
 // readings have lines, and the actions that they give rank 0.
 var readings = [][2]string{
 	{"0 isend 2 7 1 -1 type=col comm=even req=a", "isend on even as 1 to 2 tag 7 out 24B req a"},
-	{"0 irecv any any 6 int req=b; 0 test req=b => done=no polls=9; 0 waitAny req=b,c => req=b from=1 tag=7 bytes=24",
-		"irecv from -555 tag -444 in 24B req b {b 1 7 24}; test req b polls 9; waitAny req b req c {b 1 7 24}"},
+	{"0 irecv any any 6 int req=b; 0 test req=b => done=no polls=9 seconds=2.5e-3; 0 waitAny req=b,c => req=b from=1 tag=7 bytes=24",
+		"irecv from -555 tag -444 in 24B req b {b 1 7 24}; test req b polls 9 seconds 0.0025; waitAny req b req c {b 1 7 24}"},
 	{"0 irecv 1 0 1 req=a; 0 wait req=a; 0 wait req=a => from=1",
 		"irecv from 1 tag 0 in 1B req a; wait req a; wait req a {a 1 -444 -1}"},
 	{"0 irecv 1 0 1 req=a; 0 cancel req=a; 0 waitall req=null,a => cancelled=a",
@@ -133,6 +134,8 @@ var mistakes = [][2]string{
 	{"0 waitAny req=a,b => from=1", "=> req=NAME"},
 	{"0 wait req=a => done=no", "expected yes"},
 	{"0 test req=a => done=no from=1", "beside done=no"},
+	{"0 test req=a => seconds=1", "beside another result"},
+	{"0 test req=a => done=no seconds=-1", "a number from 0"},
 	{"0 isend 1 0 1 req=1a", "a name"},
 	{"0 isend 1 0 1 req=" + strings.Repeat("a", 256), "up to 255"},
 	{"0 start", "req=NAME"},

@@ -27,7 +27,7 @@ func TestLinesOfOneShape(t *testing.T) {
 		"isend 1 T 5 req=sN; irecv 1 T 5 req=rN; waitall req=sN,rN => tag=-,T", "wait req=sN => tag=T",
 		"waitall req=rN,sN", "waitall req=rN,rN", "waitall req=null,rN", "waitall req=freed:rN,sN", "waitall req=rN",
 		"isend 1 T 5 req=sN; isend 1 T 5 req=t100; waitAny req=sN,t100 => req=t100; wait req=sN",
-		"irecv 1 T 5 req=rN; cancel req=rN; wait req=rN => cancelled", "iprobe 1 T => done=no polls=P",
+		"irecv 1 T 5 req=rN; cancel req=rN; wait req=rN => cancelled", "iprobe 1 T => done=no polls=P seconds=P",
 		"irecv 1 T 5 req=rN; cancel req=rN; waitall req=a,rN => cancelled=rN",
 		"irecv 1 7 5 req=a => tag=7; irecv 1 T 5 req=b; waitall req=a,b => tag=-,T cancelled=a",
 		"recv_init 1 T 5 req=pN; start req=pN; wait req=pN => tag=T; request_free req=pN",

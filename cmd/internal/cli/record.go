@@ -8,11 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"rankstep/cmd/internal/output"
-	"rankstep/replay"
-	"rankstep/replay/collective"
 	"rankstep/replay/diagnose"
 	"rankstep/replay/diagnose/checker"
-	"rankstep/trace"
 	"rankstep/trace/record/launch"
 	"rankstep/trace/wording"
 )
@@ -89,22 +86,10 @@ func checkRecording(ctx context.Context, path string, line *launch.Line) (*diagn
 	fmt.Fprint(os.Stderr, report.Text(job.debuggerLine()))
 	if len(report.Findings) == 0 {
 		fmt.Fprintln(os.Stderr, "To step through it:", wording.Printable(job.debuggerLine()))
-	} else if !report.Completed {
-		tellStrayMessages(tr, config)
+	} else if _, simulated := line.Simulation(); simulated {
+		tellFaultsOfSimGrid(tr, config, report)
 	}
 	return report, nil
-}
-
-// tellStrayMessages names a fault of SimGrid's that can explain why a run failed. Only smpirun sets algorithms.
-func tellStrayMessages(tr *trace.Trace, config replay.Config) {
-	algorithms := config.Settings.Algorithms
-	if algorithms == (collective.Choice{}) {
-		return
-	}
-	if name := algorithms.StrayMessages(collective.NewPlacement(tr, config.Hosts)); name != "" {
-		tell("the cause may be SimGrid itself: on these hosts its bcast %s sends stray messages, which can hang or "+
-			"abort a correct program; record with --cfg=smpi/bcast:default to rule that out", name)
-	}
 }
 
 // replayOf is a job with the platform, hosts and settings that a line simulates, if any and if rankstep takes them.

@@ -92,6 +92,9 @@ func (x *explainer) contentionDetail() string {
 
 func (x *explainer) pollDetail() string {
 	s := &x.config.Settings
+	if x.action.Details().Seconds > 0 && !x.config.IgnoreResults {
+		return "as in the recorded run, unless the message came sooner"
+	}
 	detail := fmt.Sprintf("probing for a message of unknown size, at %s a look (smpi/iprobe)", s.ProbeTime.Short())
 	if x.action.Kind.IsProbe() {
 		detail = fmt.Sprintf("a probe costs %s a look (smpi/iprobe)", s.ProbeTime.Short())

@@ -2,6 +2,7 @@ package write
 
 import (
 	"slices"
+	"strconv"
 
 	"rankstep/trace"
 )
@@ -27,6 +28,9 @@ func (c *call) results() {
 		}
 	case trace.Done:
 		c.done()
+	}
+	if d.Seconds > 0 {
+		c.pair("seconds", strconv.FormatFloat(d.Seconds, 'g', -1, 64))
 	}
 	for i, address := range d.Modified {
 		c.separate("modified", i)

@@ -14,6 +14,7 @@ func (w *rankWriter) makeRequest() {
 	}
 	k := w.f.kind
 	r := request{persistent: k == trace.SendInit || k == trace.RecvInit, wildcards: w.wildcards}
+	r.mayBeNull = r.persistent && w.simulated && w.action.Send.Peer == trace.NullPeer && w.action.Recv.Peer == trace.NullPeer
 	if !w.unsupported && k != trace.Skipped {
 		r.id = w.requestNames.take()
 		w.details.Requests = append(w.details.Requests, r.id)

@@ -24,9 +24,11 @@ type rankWriter struct {
 	inquiry      inquiry
 	memory       memory
 	initialized  bool
+	simulated    bool
 	commits      map[*dataType]int
 	// flops and seconds are what the rank has spent since its last line.
 	flops, seconds float64
+	ownSeconds     float64      // of the call that is being written
 	time           trace.Action // the last compute or sleep
 	err            error
 
@@ -69,7 +71,9 @@ func (w *rankWriter) writeCall(r *journal.Reader, c *journal.Call) error {
 	w.learnConstants(r.Constants)
 	w.summary.Calls += max(c.FailedPolls, 1)
 	w.flops, w.seconds = w.flops+c.Flops, w.seconds+c.Seconds
-	w.locations.modules = r.Modules
+	w.ownSeconds = c.OwnSeconds
+	defer func() { w.seconds += w.ownSeconds }() // unless the call's line has taken them
+	w.locations.modules, w.simulated = r.Modules, r.Header.Simulated
 	w.begin(c)
 	w.readOutcome(&r.Header)
 	w.followLifetime(r.Constants)
@@ -210,6 +214,9 @@ func (w *rankWriter) writeLine() {
 	case w.unsupported:
 		w.writeUnsupported(w.details.Outcome, w.details.Error)
 	case w.action.Kind != trace.Skipped:
+		if w.action.Kind.TakesSeconds() && w.details.Error == "" {
+			w.details.Seconds, w.ownSeconds = min(w.ownSeconds, trace.MaxAmount), 0
+		}
 		w.writeAction(w.location(w.c.Caller), &w.action, &w.details)
 	}
 }

@@ -14,7 +14,8 @@ type request struct {
 	address            int64 // of the variable that got it
 	persistent, active bool
 	cancelling         bool
-	// mayBeNull is set once a failed MPI_Testall has named the request: SimGrid's frees those that have finished.
+	// mayBeNull is set where SimGrid may have put MPI_REQUEST_NULL in the program's variable. Its MPI_Testall frees the
+	// requests that have finished even if it fails, and its waits lose a persistent request with MPI_PROC_NULL.
 	mayBeNull bool
 	wildcards wildcards
 

@@ -34,8 +34,10 @@ type Call struct {
 	// Caller is the address to which the call returns in the program.
 	Caller uint64
 	// Flops and Seconds are the computation, and the other time, that a replay spends before the call.
-	// For polls they include the time between them and, in a simulation, their own cost.
+	// For polls they include the time between them.
 	Flops, Seconds float64
+	// OwnSeconds is the simulated time that polls, or an MPI_Waitsome, took themselves.
+	OwnSeconds float64
 	// HasLists is false if the process died while the recorder read the call's arrays.
 	HasLists bool
 	Returned bool
@@ -225,7 +227,7 @@ func (r *Reader) readCall() {
 	}
 	c.Function, c.Caller, c.nullPointers = &mpi.Functions[id], r.lastCaller, uint32(r.number())
 	c.Overlapped, c.HasLists, c.Returned, c.Error, c.FailedPolls = len(r.open) > 0, true, false, 0, 0
-	c.Watch, c.Changes = 0, nil
+	c.Watch, c.Changes, c.OwnSeconds = 0, nil, 0
 	l := &layouts[id]
 	r.readNumbers(c, l.numbers)
 	for _, role := range l.outNumbers {
@@ -263,7 +265,7 @@ func (r *Reader) readReturn() {
 	if c == nil {
 		return
 	}
-	c.Seconds += r.real()
+	c.OwnSeconds = r.real()
 	c.Error = r.number()
 	if c.Error == 0 {
 		r.readNumbers(c, layouts[c.Function.ID].outNumbers)
@@ -272,7 +274,7 @@ func (r *Reader) readReturn() {
 }
 
 func (r *Reader) readFailedPolls() {
-	const countsBytes = 24 // struct failed_polls
+	const countsBytes = 32 // struct failed_polls
 	c := r.finish()
 	r.fill(countsBytes)
 	if c == nil || len(r.unread) < countsBytes {
@@ -283,6 +285,7 @@ func (r *Reader) readFailedPolls() {
 	c.FailedPolls = int64(word(0))
 	c.Flops += math.Float64frombits(word(1))
 	c.Seconds += math.Float64frombits(word(2))
+	c.OwnSeconds = math.Float64frombits(word(3))
 	r.unread = r.unread[countsBytes:]
 }
 

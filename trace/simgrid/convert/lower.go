@@ -15,6 +15,9 @@ import (
 func (r *rankWriter) lower() (reason string) {
 	a := r.t.Action(r.ref)
 	d := a.Details()
+	if d.Seconds > 0 {
+		r.emit(&trace.Action{Kind: trace.Sleep, Amount: d.Seconds})
+	}
 	switch k := a.Kind; {
 	case len(d.Bad) > 0 || d.Error != "":
 		return "MPI rejects the call"

@@ -21,7 +21,8 @@ struct header {
 /* The counts of a poll that keeps failing. They are updated in place. */
 struct failed_polls {
   uint64_t calls;
-  double flops, seconds;
+  double flops, seconds; /* between the calls */
+  double own_seconds;    /* in them */
 };
 
 struct journal {
