@@ -65,6 +65,8 @@ func (w *walk) arguments(a, b *trace.Action) mismatch {
 	}
 	if usesRequests(a.Kind) && !w.resized {
 		m = w.requests(a, b)
+	} else if a.Kind.IsCollective() && !w.resized {
+		m = displacements(a, b)
 	}
 	if m.what == "" && (a.HasDetails() || b.HasDetails()) {
 		m = w.details(a.Details(), b.Details())
@@ -100,10 +102,7 @@ func (m *matcher) sides(a, b *trace.Action) mismatch {
 	var found mismatch
 	sends, receives := true, true
 	if a.Kind.IsCollective() {
-		send, recv := a.Sides()
-		otherSend, otherRecv := b.Sides()
-		inPlace := a.Details().InPlace || b.Details().InPlace
-		sends, receives = send != nil && otherSend != nil && !inPlace, recv != nil && otherRecv != nil
+		sends, receives = usedSides(a, b)
 	} else if a.Kind.IsCompletion() {
 		return found
 	}
@@ -114,6 +113,46 @@ func (m *matcher) sides(a, b *trace.Action) mismatch {
 		found = m.side(a.Kind, &a.Recv, &b.Recv, "source", "receive ")
 	}
 	return found
+}
+
+// usedSides tells which sides MPI reads in both of two collectives.
+func usedSides(a, b *trace.Action) (sends, receives bool) {
+	send, recv := a.Sides()
+	otherSend, otherRecv := b.Sides()
+	inPlace := a.Details().InPlace || b.Details().InPlace
+	return send != nil && otherSend != nil && !inPlace, recv != nil && otherRecv != nil
+}
+
+// displacements compares where two collectives with the same counts have their blocks.
+func displacements(a, b *trace.Action) (found mismatch) {
+	x, y := a.Details(), b.Details()
+	sends, receives := usedSides(a, b)
+	// A scatter in place keeps its own block, and still sends the others.
+	if sends || a.Kind.RootSends() && a.IsRoot() {
+		found = differInPlaces("send displacements", a.Send.Counts, x.SendDispls, y.SendDispls)
+	}
+	if receives && found.what == "" {
+		found = differInPlaces("receive displacements", a.Recv.Counts, x.RecvDispls, y.RecvDispls)
+	}
+	return found
+}
+
+// differInPlaces finds the first block with data that starts elsewhere. Without a list, the blocks are packed in order.
+func differInPlaces(what string, counts, a, b []int64) mismatch {
+	var packed int64
+	for i, count := range counts {
+		starts := [2]int64{packed, packed}
+		for run, list := range [2][]int64{a, b} {
+			if i < len(list) {
+				starts[run] = list[i]
+			}
+		}
+		if count > 0 && starts[0] != starts[1] {
+			return differ(fmt.Sprintf("%s[%d]", what, i), starts[0], starts[1], number)
+		}
+		packed += max(count, 0)
+	}
+	return mismatch{}
 }
 
 func (m *matcher) side(k trace.Kind, a, b *trace.Side, peer, direction string) mismatch {
@@ -296,8 +335,6 @@ func (m *matcher) details(a, b *trace.Details) mismatch {
 		return mismatch{}
 	}
 	for _, found := range [...]mismatch{
-		differAt("send displacements", a.SendDispls, b.SendDispls),
-		differAt("receive displacements", a.RecvDispls, b.RecvDispls),
 		differAt("sources", a.Sources, b.Sources),
 		differAt("destinations", a.Dests, b.Dests),
 		differ("colour", a.Split.Color, b.Split.Color, number),
