@@ -16,10 +16,11 @@ import (
 // Conclusion is what limits a replay that finishes, where, and what could be gained.
 type Conclusion struct {
 	Limit Limit `json:"limit"`
-	// SlowRanks compute clearly more than the mean. The slowest is first.
-	SlowRanks []trace.Rank `json:"slow_ranks"`
-	// Place is where the limit shows most. Under Imbalance, a place in the source has the time that the slowest rank
-	// computes there beyond the mean. Any other has its time on the critical path.
+	// SlowRanks compute clearly more than most ranks, and LightRanks clearly less. Each list has its busiest rank first.
+	SlowRanks  []trace.Rank `json:"slow_ranks"`
+	LightRanks []trace.Rank `json:"light_ranks"`
+	// Place is where the limit shows most. Under Imbalance with a slow rank, a place in the source has the time that the
+	// slowest computes there beyond the mean. Any other has its time on the critical path.
 	Place Sum `json:"place"`
 	// BalanceGain is the most that any sharing of the same work among the ranks could take off the time.
 	BalanceGain unit.Seconds `json:"balance_gain"`
@@ -38,8 +39,8 @@ const (
 )
 
 const (
-	// slowFactor is how many times the mean a rank must compute to be slow, and noticeable the share of the run that
-	// its excess must reach.
+	// slowFactor is how many times another a computing time must be to stand out, and noticeable the share of the run
+	// that its excess must reach.
 	slowFactor, noticeable = 1.1, 0.02
 	// inTurnShare is the share of the run that the critical path must compute beyond the busiest rank, for
 	// Dependencies.
@@ -63,7 +64,8 @@ func (s *Stats) Conclude(h *history.History, perfect func() *unit.Seconds) {
 	if !s.Completed || len(s.Critical.Lines) == 0 {
 		return
 	}
-	c := &Conclusion{SlowRanks: s.slowRanks(), BalanceGain: max(0, s.Time-s.work.leastTime(h))}
+	c := &Conclusion{BalanceGain: max(0, s.Time-s.work.leastTime(h))}
+	c.SlowRanks, c.LightRanks = s.outliers()
 	most := s.mostComputing()
 	excess, inTurn := most-s.meanComputing(), s.Critical.Computing-most
 	switch {
@@ -71,13 +73,13 @@ func (s *Stats) Conclude(h *history.History, perfect func() *unit.Seconds) {
 		c.Limit = Communication
 	case inTurn > max(excess, inTurnShare*s.Time):
 		c.Limit = Dependencies
-	case len(c.SlowRanks) > 0:
+	case len(c.SlowRanks)+len(c.LightRanks) > 0:
 		c.Limit = Imbalance
 	default:
 		c.Limit = Computation
 	}
 	c.Place = s.Critical.largestPlace(c.Limit != Communication)
-	if c.Limit == Imbalance && c.Place.Worst.Site.Known() {
+	if c.blamesSlowRank() && c.Place.Worst.Site.Known() {
 		c.Place = largestExcess(h, c.SlowRanks[0])
 	}
 	if time := perfect(); time != nil {
@@ -85,6 +87,8 @@ func (s *Stats) Conclude(h *history.History, perfect func() *unit.Seconds) {
 	}
 	s.Conclusion = c
 }
+
+func (c *Conclusion) blamesSlowRank() bool { return c.Limit == Imbalance && len(c.SlowRanks) > 0 }
 
 func (s *Stats) meanComputing() unit.Seconds { return s.Total.Computing / unit.Seconds(len(s.Ranks)) }
 
@@ -101,16 +105,23 @@ func (s *Stats) byComputing() []Rank {
 		func(a, b Rank) int { return cmp.Compare(b.Computing, a.Computing) })
 }
 
-// slowRanks are those that are slow, and nearer to the slowest than to the mean.
-func (s *Stats) slowRanks() []trace.Rank {
-	slow, mean := []trace.Rank{}, s.meanComputing()
-	least := max(slowFactor*mean, mean+noticeable*s.Time, (mean+s.mostComputing())/2)
-	for _, r := range s.byComputing() {
-		if r.Computing >= least {
+// outliers are the ranks that make the load uneven. A few ranks with little to do pull the mean below all the others,
+// so a slow rank must stand out from the median too.
+func (s *Stats) outliers() (slow, light []trace.Rank) {
+	slow, light = []trace.Rank{}, []trace.Rank{}
+	standsOut := func(time, from unit.Seconds) bool { return time >= max(slowFactor*from, from+noticeable*s.Time) }
+	ranks, mean := s.byComputing(), s.meanComputing()
+	most, median, least := ranks[0].Computing, ranks[len(ranks)/2].Computing, ranks[len(ranks)-1].Computing
+	usual := max(mean, median)
+	hasLight := standsOut(median, mean) || standsOut(most, mean) && !standsOut(most, usual)
+	for _, r := range ranks {
+		if standsOut(r.Computing, usual) && r.Computing >= (usual+most)/2 {
 			slow = append(slow, r.Rank)
+		} else if hasLight && r.Computing <= (mean+least)/2 {
+			light = append(light, r.Rank)
 		}
 	}
-	return slow
+	return slow, light
 }
 
 // largestPlace is the site with most of the path's computation, or of its communication. Without a site it is the

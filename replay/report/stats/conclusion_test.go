@@ -46,7 +46,19 @@ func TestConclusionsWorkedByHand(t *testing.T) {
 			nil, stats.Dependencies, 5.5, 1.5, "computes for 8 s, but no rank for more than 4 s"},
 		// Two cores need 3 s for the 6 flops, though the mean computing time is 10/3 s.
 		{"a shared core", "0 compute 2; 1 compute 2; 2 compute 2", []func(*replay.Config){oneHost},
-			stats.Imbalance, 1, 0, "and rank 1 is slow too"},
+			stats.Imbalance, 1, 0, "rank 2 computes for only 2 s, while the other 2 ranks compute for 4 s."},
+		{"two slow ranks of four", "0 compute 4; 1 compute 4; 2 compute 2; 3 compute 2", nil, stats.Imbalance, 1, 0,
+			"run: rank 0 computes for 4 s, 1.3 times the mean, and rank 1 is slow too."},
+		// The mean is 16 s, and every worker is over a tenth above it.
+		{"an idle master", "0 init; 1 compute 19; 2 compute 20; 3 compute 20;" +
+			"4 location a.c 1; 4 init; 4 compute 21; 4 location a.c 2; 4 finalize", nil, stats.Imbalance, 5, 0,
+			"Uneven load limits the run: rank 0 computes nothing, while the other 4 ranks compute for 19 s to 21 s. " +
+				"The costliest computation on the critical path is at a.c:1→2 (100.0%)."},
+		// The mean is 8 s, and the median 10 s.
+		{"light ranks and a slow one",
+			"0 compute 1; 1 compute 2; 2 compute 10; 3 compute 10; 4 compute 10; 5 compute 11; 6 compute 12",
+			nil, stats.Imbalance, 4, 0, "ranks 0 and 1 compute for only 1 s to 2 s, while the other 5 ranks compute " +
+				"for 10 s to 12 s; rank 6 computes for 12 s, 1.5 times the mean"},
 		{"sleeps", "0 sleep 3; 1 sleep 1", nil, stats.Imbalance, 1, 0,
 			"that of rank 0 at test.txt:1 (100.0%). Balancing the load could gain at most 1 s (33.3%), and no message"},
 		{"one rank", "0 compute 2", nil, stats.Computation, 0, 0, "One rank has no load to balance"},

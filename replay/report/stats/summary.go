@@ -19,6 +19,8 @@ const (
 	summaryWidth, summaryHeight = 80, 22
 	// The name of a place gets at most so many columns in a table, and in a sentence.
 	placeWidth, sentencePlaceWidth = 25, 60
+	// A sentence counts ranks, where it would have to name more than so many.
+	mostNamed = 3
 )
 
 // Summary is the conclusion and the figures behind it, on one screen.
@@ -70,7 +72,7 @@ func (s *Stats) limitSentence() string {
 	var text string
 	switch c.Limit {
 	case Imbalance:
-		return "Uneven load limits the run: " + s.slowClause() + "."
+		return "Uneven load limits the run: " + s.loadClause() + "."
 	case Communication:
 		text = "Communication limits the run: it is " + percent(path.Communicating, s.Time) + " of the critical path"
 	case Dependencies:
@@ -79,10 +81,44 @@ func (s *Stats) limitSentence() string {
 	case Computation:
 		text = "Computation limits the run: it is " + percent(path.Computing, s.Time) + " of the critical path"
 	}
-	if len(c.SlowRanks) > 0 {
-		text += "; also, " + s.slowClause()
+	if load := s.loadClause(); load != "" {
+		text += "; also, " + load
 	}
 	return text + "."
+}
+
+// loadClause names the ranks that make the load uneven, if any do.
+func (s *Stats) loadClause() string {
+	var clauses []string
+	if len(s.Conclusion.LightRanks) > 0 {
+		clauses = append(clauses, s.lightClause())
+	}
+	if len(s.Conclusion.SlowRanks) > 0 {
+		clauses = append(clauses, s.slowClause())
+	}
+	return strings.Join(clauses, "; ")
+}
+
+func (s *Stats) lightClause() string {
+	light, ranks := s.Conclusion.LightRanks, s.byComputing()
+	busy := len(ranks) - len(light)
+	who := rankset.Named(slices.Sorted(slices.Values(light))...)
+	if len(light) > mostNamed {
+		who = wording.Counted(len(light), "rank")
+	}
+	span := func(ranks []Rank) string {
+		least, most := ranks[len(ranks)-1].Computing.Short(), ranks[0].Computing.Short()
+		if least == most {
+			return most
+		}
+		return least + " to " + most
+	}
+	little := "for only " + span(ranks[busy:])
+	if ranks[busy].Computing == 0 {
+		little = "nothing"
+	}
+	return fmt.Sprintf("%s %s %s, while the other %s ranks compute for %s", who,
+		wording.Agree(len(light), "computes", "compute"), little, wording.Count(busy), span(ranks[:busy]))
 }
 
 func (s *Stats) slowClause() string {
@@ -90,7 +126,7 @@ func (s *Stats) slowClause() string {
 	text := fmt.Sprintf("rank %d computes for %s, %.1f times the mean", slow[0], s.mostComputing().Short(),
 		float64(s.mostComputing()/s.meanComputing()))
 	switch others := slices.Sorted(slices.Values(slow[1:])); {
-	case len(others) > 3:
+	case len(others) > mostNamed:
 		text += fmt.Sprintf(", and %s more ranks are slow", wording.Count(len(others)))
 	case len(others) > 0:
 		text += fmt.Sprintf(", and %s %s slow too", rankset.Named(others...), wording.Agree(len(others), "is", "are"))
@@ -112,8 +148,10 @@ func (s *Stats) placeSentence() string {
 	case !at.Site.Known():
 		return fmt.Sprintf("Rank %d has its largest excess, %s, on lines with no source, such as %s.",
 			at.Rank, place.Time.Short(), at.shortWhere())
-	case s.Conclusion.Limit == Imbalance:
+	case s.Conclusion.blamesSlowRank():
 		return fmt.Sprintf("Rank %d has its largest excess, %s, %s.", at.Rank, place.Time.Short(), at.located())
+	case s.Conclusion.Limit == Imbalance:
+		return fmt.Sprintf("The costliest computation on the critical path is %s (%s).", at.located(), share)
 	case at.computes():
 		return fmt.Sprintf("The costliest computation on that path is %s (%s).", at.located(), share)
 	}
