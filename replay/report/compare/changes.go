@@ -14,16 +14,28 @@ import (
 // A Profile is how a replay spent its time. It is far smaller than the history.
 type Profile struct {
 	ranks []history.Usage
-	sites map[trace.Site]history.Usage
+	// sites lists, in order, the ranks that come to each site.
+	sites map[trace.Site][]visit
+}
+
+// A visit is all the time of one rank at one site.
+type visit struct {
+	rank  trace.Rank
+	usage history.Usage
 }
 
 // ProfileOf sums a finished history.
 func ProfileOf(h *history.History) *Profile {
-	p := &Profile{ranks: stats.ByRank(h)}
-	if len(h.Trace().Sources()) > 0 {
-		p.sites = stats.BySite(h)
-		delete(p.sites, trace.Site{})
+	p := &Profile{ranks: stats.ByRank(h), sites: map[trace.Site][]visit{}}
+	if len(h.Trace().Sources()) == 0 {
+		return p
 	}
+	for rank := range trace.Rank(len(p.ranks)) {
+		for site, usage := range stats.BySite(h, rank) {
+			p.sites[site] = append(p.sites[site], visit{rank, usage})
+		}
+	}
+	delete(p.sites, trace.Site{})
 	return p
 }
 
@@ -36,6 +48,8 @@ type Changes struct {
 	Ranks []RankChange `json:"by_rank"`
 	// Lines is empty unless both traces have location lines.
 	Lines []LineChange `json:"by_source"`
+	// alone is set if neither run has a second rank.
+	alone bool
 }
 
 // A RankChange is how a rank that both runs have spent its time in each.
@@ -50,8 +64,42 @@ type LineChange struct {
 	Source string `json:"source"`
 	Was    string `json:"was,omitempty"`
 	Usage  Usages `json:"usage"`
+	// Most is the rank whose time there changed most. Lines are ranked by it, since a sum hides time that only moved
+	// between ranks. It is nil if only ranks that one run lacks made the change.
+	Most *RankChange `json:"most,omitempty"`
 	// Site is what Source names.
-	Site trace.Site `json:"-"`
+	Site   trace.Site `json:"-"`
+	visits [2][]visit
+}
+
+// of is how one rank spent its time at the place.
+func (l *LineChange) of(rank trace.Rank) (u Usages) {
+	byRank := func(v visit, rank trace.Rank) int { return cmp.Compare(v.rank, rank) }
+	for run, visits := range l.visits {
+		if i, found := slices.BinarySearchFunc(visits, rank, byRank); found {
+			u[run] = visits[i].usage
+		}
+	}
+	return u
+}
+
+// measure sets Usage and Most from the visits, given the number of ranks that both runs have.
+func (l *LineChange) measure(ranks int) {
+	for run, visits := range l.visits {
+		for _, v := range visits {
+			l.Usage[run] = l.Usage[run].Plus(v.usage)
+			if u := l.of(v.rank); int(v.rank) < ranks && delta(unit.Seconds(l.size()), unit.Seconds(u.size())) > 0 {
+				l.Most = &RankChange{v.rank, u}
+			}
+		}
+	}
+}
+
+func (l *LineChange) size() float64 {
+	if l.Most == nil {
+		return 0
+	}
+	return l.Most.Usage.size()
 }
 
 // Between compares two replays of one trace.
@@ -61,8 +109,9 @@ func Between(before, after *Profile) Changes {
 
 // changes takes a function that finds a site of the first run in the second.
 func changes(before, after *Profile, translate func(trace.Site) (trace.Site, bool)) Changes {
-	c := Changes{[]RankChange{}, []LineChange{}}
-	for rank := range min(len(before.ranks), len(after.ranks)) {
+	c := Changes{[]RankChange{}, []LineChange{}, max(len(before.ranks), len(after.ranks)) == 1}
+	ranks := min(len(before.ranks), len(after.ranks))
+	for rank := range ranks {
 		change := RankChange{trace.Rank(rank), Usages{before.ranks[rank], after.ranks[rank]}}
 		if change.Usage.size() > 0 {
 			c.Ranks = append(c.Ranks, change)
@@ -75,10 +124,10 @@ func changes(before, after *Profile, translate func(trace.Site) (trace.Site, boo
 
 	paired := map[trace.Site]bool{}
 	for site, was := range before.sites {
-		line := LineChange{Source: site.String(), Usage: Usages{was}, Site: site}
+		line := LineChange{Source: site.String(), Site: site, visits: [2][]visit{was}}
 		moved, translated := translate(site)
 		if now, found := after.sites[moved]; translated && found {
-			paired[moved], line.Usage[1], line.Site = true, now, moved
+			paired[moved], line.visits[1], line.Site = true, now, moved
 			if moved.String() != line.Source {
 				line.Source, line.Was = moved.String(), line.Source
 			}
@@ -87,12 +136,16 @@ func changes(before, after *Profile, translate func(trace.Site) (trace.Site, boo
 	}
 	for site, now := range after.sites {
 		if !paired[site] {
-			c.Lines = append(c.Lines, LineChange{Source: site.String(), Usage: Usages{1: now}, Site: site})
+			c.Lines = append(c.Lines, LineChange{Source: site.String(), Site: site, visits: [2][]visit{1: now}})
 		}
 	}
-	c.Lines = slices.DeleteFunc(c.Lines, func(l LineChange) bool { return l.Usage.size() == 0 })
+	for i := range c.Lines {
+		c.Lines[i].measure(ranks)
+	}
+	c.Lines = slices.DeleteFunc(c.Lines, func(l LineChange) bool { return l.Most == nil && l.Usage.size() == 0 })
 	slices.SortFunc(c.Lines, func(a, b LineChange) int {
-		return cmp.Or(cmp.Compare(b.Usage.size(), a.Usage.size()), cmp.Compare(a.Source, b.Source))
+		return cmp.Or(cmp.Compare(b.size(), a.size()), cmp.Compare(b.Usage.size(), a.Usage.size()),
+			cmp.Compare(a.Source, b.Source))
 	})
 	return c
 }

@@ -10,7 +10,6 @@ import (
 	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/replay/report/compare"
-	"rankstep/trace"
 	"rankstep/trace/tracetest"
 )
 
@@ -144,20 +143,34 @@ func TestShiftedLinesPairUp(t *testing.T) {
 		"0 location a.c %d;0 finalize"
 	// The barrier moves to the line that finalize had. A host does 1e9 flops in a second.
 	c := compared(t, fmt.Sprintf(program, 1, 1e9, 5, 9), fmt.Sprintf(program, 5, 3e9, 9, 13))
-	want := compare.LineChange{
-		Source: "a.c:5→9", Was: "a.c:1→5", Usage: compare.Usages{{Computing: 1}, {Computing: 3}},
-		Site: trace.Site{
-			After: trace.SourcePosition{File: "a.c", Line: 5}, At: trace.SourcePosition{File: "a.c", Line: 9},
-			Computing: true,
-		},
-	}
-	if len(c.Lines) != 1 || c.Lines[0] != want {
-		t.Errorf("got %+v, want only %+v", c.Lines, want)
+	want := compare.Usages{{Computing: 1}, {Computing: 3}}
+	if len(c.Lines) != 1 || c.Lines[0].Source != "a.c:5→9" || c.Lines[0].Was != "a.c:1→5" || c.Lines[0].Usage != want {
+		t.Errorf("got %+v, want only a.c:5→9, which was a.c:1→5, with %+v", c.Lines, want)
 	}
 	const lead = "B takes 2 s longer than A (+100.0%).\n" +
-		"Rank 0 computes for 2 s longer. Computing changes most at a.c:5→9."
+		"Rank 0 computes for 2 s longer. Its computing changes most at a.c:5→9."
 	if text := c.Text(compare.Listed); !strings.HasPrefix(text, lead) {
 		t.Errorf("got\n%s", text)
+	}
+}
+
+// At a.c:1→2, rank 2 takes over 2 s from each of the others. At a.c:2→3, every rank computes 1 s longer.
+func TestTimeThatMovesBetweenRanksIsRankedByRank(t *testing.T) {
+	program := func(second int, first ...int) (text string) {
+		for rank, seconds := range first {
+			text += fmt.Sprintf("%[1]d location a.c 1;%[1]d init;%[1]d compute %[2]de9;%[1]d location a.c 2;"+
+				"%[1]d comm_size 3;%[1]d compute %[3]de9;%[1]d location a.c 3;%[1]d finalize;", rank, seconds, second)
+		}
+		return text
+	}
+	text := compared(t, program(1, 3, 3, 3), program(2, 1, 1, 7)).Text(1)
+	for _, want := range []string{
+		"Rank 2 computes for 5 s longer. Its computing changes most at a.c:1→2.",
+		"a.c:1→2 9 s 9 s 0 rank 2 +4 s computing",
+	} {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+			t.Errorf("%q is not in\n%s", want, text)
+		}
 	}
 }
 
@@ -182,7 +195,7 @@ func TestAPlaceThatOnlyTheFirstRunHasKeepsItsName(t *testing.T) {
 
 func TestSentenceOnTheComputationThatStartsARank(t *testing.T) {
 	c := compared(t, "0 compute 1e9\n0 location a.c 2\n0 finalize\n", "0 compute 3e9\n0 location a.c 2\n0 finalize\n")
-	if text := c.Text(compare.Listed); !strings.Contains(text, "Computing changes most before a.c:2.") {
+	if text := c.Text(compare.Listed); !strings.Contains(text, "Its computing changes most before a.c:2.") {
 		t.Errorf("got:\n%s", text)
 	}
 }

@@ -79,9 +79,9 @@ func (c Changes) computingText(change unit.Seconds) string {
 	}
 	text := fmt.Sprintf("Rank %d computes for %s.", rank.Rank, longer(rank.Usage.computing()))
 	if len(c.Lines) > 0 {
-		line := slices.MaxFunc(c.Lines, func(a, b LineChange) int { return byShare(a.Usage, b.Usage) })
-		if share(line.Usage) > 0 {
-			text += " Computing changes most " + line.Site.Preposition() + line.Source + "."
+		line := slices.MaxFunc(c.Lines, func(a, b LineChange) int { return byShare(a.of(rank.Rank), b.of(rank.Rank)) })
+		if share(line.of(rank.Rank)) > 0 {
+			text += " Its computing changes most " + line.Site.Preposition() + line.Source + "."
 		}
 	}
 	return text + "\n"
@@ -179,14 +179,19 @@ func (c Changes) LinesText(rows int, titles [2]string) string {
 	if len(c.Lines) == 0 {
 		return ""
 	}
-	lines := table.New("source", ">"+titles[0], ">"+titles[1], ">change", "mostly", "")
+	lines := table.New("source", ">"+titles[0], ">"+titles[1], ">change", "most on", ">by", "mostly", "")
 	for _, l := range c.Lines[:min(rows, len(c.Lines))] {
 		moved := ""
 		if l.Was != "" {
 			moved = "was " + l.Was
 		}
 		a, b := l.Usage[0].Total(), l.Usage[1].Total()
-		lines.Add(l.Source, a.Short(), b.Short(), signed(a, b), l.Usage.mostly(), moved)
+		rank, by, most := "", "", l.Usage
+		if l.Most != nil && !c.alone {
+			most = l.Most.Usage
+			rank, by = "rank "+number(l.Most.Rank), signed(most[0].Total(), most[1].Total())
+		}
+		lines.Add(l.Source, a.Short(), b.Short(), signed(a, b), rank, by, most.mostly(), moved)
 	}
 	return "Change by source line, summed over ranks" + largest(rows, len(c.Lines)) + ":\n" + lines.Indented()
 }

@@ -169,7 +169,12 @@ func TestSummariesFitTheScreen(t *testing.T) {
 }
 
 func TestSumsBySiteAreWhole(t *testing.T) {
-	sums := stats.BySite(historytest.Of(t, worked))
+	h, sums := historytest.Of(t, worked), map[trace.Site]history.Usage{}
+	for r := range trace.Rank(h.Trace().Ranks()) {
+		for site, usage := range stats.BySite(h, r) {
+			sums[site] = sums[site].Plus(usage)
+		}
+	}
 	at := func(line int) trace.SourcePosition { return trace.SourcePosition{File: "a.c", Line: line} }
 	for site, want := range map[trace.Site]history.Usage{
 		{At: at(5)}: {Communicating: 3, Waiting: 3},

@@ -7,14 +7,12 @@ import (
 	"rankstep/trace"
 )
 
-// BySite is the time of all ranks at each site of the program. The zero Site has the actions whose site is unknown.
-func BySite(h *history.History) map[trace.Site]history.Usage {
+// BySite is the time of a rank at each site of the program. The zero Site has the actions whose site is unknown.
+func BySite(h *history.History, r trace.Rank) map[trace.Site]history.Usage {
 	sums := map[trace.Site]history.Usage{}
-	for r := range trace.Rank(h.Trace().Ranks()) {
-		for ref, span := range spans(h, r) {
-			site := siteOf(h, ref)
-			sums[site] = sums[site].Plus(span.Usage())
-		}
+	for ref, span := range spans(h, r) {
+		site := siteOf(h, ref)
+		sums[site] = sums[site].Plus(span.Usage())
 	}
 	return sums
 }
