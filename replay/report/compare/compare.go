@@ -36,6 +36,8 @@ type Comparison struct {
 	// Choice is a wildcard or a waitany that came out otherwise before First. Without First, it is the first wildcard
 	// that did.
 	Choice *Difference `json:"other_choice,omitempty"`
+	// AfterRace is set only if First is a Race. It is the first difference that does not just repeat the race's outcome.
+	AfterRace *Difference `json:"after_race,omitempty"`
 	Changes
 	ranks [2]int
 	// measured is set if both traces are recordings.
@@ -57,7 +59,7 @@ func Traces(runs [2]Run, histories [2]*history.History) *Comparison {
 		failing = 0
 	}
 	m := newMatcher(histories, failing)
-	c.First, c.Choice = m.firstDifference()
+	c.First, c.Choice, c.AfterRace = m.firstDifference()
 	group.Wait()
 	c.Changes = changes(profiles[0], profiles[1], m.lines.translate)
 	return c

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"rankstep/replay"
 	"rankstep/trace"
@@ -29,6 +28,7 @@ const (
 	Stop      = "stop"       // the rank goes no further in one run
 	OtherSize = "ranks"      // one run lacks the rank
 	Choice    = "choice"     // the call is the same, and took another message or request
+	Race      = "race"       // a Choice that changed later calls, and may explain all that differs after it
 )
 
 // A Place is a call in one of the runs.
@@ -62,47 +62,68 @@ type mismatch struct {
 }
 
 // firstDifference picks, from the first difference of each rank, the one that can have caused the others.
-func (m *matcher) firstDifference() (first, choice *Difference) {
-	var differences, wildcards []*candidate
+func (m *matcher) firstDifference() (first, choice, afterRace *Difference) {
 	ranks := trace.Rank(min(m.traces[0].Ranks(), m.traces[1].Ranks()))
-	lastChoices := make([]*candidate, ranks)
+	differences, races := make([]*candidate, ranks), make([]*candidate, ranks)
+	wildcards, lastChoices := make([]*candidate, ranks), make([]*candidate, ranks)
 	for rank := range ranks {
 		w := m.walk(rank)
 		lastChoices[rank] = w.lastChoice
-		if w.difference != nil {
-			differences = append(differences, w.difference)
+		differences[rank], wildcards[rank], races[rank] = w.difference, w.firstWildcard, w.race
+	}
+	earliest, wildcard, race := m.earliest(differences), m.earliest(wildcards), m.earliest(races)
+	if race != nil && (earliest == nil || earliest.role != ownDoing || m.before(race, earliest)) {
+		// From the race on, calls that are paired in order differ by chance.
+		unexplained := m.novelties(race, lastChoices)
+		for _, d := range differences {
+			if d != nil && m.before(d, race) {
+				unexplained = append(unexplained, d)
+			}
 		}
-		if w.firstWildcard != nil {
-			wildcards = append(wildcards, w.firstWildcard)
+		if cause := m.earliest(unexplained); cause != nil && cause.role != stoppedByOthers {
+			if m.before(cause, race) {
+				race = nil
+			}
+			return m.describeAmong(cause, unexplained), m.describe(race), nil
 		}
+		first = m.describe(race)
+		first.What = Race
+		return first, nil, m.describeAmong(earliest, differences)
 	}
-	var wildcard *candidate
-	if len(wildcards) > 0 {
-		wildcard = slices.MinFunc(wildcards, m.order)
+	if earliest == nil {
+		return m.describe(m.extraRank(ranks)), m.describe(wildcard), nil
 	}
-	if len(differences) == 0 {
-		return m.describe(m.extraRank(ranks)), m.describe(wildcard)
-	}
-	earliest := slices.MinFunc(differences, m.order)
-	first = m.describe(earliest)
-	for _, other := range differences {
-		if other != earliest && m.alike(other, earliest) {
-			first.Alike = append(first.Alike, other.refs[0].Rank)
-		}
-	}
+	first = m.describeAmong(earliest, differences)
 	if wildcard != nil && m.order(wildcard, earliest) > 0 {
 		wildcard = nil
 	}
 	if earliest.role != ownDoing { // the order in which a rank took its requests does not make it hang
-		return first, m.describe(wildcard)
+		return first, m.describe(wildcard), nil
 	}
-	return first, m.describe(cmp.Or(lastChoices[first.Rank], wildcard))
+	return first, m.describe(cmp.Or(lastChoices[first.Rank], wildcard)), nil
 }
 
-// order goes by the steps of the failing replay, in which a cause always comes before its effects. Calls that this
-// replay never reaches go by the steps of the other.
+// earliest is the first in order of those that are not nil, or nil.
+func (m *matcher) earliest(list []*candidate) (first *candidate) {
+	for _, c := range list {
+		if c != nil && (first == nil || m.order(c, first) < 0) {
+			first = c
+		}
+	}
+	return first
+}
+
+// order has the likeliest cause first.
 func (m *matcher) order(a, b *candidate) int {
-	return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(m.step(a, m.failing), m.step(b, m.failing)),
+	return cmp.Or(cmp.Compare(a.role, b.role), m.bySteps(a, b))
+}
+
+func (m *matcher) before(a, b *candidate) bool { return m.bySteps(a, b) < 0 }
+
+// bySteps goes by the steps of the failing replay, in which a cause always comes before its effects. Calls that this
+// replay never reaches go by the steps of the other.
+func (m *matcher) bySteps(a, b *candidate) int {
+	return cmp.Or(cmp.Compare(m.step(a, m.failing), m.step(b, m.failing)),
 		cmp.Compare(m.step(a, 1-m.failing), m.step(b, 1-m.failing)))
 }
 
@@ -141,6 +162,17 @@ func (m *matcher) extraRank(rank trace.Rank) *candidate {
 		}
 	}
 	return c
+}
+
+// describeAmong also lists the ranks whose differences are alike.
+func (m *matcher) describeAmong(c *candidate, all []*candidate) *Difference {
+	d := m.describe(c)
+	for _, other := range all {
+		if other != nil && other.refs[0].Rank != d.Rank && m.alike(other, c) {
+			d.Alike = append(d.Alike, other.refs[0].Rank)
+		}
+	}
+	return d
 }
 
 func (m *matcher) describe(c *candidate) *Difference {

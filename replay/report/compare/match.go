@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rankstep/datatype"
-	"rankstep/replay"
 	"rankstep/replay/history"
 	"rankstep/trace"
 )
@@ -40,6 +39,13 @@ type cursor struct {
 	action trace.Action
 	// previous is the index of the call before, or -1.
 	previous trace.Index
+}
+
+// start is at the first call of a rank.
+func (m *matcher) start(run int, rank trace.Rank) cursor {
+	c := cursor{trace: m.traces[run], mixed: m.mixed, ref: trace.Ref{Rank: rank, Index: -1}}
+	c.next()
+	return c
 }
 
 func (c *cursor) done() bool { return c.ref.Index >= c.trace.Len(c.ref.Rank) }
@@ -98,8 +104,7 @@ type walk struct {
 	timed, polled bool
 
 	difference *candidate
-	// These came out otherwise before the difference.
-	firstWildcard, lastChoice *candidate
+	choices
 }
 
 // An origin is the call that made a request, and the number of its pair, which is the same in both runs.
@@ -113,11 +118,9 @@ type origin struct {
 const reach, mostGaps = 24, 64
 
 func (m *matcher) walk(rank trace.Rank) *walk {
-	w := &walk{matcher: m}
-	for run, tr := range m.traces {
-		w.at[run] = cursor{trace: tr, mixed: m.mixed, ref: trace.Ref{Rank: rank, Index: -1}}
-		w.at[run].next()
-		w.made[run] = map[trace.RequestID]origin{}
+	w := &walk{matcher: m, choices: choices{swaps: map[[2]trace.Rank]swap{}}}
+	for run := range w.at {
+		w.at[run], w.made[run] = m.start(run, rank), map[trace.RequestID]origin{}
 	}
 	for gaps := 0; gaps < mostGaps; {
 		a, b := &w.at[0], &w.at[1]
@@ -145,9 +148,13 @@ func sameKind(a, b *cursor) bool {
 	return !a.done() && !b.done() && a.action.Kind == b.action.Kind && isPoll(&a.action) == isPoll(&b.action)
 }
 
-// match reports whether two calls are of one kind, and move the same data.
-func (m *matcher) match(a, b *cursor) bool {
-	return sameKind(a, b) && m.sides(&a.action, &b.action).what == ""
+// match reports whether two calls are of one kind, and move the same data but for what follows a choice.
+func (w *walk) match(a, b *cursor) bool {
+	if !sameKind(a, b) {
+		return false
+	}
+	alike, _ := w.following(&a.action, &b.action)
+	return w.sides(&a.action, alike).what == ""
 }
 
 // passOverExtra moves past a call that only one run makes, as the two calls after it show.
@@ -169,7 +176,7 @@ func (w *walk) passOverExtra(run int) bool {
 	}
 	c := &w.at[run]
 	if w.difference == nil {
-		w.difference = w.here(mismatch{what: ExtraCall})
+		w.noteDifference(mismatch{what: ExtraCall})
 		w.difference.values[run] = c.trace.Spell(&c.action)
 	}
 	c.next()
@@ -180,6 +187,15 @@ func (w *walk) here(m mismatch) *candidate {
 	return &candidate{refs: [2]trace.Ref{w.at[0].ref, w.at[1].ref}, mismatch: m}
 }
 
+// noteDifference notes that the present calls differ. Right after a choice, that may be its effect, unless both
+// are collectives, which other ranks make too.
+func (w *walk) noteDifference(m mismatch) {
+	w.difference = w.here(m)
+	if !w.at[0].action.Kind.IsCollective() || !w.at[1].action.Kind.IsCollective() {
+		w.noteRace(w.fresh)
+	}
+}
+
 // pair compares two calls of one kind, and moves past them.
 func (w *walk) pair() {
 	a, b := &w.at[0], &w.at[1]
@@ -187,15 +203,24 @@ func (w *walk) pair() {
 	w.polled = isPoll(&a.action)
 	w.timed = w.timed || w.polled
 	if w.difference == nil && !w.polled {
-		if m := w.arguments(&a.action, &b.action); m.what != "" {
-			w.difference = w.here(m)
-		} else {
-			w.noteChoice()
+		alike, choice := w.following(&a.action, &b.action)
+		if m := w.arguments(&a.action, alike); m.what != "" {
+			w.noteDifference(m)
+		}
+		// To receive what a probe found is only the second half of a wildcard.
+		if choice == nil || a.action.Kind != trace.Recv && !takesProbed(&a.action) {
+			w.noteRace(choice)
+			w.fresh = nil
+		}
+		if a.action.Kind.IsCollective() {
+			clear(w.swaps)
+			w.unpaired = [2][]pick{}
 		}
 	}
 	w.pairs++
 	for run := range w.at {
 		c := &w.at[run]
+		w.notePicks(run)
 		if requests := c.action.Details().Requests; len(requests) == 1 && !usesRequests(c.action.Kind) {
 			w.made[run][requests[0]] = origin{c.ref, w.pairs}
 		}
@@ -216,6 +241,7 @@ func (w *walk) passOver(run int) bool {
 		return false
 	}
 	w.timed, w.polled = true, w.polled || poll && other.Has(k)
+	w.notePicks(run)
 	c.next()
 	return true
 }
@@ -224,7 +250,7 @@ func (w *walk) noteOtherCall() {
 	if w.difference != nil {
 		return
 	}
-	w.difference = w.here(mismatch{what: OtherCall})
+	w.noteDifference(mismatch{what: OtherCall})
 	for run, c := range w.at {
 		w.difference.values[run] = c.trace.Spell(&c.action)
 		if c.action.Kind == trace.End && !c.action.Details().Exit.First && diesFirst(c.trace) {
@@ -277,39 +303,6 @@ func (m *matcher) neverReturns(run int, call trace.Ref) bool {
 	}
 	_, ended := m.histories[run].End(call)
 	return !ended
-}
-
-// noteChoice notes a wildcard or a waitany that came out otherwise.
-func (w *walk) noteChoice() {
-	a, b := &w.at[0].action, &w.at[1].action
-	if a.Kind == trace.WaitAny {
-		w.timed = true
-		x, y := a.Details().Observed().Request, b.Details().Observed().Request
-		if m := w.request(Choice, x, y); m.what != "" && x != trace.NullRequest && y != trace.NullRequest {
-			w.lastChoice = w.here(m)
-		}
-	} else if a.Recv.Peer == trace.AnySource {
-		if x, y := w.sender(0), w.sender(1); x != y && x != trace.AnySource && y != trace.AnySource {
-			message := func(r trace.Rank) string { return "the message of rank " + number(r) }
-			w.lastChoice = w.here(differ(Choice, x, y, message))
-			if w.firstWildcard == nil {
-				w.firstWildcard = w.lastChoice
-			}
-		}
-	}
-}
-
-// sender is the rank whose message a wildcard took, or AnySource if it took none.
-func (w *walk) sender(run int) trace.Rank {
-	c := &w.at[run]
-	source := c.action.Details().Observed().Source
-	started := c.ref.Index < w.histories[run].Started(c.ref.Rank)
-	if source == trace.AnySource && c.action.Kind.IsPointToPoint() && started {
-		if send, matched := w.histories[run].Partner(c.ref, replay.Receiver); matched {
-			return send.Rank
-		}
-	}
-	return source
 }
 
 // rejoin moves to the nearest calls that match again, if there are any within reach.

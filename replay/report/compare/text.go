@@ -97,14 +97,14 @@ func longer(change unit.Seconds) string {
 func (c *Comparison) callsText() string {
 	text := "All ranks make the same calls in both runs.\n"
 	if d := c.First; d != nil {
-		lead := 1
-		if c.Runs[0].Failing && !c.Runs[1].Failing || d.Places[1].where == "" {
-			lead = 0
+		title := "first difference"
+		if d.What == Race {
+			title = "the runs part by a race"
 		}
-		text = d.headline(lead) + d.calls()
-		if len(d.Alike) > 0 {
-			text += fmt.Sprintf("  The same goes for %s.\n", rankset.Named(d.Alike...))
-		}
+		text = c.differenceText(d, title)
+	}
+	if d := c.AfterRace; d != nil {
+		text += c.differenceText(d, "next, perhaps only as its effect")
 	}
 	if c.ranks[0] != c.ranks[1] {
 		text += "  The numbers of ranks differ, so peers and counts are not compared.\n"
@@ -114,16 +114,33 @@ func (c *Comparison) callsText() string {
 		if c.First != nil {
 			when = "Before that,"
 		}
-		text += wording.Printable(fmt.Sprintf("%s at %s, rank %d takes %s in A, and %s in B.",
-			when, d.Places[1].where, d.Rank, d.Values[0], d.Values[1])) + "\n"
+		text += wording.Printable(fmt.Sprintf("%s at %s, %s.", when, d.Places[1].where, d.choiceClause())) + "\n"
 	}
 	return text
 }
 
+func (c *Comparison) differenceText(d *Difference, title string) string {
+	lead := 1
+	if c.Runs[0].Failing && !c.Runs[1].Failing || d.Places[1].where == "" {
+		lead = 0
+	}
+	text := d.headline(title, lead) + d.calls()
+	if len(d.Alike) > 0 {
+		text += fmt.Sprintf("  The same goes for %s.\n", rankset.Named(d.Alike...))
+	}
+	return text
+}
+
+func (d *Difference) choiceClause() string {
+	return fmt.Sprintf("rank %d takes %s in A, and %s in B", d.Rank, d.Values[0], d.Values[1])
+}
+
 // headline starts with the place in one run, as a compiler would.
-func (d *Difference) headline(lead int) string {
+func (d *Difference) headline(title string, lead int) string {
 	var what string
 	switch d.What {
+	case Race:
+		what = d.choiceClause()
 	case OtherCall:
 		what = fmt.Sprintf("rank %d has %s in A, and %s in B", d.Rank, d.Values[0], d.Values[1])
 	case ExtraCall:
@@ -137,7 +154,7 @@ func (d *Difference) headline(lead int) string {
 	default:
 		what = fmt.Sprintf("on rank %d, the %s is %s in A, and %s in B", d.Rank, d.What, d.Values[0], d.Values[1])
 	}
-	text := "first difference: " + what
+	text := title + ": " + what
 	if where := cmp.Or(d.Places[lead].where, d.Places[1-lead].where); where != "" {
 		text = where + ": " + text
 	}
