@@ -98,7 +98,11 @@ func (g *fullText) requests(c namedGroup) {
 			taken, result = array, "req="+taken+" "+result
 		}
 		if strings.HasPrefix(call, "test") {
-			g.say(to, "%s req=%s => done=no polls=%d", call, taken, 1+g.IntN(999))
+			if n := 1 + g.IntN(999); n%2 == 0 {
+				g.say(to, "%s req=%s => done=no polls=%d", call, taken, n)
+			} else {
+				g.say(to, "%s req=%s => done=no seconds=%de-7", call, taken, n)
+			}
 		}
 		g.say(to, "%s req=%s => %s", call, taken, result)
 		names = names[n:]
