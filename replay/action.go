@@ -7,6 +7,9 @@ import (
 
 // startAction ends a rank's action and takes the step that starts its next.
 func (e *Engine) startAction(t *task) turn {
+	if t.polls.end > 0 {
+		return e.finishPolls(t)
+	}
 	r := t.action.Rank
 	if t.action.Index+1 == e.trace.Len(r) {
 		e.endAction(t)
@@ -42,8 +45,8 @@ func (e *Engine) startAction(t *task) turn {
 		t.counted = false
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}
-	if a.HasDetails() && e.spendsSeconds(a) {
-		return e.startTimedPoll(t, a)
+	if a.HasDetails() && a.Details().Seconds > 0 {
+		e.setPollDeadline(t, a)
 	}
 	switch {
 	case a.Kind.IsPointToPoint():

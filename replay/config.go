@@ -71,6 +71,17 @@ func (c *Config) Validate(tr *trace.Trace) error {
 // Outlines reports whether OutlineAbove applies to a collective of so many ranks.
 func (c *Config) Outlines(ranks int) bool { return c.OutlineAbove > 0 && ranks > c.OutlineAbove }
 
+// SharesCores reports whether some host has more of a trace's ranks than cores.
+func (c *Config) SharesCores(tr *trace.Trace) bool {
+	ranks := make([]int, c.Platform.Hosts())
+	for _, host := range c.Hosts[:tr.Ranks()] {
+		if ranks[host]++; ranks[host] > int(c.Platform.Host(host).Cores) {
+			return true
+		}
+	}
+	return false
+}
+
 // DefaultConfig gives each rank a host of the built-in platform, with SimGrid's default settings.
 func DefaultConfig(ranks int) Config {
 	hosts := make([]platform.HostID, ranks)

@@ -26,6 +26,8 @@ type Engine struct {
 	indexed bool
 	// hasSendOverheads is set if the settings can put sleeps or turns before an end is posted.
 	hasSendOverheads bool
+	// sharesCores is set if ranks can slow each other's computations down.
+	sharesCores bool
 	// stallsSoon is worked out at the first choice of requests.
 	stallsSoon func() bool
 	// impliedSenders is worked out at the first receive that may need it.
@@ -76,7 +78,7 @@ func New(tr *trace.Trace, config Config) (*Engine, error) {
 	e.stallsSoon = sync.OnceValue(func() bool { return stallsSoon(tr, config) })
 	e.impliedSenders = sync.OnceValue(func() map[trace.Ref]trace.Rank { return impliedSenders(tr) })
 	e.placement = collective.NewPlacement(tr, config.Hosts)
-	e.indexed = namesRequests(tr)
+	e.indexed, e.sharesCores = namesRequests(tr), config.SharesCores(tr)
 	if tr.Full() && !config.IgnoreResults {
 		e.unaided = stuckCalls(tr)
 		e.stuck = findStuckCollectives(tr, e.unaided)

@@ -45,7 +45,7 @@ type task struct {
 	// pendingSleep is a sleep that comes before anything else.
 	pendingSleep unit.Seconds
 	visit        visit
-	timedPoll    timedPoll
+	polls        pollDeadline
 
 	// own holds the requests that end within the current action.
 	own  requestSet
@@ -75,7 +75,6 @@ const (
 	peekingAgain                // look into the other mailbox
 	peeked                      // act on what it saw
 	probeWoken                  // end a probe that was blocked
-	spending                    // go on with the time that a poll took in the run
 	takingRest                  // end a wait for any or some of the requests that it names
 	receiving                   // post the receive
 	awaiting                    // wait for both sides of an exchange
@@ -186,8 +185,6 @@ func (e *Engine) actWithin(t *task) turn {
 		return e.probe(t)
 	case probeWoken:
 		return e.awaitMessage(t, a)
-	case spending:
-		return e.spendSeconds(t, a)
 	case takingRest:
 		return e.takeRest(t, a)
 	case receiving:

@@ -1,83 +1,109 @@
 package replay
 
 import (
+	"slices"
+
 	"rankstep/replay/network"
 	"rankstep/trace"
 	"rankstep/trace/unit"
 )
 
-// This file has the polls of a simulated run, whose lines say how many seconds they took. To spend those keeps the
-// run's clocks on the run's platform. On a faster one, a loop of polls stops once its message is there.
+// This file has the polls of a simulated run, whose lines say how many seconds they took. A loop of them is some lines
+// that failed, and perhaps one that succeeded. Its last line waits for the message, as any wait does, and then sleeps
+// for what is left of the loop's seconds. That gives the run's clocks on the run's platform.
 
-// timedPoll is how far a task has come with such a line. It looks for its message between two pieces of the time.
-type timedPoll struct {
-	spent, pieces int16
-	// ahead is set once the loop has found its message sooner than in the run. Its further polls take no time.
-	ahead bool
+// pollDeadline is when the last line of a loop may end.
+type pollDeadline struct {
+	// end is when the loop's seconds are over, or 0.
+	end unit.Seconds
+	// failedUntil is a time at which the run still lacked the message. If the replay has it sooner, as on a faster
+	// platform, the loop ends at once.
+	failedUntil unit.Seconds
 }
 
-const mostPollPieces = 256
-
-func (e *Engine) spendsSeconds(a *trace.Action) bool {
-	return a.Details().Seconds > 0 && !e.config.IgnoreResults &&
-		e.config.Network != network.Instant && e.config.Network != network.Perfect
-}
-
-func (e *Engine) startTimedPoll(t *task, a *trace.Action) turn {
-	first := !e.followsFailedPoll(t.action)
-	t.phase, t.timedPoll = spending, timedPoll{pieces: 1, ahead: t.timedPoll.ahead && !first}
-	// The lines of a loop took turns in the run, so only the first is sure to have failed during all its time here.
-	if d := a.Details(); first && d.Outcome == trace.NotDone {
-		t.timedPoll.pieces = int16(min(d.Polls, mostPollPieces))
+// setPollDeadline follows the start of a line with seconds.
+func (e *Engine) setPollDeadline(t *task, a *trace.Action) {
+	if e.config.IgnoreResults || e.config.Network == network.Instant || e.config.Network == network.Perfect {
+		return
 	}
-	return e.spendSeconds(t, a)
-}
-
-// spendSeconds sleeps for the next piece, or else carries the call out. The pieces grow as SimGrid's polls do.
-func (e *Engine) spendSeconds(t *task, a *trace.Action) turn {
-	p := &t.timedPoll
-	if 0 < p.spent && p.spent < p.pieces && e.wouldSucceed(t, a) {
-		p.ahead = true
-	}
-	if p.spent < p.pieces && !p.ahead {
-		p.spent++
-		share := float64(2*p.spent-1) / float64(p.pieces) / float64(p.pieces)
-		return e.sleep(t, unit.Seconds(a.Details().Seconds*share))
-	}
-	t.phase = starting
-	if a.Kind.IsProbe() {
-		return e.startProbe(t, a)
-	}
-	return e.startCompletion(t, a)
-}
-
-// followsFailedPoll reports whether a poll is not the first of its loop. It passes over tests that took no time,
-// which are those of null requests.
-func (e *Engine) followsFailedPoll(poll trace.Ref) bool {
-	for poll.Index--; poll.Index >= 0; poll.Index-- {
-		a := e.trace.Action(poll)
-		if d := a.Details(); a.Kind != trace.Compute && a.Kind != trace.Sleep && (!a.Kind.IsTest() || d.Seconds > 0) {
-			return d.Outcome == trace.NotDone
+	if a.Details().Outcome == trace.NotDone {
+		if next, _ := e.nearestCall(t.action, +1); e.isTimed(next) {
+			return
 		}
 	}
-	return false
+	deadline := pollDeadline{e.Now() + unit.Seconds(a.Details().Seconds), e.Now()}
+	// The lines of a loop took turns in the run, so only the time of the same poll is sure to precede its message.
+	ref, pause := e.nearestCall(t.action, -1)
+	for deadline.failedUntil -= pause; e.isTimed(ref); {
+		poll := e.trace.Action(ref)
+		if poll.Details().Outcome != trace.NotDone {
+			break
+		}
+		deadline.end += unit.Seconds(poll.Details().Seconds)
+		if ref, pause = e.nearestCall(ref, -1); samePoll(&poll, a) {
+			deadline.failedUntil += timeBeforeLastLook(poll.Details())
+		} else {
+			deadline.failedUntil -= pause
+		}
+	}
+	if !e.mayEndEarly(t, a) {
+		deadline.failedUntil = 0
+	}
+	t.polls = deadline
 }
 
-// wouldSucceed reports whether a poll that failed in the run would succeed now.
-func (e *Engine) wouldSucceed(t *task, a *trace.Action) bool {
-	if a.Kind.IsProbe() {
-		return a.Recv.Peer != trace.NullPeer && e.awaitedSend(t) != 0
-	}
-	finished, running := false, false
-	for _, handle := range a.Details().Requests {
+// mayEndEarly reports whether an early message proves that the replay is ahead of the run. It does not on shared cores,
+// which the run's loops used in another order, nor for a collective, on which SimGrid's test fails even after its end.
+func (e *Engine) mayEndEarly(t *task, a *trace.Action) bool {
+	isCollective := func(handle trace.RequestID) bool {
 		id := e.heldBy(t, handle)
-		if id == 0 {
-			continue
-		}
-		// A request that was cancelled later is finished from the start here, but was pending in the run.
-		r := e.requests.At(id)
-		done := r.finished() && !new(e.trace.Action(trace.Ref{Rank: t.action.Rank, Index: r.action})).Details().Cancelled
-		finished, running = finished || done, running || !done
+		return id != 0 && e.runnerOf(id) != 0
 	}
-	return finished && !(running && takesAll(a.Kind))
+	return a.Details().Outcome != trace.NotDone && !e.sharesCores && !slices.ContainsFunc(a.Details().Requests, isCollective)
+}
+
+// finishPolls sleeps until the deadline, unless the replay is ahead of the run.
+func (e *Engine) finishPolls(t *task) turn {
+	deadline := t.polls
+	t.polls = pollDeadline{}
+	if e.Now() < deadline.failedUntil {
+		return keep
+	}
+	return e.sleep(t, deadline.end-e.Now())
+}
+
+// nearestCall is the call before or after a poll, and the time that the rank computes or sleeps between the two.
+// It passes over tests of null requests. The index is out of range if there is no such call.
+func (e *Engine) nearestCall(ref trace.Ref, direction trace.Index) (_ trace.Ref, pause unit.Seconds) {
+	for ref.Index += direction; 0 <= ref.Index && ref.Index < e.trace.Len(ref.Rank); ref.Index += direction {
+		switch a := e.trace.Action(ref); {
+		case a.Kind == trace.Compute:
+			pause += unit.Seconds(a.Amount / e.speedOf(e.tasks.At(taskOf(ref.Rank))))
+		case a.Kind == trace.Sleep:
+			pause += unit.Seconds(a.Amount)
+		case !a.Kind.IsTest() || a.Details().Seconds > 0 || len(a.Details().Statuses) > 0:
+			return ref, pause
+		}
+	}
+	return ref, pause
+}
+
+func (e *Engine) isTimed(ref trace.Ref) bool {
+	return 0 <= ref.Index && ref.Index < e.trace.Len(ref.Rank) && new(e.trace.Action(ref)).Details().Seconds > 0
+}
+
+// samePoll reports whether two polls look for the same.
+func samePoll(a, b *trace.Action) bool {
+	return a.Kind == b.Kind && a.Comm == b.Comm && a.Recv.Peer == b.Recv.Peer && a.Recv.Tag == b.Recv.Tag &&
+		slices.Equal(a.Details().Requests, b.Details().Requests)
+}
+
+// timeBeforeLastLook is how long failed polls had taken, at least, when the last of them looked. SimGrid sleeps and
+// then looks, but does that for each request of a list. Its polls grow, so the last takes about twice the mean.
+func timeBeforeLastLook(d *trace.Details) unit.Seconds {
+	if len(d.Requests) <= 1 {
+		return unit.Seconds(d.Seconds)
+	}
+	const lastPollAtMost = 4 // times the mean
+	return unit.Seconds(d.Seconds * max(0, 1-lastPollAtMost/float64(d.Polls)))
 }

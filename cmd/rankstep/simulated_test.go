@@ -51,20 +51,16 @@ func (s simulation) record(t *testing.T, ranks int, args ...string) (output, tra
 // checkClock compares the end of the replay with that of the run which printed output.
 func (s simulation) checkClock(t *testing.T, output string) {
 	t.Helper()
-	if got, live := s.replayTime(t), printedNumber(t, output, "live"); math.Abs(got-live) > 1e-6 {
-		t.Errorf("the replay ends at %.9f, and the run at %.9f", got, live)
-	}
-}
-
-func (s simulation) replayTime(t *testing.T) float64 {
-	t.Helper()
+	live := printedNumber(t, output, "live")
 	var replay struct{ Time float64 }
 	trace := filepath.Join(s.folder, "app.trace")
 	text, err := exec.Command("rankstep", "run", "--json", "--platform", s.platform, trace).Output()
 	if err != nil || json.Unmarshal(text, &replay) != nil {
 		t.Fatalf("run: %v\n%s", err, text)
 	}
-	return replay.Time
+	if math.Abs(replay.Time-live) > 1e-6 {
+		t.Errorf("the replay ends at %.9f, and the run at %.9f", replay.Time, live)
+	}
 }
 
 func printedNumber(t *testing.T, output, name string) float64 {
@@ -119,7 +115,7 @@ func TestSimulatedTimeThatTheProgramAdds(t *testing.T) {
 	}
 }
 
-// The polls of a loop take the run's time on its own platform, and stop sooner on a faster one.
+// The polls of a loop take the run's time on its own platform, and that of a wait on a faster one.
 func TestPollsFollowThePlatform(t *testing.T) {
 	s := newSimulation(t, "testdata/simulated/polls.c")
 	s.options = []string{"--cfg=smpi/simulate-computation:no"}
@@ -132,14 +128,12 @@ func TestPollsFollowThePlatform(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.platform = fast
-	onFast, _ := s.record(t, 2)
+	onFast, _ := s.record(t, 2, "wait")
 	s.platform = slow
 	onSlow, _ := s.record(t, 2)
 	s.checkClock(t, onSlow)
 	s.platform = fast
-	if got, live := s.replayTime(t), printedNumber(t, onFast, "live"); math.Abs(got/live-1) > 0.1 {
-		t.Errorf("on the faster platform the replay ends at %.9f, and a run at %.9f", got, live)
-	}
+	s.checkClock(t, onFast)
 }
 
 func TestHowASimulatedRankEnds(t *testing.T) {
@@ -181,5 +175,12 @@ func TestCrashThatSimGridCausesIsNamed(t *testing.T) {
 	output, trace := newSimulation(t, "testdata/simulated/nullpeer.c").record(t, 1)
 	if strings.Contains(trace, "req=null") || !strings.Contains(output, "lose a persistent request") {
 		t.Errorf("the program is blamed:\n%s\n%s", output, trace)
+	}
+}
+
+func TestOwnCrashIsNotPutOnSimGrid(t *testing.T) {
+	output, _ := newSimulation(t, "testdata/simulated/nullpeer.c", "-DCRASH").record(t, 1)
+	if !strings.Contains(output, "SIGSEGV") || strings.Contains(output, "SimGrid itself") {
+		t.Errorf("want the program's own crash:\n%s", output)
 	}
 }

@@ -123,30 +123,32 @@ func losses(p *pass.Pass) (reasons []string) {
 		add(losesCommunicators(found), "the collectives may run on communicators that are not recorded")
 		add(p.Trace.Recorded() && slices.ContainsFunc(found.Leaks, awaited), "the wait for a request is not recorded")
 	}
-	add(p.Trace.Full() && hasTransfers(p.Trace), "one-sided calls are timed by rankstep's own rule, which is not SMPI's")
-	add(hasTimedWaitsome(p), "MPI_Waitsome takes at least as long as in the recorded run, on any platform")
+	add(p.Trace.Full() && hasKind(p.Trace, trace.Kind.IsOneSided), "one-sided calls are timed by rankstep's own rule, which is not SMPI's")
+	add(hasSeconds(p, func(k trace.Kind) bool { return k == trace.Waitsome }),
+		"MPI_Waitsome takes at least as long as in the recorded run, on any platform")
+	add(p.Config.SharesCores(p.Trace) && hasSeconds(p, trace.Kind.TakesSeconds),
+		"how polling loops took turns on their shared cores is not recorded")
 	framed := p.Trace.Has(trace.Init) || p.Finalized > 0 // some old releases write neither
 	add(p.Aborted || framed && !endsAreKnown(p), "the record of a rank ends without finalize")
 	return reasons
 }
 
-// hasTransfers reports whether a trace moves data through a window.
-func hasTransfers(tr *trace.Trace) bool {
+func hasKind(tr *trace.Trace, wanted func(trace.Kind) bool) bool {
 	for k := range trace.Kind(trace.Kinds) {
-		if k.IsOneSided() && tr.Has(k) {
+		if wanted(k) && tr.Has(k) {
 			return true
 		}
 	}
 	return false
 }
 
-// hasTimedWaitsome reports whether a waitsome has seconds. They include its wait, which a faster network would shorten.
-func hasTimedWaitsome(p *pass.Pass) bool {
-	if !p.Trace.Has(trace.Waitsome) || p.Config.IgnoreResults {
+// hasSeconds reports whether a line of a wanted kind says how long it took in a simulated run.
+func hasSeconds(p *pass.Pass, wanted func(trace.Kind) bool) bool {
+	if !p.Trace.Full() || p.Config.IgnoreResults || !hasKind(p.Trace, wanted) {
 		return false
 	}
 	for r := range p.Ranks() {
-		for _, a := range p.Actions(r, func(k trace.Kind) bool { return k == trace.Waitsome }) {
+		for _, a := range p.Actions(r, wanted) {
 			if a.Details().Seconds > 0 {
 				return true
 			}

@@ -143,11 +143,13 @@ func (t *chainFinder) released(ev replay.Event) *chainEvent {
 
 // pauseKind tells what a rank has just slept or computed for.
 func (t *chainFinder) pauseKind(self *task, ref trace.Ref) Kind {
-	if self.received || ref.Index < 0 {
+	if ref.Index < 0 {
 		return Overhead
 	}
 	t.engine.Trace().Decode(ref, &t.action)
-	if k := t.action.Kind; k.IsCompletion() || k.IsProbe() || k.IsPointToPoint() && t.action.Recv.Count < 0 {
+	k := t.action.Kind
+	polls := k.IsCompletion() || k.IsProbe() || k.IsPointToPoint() && t.action.Recv.Count < 0
+	if polls && !self.received || t.action.Details().Seconds > 0 {
 		return Polling
 	}
 	return Overhead

@@ -1,4 +1,4 @@
-/* A correct program: it starts a persistent receive from MPI_PROC_NULL twice, as at the edge of a grid. */
+/* Correct without -DCRASH: it starts a persistent receive from MPI_PROC_NULL twice, as at the edge of a grid. */
 #include <mpi.h>
 
 int main(int argc, char **argv) {
@@ -9,6 +9,9 @@ int main(int argc, char **argv) {
   for (int turn = 0; turn < 2; turn++) {
     MPI_Start(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+#ifdef CRASH
+    *(volatile int *)0 = 1;
+#endif
   }
   MPI_Request_free(&request);
   MPI_Finalize();

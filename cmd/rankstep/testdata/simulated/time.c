@@ -41,6 +41,14 @@ int main(int argc, char **argv) {
   exchange(requests);
   for (done = 0; done != MPI_UNDEFINED;)
     MPI_Waitsome(2, requests, &done, indices, MPI_STATUSES_IGNORE);
+  exchange(requests);
+  for (int left = rank == 0 ? 2 : 0; left > 0; left -= done) {
+    smpi_execute_flops(1e5);
+    MPI_Testany(2, requests, indices, &done, MPI_STATUS_IGNORE);
+  }
+  MPI_Ibarrier(MPI_COMM_WORLD, requests);
+  for (done = 0; !done;)
+    MPI_Test(requests, &done, MPI_STATUS_IGNORE);
   MPI_Finalize();
   return 0;
 }
