@@ -3,6 +3,7 @@ package replay
 import (
 	"rankstep/replay/collective"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // The messages of collectives have tags below all those of a trace. Blocking collectives have
@@ -42,7 +43,21 @@ func (e *Engine) startCollective(t *task, a *trace.Action) turn {
 	runner := e.tasks.At(runnerID)
 	runner.phase, runner.background, runner.first = scheduled, id, t.first
 	runner.tag = -tagsPerCall * trace.Tag(called.N%maxUnderWay+1)
+	t.pendingSleep += e.sendOverheadOf(runner)
 	return requeue
+}
+
+// sendOverheadOf is how long a non-blocking collective takes to post its sends. The call returns only after that.
+func (e *Engine) sendOverheadOf(runner *task) (sum unit.Seconds) {
+	if overhead := e.config.Settings.IsendOverhead; len(overhead) > 0 {
+		e.allOps = e.appendSchedule(e.allOps[:0], runner)
+		for _, op := range e.allOps {
+			if op.Verb == collective.Isend {
+				sum += overhead.At(op.Bytes)
+			}
+		}
+	}
+	return sum
 }
 
 // runSchedule does the next operation of a collective.

@@ -6,6 +6,7 @@ import (
 
 	"rankstep/replay/internal/flat"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 type requestID int32
@@ -34,6 +35,8 @@ type storedRequest struct {
 	name   flat.Key // by which a wait or test finds it
 	handle trace.RequestID
 	runner taskID // of a non-blocking collective
+	// recvOverhead is what the receives of that have cost.
+	recvOverhead unit.Seconds
 	// indexed marks a request that is listed under its name in Engine.named.
 	indexed bool
 	// receives marks one that is, or includes, a receive.
@@ -220,15 +223,28 @@ func (e *Engine) moveRequest(t *task, id requestID, to setName) {
 // collect completes a request that has finished.
 func (e *Engine) collect(t *task, id requestID, r *request) {
 	e.tellRequest(Completed, t, id)
-	if overhead := e.config.Settings.RecvOverhead; len(overhead) > 0 && r.messages[Receiver] != 0 {
-		if m := e.messages.At(r.messages[Receiver]); m.eager() {
-			t.pendingSleep += overhead.At(m.bytes[Sender])
-		}
+	if len(e.config.Settings.RecvOverhead) > 0 {
+		e.chargeReceive(t, id, r)
 	}
 	if r.set != noSet {
 		e.forget(t, id, r)
 	}
 	e.dispose(id, r)
+}
+
+// chargeReceive has a task sleep for the overhead of an eager message. A non-blocking collective does so in the
+// background, while SimGrid charges the rank that waits for it, so that wait lasts at least as long.
+func (e *Engine) chargeReceive(t *task, id requestID, r *request) {
+	if e.runnerOf(id) != 0 {
+		waited := e.Now() - e.ranks[t.action.Rank].clock
+		t.pendingSleep += max(0, e.stored.At(id).recvOverhead-waited)
+	} else if received := r.messages[Receiver]; received != 0 && e.messages.At(received).eager() {
+		overhead := e.config.Settings.RecvOverhead.At(e.messages.At(received).bytes[Sender])
+		t.pendingSleep += overhead
+		if t.background != 0 {
+			e.stored.At(t.background).recvOverhead += overhead
+		}
+	}
 }
 
 // dispose frees a request that has finished and is in no set, and lets go of its messages.
