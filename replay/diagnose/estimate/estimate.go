@@ -123,7 +123,8 @@ func losses(p *pass.Pass) (reasons []string) {
 		add(losesCommunicators(found), "the collectives may run on communicators that are not recorded")
 		add(p.Trace.Recorded() && slices.ContainsFunc(found.Leaks, awaited), "the wait for a request is not recorded")
 	}
-	add(p.Trace.Full() && hasKind(p.Trace, trace.Kind.IsOneSided), "one-sided calls are timed by rankstep's own rule, which is not SMPI's")
+	add(p.Trace.Full() && hasKind(p.Trace, trace.Kind.IsOneSided),
+		"one-sided calls are timed by rankstep's own rule, which is not SMPI's")
 	add(hasSeconds(p, func(k trace.Kind) bool { return k == trace.Waitsome }),
 		"MPI_Waitsome takes at least as long as in the recorded run, on any platform")
 	add(p.Config.SharesCores(p.Trace) && hasSeconds(p, trace.Kind.TakesSeconds),
