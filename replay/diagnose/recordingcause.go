@@ -4,7 +4,8 @@ import (
 	"rankstep/trace"
 )
 
-// RecordingCause is how something that the recording lost can explain an error. It makes the error [Unsure].
+// RecordingCause is how something that the recording lost, or the MPI library of the recorded run, can explain an
+// error. It makes the error [Unsure].
 type RecordingCause struct {
 	// Reason completes the finding's message, and advice replaces its hint.
 	Reason, Advice string
@@ -32,12 +33,16 @@ func (fs *Findings) AddError(kind Kind, e *RecordingCause, culprit trace.Ref, de
 // first, causeOf returns how it can, or nil.
 func (fs *Findings) Doubt(causeOf func([]Place) *RecordingCause) {
 	for _, c := range fs.list {
-		if c.Severity() != Error || c.confirmed {
-			continue
+		if c.Severity() == Error && !c.confirmed {
+			c.Doubt(causeOf(c.finding.Places))
 		}
-		if e := causeOf(c.finding.Places); e != nil {
-			e.apply(c.finding)
-		}
+	}
+}
+
+// Doubt makes an error unsure, unless e is nil.
+func (c *Cause) Doubt(e *RecordingCause) {
+	if e != nil {
+		e.apply(c.finding)
 	}
 }
 

@@ -86,8 +86,6 @@ func checkRecording(ctx context.Context, path string, line *launch.Line) (*diagn
 	fmt.Fprint(os.Stderr, report.Text(job.debuggerLine()))
 	if len(report.Findings) == 0 {
 		fmt.Fprintln(os.Stderr, "To step through it:", wording.Printable(job.debuggerLine()))
-	} else if _, simulated := line.Simulation(); simulated {
-		tellFaultsOfSimGrid(tr, config, report)
 	}
 	return report, nil
 }

@@ -51,6 +51,7 @@ func ReportCrash(lines *static.Result) *diagnose.Cause {
 	}
 	if cause == nil {
 		cause = reportDeath(p, first)
+		cause.Doubt(libraryFault(p, callBefore(p, first)))
 	}
 	cause.Confirm()
 	for _, end := range p.Died {
@@ -92,7 +93,7 @@ func callBefore(p *pass.Pass, ref trace.Ref) trace.Ref {
 	return ref
 }
 
-// explainDeath is the error in the last call of a rank that died, or nil.
+// explainDeath is the finding for the last call of a rank that died, or nil.
 func explainDeath(lines *static.Result, end trace.Ref) *diagnose.Cause {
 	call := callBefore(lines.Pass, end)
 	if call.Index < 0 {
@@ -102,7 +103,9 @@ func explainDeath(lines *static.Result, end trace.Ref) *diagnose.Cause {
 	if lines.Trace.Kind(end) == trace.Abort && lines.Action(call).Details().Error == "" {
 		return nil
 	}
-	return causeAt(lines, call)
+	return cmp.Or(causeAt(lines, call), lines.First(func(c *diagnose.Cause) bool {
+		return c.Severity() == diagnose.Unsure && c.Culprit() == call && lines.Action(call).Details().Error != ""
+	}))
 }
 
 func describeExit(a *trace.Action) string {
@@ -168,8 +171,9 @@ func ReportStopped(p *pass.Pass) *diagnose.Cause {
 	return p.Add(diagnose.IncompleteTrace, diagnose.Unsure, last, func(f *diagnose.Finding) {
 		f.Message = fmt.Sprintf("the run was stopped before %s %s finished, and the trace proves no hang: rank %d %s",
 			rankset.Named(ranks...), wording.Agree(len(ranks), "was", "were"), last.Rank, describeLast(p, last))
-		f.Hint = "If you stopped it, record it again with more time, and look for an endless loop if it stops at " +
-			"the same place. If not, the launcher's output may name a rank that was killed, as for lack of memory."
+		f.Hint = cmp.Or(strayMessagesHint(p),
+			"If you stopped it, record it again with more time, and look for an endless loop if it stops at "+
+				"the same place. If not, the launcher's output may name a rank that was killed, as for lack of memory.")
 	})
 }
 

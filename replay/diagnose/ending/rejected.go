@@ -20,6 +20,7 @@ func ReportRejected(lines *static.Result) (first *diagnose.Cause) {
 		}
 		if cause == nil {
 			cause = lines.ReportClass(call, diagnose.Error)
+			cause.Doubt(libraryFault(lines.Pass, call))
 		}
 		cause.Confirm()
 		first = cmp.Or(first, cause)
