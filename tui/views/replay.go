@@ -174,6 +174,7 @@ func fetch[Row any](w *widget.Window, height int, rows func(first, n int) view.W
 var stateStyles = map[view.State]draw.Style{
 	view.Running: draw.Good, view.Waiting: draw.Blue, view.Blocked: draw.Warning, view.Done: draw.Faint,
 	view.Stuck: draw.Bad | draw.Bold, view.Failed: draw.Bad | draw.Bold, view.Unreadable: draw.Bad | draw.Bold,
+	view.Died: draw.Bad | draw.Bold, view.Stopped: draw.Warning,
 }
 
 var rankColumns = view.RankColumns.Screen()
@@ -188,7 +189,7 @@ func (t *replayTab) drawRanks(pane draw.Area) {
 			label = label.Add(draw.Accent, "*")
 		}
 		var since draw.Line
-		if r.Since > 0 && r.State != view.Done {
+		if r.Since > 0 {
 			since = faint("+" + r.Since.Short())
 		}
 		state := changeMark(r.Changed).Add(stateStyles[r.State], " "+string(r.State))

@@ -19,6 +19,8 @@ func (b *Builder) Narration() string {
 	switch f := b.Engine.Failure(); {
 	case f != nil:
 		return b.failure(f)
+	case b.Engine.Done() && b.endsEarly():
+		return fmt.Sprintf("The recorded run ended here, before every rank had finished. Simulation time %v s.", b.Engine.Now())
 	case b.Engine.Done():
 		return fmt.Sprintf("Every rank has finished. Simulation time %v s.", b.Engine.Now())
 	case b.Engine.Position().Move > 0:

@@ -125,7 +125,8 @@ func (b *Builder) rowKeyOf(state *replay.RankState, a *trace.Action) rowKey {
 	microseconds := int64(math.Round(float64(state.Clock) * 1e6))
 	key := rowKey{microseconds: microseconds, activity: state.Activity, closing: state.Closing}
 	if state.Activity == replay.Done {
-		key.summary = maphash.String(summarySeed, b.ending(state.Action.Rank))
+		_, text := b.ending(state.Action.Rank)
+		key.summary = maphash.String(summarySeed, text)
 		return key
 	}
 	if state.Action.Index < 0 {
@@ -191,7 +192,8 @@ func (b *Builder) stateOf(state replay.RankState) State {
 	case state.Action.Rank == b.failedRank():
 		return Failed
 	case state.Activity == replay.Done:
-		return Done
+		ended, _ := b.ending(state.Action.Rank)
+		return ended
 	case state.Activity == replay.Unreadable:
 		return Unreadable
 	case state.Activity == replay.Computes || state.Activity == replay.Sleeps:
@@ -210,7 +212,8 @@ func (b *Builder) stateOf(state replay.RankState) State {
 func (b *Builder) action(state replay.RankState) string {
 	switch {
 	case state.Activity == replay.Done:
-		return b.ending(state.Action.Rank)
+		_, text := b.ending(state.Action.Rank)
+		return text
 	case state.Activity == replay.Unreadable:
 		return "cannot read its next line"
 	case state.Action.Index < 0:
@@ -234,14 +237,27 @@ func (b *Builder) summarySoFar(state replay.RankState) string {
 	return Summary(b.trace, state.Action)
 }
 
-// ending is the text for a rank that has no action left. One that died or was stopped has not finished.
-func (b *Builder) ending(r trace.Rank) string {
+// ending is the state and the text of a rank that has no action left.
+func (b *Builder) ending(r trace.Rank) (State, string) {
 	last := trace.Ref{Rank: r, Index: b.trace.Len(r) - 1}
 	if last.Index >= 0 && (b.trace.Kind(last) == trace.End || b.trace.Kind(last) == trace.Abort) {
-		return Summary(b.trace, last)
+		if a := b.trace.Action(last); a.Dies() {
+			return Died, Summary(b.trace, last)
+		}
+		return Stopped, Summary(b.trace, last)
 	}
 	if b.trace.Full() && b.trace.EndsEarly(r) {
-		return "its trace stops here"
+		return Stopped, "its trace stops here"
 	}
-	return "finished"
+	return Done, "finished"
+}
+
+// endsEarly reports whether a rank died or was stopped in the recorded run.
+func (b *Builder) endsEarly() bool {
+	for r := range trace.Rank(b.trace.Ranks()) {
+		if state, _ := b.ending(r); state != Done {
+			return true
+		}
+	}
+	return false
 }

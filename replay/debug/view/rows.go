@@ -17,6 +17,8 @@ const (
 	Stuck      State = "stuck"      // the replay is over, and it still waits
 	Failed     State = "failed"     // it is to blame for what stopped the replay
 	Unreadable State = "unreadable" // its next line could not be read
+	Died       State = "died"       // in the recorded run, it crashed, aborted or exited here
+	Stopped    State = "stopped"    // the recorded run was stopped before it got further
 	Done       State = "done"
 )
 
