@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"cmp"
+
 	"rankstep/replay/internal/flat"
 	"rankstep/trace"
 )
@@ -141,7 +143,7 @@ func (e *Engine) continueWait(t *task) turn {
 	for t.wait.left > 0 {
 		id := t.wait.request
 		if id == 0 {
-			id = e.set(t, t.wait.set).finished.First
+			id = cmp.Or(e.dueFirst(t), e.set(t, t.wait.set).finished.First)
 		}
 		if id == 0 {
 			return e.block(t)
@@ -158,6 +160,18 @@ func (e *Engine) continueWait(t *task) turn {
 		}
 	}
 	return keep
+}
+
+// dueFirst is the request that a wait must complete next, or 0 if any will do. SimGrid's wait for all of a set takes
+// non-blocking collectives in their order, which shows only in the overheads of their receives.
+func (e *Engine) dueFirst(t *task) requestID {
+	if len(e.config.Settings.RecvOverhead) == 0 || t.wait.request != 0 {
+		return 0
+	}
+	if set := e.set(t, t.wait.set); t.wait.left == set.size && e.runnerOf(set.members.First) != 0 {
+		return set.members.First
+	}
+	return 0
 }
 
 func (e *Engine) block(t *task) turn {

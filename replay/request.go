@@ -164,7 +164,7 @@ func (e *Engine) finishRequest(id requestID, r *request) {
 		return
 	}
 	t := e.tasks.At(r.task)
-	if t.doing == blocked && t.wait.covers(id, r) {
+	if t.doing == blocked && t.wait.covers(id, r) && cmp.Or(e.dueFirst(t), id) == id {
 		e.release(t, id, r)
 		return
 	}
@@ -233,17 +233,22 @@ func (e *Engine) collect(t *task, id requestID, r *request) {
 }
 
 // chargeReceive has a task sleep for the overhead of an eager message. A non-blocking collective does so in the
-// background, while SimGrid charges the rank that waits for it, so that wait lasts at least as long.
+// background, while SimGrid charges the rank that waits for it. So the rank pays what its idle time has not covered.
 func (e *Engine) chargeReceive(t *task, id requestID, r *request) {
+	owner, overhead := &e.ranks[t.action.Rank], unit.Seconds(0)
 	if e.runnerOf(id) != 0 {
-		waited := e.Now() - e.ranks[t.action.Rank].clock
-		t.pendingSleep += max(0, e.stored.At(id).recvOverhead-waited)
+		idle := e.Now() - max(owner.clock, owner.charged)
+		overhead = max(0, e.stored.At(id).recvOverhead-max(0, idle))
 	} else if received := r.messages[Receiver]; received != 0 && e.messages.At(received).eager() {
-		overhead := e.config.Settings.RecvOverhead.At(e.messages.At(received).bytes[Sender])
-		t.pendingSleep += overhead
-		if t.background != 0 {
-			e.stored.At(t.background).recvOverhead += overhead
-		}
+		overhead = e.config.Settings.RecvOverhead.At(e.messages.At(received).bytes[Sender])
+	} else {
+		return
+	}
+	t.pendingSleep += overhead
+	if t.background != 0 {
+		e.stored.At(t.background).recvOverhead += overhead
+	} else {
+		owner.charged = e.Now() + t.pendingSleep
 	}
 }
 

@@ -55,9 +55,11 @@ type task struct {
 // rank is what a rank has beyond its task.
 type rank struct {
 	clock unit.Seconds
-	sets  [rankSets]requestSet
-	inbox inbox
-	lock  mailboxLock
+	// charged is when it will have paid for the receives that it has completed.
+	charged unit.Seconds
+	sets    [rankSets]requestSet
+	inbox   inbox
+	lock    mailboxLock
 	// wildcards counts the unmatched receives that take any source or any tag.
 	wildcards int32
 	// probe stands for the receive of a probe that is blocked. It is in no queue, and never matches.

@@ -49,12 +49,13 @@ func (s simulation) record(t *testing.T, ranks int, args ...string) (output, tra
 }
 
 // checkClock compares the end of the replay with that of the run which printed output.
-func (s simulation) checkClock(t *testing.T, output string) {
+func (s simulation) checkClock(t *testing.T, output string, settings ...string) {
 	t.Helper()
 	live := printedNumber(t, output, "live")
 	var replay struct{ Time float64 }
 	trace := filepath.Join(s.folder, "app.trace")
-	text, err := exec.Command("rankstep", "run", "--json", "--platform", s.platform, trace).Output()
+	args := append([]string{"run", "--json", "--platform", s.platform, trace}, settings...)
+	text, err := exec.Command("rankstep", args...).Output()
 	if err != nil || json.Unmarshal(text, &replay) != nil {
 		t.Fatalf("run: %v\n%s", err, text)
 	}
@@ -136,6 +137,16 @@ func TestPollsFollowThePlatform(t *testing.T) {
 	s.checkClock(t, onFast)
 }
 
+func TestWaitForSeveralCollectivesPaysAllTheirOverheads(t *testing.T) {
+	const overhead = "--cfg=smpi/or:0:1e-4:0"
+	s := newSimulation(t, "testdata/simulated/overheads.c")
+	s.options = []string{overhead, "--cfg=smpi/simulate-computation:no"}
+	for seed := range 8 {
+		output, _ := s.record(t, 4, strconv.Itoa(seed))
+		s.checkClock(t, output, overhead)
+	}
+}
+
 func TestHowASimulatedRankEnds(t *testing.T) {
 	s := newSimulation(t, "testdata/simulated/ending.c")
 	for how, want := range map[string]string{
@@ -173,14 +184,15 @@ func TestHangThatSimGridCausesIsNamed(t *testing.T) {
 
 func TestCrashThatSimGridCausesIsNamed(t *testing.T) {
 	output, trace := newSimulation(t, "testdata/simulated/nullpeer.c").record(t, 1)
-	if strings.Contains(trace, "req=null") || !strings.Contains(output, "lose a persistent request") {
+	if strings.Contains(trace, "req=null") || !strings.Contains(output, "lose a persistent request") ||
+		!strings.Contains(output, "inconclusive: ") {
 		t.Errorf("the program is blamed:\n%s\n%s", output, trace)
 	}
 }
 
 func TestOwnCrashIsNotPutOnSimGrid(t *testing.T) {
 	output, _ := newSimulation(t, "testdata/simulated/nullpeer.c", "-DCRASH").record(t, 1)
-	if !strings.Contains(output, "SIGSEGV") || strings.Contains(output, "SimGrid itself") {
+	if !strings.Contains(output, "SIGSEGV") || strings.Contains(output, "inconclusive: ") {
 		t.Errorf("want the program's own crash:\n%s", output)
 	}
 }
