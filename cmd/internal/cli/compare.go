@@ -145,14 +145,11 @@ func judge(ctx context.Context, label string, ended *replay.Engine) (compare.Run
 		return compare.Run{}, err
 	}
 	run := compare.Run{
-		Label: label, Verdict: report.Verdict.String(), Time: ended.Now(),
+		Label: label, Time: ended.Now(),
 		Completed: ended.Failure() == nil && !report.RunStopped, Estimate: estimate.Of(ctx, ended).Is,
 	}
 	run.Solver, run.SolverSince = ended.Solver()
-	run.Failing = !run.Completed || report.Verdict == diagnose.Fault
-	if len(report.Findings) > 0 {
-		run.Finding = report.Findings[0].Kind.String()
-	}
+	run.Judge(report)
 	return run, nil
 }
 

@@ -5,8 +5,10 @@ package compare
 import (
 	"sync"
 
+	"rankstep/replay/diagnose"
 	"rankstep/replay/history"
 	"rankstep/replay/network"
+	"rankstep/trace"
 	"rankstep/trace/unit"
 )
 
@@ -26,6 +28,23 @@ type Run struct {
 	SolverSince unit.Seconds   `json:"-"`
 	// Failing is set if the replay stops, or the check finds an error.
 	Failing bool `json:"-"`
+	// Blamed has the calls that take part in the check's first error. No race excuses a difference in one of them.
+	Blamed []trace.Ref `json:"-"`
+}
+
+// Judge notes what the check of a run has found, once Completed is set.
+func (r *Run) Judge(report *diagnose.Report) {
+	r.Verdict, r.Failing = report.Verdict.String(), !r.Completed || report.Verdict == diagnose.Fault
+	if len(report.Findings) == 0 {
+		return
+	}
+	first := report.Findings[0]
+	r.Finding = first.Kind.String()
+	for _, place := range first.Places {
+		if first.Severity == diagnose.Error {
+			r.Blamed = append(r.Blamed, place.Ref)
+		}
+	}
 }
 
 // A Comparison is how the second of two runs differs from the first.
@@ -59,6 +78,7 @@ func Traces(runs [2]Run, histories [2]*history.History) *Comparison {
 		failing = 0
 	}
 	m := newMatcher(histories, failing)
+	m.blamed = runs[failing].Blamed
 	c.First, c.Choice, c.AfterRace = m.firstDifference()
 	group.Wait()
 	c.Changes = changes(profiles[0], profiles[1], m.lines.translate)

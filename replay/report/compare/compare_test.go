@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rankstep/replay"
+	"rankstep/replay/diagnose/checker"
 	"rankstep/replay/history"
 	"rankstep/replay/report/compare"
 	"rankstep/trace/tracetest"
@@ -25,7 +26,12 @@ func compared(t *testing.T, texts ...string) *compare.Comparison {
 		}
 		e := replay.MustNew(tr, replay.DefaultConfig(tr.Ranks()))
 		histories[i] = history.Record(e, func(e *replay.Engine) { _ = e.Run(context.Background()) })
-		runs[i] = compare.Run{Time: e.Now(), Completed: e.Failure() == nil, Failing: e.Failure() != nil}
+		runs[i] = compare.Run{Time: e.Now(), Completed: e.Failure() == nil}
+		report, err := checker.Explain(t.Context(), e)
+		if err != nil {
+			t.Fatal(err)
+		}
+		runs[i].Judge(report)
 	}
 	return compare.Traces(runs, histories)
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"rankstep/replay"
 	"rankstep/trace"
@@ -76,7 +77,7 @@ func (m *matcher) firstDifference() (first, choice, afterRace *Difference) {
 		// From the race on, calls that are paired in order differ by chance.
 		unexplained := m.novelties(race, lastChoices)
 		for _, d := range differences {
-			if d != nil && m.before(d, race) {
+			if d != nil && (m.before(d, race) || d.role == ownDoing && slices.Contains(m.blamed, d.refs[m.failing])) {
 				unexplained = append(unexplained, d)
 			}
 		}

@@ -12,7 +12,8 @@ import (
 type matcher struct {
 	histories [2]*history.History
 	traces    [2]*trace.Trace
-	failing   int // the run whose order counts
+	failing   int         // the run whose order counts
+	blamed    []trace.Ref // in that run
 	// mixed is set if only one trace is full. What SimGrid's recorder loses is then not compared.
 	mixed bool
 	// resized is set if the numbers of ranks differ. The arguments that follow from them are then not compared.

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"iter"
+	"slices"
 
 	"rankstep/datatype"
 	"rankstep/replay"
@@ -101,8 +102,14 @@ func (w *walk) noteChoice(a, b pick) {
 
 // following returns the second of two calls of one kind, with those arguments of the first that merely follow a choice,
 // and that choice. They are the peer that was picked, the tag that was found with it, and the room for its message.
+// The peer of a call that is blamed for a hang does not count as such, nor the room of one that is blamed at all.
 func (w *walk) following(a, b *trace.Action) (*trace.Action, *candidate) {
 	if len(w.swaps) == 0 || !a.Kind.IsPointToPoint() && !a.Kind.IsProbe() {
+		return b, nil
+	}
+	failing := w.at[w.failing].ref
+	blamed := slices.Contains(w.blamed, failing)
+	if blamed && w.neverReturns(w.failing, failing) {
 		return b, nil
 	}
 	alike, choice := *b, (*candidate)(nil)
@@ -117,10 +124,12 @@ func (w *walk) following(a, b *trace.Action) (*trace.Action, *candidate) {
 		return swapped
 	}
 	follow(&a.Send, &alike.Send)
-	if follow(&a.Recv, &alike.Recv) {
+	followed := follow(&a.Recv, &alike.Recv)
+	if !followed && takesProbed(a) && w.fresh != nil {
+		followed, choice = true, w.fresh
+	}
+	if followed && !blamed {
 		alike.Recv.Count = a.Recv.Count
-	} else if takesProbed(a) && w.fresh != nil {
-		alike.Recv.Count, choice = a.Recv.Count, w.fresh
 	}
 	return &alike, choice
 }

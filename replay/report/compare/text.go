@@ -326,7 +326,7 @@ func tabulate(runs, inOrder []Run) string {
 		var change, length string
 		if run.Completed && first.Time > 0 {
 			length = bar(float64(run.Time / slowest.Time))
-			if run != first {
+			if run.Label != first.Label {
 				change = percent(first.Time, run.Time)
 			}
 		}
