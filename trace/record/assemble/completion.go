@@ -126,6 +126,12 @@ func (w *rankWriter) complete(found []*request) {
 		return
 	case !w.succeeded():
 		return
+	case w.overlooksRequests(found):
+		w.writeUnsupported(trace.Unobserved, "")
+		w.action.Kind = trace.Testall // the program takes them all to be complete
+		for i := range found {
+			w.observe(found, int64(i), 0)
+		}
 	case f.roles[mpi.Index]:
 		w.observe(found, c.Number(mpi.Index), 0)
 	case f.roles[mpi.Indices]:
@@ -140,6 +146,13 @@ func (w *rankWriter) complete(found []*request) {
 	if chooses || f.Class == mpi.Poll {
 		w.details.Outcome = trace.Done
 	}
+}
+
+// overlooksRequests reports whether an MPI_Testany says that no request is active, though one is. SimGrid's does so
+// for non-blocking collectives.
+func (w *rankWriter) overlooksRequests(found []*request) bool {
+	return w.simulated && w.f.kind == trace.Testany && w.c.Number(mpi.Index) < 0 &&
+		slices.ContainsFunc(found, func(r *request) bool { return r != nil && r.active })
 }
 
 // observe completes the request at an index, with the nth status. A wait gets results only if they tell something.
