@@ -45,7 +45,7 @@ func (e *Engine) startAction(t *task) turn {
 		t.counted = false
 		return e.fault(t, &Failure{Reason: InvalidArgument, Err: invalid})
 	}
-	if a.HasDetails() && a.Details().Seconds > 0 {
+	if e.config.PollSeconds(a) > 0 {
 		e.setPollDeadline(t, a)
 	}
 	switch {

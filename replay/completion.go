@@ -163,7 +163,7 @@ func (e *Engine) continueWait(t *task) turn {
 }
 
 // dueFirst is the request that a wait must complete next, or 0 if any will do. SimGrid's wait for all of a set takes
-// non-blocking collectives in their order, which shows only in the overheads of their receives.
+// non-blocking collectives first and in their order, which shows only in the overheads of their receives.
 func (e *Engine) dueFirst(t *task) requestID {
 	if len(e.config.Settings.RecvOverhead) == 0 || t.wait.request != 0 {
 		return 0

@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"rankstep/replay/internal/flat"
 	"rankstep/trace"
 )
@@ -166,10 +168,24 @@ func (e *Engine) startNamed(t *task, a *trace.Action) turn {
 	case a.Kind == trace.Wait && t.own.size == 1:
 		return e.waitForOne(t, t.own.members.First)
 	case outcome == trace.Done || takesAll(a.Kind):
+		e.putCollectivesFirst(t)
 		return e.waitForAll(t, ownSet)
 	}
 	t.phase, t.wait = takingRest, wait{left: 1, set: ownSet}
 	return e.continueWait(t)
+}
+
+// putCollectivesFirst orders a task's own requests for dueFirst.
+func (e *Engine) putCollectivesFirst(t *task) {
+	if len(e.config.Settings.RecvOverhead) == 0 {
+		return
+	}
+	for _, id := range slices.Collect(e.members.All(t.own.members)) {
+		if e.runnerOf(id) == 0 {
+			e.members.Remove(&t.own.members, id)
+			e.members.Append(&t.own.members, id)
+		}
+	}
 }
 
 // takesAll reports whether a wait or test completes all its requests or none.

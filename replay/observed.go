@@ -5,6 +5,7 @@ import (
 
 	"rankstep/datatype"
 	"rankstep/trace"
+	"rankstep/trace/unit"
 )
 
 // This file decides how far the replay follows what the run of a full trace observed.
@@ -15,6 +16,14 @@ func (c *Config) outcome(a *trace.Action) trace.Outcome {
 		return trace.Unobserved
 	}
 	return a.Details().Outcome
+}
+
+// PollSeconds is the time that a replay gives the polls of a line, since they took it in a simulated run.
+func (c *Config) PollSeconds(a *trace.Action) unit.Seconds {
+	if c.IgnoreResults || !a.HasDetails() {
+		return 0
+	}
+	return unit.Seconds(a.Details().Seconds)
 }
 
 // PollsOnce reports whether an action is a test or a non-blocking probe whose outcome is left to the replay.

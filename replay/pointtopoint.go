@@ -61,8 +61,10 @@ func (e *Engine) sendSide(t *task, a *trace.Action) turn {
 	e.describe(&end, t, &a.Send)
 	protocol := e.protocolOf(t, a, end.Bytes)
 	if e.hasSendOverheads {
-		immediate := a.Kind.PostsRequest() || a.Kind == trace.SendRecv
-		if turn, over := e.prepareSend(t, &end, protocol, a.Kind == trace.Ssend, immediate); !over {
+		// SimGrid charges a persistent send as it does a blocking one.
+		immediate := a.Kind.PostsRequest() && a.Kind != trace.Start || a.Kind == trace.SendRecv
+		synchronous := a.Kind == trace.Ssend || a.Details().Mode == trace.Issend
+		if turn, over := e.prepareSend(t, &end, protocol, synchronous, immediate); !over {
 			t.phase = sending
 			return turn
 		}

@@ -28,6 +28,9 @@ func blocksToProbe(k trace.Kind) bool { return k != trace.Iprobe && k != trace.I
 
 // startProbe starts a probe of any kind.
 func (e *Engine) startProbe(t *task, a *trace.Action) turn {
+	if e.config.PollSeconds(a) > 0 {
+		e.countTimedProbes(a.Details())
+	}
 	switch {
 	case a.Recv.Peer == trace.NullPeer || e.config.outcome(a) == trace.NotDone:
 		return keep

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"slices"
 
 	"rankstep/replay/network"
@@ -23,7 +24,7 @@ type pollDeadline struct {
 
 // setPollDeadline follows the start of a line with seconds.
 func (e *Engine) setPollDeadline(t *task, a *trace.Action) {
-	if e.config.IgnoreResults || e.config.Network == network.Instant || e.config.Network == network.Perfect {
+	if e.config.Network == network.Instant || e.config.Network == network.Perfect {
 		return
 	}
 	if a.Details().Outcome == trace.NotDone {
@@ -33,6 +34,9 @@ func (e *Engine) setPollDeadline(t *task, a *trace.Action) {
 	}
 	deadline := pollDeadline{e.Now() + unit.Seconds(a.Details().Seconds), e.Now()}
 	// The lines of a loop took turns in the run, so only the time of the same poll is sure to precede its message.
+	// SimGrid sleeps and then looks, but does that for each request of a list. So the last failure of such a poll may
+	// have looked at any time, and the recorder gives it a line of its own.
+	lookedLate := len(a.Details().Requests) <= 1
 	ref, pause := e.nearestCall(t.action, -1)
 	for deadline.failedUntil -= pause; e.isTimed(ref); {
 		poll := e.trace.Action(ref)
@@ -40,10 +44,13 @@ func (e *Engine) setPollDeadline(t *task, a *trace.Action) {
 			break
 		}
 		deadline.end += unit.Seconds(poll.Details().Seconds)
-		if ref, pause = e.nearestCall(ref, -1); samePoll(&poll, a) {
-			deadline.failedUntil += timeBeforeLastLook(poll.Details())
-		} else {
+		switch ref, pause = e.nearestCall(ref, -1); {
+		case !SamePoll(&poll, a):
 			deadline.failedUntil -= pause
+		case lookedLate:
+			deadline.failedUntil += unit.Seconds(poll.Details().Seconds)
+		default:
+			lookedLate = true
 		}
 	}
 	if !e.mayEndEarly(t, a) {
@@ -60,6 +67,15 @@ func (e *Engine) mayEndEarly(t *task, a *trace.Action) bool {
 		return id != 0 && e.runnerOf(id) != 0
 	}
 	return a.Details().Outcome != trace.NotDone && !e.sharesCores && !slices.ContainsFunc(a.Details().Requests, isCollective)
+}
+
+// countTimedProbes is afterPoll for the polls of a line, since they change what those of a blocking probe cost.
+func (e *Engine) countTimedProbes(d *trace.Details) {
+	if d.Outcome != trace.NotDone {
+		e.probePolls = 1
+	} else if e.config.Settings.GrowPolls {
+		e.probePolls += int(min(d.Polls, math.MaxInt32))
+	}
 }
 
 // finishPolls sleeps until the deadline, unless the replay is ahead of the run.
@@ -92,18 +108,8 @@ func (e *Engine) isTimed(ref trace.Ref) bool {
 	return 0 <= ref.Index && ref.Index < e.trace.Len(ref.Rank) && new(e.trace.Action(ref)).Details().Seconds > 0
 }
 
-// samePoll reports whether two polls look for the same.
-func samePoll(a, b *trace.Action) bool {
+// SamePoll reports whether two polls look for the same.
+func SamePoll(a, b *trace.Action) bool {
 	return a.Kind == b.Kind && a.Comm == b.Comm && a.Recv.Peer == b.Recv.Peer && a.Recv.Tag == b.Recv.Tag &&
 		slices.Equal(a.Details().Requests, b.Details().Requests)
-}
-
-// timeBeforeLastLook is how long failed polls had taken, at least, when the last of them looked. SimGrid sleeps and
-// then looks, but does that for each request of a list. Its polls grow, so the last takes about twice the mean.
-func timeBeforeLastLook(d *trace.Details) unit.Seconds {
-	if len(d.Requests) <= 1 {
-		return unit.Seconds(d.Seconds)
-	}
-	const lastPollAtMost = 4 // times the mean
-	return unit.Seconds(d.Seconds * max(0, 1-lastPollAtMost/float64(d.Polls)))
 }

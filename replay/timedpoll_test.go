@@ -19,7 +19,8 @@ func TestTimedPolls(t *testing.T) {
 		probes = "0 iprobe 1 0" + failed + "0 iprobe 1 0" + found
 		two    = "0 irecv 1 0 0 req=a; 0 irecv 1 1 0 req=b; 1 send 0 0 0; "
 		inTurn = two + "0 compute 3e9; 0 test req=c" + failed + "0 test req=b" + failed + "0 test req=b" + found
-		all    = two + "0 testall req=a,b" + failed + "0 testall req=a,b" + found
+		half   = "0 testall req=a,b => done=no seconds=8; "
+		all    = two + half + half + "0 testall req=a,b" + found
 	)
 	perfect := func(c *replay.Config) { c.Network = network.Perfect }
 	oneCore := func(c *replay.Config) { clear(c.Hosts) }
@@ -39,6 +40,8 @@ func TestTimedPolls(t *testing.T) {
 		{"a test of no request", "0 test req=a" + found + "1 init", nil, 9},
 		{"polls that only fail", "0 iprobe 1 0" + failed + "0 iprobe 1 1" + failed + "1 send 0 0 0", nil, 32},
 		{"a probe", probes + "1 sleep 5; 1 send 0 0 0", nil, 5},
+		{"eight failures make the next look nine times as long",
+			"1 send 0 0 0; 0 iprobe 1 5" + failed + "0 probe 1 0", nil, 16 + 9e-4},
 		{"a probe that shared its core", probes + "1 sleep 5; 1 send 0 0 0", oneCore, 25},
 		{"other polls may have come after the last failure", inTurn + "1 sleep 17; 1 send 0 1 0", nil, 3 + 16 + 16 + 9},
 		{"but not all of its own", inTurn + "1 sleep 15; 1 send 0 1 0", nil, 15 + empty},

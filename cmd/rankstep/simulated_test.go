@@ -147,6 +147,23 @@ func TestWaitForSeveralCollectivesPaysAllTheirOverheads(t *testing.T) {
 	}
 }
 
+func TestOverheadsOfPersistentSends(t *testing.T) {
+	overheads := []string{"--cfg=smpi/os:0:1e-3:0", "--cfg=smpi/ois:0:3e-3:0"}
+	s := newSimulation(t, "testdata/simulated/persistent.c")
+	s.options = append(overheads, "--cfg=smpi/simulate-computation:no")
+	for _, args := range []string{"10", "100000", "10 synchronous", "100000 synchronous"} {
+		output, _ := s.record(t, 2, strings.Fields(args)...)
+		s.checkClock(t, output, overheads...)
+	}
+}
+
+func TestRequestThatSimGridOverlooksIsNoLeak(t *testing.T) {
+	output, _ := newSimulation(t, "testdata/simulated/testany.c").record(t, 2)
+	if !strings.Contains(output, "inconclusive: 1 unsure finding;") || !strings.Contains(output, "MPI_Testany") {
+		t.Errorf("want only a doubt about MPI_Testany:\n%s", output)
+	}
+}
+
 func TestHowASimulatedRankEnds(t *testing.T) {
 	s := newSimulation(t, "testdata/simulated/ending.c")
 	for how, want := range map[string]string{

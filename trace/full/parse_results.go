@@ -25,6 +25,8 @@ func (p *parser) readResults() {
 	}
 	if given == 1<<resultSeconds {
 		p.refuse(given, "it only beside another result, such as done=no")
+	} else if given.has(resultError) {
+		p.refuse(given&(1<<resultSeconds), "no such result of a call that failed")
 	} else if given.has(resultSeconds) {
 		d.Seconds = p.amount("seconds", p.values[resultSeconds])
 	}

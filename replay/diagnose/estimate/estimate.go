@@ -125,10 +125,8 @@ func losses(p *pass.Pass) (reasons []string) {
 	}
 	add(p.Trace.Full() && hasKind(p.Trace, trace.Kind.IsOneSided),
 		"one-sided calls are timed by rankstep's own rule, which is not SMPI's")
-	add(hasSeconds(p, func(k trace.Kind) bool { return k == trace.Waitsome }),
-		"MPI_Waitsome takes at least as long as in the recorded run, on any platform")
-	add(p.Config.SharesCores(p.Trace) && hasSeconds(p, trace.Kind.TakesSeconds),
-		"how polling loops took turns on their shared cores is not recorded")
+	polls := inexactPolls(p)
+	add(polls != "", polls)
 	framed := p.Trace.Has(trace.Init) || p.Finalized > 0 // some old releases write neither
 	add(p.Aborted || framed && !endsAreKnown(p), "the record of a rank ends without finalize")
 	return reasons
@@ -138,21 +136,6 @@ func hasKind(tr *trace.Trace, wanted func(trace.Kind) bool) bool {
 	for k := range trace.Kind(trace.Kinds) {
 		if wanted(k) && tr.Has(k) {
 			return true
-		}
-	}
-	return false
-}
-
-// hasSeconds reports whether a line of a wanted kind says how long it took in a simulated run.
-func hasSeconds(p *pass.Pass, wanted func(trace.Kind) bool) bool {
-	if !p.Trace.Full() || p.Config.IgnoreResults || !hasKind(p.Trace, wanted) {
-		return false
-	}
-	for r := range p.Ranks() {
-		for _, a := range p.Actions(r, wanted) {
-			if a.Details().Seconds > 0 {
-				return true
-			}
 		}
 	}
 	return false

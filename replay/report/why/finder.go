@@ -149,7 +149,7 @@ func (t *chainFinder) pauseKind(self *task, ref trace.Ref) Kind {
 	t.engine.Trace().Decode(ref, &t.action)
 	k := t.action.Kind
 	polls := k.IsCompletion() || k.IsProbe() || k.IsPointToPoint() && t.action.Recv.Count < 0
-	if polls && !self.received || t.action.Details().Seconds > 0 {
+	if polls && !self.received || new(t.engine.Config()).PollSeconds(&t.action) > 0 {
 		return Polling
 	}
 	return Overhead

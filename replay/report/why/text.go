@@ -92,7 +92,7 @@ func (x *explainer) contentionDetail() string {
 
 func (x *explainer) pollDetail() string {
 	s := &x.config.Settings
-	if x.action.Details().Seconds > 0 && !x.config.IgnoreResults {
+	if x.config.PollSeconds(&x.action) > 0 {
 		return "what is left of the time that these polls took in the recorded run"
 	}
 	detail := fmt.Sprintf("probing for a message of unknown size, at %s a look (smpi/iprobe)", s.ProbeTime.Short())

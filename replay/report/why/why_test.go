@@ -81,6 +81,8 @@ func TestWorkedByHand(t *testing.T) {
 			parts{why.Waiting: 2}, "for rank 1 to start its send, at 2.000000 (late sender)"},
 		{"a successful test", full + "0 irecv 1 0 Small req=a; 0 test req=a => done=yes; 1 compute 2; 1 send 0 0 Small",
 			nil, trace.Ref{Index: 1}, parts{why.Waiting: 2, why.Latency: 0.5, why.Transfer: 0.01}, "(late sender)"},
+		{"a timed test", full + "0 test req=a => done=yes seconds=9", nil, trace.Ref{}, parts{why.Polling: 9},
+			"these polls took in the recorded run"},
 		{"a failed poll", full + "0 iprobe 0 0 => done=no", nil, trace.Ref{}, parts{}, "failed in the recorded run"},
 		{"a sleep", "0 sleep 2", nil, trace.Ref{}, parts{why.Sleeping: 2}, "sleeping"},
 		{"a deadlock", "0 recv 1 0 Small; 1 compute 2; 1 recv 0 0 Small", nil, trace.Ref{},

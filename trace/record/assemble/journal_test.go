@@ -134,7 +134,7 @@ func (r *rank) fail(class int, name string, values ...any) {
 func (r *rank) poll(times uint64, name string, values ...any) {
 	r.start(name, values...)
 	r.put(failedPollsRecord, r.thread)
-	r.records, _ = binary.Append(r.records, binary.NativeEndian, []uint64{times, 0, 0, 0})
+	r.records, _ = binary.Append(r.records, binary.NativeEndian, []uint64{times, 0, 0, 0, 0})
 }
 
 // newComm is the result of a constructor that gives a communicator with no neighbours.

@@ -217,7 +217,19 @@ func (w *rankWriter) writeLine() {
 		if w.action.Kind.TakesSeconds() && w.details.Error == "" {
 			w.details.Seconds, w.ownSeconds = min(w.ownSeconds, trace.MaxAmount), 0
 		}
+		w.writeAllButLastPoll()
 		w.writeAction(w.location(w.c.Caller), &w.action, &w.details)
+	}
+}
+
+// writeAllButLastPoll leaves the last of some failed polls on a list of requests to a line of its own. A replay needs
+// its seconds to tell whether a message comes sooner than in the run.
+func (w *rankWriter) writeAllButLastPoll() {
+	d, last := &w.details, w.c.LastSeconds
+	if d.Polls > 1 && len(d.Requests) > 1 && 0 < last && last < d.Seconds {
+		d.Polls, d.Seconds = d.Polls-1, d.Seconds-last
+		w.writeAction(w.location(w.c.Caller), &w.action, d)
+		d.Polls, d.Seconds = 1, last
 	}
 }
 

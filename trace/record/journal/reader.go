@@ -36,8 +36,9 @@ type Call struct {
 	// Flops and Seconds are the computation, and the other time, that a replay spends before the call.
 	// For polls they include the time between them.
 	Flops, Seconds float64
-	// OwnSeconds is the simulated time that polls, or an MPI_Waitsome, took themselves.
-	OwnSeconds float64
+	// OwnSeconds is the simulated time that polls, or an MPI_Waitsome, took themselves. LastSeconds is the part of
+	// that which the last of some failed polls took.
+	OwnSeconds, LastSeconds float64
 	// HasLists is false if the process died while the recorder read the call's arrays.
 	HasLists bool
 	Returned bool
@@ -274,7 +275,7 @@ func (r *Reader) readReturn() {
 }
 
 func (r *Reader) readFailedPolls() {
-	const countsBytes = 32 // struct failed_polls
+	const countsBytes = 40 // struct failed_polls
 	c := r.finish()
 	r.fill(countsBytes)
 	if c == nil || len(r.unread) < countsBytes {
@@ -285,7 +286,7 @@ func (r *Reader) readFailedPolls() {
 	c.FailedPolls = int64(word(0))
 	c.Flops += math.Float64frombits(word(1))
 	c.Seconds += math.Float64frombits(word(2))
-	c.OwnSeconds = math.Float64frombits(word(3))
+	c.OwnSeconds, c.LastSeconds = math.Float64frombits(word(3)), math.Float64frombits(word(4))
 	r.unread = r.unread[countsBytes:]
 }
 

@@ -59,7 +59,7 @@ func readAll(t *testing.T, header rawHeader, records []byte) ([]string, error) {
 }
 
 func sample() []byte {
-	counts, _ := binary.Append(nil, binary.NativeEndian, []uint64{7, math.Float64bits(500), 0, 0})
+	counts, _ := binary.Append(nil, binary.NativeEndian, []uint64{7, math.Float64bits(500), 0, 0, 0})
 	return slices.Concat(
 		record(constantRecord, 1, 'A', 5), record(moduleRecord, 0, 0, 100, 1, 'a', 0),
 		call(1, "Iprobe", 0, 0, 9), record(failedPollsRecord, 1), counts,

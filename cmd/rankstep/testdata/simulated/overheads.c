@@ -1,4 +1,4 @@
-/* Waits at once for several non-blocking collectives. The argument seeds their kinds, their sizes and the overlap. */
+/* Waits at once for a receive and some non-blocking collectives. The argument seeds kinds, sizes and overlap. */
 #include <mpi.h>
 #include <stdlib.h>
 
@@ -6,11 +6,12 @@ enum { CALLS = 3, MOST = 300, RANKS = 4 };
 
 int main(int argc, char **argv) {
   static double out[CALLS][MOST], in[CALLS][MOST * RANKS];
-  MPI_Request requests[CALLS];
-  int rank;
+  MPI_Request all[1 + CALLS], *requests = all + 1;
+  int rank, token;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   unsigned seed = atoi(argv[1]);
+  MPI_Irecv(&token, 1, MPI_INT, (rank + 1) % RANKS, 0, MPI_COMM_WORLD, &all[0]);
   for (int i = 0; i < CALLS; i++) {
     int n = 1 + rand_r(&seed) % MOST, kind = rand_r(&seed) % 3;
     if (kind == 0) MPI_Iallreduce(out[i], in[i], n, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &requests[i]);
@@ -18,6 +19,7 @@ int main(int argc, char **argv) {
     if (kind == 2) MPI_Iallgather(out[i], n, MPI_DOUBLE, in[i], n, MPI_DOUBLE, MPI_COMM_WORLD, &requests[i]);
   }
   smpi_execute_flops(1e5 * rank * (rand_r(&seed) % 4));
-  MPI_Waitall(CALLS, requests, MPI_STATUSES_IGNORE);
+  MPI_Send(&rank, 1, MPI_INT, (rank + RANKS - 1) % RANKS, 0, MPI_COMM_WORLD);
+  MPI_Waitall(1 + CALLS, all, MPI_STATUSES_IGNORE);
   return MPI_Finalize();
 }

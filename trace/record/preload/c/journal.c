@@ -23,6 +23,7 @@ struct failed_polls {
   uint64_t calls;
   double flops, seconds; /* between the calls */
   double own_seconds;    /* in them */
+  double last_seconds;   /* in the last of them */
 };
 
 struct journal {

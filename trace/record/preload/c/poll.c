@@ -74,7 +74,7 @@ static void take_back(struct call *c) {
 /* Ends a poll that failed. If a like one has failed in this period, it is counted there. */
 SHARED void fold_poll(struct call *c, double seconds) {
   struct journal *j = &c->recorder->journal;
-  struct failed_polls counts = {1, 0, 0, seconds};
+  struct failed_polls counts = {1, 0, 0, seconds, seconds};
   int is_new;
   lock(c->recorder, c->thread);
   struct poll_slot *slot = find_slot(c, &is_new);
@@ -83,7 +83,7 @@ SHARED void fold_poll(struct call *c, double seconds) {
     discount_spinning(c, slot);
     memcpy(&counts, first, sizeof counts);
     counts = (struct failed_polls){counts.calls + 1, counts.flops + c->flops, counts.seconds + c->seconds,
-                                   counts.own_seconds + seconds};
+                                   counts.own_seconds + seconds, seconds};
     memcpy(first, &counts, sizeof counts);
     take_back(c);
   } else {
