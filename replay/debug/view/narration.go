@@ -20,7 +20,8 @@ func (b *Builder) Narration() string {
 	case f != nil:
 		return b.failure(f)
 	case b.Engine.Done() && b.endsEarly():
-		return fmt.Sprintf("The recorded run ended here, before every rank had finished. Simulation time %v s.", b.Engine.Now())
+		return fmt.Sprintf("The recorded run ended here, before every rank had finished. Simulation time %v s.",
+			b.Engine.Now())
 	case b.Engine.Done():
 		return fmt.Sprintf("Every rank has finished. Simulation time %v s.", b.Engine.Now())
 	case b.Engine.Position().Move > 0:

@@ -20,10 +20,11 @@ func TestFailuresThatTheLibraryMayHaveCaused(t *testing.T) {
 		lines string
 		want  diagnose.Verdict
 	}{
-		"calls agree":          {root + "1 bcast 10" + truncated, diagnose.Inconclusive},
-		"calls disagree":       {root + "1 bcast 5" + truncated, diagnose.Fault},
-		"no peer, used again":  {persistent + awaited + dies, diagnose.Inconclusive},
-		"after a bad testany":  {root + "1 unsupported MPI_Testany;1 bcast 10 0 int => stuck;1 end signal=6", diagnose.Inconclusive},
+		"calls agree":         {root + "1 bcast 10" + truncated, diagnose.Inconclusive},
+		"calls disagree":      {root + "1 bcast 5" + truncated, diagnose.Fault},
+		"no peer, used again": {persistent + awaited + dies, diagnose.Inconclusive},
+		"after a bad testany": {root + "1 unsupported MPI_Testany;1 bcast 10 0 int => stuck;1 end signal=6",
+			diagnose.Inconclusive},
 		"no peer, first start": {persistent + dies, diagnose.Fault},
 		"no peer, outside MPI": {persistent + awaited + "1 end signal=11", diagnose.Fault},
 	} {

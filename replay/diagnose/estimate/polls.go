@@ -8,7 +8,8 @@ import (
 	"rankstep/trace"
 )
 
-// inexactPolls says why the seconds that the polls of a simulated run took may not hold in a replay. It is empty if they do.
+// inexactPolls says why the seconds that the polls of a simulated run took may not hold in a replay.
+// It is empty if they do.
 func inexactPolls(p *pass.Pass) string {
 	if !p.Trace.Full() || !hasKind(p.Trace, trace.Kind.TakesSeconds) {
 		return ""
@@ -27,7 +28,7 @@ func inexactPolls(p *pass.Pass) string {
 			case sharesCores:
 				return "how polling loops took turns on their shared cores is not recorded"
 			case a.Kind.IsProbe() && d.Outcome == trace.NotDone && (p.Trace.Has(trace.Probe) || p.Trace.Has(trace.Mprobe)):
-				return "a blocking probe takes longer after an MPI_Iprobe has failed on any rank, and their order is not recorded"
+				return "the cost of a blocking probe depends on when each MPI_Iprobe failed, which is not recorded"
 			case a.Kind == trace.Waitsome:
 				return "MPI_Waitsome" + keepsItsTime
 			case slices.ContainsFunc(d.Requests, func(id trace.RequestID) bool { return collective[id] }):
