@@ -158,7 +158,13 @@ func TestOverheadsOfPersistentSends(t *testing.T) {
 }
 
 func TestRequestThatSimGridOverlooksIsNoLeak(t *testing.T) {
-	output, _ := newSimulation(t, "testdata/simulated/testany.c").record(t, 2)
+	s := newSimulation(t, "testdata/simulated/testany.c")
+	output, _ := s.record(t, 2)
+	s.checkClock(t, output)
+	if !strings.Contains(output, "clean: ") {
+		t.Errorf("want no finding about a send:\n%s", output)
+	}
+	output, _ = s.record(t, 2, "collective")
 	if !strings.Contains(output, "inconclusive: 1 unsure finding;") || !strings.Contains(output, "MPI_Testany") {
 		t.Errorf("want only a doubt about MPI_Testany:\n%s", output)
 	}

@@ -30,7 +30,7 @@ func libraryFault(p *pass.Pass, call trace.Ref) *diagnose.RecordingCause {
 		fault.Advice = "Its waits lose a persistent request whose peer is MPI_PROC_NULL. " +
 			"If smpirun ran the program, leave such requests out, or record with another MPI."
 	case p.IsStuck(call) && slices.ContainsFunc(p.Unmodelled, func(ref trace.Ref) bool {
-		return ref.Index < call.Index && ref.Rank == call.Rank && p.Action(ref).Details().Function == "MPI_Testany"
+		return p.Action(ref).Details().Function == "MPI_Testany"
 	}):
 		fault.Reason = "however, an earlier MPI_Testany may have misled the program"
 		fault.Advice = "SimGrid's overlooks non-blocking collectives. Use MPI_Waitany there, or record with another MPI."

@@ -13,7 +13,7 @@ func (w *rankWriter) makeRequest() {
 		return
 	}
 	k := w.f.kind
-	r := request{persistent: k == trace.SendInit || k == trace.RecvInit, wildcards: w.wildcards}
+	r := request{persistent: k == trace.SendInit || k == trace.RecvInit, collective: k.IsCollective(), wildcards: w.wildcards}
 	r.mayBeNull = r.persistent && w.simulated && w.action.Send.Peer == trace.NullPeer && w.action.Recv.Peer == trace.NullPeer
 	if !w.unsupported && k != trace.Skipped {
 		r.id = w.requestNames.take()
@@ -127,11 +127,7 @@ func (w *rankWriter) complete(found []*request) {
 	case !w.succeeded():
 		return
 	case w.overlooksRequests(found):
-		w.writeUnsupported(trace.Unobserved, "")
-		w.action.Kind = trace.Testall // the program takes them all to be complete
-		for i := range found {
-			w.observe(found, int64(i), 0)
-		}
+		w.completeOverlooked(found)
 	case f.roles[mpi.Index]:
 		w.observe(found, c.Number(mpi.Index), 0)
 	case f.roles[mpi.Indices]:
@@ -149,10 +145,24 @@ func (w *rankWriter) complete(found []*request) {
 }
 
 // overlooksRequests reports whether an MPI_Testany says that no request is active, though one is. SimGrid's does so
-// for non-blocking collectives.
+// for buffered sends, which are complete, and for non-blocking collectives, which may not be.
 func (w *rankWriter) overlooksRequests(found []*request) bool {
 	return w.simulated && w.f.kind == trace.Testany && w.c.Number(mpi.Index) < 0 &&
 		slices.ContainsFunc(found, func(r *request) bool { return r != nil && r.active })
+}
+
+// completeOverlooked writes such a call as a testall, since the program takes all its requests to be complete.
+func (w *rankWriter) completeOverlooked(found []*request) {
+	if slices.ContainsFunc(found, func(r *request) bool { return r != nil && r.active && r.collective }) {
+		w.writeUnsupported(trace.Unobserved, "")
+	}
+	w.action.Kind = trace.Testall
+	for i, r := range found {
+		if r != nil && r.active {
+			r.overlooked = true
+			w.observe(found, int64(i), 0)
+		}
+	}
 }
 
 // observe completes the request at an index, with the nth status. A wait gets results only if they tell something.
@@ -182,6 +192,10 @@ func (w *rankWriter) finish(r *request) {
 	case r.persistent:
 		w.requests.setActive(r, false)
 		r.cancelling = false
+	case r.overlooked && r.active:
+		w.requests.setActive(r, false)
+		w.requestNames.release(r.id)
+		r.id = trace.NullRequest
 	default:
 		w.drop(r)
 	}

@@ -14,6 +14,9 @@ type request struct {
 	address            int64 // of the variable that got it
 	persistent, active bool
 	cancelling         bool
+	collective         bool
+	// overlooked is set once a line has completed it, though the program still holds its handle.
+	overlooked bool
 	// mayBeNull is set where SimGrid may have put MPI_REQUEST_NULL in the program's variable. Its MPI_Testall frees the
 	// requests that have finished even if it fails, and its waits lose a persistent request with MPI_PROC_NULL.
 	mayBeNull bool
