@@ -35,3 +35,11 @@ func TestFailuresThatTheLibraryMayHaveCaused(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatedFailureIsDoubtedOnce(t *testing.T) {
+	text := "# rankstep trace 1\n" + strings.Repeat("0 bcast 10 0 int\n1 bcast 10 0 int => error=truncate\n", 3)
+	r := check(t, tracetest.Parse(t, text))
+	if len(r.Findings) != 1 || r.Findings[0].Count != 3 || strings.Count(r.Findings[0].Message, "however") != 1 {
+		t.Errorf("got:\n%s", r.Text(""))
+	}
+}

@@ -51,7 +51,7 @@ func ReportCrash(lines *static.Result) *diagnose.Cause {
 	}
 	if cause == nil {
 		cause = reportDeath(p, first)
-		cause.Doubt(libraryFault(p, callBefore(p, first)))
+		cause.Doubt(libraryOf(p).fault(callBefore(p, first)))
 	}
 	cause.Confirm()
 	for _, end := range p.Died {

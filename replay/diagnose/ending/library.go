@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"rankstep/replay"
 	"rankstep/replay/collective"
@@ -12,20 +13,32 @@ import (
 	"rankstep/trace"
 )
 
-// libraryFault is how the MPI library itself may have made a call fail in which the trace shows no fault, or nil.
-func libraryFault(p *pass.Pass, call trace.Ref) *diagnose.RecordingCause {
+// A library is the MPI of a recorded run.
+type library struct {
+	pass *pass.Pass
+	// strayHint is strayMessagesHint, which reads the whole trace.
+	strayHint func() string
+}
+
+func libraryOf(p *pass.Pass) library {
+	return library{p, sync.OnceValue(func() string { return strayMessagesHint(p) })}
+}
+
+// fault is how the library itself may have made a call fail in which the trace shows no fault, or nil.
+func (l library) fault(call trace.Ref) *diagnose.RecordingCause {
+	p := l.pass
 	if call.Index < 0 || !p.IsStuck(call) && p.Action(call).Details().Error == "" {
 		return nil
 	}
 	a := p.Action(call)
 	fault := &diagnose.RecordingCause{Lossy: call}
 	switch {
-	case a.Kind == trace.Bcast && strayMessagesHint(p) != "":
-		fault.Reason, fault.Advice = "however, the trace shows no fault in that call", strayMessagesHint(p)
+	case a.Kind == trace.Bcast && l.strayHint() != "":
+		fault.Reason, fault.Advice = "however, the trace shows no fault in that call", l.strayHint()
 	case a.Kind.IsCollective() && strings.EqualFold(a.Details().Error, "truncate"):
 		fault.Reason = "however, no other rank's call of it disagrees"
 		fault.Advice = "The MPI library may be at fault. Record the run with another algorithm, or another MPI."
-	case reusesNullPersistent(p.Trace, call):
+	case replay.UsesRequests(a.Kind) && reusesNullPersistent(p.Trace, call):
 		fault.Reason = "however, SimGrid fails there in a correct program"
 		fault.Advice = "Its waits lose a persistent request whose peer is MPI_PROC_NULL. " +
 			"If smpirun ran the program, leave such requests out, or record with another MPI."
@@ -55,8 +68,8 @@ func reusesNullPersistent(tr *trace.Trace, call trace.Ref) bool {
 	awaited := map[trace.RequestID]bool{} // has a key for each such request
 	for ref, a := range tr.Each(call.Rank, replay.UsesRequests) {
 		requests := a.Details().Requests
-		if ref.Index >= call.Index {
-			return ref == call && slices.ContainsFunc(requests, func(id trace.RequestID) bool { return awaited[id] })
+		if ref == call {
+			return slices.ContainsFunc(requests, func(id trace.RequestID) bool { return awaited[id] })
 		}
 		for _, id := range requests {
 			switch _, noPeer := awaited[id]; {

@@ -12,6 +12,7 @@ import (
 
 // ReportRejected gives every call that MPI rejected to a finding, and returns the first error among them, or nil.
 func ReportRejected(lines *static.Result) (first *diagnose.Cause) {
+	library := libraryOf(lines.Pass)
 	for _, call := range lines.Rejected {
 		cause := causeAt(lines, call)
 		if cause == nil && isHarmless(lines, call) {
@@ -20,7 +21,9 @@ func ReportRejected(lines *static.Result) (first *diagnose.Cause) {
 		}
 		if cause == nil {
 			cause = lines.ReportClass(call, diagnose.Error)
-			cause.Doubt(libraryFault(lines.Pass, call))
+			if cause.Culprit() == call { // and no repeat
+				cause.Doubt(library.fault(call))
+			}
 		}
 		cause.Confirm()
 		first = cmp.Or(first, cause)
