@@ -134,6 +134,7 @@ var mistakes = [][2]string{
 	{"0 waitAny req=a,b => from=1", "=> req=NAME"},
 	{"0 wait req=a => done=no", "expected yes"},
 	{"0 test req=a => done=no from=1", "beside done=no"},
+	{"0 test req=a => error=request seconds=1", "a call that failed"},
 	{"0 test req=a => seconds=1", "beside another result"},
 	{"0 test req=a => done=no seconds=-1", "a number from 0"},
 	{"0 isend 1 0 1 req=1a", "a name"},

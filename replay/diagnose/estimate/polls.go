@@ -36,7 +36,8 @@ func inexactPolls(p *pass.Pass) string {
 			case failed != nil && !replay.SamePoll(failed, a):
 				return "a loop over several polls gains less from a faster platform than it would in a run"
 			}
-			if failed = nil; timed && d.Outcome == trace.NotDone {
+			failed = nil
+			if timed && d.Outcome == trace.NotDone {
 				failed = new(p.Trace.Action(ref))
 			}
 		}

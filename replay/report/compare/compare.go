@@ -40,8 +40,8 @@ func (r *Run) Judge(report *diagnose.Report) {
 	}
 	first := report.Findings[0]
 	r.Finding = first.Kind.String()
-	for _, place := range first.Places {
-		if first.Severity == diagnose.Error {
+	if first.Severity == diagnose.Error {
+		for _, place := range first.Places {
 			r.Blamed = append(r.Blamed, place.Ref)
 		}
 	}

@@ -37,6 +37,7 @@ type task struct {
 // chainFinder replays the span of one action, and finds the chain of events that ends it.
 type chainFinder struct {
 	engine *replay.Engine
+	config replay.Config
 	target trace.Ref
 
 	ranks      []task
@@ -58,7 +59,7 @@ func findChain(ctx context.Context, h *history.History, target trace.Ref, engine
 	from := replay.Position{Step: max(step-1, 0)}
 	e := engineAt(from)
 	t := &chainFinder{
-		engine: e, target: target, ranks: make([]task, h.Trace().Ranks()),
+		engine: e, config: e.Config(), target: target, ranks: make([]task, h.Trace().Ranks()),
 		background: map[trace.Ref]*task{}, posters: map[replay.MessageID][2]*chainEvent{},
 	}
 	defer e.Observe(nil)
@@ -149,7 +150,7 @@ func (t *chainFinder) pauseKind(self *task, ref trace.Ref) Kind {
 	t.engine.Trace().Decode(ref, &t.action)
 	k := t.action.Kind
 	polls := k.IsCompletion() || k.IsProbe() || k.IsPointToPoint() && t.action.Recv.Count < 0
-	if polls && !self.received || new(t.engine.Config()).PollSeconds(&t.action) > 0 {
+	if polls && !self.received || t.config.PollSeconds(&t.action) > 0 {
 		return Polling
 	}
 	return Overhead

@@ -72,6 +72,16 @@ var cases = map[string]struct {
 		0 waitAny req=null,r1 => req=r1 tag=3
 		0 mprobe null any
 		0 mrecv 4 int msg=null`},
+	"the last failure of a timed poll on a list has its own line": {func(a, _, _ *rank) {
+		a.call("Irecv", 1, 4, intType, 1, 0, world, list{800, 50})
+		a.call("Irecv", 1, 4, intType, 2, 0, world, list{808, 51})
+		a.timedPoll(9, 5, 2, "Testany", 2, list{800, 50, 51})
+		a.timedPoll(9, 5, 2, "Test", list{800, 50})
+	}, `0 irecv 1 0 4 int req=r1
+		0 irecv 2 0 4 int req=r2
+		0 testany req=r1,r2 => done=no polls=8 seconds=3
+		0 testany req=r1,r2 => done=no seconds=2
+		0 test req=r1 => done=no polls=9 seconds=5`},
 	"an inquiry that orders nothing is left out": {func(a, _, _ *rank) {
 		a.call("Irecv", 1, 4, intType, 1, 0, world, list{800, 50})
 		a.poll(9, "Request_get_status")

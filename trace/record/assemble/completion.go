@@ -157,21 +157,32 @@ func (w *rankWriter) completeOverlooked(found []*request) {
 		w.writeUnsupported(trace.Unobserved, "")
 	}
 	w.action.Kind = trace.Testall
-	for i, r := range found {
-		if r != nil && r.active {
-			r.overlooked = true
-			w.observe(found, int64(i), 0)
+	for _, r := range found {
+		if r == nil || !r.active {
+			continue
+		}
+		w.addStatus(r, 0)
+		w.deactivate(r)
+		if !r.persistent { // the program still holds its handle, which from now on stands for no request
+			w.requestNames.release(r.id)
+			r.id = trace.NullRequest
 		}
 	}
 }
 
-// observe completes the request at an index, with the nth status. A wait gets results only if they tell something.
+// observe completes the request at an index, with the nth status.
 func (w *rankWriter) observe(found []*request, index int64, nth int) {
 	if index < 0 || index >= int64(len(found)) || found[index] == nil {
 		return
 	}
-	r, d := found[index], &w.details
+	w.addStatus(found[index], nth)
+	w.finish(found[index])
 	found[index] = nil
+}
+
+// addStatus gives the line the nth status, as that of a request. A wait gets results only if they tell something.
+func (w *rankWriter) addStatus(r *request, nth int) {
+	d := &w.details
 	status, cancelled := r.wildcards.observe(w.c.List(mpi.Statuses), nth)
 	status.Request, status.Cancelled = r.id, cancelled && r.cancelling
 	if status.Cancelled || !r.active {
@@ -183,22 +194,21 @@ func (w *rankWriter) observe(found []*request, index int64, nth int) {
 			d.Outcome = trace.Done
 		}
 	}
-	w.finish(r)
 }
 
 func (w *rankWriter) finish(r *request) {
 	switch {
 	case r == nil:
 	case r.persistent:
-		w.requests.setActive(r, false)
-		r.cancelling = false
-	case r.overlooked && r.active:
-		w.requests.setActive(r, false)
-		w.requestNames.release(r.id)
-		r.id = trace.NullRequest
+		w.deactivate(r)
 	default:
 		w.drop(r)
 	}
+}
+
+func (w *rankWriter) deactivate(r *request) {
+	w.requests.setActive(r, false)
+	r.cancelling = false
 }
 
 func (w *rankWriter) drop(r *request) {

@@ -132,9 +132,15 @@ func (r *rank) fail(class int, name string, values ...any) {
 }
 
 func (r *rank) poll(times uint64, name string, values ...any) {
+	r.timedPoll(times, 0, 0, name, values...)
+}
+
+// timedPoll is poll in a simulation, with the seconds of all the calls and of the last.
+func (r *rank) timedPoll(times uint64, all, last float64, name string, values ...any) {
 	r.start(name, values...)
 	r.put(failedPollsRecord, r.thread)
-	r.records, _ = binary.Append(r.records, binary.NativeEndian, []uint64{times, 0, 0, 0, 0})
+	counts := []uint64{times, 0, 0, math.Float64bits(all), math.Float64bits(last)}
+	r.records, _ = binary.Append(r.records, binary.NativeEndian, counts)
 }
 
 // newComm is the result of a constructor that gives a communicator with no neighbours.

@@ -9,14 +9,12 @@ import (
 
 // A request is one that the rank has made, and has not yet completed or freed.
 type request struct {
-	// id is NullRequest if no line makes the request, as for a generalised one.
+	// id is NullRequest if no line makes the request, as for a generalised one, or if SimGrid has overlooked it.
 	id                 trace.RequestID
 	address            int64 // of the variable that got it
 	persistent, active bool
 	cancelling         bool
 	collective         bool
-	// overlooked is set once a line has completed it, though the program still holds its handle.
-	overlooked bool
 	// mayBeNull is set where SimGrid may have put MPI_REQUEST_NULL in the program's variable. Its MPI_Testall frees the
 	// requests that have finished even if it fails, and its waits lose a persistent request with MPI_PROC_NULL.
 	mayBeNull bool
